@@ -1,0 +1,144 @@
+//! The client's copy of what the server has told it.
+
+use std::collections::BTreeMap;
+
+use zoneline_proto::{
+    Entity, SInventorySnapshot, STrade, SWorldUpdate, SZoneEntered, ServerMessage,
+};
+
+use crate::Error;
+
+/// The visible world and the inventory. All is empty until the game is entered.
+#[derive(Debug, Default)]
+pub struct Mirror {
+    zone: SZoneEntered,
+    /// The tile index at which each of the zone's runs ends.
+    run_ends: Vec<u64>,
+    tick: u64,
+    input_ack: u32,
+    entities: BTreeMap<u32, Entity>,
+    inventory: SInventorySnapshot,
+    trade: Option<STrade>,
+}
+
+impl Mirror {
+    /// The zone, as it was described on entering it.
+    pub fn zone(&self) -> &SZoneEntered {
+        &self.zone
+    }
+
+    /// The latest tick that the server has mentioned. The mirror is exact for it.
+    pub fn tick(&self) -> u64 {
+        self.tick
+    }
+
+    /// The sequence number of the last input that the server has acknowledged in this zone.
+    pub fn input_ack(&self) -> u32 {
+        self.input_ack
+    }
+
+    /// The player's own entity.
+    pub fn me(&self) -> Option<&Entity> {
+        self.entity(self.zone.you.as_ref()?.entity_id)
+    }
+
+    /// An entity in view.
+    pub fn entity(&self, id: u32) -> Option<&Entity> {
+        self.entities.get(&id)
+    }
+
+    /// Every entity in view, the player's own included, in id order.
+    pub fn entities(&self) -> impl ExactSizeIterator<Item = &Entity> {
+        self.entities.values()
+    }
+
+    /// Where `entity` is at `tick`, if its motion holds until then.
+    pub fn position_at(&self, entity: &Entity, tick: f64) -> [f32; 2] {
+        entity.motion.unwrap_or_default().position_at(tick, self.zone.tick_hz)
+    }
+
+    /// Whether a body can stand at this point.
+    pub fn is_open(&self, [x, y]: [f32; 2]) -> bool {
+        let bounds = self.zone.bounds.unwrap_or_default();
+        let (column, row) = (x - bounds.left, y - bounds.top);
+        let is_inside =
+            (0.0..bounds.width).contains(&column) && (0.0..bounds.height).contains(&row);
+        let tile = (row as u64).saturating_mul(bounds.width as u64).saturating_add(column as u64);
+        let run = self.run_ends.partition_point(|&end| end <= tile);
+        is_inside && (run % 2 == 0 || run == self.run_ends.len())
+    }
+
+    /// The bag, the equipment and the money.
+    pub fn inventory(&self) -> &SInventorySnapshot {
+        &self.inventory
+    }
+
+    /// The trade or invitation that the server mentioned last.
+    pub fn trade(&self) -> Option<&STrade> {
+        self.trade.as_ref()
+    }
+
+    pub(crate) fn apply(&mut self, message: &ServerMessage) -> Result<(), Error> {
+        match message {
+            ServerMessage::ZoneEntered(zone) => self.enter(zone),
+            ServerMessage::WorldUpdate(update) => self.update(update)?,
+            ServerMessage::PingRes(pong) => self.tick = self.tick.max(pong.tick),
+            ServerMessage::InventorySnapshot(snapshot) => self.inventory.clone_from(snapshot),
+            ServerMessage::InventoryOperationResult(result) => self.keep(result.snapshot.as_ref()),
+            ServerMessage::TradeConfirmRes(result) => self.keep(result.snapshot.as_ref()),
+            ServerMessage::Trade(trade) => self.trade = Some(trade.clone()),
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn keep(&mut self, snapshot: Option<&SInventorySnapshot>) {
+        snapshot.into_iter().for_each(|snapshot| self.inventory.clone_from(snapshot));
+    }
+
+    fn enter(&mut self, zone: &SZoneEntered) {
+        let run_ends = zone.wall_runs.iter().scan(0, |end, &run| {
+            *end += u64::from(run);
+            Some(*end)
+        });
+        self.run_ends = run_ends.collect();
+        self.entities = zone.you.iter().map(|you| (you.entity_id, you.clone())).collect();
+        (self.zone, self.tick, self.input_ack) = (zone.clone(), zone.tick, 0);
+    }
+
+    fn update(&mut self, update: &SWorldUpdate) -> Result<(), Error> {
+        self.tick = update.tick;
+        if update.input_ack != 0 {
+            self.input_ack = update.input_ack;
+        }
+        for &id in &update.removed {
+            self.entities.remove(&id).ok_or_else(|| not_in_view(id))?;
+        }
+        for entity in &update.appeared {
+            if self.entities.insert(entity.entity_id, entity.clone()).is_some() {
+                return Err(Error::Protocol(format!("entity {} appeared twice", entity.entity_id)));
+            }
+        }
+        for motion in &update.motions {
+            self.entity_mut(motion.entity_id)?.motion = Some(*motion);
+        }
+        let tick_hz = self.zone.tick_hz;
+        for (&id, &heading) in update.turned_ids.iter().zip(&update.turned_headings) {
+            let motion = self.entity_mut(id)?.motion.get_or_insert_default();
+            *motion = motion.turned(update.tick, tick_hz, heading);
+        }
+        for health in &update.healths {
+            let entity = self.entity_mut(health.entity_id)?;
+            (entity.health, entity.max_health) = (health.health, health.max_health);
+        }
+        Ok(())
+    }
+
+    fn entity_mut(&mut self, id: u32) -> Result<&mut Entity, Error> {
+        self.entities.get_mut(&id).ok_or_else(|| not_in_view(id))
+    }
+}
+
+fn not_in_view(id: u32) -> Error {
+    Error::Protocol(format!("news of entity {id}, which is not in view"))
+}
