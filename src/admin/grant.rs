@@ -1,0 +1,74 @@
+//! Granting items and money to a character, online or not, once for each key.
+
+use axum::Json;
+use axum::extract::State;
+use axum::extract::rejection::JsonRejection;
+use serde::{Deserialize, Serialize};
+
+use super::Shared;
+use crate::base::{ErrorCode, Refusal, TemplateId, require};
+use crate::items::{Key, Outcome, Party, Transaction, commerce};
+
+#[derive(Clone, Deserialize, Serialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Grant {
+    pub(crate) character: String,
+    /// Names the grant, such as `ticket-4711`. A character gets each key's grant once.
+    pub(crate) key: String,
+    pub(crate) template: Option<TemplateId>,
+    #[serde(default)]
+    pub(crate) count: u32,
+    #[serde(default)]
+    pub(crate) money: u64,
+}
+
+#[derive(Deserialize, Serialize)]
+pub(crate) struct Granted {
+    /// It was granted earlier, and nothing changed now.
+    pub(crate) duplicate: bool,
+    pub(crate) revision: u64,
+}
+
+pub(super) async fn handle(
+    State(services): Shared,
+    body: Result<Json<Grant>, JsonRejection>,
+) -> Result<Json<Granted>, Refusal> {
+    let Json(grant) =
+        body.map_err(|error| Refusal::new(ErrorCode::InvalidArgument, error.body_text()))?;
+    let Grant { character, key, template, count, money } = grant;
+    let is_something = template.is_some() || (count == 0 && money > 0);
+    require(
+        is_something,
+        ErrorCode::InvalidArgument,
+        "a grant needs a template and a count, or money",
+    )?;
+    require(!key.is_empty(), ErrorCode::InvalidArgument, "a grant needs a key")?;
+    let found =
+        services.store.find_character(character).await?.ok_or(Refusal::NO_SUCH_CHARACTER)?;
+
+    let arguments = format!("{} {count} {money}", template.map_or(0, |id| id.0));
+    let party = Party::of_server(
+        found.id,
+        Key::for_grant(&format!("operator:{key}"), arguments.as_bytes()),
+    );
+    let transaction = Transaction::new("grant", vec![party], rand::random(), move |draft| {
+        draft.credit(0, money)?;
+        template.map_or(Ok(Outcome::default()), |template| commerce::grant(draft, template, count))
+    });
+    let mut pending = services.store.transact(transaction)?;
+
+    // A task of its own: the player must hear of a commit that the operator no longer waits for.
+    let roster = services.roster.clone();
+    let outcome = tokio::spawn(async move {
+        let receipt = std::future::poll_fn(|context| pending.poll(context)).await?;
+        let duplicate = receipt.verdict?.duplicate;
+        let inventory =
+            receipt.inventories.into_iter().flatten().next().ok_or(Refusal::INTERNAL)?;
+        let revision = inventory.revision;
+        roster.announce(inventory);
+        tracing::info!(character = found.name, ?key, ?template, count, money, duplicate, "granted");
+        Ok(Json(Granted { duplicate, revision }))
+    });
+    let outcome = tokio::time::timeout(services.store.timeout, outcome).await;
+    outcome.map_or(Err(Refusal::OUTCOME_UNKNOWN), |joined| joined.unwrap_or(Err(Refusal::INTERNAL)))
+}

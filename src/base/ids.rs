@@ -1,0 +1,39 @@
+//! Identifiers, each a type of its own so that they cannot be mixed up.
+
+macro_rules! id {
+    ($(#[$doc:meta])* $name:ident($number:ty)) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        #[derive(serde::Deserialize, serde::Serialize)]
+        #[serde(transparent)]
+        pub(crate) struct $name(pub(crate) $number);
+
+        impl std::fmt::Display for $name {
+            fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                self.0.fmt(f)
+            }
+        }
+    };
+}
+
+id!(AccountId(u64));
+id!(CharacterId(u64));
+id!(
+    /// One stack of items, for as long as it exists.
+    ItemId(u64)
+);
+id!(TemplateId(u32));
+id!(
+    /// A body in one zone. Small, since every update on the wire repeats it.
+    EntityId(u32)
+);
+id!(
+    /// A zone's place in `world.toml`. Only names are stored.
+    ZoneId(usize)
+);
+
+impl EntityId {
+    pub(crate) fn index(self) -> usize {
+        self.0 as usize
+    }
+}

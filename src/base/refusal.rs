@@ -1,0 +1,48 @@
+//! The one error type that reaches players.
+
+use std::borrow::Cow;
+
+use zoneline_proto::{ErrorCode, SError};
+
+/// Why a request was not carried out.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{message}")]
+pub(crate) struct Refusal {
+    pub(crate) code: ErrorCode,
+    pub(crate) message: Cow<'static, str>,
+}
+
+impl Refusal {
+    pub(crate) const BUSY: Self = Self::fixed(ErrorCode::Busy, "busy");
+    pub(crate) const OUTCOME_UNKNOWN: Self =
+        Self::fixed(ErrorCode::OutcomeUnknown, "outcome unknown");
+    pub(crate) const INTERNAL: Self = Self::fixed(ErrorCode::Internal, "internal server error");
+    pub(crate) const IDLE: Self = Self::fixed(ErrorCode::Idle, "the connection was idle too long");
+    pub(crate) const SHUTTING_DOWN: Self =
+        Self::fixed(ErrorCode::ShuttingDown, "the server is shutting down");
+    pub(crate) const LOGGED_IN_ELSEWHERE: Self =
+        Self::fixed(ErrorCode::LoggedInElsewhere, "a newer login took this character");
+    pub(crate) const NO_SUCH_CHARACTER: Self =
+        Self::fixed(ErrorCode::NoSuchCharacter, "no such character");
+
+    pub(crate) const fn fixed(code: ErrorCode, message: &'static str) -> Self {
+        Self { code, message: Cow::Borrowed(message) }
+    }
+
+    pub(crate) fn new(code: ErrorCode, message: impl Into<Cow<'static, str>>) -> Self {
+        Self { code, message: message.into() }
+    }
+
+    pub(crate) fn to_wire(&self) -> SError {
+        SError { code: self.code.into(), message: self.to_string(), closing: false }
+    }
+}
+
+/// Refuses with `code` unless `condition` holds.
+pub(crate) fn require(
+    condition: bool,
+    code: ErrorCode,
+    message: &'static str,
+) -> Result<(), Refusal> {
+    if condition { Ok(()) } else { Err(Refusal::fixed(code, message)) }
+}

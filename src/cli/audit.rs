@@ -1,0 +1,105 @@
+//! `zoneline audit`.
+
+use std::fmt::Write;
+
+use anyhow::anyhow;
+use clap::Args;
+
+use super::{Report, WorldArguments};
+use crate::store::{self, Audit, Difference, Holding, Trace, TraceEntry};
+
+#[derive(Args)]
+pub(super) struct Arguments {
+    #[command(flatten)]
+    world: WorldArguments,
+    /// Also list the ledger entries of this item instance
+    #[arg(long, value_name = "ID", conflicts_with = "character")]
+    item: Option<i64>,
+    /// Also list the ledger entries of this character, by name or id
+    #[arg(long, value_name = "NAME")]
+    character: Option<String>,
+    /// Print one JSON object
+    #[arg(long)]
+    pub(super) json: bool,
+}
+
+pub(super) fn run(arguments: &Arguments) -> anyhow::Result<Report> {
+    let database = arguments.world.database_alone()?;
+    let trace =
+        arguments.item.map(Trace::Item).or(arguments.character.clone().map(Trace::Character));
+    let audit = store::audit(&database, trace.as_ref())
+        .map_err(|error| anyhow!("cannot audit {database}: {error}"))?;
+    let Audit { characters, items, ledger_entries, pruned_entries, differences, trace } = &audit;
+
+    let mut text = String::new();
+    for TraceEntry {
+        kind,
+        character_id,
+        item_instance_id,
+        template_id,
+        delta,
+        reason,
+        created_at,
+        ..
+    } in trace.iter().flatten()
+    {
+        let time = std::time::UNIX_EPOCH
+            + std::time::Duration::from_millis(
+                created_at.clamp(&0, &LAST_PRINTABLE_MS).cast_unsigned(),
+            );
+        let (time, holder, what) = (
+            humantime::format_rfc3339_millis(time),
+            holder(*character_id),
+            holding(*item_instance_id, *template_id),
+        );
+        writeln!(text, "{time}  {holder}  {delta:+} of {what}, {kind}: {reason}")?;
+    }
+    if trace.as_ref().is_some_and(Vec::is_empty) {
+        writeln!(text, "The ledger has no entry to trace.")?;
+    }
+    differences.iter().try_for_each(|difference| writeln!(text, "{}", describe(difference)))?;
+    writeln!(
+        text,
+        "Checked {characters} characters and {items} stacks against {ledger_entries} ledger entries and the sums of {pruned_entries} pruned ones."
+    )?;
+    match differences.len() {
+        0 => writeln!(text, "No differences."),
+        count => writeln!(text, "Differences: {count}."),
+    }?;
+    Ok(Report { ok: differences.is_empty(), text, json: serde_json::to_value(&audit)? })
+}
+
+/// The end of the year 9999.
+const LAST_PRINTABLE_MS: i64 = 253_402_300_799_000;
+
+fn describe(difference: &Difference) -> String {
+    match *difference {
+        Difference::Holding(Holding {
+            character_id,
+            item_instance_id,
+            template_id,
+            stored,
+            expected,
+        }) => {
+            let (holder, what) = (holder(character_id), holding(item_instance_id, template_id));
+            format!("{holder} has {stored} of {what}, and the ledger says {expected}")
+        }
+        Difference::Unbalanced { template_id, excess } => {
+            let what =
+                if template_id == 0 { "money".into() } else { format!("template {template_id}") };
+            format!("the ledger's moves of {what} do not cancel out, by {excess:+}")
+        }
+        Difference::Edited { item_instance_id, character_id, template_id } => {
+            let (holder, what) = (holder(character_id), holding(item_instance_id, template_id));
+            format!("the row of {what}, held by {holder}, is not as the server wrote it")
+        }
+    }
+}
+
+fn holder(character_id: i64) -> String {
+    if character_id == 0 { "the ground".into() } else { format!("character {character_id}") }
+}
+
+fn holding(item: i64, template: i32) -> String {
+    if item == 0 { "money".into() } else { format!("item {item} (template {template})") }
+}

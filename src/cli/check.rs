@@ -1,0 +1,146 @@
+//! `zoneline check`: loads files as the server would, and says what it understood.
+
+use std::fmt::Write;
+use std::path::PathBuf;
+
+use anyhow::bail;
+use clap::Args;
+use serde_json::{Value, json};
+
+use super::{Report, world_file};
+use crate::content::{Catalog, Content, Files, ItemTemplate, Map};
+
+#[derive(Args)]
+pub(super) struct Arguments {
+    /// A world.toml or its folder, a .tmx map, or a .csv item table
+    path: PathBuf,
+    /// Print one JSON object
+    #[arg(long)]
+    pub(super) json: bool,
+}
+
+pub(super) fn run(arguments: &Arguments) -> anyhow::Result<Report> {
+    let path = world_file(&arguments.path);
+    let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+    match extension.as_str() {
+        "toml" => world(&Content::load(Files::Disk, &path)?),
+        "tmx" => map(&Map::load(Files::Disk, &path)?),
+        "csv" | "tsv" | "txt" => items(&Catalog::load(Files::Disk, &path)?),
+        _ if !path.exists() => bail!("{} does not exist", path.display()),
+        _ => bail!(
+            "{}: give a world.toml or its folder, a .tmx map or a .csv item table",
+            path.display()
+        ),
+    }
+}
+
+fn world(content: &Content) -> anyhow::Result<Report> {
+    let (mut text, mut zones) = (String::new(), Vec::new());
+    for zone in &content.zones {
+        let size = zone.terrain.bounds.size();
+        let portals: Vec<_> =
+            zone.portals.iter().map(|portal| content.zone(portal.target).name.as_str()).collect();
+        write!(
+            text,
+            "zone {}: {} by {}, {} Hz, view {}, up to {} players",
+            zone.name, size.x, size.y, zone.tick_hz, zone.view_radius, zone.max_players
+        )?;
+        if !portals.is_empty() {
+            write!(text, ", portals to {}", portals.join(", "))?;
+        }
+        text.push('\n');
+        zones.push(json!({
+            "name": zone.name, "width": size.x, "height": size.y, "tick_hz": zone.tick_hz,
+            "view_radius": zone.view_radius, "max_players": zone.max_players, "listen": zone.listen, "portals": portals,
+        }));
+    }
+    let (economy, start_zone) = (&content.economy, &content.zone(content.start_zone).name);
+    let (vendors, recipes, loot) =
+        (economy.vendors.len(), economy.recipes.len(), economy.loot.len());
+    writeln!(
+        text,
+        "{} items, {vendors} vendors, {recipes} recipes, {loot} loot tables",
+        content.catalog.iter().len()
+    )?;
+    writeln!(text, "{}new characters start in {start_zone}", ignored_columns(&content.catalog))?;
+    let json = json!({
+        "zones": zones,
+        "start_zone": start_zone,
+        "items": content.catalog.iter().map(item_json).collect::<Vec<_>>(),
+        "vendors": economy.vendors.keys().collect::<Vec<_>>(),
+        "recipes": economy.recipes.keys().collect::<Vec<_>>(),
+        "loot": economy.loot.keys().collect::<Vec<_>>(),
+    });
+    Ok(Report { ok: true, text, json })
+}
+
+fn map(map: &Map) -> anyhow::Result<Report> {
+    let (corner, size) = (map.terrain.bounds.min.as_ivec2(), map.terrain.bounds.size().as_ivec2());
+    let walls = map.terrain.wall_count();
+    let mut text = format!(
+        "{} by {} tiles, {walls} of them walls, {} objects\n",
+        size.x,
+        size.y,
+        map.objects.len()
+    );
+    let mut objects = Vec::new();
+    for object in &map.objects {
+        // Rounded, so that one place drawn in two ways prints the same.
+        let [x, y] =
+            object.shape.bounds.centre().to_array().map(|at| (f64::from(at) * 1e4).round() / 1e4);
+        writeln!(text, "  {:<10} {:?} at {x}, {y}", object.class, object.name)?;
+        objects.push(json!({ "name": object.name, "class": object.class, "x": x, "y": y }));
+    }
+    let json = json!({ "width": size.x, "height": size.y, "left": corner.x, "top": corner.y, "walls": walls, "objects": objects });
+    Ok(Report { ok: true, text, json })
+}
+
+fn items(catalog: &Catalog) -> anyhow::Result<Report> {
+    let mut text = format!("{} items\n{}", catalog.iter().len(), ignored_columns(catalog));
+    for template in catalog.iter() {
+        write!(text, "  {} {:?}", template.id, template.name)?;
+        let columns = item_json(template);
+        let others = columns.as_object().into_iter().flatten().filter(|(column, value)| {
+            !["template_id", "name"].contains(&column.as_str()) && **value != 0 && **value != false
+        });
+        others.into_iter().try_for_each(|(column, value)| write!(text, " {column}={value}"))?;
+        text.push('\n');
+    }
+    let items: Vec<_> = catalog.iter().map(item_json).collect();
+    Ok(Report {
+        ok: true,
+        text,
+        json: json!({ "items": items, "ignored_columns": catalog.ignored_columns }),
+    })
+}
+
+fn ignored_columns(catalog: &Catalog) -> String {
+    catalog
+        .ignored_columns
+        .iter()
+        .map(|column| format!("note: the item column `{column}` is ignored\n"))
+        .collect()
+}
+
+/// Optional columns appear only where they are set.
+fn item_json(template: &ItemTemplate) -> Value {
+    let mut columns = json!({
+        "template_id": template.id, "name": template.name, "max_stack": template.max_stack,
+        "usable": template.usable, "effect_type": template.effect.number(), "effect_value": template.effect_value,
+    });
+    for (column, word) in
+        [("slot", template.wear.map(|wear| wear.name)), ("bind", template.binding.name())]
+    {
+        word.into_iter().for_each(|word| columns[column] = word.into());
+    }
+    let numbers = [("max_durability", template.max_durability), ("value", template.value)];
+    numbers
+        .into_iter()
+        .filter(|&(_, number)| number > 0)
+        .for_each(|(column, number)| columns[column] = number.into());
+    for (stat, range) in &template.stats {
+        columns[format!("stat_{stat}")] = (*range.start()).into();
+        columns[format!("stat_{stat}_max")] = (*range.end()).into();
+    }
+    columns
+}

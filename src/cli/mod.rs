@@ -1,0 +1,165 @@
+//! The `zoneline` command.
+
+mod admin;
+mod audit;
+mod check;
+mod serve;
+
+use std::ffi::OsString;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use anyhow::{Context, anyhow};
+use clap::{Args, Parser, Subcommand};
+use serde_json::{Value, json};
+
+use crate::content::{Content, Files, Problems, WORLD_FILE};
+use crate::store::{self, DatabaseUrl};
+
+const EXAMPLES: &str = "Examples:
+  zoneline                           serve the demo world on 127.0.0.1:7777
+  zoneline init my-world             write the demo world out to edit
+  zoneline check my-world            validate it
+  zoneline --config my-world         serve it
+  zoneline audit --config my-world   check every item against the ledger";
+
+/// A world server for online RPGs.
+#[derive(Parser)]
+#[command(name = "zoneline", version, args_conflicts_with_subcommands = true, after_help = EXAMPLES)]
+struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    serve: serve::Arguments,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Run the world (the default)
+    Serve(serve::Arguments),
+    /// Write the demo world into a folder, to edit
+    Init { dir: PathBuf },
+    /// Validate a world, a map or an item table, and print what was understood
+    Check(check::Arguments),
+    /// Check stored items and money against the ledger
+    Audit(audit::Arguments),
+    /// Copy a SQLite database to a new file, also while the server runs
+    Backup {
+        file: PathBuf,
+        #[command(flatten)]
+        world: WorldArguments,
+    },
+    /// Talk to a running server, with the token in ZONELINE_ADMIN_TOKEN
+    Admin(admin::Arguments),
+}
+
+#[derive(Args)]
+struct WorldArguments {
+    /// A world.toml, or its folder [default: the built-in demo world]
+    #[arg(long, value_name = "FILE")]
+    config: Option<PathBuf>,
+    /// sqlite://PATH, mariadb://... or postgres://... [default: the world's database.url]
+    #[arg(long, value_name = "URL", env = "ZONELINE_DATABASE_URL", hide_env_values = true)]
+    database: Option<String>,
+}
+
+impl WorldArguments {
+    /// The world, and the folder that its paths are relative to.
+    fn load(&self) -> Result<(Content, PathBuf), Problems> {
+        let Some(config) = &self.config else {
+            return Ok((Content::load(Files::Demo, Path::new(WORLD_FILE))?, PathBuf::new()));
+        };
+        let path = world_file(config);
+        Ok((Content::load(Files::Disk, &path)?, path.with_file_name("")))
+    }
+
+    fn database(&self, content: &Content, folder: &Path) -> anyhow::Result<DatabaseUrl> {
+        let url = match &self.database {
+            Some(url) => url.parse(),
+            None => content
+                .settings
+                .database
+                .url
+                .parse()
+                .map(|url: DatabaseUrl| url.relative_to(folder)),
+        };
+        url.map_err(|message| anyhow!(message))
+    }
+
+    fn database_alone(&self) -> anyhow::Result<DatabaseUrl> {
+        let (content, folder) = self.load()?;
+        self.database(&content, &folder)
+    }
+}
+
+fn world_file(path: &Path) -> PathBuf {
+    if path.is_dir() { path.join(WORLD_FILE) } else { path.to_owned() }
+}
+
+/// What a command has to say, in both of its forms.
+struct Report {
+    /// False for a finding.
+    ok: bool,
+    text: String,
+    json: Value,
+}
+
+impl Report {
+    fn plain(text: String) -> Self {
+        Self { ok: true, text, json: json!({}) }
+    }
+}
+
+/// Runs the `zoneline` command. The first argument is the program's name.
+pub fn run(arguments: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> ExitCode {
+    let cli = Cli::parse_from(arguments);
+    let (result, as_json) = match cli.command.unwrap_or(Command::Serve(cli.serve)) {
+        Command::Serve(arguments) => return serve::run(&arguments),
+        Command::Init { dir } => (init(&dir), false),
+        Command::Check(arguments) => (check::run(&arguments), arguments.json),
+        Command::Audit(arguments) => (audit::run(&arguments), arguments.json),
+        Command::Backup { file, world } => (back_up(&file, &world), false),
+        Command::Admin(arguments) => (admin::run(&arguments), arguments.json),
+    };
+    let mut report = match result {
+        Ok(report) => report,
+        Err(error) if as_json => {
+            let problems = error.downcast_ref::<Problems>().map(|problems| json!(problems));
+            let errors = problems.unwrap_or_else(|| json!([{ "message": format!("{error:#}") }]));
+            Report { ok: false, text: String::new(), json: json!({ "errors": errors }) }
+        }
+        Err(error) => return fail(&error),
+    };
+    report.json["ok"] = report.ok.into();
+    let output = if as_json { report.json.to_string() } else { report.text };
+    // A reader such as `head` may have closed the pipe.
+    let _ = writeln!(std::io::stdout(), "{}", output.trim_end());
+    if report.ok { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+}
+
+fn fail(error: &anyhow::Error) -> ExitCode {
+    match error.downcast_ref::<Problems>() {
+        Some(problems) => problems.to_string().lines().for_each(|line| eprintln!("error: {line}")),
+        None => eprintln!("error: {error:#}"),
+    }
+    ExitCode::FAILURE
+}
+
+fn init(folder: &Path) -> anyhow::Result<Report> {
+    let written = Files::write_demo(folder)
+        .with_context(|| format!("cannot write the world to {}", folder.display()))?;
+    let (count, world) = (written.len(), folder.join(WORLD_FILE));
+    Ok(Report::plain(format!(
+        "Wrote {count} files. Serve them with: zoneline --config {}",
+        world.display()
+    )))
+}
+
+fn back_up(file: &Path, world: &WorldArguments) -> anyhow::Result<Report> {
+    let database = world.database_alone()?;
+    anyhow::ensure!(!file.exists(), "{} already exists", file.display());
+    store::back_up(&database, file)
+        .map_err(|error| anyhow!("cannot back up {database}: {error}"))?;
+    Ok(Report::plain(format!("Copied {database} to {}", file.display())))
+}

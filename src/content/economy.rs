@@ -1,0 +1,260 @@
+//! Vendors, recipes, upgrade steps and loot tables, each from an optional TOML file.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::sync::Arc;
+
+use serde::Deserialize;
+use toml::Spanned;
+
+use super::toml_file::{TomlFile, within};
+use super::{Catalog, Files, Problems};
+use crate::base::TemplateId;
+
+#[derive(Default)]
+pub(crate) struct Economy {
+    pub(crate) vendors: BTreeMap<String, Arc<Vendor>>,
+    pub(crate) recipes: BTreeMap<String, Arc<Recipe>>,
+    /// `upgrades[n]` takes an item from level n to n + 1.
+    pub(crate) upgrades: Arc<[UpgradeStep]>,
+    pub(crate) loot: BTreeMap<String, Arc<LootTable>>,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct ItemCount {
+    pub(super) template: Spanned<TemplateId>,
+    #[serde(default = "one", deserialize_with = "within::<_, _, 1, 1_000_000_000>")]
+    pub(crate) quantity: u32,
+}
+
+impl ItemCount {
+    pub(crate) fn template(&self) -> TemplateId {
+        *self.template.get_ref()
+    }
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Vendor {
+    #[serde(default)]
+    sells: Vec<Ware>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Ware {
+    template: Spanned<TemplateId>,
+    price: u32,
+}
+
+impl Vendor {
+    /// Each template on sale, with the price of one.
+    pub(crate) fn wares(&self) -> impl Iterator<Item = (TemplateId, u32)> {
+        self.sells.iter().map(|ware| (*ware.template.get_ref(), ware.price))
+    }
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Recipe {
+    pub(crate) inputs: Vec<ItemCount>,
+    #[serde(default)]
+    pub(crate) money: u32,
+    pub(crate) outputs: Vec<ItemCount>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct UpgradeStep {
+    #[serde(default)]
+    pub(crate) inputs: Vec<ItemCount>,
+    #[serde(default)]
+    pub(crate) money: u32,
+    #[serde(default = "one", deserialize_with = "within::<_, _, 0, 1>")]
+    pub(crate) chance: f64,
+    /// Durability lost on failure.
+    #[serde(default)]
+    pub(crate) wear: u32,
+    /// Added to each of the item's stats on success.
+    #[serde(default = "one", deserialize_with = "within::<_, _, 0, 1_000_000>")]
+    pub(crate) bonus: i32,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct LootTable {
+    #[serde(default)]
+    pub(crate) money: Between,
+    #[serde(default)]
+    pub(crate) items: Vec<LootEntry>,
+    /// How long an emptied chest stays empty.
+    #[serde(default = "default_refill", deserialize_with = "within::<_, _, 0, 31_536_000>")]
+    pub(crate) refill_seconds: f64,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct LootEntry {
+    template: Spanned<TemplateId>,
+    #[serde(default = "one")]
+    pub(crate) quantity: Between,
+    #[serde(default = "one", deserialize_with = "within::<_, _, 0, 1>")]
+    pub(crate) chance: f64,
+    /// The share of its durability that the item is found with.
+    #[serde(default = "one", deserialize_with = "within::<_, _, 0, 1>")]
+    pub(crate) condition: f64,
+}
+
+impl LootEntry {
+    pub(crate) fn template(&self) -> TemplateId {
+        *self.template.get_ref()
+    }
+}
+
+/// A number, or `[min, max]` to roll one.
+#[derive(Clone, Copy, Debug, Default, Deserialize)]
+#[serde(try_from = "OneOrTwo")]
+pub(crate) struct Between {
+    min: u32,
+    max: u32,
+}
+
+#[derive(Deserialize)]
+#[serde(untagged, expecting = "write a whole number, or [min, max]")]
+enum OneOrTwo {
+    One(u32),
+    Two([u32; 2]),
+}
+
+impl TryFrom<OneOrTwo> for Between {
+    type Error = &'static str;
+
+    fn try_from(written: OneOrTwo) -> Result<Self, Self::Error> {
+        match written {
+            OneOrTwo::One(number) => Ok(Self { min: number, max: number }),
+            OneOrTwo::Two([min, max]) if min <= max => Ok(Self { min, max }),
+            OneOrTwo::Two(_) => Err("write the smaller number first"),
+        }
+    }
+}
+
+impl From<u8> for Between {
+    fn from(number: u8) -> Self {
+        Self { min: number.into(), max: number.into() }
+    }
+}
+
+impl Between {
+    pub(crate) fn roll(self, rng: &mut impl rand::RngExt) -> u32 {
+        rng.random_range(self.min..=self.max)
+    }
+}
+
+fn one<T: From<u8>>() -> T {
+    1.into()
+}
+
+fn default_refill() -> f64 {
+    60.0
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct RecipesFile {
+    recipe: BTreeMap<String, Recipe>,
+    upgrade: Vec<UpgradeStep>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct VendorsFile {
+    vendor: BTreeMap<String, Vendor>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct LootFile {
+    loot: BTreeMap<String, LootTable>,
+}
+
+impl Economy {
+    pub(super) fn load(
+        files: Files,
+        folder: &Path,
+        catalog: Option<&Catalog>,
+    ) -> Result<Self, Problems> {
+        let mut economy = Self::default();
+        let mut problems = Problems::default();
+        let loaders: [(_, fn(&mut Self, &_, _) -> _); 3] = [
+            ("vendors.toml", Self::load_vendors),
+            ("recipes.toml", Self::load_recipes),
+            ("loot.toml", Self::load_loot),
+        ];
+        for (name, load) in loaders {
+            let file = TomlFile::read_if_present(files, &folder.join(name));
+            problems.keep(file.and_then(|file| load(&mut economy, &file, catalog)));
+        }
+        problems.or(economy)
+    }
+
+    fn load_vendors(&mut self, file: &TomlFile, catalog: Option<&Catalog>) -> Result<(), Problems> {
+        let mut problems = Problems::default();
+        self.vendors = shared(file.parse::<VendorsFile>()?.vendor);
+        let wares = || self.vendors.values().flat_map(|vendor| &vendor.sells);
+        check_templates(wares().map(|ware| &ware.template), file, catalog, &mut problems);
+        for Ware { template, price } in wares() {
+            let value = catalog.and_then(|c| c.get(*template.get_ref())).map_or(0, |t| t.value);
+            if *price < value {
+                let message = format!(
+                    "the price {price} is below the item's value {value}: selling it back would mint money"
+                );
+                problems.add(file.problem(template.span(), message));
+            }
+        }
+        problems.or(())
+    }
+
+    fn load_recipes(&mut self, file: &TomlFile, catalog: Option<&Catalog>) -> Result<(), Problems> {
+        let mut problems = Problems::default();
+        let RecipesFile { recipe, upgrade } = file.parse()?;
+        let in_recipes =
+            recipe.values().flat_map(|recipe| recipe.inputs.iter().chain(&recipe.outputs));
+        let counts = in_recipes.chain(upgrade.iter().flat_map(|step| &step.inputs));
+        check_templates(counts.map(|count| &count.template), file, catalog, &mut problems);
+        (self.recipes, self.upgrades) = (shared(recipe), upgrade.into());
+        problems.or(())
+    }
+
+    fn load_loot(&mut self, file: &TomlFile, catalog: Option<&Catalog>) -> Result<(), Problems> {
+        let mut problems = Problems::default();
+        self.loot = shared(file.parse::<LootFile>()?.loot);
+        let entries = || self.loot.values().flat_map(|table| &table.items);
+        check_templates(entries().map(|entry| &entry.template), file, catalog, &mut problems);
+        for entry in entries() {
+            let Some(template) = catalog.and_then(|c| c.get(entry.template())) else { continue };
+            if entry.quantity.max > template.max_stack {
+                let message = format!("an entry is one stack: at most {}", template.max_stack);
+                problems.add(file.problem(entry.template.span(), message));
+            }
+        }
+        problems.or(())
+    }
+}
+
+fn shared<T>(named: BTreeMap<String, T>) -> BTreeMap<String, Arc<T>> {
+    named.into_iter().map(|(name, value)| (name, Arc::new(value))).collect()
+}
+
+pub(super) fn check_templates<'a>(
+    templates: impl Iterator<Item = &'a Spanned<TemplateId>>,
+    file: &TomlFile,
+    catalog: Option<&Catalog>,
+    problems: &mut Problems,
+) {
+    let Some(catalog) = catalog else { return };
+    for template in templates.filter(|template| catalog.get(*template.get_ref()).is_none()) {
+        let message = format!("template {} is not in items.csv", template.get_ref());
+        problems.add(file.problem(template.span(), message));
+    }
+}

@@ -1,0 +1,201 @@
+//! Item templates, from `items.csv`.
+
+use std::collections::BTreeMap;
+use std::ops::RangeInclusive;
+use std::path::Path;
+
+use zoneline_proto::EquipmentSlot;
+
+use super::problem::unknown;
+use super::table::{Row, Table};
+use super::{Files, Problems};
+use crate::base::TemplateId;
+
+const REQUIRED_COLUMNS: [&str; 6] =
+    ["template_id", "name", "max_stack", "usable", "effect_type", "effect_value"];
+const OPTIONAL_COLUMNS: [&str; 4] = ["slot", "max_durability", "bind", "value"];
+/// Every database stores this in an INTEGER.
+const MAX_NUMBER: u32 = i32::MAX as u32;
+const MAX_NAME_CHARS: usize = 100;
+const MAX_STAT: i32 = 1_000_000;
+
+#[derive(Debug)]
+pub(crate) struct ItemTemplate {
+    pub(crate) id: TemplateId,
+    pub(crate) name: String,
+    pub(crate) max_stack: u32,
+    pub(crate) usable: bool,
+    pub(crate) effect: Effect,
+    pub(crate) effect_value: u32,
+    pub(crate) wear: Option<Wear>,
+    pub(crate) max_durability: u32,
+    pub(crate) binding: Binding,
+    pub(crate) value: u32,
+    /// Each instance rolls its own value in each range.
+    pub(crate) stats: BTreeMap<String, RangeInclusive<i32>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Effect {
+    None = 0,
+    Heal = 1,
+}
+
+impl Effect {
+    /// Its `effect_type`.
+    pub(crate) fn number(self) -> u32 {
+        self as u32
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Binding {
+    Never,
+    OnPickup,
+    OnEquip,
+}
+
+impl Binding {
+    const NAMED: [(&str, Self); 3] =
+        [("never", Self::Never), ("pickup", Self::OnPickup), ("equip", Self::OnEquip)];
+
+    /// Its word in the `bind` column, unless it is the default.
+    pub(crate) fn name(self) -> Option<&'static str> {
+        Self::NAMED[1..].iter().find(|(_, binding)| *binding == self).map(|(name, _)| *name)
+    }
+}
+
+/// Where a piece of equipment is worn.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Wear {
+    pub(crate) name: &'static str,
+    pub(crate) slots: &'static [EquipmentSlot],
+}
+
+impl Wear {
+    const TWO_HANDS: Self = Self { name: "two_hands", slots: &[EquipmentSlot::MainHand] };
+    const ALL: [Self; 10] = [
+        Self { name: "hand", slots: &[EquipmentSlot::MainHand, EquipmentSlot::OffHand] },
+        Self { name: "main_hand", slots: &[EquipmentSlot::MainHand] },
+        Self { name: "off_hand", slots: &[EquipmentSlot::OffHand] },
+        Self::TWO_HANDS,
+        Self { name: "head", slots: &[EquipmentSlot::Head] },
+        Self { name: "body", slots: &[EquipmentSlot::Body] },
+        Self { name: "legs", slots: &[EquipmentSlot::Legs] },
+        Self { name: "feet", slots: &[EquipmentSlot::Feet] },
+        Self { name: "neck", slots: &[EquipmentSlot::Neck] },
+        Self { name: "finger", slots: &[EquipmentSlot::Finger] },
+    ];
+}
+
+impl ItemTemplate {
+    pub(crate) fn is_two_handed(&self) -> bool {
+        self.wear == Some(Wear::TWO_HANDS)
+    }
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Catalog {
+    templates: BTreeMap<TemplateId, ItemTemplate>,
+    /// Designers keep notes in columns of their own, but one of these may be a misspelling.
+    pub(crate) ignored_columns: Vec<String>,
+}
+
+impl Catalog {
+    pub(crate) fn load(files: Files, path: &Path) -> Result<Self, Problems> {
+        let table = Table::parse(path, &files.read(path)?, &REQUIRED_COLUMNS)?;
+        let is_known = |column: &&String| {
+            REQUIRED_COLUMNS.iter().chain(&OPTIONAL_COLUMNS).any(|known| known == column)
+                || stat_of(column).is_some()
+                || column.is_empty()
+        };
+        let ignored_columns = table.columns.iter().filter(|c| !is_known(c)).cloned().collect();
+        let stats: Vec<_> = table.columns.iter().filter_map(|column| stat_of(column)).collect();
+
+        let mut problems = Problems::default();
+        let (mut templates, mut lines) = (BTreeMap::new(), BTreeMap::new());
+        for row in table.rows() {
+            let Some(template) = problems.keep(parse_row(&row, &stats)) else { continue };
+            if let Some(line) = lines.insert(template.id, row.line()) {
+                problems.add(
+                    row.problem(format!("template_id {} is also on line {line}", template.id)),
+                );
+            }
+            templates.insert(template.id, template);
+        }
+        problems.or(Self { templates, ignored_columns })
+    }
+
+    pub(super) fn load_if_present(files: Files, path: &Path) -> Result<Self, Problems> {
+        if files.exists(path) { Self::load(files, path) } else { Ok(Self::default()) }
+    }
+
+    pub(crate) fn get(&self, id: TemplateId) -> Option<&ItemTemplate> {
+        self.templates.get(&id)
+    }
+
+    pub(crate) fn iter(&self) -> impl ExactSizeIterator<Item = &ItemTemplate> {
+        self.templates.values()
+    }
+}
+
+/// The stat that a column such as `stat_attack` or `stat_attack_max` is about.
+fn stat_of(column: &str) -> Option<&str> {
+    let name = column.strip_prefix("stat_")?;
+    Some(name.strip_suffix("_max").unwrap_or(name))
+}
+
+fn parse_row(row: &Row<'_>, stats: &[&str]) -> Result<ItemTemplate, Problems> {
+    let template = ItemTemplate {
+        id: TemplateId(row.number("template_id", 1..=MAX_NUMBER)?),
+        name: row.text("name").to_owned(),
+        max_stack: row.number("max_stack", 1..=MAX_NUMBER)?,
+        usable: row.flag("usable")?,
+        effect: [Effect::None, Effect::Heal][row.number("effect_type", 0..=1)?],
+        effect_value: row.number("effect_value", 0..=MAX_NUMBER)?,
+        wear: choice(row, "slot", &Wear::ALL.map(|wear| (wear.name, wear)))?,
+        max_durability: row.number("max_durability", 0..=MAX_NUMBER)?,
+        binding: choice(row, "bind", &Binding::NAMED)?.unwrap_or(Binding::Never),
+        value: row.number("value", 0..=MAX_NUMBER)?,
+        stats: stat_ranges(row, stats)?,
+    };
+    if !(1..=MAX_NAME_CHARS).contains(&template.name.chars().count()) {
+        return Err(row.problem(format!("`name` needs 1 to {MAX_NAME_CHARS} characters")));
+    }
+    let is_unique =
+        template.wear.is_some() || template.max_durability > 0 || !template.stats.is_empty();
+    if is_unique && template.max_stack != 1 {
+        return Err(row.problem("an item with a slot, durability or stats needs `max_stack` 1"));
+    }
+    Ok(template)
+}
+
+fn choice<T: Copy>(
+    row: &Row<'_>,
+    column: &str,
+    options: &[(&str, T)],
+) -> Result<Option<T>, Problems> {
+    let word = row.text(column);
+    match options.iter().find(|(name, _)| name.eq_ignore_ascii_case(word)) {
+        Some(&(_, option)) => Ok(Some(option)),
+        None if word.is_empty() => Ok(None),
+        None => Err(row.problem(unknown(column, word, options.iter().map(|(name, _)| *name)))),
+    }
+}
+
+fn stat_ranges(
+    row: &Row<'_>,
+    stats: &[&str],
+) -> Result<BTreeMap<String, RangeInclusive<i32>>, Problems> {
+    let mut ranges = BTreeMap::new();
+    for stat in stats {
+        let min = row.number(&format!("stat_{stat}"), -MAX_STAT..=MAX_STAT)?;
+        let max_column = format!("stat_{stat}_max");
+        let has_max = !row.text(&max_column).is_empty();
+        let max = if has_max { row.number(&max_column, min..=MAX_STAT)? } else { min };
+        if (min, max) != (0, 0) {
+            ranges.insert((*stat).to_owned(), min..=max);
+        }
+    }
+    Ok(ranges)
+}

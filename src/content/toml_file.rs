@@ -1,0 +1,68 @@
+//! TOML files, with errors that name the line and suggest the nearest key.
+
+use std::fmt::Display;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+
+use serde::de::{self, Deserialize, DeserializeOwned, Deserializer};
+
+use super::problem::{line_at, unknown};
+use super::{Files, Problems};
+
+pub(super) struct TomlFile {
+    pub(super) path: PathBuf,
+    text: String,
+}
+
+impl TomlFile {
+    pub(super) fn read(files: Files, path: &Path) -> Result<Self, Problems> {
+        Ok(Self { path: path.to_owned(), text: files.read(path)? })
+    }
+
+    /// A file that is not there reads as an empty one.
+    pub(super) fn read_if_present(files: Files, path: &Path) -> Result<Self, Problems> {
+        if files.exists(path) {
+            Self::read(files, path)
+        } else {
+            Ok(Self { path: path.to_owned(), text: String::new() })
+        }
+    }
+
+    pub(super) fn parse<T: DeserializeOwned>(&self) -> Result<T, Problems> {
+        toml::from_str(&self.text).map_err(|error| {
+            let line = error.span().map(|span| line_at(&self.text, span.start));
+            Problems::one(&self.path, line, self.explain(error.message(), line))
+        })
+    }
+
+    pub(super) fn problem(&self, span: Range<usize>, message: impl Display) -> Problems {
+        Problems::one(&self.path, Some(line_at(&self.text, span.start)), message)
+    }
+
+    /// Quotes the line's key, but never its value, which may be a secret.
+    fn explain(&self, message: &str, line: Option<usize>) -> String {
+        if let Some(rest) = message.strip_prefix("unknown field ") {
+            let mut quoted = rest.split('`').skip(1).step_by(2);
+            return unknown("key", quoted.next().unwrap_or_default(), quoted);
+        }
+        let source = line.and_then(|line| self.text.lines().nth(line - 1));
+        match source.and_then(|source| source.split_once('=')) {
+            Some((key, _)) => format!("`{}`: {message}", key.trim()),
+            None => message.to_owned(),
+        }
+    }
+}
+
+/// For `deserialize_with`: a number from `MIN` to `MAX`.
+pub(super) fn within<'de, D, T, const MIN: i64, const MAX: i64>(input: D) -> Result<T, D::Error>
+where
+    D: Deserializer<'de>,
+    T: Deserialize<'de> + Copy + Into<f64>,
+{
+    let value = T::deserialize(input)?;
+    if (MIN as f64..=MAX as f64).contains(&value.into()) {
+        Ok(value)
+    } else {
+        Err(de::Error::custom(format!("must be from {MIN} to {MAX}, not {}", value.into())))
+    }
+}

@@ -1,0 +1,116 @@
+//! A logged-in character: what travels between zones, and which of it still needs saving.
+
+use crate::base::{CharacterId, Vec2};
+use crate::items::Inventory;
+
+/// What lives in memory between saves.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Vitals {
+    pub(crate) zone: String,
+    pub(crate) position: Vec2,
+    pub(crate) health: u32,
+}
+
+/// Some of the fields of [`Vitals`].
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Fields {
+    pub(crate) zone: Option<String>,
+    pub(crate) position: Option<Vec2>,
+    pub(crate) health: Option<u32>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Save {
+    pub(crate) character: CharacterId,
+    pub(crate) epoch: u64,
+    /// Rises with each write of this login. The store refuses one that has been overtaken.
+    pub(crate) sequence: u64,
+    pub(crate) fields: Fields,
+}
+
+pub(crate) struct Character {
+    pub(crate) id: CharacterId,
+    pub(crate) name: String,
+    pub(crate) epoch: u64,
+    pub(crate) vitals: Vitals,
+    pub(crate) inventory: Inventory,
+    /// How many zones it has entered on this connection.
+    pub(super) visit: u32,
+    sequence: u64,
+    /// The fields whose stored value is certain.
+    stored: Fields,
+    /// The fields of the latest save, until it is confirmed.
+    sent: Fields,
+}
+
+impl Character {
+    pub(crate) fn loaded(name: String, epoch: u64, vitals: Vitals, inventory: Inventory) -> Self {
+        let Vitals { zone, position, health } = vitals.clone();
+        let stored = Fields { zone: Some(zone), position: Some(position), health: Some(health) };
+        let (id, sent) = (inventory.owner, Fields::default());
+        Self { id, name, epoch, vitals, inventory, visit: 0, sequence: 0, stored, sent }
+    }
+
+    /// A field stays in every save until one of them is confirmed, so a lost save loses nothing.
+    pub(crate) fn save(&mut self) -> Option<Save> {
+        fn changed<T: Clone + PartialEq>(stored: &mut Option<T>, now: &T) -> Option<T> {
+            stored.take_if(|stored| stored != now);
+            stored.is_none().then(|| now.clone())
+        }
+        self.sent = Fields {
+            zone: changed(&mut self.stored.zone, &self.vitals.zone),
+            position: changed(&mut self.stored.position, &self.vitals.position),
+            health: changed(&mut self.stored.health, &self.vitals.health),
+        };
+        let fields = Some(self.sent.clone()).filter(|fields| *fields != Fields::default())?;
+        Some(Save { character: self.id, epoch: self.epoch, sequence: self.next_sequence(), fields })
+    }
+
+    /// The latest save has landed.
+    pub(crate) fn confirm_save(&mut self) {
+        let Fields { zone, position, health } = std::mem::take(&mut self.sent);
+        self.stored.zone = zone.or(self.stored.zone.take());
+        self.stored.position = position.or(self.stored.position);
+        self.stored.health = health.or(self.stored.health);
+    }
+
+    pub(super) fn next_sequence(&mut self) -> u64 {
+        self.sequence += 1;
+        self.sequence
+    }
+
+    /// An item transaction wrote the health.
+    pub(super) fn forget_stored_health(&mut self) {
+        (self.stored.health, self.sent.health) = (None, None);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_save_holds_the_changed_fields_until_it_is_confirmed() {
+        let vitals = Vitals { zone: "town".into(), position: Vec2::ZERO, health: 50 };
+        let inventory = Inventory::empty(CharacterId(1), 40, 0);
+        let mut character = Character::loaded("Ann".into(), 1, vitals, inventory);
+        assert!(character.save().is_none());
+
+        character.vitals.health = 40;
+        let first = character.save().unwrap();
+        assert_eq!(first.fields, Fields { health: Some(40), ..Fields::default() });
+
+        // Back at the loaded value, but the first save may yet land.
+        character.vitals.health = 50;
+        character.vitals.position = Vec2::ONE;
+        let second = character.save().unwrap();
+        assert_eq!(
+            second.fields,
+            Fields { health: Some(50), position: Some(Vec2::ONE), zone: None }
+        );
+        assert!(second.sequence > first.sequence);
+
+        character.confirm_save();
+        assert!(character.save().is_none());
+    }
+}

@@ -1,0 +1,257 @@
+//! The life of an item operation: request, transaction, receipt, effect, reply.
+
+use rand::RngExt;
+use zoneline_proto::{
+    CEquipReq, CTradeConfirmReq, CUpgradeReq, Framed, Operation, SInventoryOperationResult,
+    STradeConfirmRes, SWorldUpdate,
+};
+
+use super::requests::Caller;
+use super::{Game, Output};
+use crate::base::{EntityId, ErrorCode, ItemId, Refusal};
+use crate::items::{
+    Applied, Draft, HealthStamp, Inventory, Key, Outcome, Party, Plan, Receipt, Transaction,
+    Verdict,
+};
+
+/// Runs when the verdict is in and before the reply, which it may still turn into a refusal.
+type Sequel = Box<dyn FnOnce(&mut Game, &mut Verdict) + Send>;
+
+/// What a handler wants done.
+pub(super) struct Order {
+    plan: Plan,
+    sequel: Option<Sequel>,
+    pub(super) ground: Vec<ItemId>,
+    pub(super) rehearsal: bool,
+    pub(super) shows_bank: bool,
+}
+
+impl Order {
+    pub(super) fn new(
+        plan: impl Fn(&mut Draft<'_>) -> Result<Outcome, Refusal> + Send + 'static,
+    ) -> Self {
+        Self {
+            plan: Box::new(plan),
+            sequel: None,
+            ground: Vec::new(),
+            rehearsal: false,
+            shows_bank: false,
+        }
+    }
+
+    pub(super) fn then(
+        self,
+        sequel: impl FnOnce(&mut Game, &mut Verdict) + Send + 'static,
+    ) -> Self {
+        Self { sequel: Some(Box::new(sequel)), ..self }
+    }
+}
+
+/// Who operates, under which key, and on which revision.
+#[derive(Clone, Copy)]
+pub(super) struct Actor {
+    pub(super) player: EntityId,
+    pub(super) key: Key,
+    pub(super) expected_revision: u64,
+}
+
+/// A player's part in a transaction in flight. The first party's job holds the rest.
+pub(super) struct Job {
+    key: Key,
+    /// The database is late. The reply has gone, and the effect will follow the receipt.
+    overdue: bool,
+    parties: Vec<EntityId>,
+    reply: Option<Reply>,
+    sequel: Option<Sequel>,
+}
+
+struct Reply {
+    caller: Caller,
+    opcode: u16,
+    client_request_id: Vec<u8>,
+    shows_bank: bool,
+}
+
+impl Game {
+    /// Whether the player has no transaction in flight.
+    pub(crate) fn is_settled(&self, id: EntityId) -> bool {
+        self.players[id].job.is_none()
+    }
+
+    /// Whether the player's next request can be answered in order.
+    pub(crate) fn is_ready(&self, id: EntityId) -> bool {
+        self.players[id].job.as_ref().is_none_or(|job| job.overdue)
+    }
+
+    pub(super) fn inventory(&self, id: EntityId) -> &Inventory {
+        &self.players[id].character.inventory
+    }
+
+    pub(super) fn operate<R: Operation>(
+        &mut self,
+        caller: Caller,
+        mut request: R,
+        reason: &'static str,
+        handler: fn(&mut Self, Actor, R) -> Result<Order, Refusal>,
+    ) {
+        // With the stamp taken out, what is left of the request identifies the operation.
+        let (id, revision) = request.stamp_mut();
+        let (client_request_id, expected_revision) = (std::mem::take(id), std::mem::take(revision));
+        let id = <[u8; 16]>::try_from(client_request_id.as_slice());
+        let mut reply = Reply { caller, opcode: R::OPCODE, client_request_id, shows_bank: false };
+        let Ok(id) = id else {
+            let refusal =
+                Refusal::fixed(ErrorCode::BadRequestId, "client_request_id must be 16 bytes");
+            return self.send_result(reply, &Err(refusal));
+        };
+        if let Some(late) = &self.players[caller.player].job {
+            let refusal = if late.key.id == id { Refusal::OUTCOME_UNKNOWN } else { Refusal::BUSY };
+            return self.send_result(reply, &Err(refusal));
+        }
+
+        let key = Key::new(id, R::OPCODE, &request.encode_to_vec());
+        let actor = Actor { player: caller.player, key, expected_revision };
+        // Even a refusal goes to the store: a retry of what was applied must succeed, though the
+        // chest is empty by now or the vendor far away.
+        let order = handler(self, actor, request)
+            .unwrap_or_else(|refusal| Order::new(move |_| Err(refusal.clone())));
+        reply.shows_bank = order.shows_bank;
+        self.transact(&[actor], reason, order);
+        if let Some(job) = &mut self.players[caller.player].job {
+            job.reply = Some(reply);
+        }
+    }
+
+    /// Starts a transaction. Every actor must be settled.
+    pub(super) fn transact(&mut self, actors: &[Actor], reason: &'static str, order: Order) {
+        let Order { plan, mut sequel, ground, rehearsal, .. } = order;
+        let mut party = |&Actor { player, key, expected_revision }: &Actor| {
+            let parties = actors.iter().map(|actor| actor.player).collect();
+            let (body, player) = (&self.world.bodies[player], &mut self.players[player]);
+            player.job =
+                Some(Job { key, overdue: false, parties, reply: None, sequel: sequel.take() });
+            let character = &mut player.character;
+            let save_sequence = character.next_sequence();
+            Party {
+                character: character.id,
+                key,
+                epoch: Some(character.epoch),
+                expected_revision: Some(expected_revision),
+                cached: Some(character.inventory.clone()),
+                health: Some(HealthStamp {
+                    save_sequence,
+                    health: body.health,
+                    max_health: body.max_health,
+                }),
+            }
+        };
+        let parties = actors.iter().map(&mut party).collect();
+        let transaction =
+            Transaction { reason, parties, ground, seed: self.rng.random(), rehearsal, plan };
+        self.outputs.push_back(Output::Transact(actors[0].player, transaction));
+    }
+
+    /// Takes the receipt for this player's [`Output::Transact`].
+    pub(crate) fn settle(&mut self, id: EntityId, Receipt { mut verdict, inventories }: Receipt) {
+        let Some(Job { parties, reply, sequel, .. }) = self.players[id].job.take() else { return };
+        for (&party, inventory) in parties.iter().zip(inventories) {
+            let Some(inventory) = inventory else {
+                self.outputs.push_back(Output::Kick(party, Refusal::LOGGED_IN_ELSEWHERE));
+                continue;
+            };
+            if self.adopt(party, inventory) && reply.is_none() {
+                self.push_inventory(party);
+            }
+        }
+        for &partner in &parties[1..] {
+            self.players[partner].job = None;
+            self.outputs.push_back(Output::Resume(partner));
+        }
+        if let Ok(Applied { outcome, dropped, .. }) = &mut verdict {
+            self.heal(id, outcome.heal);
+            dropped.drain(..).for_each(|dropped| self.show_dropped(dropped));
+        }
+        if let Some(sequel) = sequel {
+            sequel(self, &mut verdict);
+        }
+        if let Some(reply) = reply {
+            self.send_result(reply, &verdict);
+        }
+        self.commit_trade_if_agreed(id);
+    }
+
+    /// The transaction is late and cannot be called back: answer now, and settle when it ends.
+    pub(crate) fn mark_overdue(&mut self, id: EntityId) {
+        let Some(job) = &mut self.players[id].job else { return };
+        let (reply, parties) = (job.reply.take(), job.parties.clone());
+        if let Some(reply) = reply {
+            self.send_result(reply, &Err(Refusal::OUTCOME_UNKNOWN));
+        }
+        for party in parties {
+            self.players[party].job.iter_mut().for_each(|job| job.overdue = true);
+            self.outputs.push_back(Output::Resume(party));
+        }
+    }
+
+    /// Takes an inventory that the store has committed, unless a later one is already here.
+    pub(crate) fn adopt(&mut self, id: EntityId, inventory: Inventory) -> bool {
+        let is_newer = inventory.revision > self.inventory(id).revision;
+        if is_newer {
+            self.players[id].character.inventory = inventory;
+            self.void_acceptance(id);
+        }
+        is_newer
+    }
+
+    fn heal(&mut self, id: EntityId, amount: u32) {
+        if amount == 0 {
+            return;
+        }
+        self.players[id].character.forget_stored_health();
+        let body = &mut self.world.bodies[id];
+        body.set_health(body.health.saturating_add(amount));
+        // Others see it at the next tick, but the player must see it before the reply.
+        let healths = vec![body.health_to_wire(id)];
+        self.send(
+            id,
+            0,
+            &SWorldUpdate { tick: self.world.tick, healths, ..SWorldUpdate::default() },
+        );
+    }
+
+    fn send_result(&mut self, reply: Reply, verdict: &Verdict) {
+        let Reply { caller: Caller { player, request_id }, opcode, client_request_id, shows_bank } =
+            reply;
+        let (outcome, duplicate) = verdict
+            .as_ref()
+            .map(|applied| (applied.outcome, applied.duplicate))
+            .unwrap_or_default();
+        let (code, message) = verdict
+            .as_ref()
+            .err()
+            .map(|refusal| (refusal.code.into(), refusal.to_string()))
+            .unwrap_or_default();
+        let inventory = self.inventory(player);
+        let snapshot = Some(inventory.snapshot());
+        if opcode == CTradeConfirmReq::OPCODE {
+            return self.send(
+                player,
+                request_id,
+                &STradeConfirmRes { code, message, duplicate, snapshot },
+            );
+        }
+        let result = SInventoryOperationResult {
+            success: verdict.is_ok(),
+            message,
+            client_request_id,
+            snapshot,
+            code,
+            duplicate,
+            item_instance_id: outcome.item.map_or(0, |item| item.0),
+            equipment_slot: if opcode == CEquipReq::OPCODE { outcome.detail } else { 0 },
+            upgraded: opcode == CUpgradeReq::OPCODE && outcome.detail == 1,
+            bank: shows_bank.then(|| inventory.bank()),
+        };
+        self.send(player, request_id, &result);
+    }
+}

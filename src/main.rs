@@ -1,0 +1,5 @@
+//! The `zoneline` binary.
+
+fn main() -> std::process::ExitCode {
+    zoneline::run(std::env::args_os())
+}

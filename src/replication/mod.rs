@@ -1,0 +1,208 @@
+//! Who sees what, and the bytes that tell them.
+//!
+//! Each change is encoded once a tick. An observer's update is those bytes, copied end to end:
+//! protobuf lets the entries of a repeated field be joined that way.
+
+mod grid;
+
+use std::ops::Range;
+
+use prost::encoding::{self, WireType};
+use zoneline_proto::{Framed, Motion, SWorldUpdate, frame};
+
+use crate::base::{EntityId, Vec2};
+use crate::world::{MotionNews, World};
+use grid::Grid;
+
+/// An entity leaves a view only this much farther out than it entered.
+const HYSTERESIS: f32 = 1.1;
+/// A crowd reaches a newcomer over several ticks, so that no update floods the connection.
+const MAX_APPEARANCES: usize = 200;
+
+/// The field numbers of `S_WorldUpdate`.
+mod field {
+    pub(super) const TICK: u32 = 1;
+    pub(super) const INPUT_ACK: u32 = 2;
+    pub(super) const APPEARED: u32 = 3;
+    pub(super) const REMOVED: u32 = 4;
+    pub(super) const MOTIONS: u32 = 5;
+    pub(super) const TURNED_IDS: u32 = 6;
+    pub(super) const TURNED_HEADINGS: u32 = 7;
+    pub(super) const HEALTHS: u32 = 8;
+}
+
+/// What one player has been told.
+pub(crate) struct View {
+    visible: Vec<EntityId>,
+    input_ack: u32,
+}
+
+impl View {
+    /// The player's own entity comes with `S_ZoneEntered`.
+    pub(crate) fn new(own: EntityId) -> Self {
+        Self { visible: vec![own], input_ack: 0 }
+    }
+}
+
+/// The part of an entity that every observer reads, kept small to stay in the cache.
+#[derive(Clone, Copy)]
+struct Glance {
+    /// NaN for an entity that is gone, which no distance check passes.
+    position: Vec2,
+    /// The last observer who had it in view.
+    seen_by: EntityId,
+    /// Its place in `Replicator::news`, counted from 1.
+    news: u32,
+}
+
+struct News {
+    turned: Option<f32>,
+    /// Encoded `motions` and `healths` entries.
+    fields: Range<usize>,
+}
+
+#[derive(Default)]
+pub(crate) struct Replicator {
+    grid: Grid,
+    glances: Vec<Glance>,
+    news: Vec<News>,
+    /// Encoded `appeared` entries by entity, made when first needed.
+    appearances: Vec<Range<usize>>,
+    encoded: Vec<u8>,
+    update: Update,
+}
+
+/// One observer's update in the making.
+#[derive(Default)]
+struct Update {
+    fields: Vec<u8>,
+    removed: Vec<u8>,
+    turned_ids: Vec<u8>,
+    turned_headings: Vec<u8>,
+}
+
+impl Replicator {
+    /// Encodes the last step's changes. Every view must then be updated before the next step.
+    pub(crate) fn prepare(&mut self, world: &World) {
+        let absent = Glance { position: Vec2::NAN, seen_by: EntityId(0), news: 0 };
+        self.glances.clear();
+        self.glances.resize(world.bodies.id_limit(), absent);
+        self.appearances.clear();
+        self.appearances.resize(world.bodies.id_limit(), 0..0);
+        self.news.clear();
+        self.encoded.clear();
+
+        for (id, body) in world.bodies.iter() {
+            self.glances[id.index()].position = body.position;
+            if body.motion_news == MotionNews::None && !body.health_news {
+                continue;
+            }
+            let start = self.encoded.len();
+            if body.motion_news == MotionNews::Replaced {
+                let motion = Motion { entity_id: id.0, ..body.motion };
+                encoding::message::encode(field::MOTIONS, &motion, &mut self.encoded);
+            }
+            if body.health_news {
+                encoding::message::encode(
+                    field::HEALTHS,
+                    &body.health_to_wire(id),
+                    &mut self.encoded,
+                );
+            }
+            let turned = (body.motion_news == MotionNews::Turned).then_some(body.motion.heading);
+            self.news.push(News { turned, fields: start..self.encoded.len() });
+            self.glances[id.index()].news = self.news.len() as u32;
+        }
+        let positions = world.bodies.iter().map(|(id, body)| (id, body.position));
+        self.grid.rebuild(world.zone.terrain.bounds, world.zone.view_radius, positions);
+    }
+
+    /// Brings `view` up to date, and appends the frame that says so to `out`, if there is news.
+    pub(crate) fn update(
+        &mut self,
+        world: &World,
+        observer: EntityId,
+        view: &mut View,
+        out: &mut Vec<u8>,
+    ) {
+        self.follow_visible(world, observer, view);
+        self.find_newcomers(world, observer, view);
+
+        let Update { fields, removed, turned_ids, turned_headings } = &mut self.update;
+        if fields.is_empty() && removed.is_empty() && turned_ids.is_empty() {
+            return;
+        }
+        frame::encode_with(out, SWorldUpdate::OPCODE, 0, |out| {
+            encoding::uint64::encode(field::TICK, &world.tick, out);
+            let sequence = world.bodies[observer].input_sequence;
+            if std::mem::replace(&mut view.input_ack, sequence) != sequence {
+                encoding::uint32::encode(field::INPUT_ACK, &sequence, out);
+            }
+            out.append(fields);
+            append_packed(field::REMOVED, removed, out);
+            append_packed(field::TURNED_IDS, turned_ids, out);
+            append_packed(field::TURNED_HEADINGS, turned_headings, out);
+        });
+    }
+
+    fn follow_visible(&mut self, world: &World, observer: EntityId, view: &mut View) {
+        let centre = self.glances[observer.index()].position;
+        let limit = (world.zone.view_radius * HYSTERESIS).powi(2);
+        let update = &mut self.update;
+        view.visible.retain(|id| {
+            let glance = &mut self.glances[id.index()];
+            let stays = glance.position.distance_squared(centre) <= limit;
+            if !stays {
+                encoding::encode_varint(id.0.into(), &mut update.removed);
+                return false;
+            }
+            glance.seen_by = observer;
+            if glance.news != 0 {
+                let news = &self.news[glance.news as usize - 1];
+                update.fields.extend_from_slice(&self.encoded[news.fields.clone()]);
+                if let Some(heading) = news.turned {
+                    encoding::encode_varint(id.0.into(), &mut update.turned_ids);
+                    update.turned_headings.extend_from_slice(&heading.to_le_bytes());
+                }
+            }
+            true
+        });
+    }
+
+    fn find_newcomers(&mut self, world: &World, observer: EntityId, view: &mut View) {
+        if view.visible.len() == world.bodies.len() {
+            return;
+        }
+        let centre = self.glances[observer.index()].position;
+        let most = view.visible.len() + MAX_APPEARANCES;
+        self.grid.for_each_within(centre, world.zone.view_radius, |id| {
+            if self.glances[id.index()].seen_by == observer || view.visible.len() == most {
+                return;
+            }
+            let appearance = &mut self.appearances[id.index()];
+            if Range::is_empty(appearance) {
+                let start = self.encoded.len();
+                encoding::message::encode(
+                    field::APPEARED,
+                    &world.bodies[id].to_wire(id),
+                    &mut self.encoded,
+                );
+                *appearance = start..self.encoded.len();
+            }
+            self.update.fields.extend_from_slice(&self.encoded[appearance.clone()]);
+            view.visible.push(id);
+        });
+    }
+}
+
+/// Moves the encoded `values` of a packed field to `out`.
+fn append_packed(field: u32, values: &mut Vec<u8>, out: &mut Vec<u8>) {
+    if !values.is_empty() {
+        encoding::encode_key(field, WireType::LengthDelimited, out);
+        encoding::encode_varint(values.len() as u64, out);
+        out.append(values);
+    }
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,142 @@
+//! What a connection can do before it is in a zone: log in, and manage its characters.
+
+use std::sync::Arc;
+
+use zoneline_proto::{CEnterGameReq, CLoginReq, PROTOCOL_VERSION};
+
+use super::passwords::Passwords;
+use super::tokens::Tokens;
+use crate::base::{AccountId, ErrorCode, Refusal, require};
+use crate::game::Character;
+use crate::store::Listed;
+use crate::zone::{Claim, Seat, Services};
+
+const MIN_PASSWORD_CHARS: usize = 8;
+const WRONG_PASSWORD: Refusal =
+    Refusal::fixed(ErrorCode::BadCredentials, "wrong account or password");
+const NO_REGISTRATION: Refusal =
+    Refusal::fixed(ErrorCode::RegistrationClosed, "registration is closed");
+
+pub(super) struct Accounts {
+    pub(super) services: Arc<Services>,
+    pub(super) passwords: Passwords,
+    pub(super) tokens: Option<Tokens>,
+}
+
+impl Accounts {
+    pub(super) async fn log_in(&self, request: CLoginReq) -> Result<AccountId, Refusal> {
+        if request.protocol_version != PROTOCOL_VERSION {
+            let message = format!(
+                "this server speaks protocol version {PROTOCOL_VERSION}, not {}",
+                request.protocol_version
+            );
+            return Err(Refusal::new(ErrorCode::ProtocolVersion, message));
+        }
+        if request.token.is_empty() {
+            return self.log_in_with_password(request).await;
+        }
+        let tokens = self.tokens.as_ref();
+        let tokens = tokens
+            .ok_or(Refusal::fixed(ErrorCode::BadCredentials, "this server takes no tokens"))?;
+        // No account name has a colon, so nobody can register a subject's account first.
+        let login = format!("token:{}", tokens.subject(&request.token)?);
+        Ok(self.services.store.find_or_create_account(login, None).await?.id)
+    }
+
+    async fn log_in_with_password(&self, request: CLoginReq) -> Result<AccountId, Refusal> {
+        let CLoginReq { account: name, password, create, .. } = request;
+        let store = &self.services.store;
+        let may_register = self.services.content.settings.accounts.registration;
+        check_name(&name)?;
+        let mut account = store.find_account(name.to_lowercase()).await?;
+        if account.is_none() && create && may_register {
+            let is_long_enough = password.chars().count() >= MIN_PASSWORD_CHARS;
+            require(
+                is_long_enough,
+                ErrorCode::WeakPassword,
+                "a password needs at least 8 characters",
+            )?;
+            let hash = Some(self.passwords.hash(password.clone()).await?);
+            let stored = store.find_or_create_account(name.to_lowercase(), hash.clone()).await?;
+            if stored.password_hash == hash {
+                return Ok(stored.id);
+            }
+            account = Some(stored);
+        }
+        let (id, hash) = account.map(|account| (account.id, account.password_hash)).unzip();
+        let is_right = self.passwords.verify(password, hash.flatten()).await?;
+        id.filter(|_| is_right).ok_or(if create && !may_register {
+            NO_REGISTRATION
+        } else {
+            WRONG_PASSWORD
+        })
+    }
+
+    pub(super) async fn create_character(
+        &self,
+        account: AccountId,
+        name: String,
+    ) -> Result<Listed, Refusal> {
+        check_name(&name)?;
+        self.services.store.create_character(account, name, self.services.content.clone()).await
+    }
+
+    pub(super) async fn delete_character(
+        &self,
+        account: AccountId,
+        name: String,
+    ) -> Result<(), Refusal> {
+        let Services { store, roster, .. } = &*self.services;
+        let id = self.own_character(account, name).await?.id;
+        let _claim = roster.claim(id, store.timeout).await;
+        store.delete_character(id).await
+    }
+
+    /// Takes the character from any earlier login, loads it, and reserves its place in a zone.
+    pub(super) async fn check_in(
+        &self,
+        account: AccountId,
+        request: CEnterGameReq,
+    ) -> Result<(Character, Claim, Seat), Refusal> {
+        let Services { store, roster, content, .. } = &*self.services;
+        let name = request.character_name;
+        let id = match self.own_character(account, name.clone()).await {
+            Err(missing) if missing.code == ErrorCode::NoSuchCharacter && request.create => {
+                match self.create_character(account, name.clone()).await {
+                    // Another connection of this account may have been quicker.
+                    Err(taken) if taken.code == ErrorCode::NameTaken => {
+                        self.own_character(account, name).await.or(Err(taken))
+                    }
+                    created => created,
+                }
+            }
+            found => found,
+        }?
+        .id;
+
+        let claim = roster.claim(id, store.timeout).await;
+        if claim.is_evicted() {
+            return Err(Refusal::LOGGED_IN_ELSEWHERE);
+        }
+        let character = store.enter_character(id).await?;
+        // A zone that is full, stopped or gone must not lock its players out of the world.
+        let own_zone = content.zone_named(&character.vitals.zone).unwrap_or(content.start_zone);
+        let seat = self
+            .services
+            .reserve(own_zone)
+            .or_else(|why| self.services.reserve(content.start_zone).or(Err(why)))?;
+        Ok((character, claim, seat))
+    }
+
+    async fn own_character(&self, account: AccountId, name: String) -> Result<Listed, Refusal> {
+        check_name(&name)?;
+        let found = self.services.store.find_character(name).await?;
+        found.filter(|found| found.account == account).ok_or(Refusal::NO_SUCH_CHARACTER)
+    }
+}
+
+fn check_name(name: &str) -> Result<(), Refusal> {
+    let is_valid =
+        (3..=20).contains(&name.chars().count()) && name.chars().all(char::is_alphanumeric);
+    require(is_valid, ErrorCode::InvalidName, "a name needs 3 to 20 letters and digits")
+}

@@ -1,0 +1,196 @@
+//! Start-up, login and shutdown.
+
+mod accounts;
+mod door;
+mod lobby;
+mod passwords;
+mod tokens;
+
+use std::collections::HashMap;
+use std::net::SocketAddr;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::thread::JoinHandle;
+use std::time::Duration;
+
+use anyhow::{Context, anyhow};
+use tokio::net::TcpListener;
+use tokio::sync::{Semaphore, watch};
+use tokio::task::JoinSet;
+
+pub(crate) use tokens::SECRET_VARIABLE;
+
+use crate::content::Content;
+use crate::store::{DatabaseUrl, Opened, Store};
+use crate::zone::{self, Services};
+use crate::{admin, net};
+use accounts::Accounts;
+use door::Door;
+use passwords::Passwords;
+use tokens::Tokens;
+
+const UPKEEP_INTERVAL: Duration = Duration::from_secs(60);
+const THREAD_POLL_INTERVAL: Duration = Duration::from_millis(5);
+
+pub(crate) struct Launch {
+    pub(crate) content: Content,
+    /// Where the world's files are.
+    pub(crate) folder: PathBuf,
+    pub(crate) database: DatabaseUrl,
+    pub(crate) jwt_secret: Option<String>,
+    pub(crate) admin_token: Option<String>,
+}
+
+/// A running world. The runtime that started it serves the lobby and HTTP.
+pub(crate) struct Server {
+    /// Of the game's main endpoint.
+    pub(crate) address: SocketAddr,
+    services: Arc<Services>,
+    stopping: watch::Sender<bool>,
+    listeners: JoinSet<()>,
+    zone_threads: Vec<JoinHandle<()>>,
+    store_threads: Vec<JoinHandle<()>>,
+}
+
+impl Server {
+    /// Opens no port until the database and every zone are ready.
+    pub(crate) fn start(launch: Launch) -> anyhow::Result<Self> {
+        let Launch { content, folder, database, jwt_secret, admin_token } = launch;
+        let content = Arc::new(content);
+        let settings = &content.settings;
+        let tokens = Tokens::new(&settings.accounts.jwt, jwt_secret.as_deref(), &folder)?;
+        let passwords = Passwords::new(settings.accounts.hash_workers)?;
+        let Opened { store, ground, workers } =
+            Store::open(&database, &settings.database, content.catalog.clone())
+                .map_err(|error| anyhow!("cannot use the database {database}: {error}"))?;
+        tracing::info!(%database, "database ready");
+
+        let services = Arc::new(Services {
+            content: content.clone(),
+            store,
+            roster: Default::default(),
+            metrics: Default::default(),
+            zones: Default::default(),
+        });
+        let mut ground_by_zone = HashMap::<_, Vec<_>>::new();
+        ground.into_iter().for_each(|lying| {
+            ground_by_zone.entry(lying.spot.zone.clone()).or_default().push(lying)
+        });
+        let start = |zone: &Arc<crate::content::ZoneTemplate>| {
+            zone::start(&services, zone.id, ground_by_zone.remove(&zone.name).unwrap_or_default())
+        };
+        let zone_threads = content
+            .zones
+            .iter()
+            .map(start)
+            .collect::<Result<_, _>>()
+            .context("cannot start a zone")?;
+
+        let mut server = Self {
+            address: settings.server.listen,
+            services: services.clone(),
+            stopping: watch::Sender::new(false),
+            listeners: JoinSet::new(),
+            zone_threads,
+            store_threads: workers,
+        };
+        server.open_ports(Accounts { services, passwords, tokens }, admin_token)?;
+        server.listeners.spawn(keep_up(server.services.clone()));
+        Ok(server)
+    }
+
+    fn open_ports(
+        &mut self,
+        accounts: Accounts,
+        admin_token: Option<String>,
+    ) -> anyhow::Result<()> {
+        let content = self.services.content.clone();
+        let settings = &content.settings.server;
+        if let Some(address) = settings.admin {
+            self.serve_http(
+                listen("admin", address)?,
+                admin::router(self.services.clone(), admin_token),
+            );
+        }
+        let door = Door {
+            accounts: Arc::new(accounts),
+            places: Arc::new(Semaphore::new(content.settings.limits.connections as usize)),
+            stopping: self.stopping.subscribe(),
+        };
+        for zone in &content.zones {
+            let Some(address) = zone.listen else { continue };
+            self.listeners
+                .spawn(door.clone().admit_from(listen(&format!("zone {}", zone.name), address)?));
+        }
+        let game = listen("game", settings.listen)?;
+        self.address = game.local_addr()?;
+        self.listeners.spawn(door.admit_from(game));
+        if let Some(address) = settings.http {
+            let page = format!(
+                "This is a Zoneline world. Game clients connect to TCP port {}.\n",
+                self.address.port()
+            );
+            self.serve_http(
+                listen("http", address)?,
+                axum::Router::new().route("/", axum::routing::get(page)),
+            );
+        }
+        Ok(())
+    }
+
+    fn serve_http(&mut self, listener: TcpListener, router: axum::Router) {
+        let mut stopping = self.stopping.subscribe();
+        // Idle connections must close too, since each holds the store open.
+        let stopped = async move { drop(stopping.wait_for(|&stopping| stopping).await) };
+        self.listeners.spawn(async move {
+            drop(axum::serve(listener, router).with_graceful_shutdown(stopped).await)
+        });
+    }
+
+    /// Saves and disconnects everyone. Fails if that outlasts `shutdown_seconds`.
+    pub(crate) async fn stop(self) -> anyhow::Result<()> {
+        let Self { services, stopping, mut listeners, zone_threads, store_threads, .. } = self;
+        let limit = Duration::from_secs_f64(services.content.settings.server.shutdown_seconds);
+        let deadline = tokio::time::Instant::now() + limit;
+        stopping.send_replace(true);
+        services.zones.iter().for_each(|zone| zone.stop());
+        drop(services);
+        listeners.shutdown().await;
+
+        tokio::time::timeout_at(deadline, all_finished(&zone_threads)).await.map_err(|_| {
+            anyhow!("the last saves did not land within {limit:?}; items are safe, but some positions are older")
+        })?;
+        // Only tidiness is left: closing the database folds SQLite's log into its file.
+        let _ = tokio::time::timeout_at(deadline, all_finished(&store_threads)).await;
+        Ok(())
+    }
+}
+
+fn listen(endpoint: &str, address: SocketAddr) -> anyhow::Result<TcpListener> {
+    let listener =
+        net::listen(address).with_context(|| format!("cannot listen on {address} ({endpoint})"))?;
+    tracing::info!(endpoint, address = %listener.local_addr()?, "listening");
+    Ok(listener)
+}
+
+async fn keep_up(services: Arc<Services>) {
+    let settings = &services.content.settings.database;
+    loop {
+        if let Err(cause) =
+            services.store.keep_up(settings.ledger_days, settings.request_id_days).await
+        {
+            tracing::warn!(%cause, "pruning is put off");
+        }
+        tokio::time::sleep(UPKEEP_INTERVAL).await;
+    }
+}
+
+/// A thread that is stuck in a database call cannot be joined with a deadline, so this polls.
+async fn all_finished(threads: &[JoinHandle<()>]) {
+    while !threads.iter().all(JoinHandle::is_finished) {
+        tokio::time::sleep(THREAD_POLL_INTERVAL).await;
+    }
+}
+
+#[cfg(test)]
+mod tests;

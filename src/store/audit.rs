@@ -1,0 +1,195 @@
+//! Recomputes every holding from the ledger, and compares it with what is stored.
+//!
+//! All of it reads one snapshot, so a live server neither disturbs it nor waits for it.
+
+use diesel::connection::SimpleConnection;
+use diesel::prelude::*;
+use diesel::sql_types::{BigInt, Integer};
+use serde::Serialize;
+
+use super::connection::{Db, hex};
+use super::rows::ItemRow;
+use super::schema::{characters, counters, item_instances, ledger};
+use super::upkeep::ISSUED;
+use super::{DatabaseUrl, StoreError, setup};
+use crate::items::EntryKind;
+
+/// Bounds the memory that a badly damaged database can take.
+const MAX_DIFFERENCES: usize = 10_000;
+const MAX_TRACE_ENTRIES: i64 = 10_000;
+const ITEMS_A_PAGE: i64 = 10_000;
+
+#[derive(Debug, Serialize)]
+pub(crate) struct Audit {
+    pub(crate) characters: i64,
+    pub(crate) items: i64,
+    pub(crate) ledger_entries: i64,
+    pub(crate) pruned_entries: i64,
+    pub(crate) differences: Vec<Difference>,
+    /// The latest entries of the traced item or character, oldest first.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) trace: Option<Vec<TraceEntry>>,
+}
+
+#[derive(Debug, Serialize)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub(crate) enum Difference {
+    /// A holder has more or less of a stack, or of money, than the ledger gave it.
+    Holding(Holding),
+    /// The entries of a template do not sum to what was created less what was destroyed.
+    Unbalanced { template_id: i32, excess: i64 },
+    /// A column of the row is not what the server wrote.
+    Edited { item_instance_id: i64, character_id: i64, template_id: i32 },
+}
+
+#[derive(Debug, Serialize, QueryableByName)]
+pub(crate) struct Holding {
+    #[diesel(sql_type = BigInt)]
+    pub(crate) character_id: i64,
+    #[diesel(sql_type = BigInt)]
+    pub(crate) item_instance_id: i64,
+    #[diesel(sql_type = Integer)]
+    pub(crate) template_id: i32,
+    #[diesel(sql_type = BigInt)]
+    pub(crate) stored: i64,
+    #[diesel(sql_type = BigInt)]
+    pub(crate) expected: i64,
+}
+
+#[derive(Debug, Serialize)]
+pub(crate) struct TraceEntry {
+    pub(crate) entry_id: i64,
+    pub(crate) kind: &'static str,
+    pub(crate) character_id: i64,
+    pub(crate) item_instance_id: i64,
+    pub(crate) template_id: i32,
+    pub(crate) delta: i64,
+    pub(crate) reason: String,
+    pub(crate) client_request_id: Option<String>,
+    pub(crate) created_at: i64,
+}
+
+pub(crate) enum Trace {
+    Item(i64),
+    /// A name, or else the id of a character that may have been deleted.
+    Character(String),
+}
+
+pub(crate) fn audit(url: &DatabaseUrl, trace: Option<&Trace>) -> Result<Audit, StoreError> {
+    let db = &mut setup::open_to_read(url)?;
+    db.batch_execute(db.dialect().begin_snapshot)?;
+    let mut differences: Vec<_> = holdings(db)?.into_iter().map(Difference::Holding).collect();
+    differences.extend(unbalanced_templates(db)?);
+    find_edited_rows(db, &mut differences)?;
+    Ok(Audit {
+        characters: characters::table.count().get_result(db)?,
+        items: item_instances::table.count().get_result(db)?,
+        ledger_entries: ledger::table.count().get_result(db)?,
+        pruned_entries: counters::table
+            .find("pruned_entries")
+            .select(counters::value)
+            .get_result(db)?,
+        differences,
+        trace: trace.map(|trace| entries_of(db, trace)).transpose()?,
+    })
+}
+
+fn holdings(db: &mut Db) -> QueryResult<Vec<Holding>> {
+    let big_int = db.dialect().big_int;
+    let query = format!(
+        "SELECT character_id, item_instance_id, template_id,
+                CAST(SUM(has) AS {big_int}) AS stored, CAST(SUM(due) AS {big_int}) AS expected
+         FROM (SELECT character_id, item_instance_id, template_id, 0 AS has, delta AS due FROM ledger
+               UNION ALL SELECT character_id, item_instance_id, template_id, 0, quantity
+                         FROM ledger_balances WHERE character_id <> {ISSUED}
+               UNION ALL SELECT COALESCE(character_id, 0), item_instance_id, template_id, quantity, 0
+                         FROM item_instances
+               UNION ALL SELECT character_id, 0, 0, money, 0 FROM character_inventories) AS sides
+         GROUP BY character_id, item_instance_id, template_id HAVING SUM(has) <> SUM(due)
+         ORDER BY character_id, item_instance_id LIMIT {MAX_DIFFERENCES}"
+    );
+    diesel::sql_query(query).load(db)
+}
+
+/// Moves come in pairs, so they cancel out unless an entry was forged to match a forged item.
+fn unbalanced_templates(db: &mut Db) -> QueryResult<impl Iterator<Item = Difference> + use<>> {
+    #[derive(QueryableByName)]
+    struct Row {
+        #[diesel(sql_type = Integer)]
+        template_id: i32,
+        #[diesel(sql_type = BigInt)]
+        excess: i64,
+    }
+    let (big_int, moved) = (db.dialect().big_int, EntryKind::Moved as i32);
+    let query = format!(
+        "SELECT template_id, CAST(SUM(delta) AS {big_int}) AS excess
+         FROM (SELECT template_id, delta FROM ledger WHERE kind = {moved}
+               UNION ALL SELECT template_id, CASE character_id WHEN {ISSUED} THEN -quantity ELSE quantity END
+                         FROM ledger_balances) AS moves
+         GROUP BY template_id HAVING SUM(delta) <> 0 ORDER BY template_id LIMIT {MAX_DIFFERENCES}"
+    );
+    let rows: Vec<Row> = diesel::sql_query(query).load(db)?;
+    Ok(rows
+        .into_iter()
+        .map(|Row { template_id, excess }| Difference::Unbalanced { template_id, excess }))
+}
+
+fn find_edited_rows(db: &mut Db, differences: &mut Vec<Difference>) -> QueryResult<()> {
+    let id = item_instances::item_instance_id;
+    let mut after = i64::MIN;
+    while differences.len() < MAX_DIFFERENCES {
+        let page: Vec<ItemRow> =
+            item_instances::table.filter(id.gt(after)).order(id).limit(ITEMS_A_PAGE).load(db)?;
+        let Some(last) = page.last() else { break };
+        after = last.item_instance_id;
+        differences.extend(page.iter().filter(|row| !row.is_as_written()).map(|row| {
+            Difference::Edited {
+                item_instance_id: row.item_instance_id,
+                character_id: row.character_id.unwrap_or(0),
+                template_id: row.template_id,
+            }
+        }));
+    }
+    Ok(())
+}
+
+fn entries_of(db: &mut Db, trace: &Trace) -> Result<Vec<TraceEntry>, StoreError> {
+    type Row = (i64, i32, i64, i64, i32, i64, String, Option<Vec<u8>>, i64);
+    let latest = ledger::table.order(ledger::entry_id.desc()).limit(MAX_TRACE_ENTRIES);
+    let rows: Vec<Row> = match trace {
+        Trace::Item(id) => latest.filter(ledger::item_instance_id.eq(id)).load(db)?,
+        Trace::Character(name) => {
+            let by_name = super::characters::find(db, name)?.map(|found| found.id.0.cast_signed());
+            let id = by_name
+                .or(name.parse().ok())
+                .ok_or_else(|| StoreError::NoSuchCharacter(name.clone()))?;
+            latest.filter(ledger::character_id.eq(id)).load(db)?
+        }
+    };
+    let entry = |(
+        entry_id,
+        kind,
+        character_id,
+        item_instance_id,
+        template_id,
+        delta,
+        reason,
+        key,
+        created_at,
+    ): Row| TraceEntry {
+        entry_id,
+        kind: match kind {
+            kind if kind == EntryKind::Created as i32 => "created",
+            kind if kind == EntryKind::Destroyed as i32 => "destroyed",
+            _ => "moved",
+        },
+        character_id,
+        item_instance_id,
+        template_id,
+        delta,
+        reason,
+        client_request_id: key.as_deref().map(hex),
+        created_at,
+    };
+    Ok(rows.into_iter().rev().map(entry).collect())
+}

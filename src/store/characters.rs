@@ -1,0 +1,197 @@
+//! Listing, creating, entering and deleting characters.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use diesel::prelude::*;
+
+use super::connection::Db;
+use super::job::{Failure, Session};
+use super::schema::{accounts, character_inventories, characters};
+use super::writes::Writes;
+use super::{Store, rows};
+use crate::base::{AccountId, CharacterId, ErrorCode, Refusal, Vec2, require};
+use crate::content::Content;
+use crate::game::{Character, Vitals};
+use crate::items::{Books, Draft, Inventory, Kind, Place, commerce};
+
+pub(crate) struct Listed {
+    pub(crate) id: CharacterId,
+    pub(crate) account: AccountId,
+    pub(crate) name: String,
+    pub(crate) zone: String,
+}
+
+const LISTED: (
+    characters::character_id,
+    characters::account_id,
+    characters::name,
+    characters::zone,
+) = (characters::character_id, characters::account_id, characters::name, characters::zone);
+
+impl From<(i64, i64, String, String)> for Listed {
+    fn from((id, account, name, zone): (i64, i64, String, String)) -> Self {
+        Self {
+            id: CharacterId(id.cast_unsigned()),
+            account: AccountId(account.cast_unsigned()),
+            name,
+            zone,
+        }
+    }
+}
+
+impl Store {
+    pub(crate) async fn list_characters(&self, account: AccountId) -> Result<Vec<Listed>, Refusal> {
+        self.run(move |session| Ok(list(session.db, account)?)).await
+    }
+
+    pub(crate) async fn find_character(&self, name: String) -> Result<Option<Listed>, Refusal> {
+        self.run(move |session| Ok(find(session.db, &name)?)).await
+    }
+
+    pub(crate) async fn create_character(
+        &self,
+        account: AccountId,
+        name: String,
+        content: Arc<Content>,
+    ) -> Result<Listed, Refusal> {
+        self.run(move |session| create(session, account, &name, &content)).await
+    }
+
+    /// Raises the epoch, which ends the writes of every earlier login, and loads the character.
+    pub(crate) async fn enter_character(&self, id: CharacterId) -> Result<Character, Refusal> {
+        self.run(move |session| {
+            let (epoch, inventory) = lock_and_load(session.db, id)?;
+            let row = characters::table.find(id.0.cast_signed());
+            let new_login =
+                (characters::epoch.eq(epoch.cast_signed() + 1), characters::save_sequence.eq(0));
+            diesel::update(row).set(new_login).execute(session.db)?;
+
+            let columns = (
+                characters::name,
+                characters::zone,
+                characters::x,
+                characters::y,
+                characters::health,
+            );
+            let (name, zone, x, y, health): (_, _, Option<f64>, Option<f64>, i64) =
+                row.select(columns).get_result(session.db)?;
+            let position = x.zip(y).map_or(Vec2::NAN, |(x, y)| Vec2::new(x as f32, y as f32));
+            let health = health.clamp(0, u32::MAX.into()) as u32;
+            Ok(Character::loaded(name, epoch + 1, Vitals { zone, position, health }, inventory))
+        })
+        .await
+    }
+
+    pub(crate) async fn delete_character(&self, id: CharacterId) -> Result<(), Refusal> {
+        self.run(move |session| {
+            let (_, inventory) = lock_and_load(session.db, id)?;
+            apply(session, &inventory, "character_deleted", |draft| {
+                for kind in Kind::ALL {
+                    for (&slot, item) in inventory.container(kind) {
+                        let held = draft.take(Place { party: 0, kind, slot }, item.quantity)?;
+                        draft.destroy(held);
+                    }
+                }
+                draft.charge(0, inventory.money)
+            })?;
+            diesel::delete(character_inventories::table.find(id.0.cast_signed()))
+                .execute(session.db)?;
+            diesel::delete(characters::table.find(id.0.cast_signed())).execute(session.db)?;
+            Ok(())
+        })
+        .await
+    }
+}
+
+fn list(db: &mut Db, account: AccountId) -> QueryResult<Vec<Listed>> {
+    let query = characters::table.filter(characters::account_id.eq(account.0.cast_signed()));
+    let rows: Vec<(_, _, _, _)> = query.order(characters::character_id).select(LISTED).load(db)?;
+    Ok(rows.into_iter().map(Listed::from).collect())
+}
+
+pub(super) fn find(db: &mut Db, name: &str) -> QueryResult<Option<Listed>> {
+    // PostgreSQL refuses a NUL even in a comparison.
+    let key = name.to_lowercase().replace('\0', " ");
+    let query = characters::table.filter(characters::name_key.eq(key)).select(LISTED);
+    Ok(query.get_result::<(_, _, _, _)>(db).optional()?.map(Listed::from))
+}
+
+fn create(
+    session: &mut Session<'_>,
+    account: AccountId,
+    name: &str,
+    content: &Content,
+) -> Result<Listed, Failure> {
+    let settings = &content.settings.characters;
+    // Locks the account, so that two connections cannot both take its last place.
+    let account_row = accounts::table.find(account.0.cast_signed());
+    diesel::update(account_row)
+        .set(accounts::created_at.eq(accounts::created_at))
+        .execute(session.db)?;
+    require(find(session.db, name)?.is_none(), ErrorCode::NameTaken, "the name is taken")?;
+    let has_room =
+        list(session.db, account)?.len() < content.settings.accounts.max_characters as usize;
+    require(
+        has_room,
+        ErrorCode::TooManyCharacters,
+        "the account has no room for another character",
+    )?;
+
+    let zone = content.zone(content.start_zone).name.clone();
+    let character = (
+        characters::account_id.eq(account.0.cast_signed()),
+        characters::name.eq(name),
+        characters::name_key.eq(name.to_lowercase()),
+        characters::zone.eq(&zone),
+        characters::health.eq(i64::from(settings.max_health)),
+        characters::created_at.eq(session.now_ms.cast_signed()),
+    );
+    let insert = diesel::insert_into(characters::table).values(character);
+    let id: i64 = insert.returning(characters::character_id).get_result(session.db)?;
+    let inventory = (
+        character_inventories::character_id.eq(id),
+        character_inventories::capacity.eq(settings.bag_slots.cast_signed()),
+        character_inventories::bank_capacity.eq(settings.bank_slots.cast_signed()),
+        character_inventories::revision.eq(0),
+    );
+    diesel::insert_into(character_inventories::table).values(inventory).execute(session.db)?;
+
+    let id = CharacterId(id.cast_unsigned());
+    apply(
+        session,
+        &Inventory::empty(id, settings.bag_slots, settings.bank_slots),
+        "character_created",
+        |draft| {
+            commerce::grant_all(draft, &settings.items)?;
+            draft.credit(0, settings.money.into())
+        },
+    )?;
+    Ok(Listed { id, account, name: name.to_owned(), zone })
+}
+
+fn lock_and_load(db: &mut Db, id: CharacterId) -> Result<(u64, Inventory), Failure> {
+    let head = rows::lock_heads(db, &[id])?.remove(&id).ok_or(Refusal::NO_SUCH_CHARACTER)?;
+    let inventory = rows::load_inventories(db, &[&head])?.remove(&id).ok_or(Refusal::INTERNAL)?;
+    Ok((head.epoch(), inventory))
+}
+
+/// Runs a plan that is part of creating or deleting the character, and so needs no key.
+fn apply(
+    session: &mut Session<'_>,
+    before: &Inventory,
+    reason: &'static str,
+    plan: impl FnOnce(&mut Draft<'_>) -> Result<(), Refusal>,
+) -> Result<(), Failure> {
+    let (catalog, now_ms) = (session.catalog, session.now_ms);
+    let books =
+        Books { catalog, ground: &BTreeMap::new(), next_item_id: session.item_ids.start, now_ms };
+    let mut draft = Draft::new(vec![before.clone()], &books, rand::random());
+    plan(&mut draft)?;
+    let changes = draft.finish()?;
+    session.use_item_ids_below(changes.next_item_id)?;
+    let mut writes = Writes::new(now_ms);
+    writes.changes(&changes, reason, None);
+    writes.inventory(before, &changes.inventories[0]);
+    Ok(writes.flush(session.db)?)
+}

@@ -1,0 +1,153 @@
+//! All SQL. Callers queue a job and get a [`Pending`]; worker threads do the blocking.
+
+mod accounts;
+mod audit;
+mod batch;
+mod characters;
+mod connection;
+mod job;
+mod pending;
+mod rows;
+mod schema;
+mod setup;
+mod upkeep;
+mod url;
+mod worker;
+mod writes;
+
+use std::sync::Arc;
+use std::thread::{self, JoinHandle};
+use std::time::{Duration, Instant, SystemTime};
+
+pub(crate) use audit::{Audit, Difference, Holding, Trace, TraceEntry, audit};
+pub(crate) use characters::Listed;
+pub(crate) use job::Saved;
+pub(crate) use pending::Pending;
+pub(crate) use setup::back_up;
+pub(crate) use url::DatabaseUrl;
+
+use crate::base::{Refusal, TemplateId};
+use crate::content::{Catalog, DatabaseSettings};
+use crate::game::Save;
+use crate::items::{GroundItem, Receipt, Transaction};
+use job::{Failure, FnTask, Job, SaveJob, Session, TransactionJob, Work};
+use pending::job_ends;
+use worker::{Connector, Worker};
+
+/// Also caps the pool's pause between attempts to reconnect, at half of this.
+const CONNECTION_TIMEOUT: Duration = Duration::from_secs(1);
+
+/// Why a database cannot be opened or read.
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum StoreError {
+    #[error("cannot connect: {0}")]
+    Connect(String),
+    #[error("{0}")]
+    Query(#[from] diesel::result::Error),
+    #[error("a migration failed: {0}")]
+    Migration(Box<dyn std::error::Error + Send + Sync>),
+    #[error("it is not a Zoneline database: {0}")]
+    NotZoneline(diesel::result::Error),
+    #[error("it is newer than this build, which lacks migration {0}; upgrade zoneline")]
+    Newer(String),
+    #[error("it is older than this build; start the server on it once to upgrade it")]
+    Older,
+    #[error("players own items of template {0}, which items.csv no longer has; put its row back")]
+    TemplateInUse(TemplateId),
+    #[error("no character is named `{0}`")]
+    NoSuchCharacter(String),
+    #[error("`backup` copies SQLite files; use mariadb-dump or pg_dump for a database server")]
+    BackupNeedsSqlite,
+    #[error("cannot start a worker thread: {0}")]
+    Thread(#[from] std::io::Error),
+}
+
+#[derive(Clone)]
+pub(crate) struct Store {
+    queue: flume::Sender<Job>,
+    /// How long anyone waits for a job.
+    pub(crate) timeout: Duration,
+}
+
+pub(crate) struct Opened {
+    pub(crate) store: Store,
+    pub(crate) ground: Vec<GroundItem>,
+    /// These end once every `Store` is dropped and the queue is empty.
+    pub(crate) workers: Vec<JoinHandle<()>>,
+}
+
+impl Store {
+    pub(crate) fn open(
+        url: &DatabaseUrl,
+        settings: &DatabaseSettings,
+        catalog: Arc<Catalog>,
+    ) -> Result<Opened, StoreError> {
+        let ground = rows::load_ground(&mut setup::open_to_serve(url, &catalog)?, now_ms())?;
+        let sole_writer = matches!(url, DatabaseUrl::Sqlite(_)).then(Arc::default);
+        let pool = r2d2::Pool::builder()
+            // Workers that take turns share one connection, and with it a warm page cache.
+            .max_size(if sole_writer.is_some() { 1 } else { settings.workers })
+            .connection_timeout(CONNECTION_TIMEOUT)
+            .test_on_check_out(false)
+            .error_handler(Box::new(r2d2::NopErrorHandler))
+            .build_unchecked(Connector(url.clone()));
+        let (sender, queue) = flume::bounded(settings.queue as usize);
+        let batch_limit = settings.batch as usize;
+        let worker = Worker {
+            queue,
+            pool,
+            catalog,
+            batch_limit,
+            sole_writer,
+            item_ids: 1..1,
+            in_outage: false,
+        };
+        let spawn = |number| {
+            let worker = worker.clone();
+            thread::Builder::new().name(format!("db-{number}")).spawn(move || worker.run())
+        };
+        let workers = (1..=settings.workers).map(spawn).collect::<Result<_, _>>()?;
+        Ok(Opened { store: Self { queue: sender, timeout: settings.timeout() }, ground, workers })
+    }
+
+    pub(crate) fn transact(&self, transaction: Transaction) -> Result<Pending<Receipt>, Refusal> {
+        let (promise, pending) = job_ends();
+        self.enqueue(Work::Transaction(Box::new(TransactionJob {
+            transaction,
+            promise,
+            receipt: None,
+            doubted: None,
+        })))?;
+        Ok(pending)
+    }
+
+    pub(crate) fn save(&self, save: Save) -> Result<Pending<Saved>, Refusal> {
+        let (promise, pending) = job_ends();
+        self.enqueue(Work::Save(SaveJob { save, promise, result: None }))?;
+        Ok(pending)
+    }
+
+    pub(crate) fn queued_jobs(&self) -> usize {
+        self.queue.len()
+    }
+
+    /// Runs `body` in a database transaction of its own, and again if that fails.
+    async fn run<T: Send + 'static>(
+        &self,
+        body: impl Fn(&mut Session<'_>) -> Result<T, Failure> + Send + 'static,
+    ) -> Result<T, Refusal> {
+        let (promise, pending) = job_ends();
+        self.enqueue(Work::Task(Box::new(FnTask { body, promise, result: None })))?;
+        pending.wait(self.timeout).await
+    }
+
+    fn enqueue(&self, work: Work) -> Result<(), Refusal> {
+        let job = Job { work, deadline: Instant::now() + self.timeout, in_doubt: false };
+        self.queue.try_send(job).map_err(|_| Refusal::BUSY)
+    }
+}
+
+/// Milliseconds since 1970, as every stored time is.
+pub(crate) fn now_ms() -> u64 {
+    SystemTime::UNIX_EPOCH.elapsed().map_or(0, |since| since.as_millis() as u64)
+}

@@ -1,0 +1,127 @@
+//! The tables, as diesel sees them. The migrations describe each column.
+
+diesel::table! {
+    accounts (account_id) {
+        account_id -> BigInt,
+        login -> Text,
+        password_hash -> Nullable<Text>,
+        created_at -> BigInt,
+    }
+}
+
+diesel::table! {
+    characters (character_id) {
+        character_id -> BigInt,
+        account_id -> BigInt,
+        name -> Text,
+        name_key -> Text,
+        zone -> Text,
+        x -> Nullable<Double>,
+        y -> Nullable<Double>,
+        health -> BigInt,
+        epoch -> BigInt,
+        save_sequence -> BigInt,
+        created_at -> BigInt,
+    }
+}
+
+diesel::table! {
+    character_inventories (character_id) {
+        character_id -> BigInt,
+        capacity -> Integer,
+        bank_capacity -> Integer,
+        money -> BigInt,
+        revision -> BigInt,
+        updated_at -> BigInt,
+    }
+}
+
+diesel::table! {
+    item_templates (template_id) {
+        template_id -> Integer,
+        name -> Text,
+        max_stack -> Integer,
+        usable -> Integer,
+        effect_type -> Integer,
+        effect_value -> Integer,
+    }
+}
+
+diesel::table! {
+    item_instances (item_instance_id) {
+        item_instance_id -> BigInt,
+        character_id -> Nullable<BigInt>,
+        template_id -> Integer,
+        container_type -> Integer,
+        slot_index -> Integer,
+        quantity -> Integer,
+        durability -> Integer,
+        bind_flags -> Integer,
+        upgrade_level -> Integer,
+        stats -> Nullable<Text>,
+        seal -> BigInt,
+        version -> BigInt,
+        created_at -> BigInt,
+        updated_at -> BigInt,
+    }
+}
+
+diesel::table! {
+    ground_spots (item_instance_id) {
+        item_instance_id -> BigInt,
+        zone -> Text,
+        x -> Double,
+        y -> Double,
+        owner_id -> BigInt,
+        public_at -> BigInt,
+        expires_at -> BigInt,
+    }
+}
+
+diesel::table! {
+    inventory_operations (operation_id) {
+        operation_id -> BigInt,
+        character_id -> BigInt,
+        client_request_id -> Binary,
+        operation_type -> Integer,
+        reason_code -> Text,
+        item_instance_id -> Nullable<BigInt>,
+        quantity_delta -> BigInt,
+        detail -> Integer,
+        fingerprint -> BigInt,
+        created_at -> BigInt,
+    }
+}
+
+diesel::table! {
+    ledger (entry_id) {
+        entry_id -> BigInt,
+        kind -> Integer,
+        character_id -> BigInt,
+        item_instance_id -> BigInt,
+        template_id -> Integer,
+        delta -> BigInt,
+        reason -> Text,
+        client_request_id -> Nullable<Binary>,
+        created_at -> BigInt,
+    }
+}
+
+diesel::table! {
+    ledger_balances (item_instance_id, character_id, template_id) {
+        character_id -> BigInt,
+        item_instance_id -> BigInt,
+        template_id -> Integer,
+        quantity -> BigInt,
+    }
+}
+
+diesel::table! {
+    counters (name) {
+        name -> Text,
+        value -> BigInt,
+    }
+}
+
+diesel::joinable!(ground_spots -> item_instances (item_instance_id));
+diesel::allow_tables_to_appear_in_same_query!(ground_spots, item_instances);

@@ -1,0 +1,128 @@
+//! Opening a database: migrations, templates, and what lies on the ground.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use diesel::connection::SimpleConnection;
+use diesel::migration::MigrationSource;
+use diesel::prelude::*;
+use diesel::sql_types::Text;
+use diesel_migrations::{EmbeddedMigrations, MigrationHarness, embed_migrations};
+
+use super::connection::{Db, insert_all, on_backend};
+use super::schema::{item_instances, item_templates};
+use super::{DatabaseUrl, StoreError};
+use crate::base::TemplateId;
+use crate::content::Catalog;
+
+const SQLITE: EmbeddedMigrations = embed_migrations!("migrations/sqlite");
+#[cfg(feature = "mariadb")]
+const MARIADB: EmbeddedMigrations = embed_migrations!("migrations/mariadb");
+#[cfg(feature = "postgres")]
+const POSTGRES: EmbeddedMigrations = embed_migrations!("migrations/postgres");
+
+fn migrations(db: &Db) -> EmbeddedMigrations {
+    match db {
+        Db::Sqlite(_) => SQLITE,
+        #[cfg(feature = "mariadb")]
+        Db::Mariadb(_) => MARIADB,
+        #[cfg(feature = "postgres")]
+        Db::Postgres(_) => POSTGRES,
+    }
+}
+
+/// Creates or upgrades the tables, and brings `item_templates` in step with the catalog.
+pub(super) fn open_to_serve(url: &DatabaseUrl, catalog: &Catalog) -> Result<Db, StoreError> {
+    let mut db = Db::connect(url)?;
+    if matches!(db, Db::Sqlite(_)) {
+        db.batch_execute("PRAGMA journal_mode = WAL")?;
+    }
+    on_backend!(&mut db, |connection| connection.applied_migrations().map(drop))
+        .map_err(StoreError::Migration)?;
+    if !is_up_to_date(&mut db)? {
+        let migrations = migrations(&db);
+        on_backend!(&mut db, |connection| connection.run_pending_migrations(migrations).map(drop))
+            .map_err(StoreError::Migration)?;
+    }
+    db.batch_execute(db.dialect().begin_write)?;
+    sync_templates(&mut db, catalog)?;
+    db.batch_execute("COMMIT")?;
+    Ok(db)
+}
+
+/// Opens a database that a server has set up, and changes nothing.
+pub(super) fn open_to_read(url: &DatabaseUrl) -> Result<Db, StoreError> {
+    if matches!(url, DatabaseUrl::Sqlite(path) if !Path::new(path).exists()) {
+        return Err(StoreError::Connect("the file does not exist".into()));
+    }
+    let mut db = Db::connect(url)?;
+    if is_up_to_date(&mut db)? { Ok(db) } else { Err(StoreError::Older) }
+}
+
+/// Copies a SQLite database, as of one moment, to a new file.
+pub(crate) fn back_up(url: &DatabaseUrl, target: &Path) -> Result<(), StoreError> {
+    let mut db = open_to_read(url)?;
+    if !matches!(db, Db::Sqlite(_)) {
+        return Err(StoreError::BackupNeedsSqlite);
+    }
+    diesel::sql_query("VACUUM INTO ?")
+        .bind::<Text, _>(target.to_string_lossy())
+        .execute(&mut db)?;
+    Ok(())
+}
+
+/// Fails for a database that has a migration unknown to this build.
+fn is_up_to_date(db: &mut Db) -> Result<bool, StoreError> {
+    #[derive(QueryableByName)]
+    struct Applied {
+        #[diesel(sql_type = Text)]
+        version: String,
+    }
+    let applied: Vec<Applied> = diesel::sql_query("SELECT version FROM __diesel_schema_migrations")
+        .load(db)
+        .map_err(StoreError::NotZoneline)?;
+    let known = MigrationSource::<diesel::sqlite::Sqlite>::migrations(&migrations(db))
+        .map_err(StoreError::Migration)?;
+    let known: BTreeSet<_> =
+        known.iter().map(|migration| migration.name().version().to_string()).collect();
+    match applied.iter().find(|applied| !known.contains(&applied.version)) {
+        Some(unknown) => Err(StoreError::Newer(unknown.version.clone())),
+        None => Ok(applied.len() == known.len()),
+    }
+}
+
+#[derive(PartialEq, Insertable, Queryable)]
+#[diesel(table_name = item_templates, treat_none_as_default_value = false)]
+struct TemplateRow {
+    template_id: i32,
+    name: String,
+    max_stack: i32,
+    usable: i32,
+    effect_type: i32,
+    effect_value: i32,
+}
+
+fn sync_templates(db: &mut Db, catalog: &Catalog) -> Result<(), StoreError> {
+    let rows = catalog.iter().map(|template| TemplateRow {
+        template_id: template.id.0.cast_signed(),
+        name: template.name.clone(),
+        max_stack: template.max_stack.cast_signed(),
+        usable: template.usable.into(),
+        effect_type: template.effect.number().cast_signed(),
+        effect_value: template.effect_value.cast_signed(),
+    });
+    let rows: Vec<_> = rows.collect();
+    let stored: Vec<TemplateRow> =
+        item_templates::table.order(item_templates::template_id).load(db)?;
+    if stored == rows {
+        return Ok(());
+    }
+    let owned: Vec<i32> =
+        item_instances::table.select(item_instances::template_id).distinct().load(db)?;
+    let mut owned = owned.into_iter().map(|id| TemplateId(id.cast_unsigned()));
+    if let Some(missing) = owned.find(|&id| catalog.get(id).is_none()) {
+        return Err(StoreError::TemplateInUse(missing));
+    }
+    diesel::delete(item_templates::table).execute(db)?;
+    Ok(insert_all!(db, item_templates::table, rows)?)
+}

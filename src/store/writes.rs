@@ -1,0 +1,173 @@
+//! The rows that a batch changes, gathered so that each table takes one statement.
+
+use diesel::prelude::*;
+
+use super::connection::{Db, ROWS_A_STATEMENT, insert_all, on_backend};
+use super::rows::{ItemRow, SpotRow};
+use super::schema::{
+    character_inventories, characters, ground_spots, inventory_operations, item_instances, ledger,
+};
+use crate::game::Save;
+use crate::items::{Changes, Inventory, Outcome, Party};
+
+#[derive(Insertable)]
+#[diesel(table_name = inventory_operations, treat_none_as_default_value = false)]
+struct OperationRow {
+    character_id: i64,
+    client_request_id: Vec<u8>,
+    operation_type: i32,
+    reason_code: &'static str,
+    item_instance_id: Option<i64>,
+    quantity_delta: i64,
+    detail: i32,
+    fingerprint: i64,
+    created_at: i64,
+}
+
+#[derive(Insertable)]
+#[diesel(table_name = ledger, treat_none_as_default_value = false)]
+struct LedgerRow {
+    kind: i32,
+    character_id: i64,
+    item_instance_id: i64,
+    template_id: i32,
+    delta: i64,
+    reason: &'static str,
+    client_request_id: Option<Vec<u8>>,
+    created_at: i64,
+}
+
+#[derive(AsChangeset, Identifiable)]
+#[diesel(table_name = character_inventories, primary_key(character_id))]
+struct InventoryChange {
+    character_id: i64,
+    revision: i64,
+    money: i64,
+    updated_at: i64,
+}
+
+/// A field that is `None` stays out of the statement.
+#[derive(AsChangeset, Identifiable)]
+#[diesel(table_name = characters, primary_key(character_id))]
+struct CharacterChange {
+    character_id: i64,
+    save_sequence: i64,
+    zone: Option<String>,
+    x: Option<f64>,
+    y: Option<f64>,
+    health: Option<i64>,
+}
+
+#[derive(Default)]
+pub(super) struct Writes {
+    now_ms: u64,
+    old_items: Vec<i64>,
+    new_items: Vec<ItemRow>,
+    old_spots: Vec<i64>,
+    new_spots: Vec<SpotRow>,
+    inventories: Vec<InventoryChange>,
+    operations: Vec<OperationRow>,
+    ledger: Vec<LedgerRow>,
+    characters: Vec<CharacterChange>,
+}
+
+impl Writes {
+    pub(super) fn new(now_ms: u64) -> Self {
+        Self { now_ms, ..Self::default() }
+    }
+
+    pub(super) fn inventory(&mut self, before: &Inventory, after: &Inventory) {
+        if before.revision == after.revision {
+            return;
+        }
+        self.old_items.extend(before.items_not_in(after).map(|(.., item)| item.id.0.cast_signed()));
+        let rows = after.items_not_in(before).map(|(kind, slot, item)| {
+            ItemRow::new(item, Some((after.owner, kind, slot)), self.now_ms)
+        });
+        self.new_items.extend(rows);
+        self.inventories.push(InventoryChange {
+            character_id: after.owner.0.cast_signed(),
+            revision: after.revision.cast_signed(),
+            money: after.money.cast_signed(),
+            updated_at: self.now_ms.cast_signed(),
+        });
+    }
+
+    /// The ledger entries of a plan, and what it did on the ground.
+    pub(super) fn changes(
+        &mut self,
+        changes: &Changes,
+        reason: &'static str,
+        key: Option<[u8; 16]>,
+    ) {
+        self.ledger.extend(changes.entries.iter().map(|entry| LedgerRow {
+            kind: entry.kind as i32,
+            character_id: entry.holder.0.cast_signed(),
+            item_instance_id: entry.item.0.cast_signed(),
+            template_id: entry.template.0.cast_signed(),
+            delta: entry.delta,
+            reason,
+            client_request_id: key.map(Vec::from),
+            created_at: self.now_ms.cast_signed(),
+        }));
+        let picked_up = changes.picked_up.iter().map(|id| id.0.cast_signed());
+        self.old_items.extend(picked_up.clone());
+        self.old_spots.extend(picked_up);
+        self.new_items.extend(
+            changes.dropped.iter().map(|lying| ItemRow::new(&lying.item, None, self.now_ms)),
+        );
+        self.new_spots.extend(changes.dropped.iter().map(SpotRow::new));
+    }
+
+    pub(super) fn operation(&mut self, party: &Party, reason: &'static str, outcome: Outcome) {
+        self.operations.push(OperationRow {
+            character_id: party.character.0.cast_signed(),
+            client_request_id: party.key.id.into(),
+            operation_type: party.key.operation.into(),
+            reason_code: reason,
+            item_instance_id: outcome.item.map(|id| id.0.cast_signed()),
+            quantity_delta: outcome.quantity_delta,
+            detail: outcome.detail,
+            fingerprint: party.key.fingerprint,
+            created_at: self.now_ms.cast_signed(),
+        });
+    }
+
+    pub(super) fn save(&mut self, Save { character, sequence, fields, .. }: &Save) {
+        self.characters.push(CharacterChange {
+            character_id: character.0.cast_signed(),
+            save_sequence: sequence.cast_signed(),
+            zone: fields.zone.clone(),
+            x: fields.position.map(|position| position.x.into()),
+            y: fields.position.map(|position| position.y.into()),
+            health: fields.health.map(i64::from),
+        });
+    }
+
+    pub(super) fn flush(self, db: &mut Db) -> QueryResult<()> {
+        // A changed item is deleted and inserted again: updates would trip over the unique slot
+        // key halfway through a swap.
+        for ids in self.old_items.chunks(ROWS_A_STATEMENT) {
+            diesel::delete(
+                item_instances::table.filter(item_instances::item_instance_id.eq_any(ids)),
+            )
+            .execute(db)?;
+        }
+        for ids in self.old_spots.chunks(ROWS_A_STATEMENT) {
+            diesel::delete(ground_spots::table.filter(ground_spots::item_instance_id.eq_any(ids)))
+                .execute(db)?;
+        }
+        insert_all!(db, item_instances::table, self.new_items)?;
+        insert_all!(db, ground_spots::table, self.new_spots)?;
+        insert_all!(db, inventory_operations::table, self.operations)?;
+        insert_all!(db, ledger::table, self.ledger)?;
+        for changes in self.inventories.chunks(ROWS_A_STATEMENT) {
+            on_backend!(&mut *db, |connection| diesel::update(character_inventories::table)
+                .set(changes)
+                .execute(connection))?;
+        }
+        self.characters
+            .iter()
+            .try_for_each(|change| diesel::update(change).set(change).execute(db).map(drop))
+    }
+}

@@ -1,0 +1,93 @@
+//! A zone as other threads see it: a mailbox, and a count of its places.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU32, Ordering};
+
+use tokio::sync::watch;
+
+use super::handoff::Arrival;
+use crate::base::{ErrorCode, Refusal};
+use crate::content::ZoneTemplate;
+
+/// Each arrival holds a seat, so this much more room is for everything else.
+const SPARE_MAIL: usize = 64;
+
+pub(super) enum Mail {
+    Arrive(Arrival),
+    /// Lets a test stall the zone's thread, or make it panic.
+    #[cfg(test)]
+    Run(Box<dyn FnOnce() + Send>),
+}
+
+pub(crate) struct ZoneHandle {
+    pub(crate) template: Arc<ZoneTemplate>,
+    pub(super) mailbox: flume::Sender<Mail>,
+    pub(super) stopped: watch::Sender<bool>,
+    seats_taken: AtomicU32,
+}
+
+/// One of a zone's `max_players` places, held from before the handoff until the player leaves.
+pub(crate) struct Seat {
+    pub(super) zone: Arc<ZoneHandle>,
+}
+
+impl Drop for Seat {
+    fn drop(&mut self) {
+        self.zone.seats_taken.fetch_sub(1, Ordering::AcqRel);
+    }
+}
+
+impl ZoneHandle {
+    pub(super) fn new(template: Arc<ZoneTemplate>) -> (Arc<Self>, flume::Receiver<Mail>) {
+        let (mailbox, mail) = flume::bounded(template.max_players as usize + SPARE_MAIL);
+        (
+            Arc::new(Self {
+                template,
+                mailbox,
+                stopped: watch::Sender::new(false),
+                seats_taken: AtomicU32::new(0),
+            }),
+            mail,
+        )
+    }
+
+    pub(crate) fn reserve(self: &Arc<Self>) -> Result<Seat, Refusal> {
+        if self.is_stopped() {
+            return Err(self.unavailable());
+        }
+        let one_more = |taken| (taken < self.template.max_players).then_some(taken + 1);
+        match self.seats_taken.fetch_update(Ordering::AcqRel, Ordering::Acquire, one_more) {
+            Ok(_) => Ok(Seat { zone: self.clone() }),
+            Err(_) => {
+                Err(Refusal::new(ErrorCode::ZoneFull, format!("{} is full", self.template.name)))
+            }
+        }
+    }
+
+    pub(crate) fn seats_taken(&self) -> u32 {
+        self.seats_taken.load(Ordering::Acquire)
+    }
+
+    /// The zone saves and disconnects its players, and its thread ends.
+    pub(crate) fn stop(&self) {
+        self.stopped.send_replace(true);
+    }
+
+    pub(crate) fn is_stopped(&self) -> bool {
+        *self.stopped.borrow()
+    }
+
+    pub(super) fn unavailable(&self) -> Refusal {
+        Refusal::new(ErrorCode::ZoneUnavailable, format!("{} is not available", self.template.name))
+    }
+
+    #[cfg(test)]
+    pub(crate) fn run_on_thread(&self, action: impl FnOnce() + Send + 'static) {
+        assert!(self.mailbox.try_send(Mail::Run(Box::new(action))).is_ok());
+    }
+
+    #[cfg(test)]
+    pub(crate) fn unread_mail(&self) -> usize {
+        self.mailbox.len()
+    }
+}

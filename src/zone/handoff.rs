@@ -1,0 +1,174 @@
+//! Moving a player, with the live socket, to a zone's thread.
+//!
+//! The mail does not hold the player but a one-slot channel that does, and the sender keeps a
+//! second receiver. Whoever receives first has the player: the target, or else the sender, once
+//! the target has refused, died or kept silent. So a player is never in two zones, or in none.
+
+use std::collections::VecDeque;
+use std::time::Duration;
+
+use tokio::sync::oneshot;
+use zoneline_proto::{ClientMessage, SEnterGameRes, STransferRefused};
+
+use super::handle::{Mail, Seat};
+use super::player::{Exit, Player};
+use super::roster::Claim;
+use super::{Zone, leaving};
+use crate::base::{EntityId, Refusal, ZoneId};
+use crate::game::{Character, Entrance};
+use crate::net::Connection;
+
+const HANDOFF_TIMEOUT: Duration = Duration::from_secs(2);
+
+/// A player who is in no zone.
+pub(crate) struct Traveller {
+    pub(crate) connection: Connection,
+    pub(crate) character: Character,
+    pub(crate) claim: Claim,
+    /// Requests that were read but not yet handled.
+    pub(crate) waiting: VecDeque<(u32, ClientMessage)>,
+    /// The id of the `C_EnterGameReq` that the zone is to answer.
+    pub(crate) entering: Option<u32>,
+}
+
+pub(super) struct Arrival {
+    parcel: flume::Receiver<Box<Traveller>>,
+    seat: Seat,
+    entrance: Entrance,
+    /// Dropping it is the acknowledgement, so a zone that panics gives one too.
+    _handled: oneshot::Sender<()>,
+}
+
+/// A handoff that failed.
+pub(crate) struct Returned {
+    pub(crate) traveller: Box<Traveller>,
+    pub(crate) why: Refusal,
+}
+
+/// A failed transfer, back at the zone that kept the player's seat.
+pub(super) struct Homecoming {
+    returned: Returned,
+    seat: Seat,
+    target: String,
+}
+
+pub(crate) async fn hand_over(
+    mut traveller: Box<Traveller>,
+    seat: Seat,
+    entrance: Entrance,
+) -> Option<Returned> {
+    traveller.connection.park();
+    let (slot, parcel) = flume::bounded(1);
+    slot.try_send(traveller).expect("the slot is new");
+    let (handled, acknowledged) = oneshot::channel();
+    let target = seat.zone.clone();
+    let arrival = Arrival { parcel: parcel.clone(), seat, entrance, _handled: handled };
+    if target.mailbox.try_send(Mail::Arrive(arrival)).is_ok() {
+        let _ = tokio::time::timeout(HANDOFF_TIMEOUT, acknowledged).await;
+    }
+    Some(Returned { traveller: parcel.try_recv().ok()?, why: target.unavailable() })
+}
+
+impl Zone {
+    pub(super) fn take_arrival(&mut self, arrival: Arrival) {
+        if self.stopping {
+            return;
+        }
+        let Ok(traveller) = arrival.parcel.try_recv() else { return };
+        if matches!(arrival.entrance, Entrance::Portal(..)) {
+            self.metrics.transfers.inc();
+        }
+        self.admit(*traveller, arrival.seat, arrival.entrance);
+    }
+
+    pub(super) fn take_back(&mut self, Homecoming { returned, seat, target }: Homecoming) {
+        let id = self.admit(*returned.traveller, seat, Entrance::Resume);
+        self.refuse_transfer(id, target, &returned.why);
+    }
+
+    /// Reserves a place behind the portal. The player leaves once no transaction is in flight.
+    pub(super) fn begin_transfer(&mut self, id: EntityId, portal: usize) {
+        let target = self.handle.template.portals[portal].target;
+        if self.players[id].exit.is_some() {
+            return;
+        }
+        match self.services.reserve(target) {
+            Ok(seat) => {
+                self.game.freeze(id);
+                self.players[id].exit = Some(Exit::Portal { seat, portal });
+                self.players[id].bell.ring();
+            }
+            Err(why) => self.refuse_transfer(id, self.name_of(target), &why),
+        }
+    }
+
+    /// The transaction that the transfer waits for is overdue.
+    pub(super) fn abandon_transfer(&mut self, id: EntityId, target: ZoneId) {
+        self.players[id].exit = None;
+        self.game.thaw(id);
+        self.refuse_transfer(id, self.name_of(target), &Refusal::BUSY);
+    }
+
+    /// Takes a settled player out of the zone, towards its exit.
+    pub(super) fn depart(&mut self, id: EntityId) {
+        let character = self.game.leave(id);
+        self.carry_out_outputs();
+        let (Some(character), Some(player)) = (character, self.players.remove(id)) else { return };
+        self.metrics.players.set(self.players.len() as i64);
+        let Player { connection, claim, waiting, seat: own_seat, exit, .. } = *player;
+        let traveller =
+            Box::new(Traveller { connection, character, claim, waiting, entering: None });
+        match exit {
+            Some(Exit::Portal { seat, portal }) => {
+                let entrance = Entrance::Portal(self.handle.template.id, portal);
+                let target = seat.zone.template.name.clone();
+                self.errands.spawn(async move {
+                    let returned = hand_over(traveller, seat, entrance).await?;
+                    Some(Homecoming { returned, seat: own_seat, target })
+                });
+            }
+            Some(Exit::Logout(end)) => {
+                let store = self.services.store.clone();
+                self.errands.spawn(async move {
+                    leaving::log_out(*traveller, end, store).await;
+                    None
+                });
+            }
+            None => unreachable!("only a player with an exit departs"),
+        }
+    }
+
+    fn admit(&mut self, traveller: Traveller, seat: Seat, entrance: Entrance) -> EntityId {
+        let Traveller { mut connection, character, claim, waiting, entering } = traveller;
+        if let Some(request_id) = entering {
+            let entered = SEnterGameRes {
+                success: true,
+                character_id: character.id.0,
+                ..SEnterGameRes::default()
+            };
+            connection.send(request_id, &entered);
+            tracing::debug!(character = character.name, "entered the game");
+        }
+        let id = self.game.join(character, entrance);
+        if entering.is_some() {
+            self.game.push_inventory(id);
+        }
+        let player = self.new_player(id, connection, claim, waiting, seat);
+        self.players.insert(id, Box::new(player));
+        self.metrics.players.set(self.players.len() as i64);
+        self.carry_out_outputs();
+        id
+    }
+
+    fn refuse_transfer(&mut self, id: EntityId, zone: String, why: &Refusal) {
+        let player = &mut self.players[id];
+        player
+            .connection
+            .send(0, &STransferRefused { zone, code: why.code.into(), message: why.to_string() });
+        player.bell.ring();
+    }
+
+    fn name_of(&self, zone: ZoneId) -> String {
+        self.services.content.zone(zone).name.clone()
+    }
+}

@@ -1,0 +1,219 @@
+//! A zone's thread: it feeds the game, carries out its outputs, and hands players over.
+
+mod handle;
+mod handoff;
+mod leaving;
+mod metrics;
+mod player;
+mod ready;
+mod roster;
+
+use std::io;
+use std::sync::Arc;
+use std::thread::{self, JoinHandle};
+use std::time::Duration;
+
+use dashmap::DashMap;
+use tokio::task::JoinSet;
+use tokio::time::Instant;
+
+pub(crate) use handle::{Seat, ZoneHandle};
+pub(crate) use handoff::{Traveller, hand_over};
+pub(crate) use metrics::Metrics;
+pub(crate) use roster::{Claim, Roster};
+
+use crate::base::{EntityId, EntityMap, ErrorCode, Refusal, ZoneId};
+use crate::content::Content;
+use crate::game::Game;
+use crate::items::GroundItem;
+use crate::replication::Replicator;
+use crate::store::{Store, now_ms};
+use handle::Mail;
+use handoff::Homecoming;
+use metrics::ZoneMetrics;
+use player::Player;
+use ready::ReadyList;
+
+/// A zone that falls further behind than this lets the time go, and does not race to catch up.
+const MAX_TICKS_BEHIND: u32 = 4;
+/// Then the players who are already here get their turn.
+const MAIL_A_TURN: usize = 64;
+
+/// What every thread shares.
+pub(crate) struct Services {
+    pub(crate) content: Arc<Content>,
+    pub(crate) store: Store,
+    pub(crate) roster: Roster,
+    pub(crate) metrics: Metrics,
+    pub(crate) zones: DashMap<ZoneId, Arc<ZoneHandle>>,
+}
+
+impl Services {
+    pub(crate) fn reserve(&self, zone: ZoneId) -> Result<Seat, Refusal> {
+        let handle = self.zones.get(&zone);
+        handle
+            .ok_or(Refusal::fixed(ErrorCode::ZoneUnavailable, "the zone is not running"))?
+            .reserve()
+    }
+}
+
+/// Starts a zone on a thread of its own. `ground` is what lies in it.
+pub(crate) fn start(
+    services: &Arc<Services>,
+    id: ZoneId,
+    ground: Vec<GroundItem>,
+) -> io::Result<JoinHandle<()>> {
+    let template = services.content.zone(id).clone();
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    let (handle, mailbox) = ZoneHandle::new(template.clone());
+    services.zones.insert(id, handle.clone());
+    let services = services.clone();
+    thread::Builder::new().name(format!("zone-{}", template.name)).spawn(move || {
+        let _span = tracing::info_span!("zone", name = template.name).entered();
+        let mailbox = ClosingMailbox { handle: handle.clone(), mailbox };
+        let zone = Zone::new(services, handle, ground);
+        // The zone shares its time out itself, and tokio's budget would cut a tick's writes short.
+        runtime.block_on(tokio::task::coop::unconstrained(zone.run(&mailbox.mailbox)));
+    })
+}
+
+/// However the thread ends, the zone shows as stopped and its unread mail goes back.
+struct ClosingMailbox {
+    handle: Arc<ZoneHandle>,
+    mailbox: flume::Receiver<Mail>,
+}
+
+impl Drop for ClosingMailbox {
+    fn drop(&mut self) {
+        if thread::panicking() {
+            tracing::error!("the zone panicked and has stopped; its players can log in again");
+        }
+        self.handle.stop();
+        self.mailbox.drain();
+    }
+}
+
+struct Zone {
+    services: Arc<Services>,
+    handle: Arc<ZoneHandle>,
+    metrics: ZoneMetrics,
+    game: Game,
+    replicator: Replicator,
+    players: EntityMap<Box<Player>>,
+    ready: Arc<ReadyList>,
+    /// The player whose turn it is, and whose frames will be flushed without a ring.
+    serving: Option<EntityId>,
+    /// Logouts and handoffs in progress.
+    errands: JoinSet<Option<Homecoming>>,
+    stopping: bool,
+    now: Instant,
+    idle_limit: Duration,
+    save_interval: Duration,
+}
+
+impl Zone {
+    fn new(services: Arc<Services>, handle: Arc<ZoneHandle>, ground: Vec<GroundItem>) -> Self {
+        let settings = &services.content.settings;
+        Self {
+            metrics: services.metrics.of_zone(&handle.template.name),
+            game: Game::new(services.content.clone(), handle.template.id, ground, rand::random()),
+            replicator: Replicator::default(),
+            players: EntityMap::default(),
+            ready: Arc::default(),
+            serving: None,
+            errands: JoinSet::new(),
+            stopping: false,
+            now: Instant::now(),
+            idle_limit: settings.limits.idle(),
+            save_interval: Duration::from_secs_f64(settings.database.save_seconds),
+            services,
+            handle,
+        }
+    }
+
+    async fn run(mut self, mailbox: &flume::Receiver<Mail>) {
+        let period = Duration::from_secs(1) / self.handle.template.tick_hz;
+        let (ready, mut stopped) = (self.ready.clone(), self.handle.stopped.subscribe());
+        let mut stop = std::pin::pin!(async { drop(stopped.wait_for(|&stopped| stopped).await) });
+        let mut next_tick = std::pin::pin!(tokio::time::sleep_until(self.now));
+        let mut next_mail = mailbox.recv_async();
+        let mut turns = Vec::new();
+
+        while !(self.stopping && self.players.is_empty() && self.errands.is_empty()) {
+            let (mut first_mail, mut homecoming) = (None, None);
+            let was_empty = self.players.is_empty();
+            tokio::select! {
+                biased;
+                () = &mut stop, if !self.stopping => {
+                    self.stopping = true;
+                    self.players.iter().for_each(|(_, player)| player.bell.ring());
+                }
+                Some(done) = self.errands.join_next() => homecoming = done.ok().flatten(),
+                mail = &mut next_mail => {
+                    first_mail = mail.ok();
+                    next_mail = mailbox.recv_async();
+                }
+                () = ready.changed() => {}
+                () = &mut next_tick, if !was_empty => {}
+            }
+            self.now = Instant::now();
+            self.game.set_time(now_ms());
+
+            if let Some(homecoming) = homecoming {
+                self.take_back(homecoming);
+            }
+            if let Some(first) = first_mail {
+                std::iter::once(first)
+                    .chain(mailbox.try_iter())
+                    .take(MAIL_A_TURN)
+                    .for_each(|mail| self.open(mail));
+            }
+            ready.take_into(&mut turns);
+            for id in turns.drain(..) {
+                self.serving = Some(id);
+                self.serve(id);
+            }
+            self.serving = None;
+
+            let due = next_tick.deadline();
+            let ticks = due <= self.now && !self.players.is_empty();
+            if ticks {
+                self.tick();
+                let is_far_behind = was_empty || self.now > due + period * MAX_TICKS_BEHIND;
+                next_tick.as_mut().reset(if is_far_behind { self.now } else { due } + period);
+            }
+            // Sockets and errands get their turn only while this task is not running.
+            if ticks || !ready.is_empty() {
+                tokio::task::yield_now().await;
+            }
+        }
+    }
+
+    fn open(&mut self, mail: Mail) {
+        match mail {
+            Mail::Arrive(arrival) => self.take_arrival(arrival),
+            #[cfg(test)]
+            Mail::Run(action) => action(),
+        }
+    }
+
+    fn tick(&mut self) {
+        let started = Instant::now();
+        self.game.step();
+        self.carry_out_outputs();
+        self.replicator.prepare(&self.game.world);
+        for (id, player) in self.players.iter_mut() {
+            self.replicator.update(
+                &self.game.world,
+                id,
+                &mut player.view,
+                player.connection.outbox(),
+            );
+            // The player's turn meets the same error, and acts on it.
+            if player.flush().is_err() || player.has_deadline_by(started) {
+                player.bell.ring();
+            }
+        }
+        self.metrics.tick_seconds.observe(started.elapsed().as_secs_f64());
+    }
+}

@@ -1,0 +1,253 @@
+//! Serving one player: its socket, its transaction, its saves and its deadlines.
+
+use std::collections::VecDeque;
+use std::task::{Context, Poll};
+use std::time::Duration;
+
+use tokio::time::Instant;
+use zoneline_proto::ClientMessage;
+
+use super::Zone;
+use super::handle::Seat;
+use super::ready::Bell;
+use super::roster::Claim;
+use crate::base::{EntityId, Refusal};
+use crate::game::{Game, Output};
+use crate::items::Receipt;
+use crate::net::{Connection, End};
+use crate::replication::View;
+use crate::store::{Pending, Saved};
+
+/// Beyond this, requests wait in the socket, which slows their sender down.
+const MAX_WAITING_REQUESTS: usize = 32;
+/// Then the others get their turn.
+const FRAMES_A_TURN: usize = 32;
+const SAVE_RETRY: Duration = Duration::from_secs(1);
+
+pub(super) struct Player {
+    pub(super) connection: Connection,
+    pub(super) bell: Bell,
+    pub(super) view: View,
+    pub(super) claim: Claim,
+    pub(super) seat: Seat,
+    /// Requests that wait their turn behind a transaction.
+    pub(super) waiting: VecDeque<(u32, ClientMessage)>,
+    pub(super) exit: Option<Exit>,
+    /// The input has ended, and the connection does once `waiting` is answered.
+    input_end: Option<End>,
+    transaction: Option<Pending<Receipt>>,
+    save: Option<Pending<Saved>>,
+    transaction_due: Option<Instant>,
+    save_due: Instant,
+    idle_due: Instant,
+}
+
+pub(super) enum Exit {
+    Logout(End),
+    Portal { seat: Seat, portal: usize },
+}
+
+impl Player {
+    pub(super) fn has_deadline_by(&self, now: Instant) -> bool {
+        self.save_due.min(self.idle_due) <= now
+            || self.transaction_due.is_some_and(|due| due <= now)
+    }
+
+    pub(super) fn flush(&mut self) -> Result<(), End> {
+        match self.connection.poll_flush(&mut Context::from_waker(&self.bell.waker)) {
+            Poll::Ready(result) => result,
+            Poll::Pending => Ok(()),
+        }
+    }
+}
+
+impl Zone {
+    pub(super) fn new_player(
+        &self,
+        id: EntityId,
+        connection: Connection,
+        claim: Claim,
+        waiting: VecDeque<(u32, ClientMessage)>,
+        seat: Seat,
+    ) -> Player {
+        let bell = Bell::new(&self.ready, id);
+        claim.wake_with(&bell.waker);
+        bell.ring();
+        Player {
+            connection,
+            bell,
+            view: View::new(id),
+            claim,
+            seat,
+            waiting,
+            exit: None,
+            input_end: None,
+            transaction: None,
+            save: None,
+            transaction_due: None,
+            // Arriving is a change worth saving at once.
+            save_due: self.now,
+            idle_due: self.now + self.idle_limit,
+        }
+    }
+
+    /// Does all that can be done for a player whose bell rang.
+    pub(super) fn serve(&mut self, id: EntityId) {
+        let Some(player) = self.players.get_mut(id) else { return };
+        player.bell.answer();
+        if let Some(inventory) = player.claim.take_announced()
+            && self.game.adopt(id, inventory)
+        {
+            self.game.push_inventory(id);
+        }
+        if let Some(why) = self.reason_to_close(id) {
+            self.log_out(id, why.into());
+        }
+        self.follow_transaction(id);
+        self.follow_saves(id);
+        self.handle_requests(id);
+        self.carry_out_outputs();
+        if let Err(end) = self.players[id].flush() {
+            self.log_out(id, end);
+        }
+
+        match &self.players[id].exit {
+            Some(_) if self.game.is_settled(id) => self.depart(id),
+            Some(Exit::Portal { seat, .. }) if self.game.is_ready(id) => {
+                self.abandon_transfer(id, seat.zone.template.id);
+            }
+            _ => {}
+        }
+    }
+
+    /// The player leaves once no transaction is in flight. The first reason stands.
+    pub(super) fn log_out(&mut self, id: EntityId, end: End) {
+        let player = &mut self.players[id];
+        if !matches!(player.exit, Some(Exit::Logout(_))) {
+            player.exit = Some(Exit::Logout(end));
+            player.bell.ring();
+            self.game.freeze(id);
+        }
+    }
+
+    pub(super) fn carry_out_outputs(&mut self) {
+        while let Some(output) = self.game.next_output() {
+            match output {
+                Output::Frame(id, bytes) => {
+                    let Some(player) = self.players.get_mut(id) else { continue };
+                    player.connection.outbox().extend_from_slice(&bytes);
+                    if self.serving != Some(id) {
+                        player.bell.ring();
+                    }
+                }
+                Output::Transact(id, transaction) => {
+                    match self.services.store.transact(transaction) {
+                        Ok(pending) => {
+                            let player = &mut self.players[id];
+                            player.transaction = Some(pending);
+                            player.transaction_due = Some(self.now + self.services.store.timeout);
+                            player.bell.ring();
+                        }
+                        Err(busy) => {
+                            self.game.settle(id, busy.into());
+                            self.players[id].bell.ring();
+                        }
+                    }
+                }
+                Output::Portal(id, portal) => self.begin_transfer(id, portal),
+                Output::Resume(id) => self.players[id].bell.ring(),
+                Output::Kick(id, why) => self.log_out(id, why.into()),
+            }
+        }
+    }
+
+    fn reason_to_close(&self, id: EntityId) -> Option<Refusal> {
+        let player = &self.players[id];
+        if player.claim.is_evicted() {
+            Some(Refusal::LOGGED_IN_ELSEWHERE)
+        } else if self.stopping {
+            Some(Refusal::SHUTTING_DOWN)
+        } else {
+            (player.idle_due <= self.now).then_some(Refusal::IDLE)
+        }
+    }
+
+    fn follow_transaction(&mut self, id: EntityId) {
+        let player = &mut self.players[id];
+        let Some(pending) = &mut player.transaction else { return };
+        let is_late = player.transaction_due.take_if(|due| *due <= self.now).is_some();
+        let receipt = match pending.poll(&mut Context::from_waker(&player.bell.waker)) {
+            Poll::Ready(result) => result.unwrap_or_else(Receipt::from),
+            Poll::Pending if !is_late => return,
+            Poll::Pending if pending.withdraw() => Refusal::BUSY.into(),
+            Poll::Pending => return self.game.mark_overdue(id),
+        };
+        (player.transaction, player.transaction_due) = (None, None);
+        self.game.settle(id, receipt);
+        self.carry_out_outputs();
+    }
+
+    fn follow_saves(&mut self, id: EntityId) {
+        let player = &mut self.players[id];
+        if player.save_due <= self.now && player.save.is_none() && self.game.is_settled(id) {
+            player.save_due = self.now + self.save_interval;
+            match self.game.save(id).map(|save| self.services.store.save(save)).transpose() {
+                Ok(pending) => player.save = pending,
+                Err(_) => player.save_due = self.now + SAVE_RETRY,
+            }
+        }
+        let Some(pending) = &mut player.save else { return };
+        let Poll::Ready(result) = pending.poll(&mut Context::from_waker(&player.bell.waker)) else {
+            return;
+        };
+        player.save = None;
+        match result {
+            Ok(Saved::Landed) => self.game.character_mut(id).confirm_save(),
+            Ok(Saved::Fenced) => self.log_out(id, Refusal::LOGGED_IN_ELSEWHERE.into()),
+            Ok(Saved::Overtaken) | Err(_) => {
+                player.save_due = player.save_due.min(self.now + SAVE_RETRY)
+            }
+        }
+    }
+
+    /// Inputs and pings take effect as they are read. Other requests keep their order.
+    fn handle_requests(&mut self, id: EntityId) {
+        for _ in 0..FRAMES_A_TURN {
+            let player = &mut self.players[id];
+            let may_start = player.exit.is_none() && self.game.is_ready(id);
+            if may_start && let Some((request_id, message)) = player.waiting.pop_front() {
+                self.game.handle(id, request_id, message);
+                self.carry_out_outputs();
+                continue;
+            }
+            if let Some(end) = player.input_end.take_if(|_| may_start) {
+                return self.log_out(id, end);
+            }
+            let is_leaving = matches!(player.exit, Some(Exit::Logout(_)));
+            if is_leaving
+                || player.input_end.is_some()
+                || player.waiting.len() == MAX_WAITING_REQUESTS
+            {
+                return;
+            }
+            let Poll::Ready(received) =
+                player.connection.poll_receive(&mut Context::from_waker(&player.bell.waker))
+            else {
+                return;
+            };
+            player.idle_due = self.now + self.idle_limit;
+            match received {
+                Ok((request_id, Ok(message))) if Game::is_immediate(&message) => {
+                    self.game.handle(id, request_id, message)
+                }
+                Ok((request_id, Ok(message))) => player.waiting.push_back((request_id, message)),
+                Ok((request_id, Err(refusal))) => {
+                    player.connection.send(request_id, &refusal.to_wire())
+                }
+                Err(End::Lost) => return self.log_out(id, End::Lost),
+                Err(end) => player.input_end = Some(end),
+            }
+        }
+        self.players[id].bell.ring();
+    }
+}
