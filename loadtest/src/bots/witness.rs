@@ -1,0 +1,174 @@
+//! Compares where bots see each other with where each sees itself, at the same tick.
+
+use std::collections::{BTreeMap, VecDeque};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use zoneline_client::Mirror;
+use zoneline_client::proto::Motion;
+
+use super::{Bot, Trouble};
+
+const TOLERANCE: f32 = 0.1;
+/// About this many bots testify, whatever the size of the run.
+const OBSERVERS: usize = 20;
+/// A sighting waits this many inputs for its check, so that those in it have heard of that tick.
+const ROUNDS_A_SIGHTING: usize = 5;
+const REMEMBERED_MOTIONS: usize = 16;
+/// A newcomer's view may fill over several ticks.
+const TICKS_TO_FILL_A_VIEW: u64 = 40;
+
+/// A motion that a bot is sure it had, on each tick from `first_tick` to `last_tick`.
+struct Stretch {
+    zone: String,
+    motion: Motion,
+    first_tick: u64,
+    last_tick: u64,
+}
+
+struct Sighting {
+    zone: String,
+    tick: u64,
+    tick_hz: u32,
+    centre: [f32; 2],
+    /// Every bot this near must be in `seen`.
+    sure_radius: f32,
+    seen: BTreeMap<usize, [f32; 2]>,
+}
+
+#[derive(Default)]
+struct Record {
+    stretches: VecDeque<Stretch>,
+    sighting: Option<Sighting>,
+}
+
+pub(super) struct Witness(Mutex<Vec<Record>>);
+
+impl Witness {
+    pub(super) fn new(bots: usize) -> Self {
+        Self(Mutex::new((0..bots).map(|_| Record::default()).collect()))
+    }
+
+    fn records(&self) -> MutexGuard<'_, Vec<Record>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Bot {
+    /// Call once for each input. Every bot records itself, and some also check what they see.
+    pub(super) fn check_positions(&self, round: usize) -> Result<(), Trouble> {
+        let records = &mut *self.crew.witness.records();
+        self.client.mirror(|mirror| records[self.number].note_own_motion(mirror));
+        let is_observer = self.number.is_multiple_of(records.len().div_ceil(OBSERVERS));
+        if !is_observer || !round.is_multiple_of(ROUNDS_A_SIGHTING) {
+            return Ok(());
+        }
+        let fresh = self.client.mirror(|mirror| Sighting::of(mirror, &self.crew.name_prefix));
+        let Some(ripe) = std::mem::replace(&mut records[self.number].sighting, fresh) else {
+            return Ok(());
+        };
+        self.crew.tally.findings().positions_compared +=
+            ripe.compare(records).map_err(Trouble::Violation)?;
+        Ok(())
+    }
+}
+
+impl Record {
+    fn note_own_motion(&mut self, mirror: &Mirror) {
+        let (zone, Some(motion)) = (mirror.zone(), mirror.me().and_then(|me| me.motion)) else {
+            return;
+        };
+        // Others first hear of an arrival at the next tick.
+        let first_tick = motion.start_tick.max(zone.tick + 1);
+        match self.stretches.back_mut() {
+            Some(last) if last.motion == motion && last.first_tick == first_tick => {
+                last.last_tick = mirror.tick()
+            }
+            _ => self.stretches.push_back(Stretch {
+                zone: zone.zone.clone(),
+                motion,
+                first_tick,
+                last_tick: mirror.tick(),
+            }),
+        }
+        if self.stretches.len() > REMEMBERED_MOTIONS {
+            self.stretches.pop_front();
+        }
+    }
+}
+
+impl Sighting {
+    fn of(mirror: &Mirror, name_prefix: &str) -> Option<Self> {
+        let (zone, tick) = (mirror.zone(), mirror.tick());
+        let seen = mirror.entities().filter_map(|entity| {
+            Some((
+                entity.name.strip_prefix(name_prefix)?.parse().ok()?,
+                mirror.position_at(entity, tick as f64),
+            ))
+        });
+        let is_full = tick > zone.tick + TICKS_TO_FILL_A_VIEW;
+        Some(Self {
+            zone: zone.zone.clone(),
+            tick,
+            tick_hz: zone.tick_hz,
+            centre: mirror.position_at(mirror.me()?, tick as f64),
+            sure_radius: if is_full { zone.view_radius - TOLERANCE } else { 0.0 },
+            seen: seen.collect(),
+        })
+    }
+
+    /// Returns how many positions could be compared.
+    fn compare(&self, records: &[Record]) -> Result<u64, String> {
+        let distance = |a: [f32; 2], b: [f32; 2]| (a[0] - b[0]).hypot(a[1] - b[1]);
+        let covers =
+            |s: &&Stretch| (s.first_tick..=s.last_tick).contains(&self.tick) && s.zone == self.zone;
+        let mut compared = 0;
+        for (number, record) in records.iter().enumerate() {
+            let Some(stretch) = record.stretches.iter().rfind(covers) else { continue };
+            let own = stretch.motion.position_at(self.tick as f64, self.tick_hz);
+            match self.seen.get(&number) {
+                Some(&seen) if distance(seen, own) <= TOLERANCE => compared += 1,
+                Some(seen) => {
+                    return Err(format!(
+                        "saw bot {number} at {seen:?}, not {own:?}, at tick {}",
+                        self.tick
+                    ));
+                }
+                None if distance(self.centre, own) < self.sure_radius => {
+                    return Err(format!(
+                        "did not see bot {number} at {own:?} from {:?}, at tick {}",
+                        self.centre, self.tick
+                    ));
+                }
+                None => {}
+            }
+        }
+        Ok(compared)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_bot_seen_in_the_wrong_place_or_not_at_all_is_a_violation() {
+        let motion = Motion { speed: 5.0, ..Motion::default() };
+        let stretch = Stretch { zone: "field".into(), motion, first_tick: 0, last_tick: 30 };
+        let records = [Record { stretches: [stretch].into(), sighting: None }];
+        let compare = |seen: &[(usize, [f32; 2])]| {
+            let seen = seen.iter().copied().collect();
+            Sighting {
+                zone: "field".into(),
+                tick: 20,
+                tick_hz: 20,
+                centre: [0.0; 2],
+                sure_radius: 50.0,
+                seen,
+            }
+            .compare(&records)
+        };
+        assert_eq!(compare(&[(0, [5.05, 0.0])]), Ok(1));
+        assert!(compare(&[(0, [5.2, 0.0])]).is_err());
+        assert!(compare(&[]).is_err());
+    }
+}

@@ -1,0 +1,88 @@
+//! Bots that load a Zoneline server and check what it tells them.
+
+mod bots;
+mod probe;
+mod report;
+mod run;
+mod scenario;
+mod server;
+mod tally;
+
+use std::process::ExitCode;
+
+use clap::{Parser, ValueEnum};
+
+use scenario::Scenario;
+
+/// Makes this binary act as `zoneline`, so that the server needs no separate build.
+const AS_SERVER: &str = "--as-server";
+
+/// Bots that load a Zoneline server and check what it tells them.
+#[derive(Parser)]
+#[command(version, after_help = "Example:\n  zoneline-loadtest plain --bots 2000 --seconds 30")]
+struct Options {
+    scenario: Scenario,
+    /// How many bots
+    #[arg(long, value_name = "N", default_value_t = 100, value_parser = clap::value_parser!(u32).range(1..=100_000))]
+    bots: u32,
+    /// How long to measure, after the bots have joined and warmed up
+    #[arg(long, value_name = "S", default_value_t = 15, value_parser = clap::value_parser!(u32).range(1..=86_400))]
+    seconds: u32,
+    /// How the bots connect
+    #[arg(long, default_value = "tcp")]
+    transport: Transport,
+    /// The started server's database [default: a temporary SQLite file]
+    #[arg(long, value_name = "URL", conflicts_with = "connect")]
+    database: Option<String>,
+    /// The most operations that the started server puts in one commit
+    #[arg(long, value_name = "N", conflicts_with = "connect", value_parser = clap::value_parser!(u32).range(1..=1024))]
+    db_batch: Option<u32>,
+    /// Use a running server. The bots register, or sign tokens if ZONELINE_JWT_SECRET is set
+    #[arg(long, value_name = "ADDR")]
+    connect: Option<String>,
+    /// The running server's admin address, for its tick figures
+    #[arg(long, value_name = "ADDR", requires = "connect")]
+    admin: Option<String>,
+    /// Print one JSON object
+    #[arg(long)]
+    json: bool,
+}
+
+#[derive(Clone, Copy, ValueEnum, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
+enum Transport {
+    Tcp,
+}
+
+fn main() -> ExitCode {
+    if std::env::args_os().nth(1).is_some_and(|first| first == AS_SERVER) {
+        return zoneline::run(std::env::args_os().skip(1));
+    }
+    let options = Options::parse();
+    match measure(&options) {
+        Ok(report) => {
+            println!(
+                "{}",
+                if options.json {
+                    serde_json::json!(report).to_string()
+                } else {
+                    report.to_string()
+                }
+            );
+            if report.passed() { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+        }
+        Err(error) => {
+            if options.json {
+                println!("{}", serde_json::json!({ "error": format!("{error:#}") }));
+            }
+            eprintln!("error: {error:#}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn measure(options: &Options) -> anyhow::Result<report::Report> {
+    rlimit::increase_nofile_limit(u64::MAX)?;
+    // One thread, so that the bots leave the other cores to the server.
+    tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(run::run(options))
+}

@@ -1,0 +1,113 @@
+//! What the server spends: its tick metrics, and what Linux says of its process.
+
+use std::collections::BTreeMap;
+use std::time::{Duration, Instant};
+
+use anyhow::Context;
+
+const TICK_BUCKET: &str = "zoneline_zone_tick_seconds_bucket{";
+/// `/proc` counts CPU time in hundredths of a second.
+const CLOCK_TICKS_A_SECOND: f64 = 100.0;
+
+pub(crate) struct Sample {
+    at: Instant,
+    /// By zone: each bucket's upper bound, and how many ticks took no longer.
+    ticks: BTreeMap<String, Vec<(f64, f64)>>,
+    pub(crate) cpu_seconds: Option<f64>,
+    pub(crate) rss_mib: Option<f64>,
+}
+
+pub(crate) async fn sample(admin: Option<String>, process: Option<u32>) -> anyhow::Result<Sample> {
+    let read = move || {
+        let metrics = admin.as_deref().map(fetch_metrics).transpose()?.unwrap_or_default();
+        let proc_file = |name| std::fs::read_to_string(format!("/proc/{}/{name}", process?)).ok();
+        Ok(Sample {
+            at: Instant::now(),
+            ticks: tick_buckets(&metrics),
+            cpu_seconds: proc_file("stat").and_then(|stat| cpu_seconds(&stat)),
+            rss_mib: proc_file("status").and_then(|status| rss_mib(&status)),
+        })
+    };
+    tokio::task::spawn_blocking(read).await?
+}
+
+impl Sample {
+    pub(crate) fn seconds_since(&self, start: &Self) -> f64 {
+        (self.at - start.at).as_secs_f64()
+    }
+
+    /// The tick rate and the p99 tick time, in milliseconds, of the zone that ticked most.
+    pub(crate) fn ticks_since(&self, start: &Self) -> Option<(f64, f64)> {
+        let gained = self.ticks.iter().map(|(zone, buckets)| {
+            let before = |index: usize| {
+                start.ticks.get(zone).and_then(|old| old.get(index)).map_or(0.0, |old| old.1)
+            };
+            buckets
+                .iter()
+                .enumerate()
+                .map(|(index, &(bound, count))| (bound, count - before(index)))
+                .collect::<Vec<_>>()
+        });
+        let total = |buckets: &[(f64, f64)]| buckets.last().map_or(0.0, |last| last.1);
+        let buckets = gained
+            .max_by(|a, b| total(a).total_cmp(&total(b)))
+            .filter(|buckets| total(buckets) > 0.0)?;
+
+        let rank = 0.99 * total(&buckets);
+        let index = buckets.iter().position(|&(_, count)| count >= rank)?;
+        let (low, below) = index.checked_sub(1).map_or((0.0, 0.0), |lower| buckets[lower]);
+        let (high, up_to) = buckets[index];
+        let p99 = if high.is_finite() {
+            low + (high - low) * (rank - below) / (up_to - below)
+        } else {
+            low
+        };
+        Some((total(&buckets) / self.seconds_since(start), p99 * 1000.0))
+    }
+}
+
+fn fetch_metrics(admin: &str) -> anyhow::Result<String> {
+    let agent = ureq::Agent::config_builder()
+        .proxy(None)
+        .timeout_global(Some(Duration::from_secs(10)))
+        .build()
+        .new_agent();
+    let text = agent
+        .get(format!("http://{admin}/metrics"))
+        .call()
+        .and_then(|mut reply| reply.body_mut().read_to_string());
+    text.with_context(|| format!("cannot read the metrics at {admin}"))
+}
+
+fn tick_buckets(metrics: &str) -> BTreeMap<String, Vec<(f64, f64)>> {
+    let bucket = |line: &str| {
+        let (labels, count) = line.strip_prefix(TICK_BUCKET)?.split_once("} ")?;
+        let label = |name| {
+            labels
+                .split(',')
+                .find_map(|pair| pair.strip_prefix(name))
+                .map(|value| value.trim_matches('"'))
+        };
+        Some((label("zone=")?.to_owned(), (label("le=")?.parse().ok()?, count.parse().ok()?)))
+    };
+    let mut zones = BTreeMap::<_, Vec<_>>::new();
+    metrics
+        .lines()
+        .filter_map(bucket)
+        .for_each(|(zone, bucket)| zones.entry(zone).or_default().push(bucket));
+    zones
+}
+
+fn cpu_seconds(stat: &str) -> Option<f64> {
+    let user_and_system = stat.rsplit_once(") ")?.1.split(' ').skip(11).take(2);
+    Some(
+        user_and_system.map(|field| field.parse::<f64>().ok()).sum::<Option<f64>>()?
+            / CLOCK_TICKS_A_SECOND,
+    )
+}
+
+fn rss_mib(status: &str) -> Option<f64> {
+    let kib =
+        status.lines().find_map(|line| line.strip_prefix("VmRSS:"))?.split_whitespace().next()?;
+    Some(kib.parse::<f64>().ok()? / 1024.0)
+}

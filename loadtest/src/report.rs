@@ -1,0 +1,90 @@
+//! The result of a run, for people and for programs.
+
+use std::fmt;
+
+use crate::{Scenario, Transport};
+
+/// A figure is `None` where it cannot be measured, as CPU time is with `--connect`.
+#[derive(serde::Serialize)]
+pub(crate) struct Report {
+    pub(crate) scenario: Scenario,
+    pub(crate) transport: Transport,
+    pub(crate) seconds: f64,
+    pub(crate) bots: u32,
+    pub(crate) bots_connected: usize,
+    pub(crate) bots_dropped: u64,
+    pub(crate) violations: u64,
+    /// The first few violations and drops.
+    pub(crate) findings: Vec<String>,
+    pub(crate) positions_compared: u64,
+    pub(crate) tick_hz: Option<f64>,
+    pub(crate) tick_p99_ms: Option<f64>,
+    pub(crate) reply_p50_ms: f64,
+    pub(crate) reply_p99_ms: f64,
+    pub(crate) reply_max_ms: f64,
+    pub(crate) visible_mean: f64,
+    pub(crate) cpu_us_per_player_tick: Option<f64>,
+    pub(crate) bytes_per_player_second: f64,
+    pub(crate) rss_mib: Option<f64>,
+    pub(crate) transfers: u64,
+    pub(crate) operations_per_second: f64,
+    /// Operations sent again after "busy" or "outcome unknown".
+    pub(crate) retries: u64,
+    pub(crate) quests_finished: u64,
+    pub(crate) trades: u64,
+    pub(crate) kills_survived: u64,
+}
+
+impl Report {
+    pub(crate) fn passed(&self) -> bool {
+        self.violations == 0 && self.bots_dropped == 0 && self.bots_connected == self.bots as usize
+    }
+}
+
+impl fmt::Display for Report {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let known =
+            |figure: Option<f64>| figure.map_or("?".into(), |figure| format!("{figure:.1}"));
+        let scenario = format!("{:?}", self.scenario).to_lowercase();
+        writeln!(f, "{scenario}, {} bots, {:.1} s", self.bots, self.seconds)?;
+        writeln!(
+            f,
+            "  bots       {} connected, {} dropped",
+            self.bots_connected, self.bots_dropped
+        )?;
+        writeln!(f, "  ticks      {} Hz, p99 {} ms", known(self.tick_hz), known(self.tick_p99_ms))?;
+        writeln!(
+            f,
+            "  replies    p50 {:.1} ms, p99 {:.1} ms, max {:.1} ms",
+            self.reply_p50_ms, self.reply_p99_ms, self.reply_max_ms
+        )?;
+        writeln!(
+            f,
+            "  server     {} µs of CPU for each player and tick, {} MiB",
+            known(self.cpu_us_per_player_tick),
+            known(self.rss_mib)
+        )?;
+        writeln!(
+            f,
+            "  each bot   sees {:.1} others, receives {:.0} bytes a second",
+            self.visible_mean, self.bytes_per_player_second
+        )?;
+        if self.transfers > 0 {
+            writeln!(f, "  transfers  {}", self.transfers)?;
+        }
+        if self.operations_per_second > 0.0 {
+            writeln!(
+                f,
+                "  items      {:.0} operations a second, {} retries",
+                self.operations_per_second, self.retries
+            )?;
+        }
+        writeln!(
+            f,
+            "  checks     {} violations, {} positions compared",
+            self.violations, self.positions_compared
+        )?;
+        self.findings.iter().try_for_each(|finding| writeln!(f, "    {finding}"))?;
+        write!(f, "{}", if self.passed() { "PASSED" } else { "FAILED" })
+    }
+}
