@@ -16,8 +16,8 @@ const TIMEOUT: Duration = Duration::from_secs(30);
 #[derive(Args)]
 pub(super) struct Arguments {
     /// The server's admin address
-    #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:7779", global = true)]
-    admin: String,
+    #[arg(long = "admin", value_name = "ADDR", default_value = "127.0.0.1:7779", global = true)]
+    address: String,
     /// Print one JSON object
     #[arg(long, global = true)]
     pub(super) json: bool,
@@ -62,7 +62,7 @@ fn parse_goods(word: &str) -> Result<Goods, &'static str> {
 pub(super) fn run(arguments: &Arguments) -> anyhow::Result<Report> {
     match &arguments.action {
         Action::Status => {
-            let status: Status = call(&arguments.admin, "status", None)?;
+            let status: Status = call(&arguments.address, "status", None)?;
             let mut text = String::new();
             for ZoneStatus { name, running, players, max_players, tick_hz } in &status.zones {
                 let state = if *running { format!("{tick_hz} Hz") } else { "stopped".into() };
@@ -80,7 +80,7 @@ pub(super) fn run(arguments: &Arguments) -> anyhow::Result<Report> {
             let grant =
                 Grant { character: character.clone(), key: key.clone(), template, count, money };
             let granted: Granted =
-                call(&arguments.admin, "grant", Some(serde_json::to_string(&grant)?))
+                call(&arguments.address, "grant", Some(serde_json::to_string(&grant)?))
                     .map_err(|error| anyhow!("{error:#} (to retry safely, add --key {key})"))?;
             let text =
                 if granted.duplicate { "Already granted; nothing changed" } else { "Granted" };

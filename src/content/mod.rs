@@ -67,9 +67,4 @@ impl Content {
     pub(crate) fn zone_named(&self, name: &str) -> Option<ZoneId> {
         self.zones.iter().position(|zone| zone.name == name).map(ZoneId)
     }
-
-    #[cfg(test)]
-    pub(crate) fn demo() -> Self {
-        Self::load(Files::Demo, Path::new(WORLD_FILE)).unwrap()
-    }
 }

@@ -78,7 +78,10 @@ fn place(container: i32, slot: u32) -> Result<Place, Refusal> {
         Ok(Container::Unspecified | Container::Bag) => Kind::Bag,
         Ok(Container::Bank) => Kind::Bank,
         _ => {
-            return Err(Refusal::fixed(ErrorCode::BadSlot, "a move is within the bag and the bank"));
+            return Err(Refusal::fixed(
+                ErrorCode::BadSlot,
+                "a move is within the bag and the bank",
+            ));
         }
     };
     Ok(Place { party: 0, kind, slot })

@@ -15,6 +15,7 @@ pub(super) struct Grid {
     /// Where each cell begins in `entries`, and then where the last one ends.
     starts: Vec<u32>,
     entries: Vec<(EntityId, Vec2)>,
+    found: Vec<EntityId>,
 }
 
 impl Grid {
@@ -40,6 +41,7 @@ impl Grid {
             *end = total;
         }
         self.entries.resize(total as usize, (EntityId(0), Vec2::ZERO));
+        self.found.resize(total as usize, EntityId(0));
         for entity in entities {
             let cell = self.index(self.cell(entity.1));
             self.starts[cell] -= 1;
@@ -47,22 +49,27 @@ impl Grid {
         }
     }
 
-    pub(super) fn for_each_within(
-        &self,
+    /// The entities within `radius` of `centre` that `is_wanted` takes.
+    pub(super) fn find(
+        &mut self,
         centre: Vec2,
         radius: f32,
-        mut visit: impl FnMut(EntityId),
-    ) {
+        is_wanted: impl Fn(EntityId) -> bool,
+    ) -> &[EntityId] {
         let (min, max) = (self.cell(centre - radius), self.cell(centre + radius));
+        let mut count = 0;
         for row in min.y..=max.y {
             let start = self.starts[self.index(min.with_y(row))] as usize;
             let end = self.starts[self.index(max.with_y(row)) + 1] as usize;
+            // No branch: about half of these are in range, which no predictor can guess.
             for &(id, position) in &self.entries[start..end] {
-                if position.distance_squared(centre) <= radius * radius {
-                    visit(id);
-                }
+                self.found[count] = id;
+                count += usize::from(
+                    (position.distance_squared(centre) <= radius * radius) & is_wanted(id),
+                );
             }
         }
+        &self.found[..count]
     }
 
     fn cell(&self, position: Vec2) -> UVec2 {

@@ -117,20 +117,21 @@ impl Replicator {
         self.grid.rebuild(world.zone.terrain.bounds, world.zone.view_radius, positions);
     }
 
-    /// Brings `view` up to date, and appends the frame that says so to `out`, if there is news.
+    /// Brings `view` up to date, and appends the frame that says so to `out`.
+    /// Returns false, and appends nothing, if there is no news.
     pub(crate) fn update(
         &mut self,
         world: &World,
         observer: EntityId,
         view: &mut View,
         out: &mut Vec<u8>,
-    ) {
+    ) -> bool {
         self.follow_visible(world, observer, view);
         self.find_newcomers(world, observer, view);
 
         let Update { fields, removed, turned_ids, turned_headings } = &mut self.update;
         if fields.is_empty() && removed.is_empty() && turned_ids.is_empty() {
-            return;
+            return false;
         }
         frame::encode_with(out, SWorldUpdate::OPCODE, 0, |out| {
             encoding::uint64::encode(field::TICK, &world.tick, out);
@@ -143,19 +144,23 @@ impl Replicator {
             append_packed(field::TURNED_IDS, turned_ids, out);
             append_packed(field::TURNED_HEADINGS, turned_headings, out);
         });
+        true
     }
 
     fn follow_visible(&mut self, world: &World, observer: EntityId, view: &mut View) {
         let centre = self.glances[observer.index()].position;
         let limit = (world.zone.view_radius * HYSTERESIS).powi(2);
         let update = &mut self.update;
-        view.visible.retain(|id| {
+        let mut index = 0;
+        while let Some(&id) = view.visible.get(index) {
             let glance = &mut self.glances[id.index()];
             let stays = glance.position.distance_squared(centre) <= limit;
             if !stays {
                 encoding::encode_varint(id.0.into(), &mut update.removed);
-                return false;
+                view.visible.swap_remove(index);
+                continue;
             }
+            index += 1;
             glance.seen_by = observer;
             if glance.news != 0 {
                 let news = &self.news[glance.news as usize - 1];
@@ -165,8 +170,7 @@ impl Replicator {
                     update.turned_headings.extend_from_slice(&heading.to_le_bytes());
                 }
             }
-            true
-        });
+        }
     }
 
     fn find_newcomers(&mut self, world: &World, observer: EntityId, view: &mut View) {
@@ -174,11 +178,10 @@ impl Replicator {
             return;
         }
         let centre = self.glances[observer.index()].position;
-        let most = view.visible.len() + MAX_APPEARANCES;
-        self.grid.for_each_within(centre, world.zone.view_radius, |id| {
-            if self.glances[id.index()].seen_by == observer || view.visible.len() == most {
-                return;
-            }
+        let is_unseen = |id: EntityId| self.glances[id.index()].seen_by != observer;
+        for &id in
+            self.grid.find(centre, world.zone.view_radius, is_unseen).iter().take(MAX_APPEARANCES)
+        {
             let appearance = &mut self.appearances[id.index()];
             if Range::is_empty(appearance) {
                 let start = self.encoded.len();
@@ -191,7 +194,7 @@ impl Replicator {
             }
             self.update.fields.extend_from_slice(&self.encoded[appearance.clone()]);
             view.visible.push(id);
-        });
+        }
     }
 }
 

@@ -151,3 +151,6 @@ impl Store {
 pub(crate) fn now_ms() -> u64 {
     SystemTime::UNIX_EPOCH.elapsed().map_or(0, |since| since.as_millis() as u64)
 }
+
+#[cfg(test)]
+mod tests;

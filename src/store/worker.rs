@@ -118,6 +118,9 @@ impl Worker {
     }
 
     fn attempt(&mut self, jobs: &mut [Job]) -> Result<(), Failure> {
+        if self.item_ids.is_empty() {
+            return Err(Failure::NeedsItemIds(0));
+        }
         let mut reached_commit = false;
         let result = self.in_transaction(|session| {
             match &mut *jobs {

@@ -8,6 +8,7 @@ mod player;
 mod ready;
 mod roster;
 
+use std::collections::VecDeque;
 use std::io;
 use std::sync::Arc;
 use std::thread::{self, JoinHandle};
@@ -38,6 +39,7 @@ use ready::ReadyList;
 const MAX_TICKS_BEHIND: u32 = 4;
 /// Then the players who are already here get their turn.
 const MAIL_A_TURN: usize = 64;
+const WRITES_A_TURN: usize = 128;
 
 /// What every thread shares.
 pub(crate) struct Services {
@@ -105,6 +107,10 @@ struct Zone {
     serving: Option<EntityId>,
     /// Logouts and handoffs in progress.
     errands: JoinSet<Option<Homecoming>>,
+    /// Set until the last of the tick's updates is written.
+    tick_started: Option<Instant>,
+    /// The players whose update of this tick is still in their outbox.
+    unwritten: VecDeque<EntityId>,
     stopping: bool,
     now: Instant,
     idle_limit: Duration,
@@ -122,6 +128,8 @@ impl Zone {
             ready: Arc::default(),
             serving: None,
             errands: JoinSet::new(),
+            tick_started: None,
+            unwritten: VecDeque::new(),
             stopping: false,
             now: Instant::now(),
             idle_limit: settings.limits.idle(),
@@ -143,19 +151,20 @@ impl Zone {
             let (mut first_mail, mut homecoming) = (None, None);
             let was_empty = self.players.is_empty();
             tokio::select! {
-                biased;
-                () = &mut stop, if !self.stopping => {
-                    self.stopping = true;
-                    self.players.iter().for_each(|(_, player)| player.bell.ring());
-                }
-                Some(done) = self.errands.join_next() => homecoming = done.ok().flatten(),
-                mail = &mut next_mail => {
-                    first_mail = mail.ok();
-                    next_mail = mailbox.recv_async();
-                }
-                () = ready.changed() => {}
-                () = &mut next_tick, if !was_empty => {}
-            }
+                            biased;
+                            () = &mut stop, if !self.stopping => {
+                                self.stopping = true;
+                                self.players.iter().for_each(|(_, player)| player.bell.ring());
+                            }
+                            Some(done) = self.errands.join_next() => homecoming = done.ok().flatten(),
+                            mail = &mut next_mail => {
+                                first_mail = mail.ok();
+                                next_mail = mailbox.recv_async();
+                            }
+                            () = std::future::ready(()), if self.tick_started.is_some() => {}
+            () = ready.changed() => {}
+                            () = &mut next_tick, if !was_empty => {}
+                        }
             self.now = Instant::now();
             self.game.set_time(now_ms());
 
@@ -176,14 +185,16 @@ impl Zone {
             self.serving = None;
 
             let due = next_tick.deadline();
-            let ticks = due <= self.now && !self.players.is_empty();
+            let ticks = due <= self.now && self.tick_started.is_none() && !self.players.is_empty();
             if ticks {
                 self.tick();
                 let is_far_behind = was_empty || self.now > due + period * MAX_TICKS_BEHIND;
                 next_tick.as_mut().reset(if is_far_behind { self.now } else { due } + period);
             }
+            let writes = self.tick_started.is_some();
+            self.write_some_updates();
             // Sockets and errands get their turn only while this task is not running.
-            if ticks || !ready.is_empty() {
+            if writes || !ready.is_empty() {
                 tokio::task::yield_now().await;
             }
         }
@@ -198,22 +209,37 @@ impl Zone {
     }
 
     fn tick(&mut self) {
-        let started = Instant::now();
+        self.tick_started = Some(Instant::now());
         self.game.step();
         self.carry_out_outputs();
         self.replicator.prepare(&self.game.world);
         for (id, player) in self.players.iter_mut() {
-            self.replicator.update(
+            if self.replicator.update(
                 &self.game.world,
                 id,
                 &mut player.view,
                 player.connection.outbox(),
-            );
-            // The player's turn meets the same error, and acts on it.
-            if player.flush().is_err() || player.has_deadline_by(started) {
+            ) {
+                self.unwritten.push_back(id);
+            }
+            if player.has_deadline_by(self.now) {
                 player.bell.ring();
             }
         }
-        self.metrics.tick_seconds.observe(started.elapsed().as_secs_f64());
+    }
+
+    /// Writes are most of a tick, so they go in slices, and requests are answered in between.
+    fn write_some_updates(&mut self) {
+        for id in self.unwritten.drain(..self.unwritten.len().min(WRITES_A_TURN)) {
+            // The player's turn meets the same error, and acts on it.
+            if let Some(player) = self.players.get_mut(id)
+                && player.flush().is_err()
+            {
+                player.bell.ring();
+            }
+        }
+        if let Some(started) = self.tick_started.take_if(|_| self.unwritten.is_empty()) {
+            self.metrics.tick_seconds.observe(started.elapsed().as_secs_f64());
+        }
     }
 }

@@ -35,6 +35,10 @@ impl Calls {
         Ok(self.last_id)
     }
 
+    pub(crate) fn is_empty(&self) -> bool {
+        self.open.is_empty()
+    }
+
     pub(crate) fn complete(&mut self, frame: Frame<'_>) -> Result<(), Error> {
         let unasked = || {
             Error::Protocol(format!("a reply to request {}, which is not open", frame.request_id))

@@ -43,9 +43,8 @@ impl Client {
             .await
             .map_err(|_| Error::Timeout)??;
         stream.set_nodelay(true)?;
-        let (reader, writer) = stream.into_split();
-        let link = Arc::new(Link::new(writer));
-        let task = tokio::spawn(link.clone().run(reader)).abort_handle();
+        let link = Arc::new(Link::new(stream));
+        let task = tokio::spawn(link.clone().run()).abort_handle();
         Ok(Self { connection: Arc::new(Connection { link, task }), timeout: DEFAULT_TIMEOUT })
     }
 
@@ -178,6 +177,13 @@ impl Client {
                 Err(reason) => return reason,
             }
         }
+    }
+
+    /// For load tests, where a wake-up for each push costs more than the server does. Reads what
+    /// has arrived; from then on nothing is read but here, and while a call is open.
+    #[doc(hidden)]
+    pub fn catch_up(&self) {
+        self.connection.link.catch_up();
     }
 
     /// How many bytes the server has sent.

@@ -1,10 +1,15 @@
 //! The socket, and the task that reads it.
 
+use std::future::poll_fn;
 use std::io::ErrorKind;
+use std::mem::MaybeUninit;
+use std::pin::Pin;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::task::{Context, Poll, Waker, ready};
 use std::time::Duration;
 
-use tokio::io::AsyncReadExt;
+use tokio::io::{AsyncRead, ReadBuf};
+use tokio::net::TcpStream;
 use tokio::net::tcp::{OwnedReadHalf, OwnedWriteHalf};
 use tokio::sync::{Notify, broadcast};
 use zoneline_proto::frame::{self, Frame};
@@ -15,7 +20,7 @@ use crate::{Error, Mirror};
 
 const MAX_FRAME_BYTES: usize = 64 << 20;
 const MAX_UNSENT_BYTES: usize = 1 << 20;
-const READ_BYTES: usize = 4096;
+const READ_BYTES: usize = 32_768;
 const EVENT_BACKLOG: usize = 1024;
 /// Well under the server's default idle limit.
 const KEEPALIVE_INTERVAL: Duration = Duration::from_secs(10);
@@ -28,13 +33,16 @@ pub(crate) struct Link {
     pub(crate) changed: Notify,
 }
 
-#[derive(Default)]
 pub(crate) struct State {
     pub(crate) mirror: Mirror,
     pub(crate) end: Option<Error>,
     pub(crate) bytes_received: u64,
     pub(crate) input_sequence: u32,
     calls: Calls,
+    reader: OwnedReadHalf,
+    read_task: Waker,
+    reads_on_demand: bool,
+    inbox: Vec<u8>,
     unsent: Vec<u8>,
     sent_lately: bool,
     events: Option<broadcast::Sender<Arc<ServerMessage>>>,
@@ -71,10 +79,26 @@ impl State {
 }
 
 impl Link {
-    pub(crate) fn new(writer: OwnedWriteHalf) -> Self {
+    pub(crate) fn new(stream: TcpStream) -> Self {
+        let (reader, writer) = stream.into_split();
+        let state = State {
+            mirror: Mirror::default(),
+            end: None,
+            bytes_received: 0,
+            input_sequence: 0,
+            calls: Calls::default(),
+            reader,
+            read_task: Waker::noop().clone(),
+            reads_on_demand: false,
+            inbox: Vec::new(),
+            unsent: Vec::new(),
+            sent_lately: false,
+            events: None,
+        };
         Self {
-            state: Mutex::default(),
+            state: Mutex::new(state),
             writer,
+
             write_blocked: Notify::new(),
             changed: Notify::new(),
         }
@@ -105,6 +129,9 @@ impl Link {
         state.check_open()?;
         let request_id = state.calls.open(complete)?;
         self.write(state, request_id, request);
+        if state.reads_on_demand {
+            state.read_task.wake_by_ref();
+        }
         Ok(())
     }
 
@@ -116,10 +143,10 @@ impl Link {
         self.changed.notify_waiters();
     }
 
-    pub(crate) async fn run(self: Arc<Self>, reader: OwnedReadHalf) {
+    pub(crate) async fn run(self: Arc<Self>) {
         let reason = tokio::select! {
             biased;
-            Err(reason) = self.read(reader) => reason,
+            Err(reason) = self.read() => reason,
             reason = self.finish_writes() => reason,
             reason = self.keep_alive() => reason,
         };
@@ -144,28 +171,57 @@ impl Link {
         }
     }
 
-    async fn read(&self, mut reader: OwnedReadHalf) -> Result<(), Error> {
-        let mut inbox = Vec::new();
-        loop {
-            inbox.reserve(READ_BYTES);
-            let count = reader.read_buf(&mut inbox).await?;
-            if count == 0 {
-                return Err(Error::Closed);
-            }
-            let state = &mut *self.state();
-            state.bytes_received += count as u64;
-            let mut consumed = 0;
-            let parse = |from| {
-                Frame::parse(&inbox[from..], MAX_FRAME_BYTES)
-                    .map_err(|error| Error::Protocol(error.to_string()))
-            };
-            while let Some(frame) = parse(consumed)? {
-                consumed += frame.wire_bytes();
-                state.receive(frame)?;
-            }
-            inbox.drain(..consumed);
-            self.changed.notify_waiters();
+    /// Reads now, and from now on only when asked or while a call is open.
+    pub(crate) fn catch_up(&self) {
+        let mut state = self.state();
+        state.reads_on_demand = true;
+        // With a call open, the task is reading, and its waker must stay registered.
+        if state.calls.is_empty()
+            && let Poll::Ready(Err(reason)) =
+                self.poll_read(&mut state, &mut Context::from_waker(Waker::noop()))
+        {
+            drop(state);
+            self.end(reason);
         }
+    }
+
+    async fn read(&self) -> Result<(), Error> {
+        loop {
+            poll_fn(|context| {
+                let state = &mut *self.state();
+                state.read_task.clone_from(context.waker());
+                if state.reads_on_demand && state.calls.is_empty() {
+                    return Poll::Pending;
+                }
+                self.poll_read(state, context)
+            })
+            .await?;
+        }
+    }
+
+    fn poll_read(&self, state: &mut State, context: &mut Context<'_>) -> Poll<Result<(), Error>> {
+        let mut space = [MaybeUninit::uninit(); READ_BYTES];
+        let mut chunk = ReadBuf::uninit(&mut space);
+        ready!(Pin::new(&mut state.reader).poll_read(context, &mut chunk))?;
+        if chunk.filled().is_empty() {
+            return Poll::Ready(Err(Error::Closed));
+        }
+        state.bytes_received += chunk.filled().len() as u64;
+        let mut inbox = std::mem::take(&mut state.inbox);
+        inbox.extend_from_slice(chunk.filled());
+        let mut consumed = 0;
+        let parse = |from| {
+            Frame::parse(&inbox[from..], MAX_FRAME_BYTES)
+                .map_err(|error| Error::Protocol(error.to_string()))
+        };
+        while let Some(frame) = parse(consumed)? {
+            consumed += frame.wire_bytes();
+            state.receive(frame)?;
+        }
+        inbox.drain(..consumed);
+        state.inbox = inbox;
+        self.changed.notify_waiters();
+        Poll::Ready(Ok(()))
     }
 
     async fn finish_writes(&self) -> Error {

@@ -21,6 +21,7 @@ impl Bot {
         let mut pings = JoinSet::new();
         for round in (self.number / INPUT_SLOTS as usize..).take_while(|_| self.is_running()) {
             let due = inputs.tick().await;
+            self.client.catch_up();
             if turn_at <= Instant::now() {
                 heading = rand::random_range(0.0..TAU);
                 turn_at = due + Duration::from_millis(rand::random_range(1500..=2500));

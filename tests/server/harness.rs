@@ -1,0 +1,334 @@
+//! A server process on the test world, and direct access to its database.
+
+use std::net::SocketAddr;
+use std::process::{ExitStatus, Output, Stdio};
+
+use diesel::connection::SimpleConnection;
+use diesel::prelude::*;
+use serde_json::Value;
+use tempfile::TempDir;
+use tokio::io::{AsyncBufReadExt, BufReader};
+use tokio::process::{Child, Command};
+pub(crate) use zoneline_client::proto::*;
+pub(crate) use zoneline_client::{Client, Error};
+pub(crate) use zoneline_test_support::*;
+
+pub(crate) const ADMIN_TOKEN: &str = "the tests' admin token";
+
+pub(crate) fn zoneline(arguments: &[&str]) -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_zoneline"));
+    command
+        .args(arguments)
+        .env_remove("ZONELINE_DATABASE_URL")
+        .env("RUST_LOG", "info")
+        .kill_on_drop(true);
+    command.env("ZONELINE_JWT_SECRET", JWT_SECRET).env("ZONELINE_ADMIN_TOKEN", ADMIN_TOKEN);
+    command
+}
+
+/// Runs a command to its end, and returns its exit status and all that it printed.
+pub(crate) async fn run(arguments: &[&str]) -> (i32, String) {
+    let output = tokio::time::timeout(PATIENCE, zoneline(arguments).output()).await;
+    let Output { status, stdout, stderr } = output.expect("the command did not end").unwrap();
+    (status.code().unwrap(), String::from_utf8([stdout, stderr].concat()).unwrap())
+}
+
+pub(crate) async fn run_json(arguments: &[&str]) -> (i32, Value) {
+    let (status, output) = run(&[arguments, &["--json"]].concat()).await;
+    (status, serde_json::from_str(&output).unwrap_or_else(|_| panic!("not JSON: {output}")))
+}
+
+pub(crate) struct Process {
+    pub(crate) child: Child,
+    /// By the endpoint's name in the log.
+    pub(crate) endpoints: std::collections::BTreeMap<String, SocketAddr>,
+}
+
+impl Process {
+    pub(crate) async fn start(mut command: Command) -> Self {
+        let flags = ["--listen", "127.0.0.1:0", "--admin", "127.0.0.1:0", "--log-format", "json"];
+        let mut child = command.args(flags).stderr(Stdio::piped()).spawn().unwrap();
+        let mut log = BufReader::new(child.stderr.take().unwrap()).lines();
+        let mut endpoints = std::collections::BTreeMap::new();
+        loop {
+            let line = log.next_line().await.unwrap().expect("the server did not start");
+            let entry: Value = serde_json::from_str(&line).unwrap_or_else(|_| panic!("{line}"));
+            assert_ne!(entry["level"], "ERROR", "{line}");
+            match (entry["endpoint"].as_str(), entry["address"].as_str()) {
+                (Some(name), Some(address)) => {
+                    endpoints.insert(name.into(), address.parse().unwrap());
+                }
+                (None, Some(_)) => break,
+                _ => {}
+            }
+        }
+        tokio::spawn(async move {
+            while let Ok(Some(line)) = log.next_line().await {
+                println!("server: {line}");
+            }
+        });
+        Self { child, endpoints }
+    }
+
+    pub(crate) async fn signal(&mut self, name: &str) -> ExitStatus {
+        let kill = format!("kill -{name} {}", self.child.id().unwrap());
+        assert!(Command::new("sh").args(["-c", &kill]).status().await.unwrap().success());
+        tokio::time::timeout(PATIENCE, self.child.wait())
+            .await
+            .expect("the server did not stop")
+            .unwrap()
+    }
+}
+
+pub(crate) struct Server {
+    pub(crate) process: Process,
+    pub(crate) database: Database,
+    pub(crate) world: TempDir,
+    /// The way by which the server reaches the database.
+    url: String,
+}
+
+impl Server {
+    /// On SQLite. `patch` is merged into the test world's `world.toml`.
+    pub(crate) async fn start(patch: &str) -> Self {
+        Self::on(Backend::Sqlite, patch).await
+    }
+
+    pub(crate) async fn on(backend: Backend, patch: &str) -> Self {
+        let database = Database::new(backend);
+        Self::launch(database.url.clone(), database, patch).await
+    }
+
+    #[cfg(any(feature = "mariadb", feature = "postgres"))]
+    pub(crate) async fn behind_proxy(backend: Backend, patch: &str) -> (Self, Proxy) {
+        let database = Database::new(backend);
+        let direct = database.address.unwrap();
+        let proxy = Proxy::to(direct).await;
+        let url = database.url.replace(&direct.to_string(), &proxy.address.to_string());
+        (Self::launch(url, database, patch).await, proxy)
+    }
+
+    async fn launch(url: String, database: Database, patch: &str) -> Self {
+        let world = write_world(patch);
+        let process = Process::start(zoneline(&[
+            "--config",
+            world.path().to_str().unwrap(),
+            "--database",
+            &url,
+        ]))
+        .await;
+        Self { process, database, world, url }
+    }
+
+    pub(crate) fn arguments(&self) -> [&str; 4] {
+        ["--config", self.world.path().to_str().unwrap(), "--database", &self.url]
+    }
+
+    /// Another process on the same world and database.
+    pub(crate) async fn twin(&self) -> Process {
+        Process::start(zoneline(&self.arguments())).await
+    }
+
+    /// `kill -9`, unless it has already ended, and a new start.
+    pub(crate) async fn crash_and_restart(&mut self) {
+        self.process.child.kill().await.ok();
+        self.process = self.twin().await;
+    }
+
+    pub(crate) fn address(&self) -> SocketAddr {
+        self.process.endpoints["game"]
+    }
+
+    pub(crate) async fn player(&self, name: &str) -> Client {
+        player(self.address(), name).await
+    }
+
+    /// Creates a character, and changes its row before it first enters.
+    pub(crate) async fn player_with(&self, name: &str, assignments: &str) -> Client {
+        let client = logged_in(self.address(), name).await;
+        client.call(CCharacterCreateReq { character_name: name.into() }).await.unwrap();
+        self.sql().run(&format!("UPDATE characters SET {assignments} WHERE name = '{name}'"));
+        client.enter(name, false).await.unwrap();
+        client
+    }
+
+    pub(crate) async fn admin(&self, arguments: &[&str]) -> (i32, Value) {
+        run_json(
+            &[&["admin", "--admin", &self.process.endpoints["admin"].to_string()], arguments]
+                .concat(),
+        )
+        .await
+    }
+
+    /// Grants, and waits for the player to hear of it.
+    pub(crate) async fn grant(&self, client: &Client, template: u32, count: u32) {
+        let name = client.mirror(|mirror| mirror.me().unwrap().name.clone());
+        let (status, reply) =
+            self.admin(&["grant", &name, &template.to_string(), &count.to_string()]).await;
+        assert_eq!(status, 0, "{reply}");
+        client.wait_until(|mirror| reply["revision"] == mirror.inventory().revision).await.unwrap();
+    }
+
+    /// Waits until so many jobs wait for a database worker.
+    pub(crate) async fn await_queue(&self, length: u64) {
+        eventually("the queue has its length", async || {
+            self.admin(&["status"]).await.1["database_queue"] == length
+        })
+        .await;
+    }
+
+    pub(crate) async fn audit(&self, more: &[&str]) -> (i32, Value) {
+        run_json(&[&["audit", "--database", &self.database.url], more].concat()).await
+    }
+
+    pub(crate) async fn assert_clean_audit(&self) {
+        let (status, report) = self.audit(&[]).await;
+        assert_eq!((status, &report["differences"]), (0, &serde_json::json!([])), "{report}");
+    }
+
+    pub(crate) fn sql(&self) -> Sql {
+        let url = &self.database.url;
+        match self.database.backend {
+            #[cfg(feature = "mariadb")]
+            Backend::Mariadb => Sql::Mariadb(Connection::establish(url).unwrap()),
+            #[cfg(feature = "postgres")]
+            Backend::Postgres => Sql::Postgres(Connection::establish(url).unwrap()),
+            _ => {
+                let mut sql =
+                    Sql::Sqlite(Connection::establish(&url["sqlite://".len()..]).unwrap());
+                sql.run("PRAGMA busy_timeout = 60000");
+                sql
+            }
+        }
+    }
+
+    /// Keeps the server from writing any character until the result is dropped.
+    pub(crate) fn hold_writes(&self) -> Sql {
+        let mut sql = self.sql();
+        sql.run("BEGIN; UPDATE characters SET created_at = created_at");
+        sql
+    }
+}
+
+#[derive(diesel::MultiConnection)]
+pub(crate) enum Sql {
+    Sqlite(diesel::SqliteConnection),
+    #[cfg(feature = "mariadb")]
+    Mariadb(diesel::MariadbConnection),
+    #[cfg(feature = "postgres")]
+    Postgres(diesel::PgConnection),
+}
+
+impl Sql {
+    pub(crate) fn run(&mut self, statements: &str) {
+        self.batch_execute(statements).unwrap();
+    }
+
+    /// The one value of `SELECT expression FROM rest`, as text.
+    pub(crate) fn value(&mut self, expression: &str, rest: &str) -> String {
+        #[derive(QueryableByName)]
+        struct Row {
+            #[diesel(sql_type = diesel::sql_types::Text)]
+            answer: String,
+        }
+        let query = format!("SELECT CAST({expression} AS VARCHAR(2000)) AS answer FROM {rest}");
+        diesel::sql_query(query).get_result::<Row>(self).unwrap().answer
+    }
+
+    pub(crate) fn number(&mut self, expression: &str, rest: &str) -> f64 {
+        self.value(expression, rest).parse().unwrap()
+    }
+
+    pub(crate) fn count(&mut self, rest: &str) -> u64 {
+        self.number("COUNT(*)", rest) as u64
+    }
+}
+
+pub(crate) fn inventory(client: &Client) -> SInventorySnapshot {
+    client.mirror(|mirror| mirror.inventory().clone())
+}
+
+/// Slot, template and quantity of each stack.
+pub(crate) fn layout(items: &[InventoryItem]) -> Vec<(u32, u32, u32)> {
+    items.iter().map(|item| (item.slot_index, item.template_id, item.quantity)).collect()
+}
+
+pub(crate) fn bag(client: &Client) -> Vec<(u32, u32, u32)> {
+    layout(&inventory(client).items)
+}
+
+pub(crate) fn item_at(client: &Client, slot: u32) -> InventoryItem {
+    inventory(client)
+        .items
+        .into_iter()
+        .find(|item| item.slot_index == slot)
+        .expect("the slot is empty")
+}
+
+pub(crate) fn id_at(client: &Client, slot: u32) -> u64 {
+    item_at(client, slot).item_instance_id
+}
+
+pub(crate) fn moving(
+    client: &Client,
+    source_slot: u32,
+    destination_slot: u32,
+    quantity: u32,
+) -> CInventoryMoveReq {
+    let item_instance_id = id_at(client, source_slot);
+    client.stamp(CInventoryMoveReq {
+        item_instance_id,
+        source_slot,
+        destination_slot,
+        quantity,
+        ..Default::default()
+    })
+}
+
+pub(crate) fn using(client: &Client, slot_index: u32) -> CInventoryUseReq {
+    client.stamp(CInventoryUseReq {
+        item_instance_id: id_at(client, slot_index),
+        slot_index,
+        ..Default::default()
+    })
+}
+
+pub(crate) fn health(client: &Client) -> u32 {
+    client.mirror(|mirror| mirror.me().unwrap().health)
+}
+
+pub(crate) fn zone(client: &Client) -> String {
+    client.mirror(|mirror| mirror.zone().zone.clone())
+}
+
+#[track_caller]
+pub(crate) fn code<T: std::fmt::Debug>(result: Result<T, Error>) -> ErrorCode {
+    let error = result.expect_err("it should be refused");
+    error.code().unwrap_or_else(|| panic!("not a refusal: {error}"))
+}
+
+/// The code with which an operation is refused. Checks that it changed nothing.
+pub(crate) async fn refusal<R>(client: &Client, operation: R) -> ErrorCode
+where
+    R: Operation<Reply = SInventoryOperationResult>,
+{
+    let before = inventory(client);
+    let refused = code(client.operate(operation).await);
+    assert_eq!(client.call(CInventorySnapshotReq {}).await.unwrap(), before);
+    refused
+}
+
+/// Walks into the zone's portal, and waits for the next zone.
+pub(crate) async fn cross(client: &Client) {
+    let visit = client.mirror(|mirror| mirror.zone().visit);
+    client.move_to(PORTAL[0], PORTAL[1]).unwrap();
+    client.wait_until(|mirror| mirror.zone().visit > visit).await.unwrap();
+}
+
+#[track_caller]
+pub(crate) fn assert_near(actual: [f32; 2], expected: [f32; 2]) {
+    assert!(
+        (actual[0] - expected[0]).hypot(actual[1] - expected[1]) < 0.05,
+        "at {actual:?}, not {expected:?}"
+    );
+}

@@ -1,0 +1,20 @@
+//! The `zoneline` binary, tested from outside: real processes, sockets and databases.
+//!
+//! A name that starts like `t4_` is the test of a fault listed in `docs/testing.md`.
+
+mod accounts;
+mod audit;
+mod commands;
+mod containers;
+mod database_faults;
+mod economy;
+mod frames;
+mod harness;
+mod inventory;
+mod model;
+mod movement;
+mod saves;
+mod trade;
+mod transfers;
+mod views;
+mod world_files;
