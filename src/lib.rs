@@ -1,7 +1,28 @@
 //! Zoneline, a world server for online RPGs.
 //!
-//! Each module uses only those above it in this list. The first six know no socket, clock,
-//! channel or SQL. `docs/architecture.md` explains how they fit.
+//! A studio's game is the stock one with its own [`Rules`], put together in a [`Setup`]:
+//!
+//! ```no_run
+//! use zoneline::{Event, Rules, Setup, Zone};
+//!
+//! struct Greeter;
+//!
+//! impl Rules for Greeter {
+//!     fn on_event(&self, zone: &mut Zone<'_>, event: &Event) {
+//!         if let Event::Entered { player } = *event {
+//!             zone.send(player, "greeting", b"Welcome!");
+//!         }
+//!     }
+//! }
+//!
+//! fn main() -> std::process::ExitCode {
+//!     Setup::new(Greeter).run(std::env::args_os())
+//! }
+//! ```
+//!
+//! [`Sandbox`] runs the same game in a test, with no sockets. `docs/rules.md` is a tutorial.
+
+// Each module uses only those above it. The first seven know no socket, clock, channel or SQL.
 
 mod base;
 
@@ -15,6 +36,8 @@ mod game;
 
 mod replication;
 
+mod sandbox;
+
 mod store;
 
 mod net;
@@ -27,4 +50,12 @@ mod server;
 
 mod cli;
 
-pub use cli::run;
+pub use base::{EntityId, Refusal};
+pub use game::{Action, Event, Exchange, Hit, QuestStep, Rules, Setup, Zone};
+pub use sandbox::{Player, Sandbox, Stuck};
+pub use zoneline_proto as proto;
+
+/// Compiles the tutorial's code.
+#[cfg(doctest)]
+#[doc = include_str!("../docs/rules.md")]
+struct Tutorial;

@@ -1,5 +1,5 @@
 //! The `zoneline` binary.
 
 fn main() -> std::process::ExitCode {
-    zoneline::run(std::env::args_os())
+    zoneline::Setup::default().run(std::env::args_os())
 }

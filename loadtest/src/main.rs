@@ -28,6 +28,9 @@ struct Options {
     /// How long to measure, after the bots have joined and warmed up
     #[arg(long, value_name = "S", default_value_t = 15, value_parser = clap::value_parser!(u32).range(1..=86_400))]
     seconds: u32,
+    /// NPCs to add to the field of plain, stick or crowd
+    #[arg(long, value_name = "N", default_value_t = 0, conflicts_with = "connect", value_parser = clap::value_parser!(u32).range(..=100_000))]
+    npcs: u32,
     /// How the bots connect
     #[arg(long, default_value = "tcp")]
     transport: Transport,
@@ -56,7 +59,7 @@ enum Transport {
 
 fn main() -> ExitCode {
     if std::env::args_os().nth(1).is_some_and(|first| first == AS_SERVER) {
-        return zoneline::run(std::env::args_os().skip(1));
+        return zoneline::Setup::default().run(std::env::args_os().skip(1));
     }
     let options = Options::parse();
     match measure(&options) {

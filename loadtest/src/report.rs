@@ -72,6 +72,13 @@ impl fmt::Display for Report {
         if self.transfers > 0 {
             writeln!(f, "  transfers  {}", self.transfers)?;
         }
+        if self.scenario == Scenario::Play {
+            writeln!(
+                f,
+                "  play       {} quests finished, {} trades",
+                self.quests_finished, self.trades
+            )?;
+        }
         if self.operations_per_second > 0.0 {
             writeln!(
                 f,

@@ -87,8 +87,8 @@ pub(crate) async fn run(options: &Options) -> anyhow::Result<Report> {
         transfers: load.transfers,
         operations_per_second: load.operations as f64 / seconds,
         retries: load.retries,
-        quests_finished: 0,
-        trades: 0,
+        quests_finished: load.quests_finished,
+        trades: load.trades,
         kills_survived: 0,
     })
 }

@@ -2,6 +2,22 @@
 
 use std::f64::consts::{PI, SQRT_2};
 
+/// What `--npcs` adds to a field: wolves that wander, and keep an eye out for anyone who comes too near.
+pub(crate) const NPCS: &str = r#"
+[npc.Wolf]
+hostile = true
+stats = { health = 30 }
+sight = 1
+leash = 8
+ai = "wary"
+
+[ai.wary]
+start = "roam"
+states.roam = { do = "wander", on = { enemy_seen = "hunt" } }
+states.hunt = { do = "chase", seconds = 1, on = { done = "home", far_from_home = "home" } }
+states.home = { do = "go_home", on = { done = "roam" } }
+"#;
+
 const VIEW_RADIUS: f64 = 50.0;
 const NEIGHBOURS: f64 = 50.0;
 
@@ -18,27 +34,31 @@ pub(crate) enum Scenario {
     Travel,
     /// Move and split items, each bot with one request in flight
     Inventory,
+    /// The demo world: travel, fight, loot, equip, trade, craft, chat and finish quests
+    Play,
 }
 
 impl Scenario {
     /// Its `world.toml`, or `None` for the demo world.
-    pub(crate) fn world(self, bots: u32) -> Option<String> {
+    pub(crate) fn world(self, bots: u32, npcs: u32) -> Option<String> {
         let side = match self {
             Self::Plain | Self::Stick => {
                 (f64::from(bots) * PI * VIEW_RADIUS.powi(2) / NEIGHBOURS).sqrt()
             }
             Self::Crowd => VIEW_RADIUS / SQRT_2,
-            Self::Travel | Self::Inventory => return None,
+            Self::Travel | Self::Inventory | Self::Play => return None,
         };
         Some(format!(
             "[limits]\nconnections = 200000\n\
-             [[zone]]\nname = \"field\"\nsize = [{side}, {side}]\nspawn_size = [{side}, {side}]\n\
-             tick_hz = 20\nview_radius = {VIEW_RADIUS}\nmax_players = {bots}\n"
+             [[zone]]\nname = \"field\"\nsize = [{side}, {side}]\n\
+             tick_hz = 20\nview_radius = {VIEW_RADIUS}\nmax_players = {bots}\n\
+             [[zone.object]]\nclass = \"spawn\"\nat = [0, 0]\nsize = [{side}, {side}]\n\
+             [[zone.object]]\nclass = \"npc\"\nnpc = \"Wolf\"\ncount = {npcs}\nat = [0, 0]\nsize = [{side}, {side}]\n"
         ))
     }
 
     /// Item bots reuse their characters, so that a second run meets the log that the first left.
-    /// Walkers are new each time, since they must start spread over this run's field.
+    /// The others are new each time, to start spread over the field or at the tutorial.
     pub(crate) fn name_prefix(self) -> String {
         match self {
             Self::Travel | Self::Inventory => "bot".into(),

@@ -46,8 +46,9 @@ impl OwnServer {
         if let Some(batch) = options.db_batch {
             command.args(["--db-batch", &batch.to_string()]);
         }
-        if let Some(world) = options.scenario.world(options.bots) {
+        if let Some(world) = options.scenario.world(options.bots, options.npcs) {
             std::fs::write(folder.path().join("world.toml"), world)?;
+            std::fs::write(folder.path().join("npcs.toml"), crate::scenario::NPCS)?;
             // A database from another run may hold the demo world's items.
             let demo = Command::new(&program)
                 .args([AS_SERVER, "init"])

@@ -14,6 +14,8 @@ pub(crate) struct Load {
     pub(crate) operations: u64,
     pub(crate) retries: u64,
     pub(crate) transfers: u64,
+    pub(crate) quests_finished: u64,
+    pub(crate) trades: u64,
     pub(crate) visible_sum: u64,
     pub(crate) visible_samples: u64,
 }
@@ -26,6 +28,8 @@ impl Default for Load {
             operations: 0,
             retries: 0,
             transfers: 0,
+            quests_finished: 0,
+            trades: 0,
             visible_sum: 0,
             visible_samples: 0,
         }

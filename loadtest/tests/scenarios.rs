@@ -43,6 +43,11 @@ fn item_bots_agree_with_the_server() {
 }
 
 #[test]
+fn adventurers_finish_quests_and_trade() {
+    passes("play", "25", "trades");
+}
+
+#[test]
 fn a_server_that_cannot_start_is_an_error() {
     let (status, report) = loadtest(&["inventory", "--database", "oracle://x"]);
     assert!(

@@ -52,6 +52,13 @@ pub fn encode<M: Framed>(out: &mut Vec<u8>, request_id: u32, message: &M) {
     });
 }
 
+/// `message` as one frame.
+pub fn to_bytes<M: Framed>(request_id: u32, message: &M) -> Vec<u8> {
+    let mut bytes = Vec::with_capacity(HEADER_BYTES + message.encoded_len());
+    encode(&mut bytes, request_id, message);
+    bytes
+}
+
 /// Appends one frame to `out`, with the body that `write_body` appends.
 pub fn encode_with(
     out: &mut Vec<u8>,

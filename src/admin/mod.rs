@@ -88,6 +88,7 @@ pub(crate) struct Status {
 #[derive(Deserialize, Serialize)]
 pub(crate) struct ZoneStatus {
     pub(crate) name: String,
+    pub(crate) layer: u32,
     pub(crate) running: bool,
     pub(crate) players: u32,
     pub(crate) max_players: u32,
@@ -95,20 +96,21 @@ pub(crate) struct ZoneStatus {
 }
 
 async fn status(State(services): Shared) -> Json<Status> {
-    let zones = services.zones.iter().map(|zone| ZoneStatus {
+    let zones = services.layers.all().into_iter().map(|zone| ZoneStatus {
         name: zone.template.name.clone(),
+        layer: zone.layer,
         running: !zone.is_stopped(),
         players: zone.seats_taken(),
         max_players: zone.template.max_players,
         tick_hz: zone.template.tick_hz,
     });
     let mut zones: Vec<_> = zones.collect();
-    zones.sort_by(|a, b| a.name.cmp(&b.name));
+    zones.sort_by(|a, b| (&a.name, a.layer).cmp(&(&b.name, b.layer)));
     Json(Status { zones, database_queue: services.store.queued_jobs() })
 }
 
 async fn readiness(State(services): Shared) -> (StatusCode, String) {
-    match services.zones.iter().find(|zone| zone.is_stopped()) {
+    match services.layers.all().iter().find(|zone| zone.is_stopped()) {
         Some(zone) => {
             (StatusCode::SERVICE_UNAVAILABLE, format!("{} has stopped\n", zone.template.name))
         }

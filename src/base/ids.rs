@@ -1,12 +1,12 @@
 //! Identifiers, each a type of its own so that they cannot be mixed up.
 
 macro_rules! id {
-    ($(#[$doc:meta])* $name:ident($number:ty)) => {
+    ($(#[$doc:meta])* $visibility:vis $name:ident($number:ty)) => {
         $(#[$doc])*
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
         #[derive(serde::Deserialize, serde::Serialize)]
         #[serde(transparent)]
-        pub(crate) struct $name(pub(crate) $number);
+        $visibility struct $name(pub(crate) $number);
 
         impl std::fmt::Display for $name {
             fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
@@ -16,24 +16,36 @@ macro_rules! id {
     };
 }
 
-id!(AccountId(u64));
-id!(CharacterId(u64));
+id!(pub(crate) AccountId(u64));
+id!(pub(crate) CharacterId(u64));
 id!(
     /// One stack of items, for as long as it exists.
-    ItemId(u64)
+    pub(crate) ItemId(u64)
 );
-id!(TemplateId(u32));
+id!(pub(crate) TemplateId(u32));
 id!(
-    /// A body in one zone. Small, since every update on the wire repeats it.
-    EntityId(u32)
+    /// A body in one zone. It converts to and from the `entity_id` of the wire.
+    pub EntityId(u32)
 );
 id!(
     /// A zone's place in `world.toml`. Only names are stored.
-    ZoneId(usize)
+    pub(crate) ZoneId(usize)
 );
 
 impl EntityId {
     pub(crate) fn index(self) -> usize {
         self.0 as usize
+    }
+}
+
+impl From<u32> for EntityId {
+    fn from(number: u32) -> Self {
+        Self(number)
+    }
+}
+
+impl From<EntityId> for u32 {
+    fn from(id: EntityId) -> Self {
+        id.0
     }
 }

@@ -10,8 +10,10 @@ pub(crate) use glam::Vec2;
 pub(crate) use zoneline_proto::ErrorCode;
 
 pub(crate) use entity_map::EntityMap;
-pub(crate) use ids::{AccountId, CharacterId, EntityId, ItemId, TemplateId, ZoneId};
-pub(crate) use refusal::{Refusal, require};
+pub use ids::EntityId;
+pub(crate) use ids::{AccountId, CharacterId, ItemId, TemplateId, ZoneId};
+pub use refusal::Refusal;
+pub(crate) use refusal::require;
 pub(crate) use shape::{Rect, Shape};
 pub(crate) use terrain::Terrain;
 

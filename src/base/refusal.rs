@@ -7,7 +7,7 @@ use zoneline_proto::{ErrorCode, SError};
 /// Why a request was not carried out.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{message}")]
-pub(crate) struct Refusal {
+pub struct Refusal {
     pub(crate) code: ErrorCode,
     pub(crate) message: Cow<'static, str>,
 }
@@ -22,6 +22,7 @@ impl Refusal {
         Self::fixed(ErrorCode::ShuttingDown, "the server is shutting down");
     pub(crate) const LOGGED_IN_ELSEWHERE: Self =
         Self::fixed(ErrorCode::LoggedInElsewhere, "a newer login took this character");
+    pub(crate) const NO_SUCH_ENTITY: Self = Self::fixed(ErrorCode::NoSuchEntity, "it is not here");
     pub(crate) const NO_SUCH_CHARACTER: Self =
         Self::fixed(ErrorCode::NoSuchCharacter, "no such character");
 
@@ -29,7 +30,13 @@ impl Refusal {
         Self { code, message: Cow::Borrowed(message) }
     }
 
-    pub(crate) fn new(code: ErrorCode, message: impl Into<Cow<'static, str>>) -> Self {
+    /// What programs act on.
+    pub fn code(&self) -> ErrorCode {
+        self.code
+    }
+
+    /// `ErrorCode::RefusedByRules` suits a refusal that no stock code describes.
+    pub fn new(code: ErrorCode, message: impl Into<Cow<'static, str>>) -> Self {
         Self { code, message: message.into() }
     }
 

@@ -13,11 +13,18 @@ pub(crate) struct Terrain {
     columns: usize,
     /// Row by row. Empty for an open field.
     walls: Vec<bool>,
+    /// For each tile, a number that it shares with all tiles that a walk can reach from it.
+    regions: Vec<u32>,
 }
 
 impl Terrain {
     pub(crate) fn field(size: Vec2) -> Self {
-        Self { bounds: Rect::centred(Vec2::ZERO, size), columns: 0, walls: Vec::new() }
+        Self {
+            bounds: Rect::centred(Vec2::ZERO, size),
+            columns: 0,
+            walls: Vec::new(),
+            regions: Vec::new(),
+        }
     }
 
     /// Open tiles from `min` up to, but not including, `max`.
@@ -27,6 +34,7 @@ impl Terrain {
             bounds: Rect { min: min.as_vec2(), max: max.as_vec2() },
             columns: size.x as usize,
             walls: vec![false; size.x as usize * size.y as usize],
+            regions: Vec::new(),
         }
     }
 
@@ -35,6 +43,38 @@ impl Terrain {
         if let Some(index) = self.tile_index(point) {
             self.walls[index] = true;
         }
+    }
+
+    /// Makes `is_connected` exact, once every wall is in place.
+    pub(crate) fn with_regions(mut self) -> Self {
+        self.regions = vec![0; self.walls.len()];
+        let mut unexplored = Vec::new();
+        for start in 0..self.walls.len() {
+            unexplored.push(start);
+            while let Some(tile) = unexplored.pop() {
+                if self.walls.get(tile) == Some(&false) && self.regions[tile] == 0 {
+                    self.regions[tile] = start as u32 + 1;
+                    let column = tile % self.columns;
+                    let beside = [
+                        (column > 0).then(|| tile - 1),
+                        (column + 1 < self.columns).then_some(tile + 1),
+                    ];
+                    unexplored.extend(
+                        beside
+                            .into_iter()
+                            .chain([tile.checked_sub(self.columns), Some(tile + self.columns)])
+                            .flatten(),
+                    );
+                }
+            }
+        }
+        self
+    }
+
+    /// Whether both points are open, and some walk leads from one to the other.
+    pub(crate) fn is_connected(&self, from: Vec2, to: Vec2) -> bool {
+        let region = |point| self.regions.get(self.tile_index(point)?);
+        self.is_open(from) && self.is_open(to) && region(from) == region(to)
     }
 
     pub(crate) fn wall_count(&self) -> usize {

@@ -64,9 +64,11 @@ pub(super) fn run(arguments: &Arguments) -> anyhow::Result<Report> {
         Action::Status => {
             let status: Status = call(&arguments.address, "status", None)?;
             let mut text = String::new();
-            for ZoneStatus { name, running, players, max_players, tick_hz } in &status.zones {
+            for ZoneStatus { name, layer, running, players, max_players, tick_hz } in &status.zones
+            {
                 let state = if *running { format!("{tick_hz} Hz") } else { "stopped".into() };
-                writeln!(text, "{name}: {players} of {max_players} players, {state}")?;
+                let layer = if *layer == 0 { String::new() } else { format!(" (layer {layer})") };
+                writeln!(text, "{name}{layer}: {players} of {max_players} players, {state}")?;
             }
             writeln!(text, "database queue: {}", status.database_queue)?;
             Ok(Report { ok: true, text, json: serde_json::to_value(status)? })

@@ -6,6 +6,7 @@ use anyhow::anyhow;
 use clap::Args;
 
 use super::{Report, WorldArguments};
+use crate::game::Setup;
 use crate::store::{self, Audit, Difference, Holding, Trace, TraceEntry};
 
 #[derive(Args)]
@@ -23,8 +24,8 @@ pub(super) struct Arguments {
     pub(super) json: bool,
 }
 
-pub(super) fn run(arguments: &Arguments) -> anyhow::Result<Report> {
-    let database = arguments.world.database_alone()?;
+pub(super) fn run(arguments: &Arguments, setup: &Setup) -> anyhow::Result<Report> {
+    let database = arguments.world.database_alone(setup)?;
     let trace =
         arguments.item.map(Trace::Item).or(arguments.character.clone().map(Trace::Character));
     let audit = store::audit(&database, trace.as_ref())

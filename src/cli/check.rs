@@ -8,27 +8,30 @@ use clap::Args;
 use serde_json::{Value, json};
 
 use super::{Report, world_file};
-use crate::content::{Catalog, Content, Files, ItemTemplate, Map};
+use crate::content::{Catalog, Content, Files, ItemTemplate, Map, Quest, Weapon};
+use crate::game::Setup;
 
 #[derive(Args)]
 pub(super) struct Arguments {
-    /// A world.toml or its folder, a .tmx map, or a .csv item table
+    /// A world.toml or its folder, a .tmx map, a .xmq quest, or a .csv item table
     path: PathBuf,
     /// Print one JSON object
     #[arg(long)]
     pub(super) json: bool,
 }
 
-pub(super) fn run(arguments: &Arguments) -> anyhow::Result<Report> {
+pub(super) fn run(arguments: &Arguments, setup: &Setup) -> anyhow::Result<Report> {
+    let vocabulary = &setup.vocabulary();
     let path = world_file(&arguments.path);
     let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
     match extension.as_str() {
-        "toml" => world(&Content::load(Files::Disk, &path)?),
+        "toml" => world(&Content::load(Files::Disk, &path, vocabulary)?),
         "tmx" => map(&Map::load(Files::Disk, &path)?),
-        "csv" | "tsv" | "txt" => items(&Catalog::load(Files::Disk, &path)?),
+        "csv" | "tsv" | "txt" => items(&Catalog::load(Files::Disk, &path, vocabulary)?),
+        "xmq" => quest(&Quest::load(Files::Disk, &path, None, vocabulary)?),
         _ if !path.exists() => bail!("{} does not exist", path.display()),
         _ => bail!(
-            "{}: give a world.toml or its folder, a .tmx map or a .csv item table",
+            "{}: give a world.toml or its folder, a .tmx map, a .xmq quest or a .csv item table",
             path.display()
         ),
     }
@@ -62,10 +65,15 @@ fn world(content: &Content) -> anyhow::Result<Report> {
         "{} items, {vendors} vendors, {recipes} recipes, {loot} loot tables",
         content.catalog.iter().len()
     )?;
+    let (npcs, spells, quests) =
+        (content.bestiary.npc.len(), content.combat.spell.len(), content.quests.len());
+    writeln!(text, "{npcs} NPCs, {spells} spells, {quests} quests")?;
     writeln!(text, "{}new characters start in {start_zone}", ignored_columns(&content.catalog))?;
     let json = json!({
         "zones": zones,
         "start_zone": start_zone,
+        "npcs": content.bestiary.npc.keys().collect::<Vec<_>>(),
+        "quests": content.quests.keys().collect::<Vec<_>>(),
         "items": content.catalog.iter().map(item_json).collect::<Vec<_>>(),
         "vendors": economy.vendors.keys().collect::<Vec<_>>(),
         "recipes": economy.recipes.keys().collect::<Vec<_>>(),
@@ -93,6 +101,18 @@ fn map(map: &Map) -> anyhow::Result<Report> {
     }
     let json = json!({ "width": size.x, "height": size.y, "left": corner.x, "top": corner.y, "walls": walls, "objects": objects });
     Ok(Report { ok: true, text, json })
+}
+
+fn quest(quest: &Quest) -> anyhow::Result<Report> {
+    let mut text = format!("{:?}, {} steps\n", quest.title, quest.steps.len());
+    let mut steps = Vec::new();
+    for source in quest.steps.iter().map(|step| &step.source) {
+        writeln!(text, "  {}", source.text)?;
+        let arguments: Vec<_> = source.arguments.iter().map(|argument| &argument.text).collect();
+        steps.push(json!({ "command": source.name, "arguments": arguments }));
+    }
+    text.push_str("Check the whole world to have its names and places checked too.");
+    Ok(Report { ok: true, text, json: json!({ "title": quest.title, "steps": steps }) })
 }
 
 fn items(catalog: &Catalog) -> anyhow::Result<Report> {
@@ -126,7 +146,7 @@ fn ignored_columns(catalog: &Catalog) -> String {
 fn item_json(template: &ItemTemplate) -> Value {
     let mut columns = json!({
         "template_id": template.id, "name": template.name, "max_stack": template.max_stack,
-        "usable": template.usable, "effect_type": template.effect.number(), "effect_value": template.effect_value,
+        "usable": template.usable, "effect_type": template.effect_type, "effect_value": template.effect_value,
     });
     for (column, word) in
         [("slot", template.wear.map(|wear| wear.name)), ("bind", template.binding.name())]
@@ -138,6 +158,15 @@ fn item_json(template: &ItemTemplate) -> Value {
         .into_iter()
         .filter(|&(_, number)| number > 0)
         .for_each(|(column, number)| columns[column] = number.into());
+    if template.weapon != Weapon::default() {
+        (columns["range"], columns["cooldown_ms"]) =
+            (template.weapon.range.into(), template.weapon.cooldown_ms.into());
+        template
+            .weapon
+            .ammunition
+            .into_iter()
+            .for_each(|ammunition| columns["ammunition"] = ammunition.0.into());
+    }
     for (stat, range) in &template.stats {
         columns[format!("stat_{stat}")] = (*range.start()).into();
         columns[format!("stat_{stat}_max")] = (*range.end()).into();

@@ -3,6 +3,7 @@
 mod admin;
 mod audit;
 mod check;
+mod playtest;
 mod serve;
 
 use std::ffi::OsString;
@@ -15,14 +16,16 @@ use clap::{Args, Parser, Subcommand};
 use serde_json::{Value, json};
 
 use crate::content::{Content, Files, Problems, WORLD_FILE};
+use crate::game::Setup;
 use crate::store::{self, DatabaseUrl};
 
 const EXAMPLES: &str = "Examples:
-  zoneline                           serve the demo world on 127.0.0.1:7777
-  zoneline init my-world             write the demo world out to edit
-  zoneline check my-world            validate it
-  zoneline --config my-world         serve it
-  zoneline audit --config my-world   check every item against the ledger";
+  zoneline                              serve the demo world on 127.0.0.1:7777
+  zoneline init my-world                write the demo world out to edit
+  zoneline check my-world               validate it
+  zoneline playtest --config my-world   play its quests through
+  zoneline --config my-world            serve it
+  zoneline audit --config my-world      check every item against the ledger";
 
 /// A world server for online RPGs.
 #[derive(Parser)]
@@ -40,8 +43,10 @@ enum Command {
     Serve(serve::Arguments),
     /// Write the demo world into a folder, to edit
     Init { dir: PathBuf },
-    /// Validate a world, a map or an item table, and print what was understood
+    /// Validate a world, a map, a quest or an item table, and print what was understood
     Check(check::Arguments),
+    /// Play quests through in virtual time, and show the step where one sticks
+    Playtest(playtest::Arguments),
     /// Check stored items and money against the ledger
     Audit(audit::Arguments),
     /// Copy a SQLite database to a new file, also while the server runs
@@ -65,15 +70,6 @@ struct WorldArguments {
 }
 
 impl WorldArguments {
-    /// The world, and the folder that its paths are relative to.
-    fn load(&self) -> Result<(Content, PathBuf), Problems> {
-        let Some(config) = &self.config else {
-            return Ok((Content::load(Files::Demo, Path::new(WORLD_FILE))?, PathBuf::new()));
-        };
-        let path = world_file(config);
-        Ok((Content::load(Files::Disk, &path)?, path.with_file_name("")))
-    }
-
     fn database(&self, content: &Content, folder: &Path) -> anyhow::Result<DatabaseUrl> {
         let url = match &self.database {
             Some(url) => url.parse(),
@@ -87,10 +83,17 @@ impl WorldArguments {
         url.map_err(|message| anyhow!(message))
     }
 
-    fn database_alone(&self) -> anyhow::Result<DatabaseUrl> {
-        let (content, folder) = self.load()?;
+    fn database_alone(&self, setup: &Setup) -> anyhow::Result<DatabaseUrl> {
+        let (content, folder) = load_world(self.config.as_deref(), setup)?;
         self.database(&content, &folder)
     }
+}
+
+/// The world, and the folder that its paths are relative to.
+fn load_world(config: Option<&Path>, setup: &Setup) -> Result<(Content, PathBuf), Problems> {
+    let (files, path) =
+        config.map_or((Files::Demo, WORLD_FILE.into()), |config| (Files::Disk, world_file(config)));
+    Ok((Content::load(files, &path, &setup.vocabulary())?, path.with_file_name("")))
 }
 
 fn world_file(path: &Path) -> PathBuf {
@@ -111,15 +114,21 @@ impl Report {
     }
 }
 
-/// Runs the `zoneline` command. The first argument is the program's name.
-pub fn run(arguments: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> ExitCode {
-    let cli = Cli::parse_from(arguments);
+impl Setup {
+    /// Runs the `zoneline` command, with all its subcommands, for this game. Pass it `std::env::args_os()`.
+    pub fn run(self, arguments: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> ExitCode {
+        run(Cli::parse_from(arguments), self)
+    }
+}
+
+fn run(cli: Cli, setup: Setup) -> ExitCode {
     let (result, as_json) = match cli.command.unwrap_or(Command::Serve(cli.serve)) {
-        Command::Serve(arguments) => return serve::run(&arguments),
+        Command::Serve(arguments) => return serve::run(&arguments, setup),
         Command::Init { dir } => (init(&dir), false),
-        Command::Check(arguments) => (check::run(&arguments), arguments.json),
-        Command::Audit(arguments) => (audit::run(&arguments), arguments.json),
-        Command::Backup { file, world } => (back_up(&file, &world), false),
+        Command::Check(arguments) => (check::run(&arguments, &setup), arguments.json),
+        Command::Playtest(arguments) => (playtest::run(&arguments, setup), arguments.json),
+        Command::Audit(arguments) => (audit::run(&arguments, &setup), arguments.json),
+        Command::Backup { file, world } => (back_up(&file, &world, &setup), false),
         Command::Admin(arguments) => (admin::run(&arguments), arguments.json),
     };
     let mut report = match result {
@@ -156,8 +165,8 @@ fn init(folder: &Path) -> anyhow::Result<Report> {
     )))
 }
 
-fn back_up(file: &Path, world: &WorldArguments) -> anyhow::Result<Report> {
-    let database = world.database_alone()?;
+fn back_up(file: &Path, world: &WorldArguments, setup: &Setup) -> anyhow::Result<Report> {
+    let database = world.database_alone(setup)?;
     anyhow::ensure!(!file.exists(), "{} already exists", file.display());
     store::back_up(&database, file)
         .map_err(|error| anyhow!("cannot back up {database}: {error}"))?;

@@ -10,6 +10,7 @@ use tracing_subscriber::filter::LevelFilter;
 
 use super::WorldArguments;
 use crate::admin::TOKEN_VARIABLE;
+use crate::game::Setup;
 use crate::server::{Launch, SECRET_VARIABLE, Server};
 
 #[derive(Args)]
@@ -45,7 +46,7 @@ fn resolve(address: &str) -> Result<SocketAddr, &'static str> {
     found.ok_or("write an address and a port, such as 127.0.0.1:7777")
 }
 
-pub(super) fn run(arguments: &Arguments) -> ExitCode {
+pub(super) fn run(arguments: &Arguments, setup: Setup) -> ExitCode {
     let filter =
         EnvFilter::builder().with_default_directive(LevelFilter::INFO.into()).from_env_lossy();
     let log = tracing_subscriber::fmt()
@@ -56,7 +57,7 @@ pub(super) fn run(arguments: &Arguments) -> ExitCode {
         LogFormat::Text => log.with_ansi(std::io::stderr().is_terminal()).init(),
         LogFormat::Json => log.json().flatten_event(true).with_span_list(false).init(),
     }
-    match serve(arguments) {
+    match serve(arguments, setup) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) if arguments.log_format == LogFormat::Json => {
             tracing::error!("{error:#}");
@@ -66,8 +67,8 @@ pub(super) fn run(arguments: &Arguments) -> ExitCode {
     }
 }
 
-fn serve(arguments: &Arguments) -> anyhow::Result<()> {
-    let (mut content, folder) = arguments.world.load()?;
+fn serve(arguments: &Arguments, setup: Setup) -> anyhow::Result<()> {
+    let (mut content, folder) = super::load_world(arguments.world.config.as_deref(), &setup)?;
     let database = arguments.world.database(&content, &folder)?;
     let settings = &mut content.settings;
     settings.server.listen = arguments.listen.unwrap_or(settings.server.listen);
@@ -77,6 +78,7 @@ fn serve(arguments: &Arguments) -> anyhow::Result<()> {
     let secret = |name| std::env::var(name).ok().filter(|value| !value.is_empty());
     let launch = Launch {
         content,
+        setup,
         folder,
         database,
         jwt_secret: secret(SECRET_VARIABLE),

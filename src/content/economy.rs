@@ -162,20 +162,20 @@ fn default_refill() -> f64 {
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 struct RecipesFile {
-    recipe: BTreeMap<String, Recipe>,
+    recipe: BTreeMap<String, Arc<Recipe>>,
     upgrade: Vec<UpgradeStep>,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 struct VendorsFile {
-    vendor: BTreeMap<String, Vendor>,
+    vendor: BTreeMap<String, Arc<Vendor>>,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 struct LootFile {
-    loot: BTreeMap<String, LootTable>,
+    loot: BTreeMap<String, Arc<LootTable>>,
 }
 
 impl Economy {
@@ -200,7 +200,7 @@ impl Economy {
 
     fn load_vendors(&mut self, file: &TomlFile, catalog: Option<&Catalog>) -> Result<(), Problems> {
         let mut problems = Problems::default();
-        self.vendors = shared(file.parse::<VendorsFile>()?.vendor);
+        self.vendors = file.parse::<VendorsFile>()?.vendor;
         let wares = || self.vendors.values().flat_map(|vendor| &vendor.sells);
         check_templates(wares().map(|ware| &ware.template), file, catalog, &mut problems);
         for Ware { template, price } in wares() {
@@ -222,13 +222,13 @@ impl Economy {
             recipe.values().flat_map(|recipe| recipe.inputs.iter().chain(&recipe.outputs));
         let counts = in_recipes.chain(upgrade.iter().flat_map(|step| &step.inputs));
         check_templates(counts.map(|count| &count.template), file, catalog, &mut problems);
-        (self.recipes, self.upgrades) = (shared(recipe), upgrade.into());
+        (self.recipes, self.upgrades) = (recipe, upgrade.into());
         problems.or(())
     }
 
     fn load_loot(&mut self, file: &TomlFile, catalog: Option<&Catalog>) -> Result<(), Problems> {
         let mut problems = Problems::default();
-        self.loot = shared(file.parse::<LootFile>()?.loot);
+        self.loot = file.parse::<LootFile>()?.loot;
         let entries = || self.loot.values().flat_map(|table| &table.items);
         check_templates(entries().map(|entry| &entry.template), file, catalog, &mut problems);
         for entry in entries() {
@@ -240,10 +240,6 @@ impl Economy {
         }
         problems.or(())
     }
-}
-
-fn shared<T>(named: BTreeMap<String, T>) -> BTreeMap<String, Arc<T>> {
-    named.into_iter().map(|(name, value)| (name, Arc::new(value))).collect()
 }
 
 pub(super) fn check_templates<'a>(

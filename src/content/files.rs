@@ -28,6 +28,34 @@ impl Files {
         }
     }
 
+    /// The files in `folder` whose names end in `.extension`, in order. A missing folder has none.
+    pub(super) fn list(self, folder: &Path, extension: &str) -> Vec<PathBuf> {
+        let mut paths: Vec<_> = match self {
+            Self::Disk => fs::read_dir(folder)
+                .into_iter()
+                .flatten()
+                .flatten()
+                .map(|entry| entry.path())
+                .collect(),
+            Self::Demo => DEMO
+                .get_dir(folder)
+                .into_iter()
+                .flat_map(Dir::files)
+                .map(|file| file.path().to_owned())
+                .collect(),
+        };
+        // Editors and macOS leave hidden companions beside the real files.
+        let is_hidden = |path: &Path| {
+            path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
+        };
+        paths.retain(|path| {
+            path.extension().is_some_and(|found| found.eq_ignore_ascii_case(extension))
+                && !is_hidden(path)
+        });
+        paths.sort();
+        paths
+    }
+
     /// Reads text in any encoding that editors and spreadsheets write, with `\n` ending its lines.
     pub(super) fn read(self, path: &Path) -> Result<String, Problems> {
         self.read_text(path)

@@ -8,12 +8,17 @@ use zoneline_proto::EquipmentSlot;
 
 use super::problem::unknown;
 use super::table::{Row, Table};
-use super::{Files, Problems};
+use super::{Files, Problems, Vocabulary, Weapon};
 use crate::base::TemplateId;
 
 const REQUIRED_COLUMNS: [&str; 6] =
     ["template_id", "name", "max_stack", "usable", "effect_type", "effect_value"];
-const OPTIONAL_COLUMNS: [&str; 4] = ["slot", "max_durability", "bind", "value"];
+const OPTIONAL_COLUMNS: [&str; 7] =
+    ["slot", "max_durability", "bind", "value", "range", "cooldown_ms", "ammunition"];
+/// The `effect_type` that restores health.
+pub(crate) const HEAL: u32 = 1;
+/// Lower effect types belong to the stock game.
+pub(crate) const FIRST_CUSTOM_EFFECT: u32 = 100;
 /// Every database stores this in an INTEGER.
 const MAX_NUMBER: u32 = i32::MAX as u32;
 const MAX_NAME_CHARS: usize = 100;
@@ -25,27 +30,16 @@ pub(crate) struct ItemTemplate {
     pub(crate) name: String,
     pub(crate) max_stack: u32,
     pub(crate) usable: bool,
-    pub(crate) effect: Effect,
+    pub(crate) effect_type: u32,
     pub(crate) effect_value: u32,
     pub(crate) wear: Option<Wear>,
     pub(crate) max_durability: u32,
     pub(crate) binding: Binding,
     pub(crate) value: u32,
+    /// How it fights, if it is held in a hand and has an `attack`.
+    pub(crate) weapon: Weapon,
     /// Each instance rolls its own value in each range.
     pub(crate) stats: BTreeMap<String, RangeInclusive<i32>>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Effect {
-    None = 0,
-    Heal = 1,
-}
-
-impl Effect {
-    /// Its `effect_type`.
-    pub(crate) fn number(self) -> u32 {
-        self as u32
-    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -102,7 +96,11 @@ pub(crate) struct Catalog {
 }
 
 impl Catalog {
-    pub(crate) fn load(files: Files, path: &Path) -> Result<Self, Problems> {
+    pub(crate) fn load(
+        files: Files,
+        path: &Path,
+        vocabulary: &Vocabulary,
+    ) -> Result<Self, Problems> {
         let table = Table::parse(path, &files.read(path)?, &REQUIRED_COLUMNS)?;
         let is_known = |column: &&String| {
             REQUIRED_COLUMNS.iter().chain(&OPTIONAL_COLUMNS).any(|known| known == column)
@@ -115,7 +113,9 @@ impl Catalog {
         let mut problems = Problems::default();
         let (mut templates, mut lines) = (BTreeMap::new(), BTreeMap::new());
         for row in table.rows() {
-            let Some(template) = problems.keep(parse_row(&row, &stats)) else { continue };
+            let Some(template) = problems.keep(parse_row(&row, &stats, vocabulary)) else {
+                continue;
+            };
             if let Some(line) = lines.insert(template.id, row.line()) {
                 problems.add(
                     row.problem(format!("template_id {} is also on line {line}", template.id)),
@@ -123,11 +123,26 @@ impl Catalog {
             }
             templates.insert(template.id, template);
         }
+        for template in templates.values() {
+            if let Some(missing) =
+                template.weapon.ammunition.filter(|ammunition| !templates.contains_key(ammunition))
+            {
+                problems.add(Problems::one(
+                    path,
+                    lines.get(&template.id).copied(),
+                    format!("the ammunition {missing} is not a template"),
+                ));
+            }
+        }
         problems.or(Self { templates, ignored_columns })
     }
 
-    pub(super) fn load_if_present(files: Files, path: &Path) -> Result<Self, Problems> {
-        if files.exists(path) { Self::load(files, path) } else { Ok(Self::default()) }
+    pub(super) fn load_if_present(
+        files: Files,
+        path: &Path,
+        vocabulary: &Vocabulary,
+    ) -> Result<Self, Problems> {
+        if files.exists(path) { Self::load(files, path, vocabulary) } else { Ok(Self::default()) }
     }
 
     pub(crate) fn get(&self, id: TemplateId) -> Option<&ItemTemplate> {
@@ -145,20 +160,31 @@ fn stat_of(column: &str) -> Option<&str> {
     Some(name.strip_suffix("_max").unwrap_or(name))
 }
 
-fn parse_row(row: &Row<'_>, stats: &[&str]) -> Result<ItemTemplate, Problems> {
+fn parse_row(
+    row: &Row<'_>,
+    stats: &[&str],
+    vocabulary: &Vocabulary,
+) -> Result<ItemTemplate, Problems> {
     let template = ItemTemplate {
         id: TemplateId(row.number("template_id", 1..=MAX_NUMBER)?),
         name: row.text("name").to_owned(),
         max_stack: row.number("max_stack", 1..=MAX_NUMBER)?,
         usable: row.flag("usable")?,
-        effect: [Effect::None, Effect::Heal][row.number("effect_type", 0..=1)?],
+        effect_type: row.number("effect_type", 0..=MAX_NUMBER)?,
         effect_value: row.number("effect_value", 0..=MAX_NUMBER)?,
         wear: choice(row, "slot", &Wear::ALL.map(|wear| (wear.name, wear)))?,
         max_durability: row.number("max_durability", 0..=MAX_NUMBER)?,
         binding: choice(row, "bind", &Binding::NAMED)?.unwrap_or(Binding::Never),
         value: row.number("value", 0..=MAX_NUMBER)?,
+        weapon: weapon(row)?,
         stats: stat_ranges(row, stats)?,
     };
+    if template.effect_type > HEAL && !vocabulary.item_effects.contains(&template.effect_type) {
+        return Err(row.problem(format!(
+            "`effect_type` is {}; write 0 for none, 1 to heal, or a type that the rules register",
+            template.effect_type
+        )));
+    }
     if !(1..=MAX_NAME_CHARS).contains(&template.name.chars().count()) {
         return Err(row.problem(format!("`name` needs 1 to {MAX_NAME_CHARS} characters")));
     }
@@ -168,6 +194,19 @@ fn parse_row(row: &Row<'_>, stats: &[&str]) -> Result<ItemTemplate, Problems> {
         return Err(row.problem("an item with a slot, durability or stats needs `max_stack` 1"));
     }
     Ok(template)
+}
+
+fn weapon(row: &Row<'_>) -> Result<Weapon, Problems> {
+    let given = |column| {
+        row.number(column, 0..=MAX_NUMBER).map(|number| Some(number).filter(|&number| number > 0))
+    };
+    let bare = Weapon::default();
+    Ok(Weapon {
+        attack: 0,
+        range: given("range")?.map_or(bare.range, |tiles| tiles as f32),
+        cooldown_ms: given("cooldown_ms")?.unwrap_or(bare.cooldown_ms),
+        ammunition: given("ammunition")?.map(TemplateId),
+    })
 }
 
 fn choice<T: Copy>(

@@ -18,7 +18,7 @@ const WALL_WORDS: [&str; 4] = ["wall", "walls", "collision", "collisions"];
 const ELLIPSE_CORNERS: usize = 32;
 
 pub(crate) struct Map {
-    path: PathBuf,
+    pub(super) path: PathBuf,
     pub(crate) terrain: Terrain,
     pub(crate) objects: Vec<MapObject>,
 }
@@ -27,9 +27,11 @@ pub(crate) struct MapObject {
     pub(crate) name: String,
     pub(crate) class: String,
     pub(crate) shape: Shape,
-    /// Those of the custom properties that are text.
+    /// Those of the custom properties that are text or whole numbers.
     pub(super) properties: BTreeMap<String, String>,
-    line: Option<usize>,
+    pub(super) line: Option<usize>,
+    /// It comes from `world.toml`, where an unknown class or key is a mistake and not the artist's own.
+    pub(super) is_typed: bool,
 }
 
 impl MapObject {
@@ -201,6 +203,7 @@ impl LayerReader {
         }
         let properties = object.properties.iter().filter_map(|(name, value)| match value {
             PropertyValue::StringValue(text) => Some((name.clone(), text.clone())),
+            PropertyValue::IntValue(number) => Some((name.clone(), number.to_string())),
             _ => None,
         });
         self.objects.push(MapObject {
@@ -209,6 +212,7 @@ impl LayerReader {
             shape,
             properties: properties.collect(),
             line: self.lines.get(&object.id()).copied(),
+            is_typed: false,
         });
     }
 }

@@ -7,6 +7,8 @@ use std::path::{Path, PathBuf};
 pub(crate) struct Problem {
     file: PathBuf,
     line: Option<usize>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    column: Option<usize>,
     message: String,
 }
 
@@ -15,7 +17,21 @@ pub(crate) struct Problems(Vec<Problem>);
 
 impl Problems {
     pub(super) fn one(file: &Path, line: Option<usize>, message: impl fmt::Display) -> Self {
-        Self(vec![Problem { file: file.to_owned(), line, message: message.to_string() }])
+        Self(vec![Problem {
+            file: file.to_owned(),
+            line,
+            column: None,
+            message: message.to_string(),
+        }])
+    }
+
+    pub(super) fn at_word(file: &Path, line: usize, column: usize, message: String) -> Self {
+        Self(vec![Problem {
+            file: file.to_owned(),
+            line: Some(line),
+            column: Some(column),
+            message,
+        }])
     }
 
     pub(super) fn add(&mut self, more: Self) {
@@ -39,9 +55,10 @@ impl Problems {
 
 impl fmt::Display for Problems {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for (index, Problem { file, line, message }) in self.0.iter().enumerate() {
+        for (index, Problem { file, line, column, message }) in self.0.iter().enumerate() {
             let separator = if index == 0 { "" } else { "\n" };
-            let line = line.map(|line| format!(":{line}")).unwrap_or_default();
+            let line: String =
+                line.iter().chain(column).map(|number| format!(":{number}")).collect();
             write!(f, "{separator}{}{line}: {message}", file.display())?;
         }
         Ok(())
@@ -56,7 +73,7 @@ pub(super) fn line_at(text: &str, offset: usize) -> usize {
 }
 
 /// Says that `word` is no known `kind`, and suggests the nearest of `known`.
-pub(super) fn unknown<'a>(
+pub(crate) fn unknown<'a>(
     kind: &str,
     word: &str,
     known: impl IntoIterator<Item = &'a str>,

@@ -28,6 +28,16 @@ impl TomlFile {
         }
     }
 
+    /// Reads and parses a file that may be absent.
+    pub(super) fn load<T: DeserializeOwned>(
+        files: Files,
+        path: &Path,
+    ) -> Result<(Self, T), Problems> {
+        let file = Self::read_if_present(files, path)?;
+        let parsed = file.parse()?;
+        Ok((file, parsed))
+    }
+
     pub(super) fn parse<T: DeserializeOwned>(&self) -> Result<T, Problems> {
         toml::from_str(&self.text).map_err(|error| {
             let line = error.span().map(|span| line_at(&self.text, span.start));
@@ -36,14 +46,21 @@ impl TomlFile {
     }
 
     pub(super) fn problem(&self, span: Range<usize>, message: impl Display) -> Problems {
-        Problems::one(&self.path, Some(line_at(&self.text, span.start)), message)
+        Problems::one(&self.path, Some(self.line_of(span)), message)
+    }
+
+    pub(super) fn line_of(&self, span: Range<usize>) -> usize {
+        line_at(&self.text, span.start)
     }
 
     /// Quotes the line's key, but never its value, which may be a secret.
     fn explain(&self, message: &str, line: Option<usize>) -> String {
-        if let Some(rest) = message.strip_prefix("unknown field ") {
+        let stranger = |(prefix, kind)| Some((message.strip_prefix(prefix)?, kind));
+        if let Some((rest, kind)) =
+            [("unknown field ", "key"), ("unknown variant ", "word")].into_iter().find_map(stranger)
+        {
             let mut quoted = rest.split('`').skip(1).step_by(2);
-            return unknown("key", quoted.next().unwrap_or_default(), quoted);
+            return unknown(kind, quoted.next().unwrap_or_default(), quoted);
         }
         let source = line.and_then(|line| self.text.lines().nth(line - 1));
         match source.and_then(|source| source.split_once('=')) {
@@ -64,5 +81,33 @@ where
         Ok(value)
     } else {
         Err(de::Error::custom(format!("must be from {MIN} to {MAX}, not {}", value.into())))
+    }
+}
+
+/// A table of things that other files refer to by name.
+pub(super) trait Names {
+    fn require(
+        &self,
+        kind: &str,
+        name: &toml::Spanned<String>,
+        file: &TomlFile,
+        problems: &mut Problems,
+    );
+}
+
+impl<T> Names for std::collections::BTreeMap<String, T> {
+    fn require(
+        &self,
+        kind: &str,
+        name: &toml::Spanned<String>,
+        file: &TomlFile,
+        problems: &mut Problems,
+    ) {
+        if !self.contains_key(name.get_ref()) {
+            problems.add(file.problem(
+                name.span(),
+                unknown(kind, name.get_ref(), self.keys().map(String::as_str)),
+            ));
+        }
     }
 }

@@ -1,7 +1,9 @@
 //! A logged-in character: what travels between zones, and which of it still needs saving.
 
+use super::Progress;
+use super::stats::Condition;
 use crate::base::{CharacterId, Vec2};
-use crate::items::Inventory;
+use crate::items::{Inventory, Outcome, Party};
 
 /// What lives in memory between saves.
 #[derive(Clone, Debug, PartialEq)]
@@ -11,12 +13,14 @@ pub(crate) struct Vitals {
     pub(crate) health: u32,
 }
 
-/// Some of the fields of [`Vitals`].
+/// Some of a character's saved fields.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Fields {
     pub(crate) zone: Option<String>,
     pub(crate) position: Option<Vec2>,
     pub(crate) health: Option<u32>,
+    /// As JSON.
+    pub(crate) progress: Option<String>,
 }
 
 #[derive(Clone, Debug)]
@@ -28,12 +32,34 @@ pub(crate) struct Save {
     pub(crate) fields: Fields,
 }
 
+impl Save {
+    /// What must be stored in the same commit as an operation of `party`, if anything.
+    pub(crate) fn along_with(party: &Party, outcome: Outcome) -> Option<Self> {
+        let stamp = party.stamp.as_ref()?;
+        let health = (outcome.heal > 0)
+            .then(|| stamp.health.saturating_add(outcome.heal).min(stamp.max_health));
+        let fields = Some(Fields { health, progress: stamp.progress.clone(), ..Fields::default() })
+            .filter(|fields| *fields != Fields::default())?;
+        Some(Self {
+            character: party.character,
+            epoch: party.epoch?,
+            sequence: stamp.save_sequence,
+            fields,
+        })
+    }
+}
+
 pub(crate) struct Character {
     pub(crate) id: CharacterId,
     pub(crate) name: String,
     pub(crate) epoch: u64,
     pub(crate) vitals: Vitals,
+    pub(crate) progress: Progress,
     pub(crate) inventory: Inventory,
+    /// Between zones, with its deadlines counted from the moment of leaving.
+    pub(super) condition: Condition,
+    /// What it has said so far would have lasted until then, at the allowed rate.
+    pub(super) spoken_until_ms: u64,
     /// How many zones it has entered on this connection.
     pub(super) visit: u32,
     sequence: u64,
@@ -44,11 +70,35 @@ pub(crate) struct Character {
 }
 
 impl Character {
-    pub(crate) fn loaded(name: String, epoch: u64, vitals: Vitals, inventory: Inventory) -> Self {
+    pub(crate) fn loaded(
+        name: String,
+        epoch: u64,
+        vitals: Vitals,
+        progress: Progress,
+        inventory: Inventory,
+    ) -> Self {
         let Vitals { zone, position, health } = vitals.clone();
-        let stored = Fields { zone: Some(zone), position: Some(position), health: Some(health) };
+        let stored = Fields {
+            zone: Some(zone),
+            position: Some(position),
+            health: Some(health),
+            progress: Some(progress.to_json()),
+        };
         let (id, sent) = (inventory.owner, Fields::default());
-        Self { id, name, epoch, vitals, inventory, visit: 0, sequence: 0, stored, sent }
+        Self {
+            id,
+            name,
+            epoch,
+            vitals,
+            progress,
+            inventory,
+            condition: Condition::default(),
+            spoken_until_ms: 0,
+            visit: 0,
+            sequence: 0,
+            stored,
+            sent,
+        }
     }
 
     /// A field stays in every save until one of them is confirmed, so a lost save loses nothing.
@@ -61,6 +111,7 @@ impl Character {
             zone: changed(&mut self.stored.zone, &self.vitals.zone),
             position: changed(&mut self.stored.position, &self.vitals.position),
             health: changed(&mut self.stored.health, &self.vitals.health),
+            progress: changed(&mut self.stored.progress, &self.progress.to_json()),
         };
         let fields = Some(self.sent.clone()).filter(|fields| *fields != Fields::default())?;
         Some(Save { character: self.id, epoch: self.epoch, sequence: self.next_sequence(), fields })
@@ -68,10 +119,11 @@ impl Character {
 
     /// The latest save has landed.
     pub(crate) fn confirm_save(&mut self) {
-        let Fields { zone, position, health } = std::mem::take(&mut self.sent);
+        let Fields { zone, position, health, progress } = std::mem::take(&mut self.sent);
         self.stored.zone = zone.or(self.stored.zone.take());
         self.stored.position = position.or(self.stored.position);
         self.stored.health = health.or(self.stored.health);
+        self.stored.progress = progress.or(self.stored.progress.take());
     }
 
     pub(super) fn next_sequence(&mut self) -> u64 {
@@ -83,6 +135,11 @@ impl Character {
     pub(super) fn forget_stored_health(&mut self) {
         (self.stored.health, self.sent.health) = (None, None);
     }
+
+    /// An item transaction wrote the progress.
+    pub(super) fn forget_stored_progress(&mut self) {
+        (self.stored.progress, self.sent.progress) = (None, None);
+    }
 }
 
 #[cfg(test)]
@@ -93,7 +150,8 @@ mod tests {
     fn a_save_holds_the_changed_fields_until_it_is_confirmed() {
         let vitals = Vitals { zone: "town".into(), position: Vec2::ZERO, health: 50 };
         let inventory = Inventory::empty(CharacterId(1), 40, 0);
-        let mut character = Character::loaded("Ann".into(), 1, vitals, inventory);
+        let mut character =
+            Character::loaded("Ann".into(), 1, vitals, Progress::default(), inventory);
         assert!(character.save().is_none());
 
         character.vitals.health = 40;
@@ -106,7 +164,7 @@ mod tests {
         let second = character.save().unwrap();
         assert_eq!(
             second.fields,
-            Fields { health: Some(50), position: Some(Vec2::ONE), zone: None }
+            Fields { health: Some(50), position: Some(Vec2::ONE), ..Fields::default() }
         );
         assert!(second.sequence > first.sequence);
 

@@ -134,6 +134,31 @@ impl Game {
         self.containers.insert(id, container);
     }
 
+    /// Leaves a dead NPC's loot where it fell. Like a chest's, it is no item until it is taken.
+    pub(super) fn scatter_loot(&mut self, npc: EntityId, table: &str, owner: EntityId) {
+        let mut container = Container::empty(Source::Ground(Spot {
+            position: self.position(npc),
+            ..self.spot_for(owner)
+        }));
+        container.fill(&self.content.economy.loot[table], &self.content.catalog, &mut self.rng);
+        if container.is_empty() || self.containers.len() >= MAX_CONTAINERS {
+            return;
+        }
+        let fallen = &self.world.bodies[npc];
+        let mut body =
+            Body::new(EntityKind::Loot, fallen.name.clone(), fallen.position, &self.world.zone);
+        body.audience = fallen.audience;
+        let id = self.world.spawn(body);
+        self.containers.insert(id, container);
+    }
+
+    /// The loot of a player's own NPCs goes with the player.
+    pub(super) fn clear_private_loot(&mut self, player: EntityId) {
+        self.containers.retain(|&id, _| {
+            self.world.bodies[id].audience != Some(player) || self.world.remove(id).is_none()
+        });
+    }
+
     /// Takes old and emptied loot out of sight. The store destroys what has expired.
     pub(super) fn expire_loot(&mut self) {
         self.containers.retain(|&id, container| {
@@ -161,7 +186,8 @@ impl Game {
 
     fn container(&mut self, player: EntityId, id: EntityId) -> Result<&mut Container, Refusal> {
         let in_reach = self.require_reach(player, id);
-        let container = self.containers.get_mut(&id);
+        let container =
+            self.containers.get_mut(&id).filter(|_| self.world.is_visible_to(id, player));
         let container =
             container.ok_or(Refusal::fixed(ErrorCode::NoSuchEntity, "no such container"))?;
         in_reach?;

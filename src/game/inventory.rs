@@ -5,8 +5,8 @@ use zoneline_proto::{
     EquipmentSlot, SBank,
 };
 
-use super::Game;
 use super::operations::{Actor, Order};
+use super::{Event, Game, Zone};
 use crate::base::{EntityId, ErrorCode, ItemId, Refusal, require};
 use crate::content::Fixture;
 use crate::items::{Kind, Place, bag, equipment};
@@ -31,12 +31,24 @@ impl Game {
 
     pub(super) fn use_item(
         &mut self,
-        _: Actor,
+        Actor { player, .. }: Actor,
         request: CInventoryUseReq,
     ) -> Result<Order, Refusal> {
-        Ok(Order::new(move |draft| {
-            bag::consume(draft, ItemId(request.item_instance_id), request.slot_index)
-        }))
+        let id = ItemId(request.item_instance_id);
+        let template = self.inventory(player).find(Kind::Bag, id).map(|(_, item)| item.template);
+        Ok(Order::new(move |draft| bag::consume(draft, id, request.slot_index)).once_applied(
+            move |game| {
+                let (content, setup) = (game.content.clone(), game.setup.clone());
+                let Some(template) = template.and_then(|template| content.catalog.get(template))
+                else {
+                    return;
+                };
+                if let Some(apply) = setup.item_effects.get(&template.effect_type) {
+                    apply(&mut Zone(game), player, template.effect_value);
+                }
+                game.announce(Event::Used { player, template: template.id.0 });
+            },
+        ))
     }
 
     pub(super) fn destroy_item(

@@ -4,8 +4,8 @@ use zoneline_proto::{
     self as wire, CBuyReq, CCraftReq, CRepairReq, CSellReq, CUpgradeReq, CVendorOpenReq,
 };
 
-use super::Game;
 use super::operations::{Actor, Order};
+use super::{Event, Game};
 use crate::base::{EntityId, ErrorCode, ItemId, Refusal};
 use crate::content::{Fixture, ItemCount, Vendor};
 use crate::items::{commerce, equipment};
@@ -26,7 +26,13 @@ impl Game {
         let ware = wares.find(|(template, _)| template.0 == request.template_id);
         let (template, price) =
             ware.ok_or(Refusal::fixed(ErrorCode::NotOffered, "the vendor does not sell this"))?;
-        Ok(Order::new(move |draft| commerce::buy(draft, template, request.quantity, price)))
+        let event = Event::Bought {
+            player: actor.player,
+            template: template.0,
+            quantity: request.quantity,
+        };
+        Ok(Order::new(move |draft| commerce::buy(draft, template, request.quantity, price))
+            .once_applied(|game| game.announce(event)))
     }
 
     pub(super) fn sell(&mut self, actor: Actor, request: CSellReq) -> Result<Order, Refusal> {
@@ -41,10 +47,12 @@ impl Game {
         Ok(Order::new(move |draft| equipment::repair(draft, ItemId(request.item_instance_id))))
     }
 
-    pub(super) fn craft(&mut self, _: Actor, request: CCraftReq) -> Result<Order, Refusal> {
+    pub(super) fn craft(&mut self, actor: Actor, request: CCraftReq) -> Result<Order, Refusal> {
         let recipe = self.content.economy.recipes.get(&request.recipe).cloned();
         let recipe = recipe.ok_or(Refusal::fixed(ErrorCode::NotOffered, "no such recipe"))?;
-        Ok(Order::new(move |draft| commerce::craft(draft, &recipe)))
+        let event = Event::Crafted { player: actor.player, recipe: request.recipe };
+        Ok(Order::new(move |draft| commerce::craft(draft, &recipe))
+            .once_applied(|game| game.announce(event)))
     }
 
     pub(super) fn upgrade(&mut self, _: Actor, request: CUpgradeReq) -> Result<Order, Refusal> {
@@ -76,6 +84,9 @@ impl Game {
             two_handed: template.is_two_handed(),
             max_durability: template.max_durability,
             value: template.value,
+            range: template.weapon.range,
+            cooldown_ms: template.weapon.cooldown_ms,
+            ammunition: template.weapon.ammunition.map_or(0, |ammunition| ammunition.0),
         });
         let recipes = self.content.economy.recipes.iter().map(|(name, recipe)| wire::Recipe {
             name: name.clone(),

@@ -1,22 +1,50 @@
 //! One zone's game, with no socket, clock or database: messages and receipts in, outputs out.
 
+mod actions;
+mod ai;
+mod api;
 mod character;
+mod chat;
+mod combat;
 mod containers;
+mod events;
+mod exchange;
 mod inventory;
 mod merchants;
+mod navigation;
+mod nodes;
+mod npcs;
 mod operations;
+mod progress;
+mod quests;
 mod requests;
+mod rules;
+mod stats;
 mod trade;
 
-use std::collections::{BTreeMap, VecDeque};
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet, BinaryHeap, VecDeque};
 use std::sync::Arc;
 
 use rand::SeedableRng;
 use zoneline_proto::{EntityKind, Framed, SZoneEntered, frame};
 
-pub(crate) use character::{Character, Fields, Save, Vitals};
+pub use actions::Action;
+pub use api::Zone;
+#[cfg(test)]
+pub(crate) use character::Fields;
+pub(crate) use character::{Character, Save, Vitals};
+pub(crate) use chat::Social;
+pub use events::Event;
+pub use exchange::Exchange;
+pub(crate) use navigation::Search;
+pub(crate) use npcs::Migrant;
+pub(crate) use progress::Progress;
+pub use rules::{Hit, QuestStep, Rules, Setup};
 
-use crate::base::{EntityId, EntityMap, ErrorCode, Refusal, Rng, Vec2, ZoneId, require};
+use crate::base::{
+    EntityId, EntityMap, ErrorCode, Refusal, Rng, TemplateId, Vec2, ZoneId, require,
+};
 use crate::content::{Content, Fixture};
 use crate::items::{GroundItem, Transaction};
 use crate::world::{Body, World};
@@ -27,6 +55,8 @@ use trade::Trade;
 /// What the game asks of whoever runs it.
 pub(crate) enum Output {
     Frame(EntityId, Vec<u8>),
+    /// One frame for many players, which can wait for the tick's writes.
+    Broadcast(Vec<EntityId>, Vec<u8>),
     /// Run this, and hand the receipt to [`Game::settle`] for the same player.
     Transact(EntityId, Transaction),
     /// The player has stopped in the zone's portal of this index.
@@ -34,6 +64,12 @@ pub(crate) enum Output {
     /// The player's requests need wait no longer.
     Resume(EntityId),
     Kick(EntityId, Refusal),
+    /// An NPC has left through the portal of this index, for [`Game::immigrate`] behind it.
+    Emigrate(Migrant, usize),
+    /// Search, and hand the result to [`Game::path_found`].
+    FindPath(Search),
+    /// Carry this out, and answer the player's request of this id.
+    Social(EntityId, u32, Social),
 }
 
 /// Where an arriving player appears.
@@ -49,38 +85,101 @@ struct Player {
     character: Character,
     /// The one transaction in flight.
     job: Option<Job>,
+    /// The server's own transactions, which go first when that one ends.
+    errands: VecDeque<exchange::Errand>,
+    /// Ammunition that is shot but not yet debited.
+    shots: VecDeque<TemplateId>,
+    quests: BTreeMap<String, quests::Run>,
+    private_npcs: Vec<EntityId>,
+    party: Option<u64>,
     trade: Option<u64>,
     /// On the way out: inputs are dropped, and nobody can start dealing with the player.
     frozen: bool,
 }
 
+/// Which copy of which zone a game is, and what it starts with.
+pub(crate) struct Opening {
+    pub(crate) content: Arc<Content>,
+    pub(crate) setup: Arc<Setup>,
+    pub(crate) zone: ZoneId,
+    pub(crate) layer: u32,
+    pub(crate) ground: Vec<GroundItem>,
+    pub(crate) seed: u64,
+}
+
+/// Every table is ordered, and all chance comes from `rng`: the same inputs give the same game.
 pub(crate) struct Game {
     pub(crate) world: World,
     content: Arc<Content>,
+    setup: Arc<Setup>,
+    layer: u32,
     players: EntityMap<Box<Player>>,
+    npcs: EntityMap<Box<npcs::Npc>>,
+    /// Of every player and NPC.
+    conditions: EntityMap<stats::Condition>,
+    activities: BTreeMap<EntityId, actions::Activity>,
+    awake: Vec<EntityId>,
+    summoned: Vec<EntityId>,
+    nodes: BTreeMap<EntityId, nodes::Node>,
     fixtures: BTreeMap<EntityId, Fixture>,
     containers: BTreeMap<EntityId, Container>,
     trades: BTreeMap<u64, Trade>,
+    deadlines: BinaryHeap<Reverse<(u64, npcs::Deadline)>>,
+    happenings: VecDeque<events::Happening>,
+    stale_sheets: BTreeSet<EntityId>,
+    searches: u64,
     rng: Rng,
     now_ms: u64,
     outputs: VecDeque<Output>,
 }
 
+/// Spreads the entities' regular chores evenly over the ticks.
+#[derive(Clone, Copy)]
+struct Cadence {
+    phase: u32,
+    tick_hz: u32,
+}
+
+impl Cadence {
+    fn of(world: &World) -> Self {
+        Self {
+            phase: (world.tick % u64::from(world.zone.tick_hz)) as u32,
+            tick_hz: world.zone.tick_hz,
+        }
+    }
+
+    fn is_second_of(self, id: EntityId) -> bool {
+        (self.phase + id.0).is_multiple_of(self.tick_hz)
+    }
+
+    /// Includes the entity's second.
+    fn is_quarter_second_of(self, id: EntityId) -> bool {
+        (self.phase + id.0) * 4 % self.tick_hz < 4
+    }
+}
+
 impl Game {
-    pub(crate) fn new(
-        content: Arc<Content>,
-        zone: ZoneId,
-        ground: Vec<GroundItem>,
-        seed: u64,
-    ) -> Self {
+    pub(crate) fn new(Opening { content, setup, zone, layer, ground, seed }: Opening) -> Self {
         let zone = content.zone(zone).clone();
         let mut game = Self {
             world: World::new(zone.clone()),
             content,
+            setup,
+            layer,
             players: EntityMap::default(),
+            npcs: EntityMap::default(),
+            conditions: EntityMap::default(),
+            activities: BTreeMap::new(),
+            awake: Vec::new(),
+            summoned: Vec::new(),
+            nodes: BTreeMap::new(),
             fixtures: BTreeMap::new(),
             containers: BTreeMap::new(),
             trades: BTreeMap::new(),
+            deadlines: BinaryHeap::new(),
+            happenings: VecDeque::new(),
+            stale_sheets: BTreeSet::new(),
+            searches: 0,
             rng: Rng::seed_from_u64(seed),
             now_ms: 0,
             outputs: VecDeque::new(),
@@ -97,7 +196,11 @@ impl Game {
             }
             game.fixtures.insert(id, placed.fixture.clone());
         }
+        for (index, spawner) in zone.spawners.iter().enumerate() {
+            (0..spawner.count).for_each(|_| game.spawn_from(index));
+        }
         ground.into_iter().for_each(|dropped| game.show_dropped(dropped));
+        game.world.index();
         game
     }
 
@@ -106,56 +209,137 @@ impl Game {
         self.now_ms = now_ms;
     }
 
+    /// The zone's own time, for fights and quests. It passes only in ticks.
+    fn clock_ms(&self) -> i64 {
+        (self.world.tick * 1000 / u64::from(self.world.zone.tick_hz)).cast_signed()
+    }
+
     pub(crate) fn next_output(&mut self) -> Option<Output> {
         self.outputs.pop_front()
     }
 
     pub(crate) fn step(&mut self) {
-        for (player, portal) in self.world.step() {
-            self.outputs.push_back(Output::Portal(player, portal));
+        for (id, portal) in self.world.step() {
+            self.activities.remove(&id);
+            if self.players.get(id).is_some() {
+                self.outputs.push_back(Output::Portal(id, portal));
+            } else if self.npcs.get(id).is_some() {
+                self.emigrate(id, portal);
+            }
         }
+        self.meet_deadlines();
+        self.drive_activities();
+        self.dispatch_events();
+        self.run_minds();
+        self.attend_to_players();
+        self.dispatch_events();
         self.expire_loot();
+        for player in std::mem::take(&mut self.stale_sheets) {
+            self.broadcast(vec![player], &self.sheet(player));
+        }
+        self.world.index();
+    }
+
+    fn attend_to_players(&mut self) {
+        let cadence = Cadence::of(&self.world);
+        let due: Vec<_> = self
+            .players
+            .iter()
+            .map(|(id, _)| id)
+            .filter(|&id| cadence.is_quarter_second_of(id))
+            .collect();
+        for id in due {
+            self.expire_buffs(id);
+            if !self.content.quests.is_empty() {
+                self.advance_quests(id, None);
+            }
+            if cadence.is_second_of(id) {
+                self.regenerate(id);
+                self.wake_around(id);
+            }
+        }
     }
 
     pub(crate) fn join(&mut self, mut character: Character, entrance: Entrance) -> EntityId {
         let zone = self.world.zone.clone();
-        let settings = &self.content.settings.characters;
-        let Vitals { zone: last_zone, position, health } = &character.vitals;
-        let position = match entrance {
-            Entrance::Resume if *last_zone == zone.name && zone.terrain.is_open(*position) => {
-                *position
-            }
-            Entrance::Resume => zone.point_in(&zone.spawn, &mut self.rng),
+        let Vitals { zone: last_zone, position, health } = character.vitals.clone();
+        let position =
+            self.entrance_point(entrance, Some(position).filter(|_| last_zone == zone.name));
+        let id = self.world.spawn(Body::new(
+            EntityKind::Player,
+            character.name.clone(),
+            position,
+            &zone,
+        ));
+        self.conditions
+            .insert(id, std::mem::take(&mut character.condition).shifted(self.clock_ms()));
+        character.visit += 1;
+        character.vitals.zone.clone_from(&zone.name);
+        let is_new_login = character.visit == 1;
+        let player = Player {
+            character,
+            job: None,
+            errands: VecDeque::new(),
+            shots: VecDeque::new(),
+            quests: BTreeMap::new(),
+            private_npcs: Vec::new(),
+            party: None,
+            trade: None,
+            frozen: false,
+        };
+        self.players.insert(id, Box::new(player));
+        self.refresh_stats(id);
+        self.world.bodies[id].start_with_health(health);
+        self.send(id, 0, &self.zone_entered(id));
+        if is_new_login {
+            self.push_inventory(id);
+        }
+        self.resume_quests(id);
+        self.announce(Event::Entered { player: id });
+        self.dispatch_events();
+        id
+    }
+
+    /// `own` is where the arriving one last stood in this zone.
+    fn entrance_point(&mut self, entrance: Entrance, own: Option<Vec2>) -> Vec2 {
+        let zone = &self.world.zone;
+        match entrance {
+            Entrance::Resume => own
+                .filter(|&own| zone.terrain.is_open(own))
+                .unwrap_or_else(|| zone.point_in(&zone.spawn, &mut self.rng)),
             Entrance::Portal(from, portal) => {
                 zone.point_in(&self.content.zone(from).portals[portal].arrival, &mut self.rng)
             }
-        };
-        let mut body = Body::new(EntityKind::Player, character.name.clone(), position, &zone);
-        (body.speed, body.max_health) = (settings.speed, settings.max_health);
-        body.health = settings.max_health.min(*health);
-        let id = self.world.spawn(body);
-
-        character.visit += 1;
-        character.vitals.zone.clone_from(&zone.name);
-        self.players
-            .insert(id, Box::new(Player { character, job: None, trade: None, frozen: false }));
-        self.send(id, 0, &self.zone_entered(id));
-        id
+        }
     }
 
     /// The player must be settled.
     pub(crate) fn leave(&mut self, id: EntityId) -> Option<Character> {
         self.freeze(id);
+        self.announce(Event::Leaving { player: id });
+        self.dispatch_events();
+        self.dismiss_summons_of(id);
+        self.players[id].private_npcs.clone().into_iter().for_each(|npc| self.remove_npc(npc));
+        self.clear_private_loot(id);
+        self.forget_player(id);
+        self.stale_sheets.remove(&id);
         self.refresh_vitals(id);
         self.world.remove(id);
-        Some(self.players.remove(id)?.character)
+        let condition = self.conditions.remove(id)?.shifted(-self.clock_ms());
+        let mut character = self.players.remove(id)?.character;
+        character.condition = condition;
+        Some(character)
     }
 
     /// Stops a player who is about to leave.
     pub(crate) fn freeze(&mut self, id: EntityId) {
         self.players[id].frozen = true;
-        self.world.bodies[id].intend(crate::world::Intent::Rest);
+        self.stop(id);
         self.cancel_trades_of(id);
+    }
+
+    fn is_frozen(&self, id: EntityId) -> bool {
+        self.players.get(id).is_some_and(|player| player.frozen)
     }
 
     pub(crate) fn thaw(&mut self, id: EntityId) {
@@ -179,13 +363,17 @@ impl Game {
 
     fn refresh_vitals(&mut self, id: EntityId) {
         let (body, vitals) = (&self.world.bodies[id], &mut self.players[id].character.vitals);
-        (vitals.position, vitals.health) = (body.position, body.health);
+        (vitals.position, vitals.health) = (body.next_position(), body.health);
     }
 
     fn send(&mut self, to: EntityId, request_id: u32, message: &impl Framed) {
-        let mut bytes = Vec::with_capacity(frame::HEADER_BYTES + message.encoded_len());
-        frame::encode(&mut bytes, request_id, message);
-        self.outputs.push_back(Output::Frame(to, bytes));
+        self.outputs.push_back(Output::Frame(to, frame::to_bytes(request_id, message)));
+    }
+
+    fn broadcast(&mut self, to: Vec<EntityId>, message: &impl Framed) {
+        if !to.is_empty() {
+            self.outputs.push_back(Output::Broadcast(to, frame::to_bytes(0, message)));
+        }
     }
 
     fn require_reach(&self, player: EntityId, target: EntityId) -> Result<(), Refusal> {
@@ -202,6 +390,7 @@ impl Game {
         let portals = zone.portals.iter().map(|portal| zoneline_proto::Portal {
             zone: self.content.zone(portal.target).name.clone(),
             area: Some(portal.shape.bounds.to_wire()),
+            instanced: self.content.zone(portal.target).instanced,
         });
         SZoneEntered {
             zone: zone.name.clone(),
@@ -214,6 +403,8 @@ impl Game {
             bounds: Some(zone.terrain.bounds.to_wire()),
             wall_runs: zone.wall_runs.clone(),
             portals: portals.collect(),
+            layer: self.layer,
+            pvp: zone.pvp,
         }
     }
 }

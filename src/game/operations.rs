@@ -8,9 +8,9 @@ use zoneline_proto::{
 
 use super::requests::Caller;
 use super::{Game, Output};
-use crate::base::{EntityId, ErrorCode, ItemId, Refusal};
+use crate::base::{EntityId, ErrorCode, ItemId, Refusal, require};
 use crate::items::{
-    Applied, Draft, HealthStamp, Inventory, Key, Outcome, Party, Plan, Receipt, Transaction,
+    Applied, Draft, Inventory, Key, Kind, Outcome, Party, Plan, Receipt, SaveStamp, Transaction,
     Verdict,
 };
 
@@ -24,6 +24,8 @@ pub(super) struct Order {
     pub(super) ground: Vec<ItemId>,
     pub(super) rehearsal: bool,
     pub(super) shows_bank: bool,
+    /// The first party's progress, to be stored with the items.
+    pub(super) progress: Option<String>,
 }
 
 impl Order {
@@ -36,6 +38,7 @@ impl Order {
             ground: Vec::new(),
             rehearsal: false,
             shows_bank: false,
+            progress: None,
         }
     }
 
@@ -45,6 +48,15 @@ impl Order {
     ) -> Self {
         Self { sequel: Some(Box::new(sequel)), ..self }
     }
+
+    /// Runs `effect` once the operation is applied, and not for a retry.
+    pub(super) fn once_applied(self, effect: impl FnOnce(&mut Game) + Send + 'static) -> Self {
+        self.then(|game, verdict| {
+            if verdict.as_ref().is_ok_and(|applied| !applied.duplicate) {
+                effect(game);
+            }
+        })
+    }
 }
 
 /// Who operates, under which key, and on which revision.
@@ -52,7 +64,8 @@ impl Order {
 pub(super) struct Actor {
     pub(super) player: EntityId,
     pub(super) key: Key,
-    pub(super) expected_revision: u64,
+    /// `None` when the server acts.
+    pub(super) expected_revision: Option<u64>,
 }
 
 /// A player's part in a transaction in flight. The first party's job holds the rest.
@@ -110,10 +123,14 @@ impl Game {
         }
 
         let key = Key::new(id, R::OPCODE, &request.encode_to_vec());
-        let actor = Actor { player: caller.player, key, expected_revision };
+        let actor =
+            Actor { player: caller.player, key, expected_revision: Some(expected_revision) };
         // Even a refusal goes to the store: a retry of what was applied must succeed, though the
         // chest is empty by now or the vendor far away.
-        let order = handler(self, actor, request)
+        let is_alive =
+            require(self.is_alive(caller.player), ErrorCode::Dead, "the dead cannot do that");
+        let order = is_alive
+            .and_then(|()| handler(self, actor, request))
             .unwrap_or_else(|refusal| Order::new(move |_| Err(refusal.clone())));
         reply.shows_bank = order.shows_bank;
         self.transact(&[actor], reason, order);
@@ -124,7 +141,7 @@ impl Game {
 
     /// Starts a transaction. Every actor must be settled.
     pub(super) fn transact(&mut self, actors: &[Actor], reason: &'static str, order: Order) {
-        let Order { plan, mut sequel, ground, rehearsal, .. } = order;
+        let Order { plan, mut sequel, ground, rehearsal, mut progress, .. } = order;
         let mut party = |&Actor { player, key, expected_revision }: &Actor| {
             let parties = actors.iter().map(|actor| actor.player).collect();
             let (body, player) = (&self.world.bodies[player], &mut self.players[player]);
@@ -136,12 +153,13 @@ impl Game {
                 character: character.id,
                 key,
                 epoch: Some(character.epoch),
-                expected_revision: Some(expected_revision),
+                expected_revision,
                 cached: Some(character.inventory.clone()),
-                health: Some(HealthStamp {
+                stamp: Some(SaveStamp {
                     save_sequence,
                     health: body.health,
                     max_health: body.max_health,
+                    progress: progress.take(),
                 }),
             }
         };
@@ -168,7 +186,7 @@ impl Game {
             self.outputs.push_back(Output::Resume(partner));
         }
         if let Ok(Applied { outcome, dropped, .. }) = &mut verdict {
-            self.heal(id, outcome.heal);
+            self.show_heal(id, outcome.heal);
             dropped.drain(..).for_each(|dropped| self.show_dropped(dropped));
         }
         if let Some(sequel) = sequel {
@@ -178,6 +196,8 @@ impl Game {
             self.send_result(reply, &verdict);
         }
         self.commit_trade_if_agreed(id);
+        parties.into_iter().for_each(|party| self.start_errand(party));
+        self.dispatch_events();
     }
 
     /// The transaction is late and cannot be called back: answer now, and settle when it ends.
@@ -197,21 +217,23 @@ impl Game {
     pub(crate) fn adopt(&mut self, id: EntityId, inventory: Inventory) -> bool {
         let is_newer = inventory.revision > self.inventory(id).revision;
         if is_newer {
-            self.players[id].character.inventory = inventory;
+            let old = std::mem::replace(&mut self.players[id].character.inventory, inventory);
+            if old.container(Kind::Equipment) != self.inventory(id).container(Kind::Equipment) {
+                self.refresh_stats(id);
+            }
             self.void_acceptance(id);
         }
         is_newer
     }
 
-    fn heal(&mut self, id: EntityId, amount: u32) {
+    fn show_heal(&mut self, id: EntityId, amount: u32) {
         if amount == 0 {
             return;
         }
         self.players[id].character.forget_stored_health();
-        let body = &mut self.world.bodies[id];
-        body.set_health(body.health.saturating_add(amount));
+        self.heal(id, amount);
         // Others see it at the next tick, but the player must see it before the reply.
-        let healths = vec![body.health_to_wire(id)];
+        let healths = vec![self.world.bodies[id].health_to_wire(id)];
         self.send(
             id,
             0,

@@ -1,8 +1,11 @@
 //! Routes each client message to its handler. A message without an arm here fails the build.
 
-use zoneline_proto::{CMoveToInput, CSteerInput, ClientMessage, Framed, SDone, SPingRes};
+use zoneline_proto::{
+    CActReq, CCustomReq, CMoveToInput, CSteerInput, ClientMessage, Framed, SCustom, SDone,
+    SPingRes, c_act_req,
+};
 
-use super::Game;
+use super::{Action, Event, Game, Social, Zone};
 use crate::base::{EntityId, ErrorCode, Refusal, Vec2, require};
 use crate::world::Intent;
 
@@ -72,6 +75,38 @@ impl Game {
                 self.reply(caller, |game| game.cancel_trade(player, request))
             }
 
+            M::ActReq(request) => self
+                .reply(caller, |game| game.act(player, action(player, request)).map(|()| SDone {})),
+            M::RespawnReq(_) => self.reply(caller, |game| game.respawn(player)),
+            M::CharacterSheetReq(_) => self.reply(caller, |game| Ok(game.sheet(player))),
+            M::TalkReq(request) => self.reply(caller, |game| game.talk(player, request)),
+            M::QuestStartReq(request) => {
+                self.reply(caller, |game| game.take_quest(player, &request))
+            }
+            M::QuestAbandonReq(request) => {
+                self.reply(caller, |game| game.abandon_quest(player, &request))
+            }
+            M::ReelPlayedReq(request) => self.reply(caller, |game| {
+                game.announce(Event::ReelPlayed { player, reel: request.reel });
+                Ok(SDone {})
+            }),
+            M::CustomReq(CCustomReq { kind, body }) => self.reply(caller, |game| {
+                let body =
+                    game.setup.clone().rules.on_message(&mut Zone(game), player, &kind, &body)?;
+                Ok(SCustom { kind, body })
+            }),
+
+            M::ChatReq(request) => self.chat(caller, request),
+            M::PartyInviteReq(request) => {
+                self.socialize(caller, Social::Invite(request.character_name))
+            }
+            M::PartyAcceptReq(request) => {
+                self.socialize(caller, Social::Accept(request.character_name))
+            }
+            M::PartyLeaveReq(request) => {
+                self.socialize(caller, Social::Leave(request.character_name))
+            }
+
             M::LoginReq(_)
             | M::CharacterListReq(_)
             | M::CharacterCreateReq(_)
@@ -81,9 +116,10 @@ impl Game {
                 self.send(player, request_id, &refusal.to_wire());
             }
         }
+        self.dispatch_events();
     }
 
-    fn reply<R: Framed>(
+    pub(super) fn reply<R: Framed>(
         &mut self,
         caller: Caller,
         handler: impl FnOnce(&mut Self) -> Result<R, Refusal>,
@@ -111,13 +147,36 @@ impl Game {
             if visit == player.character.visit && !player.frozen {
                 let body = &mut self.world.bodies[caller.player];
                 body.input_sequence = sequence;
-                body.intend(intent);
+                if body.health > 0 {
+                    body.intend(intent);
+                    self.activities.remove(&caller.player);
+                }
             }
             SDone {}
         });
         if result.is_err() || caller.request_id != 0 {
             self.reply(caller, |_| result);
         }
+    }
+}
+
+fn action(player: EntityId, request: CActReq) -> Action {
+    use c_act_req::Action as Wire;
+    match request.action {
+        Some(Wire::MoveTo(point)) => Action::MoveTo([point.x, point.y]),
+        Some(Wire::Follow(target)) => Action::Follow(target.into()),
+        Some(Wire::Orbit(orbit)) => {
+            Action::Orbit { target: orbit.entity_id.into(), radius: orbit.radius }
+        }
+        Some(Wire::Attack(target)) => Action::Attack(target.into()),
+        Some(Wire::Strike(target)) => Action::Strike(target.into()),
+        Some(Wire::Cast(cast)) => Action::Cast {
+            spell: cast.spell,
+            target: if cast.entity_id == 0 { player } else { cast.entity_id.into() },
+        },
+        Some(Wire::Gather(node)) => Action::Gather(node.into()),
+        Some(Wire::UsePortal(zone)) => Action::UsePortal(zone),
+        _ => Action::Stop,
     }
 }
 

@@ -9,8 +9,8 @@ use zoneline_proto::{
     STrade, TradeSide, TradeState,
 };
 
-use super::Game;
 use super::operations::{Actor, Order};
+use super::{Event, Game};
 use crate::base::{EntityId, ErrorCode, ItemId, Refusal, require};
 use crate::items::commerce::{self, Offer};
 use crate::items::{Inventory, Kind, Outcome};
@@ -214,7 +214,12 @@ impl Game {
             move |game, verdict| {
                 let is_leaving = |actor: Actor| game.players[actor.player].frozen;
                 match verdict {
-                    Ok(_) => game.end_trade(id, TradeState::Completed, None),
+                    Ok(_) => {
+                        game.end_trade(id, TradeState::Completed, None);
+                        [one, other].into_iter().for_each(|Actor { player, .. }| {
+                            game.announce(Event::Traded { player })
+                        });
+                    }
                     Err(refusal) if is_leaving(one) || is_leaving(other) => {
                         game.end_trade(id, TradeState::Cancelled, Some(refusal));
                     }

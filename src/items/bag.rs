@@ -2,7 +2,7 @@
 
 use super::{Draft, Kind, Outcome, Place, Spot};
 use crate::base::{ErrorCode, ItemId, Refusal, require};
-use crate::content::Effect;
+use crate::content::HEAL;
 
 /// Moves, splits, merges or swaps, according to what is at `to`.
 pub(crate) fn relocate(
@@ -34,7 +34,7 @@ pub(crate) fn consume(draft: &mut Draft<'_>, id: ItemId, slot: u32) -> Result<Ou
     require(template.usable, ErrorCode::UnsuitableItem, "the item cannot be used")?;
     let held = draft.take(place, 1)?;
     draft.destroy(held);
-    let heal = if template.effect == Effect::Heal { template.effect_value } else { 0 };
+    let heal = if template.effect_type == HEAL { template.effect_value } else { 0 };
     Ok(Outcome { heal, ..Outcome::of(id, -1) })
 }
 

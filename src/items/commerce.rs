@@ -2,7 +2,7 @@
 
 use super::{Draft, Item, Kind, Outcome, Place};
 use crate::base::{ErrorCode, ItemId, Refusal, TemplateId, require};
-use crate::content::{ItemCount, Recipe};
+use crate::content::{CharacterSettings, ItemCount, Recipe};
 
 /// Creates items in the first party's bag, each with its own rolled stats.
 pub(crate) fn grant(
@@ -23,38 +23,50 @@ pub(crate) fn grant(
     Ok(outcome)
 }
 
-pub(crate) fn grant_all(draft: &mut Draft<'_>, counts: &[ItemCount]) -> Result<Outcome, Refusal> {
+/// What a new character starts with.
+pub(crate) fn outfit(draft: &mut Draft<'_>, settings: &CharacterSettings) -> Result<(), Refusal> {
+    grant_all(draft, &settings.items)?;
+    draft.credit(0, settings.money.into())
+}
+
+fn grant_all(draft: &mut Draft<'_>, counts: &[ItemCount]) -> Result<Outcome, Refusal> {
     counts
         .iter()
         .try_fold(Outcome::default(), |_, count| grant(draft, count.template(), count.quantity))
 }
 
-/// Destroys money and ingredients from the bag, the least upgraded first, and never `spared`.
+/// Destroys units from the bag, the least upgraded first, and never the stack `spared`.
+pub(crate) fn use_up(
+    draft: &mut Draft<'_>,
+    template: TemplateId,
+    mut left: u32,
+    spared: Option<ItemId>,
+) -> Result<(), Refusal> {
+    while left > 0 {
+        let bag = draft.inventory(0).container(Kind::Bag).iter();
+        let usable = bag.filter(|(_, item)| item.template == template && Some(item.id) != spared);
+        let Some((&slot, stack)) = usable.min_by_key(|(_, item)| item.upgrade_level) else {
+            let name = &draft.template(template)?.name;
+            return Err(Refusal::new(
+                ErrorCode::MissingIngredient,
+                format!("{left} more {name} needed"),
+            ));
+        };
+        let held =
+            draft.take(Place { party: 0, kind: Kind::Bag, slot }, left.min(stack.quantity))?;
+        left -= held.item.quantity;
+        draft.destroy(held);
+    }
+    Ok(())
+}
+
 pub(super) fn spend(
     draft: &mut Draft<'_>,
     inputs: &[ItemCount],
     money: u32,
     spared: Option<ItemId>,
 ) -> Result<(), Refusal> {
-    for input in inputs {
-        let mut left = input.quantity;
-        while left > 0 {
-            let bag = draft.inventory(0).container(Kind::Bag).iter();
-            let usable = bag
-                .filter(|(_, item)| item.template == input.template() && Some(item.id) != spared);
-            let Some((&slot, stack)) = usable.min_by_key(|(_, item)| item.upgrade_level) else {
-                let name = &draft.template(input.template())?.name;
-                return Err(Refusal::new(
-                    ErrorCode::MissingIngredient,
-                    format!("{left} more {name} needed"),
-                ));
-            };
-            let held =
-                draft.take(Place { party: 0, kind: Kind::Bag, slot }, left.min(stack.quantity))?;
-            left -= held.item.quantity;
-            draft.destroy(held);
-        }
-    }
+    inputs.iter().try_for_each(|input| use_up(draft, input.template(), input.quantity, spared))?;
     draft.charge(0, money.into())
 }
 

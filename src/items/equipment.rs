@@ -67,6 +67,17 @@ pub(crate) fn unequip(draft: &mut Draft<'_>, id: ItemId) -> Result<Outcome, Refu
     Ok(Outcome::of(draft.stow(0, held)?, 0))
 }
 
+/// Each worn item loses `share` of its full durability.
+pub(crate) fn wear_out(draft: &mut Draft<'_>, share: f64) -> Result<Outcome, Refusal> {
+    for (slot, item) in draft.inventory(0).container(Kind::Equipment).clone() {
+        let loss = (f64::from(draft.template(item.template)?.max_durability) * share).ceil() as u32;
+        draft.edit(Place { party: 0, kind: Kind::Equipment, slot }, |item| {
+            item.durability = item.durability.saturating_sub(loss)
+        });
+    }
+    Ok(Outcome::default())
+}
+
 pub(crate) fn repair(draft: &mut Draft<'_>, id: ItemId) -> Result<Outcome, Refusal> {
     let (place, item) = draft.find(0, &Kind::CARRIED, id)?;
     let &ItemTemplate { max_durability, value, .. } = draft.template(item.template)?;

@@ -113,6 +113,15 @@ impl Inventory {
             .map(|(&slot, item)| (slot, item))
     }
 
+    /// How many units of a template the bag holds.
+    pub(crate) fn units(&self, template: TemplateId) -> u64 {
+        self.container(Kind::Bag)
+            .values()
+            .filter(|item| item.template == template)
+            .map(|item| u64::from(item.quantity))
+            .sum()
+    }
+
     /// The items that `other` does not have in the same slot and state.
     pub(crate) fn items_not_in<'a>(
         &'a self,

@@ -13,6 +13,6 @@ mod transaction;
 pub(crate) use draft::{Changes, Draft, EntryKind, Place};
 pub(crate) use inventory::{GroundItem, Inventory, Item, Kind, Spot};
 pub(crate) use transaction::{
-    Applied, Books, Decision, HealthStamp, Key, Outcome, Party, PartyState, Plan, Receipt,
-    Remembered, Transaction, Verdict,
+    Applied, Books, Decision, Key, Outcome, Party, PartyState, Plan, Receipt, Remembered,
+    SaveStamp, Transaction, Verdict,
 };

@@ -32,22 +32,24 @@ pub(crate) struct Party {
     pub(crate) expected_revision: Option<u64>,
     /// Saves a read if it is still at the stored revision.
     pub(crate) cached: Option<Inventory>,
-    pub(crate) health: Option<HealthStamp>,
+    pub(crate) stamp: Option<SaveStamp>,
 }
 
-/// What the store needs in order to save a heal along with its debit.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct HealthStamp {
+/// What the store needs in order to save a heal, or a quest's step, along with the items.
+#[derive(Clone, Debug)]
+pub(crate) struct SaveStamp {
     pub(crate) save_sequence: u64,
     pub(crate) health: u32,
     pub(crate) max_health: u32,
+    /// The character's progress once this is applied, if that changes it.
+    pub(crate) progress: Option<String>,
 }
 
 /// Names an operation, so that it takes effect once.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Key {
     pub(crate) id: [u8; 16],
-    /// The request's opcode, or [`Key::GRANT`].
+    /// The request's opcode, [`Key::GRANT`] or [`Key::SERVER`].
     pub(crate) operation: u16,
     /// Tells a retry from another use of the same id.
     pub(crate) fingerprint: i64,
@@ -56,6 +58,8 @@ pub(crate) struct Key {
 impl Key {
     /// The `operation` of a grant. Its key is never pruned: nothing else stops a repeat.
     pub(crate) const GRANT: u16 = 0;
+    /// The `operation` of all else that the server starts. Its random key only settles a doubt.
+    pub(crate) const SERVER: u16 = 1;
 
     pub(crate) fn new(id: [u8; 16], operation: u16, arguments: &[u8]) -> Self {
         let digest =
@@ -112,8 +116,8 @@ pub(crate) struct Books<'a> {
 
 pub(crate) enum Decision {
     Apply(Outcome, Changes),
-    Duplicate(Outcome),
-    Rehearsed,
+    /// A duplicate, or a rehearsal: there is nothing to write.
+    Settled(Applied),
 }
 
 #[derive(Clone, Debug, Default)]
@@ -142,7 +146,7 @@ impl From<Refusal> for Receipt {
 impl Party {
     /// The server acts on the character, whoever is playing it and whatever its revision.
     pub(crate) fn of_server(character: CharacterId, key: Key) -> Self {
-        Self { character, key, epoch: None, expected_revision: None, cached: None, health: None }
+        Self { character, key, epoch: None, expected_revision: None, cached: None, stamp: None }
     }
 
     pub(crate) fn owns(&self, stored_epoch: u64) -> bool {
@@ -179,7 +183,11 @@ impl Transaction {
                 ErrorCode::RequestIdReused,
                 "the request id was used for another operation",
             )?;
-            return Ok(Decision::Duplicate(earlier.outcome));
+            return Ok(Decision::Settled(Applied {
+                outcome: earlier.outcome,
+                duplicate: true,
+                ..Applied::default()
+            }));
         }
         for (party, state) in parties() {
             let is_current =
@@ -190,7 +198,7 @@ impl Transaction {
         let mut draft = Draft::new(inventories, books, self.seed);
         let outcome = (self.plan)(&mut draft)?;
         Ok(if self.rehearsal {
-            Decision::Rehearsed
+            Decision::Settled(Applied::default())
         } else {
             Decision::Apply(outcome, draft.finish()?)
         })

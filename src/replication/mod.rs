@@ -3,8 +3,6 @@
 //! Each change is encoded once a tick. An observer's update is those bytes, copied end to end:
 //! protobuf lets the entries of a repeated field be joined that way.
 
-mod grid;
-
 use std::ops::Range;
 
 use prost::encoding::{self, WireType};
@@ -12,12 +10,13 @@ use zoneline_proto::{Framed, Motion, SWorldUpdate, frame};
 
 use crate::base::{EntityId, Vec2};
 use crate::world::{MotionNews, World};
-use grid::Grid;
 
 /// An entity leaves a view only this much farther out than it entered.
 const HYSTERESIS: f32 = 1.1;
 /// A crowd reaches a newcomer over several ticks, so that no update floods the connection.
 const MAX_APPEARANCES: usize = 200;
+/// No entity has this id.
+const EVERYONE: EntityId = EntityId(0);
 
 /// The field numbers of `S_WorldUpdate`.
 mod field {
@@ -35,12 +34,14 @@ mod field {
 pub(crate) struct View {
     visible: Vec<EntityId>,
     input_ack: u32,
+    /// It holds all that was in range at its last update.
+    is_complete: bool,
 }
 
 impl View {
     /// The player's own entity comes with `S_ZoneEntered`.
     pub(crate) fn new(own: EntityId) -> Self {
-        Self { visible: vec![own], input_ack: 0 }
+        Self { visible: vec![own], input_ack: 0, is_complete: false }
     }
 }
 
@@ -51,6 +52,7 @@ struct Glance {
     position: Vec2,
     /// The last observer who had it in view.
     seen_by: EntityId,
+    audience: EntityId,
     /// Its place in `Replicator::news`, counted from 1.
     news: u32,
 }
@@ -63,7 +65,7 @@ struct News {
 
 #[derive(Default)]
 pub(crate) struct Replicator {
-    grid: Grid,
+    found: Vec<EntityId>,
     glances: Vec<Glance>,
     news: Vec<News>,
     /// Encoded `appeared` entries by entity, made when first needed.
@@ -84,7 +86,8 @@ struct Update {
 impl Replicator {
     /// Encodes the last step's changes. Every view must then be updated before the next step.
     pub(crate) fn prepare(&mut self, world: &World) {
-        let absent = Glance { position: Vec2::NAN, seen_by: EntityId(0), news: 0 };
+        let absent =
+            Glance { position: Vec2::NAN, seen_by: EntityId(0), audience: EVERYONE, news: 0 };
         self.glances.clear();
         self.glances.resize(world.bodies.id_limit(), absent);
         self.appearances.clear();
@@ -93,7 +96,8 @@ impl Replicator {
         self.encoded.clear();
 
         for (id, body) in world.bodies.iter() {
-            self.glances[id.index()].position = body.position;
+            let glance = &mut self.glances[id.index()];
+            (glance.position, glance.audience) = (body.position, body.audience.unwrap_or(EVERYONE));
             if body.motion_news == MotionNews::None && !body.health_news {
                 continue;
             }
@@ -113,25 +117,26 @@ impl Replicator {
             self.news.push(News { turned, fields: start..self.encoded.len() });
             self.glances[id.index()].news = self.news.len() as u32;
         }
-        let positions = world.bodies.iter().map(|(id, body)| (id, body.position));
-        self.grid.rebuild(world.zone.terrain.bounds, world.zone.view_radius, positions);
+        self.found.resize(world.bodies.len() + 1, EntityId(0));
     }
 
-    /// Brings `view` up to date, and appends the frame that says so to `out`.
-    /// Returns false, and appends nothing, if there is no news.
+    /// Brings `view` up to date, and appends the frame that says so to `out`, if there is news.
     pub(crate) fn update(
         &mut self,
         world: &World,
         observer: EntityId,
         view: &mut View,
         out: &mut Vec<u8>,
-    ) -> bool {
+    ) {
+        if world.is_quiet && view.is_complete {
+            return;
+        }
         self.follow_visible(world, observer, view);
         self.find_newcomers(world, observer, view);
 
         let Update { fields, removed, turned_ids, turned_headings } = &mut self.update;
         if fields.is_empty() && removed.is_empty() && turned_ids.is_empty() {
-            return false;
+            return;
         }
         frame::encode_with(out, SWorldUpdate::OPCODE, 0, |out| {
             encoding::uint64::encode(field::TICK, &world.tick, out);
@@ -144,7 +149,6 @@ impl Replicator {
             append_packed(field::TURNED_IDS, turned_ids, out);
             append_packed(field::TURNED_HEADINGS, turned_headings, out);
         });
-        true
     }
 
     fn follow_visible(&mut self, world: &World, observer: EntityId, view: &mut View) {
@@ -174,14 +178,25 @@ impl Replicator {
     }
 
     fn find_newcomers(&mut self, world: &World, observer: EntityId, view: &mut View) {
+        view.is_complete = true;
         if view.visible.len() == world.bodies.len() {
             return;
         }
         let centre = self.glances[observer.index()].position;
-        let is_unseen = |id: EntityId| self.glances[id.index()].seen_by != observer;
-        for &id in
-            self.grid.find(centre, world.zone.view_radius, is_unseen).iter().take(MAX_APPEARANCES)
-        {
+        let (radius, mut count) = (world.zone.view_radius, 0);
+        for row in world.grid.rows_around(centre, radius) {
+            // No branch: about half of these are in range, which no predictor can guess.
+            for &(id, position) in row {
+                let Glance { seen_by, audience, .. } = self.glances[id.index()];
+                let is_new =
+                    (seen_by != observer) & ((audience == EVERYONE) | (audience == observer));
+                self.found[count] = id;
+                count +=
+                    usize::from((position.distance_squared(centre) <= radius * radius) & is_new);
+            }
+        }
+        view.is_complete = count <= MAX_APPEARANCES;
+        for &id in &self.found[..count.min(MAX_APPEARANCES)] {
             let appearance = &mut self.appearances[id.index()];
             if Range::is_empty(appearance) {
                 let start = self.encoded.len();

@@ -40,7 +40,12 @@ fn t7_each_view_equals_the_brute_force_answer_along_cell_borders() {
     let files = zoneline_test_support::write_world(&format!(
         "zone = [{{ name = 'field', size = [60, 60], view_radius = {RADIUS} }}]"
     ));
-    let content = Content::load(Files::Disk, &files.path().join(Path::new("world.toml"))).unwrap();
+    let content = Content::load(
+        Files::Disk,
+        &files.path().join(Path::new("world.toml")),
+        &Default::default(),
+    )
+    .unwrap();
     let mut world = World::new(content.zone(content.zone_named("field").unwrap()).clone());
     let (mut replicator, mut rng) = (Replicator::default(), Rng::seed_from_u64(7));
     let mut observers = BTreeMap::new();
@@ -71,11 +76,13 @@ fn t7_each_view_equals_the_brute_force_answer_along_cell_borders() {
             body.intend(Intent::Steer { heading, throttle: 1.0, turn_rate });
         }
         world.step();
+        world.index();
         replicator.prepare(&world);
 
         for (&id, observer) in &mut observers {
             let mut bytes = Vec::new();
-            if replicator.update(&world, id, &mut observer.view, &mut bytes) {
+            replicator.update(&world, id, &mut observer.view, &mut bytes);
+            if !bytes.is_empty() {
                 let update = SWorldUpdate::decode(&bytes[frame::HEADER_BYTES..]).unwrap();
                 (turns, removals) =
                     (turns + update.turned_ids.len(), removals + update.removed.len());

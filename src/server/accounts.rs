@@ -87,8 +87,8 @@ impl Accounts {
         name: String,
     ) -> Result<(), Refusal> {
         let Services { store, roster, .. } = &*self.services;
-        let id = self.own_character(account, name).await?.id;
-        let _claim = roster.claim(id, store.timeout).await;
+        let Listed { id, name, .. } = self.own_character(account, name).await?;
+        let _claim = roster.claim(id, &name, store.timeout).await;
         store.delete_character(id).await
     }
 
@@ -100,7 +100,7 @@ impl Accounts {
     ) -> Result<(Character, Claim, Seat), Refusal> {
         let Services { store, roster, content, .. } = &*self.services;
         let name = request.character_name;
-        let id = match self.own_character(account, name.clone()).await {
+        let Listed { id, name, .. } = match self.own_character(account, name.clone()).await {
             Err(missing) if missing.code == ErrorCode::NoSuchCharacter && request.create => {
                 match self.create_character(account, name.clone()).await {
                     // Another connection of this account may have been quicker.
@@ -111,10 +111,9 @@ impl Accounts {
                 }
             }
             found => found,
-        }?
-        .id;
+        }?;
 
-        let claim = roster.claim(id, store.timeout).await;
+        let claim = roster.claim(id, &name, store.timeout).await;
         if claim.is_evicted() {
             return Err(Refusal::LOGGED_IN_ELSEWHERE);
         }
@@ -123,8 +122,8 @@ impl Accounts {
         let own_zone = content.zone_named(&character.vitals.zone).unwrap_or(content.start_zone);
         let seat = self
             .services
-            .reserve(own_zone)
-            .or_else(|why| self.services.reserve(content.start_zone).or(Err(why)))?;
+            .reserve(own_zone, &claim)
+            .or_else(|why| self.services.reserve(content.start_zone, &claim).or(Err(why)))?;
         Ok((character, claim, seat))
     }
 

@@ -45,8 +45,7 @@ impl Door {
                 (Ok((stream, _)), Err(_)) => {
                     warn(&"limits.connections is reached");
                     let full = Refusal::fixed(ErrorCode::Busy, "the server is full");
-                    let mut bytes = Vec::new();
-                    frame::encode(&mut bytes, 0, &SError { closing: true, ..full.to_wire() });
+                    let bytes = frame::to_bytes(0, &SError { closing: true, ..full.to_wire() });
                     // A courtesy only. tokio would not write before it has polled the socket.
                     let _ = stream
                         .into_std()

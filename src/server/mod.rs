@@ -21,8 +21,9 @@ use tokio::task::JoinSet;
 pub(crate) use tokens::SECRET_VARIABLE;
 
 use crate::content::Content;
+use crate::game::Setup;
 use crate::store::{DatabaseUrl, Opened, Store};
-use crate::zone::{self, Services};
+use crate::zone::Services;
 use crate::{admin, net};
 use accounts::Accounts;
 use door::Door;
@@ -34,6 +35,7 @@ const THREAD_POLL_INTERVAL: Duration = Duration::from_millis(5);
 
 pub(crate) struct Launch {
     pub(crate) content: Content,
+    pub(crate) setup: Setup,
     /// Where the world's files are.
     pub(crate) folder: PathBuf,
     pub(crate) database: DatabaseUrl,
@@ -48,14 +50,14 @@ pub(crate) struct Server {
     services: Arc<Services>,
     stopping: watch::Sender<bool>,
     listeners: JoinSet<()>,
-    zone_threads: Vec<JoinHandle<()>>,
+
     store_threads: Vec<JoinHandle<()>>,
 }
 
 impl Server {
     /// Opens no port until the database and every zone are ready.
     pub(crate) fn start(launch: Launch) -> anyhow::Result<Self> {
-        let Launch { content, folder, database, jwt_secret, admin_token } = launch;
+        let Launch { content, setup, folder, database, jwt_secret, admin_token } = launch;
         let content = Arc::new(content);
         let settings = &content.settings;
         let tokens = Tokens::new(&settings.accounts.jwt, jwt_secret.as_deref(), &folder)?;
@@ -65,33 +67,23 @@ impl Server {
                 .map_err(|error| anyhow!("cannot use the database {database}: {error}"))?;
         tracing::info!(%database, "database ready");
 
-        let services = Arc::new(Services {
-            content: content.clone(),
-            store,
-            roster: Default::default(),
-            metrics: Default::default(),
-            zones: Default::default(),
-        });
+        let services = Arc::new(Services::new(content.clone(), setup, store));
         let mut ground_by_zone = HashMap::<_, Vec<_>>::new();
         ground.into_iter().for_each(|lying| {
             ground_by_zone.entry(lying.spot.zone.clone()).or_default().push(lying)
         });
-        let start = |zone: &Arc<crate::content::ZoneTemplate>| {
-            zone::start(&services, zone.id, ground_by_zone.remove(&zone.name).unwrap_or_default())
-        };
-        let zone_threads = content
-            .zones
-            .iter()
-            .map(start)
-            .collect::<Result<_, _>>()
-            .context("cannot start a zone")?;
+        for zone in content.zones.iter().filter(|zone| !zone.instanced) {
+            let ground = ground_by_zone.remove(&zone.name).unwrap_or_default();
+            services
+                .open_zone(zone.id, ground)
+                .with_context(|| format!("cannot start the zone {}", zone.name))?;
+        }
 
         let mut server = Self {
             address: settings.server.listen,
             services: services.clone(),
             stopping: watch::Sender::new(false),
             listeners: JoinSet::new(),
-            zone_threads,
             store_threads: workers,
         };
         server.open_ports(Accounts { services, passwords, tokens }, admin_token)?;
@@ -149,11 +141,11 @@ impl Server {
 
     /// Saves and disconnects everyone. Fails if that outlasts `shutdown_seconds`.
     pub(crate) async fn stop(self) -> anyhow::Result<()> {
-        let Self { services, stopping, mut listeners, zone_threads, store_threads, .. } = self;
+        let Self { services, stopping, mut listeners, store_threads, .. } = self;
         let limit = Duration::from_secs_f64(services.content.settings.server.shutdown_seconds);
         let deadline = tokio::time::Instant::now() + limit;
         stopping.send_replace(true);
-        services.zones.iter().for_each(|zone| zone.stop());
+        let zone_threads = services.layers.stop();
         drop(services);
         listeners.shutdown().await;
 

@@ -19,7 +19,13 @@ impl Running {
     fn start() -> Self {
         let (world, database) = (write_world(""), Database::new(Backend::Sqlite));
         let launch = Launch {
-            content: Content::load(Files::Disk, &world.path().join("world.toml")).unwrap(),
+            content: Content::load(
+                Files::Disk,
+                &world.path().join("world.toml"),
+                &Default::default(),
+            )
+            .unwrap(),
+            setup: Setup::default(),
             folder: world.path().into(),
             database: database.url.parse().unwrap(),
             jwt_secret: Some(JWT_SECRET.into()),
@@ -30,7 +36,7 @@ impl Running {
 
     fn zone(&self, name: &str) -> Arc<ZoneHandle> {
         let services = &self.server.services;
-        services.zones.get(&services.content.zone_named(name).unwrap()).unwrap().clone()
+        services.layers.first(services.content.zone_named(name).unwrap()).unwrap()
     }
 
     async fn player(&self, name: &str) -> Client {
@@ -108,7 +114,7 @@ async fn t1_a_zone_that_wakes_too_late_does_not_get_the_player_as_well() {
 
 #[tokio::test]
 async fn t4_a_frame_split_by_a_transfer_is_answered_after_the_old_zone_has_stopped() {
-    let mut running = Running::start();
+    let running = Running::start();
     let mut ann = Raw::player(running.server.address, "Ann").await;
     let walk = Raw::encode(0, &CMoveToInput { sequence: 1, visit: 1, x: PORTAL[0], y: PORTAL[1] });
     let requests: Vec<_> = (1..=100).flat_map(|id| Raw::encode(id, &CCatalogReq {})).collect();
@@ -117,7 +123,7 @@ async fn t4_a_frame_split_by_a_transfer_is_answered_after_the_old_zone_has_stopp
     eventually("the player has left", async || running.zone("west").seats_taken() == 0).await;
 
     running.zone("west").stop();
-    all_finished(&[running.server.zone_threads.remove(0)]).await;
+    eventually("the old thread has ended", async || running.zone("west").has_ended()).await;
     ann.write(after).await;
     for id in 1..=100 {
         assert!(

@@ -12,7 +12,7 @@ use super::job::{Failure, Job, Saved, Session, TransactionJob, Work};
 use super::rows::{self, Head};
 use super::writes::Writes;
 use crate::base::{CharacterId, ItemId, Refusal};
-use crate::game::{Fields, Save};
+use crate::game::Save;
 use crate::items::{
     Applied, Books, Decision, GroundItem, Inventory, Outcome, Party, PartyState, Receipt,
     Remembered, Transaction, Verdict,
@@ -118,10 +118,7 @@ impl Batch {
         let (outcome, changes) =
             match transaction.decide(&states.ok_or(Refusal::NO_SUCH_CHARACTER)?, &books)? {
                 Decision::Apply(outcome, changes) => (outcome, changes),
-                Decision::Duplicate(outcome) => {
-                    return Ok(Applied { outcome, duplicate: true, ..Applied::default() });
-                }
-                Decision::Rehearsed => return Ok(Applied::default()),
+                Decision::Settled(applied) => return Ok(applied),
             };
 
         let first = transaction.parties.first();
@@ -134,12 +131,8 @@ impl Batch {
             };
             self.remembered.insert((party.character, party.key.id), remembered);
         }
-        if let Some(&Party { character, epoch: Some(epoch), health: Some(stamp), .. }) = first
-            && outcome.heal > 0
-        {
-            let health = Some(stamp.health.saturating_add(outcome.heal).min(stamp.max_health));
-            let fields = Fields { health, ..Fields::default() };
-            self.save(&Save { character, epoch, sequence: stamp.save_sequence, fields });
+        if let Some(save) = first.and_then(|party| Save::along_with(party, outcome)) {
+            self.save(&save);
         }
         self.next_item_id = changes.next_item_id;
         self.ground.retain(|id, _| !changes.picked_up.contains(id));

@@ -73,12 +73,28 @@ impl Store {
                 characters::x,
                 characters::y,
                 characters::health,
+                characters::progress,
             );
-            let (name, zone, x, y, health): (_, _, Option<f64>, Option<f64>, i64) =
-                row.select(columns).get_result(session.db)?;
+            let (name, zone, x, y, health, progress): (
+                _,
+                _,
+                Option<f64>,
+                Option<f64>,
+                i64,
+                Option<String>,
+            ) = row.select(columns).get_result(session.db)?;
             let position = x.zip(y).map_or(Vec2::NAN, |(x, y)| Vec2::new(x as f32, y as f32));
             let health = health.clamp(0, u32::MAX.into()) as u32;
-            Ok(Character::loaded(name, epoch + 1, Vitals { zone, position, health }, inventory))
+            // Progress that cannot be read keeps the character out, so that no save overwrites it.
+            let progress = serde_json::from_str(progress.as_deref().unwrap_or("{}"))
+                .map_err(|error| diesel::result::Error::DeserializationError(error.into()))?;
+            Ok(Character::loaded(
+                name,
+                epoch + 1,
+                Vitals { zone, position, health },
+                progress,
+                inventory,
+            ))
         })
         .await
     }
@@ -144,7 +160,8 @@ fn create(
         characters::name.eq(name),
         characters::name_key.eq(name.to_lowercase()),
         characters::zone.eq(&zone),
-        characters::health.eq(i64::from(settings.max_health)),
+        // More than any maximum, which depends on stats: it enters at full health.
+        characters::health.eq(i64::from(u32::MAX)),
         characters::created_at.eq(session.now_ms.cast_signed()),
     );
     let insert = diesel::insert_into(characters::table).values(character);
@@ -162,10 +179,7 @@ fn create(
         session,
         &Inventory::empty(id, settings.bag_slots, settings.bank_slots),
         "character_created",
-        |draft| {
-            commerce::grant_all(draft, &settings.items)?;
-            draft.credit(0, settings.money.into())
-        },
+        |draft| commerce::outfit(draft, settings),
     )?;
     Ok(Listed { id, account, name: name.to_owned(), zone })
 }

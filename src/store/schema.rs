@@ -19,6 +19,7 @@ diesel::table! {
         x -> Nullable<Double>,
         y -> Nullable<Double>,
         health -> BigInt,
+        progress -> Nullable<Text>,
         epoch -> BigInt,
         save_sequence -> BigInt,
         created_at -> BigInt,

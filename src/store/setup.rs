@@ -108,7 +108,7 @@ fn sync_templates(db: &mut Db, catalog: &Catalog) -> Result<(), StoreError> {
         name: template.name.clone(),
         max_stack: template.max_stack.cast_signed(),
         usable: template.usable.into(),
-        effect_type: template.effect.number().cast_signed(),
+        effect_type: template.effect_type.cast_signed(),
         effect_value: template.effect_value.cast_signed(),
     });
     let rows: Vec<_> = rows.collect();

@@ -24,8 +24,10 @@ struct Fixture {
 impl Fixture {
     async fn on(backend: Backend) -> Self {
         let (world, database) = (write_world("database.workers = 1"), Database::new(backend));
-        let content =
-            Arc::new(Content::load(Files::Disk, &world.path().join("world.toml")).unwrap());
+        let content = Arc::new(
+            Content::load(Files::Disk, &world.path().join("world.toml"), &Default::default())
+                .unwrap(),
+        );
         let store = Store::open(
             &database.url.parse().unwrap(),
             &content.settings.database,

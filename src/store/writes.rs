@@ -56,6 +56,7 @@ struct CharacterChange {
     x: Option<f64>,
     y: Option<f64>,
     health: Option<i64>,
+    progress: Option<String>,
 }
 
 #[derive(Default)]
@@ -65,6 +66,8 @@ pub(super) struct Writes {
     new_items: Vec<ItemRow>,
     old_spots: Vec<i64>,
     new_spots: Vec<SpotRow>,
+    /// The inventories that only need their next revision, which is nearly all.
+    stepped: Vec<i64>,
     inventories: Vec<InventoryChange>,
     operations: Vec<OperationRow>,
     ledger: Vec<LedgerRow>,
@@ -85,6 +88,9 @@ impl Writes {
             ItemRow::new(item, Some((after.owner, kind, slot)), self.now_ms)
         });
         self.new_items.extend(rows);
+        if after.revision == before.revision + 1 && after.money == before.money {
+            return self.stepped.push(after.owner.0.cast_signed());
+        }
         self.inventories.push(InventoryChange {
             character_id: after.owner.0.cast_signed(),
             revision: after.revision.cast_signed(),
@@ -141,6 +147,7 @@ impl Writes {
             x: fields.position.map(|position| position.x.into()),
             y: fields.position.map(|position| position.y.into()),
             health: fields.health.map(i64::from),
+            progress: fields.progress.clone(),
         });
     }
 
@@ -161,6 +168,11 @@ impl Writes {
         insert_all!(db, ground_spots::table, self.new_spots)?;
         insert_all!(db, inventory_operations::table, self.operations)?;
         insert_all!(db, ledger::table, self.ledger)?;
+        for ids in self.stepped.chunks(ROWS_A_STATEMENT) {
+            use character_inventories::{character_id, revision, table, updated_at};
+            let step = (revision.eq(revision + 1), updated_at.eq(self.now_ms.cast_signed()));
+            diesel::update(table.filter(character_id.eq_any(ids))).set(step).execute(db)?;
+        }
         for changes in self.inventories.chunks(ROWS_A_STATEMENT) {
             on_backend!(&mut *db, |connection| diesel::update(character_inventories::table)
                 .set(changes)

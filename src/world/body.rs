@@ -34,6 +34,10 @@ pub(crate) struct Body {
     pub(crate) speed: f32,
     pub(crate) health: u32,
     pub(crate) max_health: u32,
+    pub(crate) hostile: bool,
+    /// The one player who can see it, if it is private.
+    pub(crate) audience: Option<EntityId>,
+    pub(crate) takes_portals: bool,
     /// The sequence number of the last input.
     pub(crate) input_sequence: u32,
     /// What the last step changed.
@@ -42,6 +46,7 @@ pub(crate) struct Body {
     health_changed: bool,
     intent: Intent,
     intent_changed: bool,
+    has_jumped: bool,
     /// Where it will be at the next tick, already checked against the walls.
     next_position: Option<Vec2>,
     turns_in_a_row: u8,
@@ -59,6 +64,10 @@ impl Body {
             speed: 0.0,
             health: 0,
             max_health: 0,
+            hostile: false,
+            audience: None,
+            takes_portals: kind == EntityKind::Player,
+            has_jumped: false,
             input_sequence: 0,
             motion_news: MotionNews::None,
             health_news: false,
@@ -77,6 +86,59 @@ impl Body {
         self.intent = intent;
     }
 
+    /// As `intend`, but starts the motion afresh even if the intent is the same.
+    pub(crate) fn restart(&mut self, intent: Intent) {
+        (self.intent, self.intent_changed) = (intent, true);
+    }
+
+    /// Observers see it at the new place from the next tick.
+    pub(crate) fn teleport(&mut self, position: Vec2, zone: &ZoneTemplate) {
+        (self.next_position, self.has_jumped) = (Some(position), true);
+        self.in_portal = portal_at(zone, position).is_some();
+        self.restart(Intent::Rest);
+    }
+
+    /// Lets the portal that it stands in take it, without stepping out first.
+    pub(crate) fn arm_portals(&mut self) {
+        self.in_portal = false;
+        self.next_position.get_or_insert(self.position);
+    }
+
+    /// Where the motion of its next intent will start.
+    pub(crate) fn next_position(&self) -> Vec2 {
+        self.next_position.unwrap_or(self.position)
+    }
+
+    pub(crate) fn is_on_an_arc(&self) -> bool {
+        matches!(self.intent, Intent::Steer { turn_rate, .. } if turn_rate != 0.0 && (self.intent_changed || self.motion.turn_rate != 0.0))
+    }
+
+    pub(super) fn is_under_way(&self, zone: &ZoneTemplate, tick: u64) -> bool {
+        if self.intent_changed {
+            self.intent != Intent::Rest
+        } else {
+            self.motion.is_moving_at(tick as f64 + 1.0, zone.tick_hz)
+        }
+    }
+
+    /// Whether its next step has anything to do.
+    pub(super) fn is_restless(&self) -> bool {
+        let has_news = self.motion_news != MotionNews::None || self.health_news;
+        self.next_position.is_some() || self.intent_changed || self.health_changed || has_news
+    }
+
+    pub(crate) fn set_limits(&mut self, speed: f32, max_health: u32) {
+        self.intent_changed |= speed != self.speed && self.intent != Intent::Rest;
+        self.health_changed |= max_health != self.max_health;
+        (self.speed, self.max_health, self.health) =
+            (speed, max_health, self.health.min(max_health));
+    }
+
+    /// For a body that nobody has seen yet, so that it is no news.
+    pub(crate) fn start_with_health(&mut self, health: u32) {
+        (self.health, self.health_changed) = (health.min(self.max_health), false);
+    }
+
     pub(crate) fn set_health(&mut self, health: u32) {
         let health = health.min(self.max_health);
         self.health_changed |= health != self.health;
@@ -91,6 +153,7 @@ impl Body {
             motion: Some(self.motion),
             health: self.health,
             max_health: self.max_health,
+            hostile: self.hostile,
         }
     }
 
@@ -98,14 +161,14 @@ impl Body {
         Health { entity_id: id.0, health: self.health, max_health: self.max_health }
     }
 
-    /// Moves to `tick`. A player who walks into a portal stops, and the portal is returned.
+    /// Moves to `tick`. One who walks into a portal stops, and the portal is returned.
     pub(super) fn step(&mut self, zone: &ZoneTemplate, tick: u64) -> Option<usize> {
         self.motion_news = MotionNews::None;
         self.health_news = std::mem::take(&mut self.health_changed);
         let mut portal = None;
         if let Some(next) = self.next_position.take() {
             let from = std::mem::replace(&mut self.position, next);
-            if self.kind == EntityKind::Player && !zone.portals.is_empty() {
+            if !self.has_jumped && self.takes_portals && !zone.portals.is_empty() {
                 portal = self.portal_entered(zone, from);
             }
         } else if !self.intent_changed {
@@ -131,7 +194,8 @@ impl Body {
             Intent::MoveTo(point) => self.walk_to(point, self.speed, tick),
         };
         let is_endless_line = |motion: &Motion| motion.turn_rate == 0.0 && motion.duration == 0.0;
-        let only_turned = old.speed > 0.0
+        let only_turned = !std::mem::take(&mut self.has_jumped)
+            && old.speed > 0.0
             && old.speed == self.motion.speed
             && is_endless_line(&old)
             && is_endless_line(&self.motion);

@@ -1,14 +1,18 @@
 //! One zone's bodies, and the step that moves them.
 
 mod body;
+mod grid;
+mod paths;
 
 use std::collections::VecDeque;
 use std::sync::Arc;
 
 pub(crate) use body::{Body, Intent, MotionNews};
+pub(crate) use paths::{find_path, is_clear};
 
 use crate::base::{EntityId, EntityMap};
 use crate::content::ZoneTemplate;
+use grid::Grid;
 
 /// A request in flight may still name a removed entity, so its id rests before it returns.
 const ID_REST_SECONDS: u64 = 10;
@@ -17,13 +21,26 @@ pub(crate) struct World {
     pub(crate) zone: Arc<ZoneTemplate>,
     pub(crate) tick: u64,
     pub(crate) bodies: EntityMap<Body>,
+    /// Where the bodies were at the last `index`. Some may be gone since.
+    pub(crate) grid: Grid,
+    /// Nothing moved, changed, came or went between the last two calls of `index`.
+    pub(crate) is_quiet: bool,
+    is_disturbed: bool,
     /// Each with the tick from which it may be used again.
     resting_ids: VecDeque<(u64, EntityId)>,
 }
 
 impl World {
     pub(crate) fn new(zone: Arc<ZoneTemplate>) -> Self {
-        Self { zone, tick: 0, bodies: EntityMap::default(), resting_ids: VecDeque::new() }
+        Self {
+            zone,
+            tick: 0,
+            bodies: EntityMap::default(),
+            grid: Grid::default(),
+            is_quiet: false,
+            is_disturbed: true,
+            resting_ids: VecDeque::new(),
+        }
     }
 
     pub(crate) fn spawn(&mut self, body: Body) -> EntityId {
@@ -35,11 +52,13 @@ impl World {
             _ => EntityId(self.bodies.id_limit().max(1) as u32),
         };
         self.bodies.insert(id, body);
+        self.is_disturbed = true;
         id
     }
 
     pub(crate) fn remove(&mut self, id: EntityId) -> Option<Body> {
         let body = self.bodies.remove(id)?;
+        self.is_disturbed = true;
         self.resting_ids
             .push_back((self.tick + ID_REST_SECONDS * u64::from(self.zone.tick_hz), id));
         Some(body)
@@ -49,8 +68,36 @@ impl World {
     pub(crate) fn step(&mut self) -> Vec<(EntityId, usize)> {
         self.tick += 1;
         let (zone, tick) = (&*self.zone, self.tick);
-        let bodies = self.bodies.iter_mut();
-        bodies.filter_map(|(id, body)| Some((id, body.step(zone, tick)?))).collect()
+        let restless = self
+            .bodies
+            .iter_mut()
+            .filter(|(_, body)| body.is_restless())
+            .inspect(|_| self.is_disturbed = true);
+        restless.filter_map(|(id, body)| Some((id, body.step(zone, tick)?))).collect()
+    }
+
+    /// Brings the grid up to date. Call it last in each tick.
+    pub(crate) fn index(&mut self) {
+        self.is_quiet = !std::mem::take(&mut self.is_disturbed);
+        if !self.is_quiet {
+            let positions = self.bodies.iter().map(|(id, body)| (id, body.position));
+            self.grid.rebuild(self.zone.terrain.bounds, self.zone.view_radius, positions);
+        }
+    }
+
+    /// Whether the body will still be moving after the next tick.
+    pub(crate) fn is_under_way(&self, id: EntityId) -> bool {
+        self.bodies[id].is_under_way(&self.zone, self.tick)
+    }
+
+    /// A player's own NPC sees, and is seen by, only that player and its other NPCs.
+    pub(crate) fn is_visible_to(&self, id: EntityId, observer: EntityId) -> bool {
+        let (Some(body), Some(watcher)) = (self.bodies.get(id), self.bodies.get(observer)) else {
+            return false;
+        };
+        body.audience == watcher.audience
+            || body.audience == Some(observer)
+            || watcher.audience == Some(id)
     }
 
     /// Whether `to` is within `range` of `from`, with no wall between them.

@@ -5,15 +5,24 @@ use std::sync::atomic::{AtomicU32, Ordering};
 
 use tokio::sync::watch;
 
-use super::handoff::Arrival;
-use crate::base::{ErrorCode, Refusal};
+use super::handoff::{Parcel, Traveller};
+use crate::base::{CharacterId, ErrorCode, Refusal};
 use crate::content::ZoneTemplate;
+use crate::game::{Entrance, Migrant};
 
-/// Each arrival holds a seat, so this much more room is for everything else.
-const SPARE_MAIL: usize = 64;
+/// Each player in the mail holds a seat. NPCs get no more than half of this further room.
+pub(super) const SPARE_MAIL: usize = 64;
+
+/// Whose instance a layer is.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Group {
+    Party(u64),
+    Solo(CharacterId),
+}
 
 pub(super) enum Mail {
-    Arrive(Arrival),
+    Player(Parcel<Box<Traveller>>, Seat, Entrance),
+    Npc(Parcel<Migrant>, Entrance),
     /// Lets a test stall the zone's thread, or make it panic.
     #[cfg(test)]
     Run(Box<dyn FnOnce() + Send>),
@@ -21,6 +30,8 @@ pub(super) enum Mail {
 
 pub(crate) struct ZoneHandle {
     pub(crate) template: Arc<ZoneTemplate>,
+    pub(crate) layer: u32,
+    pub(super) owner: Option<Group>,
     pub(super) mailbox: flume::Sender<Mail>,
     pub(super) stopped: watch::Sender<bool>,
     seats_taken: AtomicU32,
@@ -38,11 +49,17 @@ impl Drop for Seat {
 }
 
 impl ZoneHandle {
-    pub(super) fn new(template: Arc<ZoneTemplate>) -> (Arc<Self>, flume::Receiver<Mail>) {
+    pub(super) fn new(
+        template: Arc<ZoneTemplate>,
+        layer: u32,
+        owner: Option<Group>,
+    ) -> (Arc<Self>, flume::Receiver<Mail>) {
         let (mailbox, mail) = flume::bounded(template.max_players as usize + SPARE_MAIL);
         (
             Arc::new(Self {
                 template,
+                layer,
+                owner,
                 mailbox,
                 stopped: watch::Sender::new(false),
                 seats_taken: AtomicU32::new(0),
@@ -51,16 +68,15 @@ impl ZoneHandle {
         )
     }
 
-    pub(crate) fn reserve(self: &Arc<Self>) -> Result<Seat, Refusal> {
+    pub(super) fn reserve(self: &Arc<Self>, spare_seats: u32) -> Result<Seat, Refusal> {
         if self.is_stopped() {
-            return Err(self.unavailable());
+            return Err(Self::unavailable(&self.template));
         }
-        let one_more = |taken| (taken < self.template.max_players).then_some(taken + 1);
+        let one_more =
+            |taken| (taken < self.template.max_players + spare_seats).then_some(taken + 1);
         match self.seats_taken.fetch_update(Ordering::AcqRel, Ordering::Acquire, one_more) {
             Ok(_) => Ok(Seat { zone: self.clone() }),
-            Err(_) => {
-                Err(Refusal::new(ErrorCode::ZoneFull, format!("{} is full", self.template.name)))
-            }
+            Err(_) => Err(Self::full(&self.template)),
         }
     }
 
@@ -77,13 +93,22 @@ impl ZoneHandle {
         *self.stopped.borrow()
     }
 
-    pub(super) fn unavailable(&self) -> Refusal {
-        Refusal::new(ErrorCode::ZoneUnavailable, format!("{} is not available", self.template.name))
+    pub(super) fn full(zone: &ZoneTemplate) -> Refusal {
+        Refusal::new(ErrorCode::ZoneFull, format!("{} is full", zone.name))
+    }
+
+    pub(super) fn unavailable(zone: &ZoneTemplate) -> Refusal {
+        Refusal::new(ErrorCode::ZoneUnavailable, format!("{} is not available", zone.name))
     }
 
     #[cfg(test)]
     pub(crate) fn run_on_thread(&self, action: impl FnOnce() + Send + 'static) {
         assert!(self.mailbox.try_send(Mail::Run(Box::new(action))).is_ok());
+    }
+
+    #[cfg(test)]
+    pub(crate) fn has_ended(&self) -> bool {
+        self.mailbox.is_disconnected()
     }
 
     #[cfg(test)]

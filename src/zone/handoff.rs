@@ -1,4 +1,4 @@
-//! Moving a player, with the live socket, to a zone's thread.
+//! Moving a player with the live socket, or an NPC, to a zone's thread.
 //!
 //! The mail does not hold the player but a one-slot channel that does, and the sender keeps a
 //! second receiver. Whoever receives first has the player: the target, or else the sender, once
@@ -10,12 +10,13 @@ use std::time::Duration;
 use tokio::sync::oneshot;
 use zoneline_proto::{ClientMessage, SEnterGameRes, STransferRefused};
 
-use super::handle::{Mail, Seat};
+use super::handle::{Mail, SPARE_MAIL, Seat, ZoneHandle};
+use super::outputs::Errand;
 use super::player::{Exit, Player};
 use super::roster::Claim;
 use super::{Zone, leaving};
 use crate::base::{EntityId, Refusal, ZoneId};
-use crate::game::{Character, Entrance};
+use crate::game::{Character, Entrance, Migrant};
 use crate::net::Connection;
 
 const HANDOFF_TIMEOUT: Duration = Duration::from_secs(2);
@@ -31,10 +32,8 @@ pub(crate) struct Traveller {
     pub(crate) entering: Option<u32>,
 }
 
-pub(super) struct Arrival {
-    parcel: flume::Receiver<Box<Traveller>>,
-    seat: Seat,
-    entrance: Entrance,
+pub(super) struct Parcel<T> {
+    slot: flume::Receiver<T>,
     /// Dropping it is the acknowledgement, so a zone that panics gives one too.
     _handled: oneshot::Sender<()>,
 }
@@ -52,33 +51,69 @@ pub(super) struct Homecoming {
     target: String,
 }
 
+/// Returns the cargo if the target did not take it.
+async fn deliver<T>(
+    cargo: T,
+    target: &ZoneHandle,
+    wrap: impl FnOnce(Parcel<T>) -> Mail,
+) -> Option<T> {
+    let (sender, slot) = flume::bounded(1);
+    if let Err(refused) = sender.try_send(cargo) {
+        return Some(refused.into_inner());
+    }
+    let (handled, acknowledged) = oneshot::channel();
+    if target.mailbox.try_send(wrap(Parcel { slot: slot.clone(), _handled: handled })).is_ok() {
+        let _ = tokio::time::timeout(HANDOFF_TIMEOUT, acknowledged).await;
+    }
+    slot.try_recv().ok()
+}
+
 pub(crate) async fn hand_over(
     mut traveller: Box<Traveller>,
     seat: Seat,
     entrance: Entrance,
 ) -> Option<Returned> {
     traveller.connection.park();
-    let (slot, parcel) = flume::bounded(1);
-    slot.try_send(traveller).expect("the slot is new");
-    let (handled, acknowledged) = oneshot::channel();
     let target = seat.zone.clone();
-    let arrival = Arrival { parcel: parcel.clone(), seat, entrance, _handled: handled };
-    if target.mailbox.try_send(Mail::Arrive(arrival)).is_ok() {
-        let _ = tokio::time::timeout(HANDOFF_TIMEOUT, acknowledged).await;
-    }
-    Some(Returned { traveller: parcel.try_recv().ok()?, why: target.unavailable() })
+    let traveller =
+        deliver(traveller, &target, |parcel| Mail::Player(parcel, seat, entrance)).await?;
+    Some(Returned { traveller, why: ZoneHandle::unavailable(&target.template) })
 }
 
 impl Zone {
-    pub(super) fn take_arrival(&mut self, arrival: Arrival) {
-        if self.stopping {
-            return;
+    pub(super) fn open(&mut self, mail: Mail) {
+        match mail {
+            _ if self.stopping => {}
+            Mail::Player(parcel, seat, entrance) => {
+                let Ok(traveller) = parcel.slot.try_recv() else { return };
+                if matches!(entrance, Entrance::Portal(..)) {
+                    self.metrics.transfers.inc();
+                }
+                self.admit(*traveller, seat, entrance);
+            }
+            Mail::Npc(parcel, entrance) => {
+                parcel.slot.try_iter().for_each(|migrant| self.game.immigrate(migrant, entrance))
+            }
+            #[cfg(test)]
+            Mail::Run(action) => action(),
         }
-        let Ok(traveller) = arrival.parcel.try_recv() else { return };
-        if matches!(arrival.entrance, Entrance::Portal(..)) {
-            self.metrics.transfers.inc();
-        }
-        self.admit(*traveller, arrival.seat, arrival.entrance);
+    }
+
+    /// NPCs go to a zone's first layer, and never into an instance.
+    pub(super) fn send_npc(&mut self, migrant: Migrant, portal: usize) {
+        let zone = &self.handle.template;
+        let (target, entrance) = (
+            self.services.layers.first(zone.portals[portal].target),
+            Entrance::Portal(zone.id, portal),
+        );
+        let Some(target) = target.filter(|target| target.mailbox.len() < SPARE_MAIL / 2) else {
+            return self.game.immigrate(migrant, Entrance::Resume);
+        };
+        self.errands.spawn(async move {
+            deliver(migrant, &target, |parcel| Mail::Npc(parcel, entrance))
+                .await
+                .map_or(Errand::Done, Errand::NpcReturned)
+        });
     }
 
     pub(super) fn take_back(&mut self, Homecoming { returned, seat, target }: Homecoming) {
@@ -92,7 +127,7 @@ impl Zone {
         if self.players[id].exit.is_some() {
             return;
         }
-        match self.services.reserve(target) {
+        match self.services.reserve(target, &self.players[id].claim) {
             Ok(seat) => {
                 self.game.freeze(id);
                 self.players[id].exit = Some(Exit::Portal { seat, portal });
@@ -114,7 +149,7 @@ impl Zone {
         let character = self.game.leave(id);
         self.carry_out_outputs();
         let (Some(character), Some(player)) = (character, self.players.remove(id)) else { return };
-        self.metrics.players.set(self.players.len() as i64);
+        self.metrics.players.dec();
         let Player { connection, claim, waiting, seat: own_seat, exit, .. } = *player;
         let traveller =
             Box::new(Traveller { connection, character, claim, waiting, entering: None });
@@ -123,15 +158,17 @@ impl Zone {
                 let entrance = Entrance::Portal(self.handle.template.id, portal);
                 let target = seat.zone.template.name.clone();
                 self.errands.spawn(async move {
-                    let returned = hand_over(traveller, seat, entrance).await?;
-                    Some(Homecoming { returned, seat: own_seat, target })
+                    let returned = hand_over(traveller, seat, entrance).await;
+                    returned.map_or(Errand::Done, |returned| {
+                        Errand::PlayerReturned(Homecoming { returned, seat: own_seat, target })
+                    })
                 });
             }
             Some(Exit::Logout(end)) => {
                 let store = self.services.store.clone();
                 self.errands.spawn(async move {
                     leaving::log_out(*traveller, end, store).await;
-                    None
+                    Errand::Done
                 });
             }
             None => unreachable!("only a player with an exit departs"),
@@ -150,13 +187,19 @@ impl Zone {
             tracing::debug!(character = character.name, "entered the game");
         }
         let id = self.game.join(character, entrance);
-        if entering.is_some() {
-            self.game.push_inventory(id);
+        claim.set_place(self.handle.template.id, self.handle.layer);
+        if self.players.is_empty() {
+            // What was shouted while the zone stood empty is old news.
+            self.shouts = self.shouts.resubscribe();
         }
         let player = self.new_player(id, connection, claim, waiting, seat);
         self.players.insert(id, Box::new(player));
-        self.metrics.players.set(self.players.len() as i64);
+        self.metrics.players.inc();
+        let party = self.look_up_party(id);
         self.carry_out_outputs();
+        if entering.is_some() && !party.members.is_empty() {
+            self.players[id].connection.send(0, &party);
+        }
         id
     }
 

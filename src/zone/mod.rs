@@ -2,11 +2,15 @@
 
 mod handle;
 mod handoff;
+mod layers;
 mod leaving;
 mod metrics;
+mod outputs;
 mod player;
 mod ready;
 mod roster;
+mod social;
+mod society;
 
 use std::collections::VecDeque;
 use std::io;
@@ -14,7 +18,7 @@ use std::sync::Arc;
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
-use dashmap::DashMap;
+use tokio::sync::broadcast;
 use tokio::task::JoinSet;
 use tokio::time::Instant;
 
@@ -23,15 +27,16 @@ pub(crate) use handoff::{Traveller, hand_over};
 pub(crate) use metrics::Metrics;
 pub(crate) use roster::{Claim, Roster};
 
-use crate::base::{EntityId, EntityMap, ErrorCode, Refusal, ZoneId};
+use crate::base::{EntityId, EntityMap};
 use crate::content::Content;
-use crate::game::Game;
+use crate::game::{Game, Opening, Setup};
 use crate::items::GroundItem;
 use crate::replication::Replicator;
 use crate::store::{Store, now_ms};
 use handle::Mail;
-use handoff::Homecoming;
+use layers::Layers;
 use metrics::ZoneMetrics;
+use outputs::Errand;
 use player::Player;
 use ready::ReadyList;
 
@@ -41,38 +46,51 @@ const MAX_TICKS_BEHIND: u32 = 4;
 const MAIL_A_TURN: usize = 64;
 const WRITES_A_TURN: usize = 128;
 
+/// How many world chat messages a zone may be behind.
+const SHOUT_BACKLOG: usize = 256;
+/// How soon an empty layer looks again whether it can close.
+const CLOSE_RETRY: Duration = Duration::from_millis(100);
+
 /// What every thread shares.
 pub(crate) struct Services {
     pub(crate) content: Arc<Content>,
     pub(crate) store: Store,
-    pub(crate) roster: Roster,
+    pub(crate) roster: Arc<Roster>,
     pub(crate) metrics: Metrics,
-    pub(crate) zones: DashMap<ZoneId, Arc<ZoneHandle>>,
+    pub(crate) layers: Layers,
+    setup: Arc<Setup>,
+    shouts: broadcast::Sender<Arc<[u8]>>,
 }
 
 impl Services {
-    pub(crate) fn reserve(&self, zone: ZoneId) -> Result<Seat, Refusal> {
-        let handle = self.zones.get(&zone);
-        handle
-            .ok_or(Refusal::fixed(ErrorCode::ZoneUnavailable, "the zone is not running"))?
-            .reserve()
+    pub(crate) fn new(content: Arc<Content>, setup: Setup, store: Store) -> Self {
+        let (setup, shouts) = (Arc::new(setup), broadcast::Sender::new(SHOUT_BACKLOG));
+        Self {
+            content,
+            store,
+            roster: Arc::default(),
+            metrics: Metrics::default(),
+            layers: Layers::default(),
+            setup,
+            shouts,
+        }
     }
 }
 
-/// Starts a zone on a thread of its own. `ground` is what lies in it.
-pub(crate) fn start(
-    services: &Arc<Services>,
-    id: ZoneId,
+/// Starts one layer of a zone on a thread of its own.
+fn spawn(
+    services: Arc<Services>,
+    handle: Arc<ZoneHandle>,
+    mailbox: flume::Receiver<Mail>,
     ground: Vec<GroundItem>,
 ) -> io::Result<JoinHandle<()>> {
-    let template = services.content.zone(id).clone();
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-    let (handle, mailbox) = ZoneHandle::new(template.clone());
-    services.zones.insert(id, handle.clone());
-    let services = services.clone();
-    thread::Builder::new().name(format!("zone-{}", template.name)).spawn(move || {
-        let _span = tracing::info_span!("zone", name = template.name).entered();
-        let mailbox = ClosingMailbox { handle: handle.clone(), mailbox };
+    let (name, layer) = (handle.template.name.clone(), handle.layer);
+    let suffix = if layer == 0 { String::new() } else { format!("-{layer}") };
+    thread::Builder::new().name(format!("zone-{name}{suffix}")).spawn(move || {
+        let _span = tracing::info_span!("zone", zone = name, layer).entered();
+        let mailbox =
+            ClosingMailbox { services: services.clone(), handle: handle.clone(), mailbox };
         let zone = Zone::new(services, handle, ground);
         // The zone shares its time out itself, and tokio's budget would cut a tick's writes short.
         runtime.block_on(tokio::task::coop::unconstrained(zone.run(&mailbox.mailbox)));
@@ -81,6 +99,7 @@ pub(crate) fn start(
 
 /// However the thread ends, the zone shows as stopped and its unread mail goes back.
 struct ClosingMailbox {
+    services: Arc<Services>,
     handle: Arc<ZoneHandle>,
     mailbox: flume::Receiver<Mail>,
 }
@@ -91,6 +110,7 @@ impl Drop for ClosingMailbox {
             tracing::error!("the zone panicked and has stopped; its players can log in again");
         }
         self.handle.stop();
+        self.services.layers.retire(&self.handle);
         self.mailbox.drain();
     }
 }
@@ -105,8 +125,10 @@ struct Zone {
     ready: Arc<ReadyList>,
     /// The player whose turn it is, and whose frames will be flushed without a ring.
     serving: Option<EntityId>,
-    /// Logouts and handoffs in progress.
-    errands: JoinSet<Option<Homecoming>>,
+    /// Logouts, handoffs and searches for paths.
+    errands: JoinSet<Errand>,
+    searches: usize,
+    shouts: broadcast::Receiver<Arc<[u8]>>,
     /// Set until the last of the tick's updates is written.
     tick_started: Option<Instant>,
     /// The players whose update of this tick is still in their outbox.
@@ -122,12 +144,21 @@ impl Zone {
         let settings = &services.content.settings;
         Self {
             metrics: services.metrics.of_zone(&handle.template.name),
-            game: Game::new(services.content.clone(), handle.template.id, ground, rand::random()),
+            game: Game::new(Opening {
+                content: services.content.clone(),
+                setup: services.setup.clone(),
+                zone: handle.template.id,
+                layer: handle.layer,
+                ground,
+                seed: rand::random(),
+            }),
             replicator: Replicator::default(),
             players: EntityMap::default(),
             ready: Arc::default(),
             serving: None,
             errands: JoinSet::new(),
+            searches: 0,
+            shouts: services.shouts.subscribe(),
             tick_started: None,
             unwritten: VecDeque::new(),
             stopping: false,
@@ -144,11 +175,13 @@ impl Zone {
         let (ready, mut stopped) = (self.ready.clone(), self.handle.stopped.subscribe());
         let mut stop = std::pin::pin!(async { drop(stopped.wait_for(|&stopped| stopped).await) });
         let mut next_tick = std::pin::pin!(tokio::time::sleep_until(self.now));
+        let linger = self.handle.template.linger;
+        let mut closing_time = std::pin::pin!(tokio::time::sleep(linger));
         let mut next_mail = mailbox.recv_async();
         let mut turns = Vec::new();
 
         while !(self.stopping && self.players.is_empty() && self.errands.is_empty()) {
-            let (mut first_mail, mut homecoming) = (None, None);
+            let (mut first_mail, mut errand) = (None, None);
             let was_empty = self.players.is_empty();
             tokio::select! {
                             biased;
@@ -156,7 +189,7 @@ impl Zone {
                                 self.stopping = true;
                                 self.players.iter().for_each(|(_, player)| player.bell.ring());
                             }
-                            Some(done) = self.errands.join_next() => homecoming = done.ok().flatten(),
+                            Some(done) = self.errands.join_next() => errand = done.ok(),
                             mail = &mut next_mail => {
                                 first_mail = mail.ok();
                                 next_mail = mailbox.recv_async();
@@ -164,12 +197,18 @@ impl Zone {
                             () = std::future::ready(()), if self.tick_started.is_some() => {}
             () = ready.changed() => {}
                             () = &mut next_tick, if !was_empty => {}
+                () = &mut closing_time, if was_empty && self.handle.layer != 0 => {
+                    if self.errands.is_empty() && self.services.layers.retire(&self.handle) {
+                        return;
+                    }
+                    closing_time.as_mut().reset(Instant::now() + CLOSE_RETRY);
+                }
                         }
             self.now = Instant::now();
             self.game.set_time(now_ms());
 
-            if let Some(homecoming) = homecoming {
-                self.take_back(homecoming);
+            while let Some(done) = errand.take().or_else(|| self.errands.try_join_next()?.ok()) {
+                self.finish(done);
             }
             if let Some(first) = first_mail {
                 std::iter::once(first)
@@ -183,6 +222,9 @@ impl Zone {
                 self.serve(id);
             }
             self.serving = None;
+            if self.players.is_empty() && !was_empty {
+                closing_time.as_mut().reset(self.now + linger);
+            }
 
             let due = next_tick.deadline();
             let ticks = due <= self.now && self.tick_started.is_none() && !self.players.is_empty();
@@ -200,26 +242,20 @@ impl Zone {
         }
     }
 
-    fn open(&mut self, mail: Mail) {
-        match mail {
-            Mail::Arrive(arrival) => self.take_arrival(arrival),
-            #[cfg(test)]
-            Mail::Run(action) => action(),
-        }
-    }
-
     fn tick(&mut self) {
         self.tick_started = Some(Instant::now());
         self.game.step();
         self.carry_out_outputs();
+        self.relay_shouts();
         self.replicator.prepare(&self.game.world);
         for (id, player) in self.players.iter_mut() {
-            if self.replicator.update(
+            self.replicator.update(
                 &self.game.world,
                 id,
                 &mut player.view,
                 player.connection.outbox(),
-            ) {
+            );
+            if !player.connection.outbox().is_empty() {
                 self.unwritten.push_back(id);
             }
             if player.has_deadline_by(self.now) {
@@ -241,5 +277,12 @@ impl Zone {
         if let Some(started) = self.tick_started.take_if(|_| self.unwritten.is_empty()) {
             self.metrics.tick_seconds.observe(started.elapsed().as_secs_f64());
         }
+    }
+}
+
+impl Drop for Zone {
+    /// Only a panic leaves players behind.
+    fn drop(&mut self) {
+        self.metrics.players.dec_by(self.players.len() as i64);
     }
 }

@@ -12,7 +12,7 @@ use super::handle::Seat;
 use super::ready::Bell;
 use super::roster::Claim;
 use crate::base::{EntityId, Refusal};
-use crate::game::{Game, Output};
+use crate::game::Game;
 use crate::items::Receipt;
 use crate::net::{Connection, End};
 use crate::replication::View;
@@ -51,6 +51,10 @@ impl Player {
     pub(super) fn has_deadline_by(&self, now: Instant) -> bool {
         self.save_due.min(self.idle_due) <= now
             || self.transaction_due.is_some_and(|due| due <= now)
+    }
+
+    pub(super) fn await_receipt(&mut self, pending: Pending<Receipt>, due: Instant) {
+        (self.transaction, self.transaction_due) = (Some(pending), Some(due));
     }
 
     pub(super) fn flush(&mut self) -> Result<(), End> {
@@ -93,13 +97,9 @@ impl Zone {
 
     /// Does all that can be done for a player whose bell rang.
     pub(super) fn serve(&mut self, id: EntityId) {
-        let Some(player) = self.players.get_mut(id) else { return };
+        let Some(player) = self.players.get(id) else { return };
         player.bell.answer();
-        if let Some(inventory) = player.claim.take_announced()
-            && self.game.adopt(id, inventory)
-        {
-            self.game.push_inventory(id);
-        }
+        self.collect_post(id);
         if let Some(why) = self.reason_to_close(id) {
             self.log_out(id, why.into());
         }
@@ -127,37 +127,6 @@ impl Zone {
             player.exit = Some(Exit::Logout(end));
             player.bell.ring();
             self.game.freeze(id);
-        }
-    }
-
-    pub(super) fn carry_out_outputs(&mut self) {
-        while let Some(output) = self.game.next_output() {
-            match output {
-                Output::Frame(id, bytes) => {
-                    let Some(player) = self.players.get_mut(id) else { continue };
-                    player.connection.outbox().extend_from_slice(&bytes);
-                    if self.serving != Some(id) {
-                        player.bell.ring();
-                    }
-                }
-                Output::Transact(id, transaction) => {
-                    match self.services.store.transact(transaction) {
-                        Ok(pending) => {
-                            let player = &mut self.players[id];
-                            player.transaction = Some(pending);
-                            player.transaction_due = Some(self.now + self.services.store.timeout);
-                            player.bell.ring();
-                        }
-                        Err(busy) => {
-                            self.game.settle(id, busy.into());
-                            self.players[id].bell.ring();
-                        }
-                    }
-                }
-                Output::Portal(id, portal) => self.begin_transfer(id, portal),
-                Output::Resume(id) => self.players[id].bell.ring(),
-                Output::Kick(id, why) => self.log_out(id, why.into()),
-            }
         }
     }
 

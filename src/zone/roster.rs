@@ -1,4 +1,4 @@
-//! Which characters are logged in to this process.
+//! Which characters are logged in to this process, and how to reach them.
 //!
 //! A login's [`Claim`] travels with the player, so it can be reached in any zone and between two.
 //! It spares a new login a stale load. Safety does not rest on it, but on the epoch in SQL.
@@ -11,34 +11,55 @@ use std::time::Duration;
 use dashmap::DashMap;
 use tokio::sync::OwnedMutexGuard;
 
-use crate::base::CharacterId;
+use super::handle::Group;
+use super::society::Society;
+use crate::base::{CharacterId, ErrorCode, Refusal, ZoneId};
 use crate::items::Inventory;
 
-#[derive(Clone, Default)]
-pub(crate) struct Roster(Arc<DashMap<CharacterId, Arc<Presence>>>);
+/// Chat for a player whose zone is stalled is dropped beyond this.
+const MAX_POST_BYTES: usize = 65_536;
+
+#[derive(Default)]
+pub(crate) struct Roster {
+    present: DashMap<CharacterId, Arc<Presence>>,
+    /// By the name in lower case.
+    named: DashMap<String, CharacterId>,
+    society: Mutex<Society>,
+}
 
 #[derive(Default)]
 struct Presence {
+    name: String,
     /// Held from before the load until after the last save.
     turn: Arc<tokio::sync::Mutex<()>>,
     newest_login: AtomicU64,
-    has_inventory: AtomicBool,
-    notices: Mutex<Notices>,
+    has_post: AtomicBool,
+    desk: Mutex<Desk>,
 }
 
 #[derive(Default)]
-struct Notices {
+struct Desk {
     waker: Option<Waker>,
-    inventory: Option<Inventory>,
+    /// The zone and layer that it is in, or is going to.
+    place: Option<(ZoneId, u32)>,
+    post: Post,
+}
+
+/// What other threads have left for a player.
+#[derive(Default)]
+pub(super) struct Post {
+    pub(super) inventory: Option<Inventory>,
+    pub(super) frames: Vec<u8>,
+    pub(super) party_changed: bool,
 }
 
 impl Presence {
-    fn notices(&self) -> MutexGuard<'_, Notices> {
-        self.notices.lock().unwrap_or_else(PoisonError::into_inner)
+    fn desk(&self) -> MutexGuard<'_, Desk> {
+        self.desk.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     fn wake(&self) {
-        self.notices().waker.iter().for_each(Waker::wake_by_ref);
+        self.desk().waker.iter().for_each(Waker::wake_by_ref);
     }
 }
 
@@ -47,24 +68,45 @@ pub(crate) struct Claim {
     turn: Option<OwnedMutexGuard<()>>,
     presence: Arc<Presence>,
     // Last, so that `presence` has been dropped when this looks for other holders.
-    _entry: Entry,
+    entry: Entry,
 }
 
-struct Entry(Roster, CharacterId);
+struct Entry(Arc<Roster>, CharacterId);
 
 impl Drop for Entry {
     fn drop(&mut self) {
-        self.0.0.remove_if(&self.1, |_, presence| Arc::strong_count(presence) == 1);
+        let Self(roster, id) = self;
+        let is_last = |_: &CharacterId, presence: &Arc<Presence>| {
+            let is_last = Arc::strong_count(presence) == 1;
+            roster
+                .named
+                .remove_if(&presence.name.to_lowercase(), |_, named| is_last && named == id);
+            is_last
+        };
+        if roster.present.remove_if(id, is_last).is_some() {
+            let affected = roster.society().forget(*id);
+            roster.tell_of_party(&affected);
+        }
     }
 }
 
 impl Roster {
     /// Evicts the earlier logins, and waits up to `patience` for their last save.
-    pub(crate) async fn claim(&self, id: CharacterId, patience: Duration) -> Claim {
-        let presence = self.0.entry(id).or_default().clone();
+    pub(crate) async fn claim(
+        self: &Arc<Self>,
+        id: CharacterId,
+        name: &str,
+        patience: Duration,
+    ) -> Claim {
+        let presence = self
+            .present
+            .entry(id)
+            .or_insert_with(|| Arc::new(Presence { name: name.to_owned(), ..Presence::default() }))
+            .clone();
+        self.named.insert(name.to_lowercase(), id);
         let login = presence.newest_login.fetch_add(1, Ordering::AcqRel) + 1;
         presence.wake();
-        let mut claim = Claim { login, turn: None, presence, _entry: Entry(self.clone(), id) };
+        let mut claim = Claim { login, turn: None, presence, entry: Entry(self.clone(), id) };
         claim.turn =
             tokio::time::timeout(patience, claim.presence.turn.clone().lock_owned()).await.ok();
         claim
@@ -72,33 +114,91 @@ impl Roster {
 
     /// Tells the owner, if logged in here, of an inventory that the server has changed.
     pub(crate) fn announce(&self, inventory: Inventory) {
-        let Some(presence) = self.0.get(&inventory.owner) else { return };
-        let mut notices = presence.notices();
-        if notices.inventory.as_ref().is_none_or(|known| known.revision < inventory.revision) {
-            notices.inventory = Some(inventory);
-        }
-        drop(notices);
-        presence.has_inventory.store(true, Ordering::Release);
+        self.post(inventory.owner, |post| {
+            if post.inventory.as_ref().is_none_or(|known| known.revision < inventory.revision) {
+                post.inventory = Some(inventory);
+            }
+        });
+    }
+
+    pub(super) fn send(&self, to: CharacterId, frame: &[u8]) {
+        self.post(to, |post| {
+            post.frames.extend_from_slice(if post.frames.len() < MAX_POST_BYTES {
+                frame
+            } else {
+                &[]
+            })
+        });
+    }
+
+    pub(super) fn tell_of_party(&self, members: &[CharacterId]) {
+        members.iter().for_each(|&member| self.post(member, |post| post.party_changed = true));
+    }
+
+    pub(super) fn find(&self, name: &str) -> Result<CharacterId, Refusal> {
+        let found = self.named.get(&name.to_lowercase()).map(|id| *id);
+        found.ok_or(Refusal::fixed(ErrorCode::NotOnline, "nobody of that name is in the game"))
+    }
+
+    pub(super) fn name(&self, id: CharacterId) -> Option<String> {
+        Some(self.present.get(&id)?.name.clone())
+    }
+
+    /// Hold it for a look or one change, and across nothing else.
+    pub(super) fn society(&self) -> MutexGuard<'_, Society> {
+        self.society.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub(super) fn party(&self, id: CharacterId) -> Option<(u64, Vec<CharacterId>)> {
+        self.society().party(id).map(|(party, members)| (party, members.to_vec()))
+    }
+
+    /// The player's group, and the layers of `zone` in which others of it are.
+    pub(super) fn company(&self, claim: &Claim, zone: ZoneId) -> (Group, Vec<u32>) {
+        let id = claim.character();
+        let Some((party, members)) = self.party(id) else { return (Group::Solo(id), Vec::new()) };
+        let places = members
+            .iter()
+            .filter(|&&member| member != id)
+            .filter_map(|member| self.present.get(member)?.desk().place);
+        (Group::Party(party), places.filter(|place| place.0 == zone).map(|place| place.1).collect())
+    }
+
+    fn post(&self, to: CharacterId, leave: impl FnOnce(&mut Post)) {
+        let Some(presence) = self.present.get(&to) else { return };
+        leave(&mut presence.desk().post);
+        presence.has_post.store(true, Ordering::Release);
         presence.wake();
     }
 }
 
 impl Claim {
+    pub(super) fn character(&self) -> CharacterId {
+        self.entry.1
+    }
+
     pub(crate) fn is_evicted(&self) -> bool {
         self.presence.newest_login.load(Ordering::Acquire) != self.login
     }
 
-    /// `waker` is woken on eviction, and when an inventory is announced.
+    /// `waker` is woken on eviction, and when there is post.
     pub(super) fn wake_with(&self, waker: &Waker) {
-        let mut notices = self.presence.notices();
+        let mut desk = self.presence.desk();
         if !self.is_evicted() {
-            notices.waker = Some(waker.clone());
+            desk.waker = Some(waker.clone());
         }
     }
 
-    pub(super) fn take_announced(&self) -> Option<Inventory> {
-        let flag = &self.presence.has_inventory;
-        let is_there = flag.load(Ordering::Acquire) && flag.swap(false, Ordering::AcqRel);
-        is_there.then(|| self.presence.notices().inventory.take()).flatten()
+    pub(super) fn set_place(&self, zone: ZoneId, layer: u32) {
+        self.presence.desk().place = Some((zone, layer));
+    }
+
+    /// An evicted login leaves the post for the new one.
+    pub(super) fn take_post(&self) -> Option<Post> {
+        let flag = &self.presence.has_post;
+        let is_there = flag.load(Ordering::Acquire)
+            && !self.is_evicted()
+            && flag.swap(false, Ordering::AcqRel);
+        is_there.then(|| std::mem::take(&mut self.presence.desk().post))
     }
 }

@@ -14,6 +14,7 @@ mod inventory;
 mod model;
 mod movement;
 mod saves;
+mod together;
 mod trade;
 mod transfers;
 mod views;

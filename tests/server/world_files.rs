@@ -143,3 +143,39 @@ async fn one_place_drawn_in_different_ways_has_one_centre() {
         "not valid XML",
     );
 }
+
+#[tokio::test]
+async fn a_quest_checks_by_itself_and_against_its_world() {
+    let alone = "\u{feff}show reel 1\r\n\tthen flyto -10 -2.5 insys 7th_Heaven then\nspawn_oku  ship 3 X_1 near_user 5 -5 insys a";
+    let (status, report) = check("quest.xmq", alone).await;
+    assert_eq!((status, report["steps"].as_array().unwrap().len()), (0, 3));
+    for (text, line, column, words) in [
+        ("show reel 1\nthen flytoo 1 2 insys a", 2, 6, "did you mean `flyto`"),
+        ("flyto 1 two insys a", 1, 9, "`two`"),
+        ("show reel 1 show reel 2", 1, 13, "`then`"),
+        ("show reel 1 then", 1, 13, "needs a command"),
+        ("enter wset", 1, 7, "did you mean `west`"),
+        ("kill 1 Dumy", 1, 8, "did you mean `Dummy`"),
+        ("equip Swrod", 1, 7, "did you mean `Sword`"),
+        ("enter field", 1, 7, "no portals lead there"),
+        ("flyto 2.5 5 insys west", 1, 7, "in a wall"),
+        ("flyto 1 5 insys west", 1, 7, "walls cut it off"),
+        ("talk_to Rover", 1, 9, "spawns nowhere"),
+        ("after errand then wait 1", 1, 7, "neither can start"),
+    ] {
+        let world = write_world("");
+        std::fs::create_dir(world.path().join("quests")).unwrap();
+        std::fs::write(world.path().join("quests/errand.xmq"), text).unwrap();
+        let report = run_json(&["check", world.path().to_str().unwrap()]).await;
+        assert_error(&report, "errand.xmq", line, words);
+        assert_eq!(report.1["errors"][0]["column"], column, "{text}");
+    }
+}
+
+#[tokio::test]
+async fn playtest_finishes_a_demo_quest_and_names_an_unknown_one() {
+    let (status, report) = run_json(&["playtest", "tutorial"]).await;
+    assert_eq!((status, &report["quests"][0]["steps"][0]["step"]), (0, &json!("show reel 1")));
+    let (status, output) = run(&["playtest", "tutorail"]).await;
+    assert!(status == 1 && output.contains("did you mean `tutorial`"), "{output}");
+}

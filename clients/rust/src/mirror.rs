@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 
 use zoneline_proto::{
-    Entity, SInventorySnapshot, STrade, SWorldUpdate, SZoneEntered, ServerMessage,
+    Entity, QuestState, SCharacterSheet, SInventorySnapshot, SQuest, STrade, SWorldUpdate,
+    SZoneEntered, ServerMessage,
 };
 
 use crate::Error;
@@ -19,6 +20,9 @@ pub struct Mirror {
     entities: BTreeMap<u32, Entity>,
     inventory: SInventorySnapshot,
     trade: Option<STrade>,
+    sheet: SCharacterSheet,
+    quests: BTreeMap<String, SQuest>,
+    party: Vec<String>,
 }
 
 impl Mirror {
@@ -78,6 +82,21 @@ impl Mirror {
         self.trade.as_ref()
     }
 
+    /// Level, stats, spell book and achievements.
+    pub fn sheet(&self) -> &SCharacterSheet {
+        &self.sheet
+    }
+
+    /// The quests in progress, by name.
+    pub fn quests(&self) -> impl Iterator<Item = &SQuest> {
+        self.quests.values()
+    }
+
+    /// The names of the party's members, the leader first. Empty outside a party.
+    pub fn party(&self) -> &[String] {
+        &self.party
+    }
+
     pub(crate) fn apply(&mut self, message: &ServerMessage) -> Result<(), Error> {
         match message {
             ServerMessage::ZoneEntered(zone) => self.enter(zone),
@@ -87,6 +106,12 @@ impl Mirror {
             ServerMessage::InventoryOperationResult(result) => self.keep(result.snapshot.as_ref()),
             ServerMessage::TradeConfirmRes(result) => self.keep(result.snapshot.as_ref()),
             ServerMessage::Trade(trade) => self.trade = Some(trade.clone()),
+            ServerMessage::CharacterSheet(sheet) => self.sheet.clone_from(sheet),
+            ServerMessage::Party(party) => self.party.clone_from(&party.members),
+            ServerMessage::Quest(quest) if quest.state() == QuestState::Active => {
+                self.quests.insert(quest.quest.clone(), quest.clone());
+            }
+            ServerMessage::Quest(quest) => drop(self.quests.remove(&quest.quest)),
             _ => {}
         }
         Ok(())

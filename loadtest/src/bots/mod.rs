@@ -1,5 +1,6 @@
 //! A bot, and what all bots share.
 
+mod adventurer;
 mod bag;
 mod route;
 mod traveller;
@@ -103,7 +104,7 @@ impl Bot {
             start + INPUT_INTERVAL * (self.number as u32 % INPUT_SLOTS) / INPUT_SLOTS,
             INPUT_INTERVAL,
         );
-        match self.act(inputs).await {
+        match self.act(start, inputs).await {
             Ok(()) => {}
             Err(Trouble::Dropped(error)) => {
                 self.crew.tally.dropped(format!("bot {} dropped: {error}", self.number))
@@ -114,7 +115,7 @@ impl Bot {
         }
     }
 
-    async fn act(&self, inputs: Interval) -> Result<(), Trouble> {
+    async fn act(&self, start: Instant, inputs: Interval) -> Result<(), Trouble> {
         match self.crew.scenario {
             Scenario::Plain | Scenario::Crowd => self.walk(inputs, false).await,
             Scenario::Stick => self.walk(inputs, true).await,
@@ -123,6 +124,7 @@ impl Bot {
                     .map(drop)
             }
             Scenario::Inventory => self.move_items(None).await,
+            Scenario::Play => self.adventure(start).await,
         }
     }
 

@@ -26,7 +26,13 @@ impl Bot {
                     !((area.left..area.left + area.width).contains(&here[0])
                         && (area.top..area.top + area.height).contains(&here[1]))
                 };
-                let portals: Vec<_> = mirror.zone().portals.iter().filter(is_elsewhere).collect();
+                let portals: Vec<_> = mirror
+                    .zone()
+                    .portals
+                    .iter()
+                    .filter(|portal| !portal.instanced)
+                    .filter(is_elsewhere)
+                    .collect();
                 (mirror.zone().visit, portals.choose(&mut rand::rng()).copied().cloned(), here)
             });
             let portal =

@@ -20,6 +20,8 @@ CREATE TABLE IF NOT EXISTS characters (
     x DOUBLE PRECISION,
     y DOUBLE PRECISION,
     health BIGINT NOT NULL,
+    -- Experience, spells, skills, quests and achievements, as a JSON object. NULL is none.
+    progress MEDIUMTEXT,
     -- Rises with each login. Only the newest login may write.
     epoch BIGINT NOT NULL DEFAULT 0,
     -- Of the last write in this epoch. An older write is refused.
@@ -85,7 +87,7 @@ CREATE TABLE IF NOT EXISTS inventory_operations (
     operation_id BIGINT AUTO_INCREMENT PRIMARY KEY,
     character_id BIGINT NOT NULL,
     client_request_id VARBINARY(16) NOT NULL,
-    -- The request's opcode, or 0 for a grant.
+    -- The request's opcode; 0 for a grant, which is never pruned; 1 for the server's other doings.
     operation_type INTEGER NOT NULL,
     reason_code VARCHAR(32) NOT NULL,
     item_instance_id BIGINT,

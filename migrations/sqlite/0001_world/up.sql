@@ -19,6 +19,8 @@ CREATE TABLE characters (
     x DOUBLE PRECISION,
     y DOUBLE PRECISION,
     health BIGINT NOT NULL,
+    -- Experience, spells, skills, quests and achievements, as a JSON object. NULL is none.
+    progress TEXT,
     -- Rises with each login. Only the newest login may write.
     epoch BIGINT NOT NULL DEFAULT 0,
     -- Of the last write in this epoch. An older write is refused.
@@ -84,7 +86,7 @@ CREATE TABLE inventory_operations (
     operation_id INTEGER PRIMARY KEY AUTOINCREMENT,
     character_id BIGINT NOT NULL,
     client_request_id BLOB NOT NULL,
-    -- The request's opcode, or 0 for a grant.
+    -- The request's opcode; 0 for a grant, which is never pruned; 1 for the server's other doings.
     operation_type INTEGER NOT NULL,
     reason_code VARCHAR(32) NOT NULL,
     item_instance_id BIGINT,

@@ -52,9 +52,7 @@ impl Raw {
 
     /// One frame's bytes.
     pub fn encode(request_id: u32, message: &impl Framed) -> Vec<u8> {
-        let mut bytes = Vec::new();
-        frame::encode(&mut bytes, request_id, message);
-        bytes
+        frame::to_bytes(request_id, message)
     }
 
     /// Sends one frame.

@@ -8,14 +8,13 @@ use crate::base::{EntityId, Rect, Vec2};
 const MAX_CELLS_A_SIDE: f32 = 128.0;
 
 #[derive(Default)]
-pub(super) struct Grid {
+pub(crate) struct Grid {
     origin: Vec2,
     cells_per_unit: f32,
     last_cell: UVec2,
     /// Where each cell begins in `entries`, and then where the last one ends.
     starts: Vec<u32>,
     entries: Vec<(EntityId, Vec2)>,
-    found: Vec<EntityId>,
 }
 
 impl Grid {
@@ -41,7 +40,6 @@ impl Grid {
             *end = total;
         }
         self.entries.resize(total as usize, (EntityId(0), Vec2::ZERO));
-        self.found.resize(total as usize, EntityId(0));
         for entity in entities {
             let cell = self.index(self.cell(entity.1));
             self.starts[cell] -= 1;
@@ -49,27 +47,24 @@ impl Grid {
         }
     }
 
-    /// The entities within `radius` of `centre` that `is_wanted` takes.
-    pub(super) fn find(
-        &mut self,
+    pub(crate) fn within(&self, centre: Vec2, radius: f32) -> impl Iterator<Item = EntityId> {
+        let is_near = move |(_, position): &&(EntityId, Vec2)| {
+            position.distance_squared(centre) <= radius * radius
+        };
+        self.rows_around(centre, radius).flatten().filter(is_near).map(|(id, _)| *id)
+    }
+
+    /// The rows of cells that cover a circle.
+    pub(crate) fn rows_around(
+        &self,
         centre: Vec2,
         radius: f32,
-        is_wanted: impl Fn(EntityId) -> bool,
-    ) -> &[EntityId] {
-        let (min, max) = (self.cell(centre - radius), self.cell(centre + radius));
-        let mut count = 0;
-        for row in min.y..=max.y {
-            let start = self.starts[self.index(min.with_y(row))] as usize;
-            let end = self.starts[self.index(max.with_y(row)) + 1] as usize;
-            // No branch: about half of these are in range, which no predictor can guess.
-            for &(id, position) in &self.entries[start..end] {
-                self.found[count] = id;
-                count += usize::from(
-                    (position.distance_squared(centre) <= radius * radius) & is_wanted(id),
-                );
-            }
-        }
-        &self.found[..count]
+    ) -> impl Iterator<Item = &[(EntityId, Vec2)]> {
+        let (min, max) = (self.cell(centre - radius.abs()), self.cell(centre + radius.abs()));
+        (min.y..=max.y).filter_map(move |row| {
+            let start = *self.starts.get(self.index(min.with_y(row)))? as usize;
+            self.entries.get(start..*self.starts.get(self.index(max.with_y(row)) + 1)? as usize)
+        })
     }
 
     fn cell(&self, position: Vec2) -> UVec2 {

@@ -1,0 +1,100 @@
+//! Chat within the zone. What reaches farther, and all about parties, goes to whoever runs the game.
+
+use zoneline_proto::{CChatReq, ChatChannel, SChat, SDone};
+
+use super::requests::Caller;
+use super::{Game, Output};
+use crate::base::{EntityId, ErrorCode, Refusal, require};
+
+const MAX_CHARS: usize = 500;
+const BURST: u64 = 100;
+/// After a burst, a player may speak or invite once in this time.
+const INTERVAL_MS: u64 = 500;
+
+/// A request that needs other zones. Its runner sends the reply.
+pub(crate) enum Social {
+    Shout(SChat),
+    Whisper {
+        to: String,
+        chat: SChat,
+    },
+    TellParty(SChat),
+    Invite(String),
+    Accept(String),
+    /// Names the member to remove, or nobody for the player.
+    Leave(String),
+}
+
+impl Game {
+    pub(super) fn chat(&mut self, caller: Caller, request: CChatReq) {
+        match self.speak(caller.player, request) {
+            Ok(Some(social)) => {
+                self.outputs.push_back(Output::Social(caller.player, caller.request_id, social))
+            }
+            spoken => self.reply(caller, |_| spoken.map(|_| SDone {})),
+        }
+    }
+
+    pub(super) fn socialize(&mut self, caller: Caller, social: Social) {
+        match self.take_turn_to_speak(caller.player) {
+            Ok(()) => {
+                self.outputs.push_back(Output::Social(caller.player, caller.request_id, social))
+            }
+            Err(refusal) => self.reply::<SDone>(caller, |_| Err(refusal)),
+        }
+    }
+
+    pub(crate) fn set_party(&mut self, player: EntityId, party: Option<u64>) {
+        self.players[player].party = party;
+    }
+
+    fn speak(
+        &mut self,
+        player: EntityId,
+        CChatReq { channel, text, to }: CChatReq,
+    ) -> Result<Option<Social>, Refusal> {
+        let is_plain =
+            (1..=MAX_CHARS).contains(&text.chars().count()) && !text.chars().any(char::is_control);
+        require(
+            is_plain,
+            ErrorCode::InvalidArgument,
+            "a message has 1 to 500 characters, and no control characters",
+        )?;
+        let channel = ChatChannel::try_from(channel)
+            .map_err(|_| Refusal::fixed(ErrorCode::InvalidArgument, "no such channel"))?;
+        let channel =
+            if channel == ChatChannel::Unspecified { ChatChannel::Nearby } else { channel };
+        self.take_turn_to_speak(player)?;
+        let chat = SChat {
+            channel: channel.into(),
+            from: self.players[player].character.name.clone(),
+            text,
+        };
+        let listeners = match channel {
+            ChatChannel::World => return Ok(Some(Social::Shout(chat))),
+            ChatChannel::Whisper => return Ok(Some(Social::Whisper { to, chat })),
+            ChatChannel::Party => return Ok(Some(Social::TellParty(chat))),
+            ChatChannel::Zone => self.players.iter().map(|(id, _)| id).collect(),
+            _ => {
+                let near = self.within_earshot(self.position(player)).into_iter();
+                near.filter(|&id| id != player && self.players.get(id).is_some())
+                    .chain([player])
+                    .collect()
+            }
+        };
+        self.broadcast(listeners, &chat);
+        Ok(None)
+    }
+
+    fn take_turn_to_speak(&mut self, player: EntityId) -> Result<(), Refusal> {
+        let spoken_until_ms = &mut self.players[player].character.spoken_until_ms;
+        let next_ms = self.now_ms.max(*spoken_until_ms) + INTERVAL_MS;
+        require(
+            next_ms <= self.now_ms + BURST * INTERVAL_MS,
+            ErrorCode::RateLimited,
+            "too many messages; slow down",
+        )?;
+        *spoken_until_ms = next_ms;
+        Ok(())
+    }
+}
