@@ -31,12 +31,28 @@ pub(crate) async fn sample(admin: Option<String>, process: Option<u32>) -> anyho
     tokio::task::spawn_blocking(read).await?
 }
 
+/// The mean tick rate over `seconds`, of whichever zone ticks most in each second. An empty zone
+/// does not tick, so no single zone will do while the bots move on.
+pub(crate) async fn tick_rate(admin: Option<String>, seconds: u32) -> anyhow::Result<Option<f64>> {
+    let mut last = sample(admin.clone(), None).await?;
+    let (start, mut ticks) = (last.at, None);
+    for second in 1..=seconds {
+        tokio::time::sleep_until((start + Duration::from_secs(second.into())).into()).await;
+        let next = sample(admin.clone(), None).await?;
+        if let Some((count, _)) = next.ticks_since(&last) {
+            *ticks.get_or_insert(0.0) += count;
+        }
+        last = next;
+    }
+    Ok(ticks.map(|ticks| ticks / (last.at - start).as_secs_f64()))
+}
+
 impl Sample {
     pub(crate) fn seconds_since(&self, start: &Self) -> f64 {
         (self.at - start.at).as_secs_f64()
     }
 
-    /// The tick rate and the p99 tick time, in milliseconds, of the zone that ticked most.
+    /// The tick count and the p99 tick time, in milliseconds, of the zone that ticked most.
     pub(crate) fn ticks_since(&self, start: &Self) -> Option<(f64, f64)> {
         let gained = self.ticks.iter().map(|(zone, buckets)| {
             let before = |index: usize| {
@@ -62,7 +78,7 @@ impl Sample {
         } else {
             low
         };
-        Some((total(&buckets) / self.seconds_since(start), p99 * 1000.0))
+        Some((total(&buckets), p99 * 1000.0))
     }
 }
 

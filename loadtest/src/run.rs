@@ -40,7 +40,10 @@ pub(crate) async fn run(options: &Options) -> anyhow::Result<Report> {
     let first = probe::sample(admin.clone(), process).await?;
     let (first_bytes, started) = (bytes_received(), Instant::now());
     *crew.tally.load() = Default::default();
-    pass_time("measuring", options.seconds, &crew).await;
+    let ((), tick_hz) = tokio::join!(
+        pass_time("measuring", options.seconds, &crew),
+        probe::tick_rate(admin.clone(), options.seconds)
+    );
     let load = std::mem::take(&mut *crew.tally.load());
     let (bytes, seconds) = (bytes_received() - first_bytes, started.elapsed().as_secs_f64());
     let last = probe::sample(admin, process).await?;
@@ -56,7 +59,7 @@ pub(crate) async fn run(options: &Options) -> anyhow::Result<Report> {
     }
 
     let findings = crew.tally.findings().clone();
-    let (tick_hz, tick_p99_ms) = last.ticks_since(&first).unzip();
+    let (tick_hz, tick_p99_ms) = (tick_hz?, last.ticks_since(&first).map(|(_, p99_ms)| p99_ms));
     let players = clients.len() as f64;
     let cpu_share = last
         .cpu_seconds

@@ -1,7 +1,7 @@
 //! Where world files come from: the disk, or the demo world inside the binary.
 
 use std::fs;
-use std::io::{self, Cursor, Read, Write};
+use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
 use encoding_rs::{Encoding, UTF_16BE, UTF_16LE, WINDOWS_1252};
@@ -62,7 +62,7 @@ impl Files {
             .map_err(|error| Problems::one(path, None, format!("cannot read the file: {error}")))
     }
 
-    fn read_text(self, path: &Path) -> io::Result<String> {
+    pub(super) fn read_text(self, path: &Path) -> io::Result<String> {
         let mut bytes = Vec::new();
         match self {
             Self::Disk => {
@@ -95,15 +95,6 @@ impl Files {
             fs::File::create_new(path)?.write_all(file.contents())?;
         }
         Ok(paths)
-    }
-}
-
-impl tiled::ResourceReader for Files {
-    type Resource = Cursor<String>;
-    type Error = io::Error;
-
-    fn read_from(&mut self, path: &Path) -> io::Result<Self::Resource> {
-        self.read_text(path).map(Cursor::new)
     }
 }
 

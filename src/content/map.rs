@@ -9,10 +9,10 @@ use glam::IVec2;
 use tiled::{ChunkData, LayerType, ObjectAlignment, ObjectShape, PropertyValue, TileLayer};
 
 use super::problem::line_at;
+use super::tmx::{MAX_SIDE_TILES, Reader, bad_size, check_outline, object_lines};
 use super::{Files, Problems};
 use crate::base::{Rect, Shape, Terrain, Vec2};
 
-const MAX_SIDE_TILES: i32 = 4096;
 /// A layer, tile or object with one of these as its name or class is solid.
 const WALL_WORDS: [&str; 4] = ["wall", "walls", "collision", "collisions"];
 const ELLIPSE_CORNERS: usize = 32;
@@ -49,7 +49,9 @@ impl Map {
         check_outline(path, &text)?;
         // The loader asserts some of what it reads.
         let map = std::panic::catch_unwind(|| {
-            tiled::Loader::with_reader(files).load_tmx_map(path).map_err(|error| error.to_string())
+            tiled::Loader::with_reader(Reader(files))
+                .load_tmx_map(path)
+                .map_err(|error| error.to_string())
         });
         let map = map.unwrap_or_else(|_| Err("the map is malformed".into())).map_err(at_map)?;
         if map.tile_width == 0 || map.tile_height == 0 {
@@ -85,54 +87,6 @@ impl Map {
         let MapObject { class, name, line, .. } = object;
         Problems::one(&self.path, *line, format!("{class} `{name}`: {message}"))
     }
-}
-
-fn bad_size(width: impl Display, height: impl Display) -> String {
-    format!("the map is {width} by {height} tiles; a side may have 1 to {MAX_SIDE_TILES}")
-}
-
-fn parse_xml(text: &str) -> Result<roxmltree::Document<'_>, roxmltree::Error> {
-    let options = roxmltree::ParsingOptions { allow_dtd: true, ..Default::default() };
-    roxmltree::Document::parse_with_options(text.trim_start(), options)
-}
-
-/// Finds what the Tiled loader would report without a line, or allocate for without a limit.
-fn check_outline(path: &Path, text: &str) -> Result<(), Problems> {
-    let document = parse_xml(text).map_err(|error| {
-        let line = match error {
-            roxmltree::Error::UnexpectedEndOfStream | roxmltree::Error::UnclosedRootNode => {
-                text.lines().count()
-            }
-            _ => error.pos().row as usize,
-        };
-        Problems::one(path, Some(line), format!("not valid XML: {error}"))
-    })?;
-    for node in document.descendants() {
-        let problem =
-            |message| Problems::one(path, Some(line_at(text, node.range().start)), message);
-        let side =
-            |name| node.attribute(name).and_then(|side| side.parse::<i64>().ok()).unwrap_or(0);
-        let is_sized = ["map", "layer", "chunk"].iter().any(|tag| node.has_tag_name(*tag));
-        if is_sized && side("width").max(side("height")) > MAX_SIDE_TILES.into() {
-            return Err(problem(bad_size(side("width"), side("height"))));
-        }
-        let orientation = node.attribute("orientation").filter(|_| node.has_tag_name("map"));
-        if let Some(other) = orientation.filter(|&orientation| orientation != "orthogonal") {
-            return Err(problem(format!("the map is {other}; only orthogonal maps are supported")));
-        }
-    }
-    Ok(())
-}
-
-/// The line of each object, by its Tiled id.
-fn object_lines(text: &str) -> BTreeMap<u32, usize> {
-    let Ok(document) = parse_xml(text) else { return BTreeMap::new() };
-    let line_ends: Vec<_> = text.match_indices('\n').map(|(offset, _)| offset).collect();
-    let line_of = |node: roxmltree::Node<'_, '_>| {
-        let line = 1 + line_ends.partition_point(|&end| end < node.range().start);
-        Some((node.attribute("id")?.parse().ok()?, line))
-    };
-    document.descendants().filter(|node| node.has_tag_name("object")).filter_map(line_of).collect()
 }
 
 struct LayerReader {

@@ -11,6 +11,7 @@ mod problem;
 mod quest;
 mod settings;
 mod table;
+mod tmx;
 mod toml_file;
 mod zone;
 

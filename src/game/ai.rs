@@ -88,8 +88,7 @@ impl Game {
     }
 
     pub(super) fn forget_player(&mut self, player: EntityId) {
-        for &id in &self.awake {
-            let Some(npc) = self.npcs.get_mut(id) else { continue };
+        for (_, npc) in self.npcs.iter_mut() {
             npc.attackers.retain(|&attacker| attacker != player);
             npc.mind.target.take_if(|target| *target == player);
         }

@@ -39,7 +39,15 @@ impl Game {
                 one.hostile != other.hostile && (other.hostile || !other.weapons.is_empty())
             }
         };
-        require(is_enemy, ErrorCode::CannotHarm, "that is not an enemy here")
+        // Killing its summoner would remove the attacker in the middle of its own blow.
+        let mut summoners = std::iter::successors(self.summoner_of(attacker), |&summoner| {
+            self.summoner_of(summoner)
+        });
+        require(
+            is_enemy && !summoners.any(|summoner| summoner == target),
+            ErrorCode::CannotHarm,
+            "that is not an enemy here",
+        )
     }
 
     pub(super) fn are_in_one_party(&self, one: EntityId, other: EntityId) -> bool {
@@ -98,8 +106,14 @@ impl Game {
         let mut weapons = self.weapons(id);
         self.require_clear_shot(id, target, self.longest_range(id))?;
         let distance = self.position(id).distance(self.position(target));
+        // Any other transaction in flight may be taking the ammunition away.
+        let is_bag_certain = self
+            .players
+            .get(id)
+            .is_none_or(|player| player.job.is_none() || !player.shots.is_empty());
         weapons.retain(|(slot, weapon)| {
             distance <= weapon.range
+                && (weapon.ammunition.is_none() || is_bag_certain)
                 && self.conditions[id].is_ready(&Cooldown::Weapon(*slot), self.clock_ms())
         });
         if weapons.is_empty() {

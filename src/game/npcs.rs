@@ -53,6 +53,8 @@ pub(crate) struct Migrant {
     name: String,
     health: u32,
     state: Option<Arc<State>>,
+    /// Set by its first journey, and not put off by later ones.
+    vanishes_ms: Option<u64>,
     /// Where it left, in case it has to return.
     position: Vec2,
 }
@@ -166,8 +168,15 @@ impl Game {
         }
     }
 
+    pub(super) fn summoner_of(&self, id: EntityId) -> Option<EntityId> {
+        match self.npcs.get(id)?.origin {
+            Origin::Summoner(summoner) => Some(summoner),
+            _ => None,
+        }
+    }
+
     pub(super) fn dismiss_summons_of(&mut self, summoner: EntityId) {
-        let is_theirs = |id: &&EntityId| self.npcs[**id].origin == Origin::Summoner(summoner);
+        let is_theirs = |id: &&EntityId| self.summoner_of(**id) == Some(summoner);
         for id in self.summoned.iter().filter(is_theirs).copied().collect::<Vec<_>>() {
             self.remove_npc(id);
         }
@@ -223,7 +232,7 @@ impl Game {
         }
         let npc = self.world.bodies[id].name.clone();
         if let Origin::Quest { owner, quest, step } = origin {
-            self.squad_loses_one(owner, &quest, step, &npc);
+            self.squad_loses_one(owner, &quest, step, heroes.contains(&owner).then(|| npc.clone()));
         }
         let share = u64::from(template.experience).div_ceil(heroes.len().max(1) as u64);
         for player in heroes {
@@ -242,6 +251,7 @@ impl Game {
             health: body.health,
             state: self.npcs[id].mind.state.clone(),
             position: body.position,
+            vanishes_ms: self.npcs[id].vanishes_ms,
         };
         self.remove_npc(id);
         self.outputs.push_back(Output::Emigrate(migrant, portal));
@@ -253,8 +263,10 @@ impl Game {
         let position = self.entrance_point(entrance, Some(migrant.position));
         let Ok(id) = self.spawn_npc(&migrant.name, position, Origin::Loose) else { return };
         self.world.bodies[id].start_with_health(migrant.health);
-        self.npcs[id].vanishes_ms =
-            Some(self.schedule(self.npcs[id].template.respawn_seconds, Deadline::Vanish(id)));
+        let seconds_left =
+            migrant.vanishes_ms.map(|due_ms| due_ms.saturating_sub(self.now_ms) as f64 / 1000.0);
+        let seconds = seconds_left.unwrap_or(self.npcs[id].template.respawn_seconds);
+        self.npcs[id].vanishes_ms = Some(self.schedule(seconds, Deadline::Vanish(id)));
         self.npcs[id].mind.arrive_in(migrant.state);
         self.wake(id);
     }

@@ -38,7 +38,7 @@ pub(crate) struct Record {
 #[serde(default)]
 pub(crate) struct Squad {
     pub(crate) alive: u32,
-    /// Killed before a `kill` step asked for them, and still to be credited to one.
+    /// Killed, and still to be credited to a `kill` step.
     pub(crate) uncounted: u32,
 }
 

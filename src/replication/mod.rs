@@ -17,6 +17,8 @@ const HYSTERESIS: f32 = 1.1;
 const MAX_APPEARANCES: usize = 200;
 /// No entity has this id.
 const EVERYONE: EntityId = EntityId(0);
+/// The audience of an entity that is gone, though the grid may still list it.
+const NOBODY: EntityId = EntityId(u32::MAX);
 
 /// The field numbers of `S_WorldUpdate`.
 mod field {
@@ -87,7 +89,7 @@ impl Replicator {
     /// Encodes the last step's changes. Every view must then be updated before the next step.
     pub(crate) fn prepare(&mut self, world: &World) {
         let absent =
-            Glance { position: Vec2::NAN, seen_by: EntityId(0), audience: EVERYONE, news: 0 };
+            Glance { position: Vec2::NAN, seen_by: EntityId(0), audience: NOBODY, news: 0 };
         self.glances.clear();
         self.glances.resize(world.bodies.id_limit(), absent);
         self.appearances.clear();

@@ -84,13 +84,17 @@ fn spawn(
     mailbox: flume::Receiver<Mail>,
     ground: Vec<GroundItem>,
 ) -> io::Result<JoinHandle<()>> {
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     let (name, layer) = (handle.template.name.clone(), handle.layer);
     let suffix = if layer == 0 { String::new() } else { format!("-{layer}") };
     thread::Builder::new().name(format!("zone-{name}{suffix}")).spawn(move || {
         let _span = tracing::info_span!("zone", zone = name, layer).entered();
         let mailbox =
             ClosingMailbox { services: services.clone(), handle: handle.clone(), mailbox };
+        // Built here, since a runtime cannot be dropped on another zone's thread if this one never starts.
+        let runtime = match tokio::runtime::Builder::new_current_thread().enable_all().build() {
+            Ok(runtime) => runtime,
+            Err(cause) => return tracing::error!(%cause, "the zone cannot start"),
+        };
         let zone = Zone::new(services, handle, ground);
         // The zone shares its time out itself, and tokio's budget would cut a tick's writes short.
         runtime.block_on(tokio::task::coop::unconstrained(zone.run(&mailbox.mailbox)));

@@ -179,3 +179,19 @@ async fn playtest_finishes_a_demo_quest_and_names_an_unknown_one() {
     let (status, output) = run(&["playtest", "tutorail"]).await;
     assert!(status == 1 && output.contains("did you mean `tutorial`"), "{output}");
 }
+
+#[tokio::test]
+async fn a_wall_layer_reads_the_same_as_csv_base64_or_xml() {
+    for data in [
+        r#"<data encoding="csv">1,0,2147483649</data>"#,
+        r#"<data encoding="base64">AQAAAAAAAAABAACA</data>"#,
+        r#"<data><tile gid="1"/><tile/><tile gid="2147483649"/></data>"#,
+    ] {
+        let map = format!(
+            r#"<map version="1.0" orientation="orthogonal" width="3" height="1" tilewidth="8" tileheight="8">
+            <tileset firstgid="1" name="t" tilewidth="8" tileheight="8" tilecount="1" columns="1"/>
+            <layer name="Walls" width="3" height="1">{data}</layer></map>"#
+        );
+        assert_eq!(check("map.tmx", map).await.1["walls"], 2, "{data}");
+    }
+}

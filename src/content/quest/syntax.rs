@@ -180,7 +180,7 @@ fn value(kind: &str, text: &str, catalog: Option<&Catalog>) -> Result<f64, Strin
 
 /// An item is its id, or its name with underscores for spaces or in quotes.
 fn item(text: &str, catalog: &Catalog) -> Result<f64, String> {
-    let plain = |name: &str| name.to_lowercase().replace('_', " ");
+    let plain = |name: &str| name.to_lowercase().replace(['_', '\u{a0}'], " ").replace('’', "'");
     let mut matches = catalog
         .iter()
         .filter(|template| template.id.to_string() == text || plain(&template.name) == plain(text));

@@ -46,7 +46,12 @@ impl Game {
             }
             (Goal::Kill(needed, wanted), event) => {
                 let is_wanted = matches!(event, Some(Event::Killed { npc, .. }) if npc == wanted);
-                (*needed, self.count_early_kills(player, quest, wanted) + u32::from(is_wanted))
+                let missing =
+                    needed.saturating_sub(self.record(player, quest).count + u32::from(is_wanted));
+                (
+                    *needed,
+                    self.count_own_kills(player, quest, wanted, missing) + u32::from(is_wanted),
+                )
             }
             (Goal::Reel(wanted), Some(Event::ReelPlayed { reel, .. })) => return reel == wanted,
             (Goal::TalkTo(wanted), Some(Event::Talked { npc, .. })) => return npc == wanted,

@@ -26,6 +26,8 @@ pub(super) struct Run {
     is_paying: bool,
     blocked: Option<Blockage>,
     shown: Option<SQuest>,
+    /// Its own NPCs whose `Event::Killed` is still to come. Their squads count them, so that must not.
+    own_kills: Vec<String>,
 }
 
 /// Why a payment waits.
@@ -160,6 +162,13 @@ impl Game {
     }
 
     fn advance_quest(&mut self, player: EntityId, quest: &Arc<Quest>, mut event: Option<&Event>) {
+        let own_kills = &mut self.run(player, quest).own_kills;
+        if let Some(Event::Killed { npc, .. }) = event
+            && let Some(index) = own_kills.iter().position(|own| own == npc)
+        {
+            own_kills.swap_remove(index);
+            event = None;
+        }
         loop {
             let index = self.record(player, quest).step;
             if index >= quest.steps.len() {
@@ -211,6 +220,9 @@ impl Game {
                 let sequel = self.content.quests[name].clone();
                 if self.may_start(player, &sequel).is_ok() {
                     self.start_quest(player, &sequel);
+                } else {
+                    // Like one that was given up, it can be taken by hand once the player is able.
+                    self.players[player].character.progress.abandoned.insert(name.clone());
                 }
             }
             Command::Custom => {

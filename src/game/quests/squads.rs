@@ -2,7 +2,7 @@
 //! they come back after a logout, a restart or a trip to another zone.
 
 use crate::base::EntityId;
-use crate::content::{Command, Goal, Quest};
+use crate::content::{Command, Quest};
 use crate::game::Game;
 use crate::game::npcs::Origin;
 use crate::game::progress::Squad;
@@ -34,31 +34,42 @@ impl Game {
         }
     }
 
+    /// `announced` is the NPC's name if the player will also get an `Event::Killed` for it.
     pub(in crate::game) fn squad_loses_one(
         &mut self,
-        player: EntityId,
+        id: EntityId,
         quest: &str,
         step: usize,
-        npc: &str,
+        announced: Option<String>,
     ) {
-        let Some(record) = self.players[player].character.progress.quests.get_mut(quest) else {
-            return;
-        };
-        let present = self.content.quests[quest].steps.get(record.step).map(|step| &step.command);
-        let counts_now =
-            matches!(present, Some(Command::Goal(Goal::Kill(_, wanted))) if wanted == npc);
-        if let Some(squad) = record.spawned.get_mut(&step) {
-            (squad.alive, squad.uncounted) =
-                (squad.alive.saturating_sub(1), squad.uncounted + u32::from(!counts_now));
+        let player = &mut self.players[id];
+        let record = player.character.progress.quests.get_mut(quest);
+        if let Some((squad, run)) = record
+            .and_then(|record| record.spawned.get_mut(&step))
+            .zip(player.quests.get_mut(quest))
+        {
+            (squad.alive, squad.uncounted) = (squad.alive.saturating_sub(1), squad.uncounted + 1);
+            run.own_kills.extend(announced);
         }
     }
 
-    /// Takes the kills of the quest's own `npc`s that no `kill` step has counted yet.
-    pub(super) fn count_early_kills(&mut self, player: EntityId, quest: &Quest, npc: &str) -> u32 {
+    /// Takes up to `wanted` kills of the quest's own `npc`s that no step has counted yet.
+    pub(super) fn count_own_kills(
+        &mut self,
+        player: EntityId,
+        quest: &Quest,
+        npc: &str,
+        wanted: u32,
+    ) -> u32 {
         let is_of_npc = |step: usize| matches!(&quest.steps[step].command, Command::Spawn { npc: spawned, .. } if spawned == npc);
-        let squads =
-            self.record(player, quest).spawned.iter_mut().filter(|&(&step, _)| is_of_npc(step));
-        squads.map(|(_, squad)| std::mem::take(&mut squad.uncounted)).sum()
+        let mut counted = 0;
+        for (_, squad) in
+            self.record(player, quest).spawned.iter_mut().filter(|&(&step, _)| is_of_npc(step))
+        {
+            let taken = squad.uncounted.min(wanted - counted);
+            (squad.uncounted, counted) = (squad.uncounted - taken, counted + taken);
+        }
+        counted
     }
 
     fn muster(&mut self, player: EntityId, quest: &Quest, step: usize, count: u32) {

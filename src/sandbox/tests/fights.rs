@@ -109,7 +109,7 @@ fn players_fight_only_where_pvp_is_on_and_the_dead_must_respawn() {
     let victim = sandbox.game(bob).1;
     sandbox.wield(ann, GREATSWORD);
     sandbox.wield(bob, SHIELD);
-    sandbox.act(bob, Action::MoveTo([20.0, 10.0])).unwrap();
+    sandbox.act(bob, Action::MoveTo([8.0, 11.5])).unwrap();
     assert_eq!(sandbox.call(bob, CRespawnReq {}).unwrap_err().code(), ErrorCode::WrongState);
     sandbox.act(ann, Action::Attack(victim)).unwrap();
     sandbox.advance(15.0);

@@ -145,3 +145,17 @@ fn a_playthrough_names_the_step_where_it_sticks() {
         (3, "cast 1 fury", "the player has not learnt `fury`")
     );
 }
+
+#[test]
+fn each_kill_of_a_quests_own_npcs_counts_once_whenever_it_is_asked_for() {
+    let text = "spawn_oku ship 3 Dummy near_user 1 0 insys west then kill 1 Dummy then show reel 1 then kill 1 Dummy then kill 2 Dummy";
+    let (mut sandbox, ann) = sandbox("", text);
+    sandbox.call(ann, CQuestStartReq { quest: "errand".into() }).unwrap();
+    for dummy in sandbox.all_named(ann, "Dummy") {
+        sandbox.act(ann, Action::Attack(dummy)).unwrap();
+        sandbox.advance(12.0);
+    }
+    sandbox.call(ann, CReelPlayedReq { reel: 1 }).unwrap();
+    let status = last_status(&mut sandbox, ann);
+    assert_eq!((status.step, status.count), (4, 1));
+}
