@@ -4,8 +4,6 @@ macro_rules! id {
     ($(#[$doc:meta])* $visibility:vis $name:ident($number:ty)) => {
         $(#[$doc])*
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-        #[derive(serde::Deserialize, serde::Serialize)]
-        #[serde(transparent)]
         $visibility struct $name(pub(crate) $number);
 
         impl std::fmt::Display for $name {
@@ -22,7 +20,11 @@ id!(
     /// One stack of items, for as long as it exists.
     pub(crate) ItemId(u64)
 );
-id!(pub(crate) TemplateId(u32));
+id!(
+    #[derive(serde::Deserialize, serde::Serialize)]
+    #[serde(transparent)]
+    pub(crate) TemplateId(u32)
+);
 id!(
     /// A body in one zone. It converts to and from the `entity_id` of the wire.
     pub EntityId(u32)

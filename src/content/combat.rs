@@ -6,7 +6,7 @@ use std::sync::Arc;
 use serde::Deserialize;
 use toml::Spanned;
 
-use super::toml_file::{Names, TomlFile, within};
+use super::toml_file::{TomlFile, within};
 use super::{Bestiary, Problems};
 
 /// Numbers by name. The stock rules read `health`, `mana`, `attack`, `armour`, `critical`, `speed`,
@@ -123,6 +123,6 @@ impl Combat {
         let Some(bestiary) = bestiary else { return };
         let summoned = self.spell.values().filter_map(|spell| Some(&spell.summon.as_ref()?.npc));
         let counted = self.achievement.values().filter_map(|achievement| achievement.npc.as_ref());
-        summoned.chain(counted).for_each(|name| bestiary.npc.require("NPC", name, file, problems));
+        summoned.chain(counted).for_each(|name| file.require("NPC", name, &bestiary.npc, problems));
     }
 }

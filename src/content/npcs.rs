@@ -8,7 +8,7 @@ use toml::Spanned;
 
 use super::economy::check_templates;
 use super::problem::unknown;
-use super::toml_file::{Names, TomlFile, within};
+use super::toml_file::{TomlFile, within};
 use super::{Catalog, Combat, Economy, Problems, Stats, Vocabulary};
 use crate::base::TemplateId;
 
@@ -197,19 +197,19 @@ impl Bestiary {
             problems,
         );
         for npc in self.npc.values() {
-            npc.ai.iter().for_each(|name| self.ai.require("ai", name, file, problems));
+            npc.ai.iter().for_each(|name| file.require("ai", name, &self.ai, problems));
             if let (Some(economy), Some(name)) = (known.economy, &npc.loot) {
-                economy.loot.require("loot", name, file, problems);
+                file.require("loot", name, &economy.loot, problems);
             }
             for (combat, entry) in known.combat.iter().cycle().zip(&npc.spells) {
-                combat.spell.require("spell", &entry.spell, file, problems);
+                file.require("spell", &entry.spell, &combat.spell, problems);
             }
         }
         for machine in self.ai.values() {
             let targets = machine.states.values().flat_map(|state| state.on.values());
             targets
                 .chain([&machine.start])
-                .for_each(|name| machine.states.require("state", name, file, problems));
+                .for_each(|name| file.require("state", name, &machine.states, problems));
             for state in machine.states.values() {
                 problems.keep(
                     state

@@ -1,10 +1,12 @@
 //! TOML files, with errors that name the line and suggest the nearest key.
 
+use std::collections::BTreeMap;
 use std::fmt::Display;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use serde::de::{self, Deserialize, DeserializeOwned, Deserializer};
+use toml::Spanned;
 
 use super::problem::{line_at, unknown};
 use super::{Files, Problems};
@@ -49,6 +51,22 @@ impl TomlFile {
         Problems::one(&self.path, Some(self.line_of(span)), message)
     }
 
+    /// Notes a problem unless `table` has the `kind` of thing that `name` refers to.
+    pub(super) fn require<T>(
+        &self,
+        kind: &str,
+        name: &Spanned<String>,
+        table: &BTreeMap<String, T>,
+        problems: &mut Problems,
+    ) {
+        if !table.contains_key(name.get_ref()) {
+            problems.add(self.problem(
+                name.span(),
+                unknown(kind, name.get_ref(), table.keys().map(String::as_str)),
+            ));
+        }
+    }
+
     pub(super) fn line_of(&self, span: Range<usize>) -> usize {
         line_at(&self.text, span.start)
     }
@@ -81,33 +99,5 @@ where
         Ok(value)
     } else {
         Err(de::Error::custom(format!("must be from {MIN} to {MAX}, not {}", value.into())))
-    }
-}
-
-/// A table of things that other files refer to by name.
-pub(super) trait Names {
-    fn require(
-        &self,
-        kind: &str,
-        name: &toml::Spanned<String>,
-        file: &TomlFile,
-        problems: &mut Problems,
-    );
-}
-
-impl<T> Names for std::collections::BTreeMap<String, T> {
-    fn require(
-        &self,
-        kind: &str,
-        name: &toml::Spanned<String>,
-        file: &TomlFile,
-        problems: &mut Problems,
-    ) {
-        if !self.contains_key(name.get_ref()) {
-            problems.add(file.problem(
-                name.span(),
-                unknown(kind, name.get_ref(), self.keys().map(String::as_str)),
-            ));
-        }
     }
 }
