@@ -1,0 +1,1106 @@
+// Generated from proto/ by `npm run generate`. Do not edit.
+
+/**
+ * Why something was refused. Later versions add codes: treat an unknown one as a failure.
+ * @typedef {"NONE"
+ *   | "INTERNAL"
+ *   | "UNKNOWN_OPCODE"
+ *   | "MALFORMED"
+ *   | "BAD_FRAME_LENGTH"
+ *   | "WRONG_STATE"
+ *   | "INVALID_ARGUMENT"
+ *   | "BUSY"
+ *   | "OUTCOME_UNKNOWN"
+ *   | "RATE_LIMITED"
+ *   | "REFUSED_BY_RULES"
+ *   | "PROTOCOL_VERSION"
+ *   | "BAD_CREDENTIALS"
+ *   | "REGISTRATION_CLOSED"
+ *   | "INVALID_NAME"
+ *   | "WEAK_PASSWORD"
+ *   | "NAME_TAKEN"
+ *   | "NO_SUCH_CHARACTER"
+ *   | "TOO_MANY_CHARACTERS"
+ *   | "LOGGED_IN_ELSEWHERE"
+ *   | "IDLE"
+ *   | "SHUTTING_DOWN"
+ *   | "RESUME_EXPIRED"
+ *   | "REDIRECTED"
+ *   | "KICKED"
+ *   | "BANNED"
+ *   | "TLS_REQUIRED"
+ *   | "ZONE_FULL"
+ *   | "ZONE_UNAVAILABLE"
+ *   | "NO_SUCH_ENTITY"
+ *   | "OUT_OF_RANGE"
+ *   | "BAD_REQUEST_ID"
+ *   | "REQUEST_ID_REUSED"
+ *   | "REVISION_MISMATCH"
+ *   | "NO_SUCH_ITEM"
+ *   | "BAD_QUANTITY"
+ *   | "BAD_SLOT"
+ *   | "STACK_FULL"
+ *   | "PARTIAL_SWAP"
+ *   | "UNSUITABLE_ITEM"
+ *   | "NO_ROOM"
+ *   | "NOT_ENOUGH_MONEY"
+ *   | "MISSING_INGREDIENT"
+ *   | "ITEM_BOUND"
+ *   | "ITEM_BROKEN"
+ *   | "NOT_YOURS"
+ *   | "NOT_OFFERED"
+ *   | "NO_TRADE"
+ *   | "ALREADY_TRADING"
+ *   | "TRADE_CHANGED"
+ *   | "DEAD"
+ *   | "CANNOT_HARM"
+ *   | "NO_LINE_OF_SIGHT"
+ *   | "COOLDOWN"
+ *   | "NO_AMMUNITION"
+ *   | "NO_MANA"
+ *   | "UNKNOWN_SPELL"
+ *   | "NO_PATH"
+ *   | "QUEST_UNAVAILABLE"
+ *   | "NOT_ONLINE"
+ *   | "NO_PARTY"
+ *   | "PARTY_FULL"
+ *   | "ALREADY_IN_PARTY"
+ *   | "NOT_LEADER"
+ *   | "MUTED"} ErrorCode
+ */
+
+/**
+ * @typedef {"UNSPECIFIED"
+ *   | "INVITING"
+ *   | "INVITED"
+ *   | "OPEN"
+ *   | "COMPLETED"
+ *   | "CANCELLED"} TradeState
+ */
+
+/**
+ * @typedef {"UNSPECIFIED"
+ *   | "BAG"
+ *   | "EQUIPMENT"
+ *   | "BANK"} Container
+ */
+
+/**
+ * The slot_index of an equipped item.
+ * @typedef {"UNSPECIFIED"
+ *   | "MAIN_HAND"
+ *   | "OFF_HAND"
+ *   | "HEAD"
+ *   | "BODY"
+ *   | "LEGS"
+ *   | "FEET"
+ *   | "NECK"
+ *   | "FINGER"} EquipmentSlot
+ */
+
+/**
+ * @typedef {"UNSPECIFIED"
+ *   | "HIT"
+ *   | "DIED"
+ *   | "CAST"
+ *   | "GATHERED"
+ *   | "LEVEL"
+ *   | "ACHIEVEMENT"} NoticeKind
+ */
+
+/**
+ * @typedef {"UNSPECIFIED"
+ *   | "ACTIVE"
+ *   | "FINISHED"
+ *   | "ABANDONED"} QuestState
+ */
+
+/**
+ * @typedef {"UNSPECIFIED"
+ *   | "NEARBY"
+ *   | "ZONE"
+ *   | "WORLD"
+ *   | "WHISPER"
+ *   | "PARTY"
+ *   | "ANNOUNCEMENT"} ChatChannel
+ */
+
+/**
+ * @typedef {"UNSPECIFIED"
+ *   | "PLAYER"
+ *   | "VENDOR"
+ *   | "BANK"
+ *   | "CHEST"
+ *   | "LOOT"
+ *   | "NPC"
+ *   | "NODE"} EntityKind
+ */
+
+/**
+ * Refuses the request with this frame's id. With id 0, it refuses an input or explains a close.
+ * @typedef {object} S_Error
+ * @property {ErrorCode} code
+ * @property {string} message For people. Programs use the code.
+ * @property {boolean} closing The server closes the connection after this frame.
+ * @property {boolean} mayResume The connection is about to close, and the session can go on with C_ResumeReq. Neither a request
+ * refused this way nor one that is unanswered at the closing frame was carried out: resend it.
+ */
+
+/**
+ * The reply of a request that has nothing to report, and of an input sent with a request id.
+ * @typedef {Record<string, never>} S_Done
+ */
+
+/**
+ * Allowed at every stage. It keeps a quiet connection open, and overtakes waiting requests.
+ * @typedef {Record<string, never>} C_PingReq
+ */
+
+/**
+ * @typedef {object} S_PingRes
+ * @property {number} tick The zone's latest tick, or 0 outside the game.
+ */
+
+/**
+ * Asks for the world's item templates, recipes and upgrade steps.
+ * @typedef {Record<string, never>} C_CatalogReq
+ */
+
+/**
+ * @typedef {object} S_Catalog
+ * @property {ItemTemplate[]} templates
+ * @property {Recipe[]} recipes
+ * @property {UpgradeStep[]} upgrades upgrades[n] takes an item from level n to n + 1.
+ * @property {number} reach How near an entity must be to deal with it.
+ */
+
+/**
+ * The world was edited while it runs. Ask for the catalog again.
+ * @typedef {Record<string, never>} S_CatalogChanged
+ */
+
+/**
+ * @typedef {object} ItemTemplate
+ * @property {number} templateId
+ * @property {string} name
+ * @property {number} maxStack
+ * @property {boolean} usable
+ * @property {EquipmentSlot[]} slots Where it can be worn. Empty if it is not equipment.
+ * @property {boolean} twoHanded
+ * @property {number} maxDurability 0 if it has no durability.
+ * @property {number} value What a vendor pays for one in full repair, and asks to repair one from 0. 0 cannot be sold.
+ * @property {number} range For a weapon: how far it reaches, how often it strikes, and the template that it shoots, or 0.
+ * @property {number} cooldownMs
+ * @property {number} ammunition
+ */
+
+/**
+ * @typedef {object} ItemCount
+ * @property {number} templateId
+ * @property {number} quantity
+ */
+
+/**
+ * @typedef {object} Recipe
+ * @property {string} name
+ * @property {ItemCount[]} inputs
+ * @property {number} money
+ * @property {ItemCount[]} outputs
+ */
+
+/**
+ * @typedef {object} UpgradeStep
+ * @property {ItemCount[]} inputs
+ * @property {number} money
+ * @property {number} chance Of success, from 0 to 1.
+ * @property {number} wear Durability lost on failure.
+ */
+
+/**
+ * Looks into a chest or loot.
+ * @typedef {object} C_ContainerOpenReq
+ * @property {number} entityId
+ */
+
+/**
+ * @typedef {object} S_Container
+ * @property {number} entityId
+ * @property {InventoryItem[]} items slot_index names each for C_TakeReq, and is not used again after a refill.
+ * An item that nobody has owned yet has no item_instance_id.
+ * @property {number} money
+ */
+
+/**
+ * Takes one stack from a container into the bag.
+ * @typedef {object} C_TakeReq
+ * @property {Uint8Array} clientRequestId
+ * @property {number} expectedRevision
+ * @property {number} entityId
+ * @property {number} slotIndex
+ */
+
+/**
+ * Takes a container's items and money: all of them, or nothing if they do not fit.
+ * @typedef {object} C_TakeAllReq
+ * @property {Uint8Array} clientRequestId
+ * @property {number} expectedRevision
+ * @property {number} entityId
+ */
+
+/**
+ * Drops units of a stack in the bag. They appear as loot at the player's feet.
+ * @typedef {object} C_DropReq
+ * @property {Uint8Array} clientRequestId
+ * @property {number} expectedRevision
+ * @property {number} itemInstanceId
+ * @property {number} quantity
+ */
+
+/**
+ * Asks what a vendor sells.
+ * @typedef {object} C_VendorOpenReq
+ * @property {number} entityId
+ */
+
+/**
+ * @typedef {object} S_Vendor
+ * @property {number} entityId
+ * @property {Ware[]} wares
+ */
+
+/**
+ * @typedef {object} Ware
+ * @property {number} templateId
+ * @property {number} price For one unit.
+ */
+
+/**
+ * @typedef {object} C_BuyReq
+ * @property {Uint8Array} clientRequestId
+ * @property {number} expectedRevision
+ * @property {number} entityId The vendor.
+ * @property {number} templateId
+ * @property {number} quantity
+ */
+
+/**
+ * Sells units of a stack in the bag. A worn item fetches its share of the value, rounded down.
+ * @typedef {object} C_SellReq
+ * @property {Uint8Array} clientRequestId
+ * @property {number} expectedRevision
+ * @property {number} entityId The vendor.
+ * @property {number} itemInstanceId
+ * @property {number} quantity
+ */
+
+/**
+ * Repairs an item in the bag or worn, for the lost share of its value, rounded up.
+ * @typedef {object} C_RepairReq
+ * @property {Uint8Array} clientRequestId
+ * @property {number} expectedRevision
+ * @property {number} entityId The vendor.
+ * @property {number} itemInstanceId
+ */
+
+/**
+ * Turns a recipe's inputs in the bag into its outputs, once.
+ * @typedef {object} C_CraftReq
+ * @property {Uint8Array} clientRequestId
+ * @property {number} expectedRevision
+ * @property {string} recipe
+ */
+
+/**
+ * Pays for the next upgrade step of a piece of equipment, in the bag or worn, and rolls it.
+ * A failed roll is still a successful operation: see `upgraded` in the reply.
+ * @typedef {object} C_UpgradeReq
+ * @property {Uint8Array} clientRequestId
+ * @property {number} expectedRevision
+ * @property {number} itemInstanceId
+ */
+
+/**
+ * Invites a player to trade, or accepts their invitation. Then both offer, lock and confirm.
+ * @typedef {object} C_TradeOpenReq
+ * @property {number} entityId
+ */
+
+/**
+ * A trade as one side sees it. Also pushed whenever the partner or the server changes it.
+ * @typedef {object} S_Trade
+ * @property {number} tradeId Names this trade, and no other before or after it.
+ * @property {TradeState} state
+ * @property {number} version Rises when an offer or either inventory changes, which also clears locks and confirmations.
+ * @property {number} partnerEntityId
+ * @property {TradeSide} [mine]
+ * @property {TradeSide} [theirs]
+ * @property {ErrorCode} code Why the trade was cancelled or unlocked, if not at a player's request.
+ * @property {string} message
+ */
+
+/**
+ * @typedef {object} TradeSide
+ * @property {InventoryItem[]} items Each with the quantity on offer.
+ * @property {number} money
+ * @property {boolean} locked
+ * @property {boolean} confirmed
+ */
+
+/**
+ * Replaces the player's offer. The items stay in the bag until the trade commits.
+ * @typedef {object} C_TradeOfferReq
+ * @property {number} tradeId
+ * @property {OfferedItem[]} items
+ * @property {number} money
+ */
+
+/**
+ * @typedef {object} OfferedItem
+ * @property {number} itemInstanceId
+ * @property {number} quantity
+ */
+
+/**
+ * Accepts both offers as they stood at `version`.
+ * @typedef {object} C_TradeLockReq
+ * @property {number} tradeId
+ * @property {number} version
+ */
+
+/**
+ * An operation, allowed once both have locked. When both have confirmed, the trade commits under
+ * both ids and S_Trade tells the result. After a lost connection, resend it to learn the result.
+ * @typedef {object} C_TradeConfirmReq
+ * @property {Uint8Array} clientRequestId
+ * @property {number} expectedRevision
+ * @property {number} tradeId
+ * @property {number} version
+ */
+
+/**
+ * @typedef {object} S_TradeConfirmRes
+ * @property {ErrorCode} code NONE if the confirmation stands.
+ * @property {string} message
+ * @property {boolean} duplicate The trade was committed earlier under this id.
+ * @property {S_InventorySnapshot} [snapshot]
+ */
+
+/**
+ * Ends a trade that has not committed, or withdraws an invitation.
+ * @typedef {object} C_TradeCancelReq
+ * @property {number} tradeId
+ */
+
+/**
+ * One stack.
+ * @typedef {object} InventoryItem
+ * @property {number} itemInstanceId Permanent, and never reused.
+ * @property {number} templateId
+ * @property {number} quantity
+ * @property {number} slotIndex
+ * @property {number} durability 0 also for an item that has no durability: see ItemTemplate.max_durability.
+ * @property {boolean} bound A bound item cannot be traded or dropped.
+ * @property {number} upgradeLevel
+ * @property {Record<string, number>} stats Rolled when the item was created.
+ */
+
+/**
+ * @typedef {Record<string, never>} C_InventorySnapshotReq
+ */
+
+/**
+ * Also pushed on entering the game, and whenever the server itself changes the inventory.
+ * @typedef {object} S_InventorySnapshot
+ * @property {boolean} success
+ * @property {string} message
+ * @property {number} revision
+ * @property {number} capacity The bag's slots are 0 to capacity - 1.
+ * @property {InventoryItem[]} items The bag, in slot order.
+ * @property {InventoryItem[]} equipment What is worn. slot_index is an EquipmentSlot.
+ * @property {number} money
+ */
+
+/**
+ * Moves a stack, or part of one. Onto an empty slot it moves or splits; onto the same template
+ * it merges; onto another template it swaps, for a whole stack only.
+ * @typedef {object} C_InventoryMoveReq
+ * @property {Uint8Array} clientRequestId
+ * @property {number} expectedRevision
+ * @property {number} itemInstanceId
+ * @property {number} sourceSlot
+ * @property {number} destinationSlot
+ * @property {number} quantity
+ * @property {Container} sourceContainer The bag or the bank. The bank needs a bank entity within reach.
+ * @property {Container} destinationContainer As source_container.
+ */
+
+/**
+ * The reply to an operation. Success is sent only after a durable commit.
+ * @typedef {object} S_InventoryOperationResult
+ * @property {boolean} success
+ * @property {string} message
+ * @property {Uint8Array} clientRequestId
+ * @property {S_InventorySnapshot} [snapshot] The inventory now, also after a refusal.
+ * @property {ErrorCode} code
+ * @property {boolean} duplicate The operation was applied earlier, and nothing changed now. The fields below are as then.
+ * @property {number} itemInstanceId The stack that the operation made or worked on.
+ * @property {EquipmentSlot} equipmentSlot After C_EquipReq: where the item went.
+ * @property {boolean} upgraded After C_UpgradeReq: whether the level rose.
+ * @property {S_Bank} [bank] After a move from or to the bank, within its reach: the bank now.
+ */
+
+/**
+ * Consumes one unit of a usable item in the bag. Its effect is pushed before the reply.
+ * @typedef {object} C_InventoryUseReq
+ * @property {Uint8Array} clientRequestId
+ * @property {number} expectedRevision
+ * @property {number} itemInstanceId
+ * @property {number} slotIndex
+ */
+
+/**
+ * Reads the personal bank. Needs a bank entity within reach.
+ * @typedef {Record<string, never>} C_BankOpenReq
+ */
+
+/**
+ * @typedef {object} S_Bank
+ * @property {number} revision
+ * @property {number} capacity
+ * @property {InventoryItem[]} items
+ */
+
+/**
+ * Equips an item from the bag. What it displaces goes to the bag.
+ * @typedef {object} C_EquipReq
+ * @property {Uint8Array} clientRequestId
+ * @property {number} expectedRevision
+ * @property {number} itemInstanceId
+ * @property {EquipmentSlot} slot Unspecified picks the first free slot that the item fits, or else its first slot.
+ */
+
+/**
+ * Moves an equipped item to the bag's first free slot.
+ * @typedef {object} C_UnequipReq
+ * @property {Uint8Array} clientRequestId
+ * @property {number} expectedRevision
+ * @property {number} itemInstanceId
+ */
+
+/**
+ * Destroys units of a stack in the bag.
+ * @typedef {object} C_DestroyReq
+ * @property {Uint8Array} clientRequestId
+ * @property {number} expectedRevision
+ * @property {number} itemInstanceId
+ * @property {number} quantity
+ */
+
+/**
+ * Does something with the player's body. The reply says that it has begun. An action that takes
+ * time goes on until S_ActionEnded, another action, or a movement input.
+ * @typedef {object} C_ActReq
+ * @property {Point} [moveTo] Walks there, around walls.
+ * @property {number} [follow] Keeps close to this entity.
+ * @property {Orbit} [orbit]
+ * @property {number} [attack] Closes in on this entity, and strikes with each weapon whenever it is ready.
+ * @property {number} [strike] One blow with each weapon that is ready, from where the player stands, or a refusal.
+ * @property {Cast} [cast] Takes effect at once, and does not end the present action.
+ * @property {number} [gather] Walks to this resource node, and works it until it is empty.
+ * @property {string} [usePortal] Walks into the nearest portal to the zone of this name.
+ */
+
+/**
+ * @typedef {object} Point
+ * @property {number} x
+ * @property {number} y
+ */
+
+/**
+ * @typedef {object} Orbit
+ * @property {number} entityId
+ * @property {number} radius
+ */
+
+/**
+ * @typedef {object} Cast
+ * @property {string} spell
+ * @property {number} entityId 0 is the caster.
+ */
+
+/**
+ * The player's action is over: done if `code` is NONE, or else it could not go on.
+ * @typedef {object} S_ActionEnded
+ * @property {ErrorCode} code
+ * @property {string} message
+ */
+
+/**
+ * Brings a dead player back at the zone's spawn, with full health.
+ * @typedef {Record<string, never>} C_RespawnReq
+ */
+
+/**
+ * Something happened within half the view radius. It is for show: state comes in other messages.
+ * @typedef {object} S_Notice
+ * @property {NoticeKind} kind
+ * @property {number} source
+ * @property {number} target
+ * @property {number} amount
+ * @property {boolean} critical
+ * @property {string} name
+ */
+
+/**
+ * @typedef {Record<string, never>} C_CharacterSheetReq
+ */
+
+/**
+ * Also pushed after entering a zone, and at the tick after any of it changes.
+ * @typedef {object} S_CharacterSheet
+ * @property {number} level
+ * @property {number} experience
+ * @property {number} nextLevelExperience What the next level needs in all. 0 at the highest level.
+ * @property {number} mana
+ * @property {Record<string, number>} stats Summed from base, level, equipment, skills and buffs. `mana` here is the maximum.
+ * @property {number} speed In units a second, at full throttle.
+ * @property {Spell[]} spells
+ * @property {Record<string, number>} skills Each skill's rank.
+ * @property {string[]} buffs The spells whose buffs are on the player.
+ * @property {string[]} achievements
+ * @property {string[]} finishedQuests
+ */
+
+/**
+ * @typedef {object} Spell
+ * @property {string} name
+ * @property {number} mana
+ * @property {number} range
+ * @property {number} cooldownSeconds
+ * @property {boolean} harmful It is cast on an enemy, and not on oneself or a friend.
+ */
+
+/**
+ * Speaks to an NPC within reach, which may complete a quest's step.
+ * @typedef {object} C_TalkReq
+ * @property {number} entityId
+ */
+
+/**
+ * @typedef {object} S_Talk
+ * @property {string} greeting
+ * @property {QuestOffer[]} offers The quests that the player can take from this NPC now.
+ */
+
+/**
+ * @typedef {object} QuestOffer
+ * @property {string} quest
+ * @property {string} title
+ */
+
+/**
+ * Takes a quest. Its giver, if it has one, must be within reach.
+ * @typedef {object} C_QuestStartReq
+ * @property {string} quest
+ */
+
+/**
+ * Gives a quest up. It can be taken again, but no reward is paid twice.
+ * @typedef {object} C_QuestAbandonReq
+ * @property {string} quest
+ */
+
+/**
+ * Pushed for each quest in progress on entering a zone, and whenever one moves on.
+ * @typedef {object} S_Quest
+ * @property {string} quest
+ * @property {string} title
+ * @property {QuestState} state
+ * @property {number} step The present step, from 0, and how many there are.
+ * @property {number} steps
+ * @property {string} command The step's command, such as `kill` or `show reel`.
+ * @property {string} goal What to do, in English.
+ * @property {string} subject The NPC, recipe or spell that the step is about, by name.
+ * @property {number} templateId The item that the step is about.
+ * @property {number} count How much of `needed` is done. For `show reel`, `needed` is the clip.
+ * @property {number} needed
+ * @property {string} zone Where the step is done, if it names a zone or a place.
+ * @property {Point} [place]
+ * @property {ErrorCode} blocked Why a reward or a hand-in waits, such as NO_ROOM.
+ * @property {string} message
+ */
+
+/**
+ * Reports that the clip of a `show reel` step has played.
+ * @typedef {object} C_ReelPlayedReq
+ * @property {number} reel
+ */
+
+/**
+ * A quest shows the player some text.
+ * @typedef {object} S_QuestText
+ * @property {string} quest
+ * @property {string} speaker Empty for narration.
+ * @property {string} text
+ */
+
+/**
+ * A message of the studio's own, for its Rules. The stock server knows none.
+ * @typedef {object} C_CustomReq
+ * @property {string} kind
+ * @property {Uint8Array} body
+ */
+
+/**
+ * The reply to C_CustomReq, or a push from the studio's Rules.
+ * @typedef {object} S_Custom
+ * @property {string} kind
+ * @property {Uint8Array} body
+ */
+
+/**
+ * Logs in with an account and password, or with a token.
+ * @typedef {object} C_LoginReq
+ * @property {number} protocolVersion Must be 1.
+ * @property {string} account 3 to 20 letters and digits. Letter case does not matter.
+ * @property {string} password At least 8 characters.
+ * @property {boolean} create Register the account if it is new.
+ * @property {string} token A JWT from the studio's login service, in place of account and password.
+ */
+
+/**
+ * @typedef {object} S_LoginRes
+ * @property {boolean} success
+ * @property {string} message
+ * @property {ErrorCode} code
+ */
+
+/**
+ * Lists the account's characters, oldest first.
+ * @typedef {Record<string, never>} C_CharacterListReq
+ */
+
+/**
+ * @typedef {object} S_CharacterList
+ * @property {Character[]} characters
+ */
+
+/**
+ * @typedef {object} Character
+ * @property {number} characterId Permanent, and never reused.
+ * @property {string} name
+ * @property {string} zone Where it was last saved.
+ */
+
+/**
+ * Creates a character without entering the game.
+ * @typedef {object} C_CharacterCreateReq
+ * @property {string} characterName 3 to 20 letters and digits, unique in the world whatever the letter case.
+ */
+
+/**
+ * @typedef {object} S_CharacterCreated
+ * @property {Character} [character]
+ */
+
+/**
+ * Deletes a character and all that it owns. A connection that is playing it is closed.
+ * @typedef {object} C_CharacterDeleteReq
+ * @property {string} characterName
+ */
+
+/**
+ * Enters the world. S_ZoneEntered and S_InventorySnapshot follow a successful reply.
+ * An older connection that is playing the character is closed with LOGGED_IN_ELSEWHERE.
+ * @typedef {object} C_EnterGameReq
+ * @property {string} characterName
+ * @property {boolean} create Create the character if it is new.
+ * @property {boolean} resumable Asks for a resume token. The character then outlasts its connection by a grace period, unless
+ * it leaves with C_LogoutReq. Without this, closing the connection logs it out.
+ */
+
+/**
+ * @typedef {object} S_EnterGameRes
+ * @property {boolean} success
+ * @property {string} message
+ * @property {number} characterId
+ * @property {ErrorCode} code
+ * @property {string} resumeToken For C_ResumeReq, if the request was `resumable`. Keep it as secret as a password.
+ */
+
+/**
+ * Goes on with a session, as the first request of a new connection, on any transport.
+ * S_ZoneEntered, S_InventorySnapshot and the rest of the state follow the reply, as on entering.
+ * A trade that was open is over. BUSY, ZONE_FULL and ZONE_UNAVAILABLE are worth another try.
+ * @typedef {object} C_ResumeReq
+ * @property {number} protocolVersion Must be 1.
+ * @property {string} token The newest resume token, or the ticket of S_Redirect. Each works once.
+ * @property {Uint8Array} attemptId 16 random bytes. If the reply is lost, a resume token works again with the same bytes.
+ */
+
+/**
+ * @typedef {object} S_ResumeRes
+ * @property {number} characterId
+ * @property {string} resumeToken Replaces the resume token. Empty after a ticket, which leaves the token as it was.
+ */
+
+/**
+ * Leaves the game at once, and ends the resume token. The connection closes after the reply.
+ * @typedef {Record<string, never>} C_LogoutReq
+ */
+
+/**
+ * In a cluster: the character's zone is on another node. It can come at any time after a successful
+ * S_EnterGameRes or S_ResumeRes, and the connection then closes with REDIRECTED. Connect to `url`
+ * and send C_ResumeReq with the ticket. If that fails, use the resume token at any endpoint.
+ * @typedef {object} S_Redirect
+ * @property {string} url For the transport in use, such as `wss://eu2.example.com/ws`.
+ * @property {string} ticket Works once, within seconds.
+ */
+
+/**
+ * In a cluster: where to resume if this node fails. Pushed on entering, and when nodes come or go.
+ * @typedef {object} S_Endpoints
+ * @property {string[]} urls For the transport in use.
+ */
+
+/**
+ * The speaker hears it too, except for a whisper.
+ * @typedef {object} C_ChatReq
+ * @property {ChatChannel} channel
+ * @property {string} text 1 to 500 characters, with no control characters.
+ * @property {string} to For a whisper: the name of a character who is online.
+ */
+
+/**
+ * @typedef {object} S_Chat
+ * @property {ChatChannel} channel
+ * @property {string} from
+ * @property {string} text Written by a player: show it as text, never as markup.
+ */
+
+/**
+ * Invites a character who is online. In a party, only its leader may.
+ * @typedef {object} C_PartyInviteReq
+ * @property {string} characterName
+ */
+
+/**
+ * To decline, ignore it.
+ * @typedef {object} S_PartyInvitation
+ * @property {string} from
+ */
+
+/**
+ * Accepts this character's invitation.
+ * @typedef {object} C_PartyAcceptReq
+ * @property {string} characterName
+ */
+
+/**
+ * Leaves the party, as logging out does. A party of one dissolves.
+ * @typedef {object} C_PartyLeaveReq
+ * @property {string} characterName The leader may name another member, to remove them.
+ */
+
+/**
+ * Pushed to each member when the party changes, and on entering the game.
+ * @typedef {object} S_Party
+ * @property {string[]} members The leader comes first. Empty for a player who is now in no party.
+ */
+
+/**
+ * Pushed on entering the game, after each transfer, on resuming, and when an operator changes the
+ * zone itself. Forget every entity seen before it.
+ * @typedef {object} S_ZoneEntered
+ * @property {string} zone
+ * @property {number} visit Never 0, and rises with each S_ZoneEntered on a connection. Inputs repeat it.
+ * @property {number} tick The zone's latest tick. Each zone counts its own.
+ * @property {number} tickHz
+ * @property {Entity} [you] The player's own entity, which stays in view.
+ * @property {number} speed The player's speed at full throttle, in units a second.
+ * @property {number} viewRadius Entities appear within this distance, and disappear beyond 1.1 times it.
+ * @property {Area} [bounds] Nobody walks out of this.
+ * @property {number[]} wallRuns The tiles of `bounds`, row by row from the top left, as lengths of runs that alternate
+ * between open and wall and start with open. Tiles after the last run are open.
+ * @property {Portal[]} portals
+ * @property {number} layer Which copy of the zone this is: a further layer of a full zone, or a party's instance. 0 is the first.
+ * @property {boolean} pvp Players may attack each other here.
+ */
+
+/**
+ * A rectangle.
+ * @typedef {object} Area
+ * @property {number} left
+ * @property {number} top
+ * @property {number} width
+ * @property {number} height
+ */
+
+/**
+ * Walking into a portal moves the player to another zone. One that the player arrives on,
+ * or was refused by, works again once the player has left it.
+ * @typedef {object} Portal
+ * @property {string} zone The zone that it leads to.
+ * @property {Area} [area] The box around its shape.
+ * @property {boolean} instanced Behind it, each party has a copy of the zone to itself.
+ */
+
+/**
+ * @typedef {object} Entity
+ * @property {number} entityId Valid in this zone. The id of a removed entity may return, at least 10 seconds later.
+ * @property {EntityKind} kind
+ * @property {string} name
+ * @property {Motion} [motion] Its own entity_id is left 0 here.
+ * @property {number} health
+ * @property {number} maxHealth
+ * @property {boolean} hostile An NPC that players can fight.
+ */
+
+/**
+ * A path that holds until it is replaced. The position at tick T, which may have a fraction:
+ *
+ * t     = (T - start_tick) / tick_hz, at least 0, and at most `duration` unless that is 0
+ * a     = turn_rate * t / 2
+ * chord = speed * t, times sin(a) / a unless a is 0
+ * (x + chord * cos(heading + a), y + chord * sin(heading + a))
+ * @typedef {object} Motion
+ * @property {number} entityId
+ * @property {number} startTick
+ * @property {number} x
+ * @property {number} y
+ * @property {number} heading
+ * @property {number} speed Units a second. 0 is standing.
+ * @property {number} turnRate Radians a second. 0 is a line, and anything else an arc.
+ * @property {number} duration Seconds until it stops by itself. 0 is never.
+ */
+
+/**
+ * @typedef {object} Health
+ * @property {number} entityId
+ * @property {number} health
+ * @property {number} maxHealth
+ */
+
+/**
+ * What changed in the player's view. A tick with no news sends none.
+ * @typedef {object} S_WorldUpdate
+ * @property {number} tick
+ * @property {number} inputAck The sequence of the last input that this tick includes, or 0 if that is as before.
+ * An input that repeats the one before it is acknowledged with the next news.
+ * @property {Entity[]} appeared Entities that came into view.
+ * @property {number[]} removed Ids of entities that left the view or the zone.
+ * @property {Motion[]} motions New motions of entities in view.
+ * @property {number[]} turnedIds The short form of the commonest new motion. Entity turned_ids[i] keeps its speed, and starts
+ * a line at this tick, from where its old motion has it then, towards turned_headings[i].
+ * @property {number[]} turnedHeadings
+ * @property {Health[]} healths
+ */
+
+/**
+ * Walks in a direction from the next tick on, until another input or a wall.
+ * @typedef {object} C_SteerInput
+ * @property {number} sequence Rises with each input, and comes back as input_ack.
+ * @property {number} visit From S_ZoneEntered. An input for an earlier visit is dropped.
+ * @property {number} heading Within +-1000.
+ * @property {number} throttle The share of full speed, from 0 (stop) to 1.
+ * @property {number} turnRate Radians a second, within +-20.
+ */
+
+/**
+ * Walks in a line to a point, and stops there or at the first wall.
+ * @typedef {object} C_MoveToInput
+ * @property {number} sequence As in C_SteerInput.
+ * @property {number} visit As in C_SteerInput.
+ * @property {number} x Within +-1,000,000, as is y.
+ * @property {number} y
+ */
+
+/**
+ * A portal did not work. The player stands where they entered it.
+ * @typedef {object} S_TransferRefused
+ * @property {string} zone The zone that the portal leads to.
+ * @property {ErrorCode} code ZONE_FULL, ZONE_UNAVAILABLE or BUSY.
+ * @property {string} message
+ */
+
+/**
+ * Over QUIC with datagrams, this replaces `motions` and the turns of S_WorldUpdate. Each datagram is
+ * one frame, and usable alone. A motion is repeated until a datagram with it is acknowledged.
+ *
+ * Keep the motion with the latest start_tick for each entity id, also for an id that is not in
+ * view: its appearance may still be on the way, with an older motion.
+ * @typedef {object} S_MotionUpdate
+ * @property {number} visit Ignore the datagram, and do not acknowledge it, unless this is the present visit.
+ * @property {number} sequence Numbers the datagrams of a visit from 1.
+ * @property {number} tick
+ * @property {number} inputAck The sequence of the last input that this tick includes.
+ * @property {Motion[]} motions
+ */
+
+/**
+ * Acknowledges S_MotionUpdate, in a datagram. Inputs may go in datagrams too: repeat the latest
+ * until input_ack reaches it. The server drops one whose sequence is not newer than the last.
+ * @typedef {object} C_MotionAckInput
+ * @property {number} visit
+ * @property {number} sequence The newest datagram that has arrived.
+ * @property {number} earlier Bit n is set if the datagram `sequence - 1 - n` has arrived too.
+ */
+
+/**
+ * What a client sends, by name.
+ * @typedef {object} ClientMessages
+ * @property {C_PingReq} C_PingReq
+ * @property {C_CatalogReq} C_CatalogReq
+ * @property {C_ContainerOpenReq} C_ContainerOpenReq
+ * @property {C_TakeReq} C_TakeReq
+ * @property {C_TakeAllReq} C_TakeAllReq
+ * @property {C_DropReq} C_DropReq
+ * @property {C_VendorOpenReq} C_VendorOpenReq
+ * @property {C_BuyReq} C_BuyReq
+ * @property {C_SellReq} C_SellReq
+ * @property {C_RepairReq} C_RepairReq
+ * @property {C_CraftReq} C_CraftReq
+ * @property {C_UpgradeReq} C_UpgradeReq
+ * @property {C_TradeOpenReq} C_TradeOpenReq
+ * @property {C_TradeOfferReq} C_TradeOfferReq
+ * @property {C_TradeLockReq} C_TradeLockReq
+ * @property {C_TradeConfirmReq} C_TradeConfirmReq
+ * @property {C_TradeCancelReq} C_TradeCancelReq
+ * @property {C_InventorySnapshotReq} C_InventorySnapshotReq
+ * @property {C_InventoryMoveReq} C_InventoryMoveReq
+ * @property {C_InventoryUseReq} C_InventoryUseReq
+ * @property {C_BankOpenReq} C_BankOpenReq
+ * @property {C_EquipReq} C_EquipReq
+ * @property {C_UnequipReq} C_UnequipReq
+ * @property {C_DestroyReq} C_DestroyReq
+ * @property {C_ActReq} C_ActReq
+ * @property {C_RespawnReq} C_RespawnReq
+ * @property {C_CharacterSheetReq} C_CharacterSheetReq
+ * @property {C_TalkReq} C_TalkReq
+ * @property {C_QuestStartReq} C_QuestStartReq
+ * @property {C_QuestAbandonReq} C_QuestAbandonReq
+ * @property {C_ReelPlayedReq} C_ReelPlayedReq
+ * @property {C_CustomReq} C_CustomReq
+ * @property {C_LoginReq} C_LoginReq
+ * @property {C_CharacterListReq} C_CharacterListReq
+ * @property {C_CharacterCreateReq} C_CharacterCreateReq
+ * @property {C_CharacterDeleteReq} C_CharacterDeleteReq
+ * @property {C_EnterGameReq} C_EnterGameReq
+ * @property {C_ResumeReq} C_ResumeReq
+ * @property {C_LogoutReq} C_LogoutReq
+ * @property {C_ChatReq} C_ChatReq
+ * @property {C_PartyInviteReq} C_PartyInviteReq
+ * @property {C_PartyAcceptReq} C_PartyAcceptReq
+ * @property {C_PartyLeaveReq} C_PartyLeaveReq
+ * @property {C_SteerInput} C_SteerInput
+ * @property {C_MoveToInput} C_MoveToInput
+ * @property {C_MotionAckInput} C_MotionAckInput
+ */
+
+/**
+ * What the server sends, by name.
+ * @typedef {object} ServerMessages
+ * @property {S_Error} S_Error
+ * @property {S_Done} S_Done
+ * @property {S_PingRes} S_PingRes
+ * @property {S_Catalog} S_Catalog
+ * @property {S_CatalogChanged} S_CatalogChanged
+ * @property {S_Container} S_Container
+ * @property {S_Vendor} S_Vendor
+ * @property {S_Trade} S_Trade
+ * @property {S_TradeConfirmRes} S_TradeConfirmRes
+ * @property {S_InventorySnapshot} S_InventorySnapshot
+ * @property {S_InventoryOperationResult} S_InventoryOperationResult
+ * @property {S_Bank} S_Bank
+ * @property {S_ActionEnded} S_ActionEnded
+ * @property {S_Notice} S_Notice
+ * @property {S_CharacterSheet} S_CharacterSheet
+ * @property {S_Talk} S_Talk
+ * @property {S_Quest} S_Quest
+ * @property {S_QuestText} S_QuestText
+ * @property {S_Custom} S_Custom
+ * @property {S_LoginRes} S_LoginRes
+ * @property {S_CharacterList} S_CharacterList
+ * @property {S_CharacterCreated} S_CharacterCreated
+ * @property {S_EnterGameRes} S_EnterGameRes
+ * @property {S_ResumeRes} S_ResumeRes
+ * @property {S_Redirect} S_Redirect
+ * @property {S_Endpoints} S_Endpoints
+ * @property {S_Chat} S_Chat
+ * @property {S_PartyInvitation} S_PartyInvitation
+ * @property {S_Party} S_Party
+ * @property {S_ZoneEntered} S_ZoneEntered
+ * @property {S_WorldUpdate} S_WorldUpdate
+ * @property {S_TransferRefused} S_TransferRefused
+ * @property {S_MotionUpdate} S_MotionUpdate
+ */
+
+/**
+ * The reply to each request.
+ * @typedef {object} Replies
+ * @property {S_PingRes} C_PingReq
+ * @property {S_Catalog} C_CatalogReq
+ * @property {S_Container} C_ContainerOpenReq
+ * @property {S_InventoryOperationResult} C_TakeReq
+ * @property {S_InventoryOperationResult} C_TakeAllReq
+ * @property {S_InventoryOperationResult} C_DropReq
+ * @property {S_Vendor} C_VendorOpenReq
+ * @property {S_InventoryOperationResult} C_BuyReq
+ * @property {S_InventoryOperationResult} C_SellReq
+ * @property {S_InventoryOperationResult} C_RepairReq
+ * @property {S_InventoryOperationResult} C_CraftReq
+ * @property {S_InventoryOperationResult} C_UpgradeReq
+ * @property {S_Trade} C_TradeOpenReq
+ * @property {S_Trade} C_TradeOfferReq
+ * @property {S_Trade} C_TradeLockReq
+ * @property {S_TradeConfirmRes} C_TradeConfirmReq
+ * @property {S_Trade} C_TradeCancelReq
+ * @property {S_InventorySnapshot} C_InventorySnapshotReq
+ * @property {S_InventoryOperationResult} C_InventoryMoveReq
+ * @property {S_InventoryOperationResult} C_InventoryUseReq
+ * @property {S_Bank} C_BankOpenReq
+ * @property {S_InventoryOperationResult} C_EquipReq
+ * @property {S_InventoryOperationResult} C_UnequipReq
+ * @property {S_InventoryOperationResult} C_DestroyReq
+ * @property {S_Done} C_ActReq
+ * @property {S_Done} C_RespawnReq
+ * @property {S_CharacterSheet} C_CharacterSheetReq
+ * @property {S_Talk} C_TalkReq
+ * @property {S_Done} C_QuestStartReq
+ * @property {S_Done} C_QuestAbandonReq
+ * @property {S_Done} C_ReelPlayedReq
+ * @property {S_Custom} C_CustomReq
+ * @property {S_LoginRes} C_LoginReq
+ * @property {S_CharacterList} C_CharacterListReq
+ * @property {S_CharacterCreated} C_CharacterCreateReq
+ * @property {S_Done} C_CharacterDeleteReq
+ * @property {S_EnterGameRes} C_EnterGameReq
+ * @property {S_ResumeRes} C_ResumeReq
+ * @property {S_Done} C_LogoutReq
+ * @property {S_Done} C_ChatReq
+ * @property {S_Done} C_PartyInviteReq
+ * @property {S_Done} C_PartyAcceptReq
+ * @property {S_Done} C_PartyLeaveReq
+ */
+
+/**
+ * The reply to each item operation.
+ * @typedef {object} Operations
+ * @property {S_InventoryOperationResult} C_TakeReq
+ * @property {S_InventoryOperationResult} C_TakeAllReq
+ * @property {S_InventoryOperationResult} C_DropReq
+ * @property {S_InventoryOperationResult} C_BuyReq
+ * @property {S_InventoryOperationResult} C_SellReq
+ * @property {S_InventoryOperationResult} C_RepairReq
+ * @property {S_InventoryOperationResult} C_CraftReq
+ * @property {S_InventoryOperationResult} C_UpgradeReq
+ * @property {S_TradeConfirmRes} C_TradeConfirmReq
+ * @property {S_InventoryOperationResult} C_InventoryMoveReq
+ * @property {S_InventoryOperationResult} C_InventoryUseReq
+ * @property {S_InventoryOperationResult} C_EquipReq
+ * @property {S_InventoryOperationResult} C_UnequipReq
+ * @property {S_InventoryOperationResult} C_DestroyReq
+ */
+
+export {};

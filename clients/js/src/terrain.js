@@ -1,0 +1,63 @@
+// A zone's walls, and how they stop a body.
+
+/** @import { Area, Point } from "./messages.js" */
+
+/** How far short of a wall the server stops a body. */
+const WALL_GAP = 0.02;
+
+export class Terrain {
+  #bounds;
+  /** The tile index at which each run ends. */
+  #runEnds;
+
+  /**
+   * @param {Area} bounds
+   * @param {number[]} wallRuns
+   */
+  constructor(bounds, wallRuns) {
+    let end = 0;
+    this.#bounds = bounds;
+    this.#runEnds = wallRuns.map((run) => (end += run));
+  }
+
+  /**
+   * @param {number} x
+   * @param {number} y
+   */
+  isOpen(x, y) {
+    const { left, top, width, height } = this.#bounds;
+    const [column, row] = [x - left, y - top];
+    if (!(column >= 0 && column < width && row >= 0 && row < height)) return false;
+    const tile = Math.floor(row) * Math.floor(width) + Math.floor(column);
+    let [run, beyond] = [0, this.#runEnds.length];
+    while (run < beyond) {
+      const middle = (run + beyond) >>> 1;
+      if (this.#runEnds[middle] <= tile) run = middle + 1;
+      else beyond = middle;
+    }
+    return run % 2 === 0 || run === this.#runEnds.length;
+  }
+
+  /**
+   * Where a body that walks the line stops, unless the line is clear.
+   * @param {Point} from
+   * @param {Point} to
+   * @returns {Point | undefined}
+   */
+  obstruction(from, to) {
+    const [dx, dy] = [to.x - from.x, to.y - from.y];
+    const [lastColumn, lastRow] = [Math.floor(to.x), Math.floor(to.y)];
+    let [column, row] = [Math.floor(from.x), Math.floor(from.y)];
+    while (column !== lastColumn || row !== lastRow) {
+      const acrossShare = column === lastColumn ? Infinity : (column + +(dx > 0) - from.x) / dx;
+      const downShare = row === lastRow ? Infinity : (row + +(dy > 0) - from.y) / dy;
+      if (downShare < acrossShare) row += Math.sign(dy);
+      else column += Math.sign(dx);
+      if (!this.isOpen(column, row)) {
+        const share = Math.max(0, Math.min(acrossShare, downShare) - WALL_GAP / Math.hypot(dx, dy));
+        return { x: from.x + dx * share, y: from.y + dy * share };
+      }
+    }
+    return undefined;
+  }
+}

@@ -1,0 +1,23 @@
+import js from "@eslint/js";
+import globals from "globals";
+
+const NODE_FILES = ["clients/js/{scripts,test}/**", "web/test/**"];
+const MARKUP = ["innerHTML", "outerHTML", "insertAdjacentHTML"];
+
+export default [
+  { ignores: ["clients/js/types"] },
+  js.configs.recommended,
+  { rules: { eqeqeq: "error", "prefer-const": ["error", { destructuring: "all" }] } },
+  { files: ["clients/js/src/**"], languageOptions: { globals: globals["shared-node-browser"] } },
+  { files: NODE_FILES, languageOptions: { globals: globals.nodeBuiltin } },
+  {
+    files: ["web/**"],
+    languageOptions: { globals: globals.browser },
+    rules: {
+      "no-restricted-properties": [
+        "error",
+        ...MARKUP.map((property) => ({ property, message: "What players write stays text." })),
+      ],
+    },
+  },
+];
