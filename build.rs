@@ -1,6 +1,7 @@
-//! The demo world and the migrations are embedded, so an edit to them must rebuild the crate.
+//! These folders are embedded, so an edit to them must rebuild the crate.
 
 fn main() {
-    println!("cargo::rerun-if-changed=config");
-    println!("cargo::rerun-if-changed=migrations");
+    for folder in ["config", "migrations", "web/play", "clients/js/src"] {
+        println!("cargo::rerun-if-changed={folder}");
+    }
 }

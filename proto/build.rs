@@ -7,16 +7,19 @@ use std::path::PathBuf;
 use std::{env, fs};
 
 use heck::ToUpperCamelCase;
+use prost::Message;
 use protox::prost_reflect::DescriptorPool;
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
 /// A message that travels in a frame of its own.
 struct Framed {
+    name: String,
     rust_name: String,
     from_client: bool,
     reply: Option<String>,
     is_operation: bool,
+    is_repeatable: bool,
 }
 
 impl Framed {
@@ -44,17 +47,24 @@ fn main() -> Result<()> {
         .enum_attribute(".", "#[non_exhaustive]")
         .compile_fds(compiler.file_descriptor_set())?;
 
+    let out = PathBuf::from(env::var("OUT_DIR")?);
+    let mut descriptors = compiler.file_descriptor_set();
+    descriptors.file.iter_mut().for_each(|file| file.source_code_info = None);
+    fs::write(out.join("descriptors.bin"), descriptors.encode_to_vec())?;
+
     let messages = framed_messages(&compiler.descriptor_pool())?;
     let mut code = trait_impls(&messages)?;
     code += &message_enum(&messages, true)?;
     code += &message_enum(&messages, false)?;
-    fs::write(PathBuf::from(env::var("OUT_DIR")?).join("opcodes.rs"), code)?;
+    code += &name_table(&messages)?;
+    fs::write(out.join("opcodes.rs"), code)?;
     Ok(())
 }
 
 fn framed_messages(pool: &DescriptorPool) -> Result<BTreeMap<u16, Framed>> {
     let option = |name| pool.get_extension_by_name(name).ok_or("common.proto lacks an option");
     let (opcode, reply) = (option("zoneline.opcode")?, option("zoneline.reply")?);
+    let repeatable = option("zoneline.repeatable")?;
     let mut messages = BTreeMap::new();
     for message in pool.all_messages() {
         let (name, options) = (message.name(), message.options());
@@ -65,10 +75,12 @@ fn framed_messages(pool: &DescriptorPool) -> Result<BTreeMap<u16, Framed>> {
         let number = u16::try_from(number.ok_or(format!("{name} has no (opcode)"))?)?;
         let reply = options.get_extension(&reply);
         let framed = Framed {
+            name: name.to_owned(),
             rust_name: name.to_upper_camel_case(),
             from_client: name.starts_with("C_"),
             reply: reply.as_str().filter(|name| !name.is_empty()).map(str::to_upper_camel_case),
             is_operation: message.get_field_by_name("expected_revision").is_some(),
+            is_repeatable: options.get_extension(&repeatable).as_bool() == Some(true),
         };
         if let Some(other) = messages.insert(number, framed) {
             return Err(format!("{name} and {} share an opcode", other.rust_name).into());
@@ -97,6 +109,19 @@ fn trait_impls(messages: &BTreeMap<u16, Framed>) -> Result<String> {
         }
     }
     Ok(code)
+}
+
+fn name_table(messages: &BTreeMap<u16, Framed>) -> Result<String> {
+    let mut rows = String::new();
+    for (opcode, Framed { name, is_operation, is_repeatable, reply, .. }) in messages {
+        let (is_request, is_repeatable) = (reply.is_some(), is_repeatable | is_operation);
+        writeln!(
+            rows,
+            "Kind {{ opcode: {opcode}, name: {name:?}, is_request: {is_request},
+                is_operation: {is_operation}, is_repeatable: {is_repeatable} }},"
+        )?;
+    }
+    Ok(format!("pub(crate) const KINDS: &[Kind] = &[{rows}];"))
 }
 
 fn message_enum(messages: &BTreeMap<u16, Framed>, from_client: bool) -> Result<String> {

@@ -44,6 +44,8 @@ mod net;
 
 mod zone;
 
+mod pages;
+
 mod admin;
 
 mod server;

@@ -40,7 +40,7 @@ struct Options {
     /// The most operations that the started server puts in one commit
     #[arg(long, value_name = "N", conflicts_with = "connect", value_parser = clap::value_parser!(u32).range(1..=1024))]
     db_batch: Option<u32>,
-    /// Use a running server. The bots register, or sign tokens if ZONELINE_JWT_SECRET is set
+    /// Use a running server, at an address or a URL. The bots register, or sign tokens if ZONELINE_JWT_SECRET is set
     #[arg(long, value_name = "ADDR")]
     connect: Option<String>,
     /// The running server's admin address, for its tick figures
@@ -55,6 +55,20 @@ struct Options {
 #[serde(rename_all = "lowercase")]
 enum Transport {
     Tcp,
+    Ws,
+    Quic,
+}
+
+impl Transport {
+    /// Leaves an address that is already a URL as it is.
+    fn url(self, address: &str) -> String {
+        match self {
+            _ if address.contains("://") => address.into(),
+            Self::Tcp => format!("tcp://{address}"),
+            Self::Ws => format!("ws://{address}"),
+            Self::Quic => format!("quic://{address}"),
+        }
+    }
 }
 
 fn main() -> ExitCode {

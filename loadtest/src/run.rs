@@ -20,9 +20,9 @@ pub(crate) async fn run(options: &Options) -> anyhow::Result<Report> {
     let server =
         if options.connect.is_none() { Some(OwnServer::start(options).await?) } else { None };
     let (address, admin, secret) = match &server {
-        Some(own) => (own.address.clone(), Some(own.admin.clone()), Some(own.jwt_secret.clone())),
+        Some(own) => (own.url.clone(), Some(own.admin.clone()), Some(own.jwt_secret.clone())),
         None => (
-            options.connect.clone().unwrap_or_default(),
+            options.transport.url(options.connect.as_deref().unwrap_or_default()),
             options.admin.clone(),
             std::env::var(SECRET_VARIABLE).ok(),
         ),

@@ -10,7 +10,7 @@ use tempfile::TempDir;
 use tokio::io::{AsyncBufReadExt, BufReader};
 use tokio::process::{Child, Command};
 
-use crate::{AS_SERVER, Options};
+use crate::{AS_SERVER, Options, Transport};
 
 pub(crate) const SECRET_VARIABLE: &str = "ZONELINE_JWT_SECRET";
 const START_TIMEOUT: Duration = Duration::from_secs(60);
@@ -19,7 +19,8 @@ pub(crate) struct OwnServer {
     child: Child,
     program: PathBuf,
     database: String,
-    pub(crate) address: String,
+    /// For the run's transport.
+    pub(crate) url: String,
     pub(crate) admin: String,
     pub(crate) jwt_secret: String,
     _folder: TempDir,
@@ -36,6 +37,8 @@ impl OwnServer {
         command.args([
             AS_SERVER,
             "--listen",
+            "127.0.0.1:0",
+            "--http",
             "127.0.0.1:0",
             "--admin",
             "127.0.0.1:0",
@@ -62,13 +65,15 @@ impl OwnServer {
         let mut child = command
             .env("RUST_LOG", "info")
             .stdin(Stdio::null())
+            .stdout(Stdio::null())
             .stderr(Stdio::piped())
             .kill_on_drop(true)
             .spawn()?;
 
         let mut log = BufReader::new(child.stderr.take().context("the server has no log")?).lines();
         let (mut address, mut admin) = (None, None);
-        while address.is_none() || admin.is_none() {
+        let wanted = if matches!(options.transport, Transport::Ws) { "http" } else { "game" };
+        let pin = loop {
             let line = tokio::time::timeout(START_TIMEOUT, log.next_line())
                 .await
                 .context("the server did not start")??;
@@ -80,11 +85,16 @@ impl OwnServer {
                 (Some("ERROR"), _) => {
                     bail!("the server said: {}", entry["message"].as_str().unwrap_or(&line))
                 }
-                (_, Some("game")) => address = entry["address"].as_str().map(String::from),
+                (_, Some(endpoint)) if endpoint == wanted => {
+                    address = entry["address"].as_str().map(String::from)
+                }
                 (_, Some("admin")) => admin = entry["address"].as_str().map(String::from),
                 _ => {}
             }
-        }
+            if let Some(pin) = entry["pin"].as_str() {
+                break pin.to_owned();
+            }
+        };
         tokio::spawn(async move {
             while let Ok(Some(line)) = log.next_line().await {
                 if !line.contains(r#""level":"INFO""#) {
@@ -93,7 +103,11 @@ impl OwnServer {
             }
         });
         let (address, admin) = address.zip(admin).context("the server named no address")?;
-        Ok(Self { child, program, database, address, admin, jwt_secret, _folder: folder })
+        let mut url = options.transport.url(&address);
+        if matches!(options.transport, Transport::Quic) {
+            url += &format!("#pin={pin}");
+        }
+        Ok(Self { child, program, database, url, admin, jwt_secret, _folder: folder })
     }
 
     pub(crate) fn process_id(&self) -> Option<u32> {

@@ -14,7 +14,9 @@ fn loadtest(arguments: &[&str]) -> (Option<i32>, Value) {
 }
 
 fn passes(scenario: &str, seconds: &str, evidence: &str) {
-    let (status, report) = loadtest(&[scenario, "--bots", "20", "--seconds", seconds]);
+    let arguments: Vec<_> =
+        scenario.split(' ').chain(["--bots", "20", "--seconds", seconds]).collect();
+    let (status, report) = loadtest(&arguments);
     assert_eq!(status, Some(0), "{report}");
     assert!(
         report["bots_connected"] == 20 && report["bots_dropped"] == 0 && report["violations"] == 0,
@@ -27,14 +29,16 @@ fn passes(scenario: &str, seconds: &str, evidence: &str) {
 
 #[test]
 fn walkers_see_each_other_where_they_are() {
-    for scenario in ["plain", "stick", "crowd"] {
+    for scenario in ["plain", "stick --transport quic", "crowd --transport ws"] {
         passes(scenario, "1", "positions_compared");
     }
 }
 
 #[test]
-fn travellers_cross_zones() {
-    passes("travel", "4", "transfers");
+fn travellers_cross_zones_on_every_transport() {
+    for transport in ["tcp", "ws", "quic"] {
+        passes(&format!("travel --transport {transport}"), "4", "transfers");
+    }
 }
 
 #[test]

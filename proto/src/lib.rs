@@ -4,11 +4,13 @@
 //! [`CLoginReq`]. They gain fields over time, so build them with `..Default::default()`.
 
 pub mod frame;
+#[cfg(feature = "json")]
+pub mod json;
 mod motion;
 
 #[allow(missing_docs, clippy::large_enum_variant)]
 mod generated {
-    use crate::{Framed, Operation, Request};
+    use crate::{Framed, Kind, Operation, Request};
 
     include!(concat!(env!("OUT_DIR"), "/zoneline.rs"));
     include!(concat!(env!("OUT_DIR"), "/opcodes.rs"));
@@ -18,6 +20,9 @@ pub use generated::*;
 
 /// The value of `C_LoginReq.protocol_version`.
 pub const PROTOCOL_VERSION: u32 = 1;
+
+/// The application protocol that a QUIC client asks for.
+pub const QUIC_ALPN: &[u8] = b"zoneline";
 
 /// A message that travels in a frame of its own.
 pub trait Framed: prost::Message + Default + 'static {
@@ -35,4 +40,32 @@ pub trait Request: Framed {
 pub trait Operation: Request {
     /// Its `client_request_id` and `expected_revision`.
     fn stamp_mut(&mut self) -> (&mut Vec<u8>, &mut u64);
+}
+
+/// What the schemas say of a message, for code that meets it only at run time.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Kind {
+    /// Names the message in a frame's header.
+    pub opcode: u16,
+    /// As in the `.proto` files, such as `C_LoginReq`.
+    pub name: &'static str,
+    /// It gets a reply.
+    pub is_request: bool,
+    /// It is an [`Operation`].
+    pub is_operation: bool,
+    /// Sending it twice does no harm.
+    pub is_repeatable: bool,
+}
+
+impl Kind {
+    /// The message with this opcode.
+    pub fn of(opcode: u16) -> Option<Self> {
+        KINDS.binary_search_by_key(&opcode, |kind| kind.opcode).ok().map(|index| KINDS[index])
+    }
+
+    /// The message with this name.
+    pub fn named(name: &str) -> Option<Self> {
+        KINDS.iter().find(|kind| kind.name == name).copied()
+    }
 }

@@ -19,3 +19,8 @@ pub(crate) use terrain::Terrain;
 
 /// A seeded generator whose sequence is the same on every platform.
 pub(crate) type Rng = rand::rngs::Xoshiro256PlusPlus;
+
+pub(crate) fn hex(bytes: &[u8]) -> String {
+    let digits = bytes.iter().flat_map(|byte| [byte >> 4, byte & 15]);
+    digits.filter_map(|digit| char::from_digit(digit.into(), 16)).collect()
+}

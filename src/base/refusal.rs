@@ -22,6 +22,9 @@ impl Refusal {
         Self::fixed(ErrorCode::ShuttingDown, "the server is shutting down");
     pub(crate) const LOGGED_IN_ELSEWHERE: Self =
         Self::fixed(ErrorCode::LoggedInElsewhere, "a newer login took this character");
+    pub(crate) const LOGGED_OUT: Self = Self::fixed(ErrorCode::LoggedOut, "logged out");
+    pub(crate) const RESUME_EXPIRED: Self =
+        Self::fixed(ErrorCode::ResumeExpired, "the session is over; log in again");
     pub(crate) const NO_SUCH_ENTITY: Self = Self::fixed(ErrorCode::NoSuchEntity, "it is not here");
     pub(crate) const NO_SUCH_CHARACTER: Self =
         Self::fixed(ErrorCode::NoSuchCharacter, "no such character");
@@ -41,7 +44,17 @@ impl Refusal {
     }
 
     pub(crate) fn to_wire(&self) -> SError {
-        SError { code: self.code.into(), message: self.to_string(), closing: false }
+        SError { code: self.code.into(), message: self.to_string(), ..SError::default() }
+    }
+
+    /// Whether closing a connection for this reason also ends its resume token.
+    pub(crate) fn ends_the_session(&self) -> bool {
+        matches!(self.code, ErrorCode::LoggedOut | ErrorCode::Kicked | ErrorCode::Banned)
+    }
+
+    /// Whether a session whose connection is closed for this reason can go on.
+    pub(crate) fn allows_resume(&self) -> bool {
+        matches!(self.code, ErrorCode::ShuttingDown | ErrorCode::Idle | ErrorCode::Redirected)
     }
 }
 

@@ -1,7 +1,8 @@
 //! `zoneline serve`: flags, logs and signals.
 
-use std::io::IsTerminal;
+use std::io::{IsTerminal, Write};
 use std::net::SocketAddr;
+use std::path::{PathBuf, absolute};
 use std::process::ExitCode;
 
 use clap::{Args, ValueEnum};
@@ -20,12 +21,18 @@ pub(super) struct Arguments {
     /// The game's main endpoint [default: 127.0.0.1:7777]
     #[arg(long, value_name = "ADDR", value_parser = resolve)]
     listen: Option<SocketAddr>,
-    /// Serve a page that names the game's port here
+    /// The playable page, and WebSocket clients at /ws [default: 127.0.0.1:7778]
     #[arg(long, value_name = "ADDR", value_parser = resolve)]
     http: Option<SocketAddr>,
     /// Serve metrics, health and the admin API here
     #[arg(long, value_name = "ADDR", value_parser = resolve)]
     admin: Option<SocketAddr>,
+    /// A PEM certificate chain. With it, only encrypted connections are taken
+    #[arg(long, value_name = "FILE", requires = "tls_key")]
+    tls_certificate: Option<PathBuf>,
+    /// The certificate's PEM private key
+    #[arg(long, value_name = "FILE", requires = "tls_certificate")]
+    tls_key: Option<PathBuf>,
     /// The most operations in one commit [default: 256]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=1024))]
     db_batch: Option<u32>,
@@ -75,6 +82,13 @@ fn serve(arguments: &Arguments, setup: Setup) -> anyhow::Result<()> {
     settings.server.http = arguments.http.or(settings.server.http);
     settings.server.admin = arguments.admin.or(settings.server.admin);
     settings.database.batch = arguments.db_batch.unwrap_or(settings.database.batch);
+    if let Some((certificate, key)) =
+        arguments.tls_certificate.as_ref().zip(arguments.tls_key.as_ref())
+    {
+        (settings.tls.certificate, settings.tls.key) =
+            (Some(absolute(certificate)?), Some(absolute(key)?));
+    }
+    let scheme = if settings.tls.takes_clear() { "http" } else { "https" };
     let secret = |name| std::env::var(name).ok().filter(|value| !value.is_empty());
     let launch = Launch {
         content,
@@ -91,16 +105,27 @@ fn serve(arguments: &Arguments, setup: Setup) -> anyhow::Result<()> {
     }
     tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(async {
         let zones = launch.content.zones.len();
-        let server = Server::start(launch)?;
+        let server = Server::start(launch).await?;
         // Not earlier: a start that hangs on the database must stay easy to interrupt.
         let stop_signal = stop_signal()?;
-        tracing::info!(zones, address = %server.address, "the world is running; Ctrl-C stops it");
+        tracing::info!(zones, address = %server.address, pin = server.pin(), "the world is running; Ctrl-C stops it");
+        // Nobody may be reading.
+        let _ = writeln!(std::io::stdout(), "\n  Play in a browser: {scheme}://{}/\n", reachable(server.http_address));
         stop_signal.await;
         tracing::info!("stopping");
         server.stop().await?;
         tracing::info!("everyone is saved");
         Ok(())
     })
+}
+
+/// An address that a browser on this machine can open.
+fn reachable(address: SocketAddr) -> String {
+    if address.ip().is_unspecified() {
+        format!("localhost:{}", address.port())
+    } else {
+        address.to_string()
+    }
 }
 
 #[cfg(unix)]

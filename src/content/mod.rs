@@ -29,7 +29,9 @@ pub(crate) use npcs::{
 };
 pub(crate) use problem::{Problems, unknown};
 pub(crate) use quest::{Argument, Command, Form, Goal, Payment, Quest};
-pub(crate) use settings::{CharacterSettings, DatabaseSettings, JwtSettings, Limits, Settings};
+pub(crate) use settings::{
+    CharacterSettings, DatabaseSettings, JwtSettings, Limits, Settings, TlsSettings,
+};
 pub(crate) use zone::{Fixture, Spawned, ZoneTemplate};
 
 use crate::base::ZoneId;

@@ -18,6 +18,8 @@ use crate::base::ZoneId;
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Settings {
     pub(crate) server: ServerSettings,
+    pub(crate) tls: TlsSettings,
+    pub(crate) resume: ResumeSettings,
     pub(crate) database: DatabaseSettings,
     pub(crate) accounts: AccountSettings,
     pub(crate) characters: CharacterSettings,
@@ -29,6 +31,7 @@ pub(crate) struct Settings {
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct ServerSettings {
     pub(crate) listen: SocketAddr,
+    pub(crate) quic: bool,
     pub(crate) http: Option<SocketAddr>,
     pub(crate) admin: Option<SocketAddr>,
     #[serde(deserialize_with = "within::<_, _, 1, 3600>")]
@@ -39,10 +42,51 @@ impl Default for ServerSettings {
     fn default() -> Self {
         Self {
             listen: ([127, 0, 0, 1], 7777).into(),
+            quic: true,
             http: None,
             admin: None,
             shutdown_seconds: 10.0,
         }
+    }
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct TlsSettings {
+    pub(crate) certificate: Option<PathBuf>,
+    pub(crate) key: Option<PathBuf>,
+    pub(crate) allow_clear: bool,
+}
+
+impl TlsSettings {
+    /// Without a certificate of its own, a world has no way to insist on TLS.
+    pub(crate) fn takes_clear(&self) -> bool {
+        self.allow_clear || self.certificate.is_none()
+    }
+}
+
+#[derive(Clone, Copy, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct ResumeSettings {
+    #[serde(deserialize_with = "within::<_, _, 0, 3600>")]
+    pub(crate) grace_seconds: f64,
+    #[serde(deserialize_with = "within::<_, _, 1, 2_592_000>")]
+    pub(crate) token_seconds: f64,
+}
+
+impl Default for ResumeSettings {
+    fn default() -> Self {
+        Self { grace_seconds: 30.0, token_seconds: 600.0 }
+    }
+}
+
+impl ResumeSettings {
+    pub(crate) fn grace(&self) -> Duration {
+        Duration::from_secs_f64(self.grace_seconds)
+    }
+
+    pub(crate) fn token_ms(&self) -> u64 {
+        (self.token_seconds * 1000.0) as u64
     }
 }
 

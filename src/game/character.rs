@@ -21,6 +21,7 @@ pub(crate) struct Fields {
     pub(crate) health: Option<u32>,
     /// As JSON.
     pub(crate) progress: Option<String>,
+    pub(crate) resume_until_ms: Option<u64>,
 }
 
 #[derive(Clone, Debug)]
@@ -56,12 +57,14 @@ pub(crate) struct Character {
     pub(crate) vitals: Vitals,
     pub(crate) progress: Progress,
     pub(crate) inventory: Inventory,
+    /// When its resume token expires. `None` for a login that has none.
+    pub(crate) resume_until_ms: Option<u64>,
     /// Between zones, with its deadlines counted from the moment of leaving.
     pub(super) condition: Condition,
     /// What it has said so far would have lasted until then, at the allowed rate.
     pub(super) spoken_until_ms: u64,
-    /// How many zones it has entered on this connection.
-    pub(super) visit: u32,
+    /// How many `S_ZoneEntered` this login has been sent.
+    pub(crate) visit: u32,
     sequence: u64,
     /// The fields whose stored value is certain.
     stored: Fields,
@@ -83,6 +86,7 @@ impl Character {
             position: Some(position),
             health: Some(health),
             progress: Some(progress.to_json()),
+            resume_until_ms: None,
         };
         let (id, sent) = (inventory.owner, Fields::default());
         Self {
@@ -92,6 +96,7 @@ impl Character {
             vitals,
             progress,
             inventory,
+            resume_until_ms: None,
             condition: Condition::default(),
             spoken_until_ms: 0,
             visit: 0,
@@ -112,6 +117,9 @@ impl Character {
             position: changed(&mut self.stored.position, &self.vitals.position),
             health: changed(&mut self.stored.health, &self.vitals.health),
             progress: changed(&mut self.stored.progress, &self.progress.to_json()),
+            resume_until_ms: self
+                .resume_until_ms
+                .and_then(|until| changed(&mut self.stored.resume_until_ms, &until)),
         };
         let fields = Some(self.sent.clone()).filter(|fields| *fields != Fields::default())?;
         Some(Save { character: self.id, epoch: self.epoch, sequence: self.next_sequence(), fields })
@@ -119,11 +127,20 @@ impl Character {
 
     /// The latest save has landed.
     pub(crate) fn confirm_save(&mut self) {
-        let Fields { zone, position, health, progress } = std::mem::take(&mut self.sent);
+        let Fields { zone, position, health, progress, resume_until_ms } =
+            std::mem::take(&mut self.sent);
         self.stored.zone = zone.or(self.stored.zone.take());
         self.stored.position = position.or(self.stored.position);
         self.stored.health = health.or(self.stored.health);
         self.stored.progress = progress.or(self.stored.progress.take());
+        self.stored.resume_until_ms = resume_until_ms.or(self.stored.resume_until_ms);
+    }
+
+    /// Keeps the resume token good until `wanted_ms` at least, by extending it now and then.
+    pub(crate) fn keep_resumable(&mut self, wanted_ms: u64, spare_ms: u64) {
+        if let Some(until_ms) = self.resume_until_ms.as_mut().filter(|until| **until < wanted_ms) {
+            *until_ms = wanted_ms + spare_ms;
+        }
     }
 
     pub(super) fn next_sequence(&mut self) -> u64 {

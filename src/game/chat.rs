@@ -61,7 +61,9 @@ impl Game {
             "a message has 1 to 500 characters, and no control characters",
         )?;
         let channel = ChatChannel::try_from(channel)
-            .map_err(|_| Refusal::fixed(ErrorCode::InvalidArgument, "no such channel"))?;
+            .ok()
+            .filter(|&channel| channel != ChatChannel::Announcement)
+            .ok_or(Refusal::fixed(ErrorCode::InvalidArgument, "no such channel"))?;
         let channel =
             if channel == ChatChannel::Unspecified { ChatChannel::Nearby } else { channel };
         self.take_turn_to_speak(player)?;

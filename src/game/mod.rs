@@ -300,6 +300,23 @@ impl Game {
         id
     }
 
+    /// The player's client is gone: the character stands, and deals with nobody.
+    pub(crate) fn stand_by(&mut self, id: EntityId) {
+        self.stop(id);
+        self.cancel_trades_of(id);
+    }
+
+    /// Tells a client that knows nothing all that it would hear on entering the game.
+    pub(crate) fn catch_up(&mut self, id: EntityId) {
+        self.players[id].character.visit += 1;
+        self.world.bodies[id].input_sequence = 0;
+        self.send(id, 0, &self.zone_entered(id));
+        self.push_inventory(id);
+        self.show_quests_again(id);
+        self.mark_sheet(id);
+        self.dispatch_events();
+    }
+
     /// `own` is where the arriving one last stood in this zone.
     fn entrance_point(&mut self, entrance: Entrance, own: Option<Vec2>) -> Vec2 {
         let zone = &self.world.zone;
@@ -334,8 +351,7 @@ impl Game {
     /// Stops a player who is about to leave.
     pub(crate) fn freeze(&mut self, id: EntityId) {
         self.players[id].frozen = true;
-        self.stop(id);
-        self.cancel_trades_of(id);
+        self.stand_by(id);
     }
 
     fn is_frozen(&self, id: EntityId) -> bool {

@@ -5,7 +5,7 @@ use zoneline_proto::{
     SPingRes, c_act_req,
 };
 
-use super::{Action, Event, Game, Social, Zone};
+use super::{Action, Event, Game, Output, Social, Zone};
 use crate::base::{EntityId, ErrorCode, Refusal, Vec2, require};
 use crate::world::Intent;
 
@@ -24,7 +24,10 @@ impl Game {
     /// Whether `message` may overtake the requests that wait for a transaction.
     pub(crate) fn is_immediate(message: &ClientMessage) -> bool {
         use ClientMessage as M;
-        matches!(message, M::SteerInput(_) | M::MoveToInput(_) | M::PingReq(_))
+        matches!(
+            message,
+            M::SteerInput(_) | M::MoveToInput(_) | M::MotionAckInput(_) | M::PingReq(_)
+        )
     }
 
     /// Unless the message is immediate, the player must be ready for it.
@@ -36,6 +39,14 @@ impl Game {
             M::SteerInput(input) => self.input(caller, input.sequence, input.visit, steer(input)),
             M::MoveToInput(input) => {
                 self.input(caller, input.sequence, input.visit, move_to(input))
+            }
+
+            M::MotionAckInput(_) => self.reply::<SDone>(caller, |_| {
+                Err(Refusal::fixed(ErrorCode::WrongState, "this acknowledges no datagram"))
+            }),
+            M::LogoutReq(_) => {
+                self.reply(caller, |_| Ok(SDone {}));
+                self.outputs.push_back(Output::Kick(player, Refusal::LOGGED_OUT));
             }
 
             M::InventorySnapshotReq(_) => {
@@ -108,6 +119,7 @@ impl Game {
             }
 
             M::LoginReq(_)
+            | M::ResumeReq(_)
             | M::CharacterListReq(_)
             | M::CharacterCreateReq(_)
             | M::CharacterDeleteReq(_)

@@ -1,31 +1,48 @@
 //! Connections that can change thread, with their half-read and half-written frames.
 
+mod buffer;
+mod certificate;
+mod quic;
 mod socket;
+mod websocket;
 
 use std::future::poll_fn;
 use std::io;
-use std::mem::MaybeUninit;
 use std::net::SocketAddr;
-use std::pin::Pin;
 use std::task::{Context, Poll, ready};
 use std::time::Duration;
 
-use tokio::io::{AsyncRead, AsyncWrite, AsyncWriteExt, ReadBuf};
-use tokio::net::{TcpListener, TcpSocket, TcpStream};
+use tokio::io::AsyncWriteExt;
+use tokio::net::{TcpListener, TcpSocket};
 use tokio::sync::OwnedSemaphorePermit;
 use zoneline_proto::frame::{self, Frame};
-use zoneline_proto::{ClientMessage, Framed, SError};
+use zoneline_proto::{
+    ClientMessage, Framed, SCatalogChanged, SChat, SCustom, SError, SPartyInvitation, SQuestText,
+};
+
+pub(crate) use certificate::Certificate;
+pub(crate) use quic::{Quic, endpoint as quic_endpoint};
+pub(crate) use socket::Stream;
+pub(crate) use websocket::WebSocket;
 
 use crate::base::{ErrorCode, Refusal};
 use crate::content::Limits;
-use socket::Socket;
+use buffer::{Buffer, frames};
 
-const READ_BYTES: usize = 8192;
-/// A buffer that a burst grew beyond this is given back once it is empty.
-const KEPT_BUFFER_BYTES: usize = 4096;
 /// Room for a whole world's players to reconnect at once.
 const LISTEN_BACKLOG: u32 = 4096;
 const FAREWELL_TIMEOUT: Duration = Duration::from_secs(1);
+/// After this many reads that complete no frame, the others get their turn.
+const READS_A_TURN: usize = 16;
+/// The pushes that the state sent on resuming does not make up for.
+const KEPT_FOR_RESUME: [u16; 5] = [
+    SChat::OPCODE,
+    SQuestText::OPCODE,
+    SPartyInvitation::OPCODE,
+    SCustom::OPCODE,
+    SCatalogChanged::OPCODE,
+];
+const MAX_KEPT_BYTES: usize = 16_384;
 
 pub(crate) fn listen(address: SocketAddr) -> io::Result<TcpListener> {
     let socket = if address.is_ipv4() { TcpSocket::new_v4() } else { TcpSocket::new_v6() }?;
@@ -51,53 +68,51 @@ pub(crate) enum End {
     Refused(#[from] Refusal),
 }
 
+pub(crate) enum Wire {
+    Stream(Stream),
+    WebSocket(Box<WebSocket>),
+    Quic(Box<Quic>),
+    /// The client is gone and may resume. Holds the pushes that are kept for it.
+    Dropped(Vec<u8>),
+}
+
 pub(crate) struct Connection {
-    socket: Socket,
+    wire: Wire,
     inbox: Buffer,
     outbox: Buffer,
     limits: Limits,
     /// Counts against `limits.connections` until the socket closes.
-    _place: OwnedSemaphorePermit,
-}
-
-#[derive(Default)]
-struct Buffer {
-    bytes: Vec<u8>,
-    consumed: usize,
-}
-
-impl Buffer {
-    fn rest(&self) -> &[u8] {
-        &self.bytes[self.consumed..]
-    }
-
-    fn consume(&mut self, count: usize) {
-        self.consumed += count;
-        if self.consumed >= self.bytes.len() / 2 {
-            self.bytes.drain(..std::mem::take(&mut self.consumed));
-        }
-        if self.bytes.is_empty() && self.bytes.capacity() > KEPT_BUFFER_BYTES {
-            self.bytes = Vec::new();
-        }
-    }
+    _place: Option<OwnedSemaphorePermit>,
 }
 
 impl Connection {
-    pub(crate) fn new(stream: TcpStream, limits: Limits, place: OwnedSemaphorePermit) -> Self {
-        // This fails only on a socket that is already dead, which the first read reports.
-        let _ = stream.set_nodelay(true);
-        Self {
-            socket: Socket::Live(stream),
-            inbox: Buffer::default(),
-            outbox: Buffer::default(),
-            limits,
-            _place: place,
-        }
+    pub(crate) fn new(wire: Wire, limits: Limits, place: Option<OwnedSemaphorePermit>) -> Self {
+        Self { wire, inbox: Buffer::default(), outbox: Buffer::default(), limits, _place: place }
     }
 
     /// Readies the connection for another thread.
     pub(crate) fn park(&mut self) {
-        self.socket.park();
+        match &mut self.wire {
+            Wire::Stream(stream) => stream.park(),
+            Wire::WebSocket(websocket) => websocket.stream().park(),
+            Wire::Quic(_) | Wire::Dropped(_) => {}
+        }
+    }
+
+    /// Takes the connection away, and leaves a dropped one in its place.
+    pub(crate) fn detach(&mut self) -> Self {
+        std::mem::replace(self, Self::new(Wire::Dropped(Vec::new()), self.limits, None))
+    }
+
+    pub(crate) fn is_dropped(&self) -> bool {
+        matches!(self.wire, Wire::Dropped(_))
+    }
+
+    /// The frames that were kept while it was dropped.
+    pub(crate) fn missed(&mut self) -> Vec<u8> {
+        let Wire::Dropped(kept) = &mut self.wire else { return Vec::new() };
+        keep_for_resume(&mut self.outbox, kept);
+        std::mem::take(kept)
     }
 
     pub(crate) fn send(&mut self, request_id: u32, message: &impl Framed) {
@@ -109,40 +124,58 @@ impl Connection {
         &mut self.outbox.bytes
     }
 
+    /// The size of the largest datagram, if the connection takes any.
+    pub(crate) fn datagram_bytes(&self) -> Option<usize> {
+        let Wire::Quic(quic) = &self.wire else { return None };
+        quic.datagram_bytes()
+    }
+
+    pub(crate) fn send_datagram(&mut self, frame: &[u8]) {
+        if let Wire::Quic(quic) = &self.wire {
+            quic.send_datagram(frame);
+        }
+    }
+
     pub(crate) fn poll_receive(
         &mut self,
         context: &mut Context<'_>,
     ) -> Poll<Result<Incoming, End>> {
-        loop {
+        for _ in 0..READS_A_TURN {
             if let Some(incoming) = self.next_buffered()? {
                 return Poll::Ready(Ok(incoming));
             }
-            ready!(self.poll_read(context))?;
+            if let Some(incoming) = ready!(self.poll_read(context))? {
+                return Poll::Ready(Ok(incoming));
+            }
         }
+        context.waker().wake_by_ref();
+        Poll::Pending
     }
 
     /// Pending means that the client is behind, but not yet by more than the limit.
     pub(crate) fn poll_flush(&mut self, context: &mut Context<'_>) -> Poll<Result<(), End>> {
-        while !self.outbox.rest().is_empty() {
-            match Pin::new(&mut self.socket).poll_write(context, self.outbox.rest()) {
-                Poll::Ready(Ok(0) | Err(_)) => return Poll::Ready(Err(End::Lost)),
-                Poll::Ready(Ok(count)) => self.outbox.consume(count),
-                Poll::Pending
-                    if self.outbox.rest().len() > self.limits.send_backlog_bytes as usize =>
-                {
-                    return Poll::Ready(Err(End::Backlog));
-                }
-                Poll::Pending => return Poll::Pending,
+        let flushed = match &mut self.wire {
+            Wire::Stream(stream) => self.outbox.poll_drain(stream, context),
+            Wire::WebSocket(websocket) => websocket.poll_flush(&mut self.outbox, context),
+            Wire::Quic(quic) => quic.poll_flush(&mut self.outbox, context),
+            Wire::Dropped(kept) => {
+                keep_for_resume(&mut self.outbox, kept);
+                Poll::Ready(Ok(()))
             }
-        }
-        Poll::Ready(Ok(()))
+        };
+        let is_far_behind = self.outbox.rest().len() > self.limits.send_backlog_bytes as usize;
+        if is_far_behind && flushed.is_pending() { Poll::Ready(Err(End::Backlog)) } else { flushed }
     }
 
     /// Resolves if the client hangs up. What it sends meanwhile is kept, up to one frame's limit.
     pub(crate) async fn hung_up(&mut self) -> End {
-        while self.inbox.rest().len() < self.limits.frame_bytes as usize {
-            if let Err(end) = poll_fn(|context| self.poll_read(context)).await {
-                return end;
+        while self.inbox.rest().len() + self.outbox.rest().len() < self.limits.frame_bytes as usize
+        {
+            tokio::task::coop::consume_budget().await;
+            match poll_fn(|context| self.poll_read(context)).await {
+                Ok(Some((request_id, Err(refusal)))) => self.send(request_id, &refusal.to_wire()),
+                Ok(_) => {}
+                Err(end) => return end,
             }
         }
         std::future::pending().await
@@ -154,46 +187,75 @@ impl Connection {
             End::Lost | End::Backlog => return,
             End::Closed => {}
             End::Refused(refusal) => {
+                let error = SError { may_resume: refusal.allows_resume(), ..refusal.to_wire() };
                 let buffered = std::iter::from_fn(|| self.next_buffered().ok().flatten());
                 let buffered: Vec<_> = buffered.map(|(request_id, _)| request_id).collect();
                 for request_id in unanswered.into_iter().chain(buffered).filter(|&id| id != 0) {
-                    self.send(request_id, &refusal.to_wire());
+                    self.send(request_id, &error);
                 }
-                self.send(0, &SError { closing: true, ..refusal.to_wire() });
+                self.send(0, &SError { closing: true, ..error });
             }
         }
-        let farewell = async {
-            poll_fn(|context| self.poll_flush(context)).await.ok()?;
-            self.socket.shutdown().await.ok()?;
-            // Closing with unread input resets the connection, which can destroy the last frames.
-            tokio::io::copy(&mut self.socket, &mut tokio::io::sink()).await.ok()
+        let _ = tokio::time::timeout(FAREWELL_TIMEOUT, self.say_farewell()).await;
+    }
+
+    async fn say_farewell(&mut self) -> Option<()> {
+        // A WebSocket that the client has closed takes no more frames, but still owes its own close.
+        let _ = poll_fn(|context| self.poll_flush(context)).await;
+        let stream = match &mut self.wire {
+            Wire::Stream(stream) => stream,
+            Wire::WebSocket(websocket) => {
+                websocket.close().await;
+                websocket.stream()
+            }
+            Wire::Quic(quic) => return quic.close().await,
+            Wire::Dropped(_) => return None,
         };
-        let _ = tokio::time::timeout(FAREWELL_TIMEOUT, farewell).await;
+        stream.shutdown().await.ok()?;
+        // Closing with unread input resets the connection, which can destroy the last frames.
+        tokio::io::copy(stream, &mut tokio::io::sink()).await.ok().map(drop)
     }
 
     fn next_buffered(&mut self) -> Result<Option<Incoming>, End> {
         let parsed = Frame::parse(self.inbox.rest(), self.limits.frame_bytes as usize);
         let parsed =
             parsed.map_err(|error| Refusal::new(ErrorCode::BadFrameLength, error.to_string()))?;
-        let Some(frame @ Frame { opcode, request_id, body }) = parsed else { return Ok(None) };
-        let message = match ClientMessage::decode(opcode, body) {
-            Ok(Some(message)) => Ok(message),
-            Ok(None) => {
-                Err(Refusal::new(ErrorCode::UnknownOpcode, format!("unknown opcode {opcode:#06x}")))
-            }
-            Err(error) => Err(Refusal::new(ErrorCode::Malformed, error.to_string())),
-        };
+        let Some(frame) = parsed else { return Ok(None) };
+        let incoming = decode(frame);
         self.inbox.consume(frame.wire_bytes());
-        Ok(Some((request_id, message)))
+        Ok(Some(incoming))
     }
 
-    fn poll_read(&mut self, context: &mut Context<'_>) -> Poll<Result<(), End>> {
-        let mut space = [MaybeUninit::uninit(); READ_BYTES];
-        let mut chunk = ReadBuf::uninit(&mut space);
-        ready!(Pin::new(&mut self.socket).poll_read(context, &mut chunk)).map_err(|_| End::Lost)?;
-        self.inbox.bytes.extend_from_slice(chunk.filled());
-        Poll::Ready(if chunk.filled().is_empty() { Err(End::Closed) } else { Ok(()) })
+    /// Adds to the inbox, or returns something that does not pass through it.
+    fn poll_read(&mut self, context: &mut Context<'_>) -> Poll<Result<Option<Incoming>, End>> {
+        match &mut self.wire {
+            Wire::Stream(stream) => self.inbox.poll_fill(stream, context).map_ok(|()| None),
+            Wire::WebSocket(websocket) => websocket.poll_read(&mut self.inbox, context),
+            Wire::Quic(quic) => quic.poll_read(&mut self.inbox, context),
+            Wire::Dropped(_) => Poll::Pending,
+        }
     }
+}
+
+fn decode(Frame { opcode, request_id, body }: Frame<'_>) -> Incoming {
+    let message = match ClientMessage::decode(opcode, body) {
+        Ok(Some(message)) => Ok(message),
+        Ok(None) => {
+            Err(Refusal::new(ErrorCode::UnknownOpcode, format!("unknown opcode {opcode:#06x}")))
+        }
+        Err(error) => Err(Refusal::new(ErrorCode::Malformed, error.to_string())),
+    };
+    (request_id, message)
+}
+
+fn keep_for_resume(outbox: &mut Buffer, kept: &mut Vec<u8>) {
+    for (frame, bytes) in frames(outbox.rest()) {
+        let is_wanted = frame.request_id == 0 && KEPT_FOR_RESUME.contains(&frame.opcode);
+        if is_wanted && kept.len() + bytes.len() <= MAX_KEPT_BYTES {
+            kept.extend_from_slice(bytes);
+        }
+    }
+    outbox.clear();
 }
 
 #[cfg(test)]

@@ -1,7 +1,5 @@
-use std::sync::{Arc, mpsc};
+use std::sync::mpsc;
 
-use tokio::io::AsyncReadExt;
-use tokio::sync::Semaphore;
 use zoneline_proto::CCraftReq;
 use zoneline_test_support::Raw;
 
@@ -29,8 +27,8 @@ fn t4_half_a_frame_read_and_half_a_frame_written_survive_the_end_of_the_old_thre
             let listener = listen("127.0.0.1:0".parse().unwrap()).unwrap();
             addresses.send(listener.local_addr().unwrap()).unwrap();
             let limits = Limits { send_backlog_bytes: u32::MAX, ..Limits::default() };
-            let place = Arc::new(Semaphore::new(1)).try_acquire_owned().unwrap();
-            let mut connection = Connection::new(listener.accept().await.unwrap().0, limits, place);
+            let stream = Stream::clear(listener.accept().await.unwrap().0);
+            let mut connection = Connection::new(Wire::Stream(stream), limits, None);
             poll_fn(|context| connection.poll_read(context)).await.unwrap();
             assert!(matches!(connection.next_buffered(), Ok(None)));
 
@@ -54,10 +52,9 @@ fn t4_half_a_frame_read_and_half_a_frame_written_survive_the_end_of_the_old_thre
         let received = poll_fn(|context| connection.poll_receive(context)).await;
         assert_eq!(received, Ok((7, Ok(ClientMessage::CraftReq(request)))));
 
-        let mut arrived = Vec::new();
         let send_rest =
             async move { poll_fn(|context| connection.poll_flush(context)).await.unwrap() };
-        tokio::join!(send_rest, client.stream.read_to_end(&mut arrived)).1.unwrap();
+        let ((), arrived) = tokio::join!(send_rest, client.read_to_end());
         assert!(arrived == outbound, "{} bytes arrived, of {}", arrived.len(), outbound.len());
     });
 }

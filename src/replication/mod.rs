@@ -3,13 +3,16 @@
 //! Each change is encoded once a tick. An observer's update is those bytes, copied end to end:
 //! protobuf lets the entries of a repeated field be joined that way.
 
+mod repeats;
+
 use std::ops::Range;
 
 use prost::encoding::{self, WireType};
-use zoneline_proto::{Framed, Motion, SWorldUpdate, frame};
+use zoneline_proto::{ClientMessage, Framed, Motion, SWorldUpdate, frame};
 
 use crate::base::{EntityId, Vec2};
 use crate::world::{MotionNews, World};
+use repeats::Repeats;
 
 /// An entity leaves a view only this much farther out than it entered.
 const HYSTERESIS: f32 = 1.1;
@@ -20,7 +23,7 @@ const EVERYONE: EntityId = EntityId(0);
 /// The audience of an entity that is gone, though the grid may still list it.
 const NOBODY: EntityId = EntityId(u32::MAX);
 
-/// The field numbers of `S_WorldUpdate`.
+/// The field numbers of `S_WorldUpdate`. `S_MotionUpdate` has the same one for its motions.
 mod field {
     pub(super) const TICK: u32 = 1;
     pub(super) const INPUT_ACK: u32 = 2;
@@ -38,12 +41,23 @@ pub(crate) struct View {
     input_ack: u32,
     /// It holds all that was in range at its last update.
     is_complete: bool,
+    /// Set if its motions go in datagrams.
+    repeats: Option<Box<Repeats>>,
 }
 
 impl View {
     /// The player's own entity comes with `S_ZoneEntered`.
     pub(crate) fn new(own: EntityId) -> Self {
-        Self { visible: vec![own], input_ack: 0, is_complete: false }
+        Self { visible: vec![own], input_ack: 0, is_complete: false, repeats: None }
+    }
+
+    pub(crate) fn with_datagrams(own: EntityId, visit: u32) -> Self {
+        Self { repeats: Some(Box::new(Repeats::new(visit))), ..Self::new(own) }
+    }
+
+    /// Whether `message` concerns only the datagrams, so that the game need not see it.
+    pub(crate) fn absorbs(&mut self, message: &ClientMessage) -> bool {
+        self.repeats.as_mut().is_some_and(|repeats| repeats.absorbs(message))
     }
 }
 
@@ -63,6 +77,8 @@ struct News {
     turned: Option<f32>,
     /// Encoded `motions` and `healths` entries.
     fields: Range<usize>,
+    /// Where the `healths` entry starts among them.
+    health_start: usize,
 }
 
 #[derive(Default)]
@@ -72,6 +88,8 @@ pub(crate) struct Replicator {
     news: Vec<News>,
     /// Encoded `appeared` entries by entity, made when first needed.
     appearances: Vec<Range<usize>>,
+    /// Likewise, each entity's whole motion.
+    motions: Vec<Range<usize>>,
     encoded: Vec<u8>,
     update: Update,
 }
@@ -94,6 +112,7 @@ impl Replicator {
         self.glances.resize(world.bodies.id_limit(), absent);
         self.appearances.clear();
         self.appearances.resize(world.bodies.id_limit(), 0..0);
+        self.motions.clear();
         self.news.clear();
         self.encoded.clear();
 
@@ -108,6 +127,7 @@ impl Replicator {
                 let motion = Motion { entity_id: id.0, ..body.motion };
                 encoding::message::encode(field::MOTIONS, &motion, &mut self.encoded);
             }
+            let health_start = self.encoded.len();
             if body.health_news {
                 encoding::message::encode(
                     field::HEALTHS,
@@ -116,7 +136,7 @@ impl Replicator {
                 );
             }
             let turned = (body.motion_news == MotionNews::Turned).then_some(body.motion.heading);
-            self.news.push(News { turned, fields: start..self.encoded.len() });
+            self.news.push(News { turned, fields: start..self.encoded.len(), health_start });
             self.glances[id.index()].news = self.news.len() as u32;
         }
         self.found.resize(world.bodies.len() + 1, EntityId(0));
@@ -133,7 +153,11 @@ impl Replicator {
         if world.is_quiet && view.is_complete {
             return;
         }
-        self.follow_visible(world, observer, view);
+        if view.repeats.is_some() {
+            self.follow_visible::<true>(world, observer, view);
+        } else {
+            self.follow_visible::<false>(world, observer, view);
+        }
         self.find_newcomers(world, observer, view);
 
         let Update { fields, removed, turned_ids, turned_headings } = &mut self.update;
@@ -143,7 +167,9 @@ impl Replicator {
         frame::encode_with(out, SWorldUpdate::OPCODE, 0, |out| {
             encoding::uint64::encode(field::TICK, &world.tick, out);
             let sequence = world.bodies[observer].input_sequence;
-            if std::mem::replace(&mut view.input_ack, sequence) != sequence {
+            if std::mem::replace(&mut view.input_ack, sequence) != sequence
+                && view.repeats.is_none()
+            {
                 encoding::uint32::encode(field::INPUT_ACK, &sequence, out);
             }
             out.append(fields);
@@ -153,23 +179,61 @@ impl Replicator {
         });
     }
 
-    fn follow_visible(&mut self, world: &World, observer: EntityId, view: &mut View) {
+    /// Sends the motions that an updated view is still owed, as frames of at most `max_bytes`.
+    pub(crate) fn send_datagrams(
+        &mut self,
+        world: &World,
+        view: &mut View,
+        max_bytes: usize,
+        send: impl FnMut(&[u8]),
+    ) {
+        if let Some(repeats) = &mut view.repeats {
+            repeats.send(self, world, max_bytes, send);
+        }
+    }
+
+    fn motion_of(&mut self, world: &World, id: EntityId) -> &[u8] {
+        self.motions.resize(world.bodies.id_limit(), 0..0);
+        let encoded = &mut self.motions[id.index()];
+        if Range::is_empty(encoded) {
+            let start = self.encoded.len();
+            let motion = Motion { entity_id: id.0, ..world.bodies[id].motion };
+            encoding::message::encode(field::MOTIONS, &motion, &mut self.encoded);
+            *encoded = start..self.encoded.len();
+        }
+        &self.encoded[encoded.clone()]
+    }
+
+    fn follow_visible<const HAS_DATAGRAMS: bool>(
+        &mut self,
+        world: &World,
+        observer: EntityId,
+        view: &mut View,
+    ) {
         let centre = self.glances[observer.index()].position;
         let limit = (world.zone.view_radius * HYSTERESIS).powi(2);
         let update = &mut self.update;
-        let mut index = 0;
+        let (mut index, mut repeats) = (0, view.repeats.as_deref_mut().filter(|_| HAS_DATAGRAMS));
         while let Some(&id) = view.visible.get(index) {
             let glance = &mut self.glances[id.index()];
             let stays = glance.position.distance_squared(centre) <= limit;
             if !stays {
                 encoding::encode_varint(id.0.into(), &mut update.removed);
                 view.visible.swap_remove(index);
+                repeats.iter_mut().for_each(|repeats| repeats.forget(id));
                 continue;
             }
             index += 1;
             glance.seen_by = observer;
             if glance.news != 0 {
                 let news = &self.news[glance.news as usize - 1];
+                if let Some(repeats) = &mut repeats {
+                    if news.turned.is_some() || news.health_start > news.fields.start {
+                        repeats.owe(id, world.tick);
+                    }
+                    update.fields.extend(&self.encoded[news.health_start..news.fields.end]);
+                    continue;
+                }
                 update.fields.extend_from_slice(&self.encoded[news.fields.clone()]);
                 if let Some(heading) = news.turned {
                     encoding::encode_varint(id.0.into(), &mut update.turned_ids);

@@ -2,13 +2,14 @@
 
 use std::sync::Arc;
 
-use zoneline_proto::{CEnterGameReq, CLoginReq, PROTOCOL_VERSION};
+use zoneline_proto::{CEnterGameReq, CLoginReq, CResumeReq, PROTOCOL_VERSION};
 
 use super::passwords::Passwords;
+use super::sessions::ResumeToken;
 use super::tokens::Tokens;
-use crate::base::{AccountId, ErrorCode, Refusal, require};
+use crate::base::{AccountId, CharacterId, ErrorCode, Refusal, require};
 use crate::game::Character;
-use crate::store::Listed;
+use crate::store::{Admission, Listed, Renewed, now_ms};
 use crate::zone::{Claim, Seat, Services};
 
 const MIN_PASSWORD_CHARS: usize = 8;
@@ -21,17 +22,19 @@ pub(super) struct Accounts {
     pub(super) services: Arc<Services>,
     pub(super) passwords: Passwords,
     pub(super) tokens: Option<Tokens>,
+    pub(super) resume_salt: String,
+}
+
+/// A character that is loaded, and has its place in a zone.
+pub(super) struct CheckedIn {
+    pub(super) character: Character,
+    pub(super) claim: Claim,
+    pub(super) seat: Seat,
 }
 
 impl Accounts {
     pub(super) async fn log_in(&self, request: CLoginReq) -> Result<AccountId, Refusal> {
-        if request.protocol_version != PROTOCOL_VERSION {
-            let message = format!(
-                "this server speaks protocol version {PROTOCOL_VERSION}, not {}",
-                request.protocol_version
-            );
-            return Err(Refusal::new(ErrorCode::ProtocolVersion, message));
-        }
+        check_version(request.protocol_version)?;
         if request.token.is_empty() {
             return self.log_in_with_password(request).await;
         }
@@ -92,13 +95,12 @@ impl Accounts {
         store.delete_character(id).await
     }
 
-    /// Takes the character from any earlier login, loads it, and reserves its place in a zone.
+    /// Also returns the resume token, which is empty unless the request asks for one.
     pub(super) async fn check_in(
         &self,
         account: AccountId,
         request: CEnterGameReq,
-    ) -> Result<(Character, Claim, Seat), Refusal> {
-        let Services { store, roster, content, .. } = &*self.services;
+    ) -> Result<(CheckedIn, String), Refusal> {
         let name = request.character_name;
         let Listed { id, name, .. } = match self.own_character(account, name.clone()).await {
             Err(missing) if missing.code == ErrorCode::NoSuchCharacter && request.create => {
@@ -113,18 +115,52 @@ impl Accounts {
             found => found,
         }?;
 
-        let claim = roster.claim(id, &name, store.timeout).await;
+        let token = request.resumable.then(|| ResumeToken::random(id));
+        let until_ms = now_ms() + self.services.content.settings.resume.token_ms();
+        let admission = Admission::Login(token.as_ref().map(|token| (token.hash(), until_ms)));
+        Ok((
+            self.load(id, &name, admission).await?,
+            token.map(|token| token.text).unwrap_or_default(),
+        ))
+    }
+
+    /// Checks the request's token, and replaces it with the one that is returned.
+    pub(super) async fn renew(
+        &self,
+        request: &CResumeReq,
+    ) -> Result<(Renewed, ResumeToken), Refusal> {
+        check_version(request.protocol_version)?;
+        let [old, new] = ResumeToken::rotation(request, &self.resume_salt)?;
+        Ok((self.services.store.renew_token(new.character, [old.hash(), new.hash()]).await?, new))
+    }
+
+    /// For a session whose character has left the game meanwhile.
+    pub(super) async fn check_in_again(&self, request: &CResumeReq) -> Result<CheckedIn, Refusal> {
+        // Once more, so as not to evict a login that came in between.
+        let (Renewed { name, .. }, token) = self.renew(request).await?;
+        self.load(token.character, &name, Admission::Resume(token.hash())).await
+    }
+
+    /// Takes the character from any earlier login, loads it, and reserves its place in a zone.
+    async fn load(
+        &self,
+        id: CharacterId,
+        name: &str,
+        admission: Admission,
+    ) -> Result<CheckedIn, Refusal> {
+        let Services { store, roster, content, .. } = &*self.services;
+        let claim = roster.claim(id, name, store.timeout).await;
         if claim.is_evicted() {
             return Err(Refusal::LOGGED_IN_ELSEWHERE);
         }
-        let character = store.enter_character(id).await?;
+        let character = store.enter_character(id, admission).await?;
         // A zone that is full, stopped or gone must not lock its players out of the world.
         let own_zone = content.zone_named(&character.vitals.zone).unwrap_or(content.start_zone);
         let seat = self
             .services
             .reserve(own_zone, &claim)
             .or_else(|why| self.services.reserve(content.start_zone, &claim).or(Err(why)))?;
-        Ok((character, claim, seat))
+        Ok(CheckedIn { character, claim, seat })
     }
 
     async fn own_character(&self, account: AccountId, name: String) -> Result<Listed, Refusal> {
@@ -132,6 +168,14 @@ impl Accounts {
         let found = self.services.store.find_character(name).await?;
         found.filter(|found| found.account == account).ok_or(Refusal::NO_SUCH_CHARACTER)
     }
+}
+
+fn check_version(version: u32) -> Result<(), Refusal> {
+    if version == PROTOCOL_VERSION {
+        return Ok(());
+    }
+    let message = format!("this server speaks protocol version {PROTOCOL_VERSION}, not {version}");
+    Err(Refusal::new(ErrorCode::ProtocolVersion, message))
 }
 
 fn check_name(name: &str) -> Result<(), Refusal> {

@@ -1,61 +1,176 @@
-//! The game endpoints. Whichever one a client connects to, the lobby sends it to its own zone.
+//! The game endpoints: from a new socket, through its handshakes, to the lobby.
+//!
+//! Whichever endpoint a client connects to, the lobby sends it to its own zone.
 
+use std::io;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use tokio::net::TcpListener;
-use tokio::sync::{Semaphore, watch};
+use tokio::net::{TcpListener, TcpStream};
+use tokio::sync::{OwnedSemaphorePermit, Semaphore, watch};
+use tokio::time::{Instant, timeout_at};
+use tokio_rustls::TlsAcceptor;
 use zoneline_proto::{SError, frame};
 
 use super::accounts::Accounts;
+use super::http;
 use super::lobby::Lobby;
 use crate::base::{ErrorCode, Refusal};
-use crate::net::Connection;
+use crate::net::{Connection, Quic, Stream, Wire};
 
 /// Out of file descriptors, `accept` fails at once and would spin.
 const PAUSE_AFTER_ERROR: Duration = Duration::from_millis(100);
 const WARNING_INTERVAL: Duration = Duration::from_secs(10);
+/// A peek cannot wait for more bytes than are there.
+const PEEK_PAUSE: Duration = Duration::from_millis(20);
+const TLS_REQUIRED: Refusal =
+    Refusal::fixed(ErrorCode::TlsRequired, "this server takes only encrypted connections");
+
+/// What a TCP port speaks, with or without TLS.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Speaks {
+    Frames,
+    Http,
+}
 
 #[derive(Clone)]
 pub(super) struct Door {
     pub(super) accounts: Arc<Accounts>,
     /// One for each connection that may be open.
     pub(super) places: Arc<Semaphore>,
+    pub(super) tls: TlsAcceptor,
     pub(super) stopping: watch::Receiver<bool>,
 }
 
+/// Keeps a lasting trouble to a line of log now and then.
+#[derive(Default)]
+struct Warnings(Option<Instant>);
+
+impl Warnings {
+    fn turned_away(&mut self, cause: impl std::fmt::Display) {
+        if self.0.is_none_or(|at| at.elapsed() >= WARNING_INTERVAL) {
+            self.0 = Some(Instant::now());
+            tracing::warn!(%cause, "turning connections away");
+        }
+    }
+}
+
 impl Door {
-    pub(super) async fn admit_from(self, listener: TcpListener) {
-        let limits = self.accounts.services.content.settings.limits;
-        let mut warned: Option<Instant> = None;
-        let mut warn = |cause: &dyn std::fmt::Display| {
-            if warned.is_none_or(|at| at.elapsed() >= WARNING_INTERVAL) {
-                warned = Some(Instant::now());
-                tracing::warn!(%cause, "turning connections away");
-            }
-        };
+    pub(super) async fn admit_tcp(self, listener: TcpListener, speaks: Speaks) {
+        let mut warnings = Warnings::default();
         loop {
             match (listener.accept().await, self.places.clone().try_acquire_owned()) {
                 (Ok((stream, _)), Ok(place)) => {
-                    let connection = Connection::new(stream, limits, place);
-                    tokio::spawn(
-                        Lobby::new(connection, self.accounts.clone(), self.stopping.clone()).run(),
-                    );
+                    let door = self.clone();
+                    self.greet(place, async move |deadline| {
+                        door.open(stream, speaks, deadline).await
+                    });
                 }
                 (Ok((stream, _)), Err(_)) => {
-                    warn(&"limits.connections is reached");
-                    let full = Refusal::fixed(ErrorCode::Busy, "the server is full");
-                    let bytes = frame::to_bytes(0, &SError { closing: true, ..full.to_wire() });
-                    // A courtesy only. tokio would not write before it has polled the socket.
-                    let _ = stream
-                        .into_std()
-                        .and_then(|mut stream| std::io::Write::write(&mut stream, &bytes));
+                    warnings.turned_away("limits.connections is reached");
+                    say_full(stream, speaks);
                 }
                 (Err(error), _) => {
-                    warn(&error);
+                    warnings.turned_away(error);
                     tokio::time::sleep(PAUSE_AFTER_ERROR).await;
                 }
             }
         }
     }
+
+    /// Run it on the runtime that drives `endpoint`.
+    pub(super) async fn admit_quic(self, endpoint: quinn::Endpoint) {
+        let mut warnings = Warnings::default();
+        while let Some(incoming) = endpoint.accept().await {
+            // A forged source address must not hold a place.
+            if !incoming.remote_address_validated() {
+                let _ = incoming.retry();
+            } else if let Ok(place) = self.places.clone().try_acquire_owned() {
+                self.greet(place, async |deadline| {
+                    let quic = timeout_at(deadline, Quic::accept(incoming)).await??;
+                    Ok(Some(Wire::Quic(Box::new(quic))))
+                });
+            } else {
+                warnings.turned_away("limits.connections is reached");
+                incoming.refuse();
+            }
+        }
+    }
+
+    /// The handshakes and the login share one deadline.
+    fn greet<F>(&self, place: OwnedSemaphorePermit, handshake: impl FnOnce(Instant) -> F)
+    where
+        F: Future<Output = io::Result<Option<Wire>>> + Send + 'static,
+    {
+        let (accounts, mut stopping) = (self.accounts.clone(), self.stopping.clone());
+        let limits = accounts.services.content.settings.limits;
+        let deadline = Instant::now() + limits.idle();
+        let handshake = Box::pin(handshake(deadline));
+        tokio::spawn(async move {
+            let wire = tokio::select! {
+                wire = handshake => wire,
+                _ = stopping.wait_for(|&stopping| stopping) => return,
+            };
+            match wire {
+                Ok(Some(wire)) => {
+                    let connection = Connection::new(wire, limits, Some(place));
+                    Lobby::new(connection, accounts, stopping, deadline).run().await;
+                }
+                Ok(None) => {}
+                Err(cause) => tracing::debug!(%cause, "a handshake failed"),
+            }
+        });
+    }
+
+    /// `None` if the connection has had its answer, and is no game client's.
+    async fn open(
+        &self,
+        socket: TcpStream,
+        speaks: Speaks,
+        deadline: Instant,
+    ) -> io::Result<Option<Wire>> {
+        socket.set_nodelay(true)?;
+        // A client that says nothing is told so by the lobby, in clear.
+        let is_tls = timeout_at(deadline, starts_tls(&socket)).await.unwrap_or(Ok(false))?;
+        let stream = if is_tls {
+            timeout_at(deadline, Stream::encrypted(socket, &self.tls)).await??
+        } else {
+            Stream::clear(socket)
+        };
+        let content = &self.accounts.services.content;
+        let is_allowed = is_tls || content.settings.tls.takes_clear();
+        match speaks {
+            Speaks::Http => timeout_at(deadline, http::serve(stream, content, is_allowed)).await?,
+            Speaks::Frames if is_allowed => Ok(Some(Wire::Stream(stream))),
+            Speaks::Frames => {
+                let connection =
+                    Connection::new(Wire::Stream(stream), content.settings.limits, None);
+                connection.close(TLS_REQUIRED.into(), Vec::new()).await;
+                Ok(None)
+            }
+        }
+    }
+}
+
+/// Read as a frame, the start of a TLS handshake would be a first request of over 64 KiB.
+async fn starts_tls(socket: &TcpStream) -> io::Result<bool> {
+    let mut start = [0; 3];
+    loop {
+        let count = socket.peek(&mut start).await?;
+        match start[..count] {
+            [0x16] | [0x16, 3] => tokio::time::sleep(PEEK_PAUSE).await,
+            [0x16, 3, 1..=4] => return Ok(true),
+            _ => return Ok(false),
+        }
+    }
+}
+
+/// A courtesy only. tokio would not write before it has polled the socket.
+fn say_full(socket: TcpStream, speaks: Speaks) {
+    let full = Refusal::fixed(ErrorCode::Busy, "the server is full");
+    let bytes = match speaks {
+        Speaks::Frames => frame::to_bytes(0, &SError { closing: true, ..full.to_wire() }),
+        Speaks::Http => format!("HTTP/1.0 503 Service Unavailable\r\n\r\n{full}\n").into_bytes(),
+    };
+    let _ = socket.into_std().and_then(|mut socket| io::Write::write(&mut socket, &bytes));
 }

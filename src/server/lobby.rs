@@ -7,16 +7,19 @@ use std::sync::Arc;
 use tokio::sync::watch;
 use tokio::time::{Instant, timeout_at};
 use zoneline_proto::{
-    ClientMessage, Framed, SCharacterCreated, SCharacterList, SDone, SEnterGameRes, SLoginRes,
-    SPingRes,
+    CEnterGameReq, CLoginReq, CResumeReq, ClientMessage, Framed, SCharacterCreated, SCharacterList,
+    SDone, SEnterGameRes, SLoginRes, SPingRes, SResumeRes, frame,
 };
 
-use super::accounts::Accounts;
+use super::accounts::{Accounts, CheckedIn};
 use crate::base::{AccountId, ErrorCode, Refusal};
-use crate::game::{Character, Entrance};
+use crate::game::Entrance;
 use crate::net::{Connection, End};
 use crate::store::Listed;
-use crate::zone::{Claim, Seat, Traveller, hand_over};
+use crate::zone::{Comeback, Traveller, hand_over};
+
+/// A request that was carried out or refused, unless the connection ended first.
+type Attempt = Result<Result<(), Refusal>, End>;
 
 pub(super) struct Lobby {
     connection: Connection,
@@ -34,80 +37,120 @@ impl Lobby {
         connection: Connection,
         accounts: Arc<Accounts>,
         stopping: watch::Receiver<bool>,
+        deadline: Instant,
     ) -> Self {
-        let deadline = Instant::now() + accounts.services.content.settings.limits.idle();
         Self { connection, accounts, account: None, stopping, deadline, request_id: 0 }
     }
 
     pub(super) async fn run(mut self) {
-        loop {
-            let (character, claim, seat) = match self.serve_until_check_in().await {
-                Ok(checked_in) => checked_in,
-                Err(end) => return self.connection.close(end, vec![self.request_id]).await,
-            };
-            let (connection, entering) = (self.connection, Some(self.request_id));
-            let traveller =
-                Traveller { connection, character, claim, waiting: VecDeque::new(), entering };
-            let Some(returned) = hand_over(Box::new(traveller), seat, Entrance::Resume).await
-            else {
-                return;
-            };
-            self.connection = returned.traveller.connection;
-            self.refuse_entry(&returned.why);
-        }
-    }
-
-    async fn serve_until_check_in(&mut self) -> Result<(Character, Claim, Seat), End> {
-        use ClientMessage as M;
-        let accounts = self.accounts.clone();
-        loop {
-            let message = self.next_request().await?;
-            let Some(account) = self.account else {
-                self.serve_stranger(message).await?;
-                continue;
-            };
-            match message {
-                M::EnterGameReq(request) => {
-                    match self.attend(accounts.check_in(account, request)).await? {
-                        Ok(checked_in) => return Ok(checked_in),
-                        Err(refusal) => self.refuse_entry(&refusal),
-                    }
-                }
-                M::CharacterListReq(_) => {
-                    let listed =
-                        self.attend(accounts.services.store.list_characters(account)).await?;
-                    self.reply(listed.map(|all| SCharacterList {
-                        characters: all.into_iter().map(to_wire).collect(),
-                    }));
-                }
-                M::CharacterCreateReq(request) => {
-                    let created = self
-                        .attend(accounts.create_character(account, request.character_name))
-                        .await?;
-                    self.reply(
-                        created
-                            .map(|created| SCharacterCreated { character: Some(to_wire(created)) }),
-                    );
-                }
-                M::CharacterDeleteReq(request) => {
-                    let deleted = self
-                        .attend(accounts.delete_character(account, request.character_name))
-                        .await?;
-                    self.reply(deleted.map(|()| SDone {}));
-                }
-                M::LoginReq(_) => {
-                    self.refuse(&Refusal::fixed(ErrorCode::WrongState, "already logged in"))
-                }
-                _ => self.refuse(&Refusal::fixed(ErrorCode::WrongState, "enter the game first")),
+        // Once a zone has the connection, a dropped one stands in its place.
+        while !self.connection.is_dropped() {
+            if let Err(end) = self.serve_next().await {
+                return self.connection.close(end, vec![self.request_id]).await;
             }
         }
     }
 
-    async fn serve_stranger(&mut self, message: ClientMessage) -> Result<(), End> {
-        let ClientMessage::LoginReq(request) = message else {
-            self.refuse(&Refusal::fixed(ErrorCode::WrongState, "log in first"));
+    async fn serve_next(&mut self) -> Result<(), End> {
+        use ClientMessage as M;
+        let (message, accounts) = (self.next_request().await?, self.accounts.clone());
+        match (message, self.account) {
+            (M::LogoutReq(_), _) => {
+                self.reply(Ok(SDone {}));
+                return Err(Refusal::LOGGED_OUT.into());
+            }
+            (M::LoginReq(request), None) => self.log_in(request).await?,
+            (M::ResumeReq(request), None) => {
+                if let Err(refusal) = self.resume(&request).await? {
+                    self.refuse(&refusal);
+                }
+            }
+            (_, None) => self.refuse(&Refusal::fixed(ErrorCode::WrongState, "log in first")),
+            (M::EnterGameReq(request), Some(account)) => {
+                if let Err(refusal) = self.enter(account, request).await? {
+                    let (message, code) = (refusal.to_string(), refusal.code.into());
+                    self.reply(Ok(SEnterGameRes { message, code, ..SEnterGameRes::default() }));
+                }
+            }
+            (M::CharacterListReq(_), Some(account)) => {
+                let listed = self.attend(accounts.services.store.list_characters(account)).await?;
+                self.reply(listed.map(|all| SCharacterList {
+                    characters: all.into_iter().map(to_wire).collect(),
+                }));
+            }
+            (M::CharacterCreateReq(request), Some(account)) => {
+                let name = request.character_name;
+                let created = self.attend(accounts.create_character(account, name)).await?;
+                self.reply(created.map(|new| SCharacterCreated { character: Some(to_wire(new)) }));
+            }
+            (M::CharacterDeleteReq(request), Some(account)) => {
+                let name = request.character_name;
+                let deleted = self.attend(accounts.delete_character(account, name)).await?;
+                self.reply(deleted.map(|()| SDone {}));
+            }
+            (M::LoginReq(_) | M::ResumeReq(_), _) => {
+                self.refuse(&Refusal::fixed(ErrorCode::WrongState, "already logged in"))
+            }
+            _ => self.refuse(&Refusal::fixed(ErrorCode::WrongState, "enter the game first")),
+        }
+        Ok(())
+    }
+
+    async fn enter(&mut self, account: AccountId, request: CEnterGameReq) -> Attempt {
+        let accounts = self.accounts.clone();
+        let (checked_in, resume_token) =
+            match self.attend(accounts.check_in(account, request)).await? {
+                Ok(checked_in) => checked_in,
+                Err(refusal) => return Ok(Err(refusal)),
+            };
+        let character_id = checked_in.character.id.0;
+        let reply =
+            SEnterGameRes { success: true, character_id, resume_token, ..SEnterGameRes::default() };
+        Ok(self.go_to_zone(checked_in, &reply).await)
+    }
+
+    async fn resume(&mut self, request: &CResumeReq) -> Attempt {
+        let accounts = self.accounts.clone();
+        let (login, token) = match self.attend(accounts.renew(request)).await? {
+            Ok(renewed) => renewed,
+            Err(refusal) => return Ok(Err(refusal)),
+        };
+        let reply = SResumeRes { character_id: token.character.0, resume_token: token.text };
+        let comeback =
+            Comeback { connection: self.connection.detach(), request_id: self.request_id, reply };
+        let Some(Comeback { connection, reply, .. }) =
+            comeback.rejoin(&accounts.services.roster, login.epoch).await
+        else {
+            return Ok(Ok(()));
+        };
+        self.connection = connection;
+        Ok(match self.attend(accounts.check_in_again(request)).await? {
+            Ok(checked_in) => self.go_to_zone(checked_in, &reply).await,
+            Err(refusal) => Err(refusal),
+        })
+    }
+
+    async fn go_to_zone(
+        &mut self,
+        checked_in: CheckedIn,
+        reply: &impl Framed,
+    ) -> Result<(), Refusal> {
+        let CheckedIn { character, claim, seat } = checked_in;
+        let traveller = Traveller {
+            connection: self.connection.detach(),
+            character,
+            claim,
+            waiting: VecDeque::new(),
+            welcome: Some(frame::to_bytes(self.request_id, reply)),
+        };
+        let Some(returned) = hand_over(Box::new(traveller), seat, Entrance::Resume).await else {
             return Ok(());
         };
+        self.connection = returned.traveller.connection;
+        Err(returned.why)
+    }
+
+    async fn log_in(&mut self, request: CLoginReq) -> Result<(), End> {
         let accounts = self.accounts.clone();
         let result = self.attend(accounts.log_in(request)).await?;
         self.account = result.as_ref().ok().copied();
@@ -169,11 +212,6 @@ impl Lobby {
 
     fn refuse(&mut self, refusal: &Refusal) {
         self.connection.send(std::mem::take(&mut self.request_id), &refusal.to_wire());
-    }
-
-    fn refuse_entry(&mut self, refusal: &Refusal) {
-        let (message, code) = (refusal.to_string(), refusal.code.into());
-        self.reply(Ok(SEnterGameRes { success: false, message, character_id: 0, code }));
     }
 }
 

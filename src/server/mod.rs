@@ -2,8 +2,11 @@
 
 mod accounts;
 mod door;
+mod http;
 mod lobby;
 mod passwords;
+mod ports;
+mod sessions;
 mod tokens;
 
 use std::collections::HashMap;
@@ -17,19 +20,23 @@ use anyhow::{Context, anyhow};
 use tokio::net::TcpListener;
 use tokio::sync::{Semaphore, watch};
 use tokio::task::JoinSet;
+use tokio_rustls::TlsAcceptor;
 
 pub(crate) use tokens::SECRET_VARIABLE;
 
+use crate::admin;
+use crate::base::hex;
 use crate::content::Content;
 use crate::game::Setup;
 use crate::store::{DatabaseUrl, Opened, Store};
 use crate::zone::Services;
-use crate::{admin, net};
 use accounts::Accounts;
 use door::Door;
 use passwords::Passwords;
+use ports::{Port, Ports, QuicThread};
 use tokens::Tokens;
 
+const DEFAULT_HTTP_PORT: u16 = 7778;
 const UPKEEP_INTERVAL: Duration = Duration::from_secs(60);
 const THREAD_POLL_INTERVAL: Duration = Duration::from_millis(5);
 
@@ -47,16 +54,19 @@ pub(crate) struct Launch {
 pub(crate) struct Server {
     /// Of the game's main endpoint.
     pub(crate) address: SocketAddr,
+    pub(crate) http_address: SocketAddr,
     services: Arc<Services>,
+    ports: Ports,
+    open_ports: Vec<Port>,
+    quic_thread: Option<QuicThread>,
     stopping: watch::Sender<bool>,
     listeners: JoinSet<()>,
-
     store_threads: Vec<JoinHandle<()>>,
 }
 
 impl Server {
     /// Opens no port until the database and every zone are ready.
-    pub(crate) fn start(launch: Launch) -> anyhow::Result<Self> {
+    pub(crate) async fn start(launch: Launch) -> anyhow::Result<Self> {
         let Launch { content, setup, folder, database, jwt_secret, admin_token } = launch;
         let content = Arc::new(content);
         let settings = &content.settings;
@@ -66,6 +76,9 @@ impl Server {
             Store::open(&database, &settings.database, content.catalog.clone())
                 .map_err(|error| anyhow!("cannot use the database {database}: {error}"))?;
         tracing::info!(%database, "database ready");
+
+        let certificate = Arc::new(ports::load_certificate(&settings.tls, &folder, &store).await?);
+        let resume_salt = store.secret("resume_salt", hex(&rand::random::<[u8; 32]>())).await?;
 
         let services = Arc::new(Services::new(content.clone(), setup, store));
         let mut ground_by_zone = HashMap::<_, Vec<_>>::new();
@@ -79,55 +92,53 @@ impl Server {
                 .with_context(|| format!("cannot start the zone {}", zone.name))?;
         }
 
+        let stopping = watch::Sender::new(false);
+        let door = Door {
+            accounts: Arc::new(Accounts {
+                services: services.clone(),
+                passwords,
+                tokens,
+                resume_salt,
+            }),
+            places: Arc::new(Semaphore::new(settings.limits.connections as usize)),
+            tls: TlsAcceptor::from(Arc::new(certificate.server_config())),
+            stopping: stopping.subscribe(),
+        };
+        let (ports, quic_thread) = Ports::new(door, certificate).await?;
+        let mut open_ports = Vec::new();
+        for zone in &content.zones {
+            let Some(address) = zone.listen else { continue };
+            open_ports.push(ports.open_game(&format!("zone {}", zone.name), address)?);
+        }
+        let game = ports.open_game("game", settings.server.listen)?;
+        let http = ports::listen_or_default("http", settings.server.http, DEFAULT_HTTP_PORT)?;
+        let http = ports.open_http(http)?;
+        let (address, http_address) = (game.address, http.address);
+        open_ports.extend([game, http]);
+
         let mut server = Self {
-            address: settings.server.listen,
-            services: services.clone(),
-            stopping: watch::Sender::new(false),
+            address,
+            http_address,
+            services,
+            ports,
+            open_ports,
+            quic_thread,
+            stopping,
             listeners: JoinSet::new(),
             store_threads: workers,
         };
-        server.open_ports(Accounts { services, passwords, tokens }, admin_token)?;
+        if settings.server.admin.is_some() {
+            let listener = ports::listen_or_default("admin", settings.server.admin, 0)?;
+            ports::announce("admin", &listener)?;
+            server.serve_http(listener, admin::router(server.services.clone(), admin_token));
+        }
         server.listeners.spawn(keep_up(server.services.clone()));
         Ok(server)
     }
 
-    fn open_ports(
-        &mut self,
-        accounts: Accounts,
-        admin_token: Option<String>,
-    ) -> anyhow::Result<()> {
-        let content = self.services.content.clone();
-        let settings = &content.settings.server;
-        if let Some(address) = settings.admin {
-            self.serve_http(
-                listen("admin", address)?,
-                admin::router(self.services.clone(), admin_token),
-            );
-        }
-        let door = Door {
-            accounts: Arc::new(accounts),
-            places: Arc::new(Semaphore::new(content.settings.limits.connections as usize)),
-            stopping: self.stopping.subscribe(),
-        };
-        for zone in &content.zones {
-            let Some(address) = zone.listen else { continue };
-            self.listeners
-                .spawn(door.clone().admit_from(listen(&format!("zone {}", zone.name), address)?));
-        }
-        let game = listen("game", settings.listen)?;
-        self.address = game.local_addr()?;
-        self.listeners.spawn(door.admit_from(game));
-        if let Some(address) = settings.http {
-            let page = format!(
-                "This is a Zoneline world. Game clients connect to TCP port {}.\n",
-                self.address.port()
-            );
-            self.serve_http(
-                listen("http", address)?,
-                axum::Router::new().route("/", axum::routing::get(page)),
-            );
-        }
-        Ok(())
+    /// The SHA-256 of the certificate.
+    pub(crate) fn pin(&self) -> String {
+        self.ports.certificate.pin()
     }
 
     fn serve_http(&mut self, listener: TcpListener, router: axum::Router) {
@@ -141,28 +152,31 @@ impl Server {
 
     /// Saves and disconnects everyone. Fails if that outlasts `shutdown_seconds`.
     pub(crate) async fn stop(self) -> anyhow::Result<()> {
-        let Self { services, stopping, mut listeners, store_threads, .. } = self;
+        let Self {
+            services,
+            ports,
+            open_ports,
+            quic_thread,
+            stopping,
+            mut listeners,
+            store_threads,
+            ..
+        } = self;
         let limit = Duration::from_secs_f64(services.content.settings.server.shutdown_seconds);
         let deadline = tokio::time::Instant::now() + limit;
         stopping.send_replace(true);
         let zone_threads = services.layers.stop();
-        drop(services);
+        drop((services, ports, open_ports));
         listeners.shutdown().await;
 
         tokio::time::timeout_at(deadline, all_finished(&zone_threads)).await.map_err(|_| {
             anyhow!("the last saves did not land within {limit:?}; items are safe, but some positions are older")
         })?;
+        drop(quic_thread);
         // Only tidiness is left: closing the database folds SQLite's log into its file.
         let _ = tokio::time::timeout_at(deadline, all_finished(&store_threads)).await;
         Ok(())
     }
-}
-
-fn listen(endpoint: &str, address: SocketAddr) -> anyhow::Result<TcpListener> {
-    let listener =
-        net::listen(address).with_context(|| format!("cannot listen on {address} ({endpoint})"))?;
-    tracing::info!(endpoint, address = %listener.local_addr()?, "listening");
-    Ok(listener)
 }
 
 async fn keep_up(services: Arc<Services>) {

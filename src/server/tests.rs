@@ -16,7 +16,7 @@ struct Running {
 }
 
 impl Running {
-    fn start() -> Self {
+    async fn start() -> Self {
         let (world, database) = (write_world(""), Database::new(Backend::Sqlite));
         let launch = Launch {
             content: Content::load(
@@ -31,7 +31,7 @@ impl Running {
             jwt_secret: Some(JWT_SECRET.into()),
             admin_token: None,
         };
-        Self { server: Server::start(launch).unwrap(), _keep: (world, database) }
+        Self { server: Server::start(launch).await.unwrap(), _keep: (world, database) }
     }
 
     fn zone(&self, name: &str) -> Arc<ZoneHandle> {
@@ -71,7 +71,7 @@ async fn expect_to_stay(client: &Client, meanwhile: impl Future<Output = ()>) {
 
 #[tokio::test]
 async fn t1_a_stopped_zone_turns_travellers_away_and_its_players_can_log_in_again() {
-    let running = Running::start();
+    let running = Running::start().await;
     let (ann, bob) = (running.player("Ann").await, running.player("Bob").await);
     bob.move_to(PORTAL[0], PORTAL[1]).unwrap();
     bob.wait_until(|mirror| mirror.zone().zone == "east").await.unwrap();
@@ -85,7 +85,7 @@ async fn t1_a_stopped_zone_turns_travellers_away_and_its_players_can_log_in_agai
 
 #[tokio::test]
 async fn t1_a_zone_that_dies_in_mid_handoff_gives_the_player_back() {
-    let running = Running::start();
+    let running = Running::start().await;
     let (ann, east) = (running.player("Ann").await, running.zone("east"));
     let kill = stall(&east).await;
     expect_to_stay(&ann, async {
@@ -100,7 +100,7 @@ async fn t1_a_zone_that_dies_in_mid_handoff_gives_the_player_back() {
 
 #[tokio::test]
 async fn t1_a_zone_that_wakes_too_late_does_not_get_the_player_as_well() {
-    let running = Running::start();
+    let running = Running::start().await;
     let (ann, east) = (running.player("Ann").await, running.zone("east"));
     let release = stall(&east).await;
     expect_to_stay(&ann, async {}).await;
@@ -114,7 +114,7 @@ async fn t1_a_zone_that_wakes_too_late_does_not_get_the_player_as_well() {
 
 #[tokio::test]
 async fn t4_a_frame_split_by_a_transfer_is_answered_after_the_old_zone_has_stopped() {
-    let running = Running::start();
+    let running = Running::start().await;
     let mut ann = Raw::player(running.server.address, "Ann").await;
     let walk = Raw::encode(0, &CMoveToInput { sequence: 1, visit: 1, x: PORTAL[0], y: PORTAL[1] });
     let requests: Vec<_> = (1..=100).flat_map(|id| Raw::encode(id, &CCatalogReq {})).collect();

@@ -7,11 +7,12 @@ use diesel::prelude::*;
 use diesel::sql_types::{BigInt, Integer};
 use serde::Serialize;
 
-use super::connection::{Db, hex};
+use super::connection::Db;
 use super::rows::ItemRow;
 use super::schema::{characters, counters, item_instances, ledger};
 use super::upkeep::ISSUED;
 use super::{DatabaseUrl, StoreError, setup};
+use crate::base::hex;
 use crate::items::EntryKind;
 
 /// Bounds the memory that a badly damaged database can take.

@@ -7,11 +7,11 @@ use std::collections::{BTreeMap, HashMap};
 use diesel::prelude::*;
 use diesel::sql_types::{BigInt, Binary, Integer, Nullable};
 
-use super::connection::{Db, hex};
+use super::connection::Db;
 use super::job::{Failure, Job, Saved, Session, TransactionJob, Work};
 use super::rows::{self, Head};
 use super::writes::Writes;
-use crate::base::{CharacterId, ItemId, Refusal};
+use crate::base::{CharacterId, ItemId, Refusal, hex};
 use crate::game::Save;
 use crate::items::{
     Applied, Books, Decision, GroundItem, Inventory, Outcome, Party, PartyState, Receipt,

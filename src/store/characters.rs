@@ -9,7 +9,7 @@ use super::connection::Db;
 use super::job::{Failure, Session};
 use super::schema::{accounts, character_inventories, characters};
 use super::writes::Writes;
-use super::{Store, rows};
+use super::{Admission, Store, rows};
 use crate::base::{AccountId, CharacterId, ErrorCode, Refusal, Vec2, require};
 use crate::content::Content;
 use crate::game::{Character, Vitals};
@@ -59,9 +59,14 @@ impl Store {
     }
 
     /// Raises the epoch, which ends the writes of every earlier login, and loads the character.
-    pub(crate) async fn enter_character(&self, id: CharacterId) -> Result<Character, Refusal> {
+    pub(crate) async fn enter_character(
+        &self,
+        id: CharacterId,
+        admission: Admission,
+    ) -> Result<Character, Refusal> {
         self.run(move |session| {
             let (epoch, inventory) = lock_and_load(session.db, id)?;
+            let resume_until_ms = admission.record(session.db, id)?;
             let row = characters::table.find(id.0.cast_signed());
             let new_login =
                 (characters::epoch.eq(epoch.cast_signed() + 1), characters::save_sequence.eq(0));
@@ -88,13 +93,10 @@ impl Store {
             // Progress that cannot be read keeps the character out, so that no save overwrites it.
             let progress = serde_json::from_str(progress.as_deref().unwrap_or("{}"))
                 .map_err(|error| diesel::result::Error::DeserializationError(error.into()))?;
-            Ok(Character::loaded(
-                name,
-                epoch + 1,
-                Vitals { zone, position, health },
-                progress,
-                inventory,
-            ))
+            let vitals = Vitals { zone, position, health };
+            let mut character = Character::loaded(name, epoch + 1, vitals, progress, inventory);
+            character.resume_until_ms = resume_until_ms;
+            Ok(character)
         })
         .await
     }

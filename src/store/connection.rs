@@ -128,8 +128,3 @@ impl Db {
 pub(super) fn id_list(ids: impl IntoIterator<Item = u64>) -> String {
     ids.into_iter().map(|id| id.cast_signed().to_string()).collect::<Vec<_>>().join(",")
 }
-
-pub(super) fn hex(bytes: &[u8]) -> String {
-    let digits = bytes.iter().flat_map(|byte| [byte >> 4, byte & 15]);
-    digits.filter_map(|digit| char::from_digit(digit.into(), 16)).collect()
-}

@@ -9,6 +9,8 @@ mod job;
 mod pending;
 mod rows;
 mod schema;
+mod secrets;
+mod sessions;
 mod setup;
 mod upkeep;
 mod url;
@@ -23,6 +25,7 @@ pub(crate) use audit::{Audit, Difference, Holding, Trace, TraceEntry, audit};
 pub(crate) use characters::Listed;
 pub(crate) use job::Saved;
 pub(crate) use pending::Pending;
+pub(crate) use sessions::{Admission, Renewed};
 pub(crate) use setup::back_up;
 pub(crate) use url::DatabaseUrl;
 

@@ -23,6 +23,8 @@ diesel::table! {
         epoch -> BigInt,
         save_sequence -> BigInt,
         created_at -> BigInt,
+        resume_hash -> Nullable<Text>,
+        resume_until -> BigInt,
     }
 }
 
@@ -121,6 +123,13 @@ diesel::table! {
     counters (name) {
         name -> Text,
         value -> BigInt,
+    }
+}
+
+diesel::table! {
+    secrets (name) {
+        name -> Text,
+        value -> Text,
     }
 }
 

@@ -37,7 +37,11 @@ impl Fixture {
         .store;
         let account = store.find_or_create_account("ann".into(), None).await.unwrap().id;
         let id = store.create_character(account, "Ann".into(), content).await.unwrap().id;
-        Self { character: store.enter_character(id).await.unwrap(), store, database }
+        Self {
+            character: store.enter_character(id, Admission::Login(None)).await.unwrap(),
+            store,
+            database,
+        }
     }
 
     fn submit(
@@ -59,9 +63,27 @@ async fn i2_a_save_that_lands_after_a_newer_one_is_refused(backend: Backend) {
     };
     assert_eq!(save(2, 2.0).await, Saved::Landed);
     assert_eq!(save(1, 1.0).await, Saved::Overtaken);
-    assert_eq!(store.enter_character(character.id).await.unwrap().vitals.position.x, 2.0);
+    assert_eq!(
+        store
+            .enter_character(character.id, Admission::Login(None))
+            .await
+            .unwrap()
+            .vitals
+            .position
+            .x,
+        2.0
+    );
     assert_eq!(save(3, 3.0).await, Saved::Fenced);
-    assert_eq!(store.enter_character(character.id).await.unwrap().vitals.position.x, 2.0);
+    assert_eq!(
+        store
+            .enter_character(character.id, Admission::Login(None))
+            .await
+            .unwrap()
+            .vitals
+            .position
+            .x,
+        2.0
+    );
 }
 
 async fn d4_a_panic_rolls_back_and_fails_only_its_own_job(backend: Backend) {
@@ -99,7 +121,12 @@ async fn d4_a_panic_rolls_back_and_fails_only_its_own_job(backend: Backend) {
     }
     assert_eq!(codes, [None, Some(ErrorCode::Internal), Some(ErrorCode::NotEnoughMoney), None]);
 
-    let stored = store.enter_character(character.id).await.unwrap().inventory.snapshot();
+    let stored = store
+        .enter_character(character.id, Admission::Login(None))
+        .await
+        .unwrap()
+        .inventory
+        .snapshot();
     assert_eq!(
         (stored.money, stored.items[0].quantity, stored.revision),
         (100, 12, character.inventory.revision + 2)

@@ -57,6 +57,7 @@ struct CharacterChange {
     y: Option<f64>,
     health: Option<i64>,
     progress: Option<String>,
+    resume_until: Option<i64>,
 }
 
 #[derive(Default)]
@@ -148,6 +149,7 @@ impl Writes {
             y: fields.position.map(|position| position.y.into()),
             health: fields.health.map(i64::from),
             progress: fields.progress.clone(),
+            resume_until: fields.resume_until_ms.map(u64::cast_signed),
         });
     }
 

@@ -43,7 +43,9 @@ impl World {
         }
     }
 
-    pub(crate) fn spawn(&mut self, body: Body) -> EntityId {
+    pub(crate) fn spawn(&mut self, mut body: Body) -> EntityId {
+        // Later than any motion of an earlier holder of the id, which a client may still remember.
+        body.motion.start_tick = self.tick;
         let id = match self.resting_ids.front() {
             Some(&(from_tick, id)) if from_tick <= self.tick => {
                 self.resting_ids.pop_front();

@@ -80,6 +80,11 @@ impl ZoneHandle {
         }
     }
 
+    /// Mail that finds no room is dropped, which its sender notices.
+    pub(super) fn post(&self, mail: Mail) {
+        let _ = self.mailbox.try_send(mail);
+    }
+
     pub(crate) fn seats_taken(&self) -> u32 {
         self.seats_taken.load(Ordering::Acquire)
     }

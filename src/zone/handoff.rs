@@ -8,7 +8,7 @@ use std::collections::VecDeque;
 use std::time::Duration;
 
 use tokio::sync::oneshot;
-use zoneline_proto::{ClientMessage, SEnterGameRes, STransferRefused};
+use zoneline_proto::{ClientMessage, STransferRefused};
 
 use super::handle::{Mail, SPARE_MAIL, Seat, ZoneHandle};
 use super::outputs::Errand;
@@ -28,14 +28,21 @@ pub(crate) struct Traveller {
     pub(crate) claim: Claim,
     /// Requests that were read but not yet handled.
     pub(crate) waiting: VecDeque<(u32, ClientMessage)>,
-    /// The id of the `C_EnterGameReq` that the zone is to answer.
-    pub(crate) entering: Option<u32>,
+    /// The reply to the request by which it enters the game, for the zone to send.
+    pub(crate) welcome: Option<Vec<u8>>,
 }
 
 pub(super) struct Parcel<T> {
     slot: flume::Receiver<T>,
     /// Dropping it is the acknowledgement, so a zone that panics gives one too.
     _handled: oneshot::Sender<()>,
+}
+
+impl<T> Parcel<T> {
+    /// `None` if the sender has taken the cargo back.
+    pub(super) fn open(self) -> Option<T> {
+        self.slot.try_recv().ok()
+    }
 }
 
 /// A handoff that failed.
@@ -52,19 +59,14 @@ pub(super) struct Homecoming {
 }
 
 /// Returns the cargo if the target did not take it.
-async fn deliver<T>(
-    cargo: T,
-    target: &ZoneHandle,
-    wrap: impl FnOnce(Parcel<T>) -> Mail,
-) -> Option<T> {
+pub(super) async fn deliver<T>(cargo: T, post: impl FnOnce(Parcel<T>)) -> Option<T> {
     let (sender, slot) = flume::bounded(1);
     if let Err(refused) = sender.try_send(cargo) {
         return Some(refused.into_inner());
     }
     let (handled, acknowledged) = oneshot::channel();
-    if target.mailbox.try_send(wrap(Parcel { slot: slot.clone(), _handled: handled })).is_ok() {
-        let _ = tokio::time::timeout(HANDOFF_TIMEOUT, acknowledged).await;
-    }
+    post(Parcel { slot: slot.clone(), _handled: handled });
+    let _ = tokio::time::timeout(HANDOFF_TIMEOUT, acknowledged).await;
     slot.try_recv().ok()
 }
 
@@ -76,7 +78,7 @@ pub(crate) async fn hand_over(
     traveller.connection.park();
     let target = seat.zone.clone();
     let traveller =
-        deliver(traveller, &target, |parcel| Mail::Player(parcel, seat, entrance)).await?;
+        deliver(traveller, |parcel| target.post(Mail::Player(parcel, seat, entrance))).await?;
     Some(Returned { traveller, why: ZoneHandle::unavailable(&target.template) })
 }
 
@@ -85,14 +87,14 @@ impl Zone {
         match mail {
             _ if self.stopping => {}
             Mail::Player(parcel, seat, entrance) => {
-                let Ok(traveller) = parcel.slot.try_recv() else { return };
+                let Some(traveller) = parcel.open() else { return };
                 if matches!(entrance, Entrance::Portal(..)) {
                     self.metrics.transfers.inc();
                 }
                 self.admit(*traveller, seat, entrance);
             }
             Mail::Npc(parcel, entrance) => {
-                parcel.slot.try_iter().for_each(|migrant| self.game.immigrate(migrant, entrance))
+                parcel.open().into_iter().for_each(|migrant| self.game.immigrate(migrant, entrance))
             }
             #[cfg(test)]
             Mail::Run(action) => action(),
@@ -110,7 +112,7 @@ impl Zone {
             return self.game.immigrate(migrant, Entrance::Resume);
         };
         self.errands.spawn(async move {
-            deliver(migrant, &target, |parcel| Mail::Npc(parcel, entrance))
+            deliver(migrant, |parcel| target.post(Mail::Npc(parcel, entrance)))
                 .await
                 .map_or(Errand::Done, Errand::NpcReturned)
         });
@@ -152,7 +154,7 @@ impl Zone {
         self.metrics.players.dec();
         let Player { connection, claim, waiting, seat: own_seat, exit, .. } = *player;
         let traveller =
-            Box::new(Traveller { connection, character, claim, waiting, entering: None });
+            Box::new(Traveller { connection, character, claim, waiting, welcome: None });
         match exit {
             Some(Exit::Portal { seat, portal }) => {
                 let entrance = Entrance::Portal(self.handle.template.id, portal);
@@ -165,9 +167,9 @@ impl Zone {
                 });
             }
             Some(Exit::Logout(end)) => {
-                let store = self.services.store.clone();
+                let services = self.services.clone();
                 self.errands.spawn(async move {
-                    leaving::log_out(*traveller, end, store).await;
+                    leaving::log_out(*traveller, end, &services).await;
                     Errand::Done
                 });
             }
@@ -176,14 +178,9 @@ impl Zone {
     }
 
     fn admit(&mut self, traveller: Traveller, seat: Seat, entrance: Entrance) -> EntityId {
-        let Traveller { mut connection, character, claim, waiting, entering } = traveller;
-        if let Some(request_id) = entering {
-            let entered = SEnterGameRes {
-                success: true,
-                character_id: character.id.0,
-                ..SEnterGameRes::default()
-            };
-            connection.send(request_id, &entered);
+        let Traveller { mut connection, character, claim, waiting, welcome } = traveller;
+        if let Some(welcome) = &welcome {
+            connection.outbox().extend(welcome);
             tracing::debug!(character = character.name, "entered the game");
         }
         let id = self.game.join(character, entrance);
@@ -195,10 +192,10 @@ impl Zone {
         let player = self.new_player(id, connection, claim, waiting, seat);
         self.players.insert(id, Box::new(player));
         self.metrics.players.inc();
-        let party = self.look_up_party(id);
+        self.look_up_party(id);
         self.carry_out_outputs();
-        if entering.is_some() && !party.members.is_empty() {
-            self.players[id].connection.send(0, &party);
+        if welcome.is_some() {
+            self.tell_of_party(id);
         }
         id
     }

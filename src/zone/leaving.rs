@@ -3,22 +3,26 @@
 use std::future::poll_fn;
 use std::time::Duration;
 
-use super::Traveller;
+use super::{Services, Traveller};
 use crate::game::Character;
 use crate::net::End;
-use crate::store::Store;
+use crate::store::{Store, now_ms};
 
 const RETRY_PAUSE: Duration = Duration::from_millis(100);
 
-pub(super) async fn log_out(traveller: Traveller, end: End, store: Store) {
-    let Traveller { connection, character, claim, waiting, .. } = traveller;
+pub(super) async fn log_out(traveller: Traveller, end: End, services: &Services) {
+    let Traveller { connection, mut character, claim, waiting, .. } = traveller;
+    let is_final = matches!(&end, End::Refused(why) if why.ends_the_session());
+    let token_ms = services.content.settings.resume.token_ms();
+    character.resume_until_ms =
+        character.resume_until_ms.map(|_| if is_final { 0 } else { now_ms() + token_ms });
     match end {
         End::Backlog => tracing::info!(character = character.name, reason = %end, "dropped"),
         _ => tracing::debug!(character = character.name, reason = %end, "left the game"),
     }
     let unanswered = waiting.into_iter().map(|(request_id, _)| request_id).collect();
     let save = async {
-        save_for_good(character, &store).await;
+        save_for_good(character, &services.store).await;
         // Only now may a new login load the character.
         drop(claim);
     };

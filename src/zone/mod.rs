@@ -8,6 +8,7 @@ mod metrics;
 mod outputs;
 mod player;
 mod ready;
+mod resume;
 mod roster;
 mod social;
 mod society;
@@ -25,6 +26,7 @@ use tokio::time::Instant;
 pub(crate) use handle::{Seat, ZoneHandle};
 pub(crate) use handoff::{Traveller, hand_over};
 pub(crate) use metrics::Metrics;
+pub(crate) use resume::Comeback;
 pub(crate) use roster::{Claim, Roster};
 
 use crate::base::{EntityId, EntityMap};
@@ -188,26 +190,26 @@ impl Zone {
             let (mut first_mail, mut errand) = (None, None);
             let was_empty = self.players.is_empty();
             tokio::select! {
-                            biased;
-                            () = &mut stop, if !self.stopping => {
-                                self.stopping = true;
-                                self.players.iter().for_each(|(_, player)| player.bell.ring());
-                            }
-                            Some(done) = self.errands.join_next() => errand = done.ok(),
-                            mail = &mut next_mail => {
-                                first_mail = mail.ok();
-                                next_mail = mailbox.recv_async();
-                            }
-                            () = std::future::ready(()), if self.tick_started.is_some() => {}
-            () = ready.changed() => {}
-                            () = &mut next_tick, if !was_empty => {}
+                biased;
+                () = &mut stop, if !self.stopping => {
+                    self.stopping = true;
+                    self.players.iter().for_each(|(_, player)| player.bell.ring());
+                }
+                Some(done) = self.errands.join_next() => errand = done.ok(),
+                mail = &mut next_mail => {
+                    first_mail = mail.ok();
+                    next_mail = mailbox.recv_async();
+                }
+                () = std::future::ready(()), if self.tick_started.is_some() => {}
+                () = ready.changed() => {}
+                () = &mut next_tick, if !was_empty => {}
                 () = &mut closing_time, if was_empty && self.handle.layer != 0 => {
                     if self.errands.is_empty() && self.services.layers.retire(&self.handle) {
                         return;
                     }
                     closing_time.as_mut().reset(Instant::now() + CLOSE_RETRY);
                 }
-                        }
+            }
             self.now = Instant::now();
             self.game.set_time(now_ms());
 
@@ -253,13 +255,15 @@ impl Zone {
         self.relay_shouts();
         self.replicator.prepare(&self.game.world);
         for (id, player) in self.players.iter_mut() {
-            self.replicator.update(
-                &self.game.world,
-                id,
-                &mut player.view,
-                player.connection.outbox(),
-            );
-            if !player.connection.outbox().is_empty() {
+            let (world, connection) = (&self.game.world, &mut player.connection);
+            if !connection.is_dropped() {
+                self.replicator.update(world, id, &mut player.view, connection.outbox());
+            }
+            if let Some(max_bytes) = connection.datagram_bytes() {
+                let send = |frame: &[u8]| connection.send_datagram(frame);
+                self.replicator.send_datagrams(world, &mut player.view, max_bytes, send);
+            }
+            if !connection.outbox().is_empty() {
                 self.unwritten.push_back(id);
             }
             if player.has_deadline_by(self.now) {

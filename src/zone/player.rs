@@ -16,7 +16,7 @@ use crate::game::Game;
 use crate::items::Receipt;
 use crate::net::{Connection, End};
 use crate::replication::View;
-use crate::store::{Pending, Saved};
+use crate::store::{Pending, Saved, now_ms};
 
 /// Beyond this, requests wait in the socket, which slows their sender down.
 const MAX_WAITING_REQUESTS: usize = 32;
@@ -57,6 +57,23 @@ impl Player {
         (self.transaction, self.transaction_due) = (Some(pending), Some(due));
     }
 
+    pub(super) fn is_logging_out(&self) -> bool {
+        matches!(self.exit, Some(Exit::Logout(_)))
+    }
+
+    pub(super) fn expect_input_by(&mut self, due: Instant) {
+        self.idle_due = due;
+    }
+
+    /// Takes the connection away, with the ids of the requests that it will get no reply to.
+    pub(super) fn detach(&mut self) -> (Connection, Vec<u32>) {
+        self.input_end = None;
+        (
+            self.connection.detach(),
+            self.waiting.drain(..).map(|(request_id, _)| request_id).collect(),
+        )
+    }
+
     pub(super) fn flush(&mut self) -> Result<(), End> {
         match self.connection.poll_flush(&mut Context::from_waker(&self.bell.waker)) {
             Poll::Ready(result) => result,
@@ -65,9 +82,16 @@ impl Player {
     }
 }
 
+pub(super) fn new_view(connection: &Connection, id: EntityId, visit: u32) -> View {
+    match connection.datagram_bytes() {
+        Some(_) => View::with_datagrams(id, visit),
+        None => View::new(id),
+    }
+}
+
 impl Zone {
     pub(super) fn new_player(
-        &self,
+        &mut self,
         id: EntityId,
         connection: Connection,
         claim: Claim,
@@ -77,10 +101,12 @@ impl Zone {
         let bell = Bell::new(&self.ready, id);
         claim.wake_with(&bell.waker);
         bell.ring();
+        let grace = self.services.content.settings.resume.grace();
+        let patience = if connection.is_dropped() { grace } else { self.idle_limit };
         Player {
+            view: new_view(&connection, id, self.game.character_mut(id).visit),
             connection,
             bell,
-            view: View::new(id),
             claim,
             seat,
             waiting,
@@ -91,7 +117,7 @@ impl Zone {
             transaction_due: None,
             // Arriving is a change worth saving at once.
             save_due: self.now,
-            idle_due: self.now + self.idle_limit,
+            idle_due: self.now + patience,
         }
     }
 
@@ -99,16 +125,17 @@ impl Zone {
     pub(super) fn serve(&mut self, id: EntityId) {
         let Some(player) = self.players.get(id) else { return };
         player.bell.answer();
-        self.collect_post(id);
         if let Some(why) = self.reason_to_close(id) {
             self.log_out(id, why.into());
         }
+        self.collect_post(id);
         self.follow_transaction(id);
+        self.take_comeback(id);
         self.follow_saves(id);
         self.handle_requests(id);
         self.carry_out_outputs();
         if let Err(end) = self.players[id].flush() {
-            self.log_out(id, end);
+            self.lose_connection(id, end);
         }
 
         match &self.players[id].exit {
@@ -123,7 +150,8 @@ impl Zone {
     /// The player leaves once no transaction is in flight. The first reason stands.
     pub(super) fn log_out(&mut self, id: EntityId, end: End) {
         let player = &mut self.players[id];
-        if !matches!(player.exit, Some(Exit::Logout(_))) {
+        if !player.is_logging_out() {
+            player.claim.leave_the_game();
             player.exit = Some(Exit::Logout(end));
             player.bell.ring();
             self.game.freeze(id);
@@ -159,6 +187,9 @@ impl Zone {
     fn follow_saves(&mut self, id: EntityId) {
         let player = &mut self.players[id];
         if player.save_due <= self.now && player.save.is_none() && self.game.is_settled(id) {
+            let token_ms = self.services.content.settings.resume.token_ms();
+            let next_save_ms = now_ms() + self.save_interval.as_millis() as u64;
+            self.game.character_mut(id).keep_resumable(next_save_ms + token_ms, token_ms);
             player.save_due = self.now + self.save_interval;
             match self.game.save(id).map(|save| self.services.store.save(save)).transpose() {
                 Ok(pending) => player.save = pending,
@@ -190,10 +221,9 @@ impl Zone {
                 continue;
             }
             if let Some(end) = player.input_end.take_if(|_| may_start) {
-                return self.log_out(id, end);
+                return self.lose_connection(id, end);
             }
-            let is_leaving = matches!(player.exit, Some(Exit::Logout(_)));
-            if is_leaving
+            if player.is_logging_out()
                 || player.input_end.is_some()
                 || player.waiting.len() == MAX_WAITING_REQUESTS
             {
@@ -206,6 +236,7 @@ impl Zone {
             };
             player.idle_due = self.now + self.idle_limit;
             match received {
+                Ok((0, Ok(message))) if player.view.absorbs(&message) => {}
                 Ok((request_id, Ok(message))) if Game::is_immediate(&message) => {
                     self.game.handle(id, request_id, message)
                 }
@@ -213,7 +244,7 @@ impl Zone {
                 Ok((request_id, Err(refusal))) => {
                     player.connection.send(request_id, &refusal.to_wire())
                 }
-                Err(End::Lost) => return self.log_out(id, End::Lost),
+                Err(End::Lost) => return self.lose_connection(id, End::Lost),
                 Err(end) => player.input_end = Some(end),
             }
         }

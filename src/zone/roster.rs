@@ -12,6 +12,8 @@ use dashmap::DashMap;
 use tokio::sync::OwnedMutexGuard;
 
 use super::handle::Group;
+use super::handoff::Parcel;
+use super::resume::Comeback;
 use super::society::Society;
 use crate::base::{CharacterId, ErrorCode, Refusal, ZoneId};
 use crate::items::Inventory;
@@ -34,12 +36,16 @@ struct Presence {
     turn: Arc<tokio::sync::Mutex<()>>,
     newest_login: AtomicU64,
     has_post: AtomicBool,
+    has_comeback: AtomicBool,
     desk: Mutex<Desk>,
 }
 
 #[derive(Default)]
 struct Desk {
+    /// Set while the newest login is in the game.
     waker: Option<Waker>,
+    /// A new connection for the login of this epoch.
+    comeback: Option<(u64, Parcel<Comeback>)>,
     /// The zone and layer that it is in, or is going to.
     place: Option<(ZoneId, u32)>,
     post: Post,
@@ -69,6 +75,12 @@ pub(crate) struct Claim {
     presence: Arc<Presence>,
     // Last, so that `presence` has been dropped when this looks for other holders.
     entry: Entry,
+}
+
+impl Drop for Claim {
+    fn drop(&mut self) {
+        self.leave_the_game();
+    }
 }
 
 struct Entry(Arc<Roster>, CharacterId);
@@ -119,6 +131,16 @@ impl Roster {
                 post.inventory = Some(inventory);
             }
         });
+    }
+
+    /// Drops the parcel at once unless the character is in the game.
+    pub(super) fn offer_comeback(&self, id: CharacterId, epoch: u64, parcel: Parcel<Comeback>) {
+        let Some(presence) = self.present.get(&id) else { return };
+        let mut desk = presence.desk();
+        let Some(waker) = desk.waker.clone() else { return };
+        desk.comeback = Some((epoch, parcel));
+        presence.has_comeback.store(true, Ordering::Release);
+        waker.wake();
     }
 
     pub(super) fn send(&self, to: CharacterId, frame: &[u8]) {
@@ -189,16 +211,29 @@ impl Claim {
         }
     }
 
+    /// From now on, a client that resumes is sent to load the character again.
+    pub(super) fn leave_the_game(&self) {
+        let mut desk = self.presence.desk();
+        if !self.is_evicted() {
+            (desk.waker, desk.comeback) = (None, None);
+        }
+    }
+
+    pub(super) fn take_comeback(&self) -> Option<(u64, Parcel<Comeback>)> {
+        self.take_flag(&self.presence.has_comeback).then(|| self.presence.desk().comeback.take())?
+    }
+
     pub(super) fn set_place(&self, zone: ZoneId, layer: u32) {
         self.presence.desk().place = Some((zone, layer));
     }
 
-    /// An evicted login leaves the post for the new one.
     pub(super) fn take_post(&self) -> Option<Post> {
-        let flag = &self.presence.has_post;
-        let is_there = flag.load(Ordering::Acquire)
-            && !self.is_evicted()
-            && flag.swap(false, Ordering::AcqRel);
-        is_there.then(|| std::mem::take(&mut self.presence.desk().post))
+        self.take_flag(&self.presence.has_post)
+            .then(|| std::mem::take(&mut self.presence.desk().post))
+    }
+
+    /// An evicted login leaves what has come for the new one.
+    fn take_flag(&self, flag: &AtomicBool) -> bool {
+        flag.load(Ordering::Acquire) && !self.is_evicted() && flag.swap(false, Ordering::AcqRel)
     }
 }

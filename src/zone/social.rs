@@ -30,6 +30,14 @@ impl Zone {
         }
     }
 
+    /// For a client that knows of no party yet.
+    pub(super) fn tell_of_party(&mut self, id: EntityId) {
+        let party = self.look_up_party(id);
+        if !party.members.is_empty() {
+            self.players[id].connection.send(0, &party);
+        }
+    }
+
     /// Tells the game of the player's party, and returns it.
     pub(super) fn look_up_party(&mut self, id: EntityId) -> SParty {
         let roster = &self.services.roster;

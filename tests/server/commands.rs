@@ -24,11 +24,7 @@ async fn with_no_config_it_serves_the_demo_world_from_the_working_folder() {
     assert!(bag(&client).iter().all(|&(slot, ..)| slot < 20));
     client.move_to(39.0, 15.0).unwrap();
     client.wait_until(|mirror| mirror.zone().zone == "forest").await.unwrap();
-    assert!(
-        http(process.endpoints["http"], "GET /")
-            .await
-            .contains(&process.endpoints["game"].port().to_string())
-    );
+    assert!(http(process.endpoints["http"], "GET /").await.contains("<canvas"));
 
     assert!(process.signal("TERM").await.success());
     let files: Vec<_> =

@@ -2,6 +2,7 @@
 
 use std::net::SocketAddr;
 use std::process::{ExitStatus, Output, Stdio};
+use std::sync::{Arc, Mutex};
 
 use diesel::connection::SimpleConnection;
 use diesel::prelude::*;
@@ -42,32 +43,51 @@ pub(crate) struct Process {
     pub(crate) child: Child,
     /// By the endpoint's name in the log.
     pub(crate) endpoints: std::collections::BTreeMap<String, SocketAddr>,
+    pub(crate) pin: String,
+    log: Arc<Mutex<Vec<Value>>>,
 }
 
 impl Process {
+    /// On free loopback ports, except for the addresses that `command` names.
     pub(crate) async fn start(mut command: Command) -> Self {
-        let flags = ["--listen", "127.0.0.1:0", "--admin", "127.0.0.1:0", "--log-format", "json"];
-        let mut child = command.args(flags).stderr(Stdio::piped()).spawn().unwrap();
-        let mut log = BufReader::new(child.stderr.take().unwrap()).lines();
-        let mut endpoints = std::collections::BTreeMap::new();
-        loop {
-            let line = log.next_line().await.unwrap().expect("the server did not start");
-            let entry: Value = serde_json::from_str(&line).unwrap_or_else(|_| panic!("{line}"));
-            assert_ne!(entry["level"], "ERROR", "{line}");
-            match (entry["endpoint"].as_str(), entry["address"].as_str()) {
-                (Some(name), Some(address)) => {
-                    endpoints.insert(name.into(), address.parse().unwrap());
-                }
-                (None, Some(_)) => break,
-                _ => {}
+        for flag in ["--listen", "--http", "--admin"] {
+            if !command.as_std().get_args().any(|argument| argument == flag) {
+                command.args([flag, "127.0.0.1:0"]);
             }
         }
+        command.args(["--log-format", "json"]).stdout(Stdio::null()).stderr(Stdio::piped());
+        let mut child = command.spawn().unwrap();
+        let mut lines = BufReader::new(child.stderr.take().unwrap()).lines();
+        let (mut endpoints, log) =
+            (std::collections::BTreeMap::new(), Arc::<Mutex<Vec<_>>>::default());
+        let pin = loop {
+            let line = lines.next_line().await.unwrap().expect("the server did not start");
+            let entry: Value = serde_json::from_str(&line).unwrap_or_else(|_| panic!("{line}"));
+            assert_ne!(entry["level"], "ERROR", "{line}");
+            log.lock().unwrap().push(entry.clone());
+            match (entry["endpoint"].as_str(), entry["address"].as_str(), entry["pin"].as_str()) {
+                (Some(name), Some(address), _) => {
+                    endpoints.insert(name.into(), address.parse().unwrap());
+                }
+                (.., Some(pin)) => break pin.to_owned(),
+                _ => {}
+            }
+        };
+        let shared = log.clone();
         tokio::spawn(async move {
-            while let Ok(Some(line)) = log.next_line().await {
+            while let Ok(Some(line)) = lines.next_line().await {
                 println!("server: {line}");
+                shared.lock().unwrap().extend(serde_json::from_str::<Value>(&line));
             }
         });
-        Self { child, endpoints }
+        Self { child, endpoints, pin, log }
+    }
+
+    /// The entries of the log so far whose message has these words.
+    pub(crate) fn logged(&self, words: &str) -> Vec<Value> {
+        let has_words =
+            |entry: &&Value| entry["message"].as_str().is_some_and(|text| text.contains(words));
+        self.log.lock().unwrap().iter().filter(has_words).cloned().collect()
     }
 
     pub(crate) async fn signal(&mut self, name: &str) -> ExitStatus {
@@ -133,6 +153,22 @@ impl Server {
     pub(crate) async fn crash_and_restart(&mut self) {
         self.process.child.kill().await.ok();
         self.process = self.twin().await;
+    }
+
+    /// A new start on the ports of the process that has ended, so that its clients can resume.
+    pub(crate) async fn restart_in_place(&mut self) {
+        let [game, http] = ["game", "http"].map(|name| self.process.endpoints[name].to_string());
+        let mut command = zoneline(&self.arguments());
+        command.args(["--listen", &game, "--http", &http]);
+        self.process = Process::start(command).await;
+    }
+
+    pub(crate) fn route(&self, transport: Transport) -> Route {
+        let is_http = matches!(transport, Transport::Ws | Transport::Wss | Transport::Json);
+        let address = self.process.endpoints[if is_http { "http" } else { "game" }];
+        let certificate =
+            self.sql().value("value", "secrets WHERE name = 'development_certificate'");
+        Route { transport, address, certificate }
     }
 
     pub(crate) fn address(&self) -> SocketAddr {

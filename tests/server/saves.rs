@@ -56,7 +56,7 @@ async fn i3_a_login_waits_for_the_last_save(backend: Backend) {
     drop(older.call(using(&older, 0)));
     position(&older).await;
     drop(older);
-    let entering = newer.call(CEnterGameReq { character_name: "Ann".into(), create: false });
+    let entering = newer.call(CEnterGameReq { character_name: "Ann".into(), ..Default::default() });
     drop(writes_held);
     assert!(entering.await.unwrap().success);
     assert_near(position(&newer).await, [4.0, 9.0]);
@@ -82,7 +82,7 @@ async fn i4_a_disconnect_or_a_shutdown_during_the_load_changes_no_row() {
     // The first request occupies the worker, and the others stay in the queue.
     let writes_held = server.hold_writes();
     for client in &clients {
-        drop(client.call(CEnterGameReq { character_name: "Ann".into(), create: false }));
+        drop(client.call(CEnterGameReq { character_name: "Ann".into(), ..Default::default() }));
     }
     server.await_queue(2).await;
     let staying = clients.pop().unwrap();

@@ -1,5 +1,3 @@
-use tokio::io::AsyncWriteExt;
-
 use crate::harness::*;
 
 async fn await_players(server: &Server, count: u64) {
@@ -27,8 +25,8 @@ async fn t6_each_way_of_leaving_shows_as_exactly_one_removal() {
         let mut leaver = Some(Raw::player(server.address(), way).await);
         let id = entity_named(&observer, way).await;
         match (way, &mut leaver) {
-            ("Close", Some(raw)) => raw.stream.shutdown().await.unwrap(),
-            ("Reset", _) => leaver.take().unwrap().stream.set_zero_linger().unwrap(),
+            ("Close", Some(raw)) => raw.finish().await,
+            ("Reset", _) => leaver.take().unwrap().reset(),
             ("Kick", _) => {
                 let newer = logged_in(server.address(), way).await;
                 newer.call(CCharacterDeleteReq { character_name: way.into() }).await.unwrap();
@@ -59,14 +57,16 @@ async fn t6_each_way_of_leaving_shows_as_exactly_one_removal() {
     assert_eq!(removed, expected);
 }
 
-#[tokio::test]
-async fn l1_a_client_that_stops_reading_is_dropped_and_the_zone_goes_on() {
+on_every_transport!(l1_a_client_that_stops_reading_is_dropped_and_the_zone_goes_on);
+
+async fn l1_a_client_that_stops_reading_is_dropped_and_the_zone_goes_on(transport: Transport) {
     let server = Server::start("limits = { send_backlog_bytes = 65536, idle_seconds = 600 }").await;
-    let (ann, mut deaf) = (server.player("Ann").await, Raw::player(server.address(), "Deaf").await);
+    let (ann, mut deaf) =
+        (server.player("Ann").await, Raw::player(server.route(transport), "Deaf").await);
     let id = entity_named(&ann, "Deaf").await;
     let requests = Raw::encode(9, &CCatalogReq {}).repeat(1000);
     let mut rounds = 0;
-    while deaf.stream.write_all(&requests).await.is_ok() {
+    while deaf.try_write(&requests).await.is_some() {
         // The replies to this many would be some 200 MB.
         rounds += 1;
         assert!(rounds < 1000, "the server keeps the replies of a client that does not read");

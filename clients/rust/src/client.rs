@@ -3,49 +3,55 @@
 use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
-use tokio::net::{TcpStream, ToSocketAddrs};
 use tokio::sync::oneshot;
-use tokio::task::AbortHandle;
 use tokio::time::{Instant, timeout, timeout_at};
+use zoneline_proto::frame::Frame;
 use zoneline_proto::{
-    CEnterGameReq, CInventorySnapshotReq, CLoginReq, CMoveToInput, CSteerInput, Framed, Operation,
+    CEnterGameReq, CInventorySnapshotReq, CLoginReq, CLogoutReq, CPingReq, Operation,
     PROTOCOL_VERSION, Request, SInventoryOperationResult,
 };
 
+use crate::calls::{check_reply, decode};
+use crate::endpoint::Endpoint;
 use crate::link::Link;
-use crate::{Error, Events, Mirror};
+use crate::timeline::Intent;
+use crate::wire::Wire;
+use crate::{Error, Events, Mirror, Options};
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(10);
 
-/// A connection to a world. Clones share it, and it closes when the last one is dropped.
+/// A session with a world, which outlasts a dropped connection. Clones share it, and it logs out
+/// when the last one is dropped.
 #[derive(Clone)]
 pub struct Client {
-    connection: Arc<Connection>,
+    owner: Arc<Owner>,
     timeout: Duration,
 }
 
-struct Connection {
-    link: Arc<Link>,
-    task: AbortHandle,
-}
+struct Owner(Arc<Link>);
 
-impl Drop for Connection {
+impl Drop for Owner {
     fn drop(&mut self) {
-        self.link.end(Error::Closed);
-        self.task.abort();
+        self.0.abandon();
     }
 }
 
 impl Client {
     /// Connects to any of a world's endpoints. Needs a tokio runtime.
-    pub async fn connect(address: impl ToSocketAddrs) -> Result<Self, Error> {
-        let stream = timeout(DEFAULT_TIMEOUT, TcpStream::connect(address))
-            .await
-            .map_err(|_| Error::Timeout)??;
-        stream.set_nodelay(true)?;
-        let link = Arc::new(Link::new(stream));
-        let task = tokio::spawn(link.clone().run()).abort_handle();
-        Ok(Self { connection: Arc::new(Connection { link, task }), timeout: DEFAULT_TIMEOUT })
+    ///
+    /// `url` is `host:port` for TCP, or starts with `tcp://`, `tls://`, `ws://`, `wss://` or
+    /// `quic://`. To accept one certificate alone, add `#pin=` and its SHA-256 in hex.
+    pub async fn connect(url: impl ToString) -> Result<Self, Error> {
+        Self::connect_with(url, Options::default()).await
+    }
+
+    /// As [`Client::connect`], with other options.
+    pub async fn connect_with(url: impl ToString, options: Options) -> Result<Self, Error> {
+        let endpoint = Endpoint::parse(&url.to_string())?;
+        let opening = Box::pin(Wire::open(&endpoint, options.roots_pem.as_deref()));
+        let wire = timeout(DEFAULT_TIMEOUT, opening).await.map_err(|_| Error::Timeout)??;
+        let owner = Arc::new(Owner(Link::start(wire, endpoint, options)));
+        Ok(Self { owner, timeout: DEFAULT_TIMEOUT })
     }
 
     /// A handle to the same connection whose calls and waits give up after `timeout`, not 10 s.
@@ -55,22 +61,23 @@ impl Client {
     }
 
     /// Sends `request` now, and completes once: with its reply, `S_Error`, a timeout or the end of
-    /// the connection. The mirror already includes the reply, also one that comes too late.
+    /// the session. The mirror already includes the reply, also one that comes too late.
+    ///
+    /// Through a dropped connection, operations and plain reads are sent again by themselves.
     pub fn call<R: Request>(
         &self,
         request: R,
     ) -> impl Future<Output = Result<R::Reply, Error>> + Send + use<R> {
-        let deadline = self.deadline();
-        let (sender, reply) = oneshot::channel();
-        let sent =
-            self.connection.link.send_request(&request, move |result| drop(sender.send(result)));
-        async move {
-            sent?;
-            timeout_at(deadline, reply)
-                .await
-                .map_err(|_| Error::Timeout)?
-                .unwrap_or(Err(Error::Closed))
-        }
+        self.send(R::OPCODE, &request.encode_to_vec(), decode)
+    }
+
+    /// As [`Client::call`], for a message that is already encoded. Returns the reply's opcode and body.
+    pub fn call_encoded(
+        &self,
+        opcode: u16,
+        body: &[u8],
+    ) -> impl Future<Output = Result<(u16, Vec<u8>), Error>> + Send + use<> {
+        self.send(opcode, body, |reply| Ok((reply.opcode, reply.body.to_vec())))
     }
 
     /// Gives an operation a new id and the mirror's revision. To retry it, send a clone.
@@ -121,28 +128,36 @@ impl Client {
 
     /// Enters the world, and returns the character's id once the mirror has its zone and bag.
     pub async fn enter(&self, character: &str, create: bool) -> Result<u64, Error> {
-        let entered = self.call(CEnterGameReq { character_name: character.into(), create }).await?;
+        let resumable = !self.link().options.resume_for.is_zero();
+        let request = CEnterGameReq { character_name: character.into(), create, resumable };
+        let entered = self.call(request).await?;
         if !entered.success {
             return Err(Error::refused(entered.code, entered.message));
         }
-        self.call(CInventorySnapshotReq {}).await?;
+        // The ping tells prediction the round trip.
+        tokio::try_join!(self.call(CInventorySnapshotReq {}), self.call(CPingReq {}))?;
         Ok(entered.character_id)
+    }
+
+    /// Leaves the game at once, and ends the session.
+    pub async fn logout(&self) -> Result<(), Error> {
+        self.call(CLogoutReq {}).await.map(drop)
     }
 
     /// Walks in a direction, at a share of full speed, turning by `turn_rate` radians a second.
     /// Returns the input's sequence number.
     pub fn steer(&self, heading: f32, throttle: f32, turn_rate: f32) -> Result<u32, Error> {
-        self.input(|sequence, visit| CSteerInput { sequence, visit, heading, throttle, turn_rate })
+        self.link().state().send_input(Intent::Steer { heading, throttle, turn_rate })
     }
 
     /// Walks in a line to a point. Returns the input's sequence number.
     pub fn move_to(&self, x: f32, y: f32) -> Result<u32, Error> {
-        self.input(|sequence, visit| CMoveToInput { sequence, visit, x, y })
+        self.link().state().send_input(Intent::MoveTo([x, y]))
     }
 
     /// Reads the mirror. `read` must not use this client, which is locked meanwhile.
     pub fn mirror<T>(&self, read: impl FnOnce(&Mirror) -> T) -> T {
-        read(&self.connection.link.state().mirror)
+        read(&self.link().state().mirror)
     }
 
     /// Waits until the mirror meets `condition`, which must not use this client.
@@ -150,7 +165,7 @@ impl Client {
         &self,
         mut condition: impl FnMut(&Mirror) -> bool,
     ) -> Result<(), Error> {
-        let (link, deadline) = (&self.connection.link, self.deadline());
+        let (link, deadline) = (self.link(), self.deadline());
         loop {
             let changed = link.changed.notified();
             {
@@ -166,10 +181,10 @@ impl Client {
 
     /// The pushes from now on.
     pub fn events(&self) -> Events {
-        Events(self.connection.link.state().subscribe())
+        Events(self.link().state().subscribe())
     }
 
-    /// Waits, with no timeout, for the connection to end, and returns why it did.
+    /// Waits, with no timeout, for the session to end, and returns why it did.
     pub async fn closed(&self) -> Error {
         loop {
             match self.wait_until(|_| false).await {
@@ -183,12 +198,39 @@ impl Client {
     /// has arrived; from then on nothing is read but here, and while a call is open.
     #[doc(hidden)]
     pub fn catch_up(&self) {
-        self.connection.link.catch_up();
+        self.link().catch_up();
     }
 
     /// How many bytes the server has sent.
     pub fn bytes_received(&self) -> u64 {
-        self.connection.link.state().bytes_received
+        self.link().state().bytes_received
+    }
+
+    /// How many times the session has been resumed after a dropped connection.
+    pub fn resumes(&self) -> u64 {
+        self.link().state().resumes
+    }
+
+    pub(crate) fn link(&self) -> &Link {
+        &self.owner.0
+    }
+
+    fn send<T: Send + 'static>(
+        &self,
+        opcode: u16,
+        body: &[u8],
+        read: fn(Frame<'_>) -> Result<T, Error>,
+    ) -> impl Future<Output = Result<T, Error>> + Send + use<T> {
+        let (deadline, (sender, reply)) = (self.deadline(), oneshot::channel());
+        let complete = Box::new(move |reply: Result<Frame<'_>, Error>| {
+            let _ = sender.send(reply.and_then(check_reply).and_then(read));
+        });
+        let sent = self.link().state().send_request((opcode, body), deadline, complete);
+        async move {
+            sent?;
+            let reply = timeout_at(deadline, reply).await.map_err(|_| Error::Timeout)?;
+            reply.unwrap_or(Err(Error::Closed))
+        }
     }
 
     fn deadline(&self) -> Instant {
@@ -199,16 +241,6 @@ impl Client {
     async fn log_in(&self, request: CLoginReq) -> Result<(), Error> {
         let reply = self.call(CLoginReq { protocol_version: PROTOCOL_VERSION, ..request }).await?;
         if reply.success { Ok(()) } else { Err(Error::refused(reply.code, reply.message)) }
-    }
-
-    fn input<M: Framed>(&self, build: impl FnOnce(u32, u32) -> M) -> Result<u32, Error> {
-        let mut sequence = 0;
-        self.connection.link.send_input(|state| {
-            state.input_sequence = state.input_sequence.checked_add(1).unwrap_or(1);
-            sequence = state.input_sequence;
-            build(sequence, state.mirror.zone().visit)
-        })?;
-        Ok(sequence)
     }
 }
 

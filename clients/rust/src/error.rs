@@ -21,6 +21,13 @@ pub enum Error {
     /// No reply came in time. The request may still take effect.
     #[error("no reply in time")]
     Timeout,
+    /// The connection dropped with this call under way, and it is not one that can be repeated.
+    /// It may have taken effect. The client is resuming.
+    #[error("the connection dropped before the reply")]
+    Interrupted,
+    /// A URL, an option or a message cannot be used. Nothing was sent.
+    #[error("{0}")]
+    Invalid(String),
     /// Too many calls or bytes are outstanding. Nothing was sent.
     #[error("too much is waiting to be sent or answered")]
     Overloaded,
@@ -42,6 +49,11 @@ impl Error {
             Self::Refused { code, .. } => Some(*code),
             _ => None,
         }
+    }
+
+    /// The inventory had changed, so the operation was refused. The mirror now has the new one.
+    pub fn is_stale(&self) -> bool {
+        self.code() == Some(ErrorCode::RevisionMismatch)
     }
 
     pub(crate) fn refused(code: i32, message: String) -> Self {

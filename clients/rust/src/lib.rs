@@ -20,13 +20,22 @@
 
 mod calls;
 mod client;
+mod endpoint;
 mod error;
 mod events;
 mod link;
 mod mirror;
+mod options;
+mod resume;
+mod scene;
+mod state;
+mod timeline;
+mod wire;
 
 pub use client::{Client, new_request_id};
 pub use error::Error;
 pub use events::{Event, Events};
 pub use mirror::Mirror;
+pub use options::Options;
+pub use scene::{Pose, Scene};
 pub use zoneline_proto as proto;

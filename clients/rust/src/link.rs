@@ -1,174 +1,58 @@
-//! The socket, and the task that reads it.
+//! The task that drives the connection: it reads, notices silence, and resumes.
 
 use std::future::poll_fn;
-use std::io::ErrorKind;
-use std::mem::MaybeUninit;
-use std::pin::Pin;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use std::task::{Context, Poll, Waker, ready};
+use std::task::{Context, Poll, Waker};
 use std::time::Duration;
 
-use tokio::io::{AsyncRead, ReadBuf};
-use tokio::net::TcpStream;
-use tokio::net::tcp::{OwnedReadHalf, OwnedWriteHalf};
-use tokio::sync::{Notify, broadcast};
-use zoneline_proto::frame::{self, Frame};
-use zoneline_proto::{CPingReq, Framed, Request, ServerMessage};
+use tokio::sync::Notify;
+use tokio::time::{Instant, MissedTickBehavior, interval_at, sleep, timeout};
+use zoneline_proto::{CLogoutReq, CPingReq, Framed};
 
-use crate::calls::Calls;
-use crate::{Error, Mirror};
+use crate::endpoint::Endpoint;
+use crate::state::{Session, State};
+use crate::wire::Wire;
+use crate::{Error, Event, Options, resume};
 
-const MAX_FRAME_BYTES: usize = 64 << 20;
-const MAX_UNSENT_BYTES: usize = 1 << 20;
-const READ_BYTES: usize = 32_768;
-const EVENT_BACKLOG: usize = 1024;
-/// Well under the server's default idle limit.
-const KEEPALIVE_INTERVAL: Duration = Duration::from_secs(10);
+const CHECK_INTERVAL: Duration = Duration::from_secs(1);
+const SILENT_CHECKS_TO_PING: u32 = 2;
+const SILENT_CHECKS_TO_GIVE_UP: u32 = 7;
+/// Keeps the round trip known, and the connection well under the server's default idle limit.
+const PING_INTERVAL: Duration = Duration::from_secs(10);
+const INPUT_REPEAT_INTERVAL: Duration = Duration::from_millis(50);
+const FAREWELL_TIMEOUT: Duration = Duration::from_secs(2);
 
 pub(crate) struct Link {
     state: Mutex<State>,
-    writer: OwnedWriteHalf,
-    write_blocked: Notify,
+    pub(crate) options: Options,
     /// Signalled after each read, and at the end.
     pub(crate) changed: Notify,
-}
-
-pub(crate) struct State {
-    pub(crate) mirror: Mirror,
-    pub(crate) end: Option<Error>,
-    pub(crate) bytes_received: u64,
-    pub(crate) input_sequence: u32,
-    calls: Calls,
-    reader: OwnedReadHalf,
-    read_task: Waker,
-    reads_on_demand: bool,
-    inbox: Vec<u8>,
-    unsent: Vec<u8>,
-    sent_lately: bool,
-    events: Option<broadcast::Sender<Arc<ServerMessage>>>,
-}
-
-impl State {
-    pub(crate) fn subscribe(&mut self) -> broadcast::Receiver<Arc<ServerMessage>> {
-        if self.end.is_some() {
-            return broadcast::channel(1).1;
-        }
-        self.events.get_or_insert_with(|| broadcast::Sender::new(EVENT_BACKLOG)).subscribe()
-    }
-
-    fn check_open(&self) -> Result<(), Error> {
-        match &self.end {
-            Some(end) => Err(end.clone()),
-            None if self.unsent.len() > MAX_UNSENT_BYTES => Err(Error::Overloaded),
-            None => Ok(()),
-        }
-    }
-
-    fn receive(&mut self, frame: Frame<'_>) -> Result<(), Error> {
-        let message = ServerMessage::decode(frame.opcode, frame.body);
-        let message = message.map_err(|error| Error::Protocol(error.to_string()))?;
-        message.iter().try_for_each(|message| self.mirror.apply(message))?;
-        match (frame.request_id, message, &self.events) {
-            (1.., ..) => self.calls.complete(frame)?,
-            (0, Some(ServerMessage::Error(error)), _) if error.closing => return Err(error.into()),
-            (0, Some(push), Some(events)) => drop(events.send(Arc::new(push))),
-            _ => {}
-        }
-        Ok(())
-    }
+    abandoned: Notify,
 }
 
 impl Link {
-    pub(crate) fn new(stream: TcpStream) -> Self {
-        let (reader, writer) = stream.into_split();
-        let state = State {
-            mirror: Mirror::default(),
-            end: None,
-            bytes_received: 0,
-            input_sequence: 0,
-            calls: Calls::default(),
-            reader,
-            read_task: Waker::noop().clone(),
-            reads_on_demand: false,
-            inbox: Vec::new(),
-            unsent: Vec::new(),
-            sent_lately: false,
-            events: None,
-        };
-        Self {
-            state: Mutex::new(state),
-            writer,
-
-            write_blocked: Notify::new(),
-            changed: Notify::new(),
-        }
+    pub(crate) fn start(wire: Wire, endpoint: Endpoint, options: Options) -> Arc<Self> {
+        let (changed, abandoned) = (Notify::new(), Notify::new());
+        let link =
+            Arc::new(Self { state: Mutex::new(State::new(wire)), options, changed, abandoned });
+        tokio::spawn(link.clone().run(endpoint));
+        link
     }
 
     pub(crate) fn state(&self) -> MutexGuard<'_, State> {
         self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    pub(crate) fn send_input<M: Framed>(
-        &self,
-        build: impl FnOnce(&mut State) -> M,
-    ) -> Result<(), Error> {
-        let state = &mut *self.state();
-        state.check_open()?;
-        let input = build(state);
-        self.write(state, 0, &input);
-        Ok(())
-    }
-
-    /// Unless this fails, `complete` is called exactly once.
-    pub(crate) fn send_request<R: Request>(
-        &self,
-        request: &R,
-        complete: impl FnOnce(Result<R::Reply, Error>) + Send + 'static,
-    ) -> Result<(), Error> {
-        let state = &mut *self.state();
-        state.check_open()?;
-        let request_id = state.calls.open(complete)?;
-        self.write(state, request_id, request);
-        if state.reads_on_demand {
-            state.read_task.wake_by_ref();
+    /// Nobody holds the client any more. Without a logout, its character would wait for it.
+    pub(crate) fn abandon(&self) {
+        let mut state = self.state();
+        let is_resumable = !std::mem::take(&mut state.session).token.is_empty();
+        if is_resumable {
+            let _ = state.send_request((CLogoutReq::OPCODE, &[]), Instant::now(), Box::new(|_| {}));
+        } else {
+            state.line = None;
         }
-        Ok(())
-    }
-
-    /// The first reason stands.
-    pub(crate) fn end(&self, reason: Error) {
-        let state = &mut *self.state();
-        state.calls.fail_all(state.end.get_or_insert(reason));
-        state.events = None;
-        self.changed.notify_waiters();
-    }
-
-    pub(crate) async fn run(self: Arc<Self>) {
-        let reason = tokio::select! {
-            biased;
-            Err(reason) = self.read() => reason,
-            reason = self.finish_writes() => reason,
-            reason = self.keep_alive() => reason,
-        };
-        self.end(reason);
-    }
-
-    fn write(&self, state: &mut State, request_id: u32, message: &impl Framed) {
-        frame::encode(&mut state.unsent, request_id, message);
-        state.sent_lately = true;
-        self.flush(state);
-    }
-
-    fn flush(&self, state: &mut State) {
-        match self.writer.try_write(&state.unsent) {
-            Ok(count) => drop(state.unsent.drain(..count)),
-            Err(error) if error.kind() == ErrorKind::WouldBlock => {}
-            // The reader meets the failure too, after any last words from the server.
-            Err(_) => state.unsent.clear(),
-        }
-        if !state.unsent.is_empty() {
-            self.write_blocked.notify_one();
-        }
+        self.abandoned.notify_one();
     }
 
     /// Reads now, and from now on only when asked or while a call is open.
@@ -177,70 +61,112 @@ impl Link {
         state.reads_on_demand = true;
         // With a call open, the task is reading, and its waker must stay registered.
         if state.calls.is_empty()
-            && let Poll::Ready(Err(reason)) =
-                self.poll_read(&mut state, &mut Context::from_waker(Waker::noop()))
+            && let Err(reason) = state.read(&mut Context::from_waker(Waker::noop()))
         {
-            drop(state);
-            self.end(reason);
+            (state.line, state.failure) = (None, Some(reason));
+            state.waker.wake_by_ref();
         }
     }
 
-    async fn read(&self) -> Result<(), Error> {
-        loop {
-            poll_fn(|context| {
-                let state = &mut *self.state();
-                state.read_task.clone_from(context.waker());
-                if state.reads_on_demand && state.calls.is_empty() {
-                    return Poll::Pending;
+    async fn run(self: Arc<Self>, endpoint: Endpoint) {
+        let reason = tokio::select! {
+            reason = self.keep_session(endpoint) => reason,
+            () = self.abandoned.notified() => {
+                if self.state().line.is_some() {
+                    let _ = timeout(FAREWELL_TIMEOUT, self.drive()).await;
                 }
-                self.poll_read(state, context)
-            })
-            .await?;
-        }
-    }
-
-    fn poll_read(&self, state: &mut State, context: &mut Context<'_>) -> Poll<Result<(), Error>> {
-        let mut space = [MaybeUninit::uninit(); READ_BYTES];
-        let mut chunk = ReadBuf::uninit(&mut space);
-        ready!(Pin::new(&mut state.reader).poll_read(context, &mut chunk))?;
-        if chunk.filled().is_empty() {
-            return Poll::Ready(Err(Error::Closed));
-        }
-        state.bytes_received += chunk.filled().len() as u64;
-        let mut inbox = std::mem::take(&mut state.inbox);
-        inbox.extend_from_slice(chunk.filled());
-        let mut consumed = 0;
-        let parse = |from| {
-            Frame::parse(&inbox[from..], MAX_FRAME_BYTES)
-                .map_err(|error| Error::Protocol(error.to_string()))
+                Error::Closed
+            }
         };
-        while let Some(frame) = parse(consumed)? {
-            consumed += frame.wire_bytes();
-            state.receive(frame)?;
-        }
-        inbox.drain(..consumed);
-        state.inbox = inbox;
+        let state = &mut *self.state();
+        state.calls.fail_all(state.end.insert(reason));
+        (state.line, state.events) = (None, None);
         self.changed.notify_waiters();
-        Poll::Ready(Ok(()))
     }
 
-    async fn finish_writes(&self) -> Error {
+    /// Returns why the session ended.
+    async fn keep_session(&self, first: Endpoint) -> Error {
+        let mut current = first.clone();
         loop {
-            self.write_blocked.notified().await;
-            if let Err(error) = self.writer.writable().await {
-                return error.into();
+            let reason = self.drive().await;
+            let Some(session) = self.disconnect(&reason) else { return reason };
+            let resuming = resume::find_way_back(self, session, [&current, &first], reason);
+            // Boxed, since every client would otherwise carry the room for all its handshakes.
+            match Box::pin(resuming).await {
+                Ok(reached) => current = reached,
+                Err(reason) => return reason,
             }
-            self.flush(&mut self.state());
         }
     }
 
-    async fn keep_alive(&self) -> Error {
-        loop {
-            tokio::time::sleep(KEEPALIVE_INTERVAL).await;
-            let was_quiet = !std::mem::take(&mut self.state().sent_lately);
-            if was_quiet && let Err(error) = self.send_request(&CPingReq {}, drop) {
-                return error;
-            }
+    /// Returns the session, if it can go on.
+    fn disconnect(&self, reason: &Error) -> Option<Session> {
+        let state = &mut *self.state();
+        state.line = None;
+        let session = std::mem::take(&mut state.session);
+        let can_go_on = !session.token.is_empty() || session.redirect.is_some();
+        if !can_go_on || matches!(reason, Error::Protocol(_)) {
+            return None;
         }
+        state.calls.interrupt();
+        if session.redirect.is_none() {
+            state.tell(|| Event::Disconnected(reason.clone()));
+        }
+        Some(session)
+    }
+
+    /// Returns why the connection ended.
+    async fn drive(&self) -> Error {
+        let mut checks = interval_at(Instant::now() + CHECK_INTERVAL, CHECK_INTERVAL);
+        checks.set_missed_tick_behavior(MissedTickBehavior::Delay);
+        let (mut silent_checks, mut bytes_seen) = (0, 0);
+        let mut repeat = std::pin::pin!(sleep(Duration::ZERO));
+        let mut is_repeating = false;
+        poll_fn(|context| {
+            let state = &mut *self.state();
+            state.waker.clone_from(context.waker());
+            if let Some(reason) = state.failure.take() {
+                return Poll::Ready(reason);
+            }
+            if !state.reads_on_demand || !state.calls.is_empty() {
+                let read = state.read(context);
+                if !matches!(read, Ok(false)) {
+                    self.changed.notify_waiters();
+                }
+                if let Err(reason) = read {
+                    return Poll::Ready(reason);
+                }
+            }
+            while checks.poll_tick(context).is_ready() {
+                let was_silent =
+                    std::mem::replace(&mut bytes_seen, state.bytes_received) == bytes_seen;
+                silent_checks = if was_silent { silent_checks + 1 } else { 0 };
+                // Outside the game a ping waits behind the login, and there is nothing to resume.
+                let can_resume = !state.session.token.is_empty();
+                if can_resume && silent_checks >= SILENT_CHECKS_TO_GIVE_UP {
+                    return Poll::Ready(Error::Timeout);
+                }
+                let is_due = (can_resume && silent_checks >= SILENT_CHECKS_TO_PING)
+                    || state.measured_at.elapsed() >= PING_INTERVAL;
+                if is_due && !state.calls.has(CPingReq::OPCODE) {
+                    let _ = state.send_request(
+                        (CPingReq::OPCODE, &[]),
+                        Instant::now(),
+                        Box::new(|_| {}),
+                    );
+                }
+            }
+            let was_repeating = std::mem::replace(&mut is_repeating, state.has_input_to_repeat());
+            if is_repeating && (!was_repeating || repeat.as_mut().poll(context).is_ready()) {
+                if was_repeating {
+                    state.repeat_input();
+                }
+                repeat.as_mut().reset(Instant::now() + INPUT_REPEAT_INTERVAL);
+                context.waker().wake_by_ref();
+            }
+            state.flush();
+            Poll::Pending
+        })
+        .await
     }
 }

@@ -3,11 +3,13 @@
 use std::collections::BTreeMap;
 
 use zoneline_proto::{
-    Entity, QuestState, SCharacterSheet, SInventorySnapshot, SQuest, STrade, SWorldUpdate,
-    SZoneEntered, ServerMessage,
+    Entity, Motion, QuestState, SCharacterSheet, SInventorySnapshot, SMotionUpdate, SQuest, STrade,
+    SWorldUpdate, SZoneEntered, ServerMessage,
 };
 
 use crate::Error;
+
+const MAX_UNCLAIMED_MOTIONS: usize = 65_536;
 
 /// The visible world and the inventory. All is empty until the game is entered.
 #[derive(Debug, Default)]
@@ -18,6 +20,10 @@ pub struct Mirror {
     tick: u64,
     input_ack: u32,
     entities: BTreeMap<u32, Entity>,
+    /// The newest motions from datagrams, which can overtake their entities' appearance.
+    datagram_motions: BTreeMap<u32, Motion>,
+    /// How many zones it has mirrored.
+    pub(crate) entries: u64,
     inventory: SInventorySnapshot,
     trade: Option<STrade>,
     sheet: SCharacterSheet,
@@ -31,7 +37,8 @@ impl Mirror {
         &self.zone
     }
 
-    /// The latest tick that the server has mentioned. The mirror is exact for it.
+    /// The latest tick that the server has mentioned. The mirror is exact for it, but over QUIC
+    /// a motion may be newer, or still on its way.
     pub fn tick(&self) -> u64 {
         self.tick
     }
@@ -101,6 +108,7 @@ impl Mirror {
         match message {
             ServerMessage::ZoneEntered(zone) => self.enter(zone),
             ServerMessage::WorldUpdate(update) => self.update(update)?,
+            ServerMessage::MotionUpdate(update) => self.update_motions(update),
             ServerMessage::PingRes(pong) => self.tick = self.tick.max(pong.tick),
             ServerMessage::InventorySnapshot(snapshot) => self.inventory.clone_from(snapshot),
             ServerMessage::InventoryOperationResult(result) => self.keep(result.snapshot.as_ref()),
@@ -117,6 +125,13 @@ impl Mirror {
         Ok(())
     }
 
+    /// Forgets what a server sends again on resuming only if it still holds.
+    pub(crate) fn forget_session(&mut self) {
+        self.trade = None;
+        self.quests.clear();
+        self.party.clear();
+    }
+
     fn keep(&mut self, snapshot: Option<&SInventorySnapshot>) {
         snapshot.into_iter().for_each(|snapshot| self.inventory.clone_from(snapshot));
     }
@@ -128,6 +143,8 @@ impl Mirror {
         });
         self.run_ends = run_ends.collect();
         self.entities = zone.you.iter().map(|you| (you.entity_id, you.clone())).collect();
+        self.datagram_motions.clear();
+        self.entries += 1;
         (self.zone, self.tick, self.input_ack) = (zone.clone(), zone.tick, 0);
     }
 
@@ -140,8 +157,14 @@ impl Mirror {
             self.entities.remove(&id).ok_or_else(|| not_in_view(id))?;
         }
         for entity in &update.appeared {
-            if self.entities.insert(entity.entity_id, entity.clone()).is_some() {
-                return Err(Error::Protocol(format!("entity {} appeared twice", entity.entity_id)));
+            let mut entity = entity.clone();
+            let id = entity.entity_id;
+            self.datagram_motions
+                .get(&id)
+                .into_iter()
+                .for_each(|motion| adopt(&mut entity, motion));
+            if self.entities.insert(id, entity).is_some() {
+                return Err(Error::Protocol(format!("entity {id} appeared twice")));
             }
         }
         for motion in &update.motions {
@@ -159,8 +182,33 @@ impl Mirror {
         Ok(())
     }
 
+    fn update_motions(&mut self, update: &SMotionUpdate) {
+        if update.input_ack.wrapping_sub(self.input_ack).cast_signed() > 0 || self.input_ack == 0 {
+            self.input_ack = update.input_ack;
+        }
+        if self.datagram_motions.len() > MAX_UNCLAIMED_MOTIONS {
+            self.datagram_motions.clear();
+        }
+        for motion in &update.motions {
+            let newest = self.datagram_motions.entry(motion.entity_id).or_insert(*motion);
+            if motion.start_tick > newest.start_tick {
+                *newest = *motion;
+            }
+            self.entities
+                .get_mut(&motion.entity_id)
+                .into_iter()
+                .for_each(|entity| adopt(entity, motion));
+        }
+    }
+
     fn entity_mut(&mut self, id: u32) -> Result<&mut Entity, Error> {
         self.entities.get_mut(&id).ok_or_else(|| not_in_view(id))
+    }
+}
+
+fn adopt(entity: &mut Entity, motion: &Motion) {
+    if entity.motion.is_none_or(|known| known.start_tick < motion.start_tick) {
+        entity.motion = Some(*motion);
     }
 }
 

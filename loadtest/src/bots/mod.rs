@@ -14,7 +14,7 @@ use std::time::Duration;
 use jsonwebtoken::{EncodingKey, Header};
 use tokio::time::{Instant, Interval, interval_at};
 use zoneline_client::proto::EntityKind;
-use zoneline_client::{Client, Error};
+use zoneline_client::{Client, Error, Options};
 
 use crate::Scenario;
 use crate::tally::Tally;
@@ -82,7 +82,10 @@ pub(crate) struct Bot {
 impl Bot {
     pub(crate) async fn join(crew: Arc<Crew>, number: usize) -> anyhow::Result<Self> {
         let name = format!("{}{number}", crew.name_prefix);
-        let client = Client::connect(&crew.address).await?;
+        // A bot that resumed would hide the drop.
+        let client =
+            Client::connect_with(&crew.address, Options::default().resume_for(Duration::ZERO))
+                .await?;
         match &crew.jwt_secret {
             Some(secret) => {
                 let claims = serde_json::json!({ "sub": name, "exp": jsonwebtoken::get_current_timestamp() + 600 });

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, VecDeque};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use zoneline_client::Mirror;
-use zoneline_client::proto::Motion;
+use zoneline_client::proto::{Entity, Motion};
 
 use super::{Bot, Trouble};
 
@@ -32,7 +32,8 @@ struct Sighting {
     centre: [f32; 2],
     /// Every bot this near must be in `seen`.
     sure_radius: f32,
-    seen: BTreeMap<usize, [f32; 2]>,
+    /// `None` for a bot of which a datagram has already told a later motion.
+    seen: BTreeMap<usize, Option<[f32; 2]>>,
 }
 
 #[derive(Default)]
@@ -99,18 +100,18 @@ impl Record {
 impl Sighting {
     fn of(mirror: &Mirror, name_prefix: &str) -> Option<Self> {
         let (zone, tick) = (mirror.zone(), mirror.tick());
+        let position = |entity: &Entity| {
+            (entity.motion?.start_tick <= tick).then(|| mirror.position_at(entity, tick as f64))
+        };
         let seen = mirror.entities().filter_map(|entity| {
-            Some((
-                entity.name.strip_prefix(name_prefix)?.parse().ok()?,
-                mirror.position_at(entity, tick as f64),
-            ))
+            Some((entity.name.strip_prefix(name_prefix)?.parse().ok()?, position(entity)))
         });
         let is_full = tick > zone.tick + TICKS_TO_FILL_A_VIEW;
         Some(Self {
             zone: zone.zone.clone(),
             tick,
             tick_hz: zone.tick_hz,
-            centre: mirror.position_at(mirror.me()?, tick as f64),
+            centre: position(mirror.me()?)?,
             sure_radius: if is_full { zone.view_radius - TOLERANCE } else { 0.0 },
             seen: seen.collect(),
         })
@@ -126,8 +127,9 @@ impl Sighting {
             let Some(stretch) = record.stretches.iter().rfind(covers) else { continue };
             let own = stretch.motion.position_at(self.tick as f64, self.tick_hz);
             match self.seen.get(&number) {
-                Some(&seen) if distance(seen, own) <= TOLERANCE => compared += 1,
-                Some(seen) => {
+                Some(None) => {}
+                Some(&Some(seen)) if distance(seen, own) <= TOLERANCE => compared += 1,
+                Some(Some(seen)) => {
                     return Err(format!(
                         "saw bot {number} at {seen:?}, not {own:?}, at tick {}",
                         self.tick
@@ -156,7 +158,7 @@ mod tests {
         let stretch = Stretch { zone: "field".into(), motion, first_tick: 0, last_tick: 30 };
         let records = [Record { stretches: [stretch].into(), sighting: None }];
         let compare = |seen: &[(usize, [f32; 2])]| {
-            let seen = seen.iter().copied().collect();
+            let seen = seen.iter().map(|&(bot, position)| (bot, Some(position))).collect();
             Sighting {
                 zone: "field".into(),
                 tick: 20,

@@ -120,6 +120,11 @@ impl Game {
         self.start_automatic_quests(player);
     }
 
+    pub(super) fn show_quests_again(&mut self, player: EntityId) {
+        self.players[player].quests.values_mut().for_each(|run| run.shown = None);
+        self.advance_quests(player, None);
+    }
+
     /// Looks at each quest's step, in the light of what the player has just done, if anything.
     pub(super) fn advance_quests(&mut self, player: EntityId, event: Option<&Event>) {
         let held = self.players[player].quests.keys().map(|name| self.content.quests[name].clone());

@@ -1,19 +1,22 @@
 //! Private databases, a faulty proxy, a raw client and a small world, for Zoneline's tests.
 
 mod database;
+mod lossy;
 mod proxy;
 mod raw;
+mod transport;
 mod world;
 
-use std::net::SocketAddr;
 use std::time::{Duration, Instant};
 
 pub use database::{Backend, Database};
+pub use lossy::{LossyProxy, Weather};
 pub use proxy::{Fault, Proxy};
 pub use raw::Raw;
+pub use transport::{Route, Transport};
 pub use world::*;
 use zoneline_client::proto::ServerMessage;
-use zoneline_client::{Client, Event, Events};
+use zoneline_client::{Client, Event, Events, Options};
 
 /// Only a failing test waits this long.
 pub const PATIENCE: Duration = Duration::from_secs(60);
@@ -73,16 +76,28 @@ pub fn token(subject: &str) -> String {
     jsonwebtoken::encode(&Default::default(), &claims, &key).unwrap()
 }
 
-/// A client that is logged in to `account`.
-pub async fn logged_in(address: SocketAddr, account: &str) -> Client {
-    let client = Client::connect(address).await.unwrap().with_timeout(PATIENCE);
+/// A client that is logged in to `account`. Its session ends with its connection.
+pub async fn logged_in(route: impl Into<Route>, account: &str) -> Client {
+    log_in(route.into(), account, Duration::ZERO).await
+}
+
+async fn log_in(route: Route, account: &str, resume_for: Duration) -> Client {
+    let options = Options::default().resume_for(resume_for).trust(route.certificate.as_bytes());
+    let client = Client::connect_with(route.url(), options).await.unwrap().with_timeout(PATIENCE);
     client.login_with_token(&token(account)).await.unwrap();
     client
 }
 
 /// A client in the game, as the character `name` of the account `name`.
-pub async fn player(address: SocketAddr, name: &str) -> Client {
-    let client = logged_in(address, name).await;
+pub async fn player(route: impl Into<Route>, name: &str) -> Client {
+    let client = logged_in(route, name).await;
+    client.enter(name, true).await.unwrap();
+    client
+}
+
+/// As [`player`], and it resumes after a dropped connection.
+pub async fn resuming_player(route: impl Into<Route>, name: &str) -> Client {
+    let client = log_in(route.into(), name, PATIENCE).await;
     client.enter(name, true).await.unwrap();
     client
 }
@@ -94,7 +109,11 @@ pub async fn next_push<T>(
 ) -> T {
     loop {
         let event = tokio::time::timeout(PATIENCE, events.next()).await.expect("no such push came");
-        let Some(Event::Push(message)) = event else { panic!("the events ended with {event:?}") };
+        let message = match event {
+            Some(Event::Push(message)) => message,
+            Some(Event::Disconnected(_) | Event::Resumed) => continue,
+            _ => panic!("the events ended with {event:?}"),
+        };
         if let Some(picked) = pick(&message) {
             return picked;
         }

@@ -28,6 +28,7 @@ pub struct Proxy {
     /// Where it listens.
     pub address: SocketAddr,
     fault: Arc<watch::Sender<Fault>>,
+    cuts: watch::Sender<()>,
     task: AbortHandle,
 }
 
@@ -37,19 +38,32 @@ impl Proxy {
         let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
         let (address, fault) =
             (listener.local_addr().unwrap(), Arc::new(watch::Sender::new(Fault::None)));
-        let shared = fault.clone();
+        let (shared, cuts) = (fault.clone(), watch::Sender::new(()));
+        let cutter = cuts.clone();
         let task = tokio::spawn(async move {
             let mut links = JoinSet::new();
             while let Ok((near, _)) = listener.accept().await {
-                links.spawn(relay(near, target, shared.clone()));
+                let (relaying, mut cut) = (relay(near, target, shared.clone()), cutter.subscribe());
+                links.spawn(async move {
+                    tokio::select! {
+                        biased;
+                        _ = cut.changed() => {}
+                        _ = relaying => {}
+                    }
+                });
             }
         });
-        Self { address, fault, task: task.abort_handle() }
+        Self { address, fault, cuts, task: task.abort_handle() }
     }
 
     /// Takes effect at once.
     pub fn set(&self, fault: Fault) {
         self.fault.send_replace(fault);
+    }
+
+    /// Closes the open links, with whatever they hold back. New ones work.
+    pub fn cut(&self) {
+        self.cuts.send_replace(());
     }
 
     /// A cut turns into `Fault::None` when it has happened.

@@ -1,34 +1,28 @@
 //! A client that does only what it is told, byte by byte.
 
-use std::net::SocketAddr;
-
-use tokio::io::{AsyncReadExt, AsyncWriteExt};
-use tokio::net::{TcpSocket, TcpStream};
+use tokio::io::AsyncWriteExt;
 use zoneline_client::proto::frame::{self, Frame};
 use zoneline_client::proto::{CEnterGameReq, CLoginReq, Framed, ServerMessage};
 
 use crate::PATIENCE;
+use crate::Route;
+use crate::transport::Pipe;
 
 /// A connection that reads only when asked.
 pub struct Raw {
-    /// The socket, for what the methods do not cover.
-    pub stream: TcpStream,
+    pipe: Pipe,
     inbox: Vec<u8>,
 }
 
 impl Raw {
     /// Connects with a small receive buffer, so that not reading soon backs the server up.
-    pub async fn connect(address: SocketAddr) -> Self {
-        let socket = TcpSocket::new_v4().unwrap();
-        socket.set_recv_buffer_size(65_536).unwrap();
-        let stream = socket.connect(address).await.unwrap();
-        stream.set_nodelay(true).unwrap();
-        Self { stream, inbox: Vec::new() }
+    pub async fn connect(route: impl Into<Route>) -> Self {
+        Self { pipe: Pipe::open(&route.into()).await, inbox: Vec::new() }
     }
 
     /// Connects and logs in to the account `name`.
-    pub async fn logged_in(address: SocketAddr, name: &str) -> Self {
-        let mut raw = Self::connect(address).await;
+    pub async fn logged_in(route: impl Into<Route>, name: &str) -> Self {
+        let mut raw = Self::connect(route).await;
         raw.send(
             1,
             &CLoginReq { protocol_version: 1, token: crate::token(name), ..Default::default() },
@@ -39,9 +33,13 @@ impl Raw {
     }
 
     /// Enters the game as `name`, and reads up to the first snapshot.
-    pub async fn player(address: SocketAddr, name: &str) -> Self {
-        let mut raw = Self::logged_in(address, name).await;
-        raw.send(2, &CEnterGameReq { character_name: name.into(), create: true }).await;
+    pub async fn player(route: impl Into<Route>, name: &str) -> Self {
+        let mut raw = Self::logged_in(route, name).await;
+        raw.send(
+            2,
+            &CEnterGameReq { character_name: name.into(), create: true, ..Default::default() },
+        )
+        .await;
         assert!(
             matches!(raw.next().await, Some((2, ServerMessage::EnterGameRes(reply))) if reply.success)
         );
@@ -62,7 +60,32 @@ impl Raw {
 
     /// Sends any bytes.
     pub async fn write(&mut self, bytes: &[u8]) {
-        self.stream.write_all(bytes).await.unwrap();
+        self.try_write(bytes).await.expect("the server closed the connection");
+    }
+
+    /// `None` once the server has closed.
+    pub async fn try_write(&mut self, bytes: &[u8]) -> Option<()> {
+        self.pipe.write(bytes).await
+    }
+
+    /// Ends the client's input, where the transport can do so and still read.
+    pub async fn finish(&mut self) {
+        if let Pipe::Stream(stream) = &mut self.pipe {
+            stream.shutdown().await.unwrap();
+        }
+    }
+
+    /// Ends a plain TCP connection with a reset.
+    pub fn reset(self) {
+        let Pipe::Stream(stream) = self.pipe else { panic!("not a TCP connection") };
+        let stream: Box<dyn std::any::Any> = stream;
+        stream.downcast::<tokio::net::TcpStream>().unwrap().set_zero_linger().unwrap();
+    }
+
+    /// The bytes that are left to come.
+    pub async fn read_to_end(mut self) -> Vec<u8> {
+        while self.pipe.read(&mut self.inbox).await.is_some() {}
+        self.inbox
     }
 
     /// The next frame's request id and message, or `None` once the server has closed.
@@ -74,9 +97,8 @@ impl Raw {
                 self.inbox.drain(..length);
                 return Some((request_id, message));
             }
-            self.inbox.reserve(16_384);
-            let read = tokio::time::timeout(PATIENCE, self.stream.read_buf(&mut self.inbox));
-            read.await.expect("the server is silent").ok().filter(|&count| count > 0)?;
+            let read = tokio::time::timeout(PATIENCE, self.pipe.read(&mut self.inbox));
+            read.await.expect("the server is silent")?;
         }
     }
 

@@ -1,0 +1,31 @@
+//! How to connect.
+
+use std::time::Duration;
+
+/// Settings for [`Client::connect_with`](crate::Client::connect_with).
+#[derive(Clone, Debug)]
+pub struct Options {
+    pub(crate) resume_for: Duration,
+    pub(crate) roots_pem: Option<Vec<u8>>,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self { resume_for: Duration::from_secs(120), roots_pem: None }
+    }
+}
+
+impl Options {
+    /// How long to try to resume after a dropped connection: two minutes, unless set. With zero,
+    /// the session ends with its connection.
+    #[must_use]
+    pub fn resume_for(self, resume_for: Duration) -> Self {
+        Self { resume_for, ..self }
+    }
+
+    /// Trusts these PEM certificates, in place of those that the operating system trusts.
+    #[must_use]
+    pub fn trust(self, roots_pem: impl Into<Vec<u8>>) -> Self {
+        Self { roots_pem: Some(roots_pem.into()), ..self }
+    }
+}

@@ -1,0 +1,80 @@
+//! Bytes on their way in or out, and moving them through any byte stream.
+
+use std::io::ErrorKind;
+use std::mem::MaybeUninit;
+use std::pin::Pin;
+use std::task::{Context, Poll, ready};
+
+use tokio::io::{AsyncRead, AsyncWrite, ReadBuf};
+use zoneline_proto::frame::Frame;
+
+use super::End;
+
+const READ_BYTES: usize = 8192;
+/// A buffer that a burst grew beyond this is given back once it is empty.
+const KEPT_BYTES: usize = 4096;
+
+#[derive(Default)]
+pub(super) struct Buffer {
+    pub(super) bytes: Vec<u8>,
+    consumed: usize,
+}
+
+impl Buffer {
+    pub(super) fn rest(&self) -> &[u8] {
+        &self.bytes[self.consumed..]
+    }
+
+    pub(super) fn consume(&mut self, count: usize) {
+        self.consumed += count;
+        if self.consumed >= self.bytes.len() / 2 {
+            self.bytes.drain(..std::mem::take(&mut self.consumed));
+        }
+        if self.bytes.is_empty() && self.bytes.capacity() > KEPT_BYTES {
+            self.bytes = Vec::new();
+        }
+    }
+
+    pub(super) fn clear(&mut self) {
+        self.consume(self.rest().len());
+    }
+
+    pub(super) fn poll_fill(
+        &mut self,
+        source: &mut (impl AsyncRead + Unpin),
+        context: &mut Context<'_>,
+    ) -> Poll<Result<(), End>> {
+        let mut space = [MaybeUninit::uninit(); READ_BYTES];
+        let mut chunk = ReadBuf::uninit(&mut space);
+        let read = ready!(Pin::new(source).poll_read(context, &mut chunk));
+        self.bytes.extend_from_slice(chunk.filled());
+        Poll::Ready(match read {
+            Ok(()) if !chunk.filled().is_empty() => Ok(()),
+            // Many clients end TLS without its closing alert.
+            Err(error) if error.kind() != ErrorKind::UnexpectedEof => Err(End::Lost),
+            _ => Err(End::Closed),
+        })
+    }
+
+    pub(super) fn poll_drain(
+        &mut self,
+        sink: &mut (impl AsyncWrite + Unpin),
+        context: &mut Context<'_>,
+    ) -> Poll<Result<(), End>> {
+        while !self.rest().is_empty() {
+            match ready!(Pin::new(&mut *sink).poll_write(context, self.rest())) {
+                Ok(0) | Err(_) => return Poll::Ready(Err(End::Lost)),
+                Ok(count) => self.consume(count),
+            }
+        }
+        Pin::new(sink).poll_flush(context).map_err(|_| End::Lost)
+    }
+}
+
+/// The whole frames at the start of `bytes`, each also as it is on the wire.
+pub(super) fn frames(mut bytes: &[u8]) -> impl Iterator<Item = (Frame<'_>, &[u8])> {
+    std::iter::from_fn(move || {
+        let frame = Frame::parse(bytes, usize::MAX).ok()??;
+        Some((frame, bytes.split_off(..frame.wire_bytes())?))
+    })
+}

@@ -1,0 +1,158 @@
+//! Opening the server's addresses, and the thread that drives QUIC.
+
+use std::io::{self, ErrorKind};
+use std::net::{SocketAddr, UdpSocket};
+use std::path::Path;
+use std::sync::Arc;
+use std::thread;
+
+use anyhow::{Context, bail};
+use tokio::net::TcpListener;
+use tokio::runtime;
+use tokio::sync::oneshot;
+use tokio::task::AbortHandle;
+
+use super::door::{Door, Speaks};
+use crate::content::TlsSettings;
+use crate::net::{self, Certificate};
+use crate::store::Store;
+
+/// A free TCP port may be taken for UDP.
+const TRIES_FOR_A_FREE_PAIR: usize = 16;
+
+/// Stops accepting when dropped. Connections that it has let in go on.
+pub(super) struct Port {
+    pub(super) address: SocketAddr,
+    tasks: Vec<AbortHandle>,
+}
+
+impl Drop for Port {
+    fn drop(&mut self) {
+        self.tasks.iter().for_each(AbortHandle::abort);
+    }
+}
+
+pub(super) struct Ports {
+    door: Door,
+    pub(super) certificate: Arc<Certificate>,
+    quic: Option<runtime::Handle>,
+}
+
+/// Ends the QUIC thread, and with it every QUIC connection, when dropped.
+pub(super) struct QuicThread {
+    _running: oneshot::Sender<()>,
+}
+
+impl Ports {
+    pub(super) async fn new(
+        door: Door,
+        certificate: Arc<Certificate>,
+    ) -> anyhow::Result<(Self, Option<QuicThread>)> {
+        let wants_quic = door.accounts.services.content.settings.server.quic;
+        let started = if wants_quic { Some(start_quic_thread().await?) } else { None };
+        let (quic, thread) = started.unzip();
+        Ok((Self { door, certificate, quic }, thread))
+    }
+
+    /// Frames over TCP and TLS, and QUIC on the UDP port of the same number.
+    pub(super) fn open_game(&self, endpoint: &str, address: SocketAddr) -> anyhow::Result<Port> {
+        let context = || format!("cannot listen on {address} ({endpoint})");
+        let Some(quic) = &self.quic else {
+            return self.admit(
+                endpoint,
+                net::listen(address).with_context(context)?,
+                Speaks::Frames,
+            );
+        };
+        let (listener, socket) = bind_pair(address).with_context(context)?;
+        let mut port = self.admit(endpoint, listener, Speaks::Frames)?;
+        let _on_quic_thread = quic.enter();
+        let limits = self.door.accounts.services.content.settings.limits;
+        let endpoint = net::quic_endpoint(socket, self.certificate.server_config(), &limits)?;
+        port.tasks.push(quic.spawn(self.door.clone().admit_quic(endpoint)).abort_handle());
+        Ok(port)
+    }
+
+    pub(super) fn open_http(&self, listener: TcpListener) -> anyhow::Result<Port> {
+        self.admit("http", listener, Speaks::Http)
+    }
+
+    fn admit(&self, endpoint: &str, listener: TcpListener, speaks: Speaks) -> anyhow::Result<Port> {
+        let address = announce(endpoint, &listener)?;
+        let takes_clear = self.door.accounts.services.content.settings.tls.takes_clear();
+        if takes_clear && !address.ip().is_loopback() {
+            tracing::warn!(
+                "{address} takes passwords in clear from the network; \
+                 set tls.certificate and tls.key, or end TLS in a proxy"
+            );
+        }
+        let task = tokio::spawn(self.door.clone().admit_tcp(listener, speaks));
+        Ok(Port { address, tasks: vec![task.abort_handle()] })
+    }
+}
+
+/// Listens where asked. If nobody asked, on this loopback port, or on any if it is taken.
+pub(super) fn listen_or_default(
+    endpoint: &str,
+    asked: Option<SocketAddr>,
+    default_port: u16,
+) -> anyhow::Result<TcpListener> {
+    let address = asked.unwrap_or(([127, 0, 0, 1], default_port).into());
+    match net::listen(address) {
+        Err(error) if asked.is_none() && error.kind() == ErrorKind::AddrInUse => {
+            tracing::info!("{address} is taken, so {endpoint} gets another port");
+            net::listen((address.ip(), 0).into())
+        }
+        listener => listener,
+    }
+    .with_context(|| format!("cannot listen on {address} ({endpoint})"))
+}
+
+pub(super) fn announce(endpoint: &str, listener: &TcpListener) -> io::Result<SocketAddr> {
+    listener.local_addr().inspect(|address| tracing::info!(endpoint, %address, "listening"))
+}
+
+/// The world's own certificate, or else the development one that its database keeps.
+pub(super) async fn load_certificate(
+    settings: &TlsSettings,
+    folder: &Path,
+    store: &Store,
+) -> anyhow::Result<Certificate> {
+    let read = |file| {
+        let path = folder.join(file);
+        std::fs::read(&path).with_context(|| format!("cannot read {}", path.display()))
+    };
+    match (&settings.certificate, &settings.key) {
+        (Some(chain), Some(key)) => Certificate::from_pem(&read(chain)?, &read(key)?)
+            .with_context(|| format!("cannot use {} and {}", chain.display(), key.display())),
+        (None, None) => {
+            let pem = store.secret("development_certificate", Certificate::generate()?).await?;
+            Certificate::from_pem(pem.as_bytes(), pem.as_bytes())
+        }
+        _ => bail!("TLS needs both a certificate and its key"),
+    }
+}
+
+fn bind_pair(address: SocketAddr) -> io::Result<(TcpListener, UdpSocket)> {
+    let bind = || {
+        let listener = net::listen(address)?;
+        let socket = UdpSocket::bind(listener.local_addr()?)?;
+        Ok((listener, socket))
+    };
+    let tries = if address.port() == 0 { TRIES_FOR_A_FREE_PAIR } else { 1 };
+    (1..tries).find_map(|_| bind().ok()).map_or_else(bind, Ok)
+}
+
+async fn start_quic_thread() -> anyhow::Result<(runtime::Handle, QuicThread)> {
+    let ((started, handle), (running, ended)) = (oneshot::channel(), oneshot::channel());
+    thread::Builder::new().name("quic".into()).spawn(move || {
+        match runtime::Builder::new_current_thread().enable_all().build() {
+            Ok(runtime) => {
+                let _ = started.send(Ok(runtime.handle().clone()));
+                let _ = runtime.block_on(ended);
+            }
+            Err(error) => drop(started.send(Err(error))),
+        }
+    })?;
+    Ok((handle.await??, QuicThread { _running: running }))
+}
