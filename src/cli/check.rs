@@ -8,7 +8,7 @@ use clap::Args;
 use serde_json::{Value, json};
 
 use super::{Report, world_file};
-use crate::content::{Catalog, Content, Files, ItemTemplate, Map, Quest, Weapon};
+use crate::content::{Catalog, Content, Files, ItemTemplate, Map, Quest, Reader, Weapon};
 use crate::game::Setup;
 
 #[derive(Args)]
@@ -24,11 +24,12 @@ pub(super) fn run(arguments: &Arguments, setup: &Setup) -> anyhow::Result<Report
     let vocabulary = &setup.vocabulary();
     let path = world_file(&arguments.path);
     let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+    let reader = &Reader::new(Files::Disk, &path);
     match extension.as_str() {
         "toml" => world(&Content::load(Files::Disk, &path, vocabulary)?),
-        "tmx" => map(&Map::load(Files::Disk, &path)?),
-        "csv" | "tsv" | "txt" => items(&Catalog::load(Files::Disk, &path, vocabulary)?),
-        "xmq" => quest(&Quest::load(Files::Disk, &path, None, vocabulary)?),
+        "tmx" => map(&Map::load(reader, &path)?),
+        "csv" | "tsv" | "txt" => items(&Catalog::load(reader, &path, vocabulary)?),
+        "xmq" => quest(&Quest::load(reader, &path, None, vocabulary)?),
         _ if !path.exists() => bail!("{} does not exist", path.display()),
         _ => bail!(
             "{}: give a world.toml or its folder, a .tmx map, a .xmq quest or a .csv item table",

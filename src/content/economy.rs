@@ -8,7 +8,7 @@ use serde::Deserialize;
 use toml::Spanned;
 
 use super::toml_file::{TomlFile, within};
-use super::{Catalog, Files, Problems};
+use super::{Catalog, Problems, Reader};
 use crate::base::TemplateId;
 
 #[derive(Default)]
@@ -180,7 +180,7 @@ struct LootFile {
 
 impl Economy {
     pub(super) fn load(
-        files: Files,
+        reader: &Reader,
         folder: &Path,
         catalog: Option<&Catalog>,
     ) -> Result<Self, Problems> {
@@ -192,7 +192,7 @@ impl Economy {
             ("loot.toml", Self::load_loot),
         ];
         for (name, load) in loaders {
-            let file = TomlFile::read_if_present(files, &folder.join(name));
+            let file = TomlFile::read_if_present(reader, &folder.join(name));
             problems.keep(file.and_then(|file| load(&mut economy, &file, catalog)));
         }
         problems.or(economy)

@@ -7,8 +7,6 @@ use std::path::{Path, PathBuf};
 use encoding_rs::{Encoding, UTF_16BE, UTF_16LE, WINDOWS_1252};
 use include_dir::{Dir, File, include_dir};
 
-use super::Problems;
-
 pub(crate) const WORLD_FILE: &str = "world.toml";
 const MAX_FILE_BYTES: u64 = 64 << 20;
 
@@ -57,11 +55,6 @@ impl Files {
     }
 
     /// Reads text in any encoding that editors and spreadsheets write, with `\n` ending its lines.
-    pub(super) fn read(self, path: &Path) -> Result<String, Problems> {
-        self.read_text(path)
-            .map_err(|error| Problems::one(path, None, format!("cannot read the file: {error}")))
-    }
-
     pub(super) fn read_text(self, path: &Path) -> io::Result<String> {
         let mut bytes = Vec::new();
         match self {

@@ -8,7 +8,7 @@ use zoneline_proto::EquipmentSlot;
 
 use super::problem::unknown;
 use super::table::{Row, Table};
-use super::{Files, Problems, Vocabulary, Weapon};
+use super::{Problems, Reader, Vocabulary, Weapon};
 use crate::base::TemplateId;
 
 const REQUIRED_COLUMNS: [&str; 6] =
@@ -97,11 +97,11 @@ pub(crate) struct Catalog {
 
 impl Catalog {
     pub(crate) fn load(
-        files: Files,
+        reader: &Reader,
         path: &Path,
         vocabulary: &Vocabulary,
     ) -> Result<Self, Problems> {
-        let table = Table::parse(path, &files.read(path)?, &REQUIRED_COLUMNS)?;
+        let table = Table::parse(path, &reader.read(path)?, &REQUIRED_COLUMNS)?;
         let is_known = |column: &&String| {
             REQUIRED_COLUMNS.iter().chain(&OPTIONAL_COLUMNS).any(|known| known == column)
                 || stat_of(column).is_some()
@@ -138,11 +138,15 @@ impl Catalog {
     }
 
     pub(super) fn load_if_present(
-        files: Files,
+        reader: &Reader,
         path: &Path,
         vocabulary: &Vocabulary,
     ) -> Result<Self, Problems> {
-        if files.exists(path) { Self::load(files, path, vocabulary) } else { Ok(Self::default()) }
+        if reader.files.exists(path) {
+            Self::load(reader, path, vocabulary)
+        } else {
+            Ok(Self::default())
+        }
     }
 
     pub(crate) fn get(&self, id: TemplateId) -> Option<&ItemTemplate> {

@@ -5,12 +5,14 @@ use std::f32::consts::TAU;
 use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
+use bytes::Bytes;
 use glam::IVec2;
 use tiled::{ChunkData, LayerType, ObjectAlignment, ObjectShape, PropertyValue, TileLayer};
 
 use super::problem::line_at;
-use super::tmx::{MAX_SIDE_TILES, Reader, bad_size, check_outline, object_lines};
-use super::{Files, Problems};
+use super::scenery::Scenery;
+use super::tmx::{MAX_SIDE_TILES, Resources, bad_size, check_outline, object_lines};
+use super::{Problems, Reader};
 use crate::base::{Rect, Shape, Terrain, Vec2};
 
 /// A layer, tile or object with one of these as its name or class is solid.
@@ -21,6 +23,7 @@ pub(crate) struct Map {
     pub(super) path: PathBuf,
     pub(crate) terrain: Terrain,
     pub(crate) objects: Vec<MapObject>,
+    pub(super) scenery: Option<Bytes>,
 }
 
 pub(crate) struct MapObject {
@@ -41,15 +44,15 @@ impl MapObject {
 }
 
 impl Map {
-    pub(crate) fn load(files: Files, path: &Path) -> Result<Self, Problems> {
-        let text = files.read(path)?;
+    pub(crate) fn load(reader: &Reader, path: &Path) -> Result<Self, Problems> {
+        let text = reader.read(path)?;
         let at_map = |message: String| {
             Problems::one(path, text.find("<map").map(|offset| line_at(&text, offset)), message)
         };
         check_outline(path, &text)?;
         // The loader asserts some of what it reads.
         let map = std::panic::catch_unwind(|| {
-            tiled::Loader::with_reader(Reader(files))
+            tiled::Loader::with_reader(Resources(reader))
                 .load_tmx_map(path)
                 .map_err(|error| error.to_string())
         });
@@ -67,8 +70,9 @@ impl Map {
             wall_points: Vec::new(),
             wall_shapes: Vec::new(),
             objects: Vec::new(),
+            visible_layers: Vec::new(),
         };
-        map.layers().for_each(|layer| reader.read(layer, Vec2::ZERO, false));
+        map.layers().for_each(|layer| reader.read(layer, Vec2::ZERO, false, true));
         let size = reader.max.saturating_sub(reader.min);
         if size.min_element() < 1 || size.max_element() > MAX_SIDE_TILES {
             return Err(at_map(bad_size(size.x, size.y)));
@@ -80,7 +84,12 @@ impl Map {
             .wall_shapes
             .iter()
             .for_each(|(shape, closed)| add_walls(&mut terrain, shape, *closed));
-        Ok(Self { path: path.to_owned(), terrain, objects: reader.objects })
+        let mut scenery = Scenery::new(reader.min, size);
+        for layer in &reader.visible_layers {
+            scenery.add_layer(layer.iter().map(|(at, class)| (*at, class.as_str())));
+        }
+        let scenery = Some(scenery.to_json());
+        Ok(Self { path: path.to_owned(), terrain, objects: reader.objects, scenery })
     }
 
     pub(super) fn problem(&self, object: &MapObject, message: impl Display) -> Problems {
@@ -96,26 +105,45 @@ struct LayerReader {
     min: IVec2,
     max: IVec2,
     wall_points: Vec<Vec2>,
+    visible_layers: Vec<Vec<(IVec2, String)>>,
     /// Each with whether it is filled, or only a line.
     wall_shapes: Vec<(Shape, bool)>,
     objects: Vec<MapObject>,
 }
 
 impl LayerReader {
-    fn read(&mut self, layer: tiled::Layer<'_>, parent_offset: Vec2, parent_is_wall: bool) {
+    fn read(
+        &mut self,
+        layer: tiled::Layer<'_>,
+        parent_offset: Vec2,
+        parent_is_wall: bool,
+        parent_is_visible: bool,
+    ) {
+        let is_visible = parent_is_visible && layer.visible;
         let offset = parent_offset + Vec2::new(layer.offset_x, layer.offset_y);
         let is_wall = parent_is_wall || means_wall(&layer.name) || means_wall(&layer.user_type);
         match layer.layer_type() {
-            LayerType::Group(group) => group.layers().for_each(|l| self.read(l, offset, is_wall)),
+            LayerType::Group(group) => {
+                group.layers().for_each(|l| self.read(l, offset, is_wall, is_visible))
+            }
             LayerType::Objects(objects) => {
                 objects.objects().for_each(|object| self.read_object(&object, offset, is_wall));
             }
-            LayerType::Tiles(tiles) => self.read_tiles(&tiles, offset, is_wall),
+            LayerType::Tiles(tiles) => {
+                let drawn = self.read_tiles(&tiles, offset, is_wall);
+                self.visible_layers.extend(is_visible.then_some(drawn));
+            }
             LayerType::Image(_) => {}
         }
     }
 
-    fn read_tiles(&mut self, tiles: &TileLayer<'_>, offset: Vec2, layer_is_wall: bool) {
+    fn read_tiles(
+        &mut self,
+        tiles: &TileLayer<'_>,
+        offset: Vec2,
+        layer_is_wall: bool,
+    ) -> Vec<(IVec2, String)> {
+        let mut drawn = Vec::new();
         let chunk_size = IVec2::new(ChunkData::WIDTH as i32, ChunkData::HEIGHT as i32);
         let blocks = match tiles {
             TileLayer::Finite(all) => {
@@ -131,12 +159,22 @@ impl LayerReader {
                 let Some(tile) = tiles.get_tile(at.x, at.y) else { continue };
                 self.min = self.min.min(at);
                 self.max = self.max.max(at.saturating_add(IVec2::ONE));
+                let class = tile
+                    .get_tile()
+                    .map(|tile| tile.user_type.clone())
+                    .filter(|class| !class.is_empty());
+                let plain = if layer_is_wall { "wall" } else { "floor" };
+                drawn.push((
+                    (at.as_vec2() + 0.5 + offset / self.tile_size).floor().as_ivec2(),
+                    class.unwrap_or(plain.into()),
+                ));
                 if layer_is_wall || tile.get_tile().is_some_and(|tile| means_wall(&tile.user_type))
                 {
                     self.wall_points.push(at.as_vec2() + 0.5 + offset / self.tile_size);
                 }
             }
         }
+        drawn
     }
 
     fn read_object(&mut self, object: &tiled::Object<'_>, offset: Vec2, layer_is_wall: bool) {

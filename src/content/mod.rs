@@ -9,6 +9,8 @@ mod npcs;
 mod objects;
 mod problem;
 mod quest;
+mod reader;
+mod scenery;
 mod settings;
 mod table;
 mod tmx;
@@ -29,6 +31,7 @@ pub(crate) use npcs::{
 };
 pub(crate) use problem::{Problems, unknown};
 pub(crate) use quest::{Argument, Command, Form, Goal, Payment, Quest};
+pub(crate) use reader::{Reader, Sources};
 pub(crate) use settings::{
     CharacterSettings, DatabaseSettings, JwtSettings, Limits, Settings, TlsSettings,
 };
@@ -57,6 +60,8 @@ pub(crate) struct Content {
     pub(crate) zones: Vec<Arc<ZoneTemplate>>,
     /// Where new characters start.
     pub(crate) start_zone: ZoneId,
+    /// Every file that the load read.
+    pub(crate) sources: Sources,
 }
 
 impl Content {
@@ -67,18 +72,19 @@ impl Content {
         vocabulary: &Vocabulary,
     ) -> Result<Self, Problems> {
         let folder = path.parent().unwrap_or(Path::new(""));
-        let file = TomlFile::read(files, path)?;
+        let reader = Reader::new(files, path);
+        let file = TomlFile::read(&reader, path)?;
         let settings: Settings = file.parse()?;
         let mut problems = Problems::default();
 
         // References into a file that failed to load go unchecked: they would all be false alarms.
         let catalog =
-            problems.keep(Catalog::load_if_present(files, &folder.join("items.csv"), vocabulary));
-        let economy = problems.keep(Economy::load(files, folder, catalog.as_ref()));
+            problems.keep(Catalog::load_if_present(&reader, &folder.join("items.csv"), vocabulary));
+        let economy = problems.keep(Economy::load(&reader, folder, catalog.as_ref()));
         let (combat_file, combat) =
-            problems.keep(TomlFile::load::<Combat>(files, &folder.join("combat.toml"))).unzip();
+            problems.keep(TomlFile::load::<Combat>(&reader, &folder.join("combat.toml"))).unzip();
         let (npcs_file, bestiary) =
-            problems.keep(TomlFile::load::<Bestiary>(files, &folder.join("npcs.toml"))).unzip();
+            problems.keep(TomlFile::load::<Bestiary>(&reader, &folder.join("npcs.toml"))).unzip();
         let start_zone = settings.check(&file, catalog.as_ref(), &mut problems);
         if let Some((combat, file)) = combat.as_ref().zip(combat_file) {
             combat.check(&file, bestiary.as_ref(), &mut problems);
@@ -96,10 +102,10 @@ impl Content {
             bestiary.check(&file, &known, &mut problems);
         }
         let stock = zone::Stock { economy: economy.as_ref(), bestiary: bestiary.as_ref() };
-        let zones = problems.keep(zone::load_all(files, &file, &settings.zone, stock));
+        let zones = problems.keep(zone::load_all(&reader, &file, &settings.zone, stock));
         let quest_paths = files.list(&folder.join("quests"), "xmq");
         let quests = quest_paths.iter().filter_map(|path| {
-            problems.keep(Quest::load(files, path, catalog.as_ref(), vocabulary))
+            problems.keep(Quest::load(&reader, path, catalog.as_ref(), vocabulary))
         });
         let quests = quests.map(|quest| (quest.name.clone(), Arc::new(quest))).collect();
 
@@ -130,6 +136,7 @@ impl Content {
             quests,
             zones,
             start_zone,
+            sources: reader.into_sources(),
         })
     }
 
@@ -139,5 +146,22 @@ impl Content {
 
     pub(crate) fn zone_named(&self, name: &str) -> Option<ZoneId> {
         self.zones.iter().position(|zone| zone.name == name).map(ZoneId)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn sources_are_keyed_alike_wherever_the_world_lies() {
+        let load = |files, path: &Path| Content::load(files, path, &Vocabulary::default()).unwrap();
+        let folder = tempfile::TempDir::new().unwrap();
+        Files::write_demo(folder.path()).unwrap();
+        let sources = load(Files::Disk, &folder.path().join(WORLD_FILE)).sources;
+        assert_eq!(sources, load(Files::Demo, Path::new(WORLD_FILE)).sources);
+        for name in ["world.toml", "items.csv", "loot.toml", "quests/iron.xmq", "maps/tiles.tsx"] {
+            assert!(sources.contains_key(Path::new(name)), "{name}");
+        }
     }
 }

@@ -6,20 +6,20 @@ use std::io::{self, Cursor};
 use std::path::Path;
 
 use super::problem::line_at;
-use super::{Files, Problems};
+use super::{Problems, Reader};
 
 pub(super) const MAX_SIDE_TILES: i32 = 4096;
 
 /// Hands the loader its files, with any layer of `<tile>` elements rewritten as CSV.
-pub(super) struct Reader(pub(super) Files);
+pub(super) struct Resources<'a>(pub(super) &'a Reader);
 
-impl tiled::ResourceReader for Reader {
+impl tiled::ResourceReader for Resources<'_> {
     type Resource = Cursor<String>;
     type Error = io::Error;
 
     fn read_from(&mut self, path: &Path) -> io::Result<Self::Resource> {
         let text = self.0.read_text(path)?;
-        Ok(Cursor::new(with_csv_layers(&text).unwrap_or(text)))
+        Ok(Cursor::new(with_csv_layers(&text).unwrap_or_else(|| text.to_string())))
     }
 }
 

@@ -4,38 +4,39 @@ use std::collections::BTreeMap;
 use std::fmt::Display;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use serde::de::{self, Deserialize, DeserializeOwned, Deserializer};
 use toml::Spanned;
 
 use super::problem::{line_at, unknown};
-use super::{Files, Problems};
+use super::{Problems, Reader};
 
 pub(super) struct TomlFile {
     pub(super) path: PathBuf,
-    text: String,
+    text: Arc<str>,
 }
 
 impl TomlFile {
-    pub(super) fn read(files: Files, path: &Path) -> Result<Self, Problems> {
-        Ok(Self { path: path.to_owned(), text: files.read(path)? })
+    pub(super) fn read(reader: &Reader, path: &Path) -> Result<Self, Problems> {
+        Ok(Self { path: path.to_owned(), text: reader.read(path)? })
     }
 
     /// A file that is not there reads as an empty one.
-    pub(super) fn read_if_present(files: Files, path: &Path) -> Result<Self, Problems> {
-        if files.exists(path) {
-            Self::read(files, path)
+    pub(super) fn read_if_present(reader: &Reader, path: &Path) -> Result<Self, Problems> {
+        if reader.files.exists(path) {
+            Self::read(reader, path)
         } else {
-            Ok(Self { path: path.to_owned(), text: String::new() })
+            Ok(Self { path: path.to_owned(), text: "".into() })
         }
     }
 
     /// Reads and parses a file that may be absent.
     pub(super) fn load<T: DeserializeOwned>(
-        files: Files,
+        reader: &Reader,
         path: &Path,
     ) -> Result<(Self, T), Problems> {
-        let file = Self::read_if_present(files, path)?;
+        let file = Self::read_if_present(reader, path)?;
         let parsed = file.parse()?;
         Ok((file, parsed))
     }

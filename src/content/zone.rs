@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
+use bytes::Bytes;
 use rand::RngExt;
 use rayon::prelude::*;
 use serde::Deserialize;
@@ -14,7 +15,7 @@ use toml::Spanned;
 use super::map::MapObject;
 use super::objects::{Linker, default_spawn};
 use super::toml_file::{TomlFile, within};
-use super::{Bestiary, Economy, Files, LootTable, Map, NodeTemplate, Problems, Vendor};
+use super::{Bestiary, Economy, LootTable, Map, NodeTemplate, Problems, Reader, Vendor};
 use crate::base::{Rect, Rng, Shape, Terrain, Vec2, ZoneId};
 
 const MAX_ZONES: usize = 4096;
@@ -95,6 +96,8 @@ pub(crate) struct ZoneTemplate {
     pub(crate) terrain: Terrain,
     /// Made once: scanning a large map for each arrival would stall the zone.
     pub(crate) wall_runs: Vec<u32>,
+    /// What its map looks like, as JSON. A field has none.
+    pub(crate) scenery: Option<Bytes>,
     /// Where players appear who have no other place to go. Its centre is open.
     pub(crate) spawn: Shape,
     pub(crate) portals: Vec<Portal>,
@@ -155,7 +158,7 @@ pub(super) struct Stock<'a> {
 }
 
 pub(super) fn load_all(
-    files: Files,
+    reader: &Reader,
     file: &TomlFile,
     settings: &[Spanned<ZoneSettings>],
     stock: Stock<'_>,
@@ -168,7 +171,7 @@ pub(super) fn load_all(
         zone.get_ref()
             .check(&settings[..index])
             .map_err(|message| file.problem(zone.span(), message))?;
-        load_map(files, file, zone)
+        load_map(reader, file, zone)
     };
     let loaded: Vec<_> = settings.par_iter().enumerate().map(load).collect();
     let maps: Vec<_> = loaded.into_iter().map(|map| problems.keep(map)).collect();
@@ -198,7 +201,11 @@ pub(super) fn load_all(
 }
 
 /// A field is a map with no tiles, whose objects come from `world.toml`.
-fn load_map(files: Files, file: &TomlFile, table: &Spanned<ZoneSettings>) -> Result<Map, Problems> {
+fn load_map(
+    reader: &Reader,
+    file: &TomlFile,
+    table: &Spanned<ZoneSettings>,
+) -> Result<Map, Problems> {
     let zone = table.get_ref();
     let Some(map) = &zone.map else {
         let object = |object: &Spanned<ObjectSettings>| {
@@ -208,17 +215,18 @@ fn load_map(files: Files, file: &TomlFile, table: &Spanned<ZoneSettings>) -> Res
         return Ok(Map {
             path: file.path.clone(),
             terrain,
+            scenery: None,
             objects: zone.object.iter().map(object).collect(),
         });
     };
     // A path typed on Windows should load anywhere.
     let path = file.path.with_file_name("").join(map.to_string_lossy().replace('\\', "/"));
-    if !files.exists(&path) {
+    if !reader.files.exists(&path) {
         return Err(
             file.problem(table.span(), format!("the map {} does not exist", path.display()))
         );
     }
-    Map::load(files, &path)
+    Map::load(reader, &path)
 }
 
 impl ObjectSettings {
@@ -254,6 +262,7 @@ impl ZoneSettings {
             instanced: self.instanced,
             pvp: self.pvp,
             wall_runs: map.terrain.wall_runs(),
+            scenery: map.scenery.clone(),
             terrain: map.terrain.clone().with_regions(),
             spawn: default_spawn(map),
             portals: Vec::new(),

@@ -5,12 +5,13 @@ use std::io;
 use std::sync::{Mutex, PoisonError};
 
 use axum::body::Body;
-use axum::http::{Method, Request, StatusCode};
+use axum::http::{Method, Request, StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use hyper::body::Incoming;
 use hyper::server::conn::http1;
 use hyper::service::service_fn;
 use hyper_util::rt::TokioIo;
+use percent_encoding::percent_decode_str;
 use tokio_tungstenite::tungstenite::handshake::server::create_response_with_body;
 
 use crate::content::Content;
@@ -56,7 +57,7 @@ pub(super) async fn serve(
     Ok(Some(Wire::WebSocket(Box::new(websocket.await))))
 }
 
-fn route(request: &Request<Incoming>, _content: &Content) -> Response {
+fn route(request: &Request<Incoming>, content: &Content) -> Response {
     match request.uri().path() {
         _ if !matches!(*request.method(), Method::GET | Method::HEAD) => {
             StatusCode::METHOD_NOT_ALLOWED.into_response()
@@ -65,6 +66,17 @@ fn route(request: &Request<Incoming>, _content: &Content) -> Response {
             (StatusCode::BAD_REQUEST, format!("/ws takes WebSocket clients: {cause}\n"))
                 .into_response()
         }),
-        path => pages::play(path),
+        path => match path.strip_prefix("/scenery/") {
+            Some(zone) => scenery(&percent_decode_str(zone).decode_utf8_lossy(), content),
+            None => pages::play(path),
+        },
+    }
+}
+
+fn scenery(zone: &str, content: &Content) -> Response {
+    let headers = [(header::CONTENT_TYPE, "application/json"), (header::CACHE_CONTROL, "no-cache")];
+    match content.zone_named(zone).and_then(|id| content.zone(id).scenery.clone()) {
+        Some(json) => (headers, json).into_response(),
+        None => (StatusCode::NOT_FOUND, "No zone of that name has a map.\n").into_response(),
     }
 }

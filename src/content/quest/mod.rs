@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 pub(crate) use commands::{Argument, Command, Form, Goal, Payment};
 pub(super) use link::{Surroundings, check_all};
 
-use super::{Catalog, Files, Problems, Vocabulary};
+use super::{Catalog, Problems, Reader, Vocabulary};
 use commands::{Parsed, STOCK};
 
 /// Immutable, and shared by all who play it.
@@ -45,7 +45,7 @@ pub(crate) struct Source {
 impl Quest {
     /// With no `catalog`, the names of items go unchecked, as all other names do here.
     pub(crate) fn load(
-        files: Files,
+        reader: &Reader,
         path: &Path,
         catalog: Option<&Catalog>,
         vocabulary: &Vocabulary,
@@ -64,7 +64,7 @@ impl Quest {
         let custom = vocabulary.quest_commands.iter().map(|pattern| Form::custom(pattern));
         let forms: Vec<_> = STOCK.iter().copied().chain(custom).collect();
         let mut problems = Problems::default();
-        for clause in syntax::clauses(&files.read(path)?) {
+        for clause in syntax::clauses(&reader.read(path)?) {
             let parsed = clause.and_then(|words| syntax::parse(&words, &forms, catalog));
             let Some((parsed, source)) =
                 problems.keep(parsed.map_err(|mistake| quest.problem(mistake)))
