@@ -1,0 +1,93 @@
+// A real server process on loopback, in a folder of its own.
+
+import { execFile, spawn } from "node:child_process";
+import { once } from "node:events";
+import { existsSync } from "node:fs";
+import { mkdtemp, readFile, rm, writeFile } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join, resolve } from "node:path";
+import { createInterface } from "node:readline";
+import { fileURLToPath } from "node:url";
+import { promisify } from "node:util";
+
+export const REPOSITORY = fileURLToPath(new URL("../../../../", import.meta.url));
+export const ADMIN_TOKEN = "a-token-for-tests-only";
+export const run = promisify(execFile);
+
+const BINARY = resolve(REPOSITORY, process.env.ZONELINE_BIN ?? "target/debug/zoneline");
+const ENVIRONMENT = { ...process.env, ZONELINE_ADMIN_TOKEN: ADMIN_TOKEN };
+const START_TIMEOUT_MS = 60_000;
+const LOG_LINES_KEPT = 50;
+
+export class Server {
+  /** `host:port` of each endpoint: `http`, `game` and `admin`. @type {Record<string, string>} */
+  addresses = {};
+  #folder;
+  #process;
+
+  /** @param {Record<string, (text: string) => string>} [edits] To files of the demo world. */
+  static async start(edits = {}) {
+    if (!existsSync(BINARY)) {
+      throw new Error(`${BINARY} is missing: run \`cargo build\`, or set ZONELINE_BIN`);
+    }
+    const server = new Server();
+    server.#folder = await mkdtemp(join(tmpdir(), "zoneline-"));
+    await run(BINARY, ["init", "world"], { cwd: server.#folder });
+    for (const [file, change] of Object.entries(edits)) await server.edit(file, change);
+    await server.launch();
+    return server;
+  }
+
+  get url() {
+    return `ws://${this.addresses.http}/ws`;
+  }
+
+  get pageUrl() {
+    return `http://${this.addresses.http}/`;
+  }
+
+  /** Changes a file of the world. */
+  async edit(file, change) {
+    const path = join(this.#folder, "world", file);
+    await writeFile(path, change(await readFile(path, "utf8")));
+  }
+
+  /** Starts the process, on new ports, and waits until it serves. */
+  async launch() {
+    const ports = ["--listen", "--http", "--admin"].flatMap((flag) => [flag, "127.0.0.1:0"]);
+    const flags = [...ports, "--config", "world", "--log-format", "json"];
+    const options = { cwd: this.#folder, env: ENVIRONMENT, stdio: ["ignore", "ignore", "pipe"] };
+    const child = (this.#process = spawn(BINARY, flags, options));
+    const abandon = () => child.kill("SIGKILL");
+    const deadline = setTimeout(abandon, START_TIMEOUT_MS);
+    process.once("exit", abandon);
+    child.once("exit", () => process.off("exit", abandon));
+    let log = [];
+    await new Promise((resolve, reject) => {
+      child.once("error", reject);
+      child.once("close", () => reject(new Error(`the server did not start:\n${log.join("\n")}`)));
+      createInterface(child.stderr).on("line", (line) => {
+        log = [...log, line].slice(-LOG_LINES_KEPT);
+        const { message, endpoint, address } = line.startsWith("{") ? JSON.parse(line) : {};
+        if (message === "listening") this.addresses[endpoint] = address;
+        if (message?.startsWith("the world is running")) resolve();
+      });
+    }).finally(() => clearTimeout(deadline));
+  }
+
+  /** Runs `zoneline admin`. */
+  admin(...words) {
+    const flags = ["admin", "--admin", this.addresses.admin, ...words.map(String)];
+    return run(BINARY, flags, { env: ENVIRONMENT });
+  }
+
+  /** Ends the process, and keeps its database for `launch`. */
+  async halt(signal = "SIGKILL") {
+    if (this.#process.kill(signal)) await once(this.#process, "exit");
+  }
+
+  async stop() {
+    await this.halt();
+    await rm(this.#folder, { recursive: true, force: true });
+  }
+}

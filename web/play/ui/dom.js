@@ -1,0 +1,92 @@
+// Builds elements. Strings always become text nodes, so nothing from the server can be markup.
+
+/** @typedef {Node | string | false | undefined} Child */
+
+const SVG = "http://www.w3.org/2000/svg";
+
+/** @param {string} id */
+export function byId(id) {
+  return /** @type {HTMLElement} */ (document.getElementById(id));
+}
+
+/**
+ * @template {keyof HTMLElementTagNameMap} Tag
+ * @param {Tag} tag
+ * @param {string} className
+ * @param {Child[]} children
+ */
+export function make(tag, className, ...children) {
+  const element = document.createElement(tag);
+  if (className) element.className = className;
+  fill(element, ...children);
+  return element;
+}
+
+/** @type {(element: Element, ...children: Child[]) => void} */
+export function fill(element, ...children) {
+  element.replaceChildren(...children.filter((child) => child !== false && child !== undefined));
+}
+
+/** @type {(label: Child | Child[], onClick: (event: MouseEvent) => unknown, className?: string) => HTMLButtonElement} */
+export function button(label, onClick, className = "") {
+  const element = make("button", className, ...[label].flat());
+  element.type = "button";
+  element.addEventListener("click", (event) => {
+    // After a click with the mouse, Space and Enter still belong to the game.
+    if (event.detail > 0) element.blur();
+    onClick(event);
+  });
+  return element;
+}
+
+/**
+ * Names an element for screen readers.
+ * @template {Element} T
+ * @param {string} label
+ * @param {T} element
+ */
+export function labelled(label, element) {
+  element.setAttribute("aria-label", label);
+  return element;
+}
+
+/** @type {(name: string, colour?: string) => SVGElement} */
+export function icon(name, colour = "") {
+  const [svg, use] = [document.createElementNS(SVG, "svg"), document.createElementNS(SVG, "use")];
+  use.setAttribute("href", `/play/icons.svg#${name}`);
+  svg.setAttribute("aria-hidden", "true");
+  svg.classList.add("icon");
+  svg.style.color = colour;
+  svg.append(use);
+  return svg;
+}
+
+/** @param {number} amount */
+export function coins(amount) {
+  return make("span", "coins", icon("coin"), amount.toLocaleString("en"));
+}
+
+/** @param {string} className */
+export function meter(className) {
+  const [level, caption] = [make("i", ""), make("span", "")];
+  return {
+    element: make("div", `meter ${className}`, level, caption),
+    /** @type {(value: number, most: number, text?: string) => void} */
+    show(value, most, text = "") {
+      level.style.width = `${most > 0 ? Math.min(100, (100 * value) / most) : 100}%`;
+      caption.textContent = text;
+    },
+  };
+}
+
+/** `fire_bolt` becomes `Fire Bolt`. @param {string} name */
+export function titleOf(name) {
+  return name.replaceAll("_", " ").replace(/(?<=^| )\p{Ll}/gu, (letter) => letter.toUpperCase());
+}
+
+/** Shows an element beside a point of the page, and within the window. @type {(element: HTMLElement, x: number, y: number) => void} */
+export function placeNear(element, x, y) {
+  const { offsetWidth: width, offsetHeight: height } = element;
+  element.style.left = `${Math.max(4, x + 14 + width < innerWidth ? x + 14 : x - 14 - width)}px`;
+  element.style.top = `${Math.max(4, Math.min(y + 10, innerHeight - height - 4))}px`;
+}

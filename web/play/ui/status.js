@@ -1,0 +1,72 @@
+// Where the player is, and what befalls them or their connection.
+
+import { button, byId, make, titleOf } from "./dom.js";
+import { describe, toast, toastProblem } from "./toasts.js";
+
+/** @import { Game } from "../game.js" */
+
+/** @param {Game} game */
+export function showStatus(game) {
+  const { client, mirror } = game;
+  showWhereabouts(game);
+
+  client.on("S_Error", toastProblem);
+  client.on("S_TransferRefused", toastProblem);
+  client.on("S_ActionEnded", (end) => {
+    // A fight that ends because its target is gone needs no explaining.
+    if (!["NONE", "NO_SUCH_ENTITY", "DEAD"].includes(end.code)) toastProblem(end);
+  });
+  client.on("S_Notice", ({ kind, source, name, amount }) => {
+    if (source !== mirror.me?.entityId) return;
+    if (kind === "LEVEL") toast(`You have reached level ${amount}.`, "good");
+    if (kind === "ACHIEVEMENT") toast(`Achievement: ${titleOf(name)}`, "good");
+  });
+
+  const death = verdict("You have fallen", "Rise again, at full health.", "Respawn", () =>
+    game.call("C_RespawnReq"),
+  );
+  game.watch(
+    () => [mirror.me?.health === 0],
+    () => (death.hidden = mirror.me?.health !== 0),
+  );
+
+  client.on("reconnecting", () => (byId("banner").hidden = false));
+  client.on("resumed", () => {
+    byId("banner").hidden = true;
+    toast("Reconnected.", "good");
+  });
+  client.on("closed", (reason) => {
+    if (reason.code === "CLOSED") return location.reload();
+    byId("banner").hidden = true;
+    verdict("Disconnected", describe(reason), "Back to the start", () =>
+      location.reload(),
+    ).classList.add("final");
+  });
+}
+
+/** @type {(heading: string, text: string, verb: string, run: () => unknown) => HTMLElement} */
+function verdict(heading, text, verb, run) {
+  const parts = [make("h1", "", heading), make("p", "", text), button(verb, run, "primary large")];
+  return document.body.appendChild(make("div", "verdict", ...parts));
+}
+
+/** @param {Game} game */
+function showWhereabouts(game) {
+  const { client, mirror } = game;
+  game.watch(
+    () => [mirror.zone],
+    () => {
+      const { zone, layer, pvp } = mirror.zone;
+      byId("zone-name").textContent =
+        titleOf(zone) + (layer > 0 ? ` ${layer + 1}` : "") + (pvp ? " (PvP)" : "");
+    },
+  );
+  const line = () => {
+    const { x, y } = mirror.me ? mirror.positionOf(mirror.me, client.serverTick) : { x: 0, y: 0 };
+    return `${Math.floor(x)}, ${Math.floor(y)} · ${Math.round(client.roundTripMs)} ms`;
+  };
+  game.watch(
+    () => [line()],
+    () => (byId("whereabouts").textContent = line()),
+  );
+}

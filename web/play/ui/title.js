@@ -1,0 +1,138 @@
+// The title screen: a quick start, or an account and its characters.
+
+import { Client, ZonelineError } from "/sdk/index.js";
+import { lastGuest, newGuest, rememberGuest, takeSavedSession, WORLD_URL } from "../session.js";
+import { button, byId, fill, make, titleOf } from "./dom.js";
+import { describe } from "./toasts.js";
+
+/** @import { Character, Options } from "/sdk/index.js" */
+
+/** A name that is taken is tried again with more digits. */
+const GUEST_NAME_DIGITS = [0, 3, 6];
+
+/**
+ * Resolves once a character is in the game.
+ * @param {Options} options
+ * @returns {Promise<Client>}
+ */
+export async function runTitle(options) {
+  const client = await new Promise((entered) => new Title(options, entered));
+  byId("title").remove();
+  return client;
+}
+
+class Title {
+  #options;
+  #entered;
+  #card = /** @type {HTMLFieldSetElement} */ (byId("title-card"));
+  /** @type {Client | undefined} */
+  #client;
+  #stopWatching = () => {};
+
+  /**
+   * @param {Options} options
+   * @param {(client: Client) => void} entered
+   */
+  constructor(options, entered) {
+    this.#options = options;
+    this.#entered = entered;
+    byId("quick-start").addEventListener("click", () => this.#run(() => this.#quickStart()));
+    this.#onSubmit("login", (fields, verb) => this.#logIn(fields, verb));
+    this.#onSubmit("create", ({ character }) => this.#enter(character, true));
+
+    const guest = lastGuest();
+    if (guest) {
+      Object.assign(byId("continue"), { hidden: false, textContent: `Continue as ${guest.name}` });
+      byId("continue").addEventListener("click", () => this.#run(() => this.#playAs(guest)));
+      byId("quick-start").className = "";
+      byId("quick-start").textContent = "Quick start with a new hero";
+    }
+    const saved = takeSavedSession();
+    if (saved) this.#run(async () => entered(await Client.restore(saved, options)));
+    else this.#card.disabled = false;
+  }
+
+  /** @type {(id: string, submit: (fields: Record<string, string>, verb: string) => Promise<void>) => void} */
+  #onSubmit(id, submit) {
+    const form = /** @type {HTMLFormElement} */ (byId(id));
+    form.addEventListener("submit", (event) => {
+      event.preventDefault();
+      const fields = /** @type {Record<string, string>} */ (Object.fromEntries(new FormData(form)));
+      this.#run(() => submit(fields, event.submitter?.getAttribute("value") ?? ""));
+    });
+  }
+
+  /** @param {() => Promise<void>} step */
+  async #run(step) {
+    const problem = byId("title-problem");
+    this.#card.disabled = true;
+    problem.textContent = "";
+    await step().catch((error) => (problem.textContent = describe(error)));
+    this.#card.disabled = false;
+  }
+
+  async #connect() {
+    this.#stopWatching();
+    this.#client?.close();
+    const client = (this.#client = await Client.connect(WORLD_URL, this.#options));
+    this.#stopWatching = client.on("closed", (reason) => {
+      if (byId("title-characters").hidden) return;
+      byId("title-problem").textContent = describe(reason);
+      this.#showCharacters(undefined);
+    });
+    return client;
+  }
+
+  async #quickStart() {
+    for (const digits of GUEST_NAME_DIGITS) {
+      try {
+        return await this.#playAs(newGuest(digits));
+      } catch (error) {
+        const code = error instanceof ZonelineError && error.code;
+        const isTaken = code === "BAD_CREDENTIALS" || code === "NAME_TAKEN";
+        if (!isTaken || digits === GUEST_NAME_DIGITS.at(-1)) throw error;
+      }
+    }
+  }
+
+  /** @param {import("../session.js").Guest} guest */
+  async #playAs(guest) {
+    await (await this.#connect()).register(guest.name, guest.password);
+    await this.#enter(guest.name, true);
+    rememberGuest(guest);
+  }
+
+  /** @type {(fields: Record<string, string>, verb: string) => Promise<void>} */
+  async #logIn({ account, password }, verb) {
+    const client = await this.#connect();
+    await (verb === "register"
+      ? client.register(account, password)
+      : client.login(account, password));
+    const { characters } = await client.call("C_CharacterListReq");
+    const name = /** @type {HTMLInputElement} */ (byId("create").firstElementChild);
+    name.value = characters.length === 0 ? account : "";
+    this.#showCharacters(characters);
+  }
+
+  /** @param {Character[] | undefined} characters Without them, the first page shows. */
+  #showCharacters(characters) {
+    byId("title-start").hidden = characters !== undefined;
+    byId("title-characters").hidden = characters === undefined;
+    const entries = (characters ?? []).map(({ name, zone }) =>
+      button(
+        [name, make("span", "dim", ` · ${titleOf(zone)}`)],
+        () => this.#run(() => this.#enter(name, false)),
+        "large",
+      ),
+    );
+    fill(byId("characters"), ...entries);
+  }
+
+  /** @type {(name: string, create: boolean) => Promise<void>} */
+  async #enter(name, create) {
+    const client = /** @type {Client} */ (this.#client);
+    await client.enter(name, { create });
+    this.#stopWatching();
+    this.#entered(client);
+  }
+}

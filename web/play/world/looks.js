@@ -1,0 +1,116 @@
+// Chooses how an entity looks from its kind and name. A name that it does not know gets a look
+// of its own all the same.
+
+import { bat, fourLegged, golem, spider } from "./beasts.js";
+import { hashText, pick } from "./noise.js";
+import { chest, deposit, gravestone, herb, sack, vault } from "./objects.js";
+import { person } from "./people.js";
+
+/** @import { Entity } from "/sdk/index.js" */
+/** @import { Art } from "./beasts.js" */
+/** @import { Outfit } from "./people.js" */
+
+/**
+ * @typedef {object} Look
+ * @property {Art} art
+ * @property {number} height Before scaling, as is `girth`.
+ * @property {number} girth Half the width of its shadow.
+ * @property {number} scale
+ * @property {boolean} turns Whether it faces where it goes.
+ */
+
+const SKINS = ["#f8d4b0", "#f0c094", "#d8a070", "#b07850", "#8a5a3c"];
+const HAIRS = ["#4a3028", "#7c4a28", "#e0b050", "#b8482c", "#34303e", "#d8d4dc"];
+
+/** @type {[RegExp, Partial<Outfit>][]} */
+const TRADES = [
+  [
+    /elder|wizard|mage|priest/,
+    {
+      cloth: "#6c58b0",
+      hair: "#eceaf0",
+      beard: "#eceaf0",
+      robe: true,
+      weapon: "staff",
+      skin: SKINS[1],
+    },
+  ],
+  [
+    /guard|soldier|knight/,
+    { cloth: "#8c96ac", apron: "#3c62b0", hat: "helmet", weapon: "spear", shield: true },
+  ],
+  [/pedlar|trader|travel/, { cloth: "#b8703c", hat: "brim", pack: true }],
+  [/herbal|healer|farmer/, { cloth: "#58a05c", hat: "brim", robe: true, longHair: true }],
+  [
+    /smith/,
+    { cloth: "#a04838", apron: "#54403a", beard: "#5a3424", hair: "#5a3424", weapon: "hammer" },
+  ],
+  [
+    /chief|captain/,
+    { cloth: "#6a2834", cape: "#2e2838", hat: "hood", beard: "#c8383c", weapon: "bow" },
+  ],
+  [/bandit|thief|rogue/, { cloth: "#4c4658", hat: "hood", beard: "#b0343c", weapon: "dagger" }],
+];
+
+/** @type {(art: Art, height: number, girth: number, scale?: number, turns?: boolean) => Look} */
+const look = (art, height, girth, scale = 1, turns = true) => ({
+  art,
+  height,
+  girth,
+  scale,
+  turns,
+});
+
+/** @type {[RegExp, Look][]} */
+const BEASTS = [
+  [/\b(rat|mouse)\b/, look(fourLegged("#8c7468", "#b8a296", true), 22, 15, 0.8)],
+  [/wolf|hound|\bdog\b/, look(fourLegged("#7e8498", "#c8ccd8", false), 32, 17)],
+  [/\b(bear|boar)\b/, look(fourLegged("#6c4c38", "#9c7858", false), 32, 17, 1.3)],
+  [/\bbat\b/, look(bat, 36, 8)],
+  [/spider.*queen/, look(spider("#6a3480", true), 26, 20, 2.3)],
+  [/spider/, look(spider("#5c4874", false), 26, 18, 0.65)],
+  [/golem|giant|elemental/, look(golem, 43, 17, 1.55)],
+];
+
+export const GRAVE = look(gravestone, 23, 10, 1, false);
+
+/**
+ * @param {Pick<Entity, "kind" | "name" | "hostile">} entity
+ * @param {Partial<Outfit>} [gear] What a player is known to wear.
+ * @returns {Look}
+ */
+export function lookOf({ kind, name, hostile }, gear) {
+  const words = name.toLowerCase().replaceAll("_", " ");
+  const hue = Math.floor(hashText(name, 1) * 360);
+  if (kind === "CHEST") return look(chest, 24, 15, 1, false);
+  if (kind === "BANK") return look(vault, 38, 16, 1, false);
+  if (kind === "LOOT") return look(sack, 18, 9, 1, false);
+  if (kind === "NODE") {
+    if (/leaf|herb|flower|bush|plant|root|berr/.test(words)) return look(herb, 26, 9, 1, false);
+    const mineral = /iron|copper/.test(words) ? "#e89058" : `hsl(${hue} 70% 65%)`;
+    return look(deposit(mineral), 22, 15, 1, false);
+  }
+  const beast = kind === "NPC" && BEASTS.find(([pattern]) => pattern.test(words));
+  if (beast) return beast[1];
+
+  /** @type {Outfit} */
+  const outfit = {
+    skin: pick(SKINS, hashText(name, 2)),
+    hair: pick(HAIRS, hashText(name, 3)),
+    cloth: `hsl(${hue} 50% 52%)`,
+    longHair: hashText(name, 4) < 0.4,
+  };
+  const trade = TRADES.find(([pattern]) => pattern.test(words))?.[1];
+  if (kind === "PLAYER") {
+    Object.assign(outfit, { cape: `hsl(${hue + 25} 55% 34%)` }, gear);
+  } else if (trade) {
+    Object.assign(outfit, { longHair: false }, trade);
+  } else if (hostile) {
+    const skin = `hsl(${hue} 38% 56%)`;
+    Object.assign(outfit, { skin, hair: skin, cloth: "#5a4444", hat: "horns", weapon: "hammer" });
+  } else if (kind === "VENDOR") {
+    outfit.apron = "#f4ecd8";
+  }
+  const isLarge = kind === "NPC" && /chief|boss|king|lord/.test(words);
+  return look((pen, stance) => person(pen, outfit, stance), 43, 10, isLarge ? 1.3 : 1);
+}

@@ -1,0 +1,78 @@
+// The land around the player, from above. A click on it walks there.
+
+import { byId } from "../ui/dom.js";
+import { Pen } from "./pen.js";
+import { colourOf } from "./plates.js";
+
+/** @import { Point } from "/sdk/index.js" */
+/** @import { Game } from "../game.js" */
+/** @import { Feature, Land } from "./land.js" */
+/** @import { Scene } from "./scene.js" */
+
+/** Tiles from side to side. */
+const SPAN = 48;
+const REDRAW_MS = 100;
+
+/** @type {Partial<Record<Feature, number[]>>} */
+const COLOURS = {
+  tree: [44, 98, 62],
+  wall: [120, 120, 136],
+  rock: [32, 27, 44],
+  water: [70, 156, 204],
+  fountain: [70, 156, 204],
+  house: [176, 92, 70],
+};
+
+/** @type {(game: Game, scene: Scene, walkTo: (point: Point) => void) => void} */
+export function showMinimap(game, scene, walkTo) {
+  const canvas = /** @type {HTMLCanvasElement} */ (byId("minimap"));
+  const [pen, tiles] = [new Pen(canvas), Pen.offscreen(SPAN + 1, SPAN + 1)];
+  const scale = canvas.width / SPAN;
+  let [left, top, drawnAt] = [0, 0, 0];
+
+  canvas.addEventListener("click", ({ offsetX, offsetY }) => {
+    const tilesAPixel = SPAN / canvas.clientWidth;
+    walkTo({ x: left + offsetX * tilesAPixel, y: top + offsetY * tilesAPixel });
+  });
+
+  game.everyFrame((now) => {
+    const { me, zone, quests, party } = game.mirror;
+    if (!me || !scene.land || now - drawnAt < REDRAW_MS) return;
+    const centre = scene.actorOf(me);
+    [left, top, drawnAt] = [centre.x - SPAN / 2, centre.y - SPAN / 2, now];
+    tiles.context.putImageData(picture(scene.land, Math.floor(left), Math.floor(top)), 0, 0);
+    pen.place(-left * scale, -top * scale, scale);
+    pen.context.imageSmoothingEnabled = false;
+    pen.context.drawImage(tiles.canvas, Math.floor(left), Math.floor(top));
+    for (const { area, instanced } of zone.portals) {
+      const colour = instanced ? "#ff8cc0" : "#7ce0ff";
+      if (area) pen.box(colour, area.left, area.top, area.width, area.height, 1);
+    }
+    /** @type {(colour: string, at: Point, radius: number) => void} */
+    const dot = (colour, { x, y }, radius) => {
+      pen.oval("#1a1424", x, y, radius + 0.25);
+      pen.oval(colour, x, y, radius);
+    };
+    for (const [entity, actor] of scene.actors) {
+      dot(colourOf(entity, false, party.includes(entity.name)), actor, 0.5);
+    }
+    for (const quest of quests.values()) {
+      const { place } = quest;
+      if (place && quest.zone === zone.zone) pen.ring("#ffd650", 0.5, place.x, place.y, 1.3, 1.3);
+    }
+    dot("#ffffff", centre, 0.85);
+  });
+}
+
+/** One pixel for each tile. @type {(land: Land, left: number, top: number) => ImageData} */
+function picture(land, left, top) {
+  const image = new ImageData(SPAN + 1, SPAN + 1);
+  for (let y = top, at = 0; y <= top + SPAN; y++) {
+    for (let x = left; x <= left + SPAN; x++, at += 4) {
+      const { soil, feature } = land.tile(x, y);
+      image.data.set(land.contains(x, y) ? (COLOURS[feature] ?? soil.dark) : [22, 28, 36], at);
+      image.data[at + 3] = 255;
+    }
+  }
+  return image;
+}

@@ -1,0 +1,206 @@
+// Shows the mirror on the stage.
+
+import { titleOf } from "../ui/dom.js";
+import { gearOf } from "../ui/items.js";
+import { Actor } from "./actor.js";
+import { Effects } from "./effects.js";
+import { Land } from "./land.js";
+import { lookOf } from "./looks.js";
+import { portal } from "./objects.js";
+import { UNITS } from "./pen.js";
+import { bubble, bubbleLines, colourOf, namePlate, questMark } from "./plates.js";
+
+/** @import { Area, Point, SeenEntity } from "/sdk/index.js" */
+/** @import { Game } from "../game.js" */
+/** @import { Stage } from "./stage.js" */
+
+/** In a crowd, only the nearest have their names shown. */
+const MAX_PLATES = 30;
+const SPEECH_MS = 6000;
+const SCENERY_TIMEOUT_MS = 3000;
+
+/** @type {(area: Area) => Point} */
+export const centreOf = ({ left, top, width, height }) => ({
+  x: left + width / 2,
+  y: top + height / 2,
+});
+
+export class Scene {
+  effects = new Effects();
+  /** @type {Map<SeenEntity, Actor>} */
+  actors = new Map();
+  /** Absent while a new zone's scenery loads. @type {Land | undefined} */
+  land;
+  /** @type {SeenEntity | undefined} */
+  hovered;
+  /** Moves the camera off the player, in tiles. */
+  pan = { x: 0, y: 0 };
+  #game;
+  #landName = "";
+  #loads = 0;
+  /** @type {WeakMap<SeenEntity, {lines: string[], until: number}>} */
+  #speech = new WeakMap();
+
+  /**
+   * @param {Game} game
+   * @param {Stage} stage
+   */
+  constructor(game, stage) {
+    this.#game = game;
+    this.stage = stage;
+    const { mirror } = game;
+    game.watch(
+      () => [mirror.zone, game.edition],
+      () => this.#loadLand(),
+    );
+    game.watch(
+      () => [mirror.me, mirror.inventory, game.catalog],
+      () => mirror.me && (this.actorOf(mirror.me).look = lookOf(mirror.me, gearOf(game))),
+    );
+    game.everyFrame((now) => this.#draw(now));
+  }
+
+  /** @param {SeenEntity} entity */
+  actorOf(entity) {
+    let actor = this.actors.get(entity);
+    if (!actor) {
+      this.actors.set(entity, (actor = new Actor(lookOf(entity))));
+      actor.follow(this.#game.client.poseOf(entity));
+    }
+    return actor;
+  }
+
+  /** The entity drawn at a point of the world, other than the player. @param {Point} point */
+  entityAt({ x, y }) {
+    let [found, least] = [/** @type {SeenEntity | undefined} */ (undefined), 1];
+    for (const [entity, actor] of this.actors) {
+      const halfWidth = Math.max(0.5, (actor.look.girth * actor.look.scale) / UNITS + 0.15);
+      const halfHeight = actor.height / 2 + 0.25;
+      const miss = Math.hypot(
+        (x - actor.x) / halfWidth,
+        (y - actor.y + actor.height / 2) / halfHeight,
+      );
+      if (miss < least && entity !== this.#game.mirror.me) [found, least] = [entity, miss];
+    }
+    return found;
+  }
+
+  /** @type {(entity: SeenEntity, text: string) => void} */
+  say(entity, text) {
+    const lines = bubbleLines(this.stage.pen, text);
+    this.#speech.set(entity, { lines, until: performance.now() + SPEECH_MS });
+  }
+
+  async #loadLand() {
+    const { mirror } = this.#game;
+    const [{ zone, bounds }, load] = [mirror.zone, ++this.#loads];
+    if (zone !== this.#landName) {
+      this.land = undefined;
+      this.effects.clear();
+    }
+    const signal = AbortSignal.timeout(SCENERY_TIMEOUT_MS);
+    // Without scenery, the walls alone are drawn.
+    const scenery = await fetch(`/scenery/${encodeURIComponent(zone)}`, { signal })
+      .then((response) => (response.ok ? response.json() : undefined))
+      .catch(() => undefined);
+    if (load !== this.#loads) return;
+    this.land = new Land(bounds, (x, y) => mirror.isOpen(x, y), scenery);
+    this.#landName = zone;
+    document.body.classList.toggle("underground", this.land.isUnderground);
+  }
+
+  /** @param {number} now */
+  #draw(now) {
+    const [{ client, mirror }, { stage, land }] = [this.#game, this];
+    document.body.classList.toggle("travelling", !land);
+    for (const entity of this.actors.keys()) {
+      if (mirror.entities.get(entity.entityId) !== entity) this.actors.delete(entity);
+    }
+    for (const entity of mirror.entities.values()) {
+      const actor = this.actorOf(entity);
+      actor.follow(client.poseOf(entity, now));
+      actor.isDead = entity.kind === "PLAYER" && entity.health === 0;
+    }
+    if (!land || !mirror.me) return;
+
+    const me = this.actorOf(mirror.me);
+    stage.camera = { x: me.x + this.pan.x, y: me.y - 0.5 + this.pan.y };
+    const shown = [...this.actors].filter(([, actor]) => stage.shows(actor));
+    stage.drawGround(land, now);
+    this.#drawMarks(now / 1000);
+    stage.drawUprights(
+      land,
+      shown.map(([, actor]) => actor),
+      now,
+      me,
+    );
+    this.#drawPortalNames();
+    this.#drawPlates(shown, me, now);
+    this.effects.draw(stage, now);
+  }
+
+  /** Portals, the places of quests, and rings under the target. @param {number} seconds */
+  #drawMarks(seconds) {
+    const [{ mirror, target }, { stage }] = [this.#game, this];
+    for (const { area, instanced } of mirror.zone.portals) {
+      if (!area || !stage.shows(centreOf(area), Math.max(area.width, area.height))) continue;
+      const [rx, ry] = [area.width, area.height].map((side) => (side * UNITS) / 2);
+      portal(stage.penAt(centreOf(area).x, centreOf(area).y), rx, ry, instanced, seconds);
+    }
+    for (const { place, zone } of mirror.quests.values()) {
+      if (!place || zone !== mirror.zone.zone) continue;
+      const [pen, pulse] = [stage.penAt(place.x, place.y), seconds % 1];
+      pen.ring("#ffd650", 2, 0, 0, 22, 12);
+      pen.ring(`rgb(255 214 80 / ${1 - pulse})`, 2, 0, 0, 22 + pulse * 20, 12 + pulse * 11);
+      questMark(pen, seconds);
+    }
+    for (const entity of new Set([this.hovered, target])) {
+      const actor = entity && this.actors.get(entity);
+      if (!entity || !actor) continue;
+      const radius = actor.look.girth * actor.look.scale + 5;
+      const colour = entity === target ? colourOf(entity, false, false) : "rgb(255 255 255 / 0.6)";
+      stage.penAt(actor.x, actor.y).ring(colour, 1.8, 0, 0, radius, radius / 2);
+    }
+  }
+
+  #drawPortalNames() {
+    for (const { area, zone } of this.#game.mirror.zone.portals) {
+      if (!area) continue;
+      this.stage.penAt(centreOf(area).x, area.top).label("#c8f0ff", 11, titleOf(zone), 0, -4);
+    }
+  }
+
+  /** @type {(shown: [SeenEntity, Actor][], me: Actor, now: number) => void} */
+  #drawPlates(shown, me, now) {
+    const { mirror, target } = this.#game;
+    const sought = [...mirror.quests.values()].filter(({ command }) => command === "talk_to");
+    const remoteness = (/** @type {[SeenEntity, Actor]} */ [entity, { x, y }]) =>
+      entity === target || entity === this.hovered ? 0 : Math.hypot(x - me.x, y - me.y);
+    const nearest = shown.sort((one, other) => remoteness(one) - remoteness(other));
+    const plated = nearest.slice(0, MAX_PLATES).reverse();
+    for (const [entity, actor] of plated) {
+      const { kind, name, health, maxHealth, hostile } = entity;
+      const isSingledOut = entity === target || entity === this.hovered;
+      if ((kind === "NODE" || kind === "LOOT") && !isSingledOut) continue;
+      const pen = this.stage.penAt(actor.x, actor.y - actor.height);
+      const colour = colourOf(entity, entity === mirror.me, mirror.party.includes(name));
+      const fights = kind === "PLAYER" || kind === "NPC";
+      const showsHealth = fights && maxHealth > 0 && (hostile || health < maxHealth);
+      namePlate(
+        pen,
+        kind === "PLAYER" ? name : titleOf(name || "loot"),
+        colour,
+        entity,
+        showsHealth,
+      );
+      if (kind === "NPC" && sought.some(({ subject }) => subject === name))
+        questMark(pen, now / 1000);
+    }
+    for (const [entity, actor] of plated) {
+      const speech = this.#speech.get(entity);
+      if (speech && now < speech.until) {
+        bubble(this.stage.penAt(actor.x, actor.y - actor.height), speech.lines);
+      }
+    }
+  }
+}
