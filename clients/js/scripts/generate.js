@@ -76,6 +76,7 @@ function schemaSource() {
       opcode: message.getOption("(opcode)"),
       reply: message.getOption("(reply)"),
       repeatable: message.getOption("(repeatable)"),
+      oneofs: message.oneofs && message.oneofsArray.map(({ oneof }) => oneof),
       operation: isOperation(message) || undefined,
       fields: message.fieldsArray.map((field) => [field.name, field.id, field.type, formOf(field)]),
     },
@@ -86,7 +87,7 @@ function schemaSource() {
 /** @type {Record<string, {prefix: string, values: Record<string, number>}>} */
 export const ENUMS = ${JSON.stringify(Object.fromEntries(enumTable))};
 
-/** @type {Record<string, {opcode?: number, reply?: string, repeatable?: boolean, operation?: boolean, fields: Field[]}>} */
+/** @type {Record<string, {opcode?: number, reply?: string, repeatable?: boolean, operation?: boolean, oneofs?: string[][], fields: Field[]}>} */
 export const MESSAGES = ${JSON.stringify(Object.fromEntries(messageTable))};`;
 }
 

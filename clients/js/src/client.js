@@ -104,7 +104,7 @@ export class Client {
       },
       pushed: ({ type, body }) => events.emit(type, body),
       measuredRoundTrip: (ms) => this.#poses.clock.noteRoundTrip(ms),
-      reconnecting: (cause) => (this.#closing ? this.#end() : events.emit("reconnecting", cause)),
+      reconnecting: (cause) => events.emit("reconnecting", cause),
       resumed: () => events.emit("resumed"),
       ended: (reason) => events.emit("closed", reason),
     });
@@ -283,15 +283,12 @@ export class Client {
   }
 
   async #logOut() {
+    const reason = (this.#link.farewell = new ZonelineError("CLOSED", "the client was closed"));
     if (this.#link.isUp && this.#mirror.me) {
       // Without a reply, the character leaves when its grace period ends.
       await this.#link.calls.add("C_LogoutReq", {}, LOGOUT_TIMEOUT_MS).catch(() => {});
     }
-    this.#end();
-  }
-
-  #end() {
-    this.#link.end(closed());
+    this.#link.end(reason);
   }
 
   /** @param {Draft<M.C_LoginReq>} credentials */
@@ -306,7 +303,8 @@ export class Client {
    * @param {() => number} [revision]
    */
   #request(type, draft, timeoutMs = this.#timeoutMs, revision = undefined) {
-    if (this.#link.endReason || this.#closing) throw this.#link.endReason ?? closed();
+    const refusal = this.#link.endReason ?? this.#link.farewell;
+    if (refusal) throw refusal;
     return this.#link.calls.add(type, complete(type, draft), timeoutMs, revision);
   }
 
@@ -320,10 +318,6 @@ export class Client {
     const body = complete(type, { ...draft, sequence, visit });
     if (this.#link.isUp) this.#link.send({ type, id: 0, body });
   }
-}
-
-function closed() {
-  return new ZonelineError("CLOSED", "the client was closed");
 }
 
 /**

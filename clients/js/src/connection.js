@@ -10,7 +10,7 @@ export const PING_ID = 1;
 const PING_AFTER_SILENCE_MS = 2500;
 const GIVE_UP_AFTER_PING_MS = 6000;
 /** Far below the server's idle limit, and often enough to follow the round trip time. */
-const PING_INTERVAL_MS = 10_000;
+const PING_INTERVAL_MS = 5000;
 const CHECK_INTERVAL_MS = 500;
 /** A timer that fires late, after a sleep or a long task, has not been listening all that time. */
 const MAX_SILENCE_A_CHECK_MS = 2000;

@@ -52,6 +52,9 @@ export class Link {
   /** Why the session is over, once it is. @type {ZonelineError | undefined} */
   endReason;
 
+  /** Once the game is leaving, this is the reason however the connection ends. @type {ZonelineError | undefined} */
+  farewell;
+
   #transport;
   #resumeMs;
   #owner;
@@ -119,10 +122,10 @@ export class Link {
     this.#connection?.send(input);
   }
 
-  /** @param {ZonelineError} reason */
-  end(reason) {
+  /** @param {ZonelineError} cause */
+  end(cause) {
     if (this.endReason) return;
-    this.endReason = reason;
+    const reason = (this.endReason = this.farewell ?? cause);
     this.#connection?.drop();
     clearTimeout(this.#timer);
     clearTimeout(this.#outage?.deadline);
@@ -224,7 +227,7 @@ export class Link {
   #recover(cause, wasOrderly) {
     const redirect = this.#redirect;
     this.#redirect = undefined;
-    if (!redirect && !this.#token) return this.end(cause);
+    if (!redirect && (!this.#token || this.farewell)) return this.end(cause);
     this.#connection?.drop();
     clearTimeout(this.#timer);
     this.calls.hold(wasOrderly);

@@ -29,6 +29,7 @@
  *   | "KICKED"
  *   | "BANNED"
  *   | "TLS_REQUIRED"
+ *   | "LOGGED_OUT"
  *   | "ZONE_FULL"
  *   | "ZONE_UNAVAILABLE"
  *   | "NO_SUCH_ENTITY"

@@ -34,6 +34,7 @@ export const ENUMS = {
       KICKED: 33,
       BANNED: 34,
       TLS_REQUIRED: 35,
+      LOGGED_OUT: 36,
       ZONE_FULL: 40,
       ZONE_UNAVAILABLE: 41,
       NO_SUCH_ENTITY: 42,
@@ -111,7 +112,7 @@ export const ENUMS = {
   },
 };
 
-/** @type {Record<string, {opcode?: number, reply?: string, repeatable?: boolean, operation?: boolean, fields: Field[]}>} */
+/** @type {Record<string, {opcode?: number, reply?: string, repeatable?: boolean, operation?: boolean, oneofs?: string[][], fields: Field[]}>} */
 export const MESSAGES = {
   S_Error: {
     opcode: 1,
@@ -472,6 +473,7 @@ export const MESSAGES = {
   C_ActReq: {
     opcode: 1281,
     reply: "S_Done",
+    oneofs: [["moveTo", "follow", "orbit", "attack", "strike", "cast", "gather", "usePortal"]],
     fields: [
       ["moveTo", 1, "Point", "optional"],
       ["follow", 2, "uint32", "optional"],

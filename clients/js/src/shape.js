@@ -95,9 +95,13 @@ export function convertFields(type, source, target, convert) {
  * @returns {Body}
  */
 export function complete(type, draft) {
-  const { fields } = MESSAGES[type];
+  const { fields, oneofs = [] } = MESSAGES[type];
   const stray = Object.keys(draft).find((key) => !fields.some(([name]) => name === key));
   if (stray) throw new TypeError(`${type} has no field ${stray}`);
+  for (const members of oneofs) {
+    const given = members.filter((name) => draft[name] !== undefined && draft[name] !== null);
+    if (given.length > 1) throw new TypeError(`${type} takes only one of ${given.join(", ")}`);
+  }
   return convertFields(type, draft, emptyMessage(type), (fieldType, value, name) => {
     if (!fits(fieldType, value)) {
       throw new TypeError(`${type}.${name} is not a valid ${fieldType}`);

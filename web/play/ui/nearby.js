@@ -27,7 +27,8 @@ const VERBS = {
 /** @type {(game: Game, controls: Controls, chat: Chat) => Panel} */
 export function nearbyPanel(game, controls, chat) {
   const panel = new Panel(game, "Nearby", "dialog");
-  const rank = (/** @type {SeenEntity} */ { kind }) => Object.keys(VERBS).indexOf(kind);
+  const rank = (/** @type {SeenEntity} */ { kind, hostile }) =>
+    hostile ? Object.keys(VERBS).length : Object.keys(VERBS).indexOf(kind);
   // Not by distance, or the rows would move under the pointer.
   const listed = () =>
     game

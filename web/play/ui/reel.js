@@ -52,6 +52,8 @@ function play(scene, captions) {
     titles,
     button("Skip", () => (isSkipped = true)),
   );
+  const skipOnEscape = (/** @type {KeyboardEvent} */ { key }) => (isSkipped ||= key === "Escape");
+  addEventListener("keydown", skipOnEscape);
   document.body.append(screen);
   document.body.classList.add("watching");
   return new Promise((resolve) => {
@@ -61,6 +63,7 @@ function play(scene, captions) {
       scene.pan = { x: -distance * Math.cos(progress * 2.5), y: -distance * 0.7 };
       if (progress === 1) {
         screen.remove();
+        removeEventListener("keydown", skipOnEscape);
         document.body.classList.remove("watching");
         return resolve();
       }

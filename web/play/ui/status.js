@@ -56,9 +56,8 @@ function showWhereabouts(game) {
   game.watch(
     () => [mirror.zone],
     () => {
-      const { zone, layer, pvp } = mirror.zone;
-      byId("zone-name").textContent =
-        titleOf(zone) + (layer > 0 ? ` ${layer + 1}` : "") + (pvp ? " (PvP)" : "");
+      const { zone, pvp } = mirror.zone;
+      byId("zone-name").textContent = titleOf(zone) + (pvp ? " (PvP)" : "");
     },
   );
   const line = () => {

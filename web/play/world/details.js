@@ -76,7 +76,7 @@ function cobbles(pen, dice, isPaved) {
     if (dice(stone + 70) < openSides * 0.45) continue;
     const x = (dx + 1) * size + (dy === 0 ? 3 : -1.5) + dice(stone + 10) * 1.2;
     const y = (dy + 1) * size + dice(stone + 20) * 1.2;
-    pen.box("rgb(70 60 56 / 0.3)", x, y + 1, size - 1.4, size - 1.8, 3.2);
+    pen.box("rgb(70 60 56 / 0.2)", x, y + 1, size - 1.4, size - 1.8, 3.2);
     pen.box(pick(COBBLES, dice(stone + 30)), x, y, size - 1.4, size - 2, 3.2);
   }
 }

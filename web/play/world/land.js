@@ -27,7 +27,7 @@ const SOILS = {
   flowers: { name: "flowers", rank: 0, dark: [78, 140, 72], light: [128, 180, 84] },
   cave_floor: { name: "cave_floor", rank: 1, dark: [78, 70, 92], light: [110, 98, 116] },
   path: { name: "path", rank: 3, dark: [196, 162, 110], light: [220, 190, 136] },
-  cobble: { name: "cobble", rank: 4, dark: [136, 126, 112], light: [152, 141, 124] },
+  cobble: { name: "cobble", rank: 4, dark: [150, 140, 124], light: [164, 153, 134] },
 };
 
 /** Classes of other worlds are guessed from their names. @type {[RegExp, Feature][]} */

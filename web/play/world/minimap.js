@@ -10,7 +10,7 @@ import { colourOf } from "./plates.js";
 /** @import { Scene } from "./scene.js" */
 
 /** Tiles from side to side. */
-const SPAN = 48;
+const SPAN = 40;
 const REDRAW_MS = 100;
 
 /** @type {Partial<Record<Feature, number[]>>} */
@@ -39,7 +39,9 @@ export function showMinimap(game, scene, walkTo) {
     const { me, zone, quests, party } = game.mirror;
     if (!me || !scene.land || now - drawnAt < REDRAW_MS) return;
     const centre = scene.actorOf(me);
-    [left, top, drawnAt] = [centre.x - SPAN / 2, centre.y - SPAN / 2, now];
+    left = edgeOf(centre.x, zone.bounds.left, zone.bounds.width);
+    top = edgeOf(centre.y, zone.bounds.top, zone.bounds.height);
+    drawnAt = now;
     tiles.context.putImageData(picture(scene.land, Math.floor(left), Math.floor(top)), 0, 0);
     pen.place(-left * scale, -top * scale, scale);
     pen.context.imageSmoothingEnabled = false;
@@ -62,6 +64,15 @@ export function showMinimap(game, scene, walkTo) {
     }
     dot("#ffffff", centre, 0.85);
   });
+}
+
+/**
+ * Where the map starts on one axis: around the player, and as far as it can within the zone.
+ * @type {(player: number, start: number, length: number) => number}
+ */
+function edgeOf(player, start, length) {
+  if (length <= SPAN) return start + (length - SPAN) / 2;
+  return Math.max(start, Math.min(start + length - SPAN, player - SPAN / 2));
 }
 
 /** One pixel for each tile. @type {(land: Land, left: number, top: number) => ImageData} */

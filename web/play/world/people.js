@@ -35,9 +35,9 @@ export function person(pen, outfit, { stride, swing, view, seconds }) {
   const half = isSide ? 5.5 : 7;
   const weaponHand = () =>
     pen.at(
-      isSide ? 2 - stride * 4 : 8.5,
+      isSide ? 3 - stride * 3 : 8.5,
       -12 + (isSide ? 0 : stride * 2),
-      0.35 + Math.sin(swing * Math.PI) * 1.7,
+      (isSide ? 0.8 : 0.35) + Math.sin(swing * Math.PI) * 1.4,
       () => {
         weapon(pen, outfit.weapon);
         pen.oval(outfit.skin, 0, 0, 2.4);

@@ -80,7 +80,10 @@ export class Scene {
         (x - actor.x) / halfWidth,
         (y - actor.y + actor.height / 2) / halfHeight,
       );
-      if (miss < least && entity !== this.#game.mirror.me) [found, least] = [entity, miss];
+      // A monster comes before the loot that it stands on.
+      const rank = entity.hostile ? miss - 1 : miss;
+      if (miss < 1 && rank < least && entity !== this.#game.mirror.me)
+        [found, least] = [entity, rank];
     }
     return found;
   }

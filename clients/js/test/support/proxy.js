@@ -46,7 +46,10 @@ export class Proxy {
     const link = { lost: new Set(), end: () => (near.destroy(), far.destroy()) };
     this.#links.add(link);
     near.setNoDelay().on("close", () => this.#links.delete(link));
-    for (const [from, to, way] of [[near, far, "requests"], [far, near, "replies"]]) {
+    for (const [from, to, way] of [
+      [near, far, "requests"],
+      [far, near, "replies"],
+    ]) {
       from.on("data", (bytes) => link.lost.has(way) || to.write(bytes));
       from.on("close", () => to.end());
       from.on("error", () => {});

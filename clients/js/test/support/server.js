@@ -32,9 +32,14 @@ export class Server {
     }
     const server = new Server();
     server.#folder = await mkdtemp(join(tmpdir(), "zoneline-"));
-    await run(BINARY, ["init", "world"], { cwd: server.#folder });
-    for (const [file, change] of Object.entries(edits)) await server.edit(file, change);
-    await server.launch();
+    try {
+      await run(BINARY, ["init", "world"], { cwd: server.#folder });
+      for (const [file, change] of Object.entries(edits)) await server.edit(file, change);
+      await server.launch();
+    } catch (error) {
+      await server.stop();
+      throw error;
+    }
     return server;
   }
 
@@ -83,7 +88,7 @@ export class Server {
 
   /** Ends the process, and keeps its database for `launch`. */
   async halt(signal = "SIGKILL") {
-    if (this.#process.kill(signal)) await once(this.#process, "exit");
+    if (this.#process?.kill(signal)) await once(this.#process, "exit");
   }
 
   async stop() {

@@ -1,0 +1,137 @@
+// What the admin API answers. Times are milliseconds since 1970.
+
+/** @typedef {"requests" | "simulation" | "replication" | "writes"} Phase */
+
+/**
+ * A running layer or instance. `ticks`, `seconds` and the bytes count from when it opened.
+ * @typedef {object} Layer
+ * @property {string} name
+ * @property {number} layer
+ * @property {string | null} node
+ * @property {boolean} running
+ * @property {boolean} stalled
+ * @property {number} players
+ * @property {number} max_players
+ * @property {number} tick_hz
+ * @property {number} mailbox
+ * @property {number} ticks
+ * @property {Record<Phase, number>} seconds
+ * @property {number} bytes_in
+ * @property {number} bytes_out
+ */
+
+/**
+ * @typedef {object} ClusterNode
+ * @property {string} name
+ * @property {boolean} reachable
+ * @property {boolean} draining
+ * @property {number} players
+ * @property {number} connections
+ * @property {number} database_queue
+ * @property {string} world A hash of its world files.
+ * @property {string} version
+ * @property {string[]} endpoints
+ */
+
+/**
+ * @typedef {object} Status
+ * @property {number} database_queue
+ * @property {number} connections
+ * @property {string[]} zone_names
+ * @property {string[]} drained
+ * @property {Layer[]} zones
+ * @property {ClusterNode[]} nodes Empty outside a cluster.
+ */
+
+/** @typedef {{left: number, top: number, width: number, height: number}} Area */
+
+/**
+ * @typedef {object} Entity
+ * @property {number} id
+ * @property {"player" | "npc" | "vendor" | "bank" | "chest" | "loot" | "node"} kind
+ * @property {string} name
+ * @property {number} x
+ * @property {number} y
+ * @property {number} health
+ * @property {number} max_health
+ * @property {boolean} hostile
+ */
+
+/**
+ * @typedef {object} ZoneMap
+ * @property {number} tick
+ * @property {Area} bounds
+ * @property {number[]} wall_runs Lengths of runs of tiles, row by row: open, wall, open and so on.
+ * @property {(Area & {zone: string})[]} portals
+ * @property {number} entity_count
+ * @property {Entity[]} entities Players first. In a crowd, fewer than `entity_count`.
+ */
+
+/** @typedef {{id: number, name: string, zone: string, online: boolean}} CharacterSummary */
+
+/**
+ * @typedef {object} Item
+ * @property {number} id
+ * @property {number} template
+ * @property {"bag" | "equipment" | "bank"} container
+ * @property {number} slot
+ * @property {number} quantity
+ * @property {number | null} durability
+ * @property {boolean} bound
+ * @property {number} upgrade_level
+ */
+
+/**
+ * @typedef {object} LedgerEntry
+ * @property {number} entry_id
+ * @property {"created" | "destroyed" | "moved"} kind
+ * @property {number} item_instance_id
+ * @property {number} template_id 0 is money.
+ * @property {number} delta
+ * @property {string} reason
+ * @property {number} created_at
+ */
+
+/**
+ * @typedef {object} Character
+ * @property {number} id
+ * @property {string} name
+ * @property {string} account
+ * @property {string} zone
+ * @property {boolean} online
+ * @property {string | null} node
+ * @property {number | null} banned_until
+ * @property {string | null} ban_reason
+ * @property {number | null} muted_until
+ * @property {number} money
+ * @property {number} capacity
+ * @property {Item[]} items
+ * @property {LedgerEntry[]} ledger Oldest first.
+ */
+
+/** @typedef {{id: number, name: string}} Template */
+
+/**
+ * @typedef {object} Action
+ * @property {number} id
+ * @property {number} created_at
+ * @property {string} source
+ * @property {string} action
+ * @property {string} arguments As JSON.
+ * @property {boolean} ok
+ * @property {string} message
+ */
+
+/**
+ * @typedef {object} Readings
+ * @property {Status} status
+ * @property {ZoneMap} map
+ * @property {{characters: CharacterSummary[]}} characters
+ * @property {Character} character
+ * @property {{templates: Template[]}} templates
+ * @property {{actions: Action[]}} actions
+ */
+
+/** @typedef {{message: string, changes?: string[], needs_restart?: string[]}} Outcome */
+
+export {};

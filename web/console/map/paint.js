@@ -1,0 +1,141 @@
+// Draws a zone and what is in it.
+
+/** @import { Entity, ZoneMap } from "../data/types.js" */
+/** @import { Camera } from "./camera.js" */
+
+/** @typedef {{entity: Entity, x: number, y: number}} Marker In pixels. */
+
+/** Each is also a CSS colour variable, and a class that the legend uses. */
+export const GROUPS = {
+  players: "sky",
+  hostile: "coral",
+  friendly: "green",
+  services: "gold",
+  objects: "grey",
+};
+const [FLOOR, WALL, PORTAL, INK] = ["#1d2030", "#45425f", "#b79cff", "#ece7dc"];
+const MAX_NAMED_PLAYERS = 60;
+const LABEL_HEIGHT = 12;
+
+/**
+ * @param {Entity} entity
+ * @returns {keyof typeof GROUPS}
+ */
+export function groupOf({ kind, hostile }) {
+  if (kind === "player") return "players";
+  if (kind === "npc") return hostile ? "hostile" : "friendly";
+  return kind === "vendor" || kind === "bank" ? "services" : "objects";
+}
+
+/** In tiles from the top left corner. @param {ZoneMap} map */
+export function traceWalls({ bounds, wall_runs: runs }) {
+  const [path, columns] = [new Path2D(), Math.max(1, Math.floor(bounds.width))];
+  let tile = 0;
+  runs.forEach((length, index) => {
+    const end = tile + length;
+    while (index % 2 === 1 && tile < end) {
+      const width = Math.min(end - tile, columns - (tile % columns));
+      path.rect(tile % columns, Math.floor(tile / columns), width, 1);
+      tile += width;
+    }
+    tile = end;
+  });
+  return path;
+}
+
+/**
+ * @param {CanvasRenderingContext2D} context
+ * @param {Camera} camera
+ * @param {Path2D} walls
+ */
+export function paintGround(context, camera, walls) {
+  const { left, top, width, height } = camera.bounds;
+  const corner = camera.toScreen({ x: left, y: top });
+  context.save();
+  context.translate(corner.x, corner.y);
+  context.scale(camera.scale, camera.scale);
+  context.fillStyle = FLOOR;
+  context.fillRect(0, 0, width, height);
+  context.fillStyle = WALL;
+  context.fill(walls);
+  context.restore();
+}
+
+/**
+ * @param {CanvasRenderingContext2D} context
+ * @param {Camera} camera
+ * @param {ZoneMap["portals"]} portals
+ * @param {Marker[]} markers
+ * @param {Marker | undefined} pointed
+ */
+export function paintContents(context, camera, portals, markers, pointed) {
+  const label = labeller(context, camera);
+  for (const { left, top, width, height } of portals) {
+    const { x, y } = camera.toScreen({ x: left, y: top });
+    context.fillStyle = `${PORTAL}88`;
+    context.fillRect(x, y, Math.max(3, width * camera.scale), Math.max(3, height * camera.scale));
+  }
+
+  const style = getComputedStyle(document.documentElement);
+  const radius = Math.max(2, Math.min(6, camera.scale * 0.34));
+  // Players come last, so that nothing covers them.
+  for (const [group, colour] of Object.entries(GROUPS).reverse()) {
+    context.fillStyle = style.getPropertyValue(`--${colour}`);
+    for (const { entity, x, y } of markers) {
+      if (groupOf(entity) !== group) continue;
+      context.beginPath();
+      if (group === "players") context.arc(x, y, radius + 1, 0, 2 * Math.PI);
+      else if (entity.kind === "npc") context.arc(x, y, radius, 0, 2 * Math.PI);
+      else context.rect(x - radius, y - radius, 2 * radius, 2 * radius);
+      context.fill();
+    }
+  }
+
+  for (const { zone, left, top, width, height } of portals) {
+    const { x, y } = camera.toScreen({ x: left + width / 2, y: top + height / 2 });
+    label(`to ${zone}`, x, y + 4, PORTAL);
+  }
+  const { width, height } = camera.size;
+  const players = markers.filter(
+    ({ entity, x, y }) => entity.kind === "player" && x >= 0 && y >= 0 && x <= width && y <= height,
+  );
+  if (players.length <= MAX_NAMED_PLAYERS) {
+    for (const { entity, x, y } of players) label(entity.name, x, y - radius - 5, INK);
+  }
+  if (pointed) {
+    context.beginPath();
+    context.arc(pointed.x, pointed.y, radius + 5, 0, 2 * Math.PI);
+    context.strokeStyle = INK;
+    context.lineWidth = 1.5;
+    context.stroke();
+  }
+}
+
+/**
+ * Writes labels inside the picture, and leaves out one that would cover another.
+ * @param {CanvasRenderingContext2D} context
+ * @param {Camera} camera
+ * @returns {(text: string, x: number, y: number, colour: string) => void}
+ */
+function labeller(context, { size }) {
+  /** @type {{left: number, right: number, y: number}[]} */
+  const taken = [];
+  context.font = `11px ${getComputedStyle(document.body).fontFamily}`;
+  context.lineJoin = "round";
+  return (text, x, y, colour) => {
+    if (x < 0 || x > size.width) return;
+    const { width } = context.measureText(text);
+    const left = Math.max(4, Math.min(size.width - width - 4, x - width / 2));
+    const right = left + width + 3;
+    const isCovered = taken.some(
+      (other) => other.left < right && left < other.right && Math.abs(other.y - y) < LABEL_HEIGHT,
+    );
+    if (isCovered) return;
+    taken.push({ left, right, y });
+    context.lineWidth = 3;
+    context.strokeStyle = FLOOR;
+    context.strokeText(text, left, y);
+    context.fillStyle = colour;
+    context.fillText(text, left, y);
+  };
+}

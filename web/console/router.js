@@ -1,0 +1,66 @@
+// Shows the view that the address names, such as `#zone?name=town&layer=1`.
+
+import { byId } from "./ui/dom.js";
+import { charactersView } from "./views/characters.js";
+import { overviewView } from "./views/overview.js";
+import { recordView } from "./views/record.js";
+import { reloadView } from "./views/reload.js";
+import { zoneView } from "./views/zone.js";
+
+/** @import { Monitor } from "./data/monitor.js" */
+
+/**
+ * @typedef {object} Visit
+ * @property {Monitor} monitor
+ * @property {URLSearchParams} params
+ * @property {AbortSignal} signal Ends when the operator leaves the view.
+ */
+
+/**
+ * @typedef {object} View
+ * @property {HTMLElement} element
+ * @property {string} title
+ * @property {(params: URLSearchParams) => void} [navigate] Follows new parameters in place.
+ */
+
+/** @type {Map<string, (visit: Visit) => View>} */
+const VIEWS = new Map([
+  ["overview", overviewView],
+  ["zone", zoneView],
+  ["characters", charactersView],
+  ["reload", reloadView],
+  ["record", recordView],
+]);
+
+/**
+ * @param {Monitor} monitor
+ * @param {AbortSignal} session
+ */
+export function followAddress(monitor, session) {
+  /** @type {{name: string, view: View, visit: AbortController} | undefined} */
+  let shown;
+
+  function show() {
+    const [wanted, query] = location.hash.slice(1).split("?");
+    const name = VIEWS.has(wanted) ? wanted : "overview";
+    const params = new URLSearchParams(query);
+    if (shown?.name === name && shown.view.navigate) return shown.view.navigate(params);
+
+    shown?.visit.abort();
+    const visit = new AbortController();
+    const view = (VIEWS.get(name) ?? overviewView)({ monitor, params, signal: visit.signal });
+    shown = { name, view, visit };
+    byId("view").replaceChildren(view.element);
+    byId("view").scrollTop = 0;
+    const input = view.element.querySelector("input");
+    if (input?.autofocus) input.focus();
+    document.title = `${view.title} · Zoneline console`;
+    for (const link of byId("top").querySelectorAll("a")) {
+      link.ariaCurrent = link.dataset.views?.split(" ").includes(name) ? "page" : null;
+    }
+  }
+
+  addEventListener("hashchange", show, { signal: session });
+  session.addEventListener("abort", () => shown?.visit.abort());
+  show();
+}
