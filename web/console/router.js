@@ -20,6 +20,7 @@ import { zoneView } from "./views/zone.js";
  * @typedef {object} View
  * @property {HTMLElement} element
  * @property {string} title
+ * @property {HTMLElement} [focus] Takes the keyboard when the view opens.
  * @property {(params: URLSearchParams) => void} [navigate] Follows new parameters in place.
  */
 
@@ -52,8 +53,7 @@ export function followAddress(monitor, session) {
     shown = { name, view, visit };
     byId("view").replaceChildren(view.element);
     byId("view").scrollTop = 0;
-    const input = view.element.querySelector("input");
-    if (input?.autofocus) input.focus();
+    view.focus?.focus();
     document.title = `${view.title} · Zoneline console`;
     for (const link of byId("top").querySelectorAll("a")) {
       link.ariaCurrent = link.dataset.views?.split(" ").includes(name) ? "page" : null;

@@ -65,13 +65,15 @@ export function sampleLayer(status, layer, at, before) {
  * @returns {WorldSample}
  */
 export function sampleWorld(status, layers, at) {
+  const known = layers.filter((layer) => !Number.isNaN(layer.bytesIn));
+  const isUnknown = known.length === 0 && layers.length > 0;
   return {
     at,
     players: sum(layers.map((layer) => layer.players)),
     connections: status.connections,
     databaseQueue: status.database_queue,
-    bytesIn: sum(layers.map((layer) => layer.bytesIn || 0)),
-    bytesOut: sum(layers.map((layer) => layer.bytesOut || 0)),
+    bytesIn: isUnknown ? NaN : sum(known.map((layer) => layer.bytesIn)),
+    bytesOut: isUnknown ? NaN : sum(known.map((layer) => layer.bytesOut)),
   };
 }
 

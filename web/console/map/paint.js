@@ -13,7 +13,8 @@ export const GROUPS = {
   services: "gold",
   objects: "grey",
 };
-const [FLOOR, WALL, PORTAL, INK] = ["#1d2030", "#45425f", "#b79cff", "#ece7dc"];
+const [FLOOR, WALL, INK] = ["#1d2030", "#45425f", "#ece7dc"];
+const [PORTAL, PORTAL_INK] = ["#b79cff", "#ddd0ff"];
 const MAX_NAMED_PLAYERS = 60;
 const LABEL_HEIGHT = 12;
 
@@ -72,7 +73,7 @@ export function paintContents(context, camera, portals, markers, pointed) {
   const label = labeller(context, camera);
   for (const { left, top, width, height } of portals) {
     const { x, y } = camera.toScreen({ x: left, y: top });
-    context.fillStyle = `${PORTAL}88`;
+    context.fillStyle = `${PORTAL}66`;
     context.fillRect(x, y, Math.max(3, width * camera.scale), Math.max(3, height * camera.scale));
   }
 
@@ -93,7 +94,7 @@ export function paintContents(context, camera, portals, markers, pointed) {
 
   for (const { zone, left, top, width, height } of portals) {
     const { x, y } = camera.toScreen({ x: left + width / 2, y: top + height / 2 });
-    label(`to ${zone}`, x, y + 4, PORTAL);
+    label(`to ${zone}`, x, y + 4, PORTAL_INK);
   }
   const { width, height } = camera.size;
   const players = markers.filter(

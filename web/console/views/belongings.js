@@ -35,7 +35,7 @@ export function holdings(nameOf) {
       const body = el("tbody", {}, ...held.sort((a, b) => a.slot - b.slot).map(itemRow));
       const count = held.length > 0 ? plural(held.length, "stack") : "empty";
       const summary = container === "bag" ? `${held.length} of ${capacity} slots` : count;
-      const list = held.length > 0 && table(["Slot", "Item", "Count", "Stack"], body, "items");
+      const list = held.length > 0 && table(["Slot", "Item", "Count", "Stack id"], body, "items");
       return card(title, [el("p", "dim", summary)], list);
     };
     fill(
@@ -81,10 +81,11 @@ export function ledger(nameOf) {
     const wanted = filter.value.trim().toLowerCase();
     const fits = entries.filter((it) => cellsOf(it).join(" ").toLowerCase().includes(wanted));
     showEntries(fits.reverse());
-    const total = `${entries.length >= MAX_ENTRIES ? "the latest " : ""}${entries.length}`;
+    const count = plural(entries.length, "row");
+    const total = entries.length >= MAX_ENTRIES ? `the latest ${count}` : count;
     setText(summary, wanted ? `${fits.length} of ${total}` : total);
   }
 
-  const headings = ["Time", "What", "Change", "Reason", "Kind", "Stack"];
+  const headings = ["Time", "What", "Change", "Reason", "Kind", "Stack id"];
   return { element: card("Ledger", [summary, filter], table(headings, body, "ledger")), show };
 }

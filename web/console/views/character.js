@@ -23,18 +23,16 @@ const INTERVAL_MS = 3000;
 export function characterSheet(name, monitor, signal, onCommand) {
   /** @type {Character} */
   let character;
-  /** @type {Template[] | undefined} */
+  /** @type {Map<number, Template> | undefined} */
   let templates;
-  /** @type {Map<number, string>} */
-  let itemNames = new Map();
   /** @param {number} id */
-  const nameOf = (id) => itemNames.get(id) ?? `Item ${id}`;
+  const nameOf = (id) => templates?.get(id)?.name ?? `Item ${id}`;
 
   /** @param {string} label @param {() => Promise<void>} run @param {string} [className] */
   const action = (label, run, className) =>
     button(label, () => run().then(refresh).then(onCommand), className);
   const actions = {
-    grant: action("Grant", () => commands.grant(character, templates ?? [])),
+    grant: action("Grant", () => commands.grant(character, [...(templates?.values() ?? [])])),
     teleport: action("Teleport", () => commands.teleport(character, monitor.status)),
     mute: action("Mute", () => commands.mute(character), "danger"),
     unmute: action("Unmute", () => commands.unmute(character)),
@@ -54,8 +52,7 @@ export function characterSheet(name, monitor, signal, onCommand) {
   let shown = "";
   const refresh = poll({
     load: async () => {
-      templates ??= (await read("templates")).templates;
-      if (itemNames.size === 0) itemNames = new Map(templates.map((it) => [it.id, it.name]));
+      templates ??= new Map((await read("templates")).templates.map((it) => [it.id, it]));
       return read("character", { name });
     },
     show: (latest) => {

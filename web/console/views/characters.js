@@ -44,7 +44,6 @@ export function charactersView({ monitor, params, signal }) {
     clearTimeout(typingTimer);
     typingTimer = setTimeout(search, TYPING_PAUSE_MS);
   });
-  query.autofocus = true;
   query.addEventListener("keydown", ({ key }) => {
     const typed = query.value.trim();
     if (key !== "Enter" || !typed) return;
@@ -77,5 +76,6 @@ export function charactersView({ monitor, params, signal }) {
 
   const finder = card("Characters", [], query, results, note);
   finder.classList.add("finder");
-  return { title: "Characters", element: el("div", "page characters", finder, detail), navigate };
+  const element = el("div", "page characters", finder, detail);
+  return { title: "Characters", element, focus: query, navigate };
 }

@@ -67,7 +67,7 @@ export function zoneView({ monitor, params, signal }) {
 
 /** @param {Layer} layer */
 function describe({ layer, tick_hz: tickHz, node }) {
-  const facts = [layer > 0 && `layer ${layer}`, `${tickHz} Hz`, node !== null && `on ${node}`];
+  const facts = [layer > 0 && `layer ${layer}`, `${tickHz} Hz`, node !== null && `on node ${node}`];
   return facts.filter(Boolean).join(" · ");
 }
 
