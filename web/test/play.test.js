@@ -73,8 +73,10 @@ test("the tutorial can be played through", async (t) => {
   await hero.goal("Craft").click();
   await hero.click("Craft Iron Ingot");
   await hero.goal("Go to training yard").click();
-  await hero.goal("Defeat your attackers").click();
-  await hero.sees("Achievement: First Blood");
+  await hero.open("Nearby");
+  const secondRat = hero.button("Attack: Rat").nth(1);
+  await secondRat.click();
+  await secondRat.waitFor({ state: "detached" });
   await hero.page.keyboard.press("1");
   await hero.goal("Talk to Elder").click();
   await hero.item("Leather Cap").waitFor();
@@ -86,7 +88,7 @@ test("the tutorial can be played through", async (t) => {
   hero.assertNoProblems();
 });
 
-test("items can be split, bought, sold, upgraded, looted and banked", async (t) => {
+test("items can be bought, sold, split, upgraded, banked, looted, repaired and dropped", async (t) => {
   const hero = await enter(t, "Shopper");
   await hero.visit("Shop: Smith");
   await hero.click("Buy Dagger");
@@ -112,6 +114,20 @@ test("items can be split, bought, sold, upgraded, looted and banked", async (t) 
   await hero.visit("Open: Supply Crate");
   await hero.click("Take all");
   await hero.item("Leather Cap").waitFor();
+
+  await hero.visit("Shop: Smith");
+  await hero.click("Repair Leather Cap");
+  await hero.button("Repair Leather Cap").waitFor({ state: "detached" });
+
+  await hero
+    .item("Iron Ore × 3")
+    .dragTo(hero.page.locator("#world"), { targetPosition: { x: 760, y: 200 } });
+  await hero.answerQuantity(1);
+  await hero.item("Iron Ore × 2").waitFor();
+  // The loot lies at the player's feet, just below the middle of the screen.
+  await hero.page.mouse.click(640, 372);
+  await hero.click("Take");
+  await hero.item("Iron Ore × 3").waitFor();
   hero.assertNoProblems();
 });
 

@@ -11,6 +11,7 @@ const PING_AFTER_SILENCE_MS = 2500;
 const GIVE_UP_AFTER_PING_MS = 6000;
 /** Far below the server's idle limit, and often enough to follow the round trip time. */
 const PING_INTERVAL_MS = 5000;
+const FIRST_PING_INTERVAL_MS = 500;
 const CHECK_INTERVAL_MS = 500;
 /** A timer that fires late, after a sleep or a long task, has not been listening all that time. */
 const MAX_SILENCE_A_CHECK_MS = 2000;
@@ -41,6 +42,7 @@ export class Connection {
   #timer;
   #checkedAt = performance.now();
   #pingedAt = performance.now();
+  #pingIntervalMs = PING_INTERVAL_MS;
   #awaitsPong = false;
   #silenceMs = 0;
 
@@ -83,9 +85,21 @@ export class Connection {
     this.#owner.sent(frame);
   }
 
-  ping() {
+  /** Pings now and soon again, since a game that is loading a zone reads the first reply late. */
+  measureRoundTrip() {
+    this.#ping();
+    this.#pingIntervalMs = FIRST_PING_INTERVAL_MS;
+  }
+
+  #pingIfDue() {
+    const isDue = performance.now() - this.#pingedAt > this.#pingIntervalMs;
+    if (isDue || this.#silenceMs >= PING_AFTER_SILENCE_MS) this.#ping();
+  }
+
+  #ping() {
     if (this.#awaitsPong || this.#socket?.readyState !== this.#socket?.OPEN) return;
     this.#awaitsPong = true;
+    this.#pingIntervalMs = Math.min(2 * this.#pingIntervalMs, PING_INTERVAL_MS);
     this.#pingedAt = performance.now();
     this.send({ type: "C_PingReq", id: PING_ID, body: {} });
   }
@@ -123,7 +137,7 @@ export class Connection {
       if (frame.id === PING_ID) this.#notePong();
       this.#owner.received(frame);
     }
-    if (performance.now() - this.#pingedAt > PING_INTERVAL_MS) this.ping();
+    this.#pingIfDue();
   }
 
   #notePong() {
@@ -145,6 +159,6 @@ export class Connection {
       return this.#lose("the server does not answer");
     }
     this.#scheduleCheck();
-    if (this.#silenceMs >= PING_AFTER_SILENCE_MS) this.ping();
+    this.#pingIfDue();
   }
 }

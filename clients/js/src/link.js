@@ -183,7 +183,7 @@ export class Link {
         this.#lastGoodUrl = url;
         this.#goOn();
       }
-      if (type === "S_ZoneEntered") this.#connection?.ping();
+      if (type === "S_ZoneEntered") this.#connection?.measureRoundTrip();
       this.#owner.pushed(frame);
     }
   }

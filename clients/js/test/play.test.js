@@ -190,8 +190,11 @@ test("a mistake in a message is refused before it is sent", async (t) => {
   await assert.rejects(client.call("S_Done"), /not a request/);
   await assert.rejects(client.operate("C_ChatReq", {}), /not an operation/);
   assert.throws(() => client.moveTo(NaN, 0), /not a valid float/);
-  await client.call("C_PingReq");
-  assert.deepEqual(sent, ["C_PingReq", "S_PingRes"]);
+  await failsWith("WRONG_STATE", client.call("C_RespawnReq"));
+  assert.deepEqual(
+    sent.filter((type) => !type.includes("Ping")),
+    ["C_RespawnReq", "S_Error"],
+  );
 });
 
 test("a server that cannot be reached is reported", async (t) => {

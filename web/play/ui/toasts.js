@@ -13,6 +13,7 @@ const ADVICE = {
   TIMEOUT: "The server has not answered. That may still happen.",
   INTERRUPTED: "The connection broke. Try again.",
   DISCONNECTED: "The server cannot be reached.",
+  RESUME_EXPIRED: "Your session has ended. Enter the game again.",
   LOGGED_IN_ELSEWHERE: "This character has entered the game somewhere else.",
 };
 

@@ -129,7 +129,9 @@ class TradeTable {
   /** Offers the money in the field, and `quantity` of a stack: 0 takes it back. */
   #offer(itemInstanceId = 0, quantity = 0) {
     this.#offering = this.#offering.then(async () => {
-      const { trade, inventory } = this.#game.mirror;
+      const { trade: latest, inventory } = this.#game.mirror;
+      // The mirror is a frame fresher, but its news may be of another player's invitation.
+      const trade = latest?.tradeId === this.#trade?.tradeId ? latest : this.#trade;
       if (trade?.state !== "OPEN") return;
       /** @type {OfferedItem[]} */
       const items = [

@@ -34,6 +34,13 @@ export class Actor {
     return (height * scale) / UNITS;
   }
 
+  /** What `draw` may cover, with room for a weapon, wings or a tail. */
+  get box() {
+    const { height, scale } = this.look;
+    const [side, top] = [32 * scale, (height + 10) * scale];
+    return { left: -side, top: -top, width: 2 * side, height: top + 10 * scale };
+  }
+
   /** @param {Pose} pose */
   follow({ x, y, heading, moving }) {
     if (moving) {

@@ -90,7 +90,11 @@ export class Land {
     }
     if (this.#fountainTiles.has(index)) return { soil, feature: "fountain" };
     const feature = this.#features[this.#featureClasses?.[index] ?? 0];
-    return { soil, feature: feature ?? (isOpen ? "" : "wall") };
+    if (feature || isOpen) return { soil, feature: feature ?? "" };
+    const isOpenAt = (/** @type {number} */ dx, /** @type {number} */ dy) =>
+      this.#isOpen(x + dx + 0.5, y + dy + 0.5);
+    const standsAlone = [-1, 1].every((step) => isOpenAt(step, 0) && isOpenAt(0, step));
+    return { soil, feature: standsAlone && soil.rank === 0 ? "tree" : "wall" };
   }
 
   /** @type {(x: number, y: number) => boolean} */

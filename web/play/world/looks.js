@@ -20,7 +20,7 @@ import { person } from "./people.js";
  */
 
 const SKINS = ["#f8d4b0", "#f0c094", "#d8a070", "#b07850", "#8a5a3c"];
-const HAIRS = ["#4a3028", "#7c4a28", "#e0b050", "#b8482c", "#34303e", "#a0622c", "#d8d4dc"];
+const HAIRS = ["#4a3028", "#7c4a28", "#e0b050", "#b8482c", "#34303e", "#a0622c"];
 
 /** @type {[RegExp, Partial<Outfit>][]} */
 const TRADES = [

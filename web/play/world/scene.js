@@ -180,7 +180,15 @@ export class Scene {
     const remoteness = (/** @type {[SeenEntity, Actor]} */ [entity, { x, y }]) =>
       entity === target || entity === this.hovered ? 0 : Math.hypot(x - me.x, y - me.y);
     const nearest = shown.sort((one, other) => remoteness(one) - remoteness(other));
-    const plated = nearest.slice(0, MAX_PLATES).reverse();
+    /** @type {[SeenEntity, Actor][]} */
+    const plated = [];
+    for (const entry of nearest.slice(0, MAX_PLATES)) {
+      const [{ kind }, { x, y }] = entry;
+      const isCovered = plated.some(
+        ([, other]) => Math.abs(other.x - x) < 1.1 && Math.abs(other.y - y) < 0.4,
+      );
+      if (kind !== "PLAYER" || !isCovered || remoteness(entry) === 0) plated.unshift(entry);
+    }
     for (const [entity, actor] of plated) {
       const { kind, name, health, maxHealth, hostile } = entity;
       const isSingledOut = entity === target || entity === this.hovered;
@@ -199,7 +207,7 @@ export class Scene {
       if (kind === "NPC" && sought.some(({ subject }) => subject === name))
         questMark(pen, now / 1000);
     }
-    for (const [entity, actor] of plated) {
+    for (const [entity, actor] of nearest.slice(0, MAX_PLATES).reverse()) {
       const speech = this.#speech.get(entity);
       if (speech && now < speech.until) {
         bubble(this.stage.penAt(actor.x, actor.y - actor.height), speech.lines);

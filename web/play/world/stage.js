@@ -15,6 +15,8 @@ const TILES_IN_VIEW = 470;
 const MIN_TILE_SIZE = 30;
 const MAX_PIXEL_RATIO = 2;
 const MAX_PICTURES = 160;
+/** In a larger crowd, actors take turns to be drawn afresh, and are stamped in between. */
+const MAX_FRESH_ACTORS = 60;
 
 export class Stage {
   /** The point in the middle of the screen. */
@@ -27,6 +29,9 @@ export class Stage {
   #pixelRatio = 1;
   /** Chunks, houses and trees, the least recently used first. @type {Map<string, HTMLCanvasElement>} */
   #pictures = new Map();
+  /** @type {WeakMap<Actor, Pen>} */
+  #stills = new WeakMap();
+  #frame = 0;
 
   /** @param {HTMLCanvasElement} canvas */
   constructor(canvas) {
@@ -94,10 +99,15 @@ export class Stage {
    * @param {Point} [focus] Trees in front of this point let it show through.
    */
   drawUprights(land, actors, now, focus) {
+    const turns = Math.ceil(actors.length / MAX_FRESH_ACTORS);
+    this.#frame++;
     /** @type {Upright[]} */
-    const uprights = actors.map((actor) => ({
+    const uprights = actors.map((actor, index) => ({
       y: actor.y,
-      draw: () => actor.draw(this.penAt(actor.x, actor.y), now),
+      draw: () =>
+        turns === 1 || actor === focus
+          ? actor.draw(this.penAt(actor.x, actor.y), now)
+          : this.#stampStill(actor, (index + this.#frame) % turns === 0, now),
     }));
     this.#eachSquare(1, 2, (x, y) => {
       if (land.tile(x, y).feature === "tree") uprights.push(this.#tree(x, y, focus));
@@ -192,6 +202,21 @@ export class Stage {
       this.pen.context.globalAlpha = 1;
     };
     return { y, draw };
+  }
+
+  /** @type {(actor: Actor, isDue: boolean, now: number) => void} */
+  #stampStill(actor, isDue, now) {
+    const [{ left, top, width, height }, scale] = [actor.box, this.#tilePixels / UNITS];
+    const old = this.#stills.get(actor);
+    const fits = old?.canvas.height === Math.ceil(height * scale);
+    const still = fits ? old : Pen.offscreen(width * scale, height * scale);
+    if (isDue || !fits) {
+      this.#stills.set(actor, still);
+      still.place(-left * scale, -top * scale, scale);
+      still.context.clearRect(left, top, width + 1, height + 1);
+      actor.draw(still, now);
+    }
+    this.#stamp(still.canvas, actor.x + left / UNITS, actor.y + top / UNITS);
   }
 
   /** @param {Structure} structure */
