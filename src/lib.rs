@@ -44,6 +44,8 @@ mod net;
 
 mod zone;
 
+mod cluster;
+
 mod pages;
 
 mod admin;

@@ -5,6 +5,7 @@ use axum::response::{IntoResponse, Response};
 use include_dir::{Dir, File, include_dir};
 
 static PLAY: Dir<'static> = include_dir!("$CARGO_MANIFEST_DIR/web/play");
+static CONSOLE: Dir<'static> = include_dir!("$CARGO_MANIFEST_DIR/web/console");
 static SDK: Dir<'static> = include_dir!("$CARGO_MANIFEST_DIR/clients/js/src");
 
 /// In a cluster, the game's socket may lead to another node.
@@ -18,6 +19,12 @@ pub(crate) fn play(path: &str) -> Response {
         "/" => PLAY.get_file("index.html"),
         _ => within("/play/", &PLAY).or_else(|| within("/sdk/", &SDK)),
     })
+}
+
+/// A file of the operators' console.
+pub(crate) fn console(path: &str) -> Response {
+    let name = if path == "/" { Some("index.html") } else { path.strip_prefix("/console/") };
+    serve(name.and_then(|name| CONSOLE.get_file(name)))
 }
 
 fn serve(file: Option<&'static File<'static>>) -> Response {

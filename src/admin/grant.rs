@@ -1,13 +1,11 @@
 //! Granting items and money to a character, online or not, once for each key.
 
-use axum::Json;
-use axum::extract::State;
-use axum::extract::rejection::JsonRejection;
 use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
 
-use super::Shared;
 use crate::base::{ErrorCode, Refusal, TemplateId, require};
 use crate::items::{Key, Outcome, Party, Transaction, commerce};
+use crate::zone::Services;
 
 #[derive(Clone, Deserialize, Serialize)]
 #[serde(deny_unknown_fields)]
@@ -22,19 +20,7 @@ pub(crate) struct Grant {
     pub(crate) money: u64,
 }
 
-#[derive(Deserialize, Serialize)]
-pub(crate) struct Granted {
-    /// It was granted earlier, and nothing changed now.
-    pub(crate) duplicate: bool,
-    pub(crate) revision: u64,
-}
-
-pub(super) async fn handle(
-    State(services): Shared,
-    body: Result<Json<Grant>, JsonRejection>,
-) -> Result<Json<Granted>, Refusal> {
-    let Json(grant) =
-        body.map_err(|error| Refusal::new(ErrorCode::InvalidArgument, error.body_text()))?;
+pub(super) async fn carry_out(services: &Services, grant: Grant) -> Result<Value, Refusal> {
     let Grant { character, key, template, count, money } = grant;
     let is_something = template.is_some() || (count == 0 && money > 0);
     require(
@@ -66,8 +52,9 @@ pub(super) async fn handle(
             receipt.inventories.into_iter().flatten().next().ok_or(Refusal::INTERNAL)?;
         let revision = inventory.revision;
         roster.announce(inventory);
-        tracing::info!(character = found.name, ?key, ?template, count, money, duplicate, "granted");
-        Ok(Json(Granted { duplicate, revision }))
+        let outcome = if duplicate { "Already granted; nothing changed" } else { "Granted" };
+        let message = format!("{outcome} (key {key})");
+        Ok(json!({ "message": message, "duplicate": duplicate, "revision": revision }))
     });
     let outcome = tokio::time::timeout(services.store.timeout, outcome).await;
     outcome.map_or(Err(Refusal::OUTCOME_UNKNOWN), |joined| joined.unwrap_or(Err(Refusal::INTERNAL)))

@@ -15,7 +15,11 @@ macro_rules! id {
 }
 
 id!(pub(crate) AccountId(u64));
-id!(pub(crate) CharacterId(u64));
+id!(
+    #[derive(serde::Deserialize, serde::Serialize)]
+    #[serde(transparent)]
+    pub(crate) CharacterId(u64)
+);
 id!(
     /// One stack of items, for as long as it exists.
     pub(crate) ItemId(u64)

@@ -25,6 +25,8 @@ impl Refusal {
     pub(crate) const LOGGED_OUT: Self = Self::fixed(ErrorCode::LoggedOut, "logged out");
     pub(crate) const RESUME_EXPIRED: Self =
         Self::fixed(ErrorCode::ResumeExpired, "the session is over; log in again");
+    pub(crate) const NOT_ONLINE: Self =
+        Self::fixed(ErrorCode::NotOnline, "nobody of that name is in the game");
     pub(crate) const NO_SUCH_ENTITY: Self = Self::fixed(ErrorCode::NoSuchEntity, "it is not here");
     pub(crate) const NO_SUCH_CHARACTER: Self =
         Self::fixed(ErrorCode::NoSuchCharacter, "no such character");
@@ -65,4 +67,20 @@ pub(crate) fn require(
     message: &'static str,
 ) -> Result<(), Refusal> {
     if condition { Ok(()) } else { Err(Refusal::fixed(code, message)) }
+}
+
+/// Lets a refusal travel between nodes, with serde kept off the public type.
+#[derive(serde::Deserialize, serde::Serialize)]
+pub(crate) struct Relayed(i32, String);
+
+impl From<Refusal> for Relayed {
+    fn from(refusal: Refusal) -> Self {
+        Self(refusal.code.into(), refusal.message.into())
+    }
+}
+
+impl From<Relayed> for Refusal {
+    fn from(Relayed(code, message): Relayed) -> Self {
+        Self::new(code.try_into().unwrap_or(ErrorCode::Internal), message)
+    }
 }

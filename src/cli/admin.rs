@@ -1,19 +1,30 @@
 //! `zoneline admin`: a client of the admin API.
 
-use std::fmt::Write;
+mod show;
+
 use std::time::Duration;
 
 use anyhow::{Context, anyhow, bail};
 use clap::{Args, Subcommand};
-use serde::de::DeserializeOwned;
+use serde_json::Value;
 
 use super::Report;
-use crate::admin::{ApiError, Grant, Granted, Status, TOKEN_VARIABLE, ZoneStatus};
+use crate::admin::{Action, ApiError, Grant, TOKEN_VARIABLE};
 use crate::base::TemplateId;
+use show::text;
 
-const TIMEOUT: Duration = Duration::from_secs(30);
+const EXAMPLES: &str = "Examples:
+  zoneline admin status
+  zoneline admin reload --dry-run
+  zoneline admin character Ann
+  zoneline admin teleport Ann forest
+  zoneline admin grant Ann 1001 5 --key ticket-4711
+  zoneline admin ban Ann --hours 24 --reason 'selling gold'
+  zoneline admin drain caves --to town";
+const TIMEOUT: Duration = Duration::from_secs(60);
 
 #[derive(Args)]
+#[command(after_help = EXAMPLES)]
 pub(super) struct Arguments {
     /// The server's admin address
     #[arg(long = "admin", value_name = "ADDR", default_value = "127.0.0.1:7779", global = true)]
@@ -22,13 +33,30 @@ pub(super) struct Arguments {
     #[arg(long, global = true)]
     pub(super) json: bool,
     #[command(subcommand)]
-    action: Action,
+    command: Command,
 }
 
 #[derive(Subcommand)]
-enum Action {
-    /// Show each zone's players
+enum Command {
+    /// Show each zone's players, and in a cluster each node
     Status,
+    /// List the characters whose names start like this
+    Find { prefix: String },
+    /// Show a character, with its items and its latest ledger entries
+    Character { name: String },
+    /// List what is in a running zone
+    Map {
+        zone: String,
+        #[arg(long, default_value_t = 0)]
+        layer: u32,
+        /// In a cluster: the node that runs it
+        #[arg(long)]
+        node: Option<String>,
+    },
+    /// List the operators' latest actions
+    Actions,
+    #[command(flatten)]
+    Act(Action),
     /// Give a character items or money, online or offline
     Grant {
         character: String,
@@ -60,20 +88,29 @@ fn parse_goods(word: &str) -> Result<Goods, &'static str> {
 }
 
 pub(super) fn run(arguments: &Arguments) -> anyhow::Result<Report> {
-    match &arguments.action {
-        Action::Status => {
-            let status: Status = call(&arguments.address, "status", None)?;
-            let mut text = String::new();
-            for ZoneStatus { name, layer, running, players, max_players, tick_hz } in &status.zones
-            {
-                let state = if *running { format!("{tick_hz} Hz") } else { "stopped".into() };
-                let layer = if *layer == 0 { String::new() } else { format!(" (layer {layer})") };
-                writeln!(text, "{name}{layer}: {players} of {max_players} players, {state}")?;
-            }
-            writeln!(text, "database queue: {}", status.database_queue)?;
-            Ok(Report { ok: true, text, json: serde_json::to_value(status)? })
+    let get = |route, query: &[(&str, &str)]| call(&arguments.address, route, query, None);
+    let act = |action: &Action| {
+        let (route, body) = action.to_request();
+        call(&arguments.address, &route, &[], Some(body))
+    };
+    let message = |answer: &Value| text(&answer["message"]);
+    let (json, show): (_, &dyn Fn(&Value) -> String) = match &arguments.command {
+        Command::Status => (get("status", &[])?, &show::status),
+        Command::Find { prefix } => (get("characters", &[("name", prefix)])?, &show::characters),
+        Command::Character { name } => (get("character", &[("name", name)])?, &show::character),
+        Command::Map { zone, layer, node } => {
+            let layer = layer.to_string();
+            let query = [("zone", zone), ("layer", &layer)]
+                .into_iter()
+                .chain(node.iter().map(|node| ("node", node)));
+            (
+                get("map", &query.map(|(key, value)| (key, value.as_str())).collect::<Vec<_>>())?,
+                &show::map,
+            )
         }
-        Action::Grant { character, goods, count, key } => {
+        Command::Actions => (get("actions", &[])?, &show::actions),
+        Command::Act(action) => (act(action)?, &message),
+        Command::Grant { character, goods, count, key } => {
             let key = key.clone().unwrap_or_else(|| format!("{:016x}", rand::random::<u64>()));
             let (template, count, money) = match *goods {
                 Goods::Money => (None, 0, (*count).into()),
@@ -81,25 +118,22 @@ pub(super) fn run(arguments: &Arguments) -> anyhow::Result<Report> {
             };
             let grant =
                 Grant { character: character.clone(), key: key.clone(), template, count, money };
-            let granted: Granted =
-                call(&arguments.address, "grant", Some(serde_json::to_string(&grant)?))
-                    .map_err(|error| anyhow!("{error:#} (to retry safely, add --key {key})"))?;
-            let text =
-                if granted.duplicate { "Already granted; nothing changed" } else { "Granted" };
-            Ok(Report {
-                ok: true,
-                text: format!("{text} (key {key})"),
-                json: serde_json::to_value(granted)?,
-            })
+            let granted = act(&Action::Grant(grant));
+            (
+                granted.map_err(|error| anyhow!("{error:#} (to retry safely, add --key {key})"))?,
+                &message,
+            )
         }
-    }
+    };
+    Ok(Report { ok: true, text: show(&json), json })
 }
 
-fn call<T: DeserializeOwned>(
+fn call(
     address: &str,
     route: &str,
-    body: Option<String>,
-) -> anyhow::Result<T> {
+    query: &[(&str, &str)],
+    body: Option<Value>,
+) -> anyhow::Result<Value> {
     let token = std::env::var(TOKEN_VARIABLE)
         .map_err(|_| anyhow!("set {TOKEN_VARIABLE} to the server's admin token"))?;
     // No proxy from the environment: the token must go to this address alone.
@@ -114,16 +148,20 @@ fn call<T: DeserializeOwned>(
             .post(url)
             .header("Authorization", bearer)
             .content_type("application/json")
-            .send(body),
-        None => agent.get(url).header("Authorization", bearer).call(),
+            .send(body.to_string()),
+        None => {
+            agent.get(url).query_pairs(query.iter().copied()).header("Authorization", bearer).call()
+        }
     };
     let mut response = response.with_context(|| {
-        format!("no answer from {address}; was the server started with --admin?")
+        format!("no answer from {address}; is that the server's admin address?")
     })?;
     let text = response.body_mut().read_to_string()?;
     if let Ok(ApiError { error }) = serde_json::from_str(&text) {
         bail!(error);
     }
     serde_json::from_str(&text)
+        .ok()
+        .filter(Value::is_object)
         .with_context(|| format!("{address} is not a Zoneline admin address"))
 }

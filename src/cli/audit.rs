@@ -46,7 +46,7 @@ pub(super) fn run(arguments: &Arguments, setup: &Setup) -> anyhow::Result<Report
     {
         let time = std::time::UNIX_EPOCH
             + std::time::Duration::from_millis(
-                created_at.clamp(&0, &LAST_PRINTABLE_MS).cast_unsigned(),
+                created_at.clamp(&0, &store::FOREVER_MS.cast_signed()).cast_unsigned(),
             );
         let (time, holder, what) = (
             humantime::format_rfc3339_millis(time),
@@ -69,9 +69,6 @@ pub(super) fn run(arguments: &Arguments, setup: &Setup) -> anyhow::Result<Report
     }?;
     Ok(Report { ok: differences.is_empty(), text, json: serde_json::to_value(&audit)? })
 }
-
-/// The end of the year 9999.
-const LAST_PRINTABLE_MS: i64 = 253_402_300_799_000;
 
 fn describe(difference: &Difference) -> String {
     match *difference {

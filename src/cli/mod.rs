@@ -20,11 +20,12 @@ use crate::game::Setup;
 use crate::store::{self, DatabaseUrl};
 
 const EXAMPLES: &str = "Examples:
-  zoneline                              serve the demo world on 127.0.0.1:7777
+  zoneline                              serve the demo world, and print a link to play it
   zoneline init my-world                write the demo world out to edit
   zoneline check my-world               validate it
   zoneline playtest --config my-world   play its quests through
-  zoneline --config my-world            serve it
+  zoneline --config my-world --watch    serve it, and apply each edit as it is saved
+  zoneline admin status                 show a running server's zones and players
   zoneline audit --config my-world      check every item against the ledger";
 
 /// A world server for online RPGs.

@@ -4,15 +4,17 @@ use std::io::{IsTerminal, Write};
 use std::net::SocketAddr;
 use std::path::{PathBuf, absolute};
 use std::process::ExitCode;
+use std::sync::Arc;
 
 use clap::{Args, ValueEnum};
 use tracing_subscriber::EnvFilter;
 use tracing_subscriber::filter::LevelFilter;
 
 use super::WorldArguments;
-use crate::admin::TOKEN_VARIABLE;
+use crate::admin::{Admin, TOKEN_VARIABLE};
+use crate::cluster::Membership;
 use crate::game::Setup;
-use crate::server::{Launch, SECRET_VARIABLE, Server};
+use crate::server::{Directions, Launch, Loader, SECRET_VARIABLE, Server};
 
 #[derive(Args)]
 pub(super) struct Arguments {
@@ -24,7 +26,7 @@ pub(super) struct Arguments {
     /// The playable page, and WebSocket clients at /ws [default: 127.0.0.1:7778]
     #[arg(long, value_name = "ADDR", value_parser = resolve)]
     http: Option<SocketAddr>,
-    /// Serve metrics, health and the admin API here
+    /// The console, its API, metrics and health [default: 127.0.0.1:7779]
     #[arg(long, value_name = "ADDR", value_parser = resolve)]
     admin: Option<SocketAddr>,
     /// A PEM certificate chain. With it, only encrypted connections are taken
@@ -33,6 +35,24 @@ pub(super) struct Arguments {
     /// The certificate's PEM private key
     #[arg(long, value_name = "FILE", requires = "tls_certificate")]
     tls_key: Option<PathBuf>,
+    /// Reload whenever a file of the world changes
+    #[arg(long, requires = "config")]
+    watch: bool,
+    /// Join the nodes that share this NATS, such as nats://127.0.0.1:4222. Commas part several servers
+    #[arg(
+        long,
+        value_name = "URL",
+        requires = "node",
+        env = "ZONELINE_CLUSTER_URL",
+        hide_env_values = true
+    )]
+    cluster: Option<String>,
+    /// This node's name in the cluster
+    #[arg(long, value_name = "NAME", requires = "cluster")]
+    node: Option<String>,
+    /// This node's public host name, or a public URL such as wss://eu1.example.com/ws. May be repeated
+    #[arg(long, value_name = "HOST", requires = "cluster")]
+    advertise: Vec<String>,
     /// The most operations in one commit [default: 256]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=1024))]
     db_batch: Option<u32>,
@@ -56,6 +76,10 @@ fn resolve(address: &str) -> Result<SocketAddr, &'static str> {
 pub(super) fn run(arguments: &Arguments, setup: Setup) -> ExitCode {
     let filter =
         EnvFilter::builder().with_default_directive(LevelFilter::INFO.into()).from_env_lossy();
+    // The cluster says for itself when NATS comes and goes, and these would say it at each retry.
+    let quiet =
+        ["async_nats=off", "quinn_udp=error"].into_iter().filter_map(|rule| rule.parse().ok());
+    let filter = quiet.fold(filter, EnvFilter::add_directive);
     let log = tracing_subscriber::fmt()
         .with_env_filter(filter)
         .with_writer(std::io::stderr)
@@ -74,29 +98,49 @@ pub(super) fn run(arguments: &Arguments, setup: Setup) -> ExitCode {
     }
 }
 
+fn loader(arguments: &Arguments) -> std::io::Result<Loader> {
+    let Arguments { listen, http, admin, db_batch, .. } = *arguments;
+    let config = arguments.world.config.clone();
+    let tls = match arguments.tls_certificate.as_ref().zip(arguments.tls_key.as_ref()) {
+        Some((certificate, key)) => Some((absolute(certificate)?, absolute(key)?)),
+        None => None,
+    };
+    Ok(Arc::new(move |setup| {
+        let (mut content, _) = super::load_world(config.as_deref(), setup)?;
+        let settings = &mut content.settings;
+        settings.server.listen = listen.unwrap_or(settings.server.listen);
+        settings.server.http = http.or(settings.server.http);
+        settings.server.admin = admin.or(settings.server.admin);
+        settings.database.batch = db_batch.unwrap_or(settings.database.batch);
+        if tls.is_some() {
+            (settings.tls.certificate, settings.tls.key) = tls.clone().unzip();
+        }
+        Ok(content)
+    }))
+}
+
 fn serve(arguments: &Arguments, setup: Setup) -> anyhow::Result<()> {
-    let (mut content, folder) = super::load_world(arguments.world.config.as_deref(), &setup)?;
-    let database = arguments.world.database(&content, &folder)?;
-    let settings = &mut content.settings;
-    settings.server.listen = arguments.listen.unwrap_or(settings.server.listen);
-    settings.server.http = arguments.http.or(settings.server.http);
-    settings.server.admin = arguments.admin.or(settings.server.admin);
-    settings.database.batch = arguments.db_batch.unwrap_or(settings.database.batch);
-    if let Some((certificate, key)) =
-        arguments.tls_certificate.as_ref().zip(arguments.tls_key.as_ref())
-    {
-        (settings.tls.certificate, settings.tls.key) =
-            (Some(absolute(certificate)?), Some(absolute(key)?));
-    }
-    let scheme = if settings.tls.takes_clear() { "http" } else { "https" };
+    let load = loader(arguments)?;
+    let content = load(&setup)?;
+    let config = arguments.world.config.as_deref().map(super::world_file);
+    let folder = config.map(|file| file.with_file_name("")).unwrap_or_default();
+    let (zones, takes_clear) = (content.zones.len(), content.settings.tls.takes_clear());
     let secret = |name| std::env::var(name).ok().filter(|value| !value.is_empty());
+    let membership = arguments.cluster.clone().zip(arguments.node.clone());
     let launch = Launch {
+        database: arguments.world.database(&content, &folder)?,
         content,
+        load,
         setup,
         folder,
-        database,
+        watch: arguments.watch,
         jwt_secret: secret(SECRET_VARIABLE),
         admin_token: secret(TOKEN_VARIABLE),
+        membership: membership.map(|(nats_urls, node)| Membership {
+            nats_urls,
+            node,
+            advertise: arguments.advertise.clone(),
+        }),
     };
 
     // The usual soft limit of 1,024 files would be the limit on players.
@@ -104,19 +148,33 @@ fn serve(arguments: &Arguments, setup: Setup) -> anyhow::Result<()> {
         tracing::warn!(%cause, "cannot raise the limit on open files");
     }
     tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(async {
-        let zones = launch.content.zones.len();
         let server = Server::start(launch).await?;
         // Not earlier: a start that hangs on the database must stay easy to interrupt.
-        let stop_signal = stop_signal()?;
-        tracing::info!(zones, address = %server.address, pin = server.pin(), "the world is running; Ctrl-C stops it");
+        let stop_signal = signals(server.admin.clone())?;
         // Nobody may be reading.
-        let _ = writeln!(std::io::stdout(), "\n  Play in a browser: {scheme}://{}/\n", reachable(server.http_address));
+        let _ = std::io::stdout().write_all(welcome(&server.directions, takes_clear).as_bytes());
+        let Directions { game, pin, .. } = &server.directions;
+        tracing::info!(zones, address = %game, pin, "the world is running; Ctrl-C stops it");
         stop_signal.await;
         tracing::info!("stopping");
         server.stop().await?;
         tracing::info!("everyone is saved");
         Ok(())
     })
+}
+
+/// For standard output, since the log must never hold the token.
+fn welcome(directions: &Directions, takes_clear: bool) -> String {
+    let (page, console) = (reachable(directions.http), reachable(directions.admin));
+    let scheme = if takes_clear { "http" } else { "https" };
+    let token = directions
+        .new_admin_token
+        .as_ref()
+        .map(|token| format!("  Its token, shown only this once:  {TOKEN_VARIABLE}={token}\n"));
+    format!(
+        "\n  Play in a browser:  {scheme}://{page}/\n  Operators' console: http://{console}/\n{}\n",
+        token.unwrap_or_default()
+    )
 }
 
 /// An address that a browser on this machine can open.
@@ -128,21 +186,33 @@ fn reachable(address: SocketAddr) -> String {
     }
 }
 
+/// Reloads on SIGHUP, and resolves when the server is to stop.
 #[cfg(unix)]
-fn stop_signal() -> std::io::Result<impl Future<Output = ()>> {
+fn signals(admin: Arc<Admin>) -> std::io::Result<impl Future<Output = ()>> {
     use tokio::signal::unix::{SignalKind, signal};
-    let (mut interrupt, mut terminate) =
-        (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
+    let (mut interrupt, mut terminate, mut hangup) = (
+        signal(SignalKind::interrupt())?,
+        signal(SignalKind::terminate())?,
+        signal(SignalKind::hangup())?,
+    );
     Ok(async move {
-        tokio::select! {
-            _ = interrupt.recv() => {}
-            _ = terminate.recv() => {}
+        loop {
+            tokio::select! {
+                _ = interrupt.recv() => return,
+                _ = terminate.recv() => return,
+                _ = hangup.recv() => {}
+            }
+            tokio::spawn(
+                admin
+                    .clone()
+                    .perform(crate::admin::Action::Reload { dry_run: false }, "SIGHUP".into()),
+            );
         }
     })
 }
 
 #[cfg(windows)]
-fn stop_signal() -> std::io::Result<impl Future<Output = ()>> {
+fn signals(_: Arc<Admin>) -> std::io::Result<impl Future<Output = ()>> {
     let mut interrupt = tokio::signal::windows::ctrl_c()?;
     Ok(async move { interrupt.recv().await.unwrap_or_default() })
 }

@@ -24,7 +24,7 @@ const MAX_NUMBER: u32 = i32::MAX as u32;
 const MAX_NAME_CHARS: usize = 100;
 const MAX_STAT: i32 = 1_000_000;
 
-#[derive(Debug)]
+#[derive(Debug, PartialEq)]
 pub(crate) struct ItemTemplate {
     pub(crate) id: TemplateId,
     pub(crate) name: String,

@@ -33,9 +33,10 @@ pub(crate) use problem::{Problems, unknown};
 pub(crate) use quest::{Argument, Command, Form, Goal, Payment, Quest};
 pub(crate) use reader::{Reader, Sources};
 pub(crate) use settings::{
-    CharacterSettings, DatabaseSettings, JwtSettings, Limits, Settings, TlsSettings,
+    CharacterSettings, ClusterSettings, DatabaseSettings, JwtSettings, Limits, Settings,
+    TlsSettings,
 };
-pub(crate) use zone::{Fixture, Spawned, ZoneTemplate};
+pub(crate) use zone::{Fixture, Placed, Spawned, Spawner, ZoneTemplate};
 
 use crate::base::ZoneId;
 use toml_file::TomlFile;

@@ -24,6 +24,7 @@ pub(crate) struct Settings {
     pub(crate) accounts: AccountSettings,
     pub(crate) characters: CharacterSettings,
     pub(crate) limits: Limits,
+    pub(crate) cluster: ClusterSettings,
     pub(super) zone: Vec<Spanned<ZoneSettings>>,
 }
 
@@ -36,6 +37,9 @@ pub(crate) struct ServerSettings {
     pub(crate) admin: Option<SocketAddr>,
     #[serde(deserialize_with = "within::<_, _, 1, 3600>")]
     pub(crate) shutdown_seconds: f64,
+    /// A zone that is busy with one thing for this long is reported as stalled.
+    #[serde(deserialize_with = "within::<_, _, 0, 3600>")]
+    pub(crate) stall_seconds: f64,
 }
 
 impl Default for ServerSettings {
@@ -46,6 +50,7 @@ impl Default for ServerSettings {
             http: None,
             admin: None,
             shutdown_seconds: 10.0,
+            stall_seconds: 2.0,
         }
     }
 }
@@ -230,6 +235,51 @@ impl Default for Limits {
 impl Limits {
     pub(crate) fn idle(&self) -> Duration {
         Duration::from_secs_f64(self.idle_seconds)
+    }
+}
+
+#[derive(Clone, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct ClusterSettings {
+    /// Names the world's subjects and buckets, so that several worlds can share one NATS.
+    pub(crate) name: String,
+    /// How long a node may be silent before the others take its zones.
+    #[serde(deserialize_with = "within::<_, _, 1, 600>")]
+    pub(crate) lease_seconds: f64,
+    /// How long a client has to follow a redirect.
+    #[serde(deserialize_with = "within::<_, _, 1, 600>")]
+    pub(crate) ticket_seconds: f64,
+    /// A NATS `.creds` file.
+    pub(crate) credentials_file: Option<PathBuf>,
+    /// PEM certificates to trust for NATS. With it, NATS must speak TLS.
+    pub(crate) tls_roots: Option<PathBuf>,
+    /// A PEM certificate that this node shows to NATS.
+    pub(crate) tls_certificate: Option<PathBuf>,
+    /// The PEM key of `tls_certificate`.
+    pub(crate) tls_key: Option<PathBuf>,
+}
+
+impl Default for ClusterSettings {
+    fn default() -> Self {
+        Self {
+            name: "zoneline".into(),
+            lease_seconds: 5.0,
+            ticket_seconds: 10.0,
+            credentials_file: None,
+            tls_roots: None,
+            tls_certificate: None,
+            tls_key: None,
+        }
+    }
+}
+
+impl ClusterSettings {
+    pub(crate) fn lease(&self) -> Duration {
+        Duration::from_secs_f64(self.lease_seconds)
+    }
+
+    pub(crate) fn ticket(&self) -> Duration {
+        Duration::from_secs_f64(self.ticket_seconds)
     }
 }
 

@@ -43,6 +43,8 @@ pub(super) struct ZoneSettings {
     linger_seconds: f64,
     instanced: bool,
     pvp: bool,
+    /// In a cluster: the node that runs the zone whenever it is up.
+    node: Option<String>,
     object: Vec<Spanned<ObjectSettings>>,
 }
 
@@ -74,6 +76,7 @@ impl Default for ZoneSettings {
             linger_seconds: 30.0,
             instanced: false,
             pvp: false,
+            node: None,
             object: Vec::new(),
         }
     }
@@ -93,6 +96,7 @@ pub(crate) struct ZoneTemplate {
     /// Each party, and each player in none, gets a copy of its own.
     pub(crate) instanced: bool,
     pub(crate) pvp: bool,
+    pub(crate) node: Option<String>,
     pub(crate) terrain: Terrain,
     /// Made once: scanning a large map for each arrival would stall the zone.
     pub(crate) wall_runs: Vec<u32>,
@@ -261,6 +265,7 @@ impl ZoneSettings {
             linger: Duration::from_secs_f64(self.linger_seconds),
             instanced: self.instanced,
             pvp: self.pvp,
+            node: self.node.clone(),
             wall_runs: map.terrain.wall_runs(),
             scenery: map.scenery.clone(),
             terrain: map.terrain.clone().with_regions(),

@@ -20,7 +20,7 @@ const HOMECOMING_MS: i64 = 20_000;
 #[derive(Default)]
 pub(super) struct Mind {
     machine: Option<Arc<Machine>>,
-    pub(super) state: Option<Arc<State>>,
+    state: Option<Arc<State>>,
     since_ms: i64,
     is_done: bool,
     /// Whether its last action in this state succeeded, once that has ended.
@@ -40,9 +40,33 @@ impl Mind {
         Self { machine, state, since_ms, ..Self::default() }
     }
 
-    /// The journey that `state` began is over.
-    pub(super) fn arrive_in(&mut self, state: Option<Arc<State>>) {
-        (self.state, self.is_done) = (state, true);
+    pub(super) fn state_name(&self) -> Option<String> {
+        let (machine, state) = self.machine.as_ref().zip(self.state.as_ref())?;
+        machine
+            .states
+            .iter()
+            .find(|(_, known)| Arc::ptr_eq(known, state))
+            .map(|(name, _)| name.clone())
+    }
+
+    /// The journey that the state of this name began is over.
+    pub(super) fn arrive_in(&mut self, name: Option<String>) {
+        if let Some(state) = self.state_named(name) {
+            (self.state, self.is_done) = (Some(state), true);
+        }
+    }
+
+    /// Takes an edited machine, and stays in its state if that is still there.
+    pub(super) fn retrain(&mut self, machine: Option<Arc<Machine>>) {
+        let (name, start) = (self.state_name(), Self::new(machine.clone(), 0).state);
+        self.machine = machine;
+        let kept = self.state_named(name);
+        self.is_done &= kept.is_some();
+        self.state = kept.or(start);
+    }
+
+    fn state_named(&self, name: Option<String>) -> Option<Arc<State>> {
+        self.machine.as_ref()?.states.get(&name?).cloned()
     }
 }
 

@@ -22,6 +22,22 @@ pub(crate) struct Fields {
     /// As JSON.
     pub(crate) progress: Option<String>,
     pub(crate) resume_until_ms: Option<u64>,
+    pub(crate) whereabouts: Option<Whereabouts>,
+}
+
+/// In a cluster: which node has the character, or expects it with a ticket.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Whereabouts {
+    pub(crate) node: Option<String>,
+    pub(crate) ticket: Option<Ticket>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Ticket {
+    pub(crate) hash: String,
+    pub(crate) until_ms: u64,
+    /// From [`Character::pack`].
+    pub(crate) baggage: String,
 }
 
 #[derive(Clone, Debug)]
@@ -59,6 +75,10 @@ pub(crate) struct Character {
     pub(crate) inventory: Inventory,
     /// When its resume token expires. `None` for a login that has none.
     pub(crate) resume_until_ms: Option<u64>,
+    /// `None` unless a cluster has something to record.
+    pub(crate) whereabouts: Option<Whereabouts>,
+    pub(crate) muted_until_ms: u64,
+    pub(super) has_seen_inventory: bool,
     /// Between zones, with its deadlines counted from the moment of leaving.
     pub(super) condition: Condition,
     /// What it has said so far would have lasted until then, at the allowed rate.
@@ -86,7 +106,7 @@ impl Character {
             position: Some(position),
             health: Some(health),
             progress: Some(progress.to_json()),
-            resume_until_ms: None,
+            ..Fields::default()
         };
         let (id, sent) = (inventory.owner, Fields::default());
         Self {
@@ -97,6 +117,9 @@ impl Character {
             progress,
             inventory,
             resume_until_ms: None,
+            whereabouts: None,
+            muted_until_ms: 0,
+            has_seen_inventory: false,
             condition: Condition::default(),
             spoken_until_ms: 0,
             visit: 0,
@@ -120,6 +143,10 @@ impl Character {
             resume_until_ms: self
                 .resume_until_ms
                 .and_then(|until| changed(&mut self.stored.resume_until_ms, &until)),
+            whereabouts: self
+                .whereabouts
+                .as_ref()
+                .and_then(|now| changed(&mut self.stored.whereabouts, now)),
         };
         let fields = Some(self.sent.clone()).filter(|fields| *fields != Fields::default())?;
         Some(Save { character: self.id, epoch: self.epoch, sequence: self.next_sequence(), fields })
@@ -127,12 +154,13 @@ impl Character {
 
     /// The latest save has landed.
     pub(crate) fn confirm_save(&mut self) {
-        let Fields { zone, position, health, progress, resume_until_ms } =
+        let Fields { zone, position, health, progress, resume_until_ms, whereabouts } =
             std::mem::take(&mut self.sent);
         self.stored.zone = zone.or(self.stored.zone.take());
         self.stored.position = position.or(self.stored.position);
         self.stored.health = health.or(self.stored.health);
         self.stored.progress = progress.or(self.stored.progress.take());
+        self.stored.whereabouts = whereabouts.or(self.stored.whereabouts.take());
         self.stored.resume_until_ms = resume_until_ms.or(self.stored.resume_until_ms);
     }
 

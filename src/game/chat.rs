@@ -25,6 +25,14 @@ pub(crate) enum Social {
     Leave(String),
 }
 
+/// For all text that one person writes and others read.
+pub(crate) fn require_plain_text(text: &str) -> Result<(), Refusal> {
+    let is_plain =
+        (1..=MAX_CHARS).contains(&text.chars().count()) && !text.chars().any(char::is_control);
+    let rule = "a message has 1 to 500 characters, and no control characters";
+    require(is_plain, ErrorCode::InvalidArgument, rule)
+}
+
 impl Game {
     pub(super) fn chat(&mut self, caller: Caller, request: CChatReq) {
         match self.speak(caller.player, request) {
@@ -53,19 +61,15 @@ impl Game {
         player: EntityId,
         CChatReq { channel, text, to }: CChatReq,
     ) -> Result<Option<Social>, Refusal> {
-        let is_plain =
-            (1..=MAX_CHARS).contains(&text.chars().count()) && !text.chars().any(char::is_control);
-        require(
-            is_plain,
-            ErrorCode::InvalidArgument,
-            "a message has 1 to 500 characters, and no control characters",
-        )?;
+        require_plain_text(&text)?;
         let channel = ChatChannel::try_from(channel)
             .ok()
             .filter(|&channel| channel != ChatChannel::Announcement)
             .ok_or(Refusal::fixed(ErrorCode::InvalidArgument, "no such channel"))?;
         let channel =
             if channel == ChatChannel::Unspecified { ChatChannel::Nearby } else { channel };
+        let may_speak = self.players[player].character.muted_until_ms <= self.now_ms;
+        require(may_speak, ErrorCode::Muted, "an operator has muted this character")?;
         self.take_turn_to_speak(player)?;
         let chat = SChat {
             channel: channel.into(),

@@ -10,7 +10,7 @@ use zoneline_proto::{CContainerOpenReq, CDropReq, CTakeAllReq, CTakeReq, EntityK
 use super::Game;
 use super::operations::{Actor, Order};
 use crate::base::{EntityId, ErrorCode, ItemId, Refusal, Rng, require};
-use crate::content::{Catalog, LootTable};
+use crate::content::{Catalog, Fixture, LootTable};
 use crate::items::{GroundItem, Item, Spot, bag, commerce};
 use crate::world::Body;
 
@@ -37,6 +37,16 @@ enum Source {
 impl Container {
     pub(super) fn chest(table: Arc<LootTable>) -> Self {
         Self::empty(Source::Chest { table, refill_ms: Some(0) })
+    }
+
+    /// What it holds stays until its next refill, unless the world no longer has such items.
+    pub(super) fn adopt(&mut self, fixture: Option<&Fixture>, catalog: &Catalog) {
+        if let (Source::Chest { table, .. }, Some(Fixture::Chest(edited))) =
+            (&mut self.source, fixture)
+        {
+            *table = edited.clone();
+        }
+        self.items.retain(|(_, item)| catalog.get(item.template).is_some());
     }
 
     fn empty(source: Source) -> Self {

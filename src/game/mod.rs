@@ -3,6 +3,7 @@
 mod actions;
 mod ai;
 mod api;
+mod baggage;
 mod character;
 mod chat;
 mod combat;
@@ -17,6 +18,7 @@ mod npcs;
 mod operations;
 mod progress;
 mod quests;
+mod reload;
 mod requests;
 mod rules;
 mod stats;
@@ -33,8 +35,8 @@ pub use actions::Action;
 pub use api::Zone;
 #[cfg(test)]
 pub(crate) use character::Fields;
-pub(crate) use character::{Character, Save, Vitals};
-pub(crate) use chat::Social;
+pub(crate) use character::{Character, Save, Ticket, Vitals, Whereabouts};
+pub(crate) use chat::{Social, require_plain_text};
 pub use events::Event;
 pub use exchange::Exchange;
 pub(crate) use navigation::Search;
@@ -45,7 +47,7 @@ pub use rules::{Hit, QuestStep, Rules, Setup};
 use crate::base::{
     EntityId, EntityMap, ErrorCode, Refusal, Rng, TemplateId, Vec2, ZoneId, require,
 };
-use crate::content::{Content, Fixture};
+use crate::content::{Content, Fixture, Placed, ZoneTemplate};
 use crate::items::{GroundItem, Transaction};
 use crate::world::{Body, World};
 use containers::Container;
@@ -77,8 +79,9 @@ pub(crate) enum Output {
 pub(crate) enum Entrance {
     /// The character's own position if that is in this zone and open, or else the spawn.
     Resume,
-    /// Where this portal of that zone leads.
-    Portal(ZoneId, usize),
+    /// This point if it is open, or else the spawn.
+    At(Vec2),
+    Spawn,
 }
 
 struct Player {
@@ -130,6 +133,8 @@ pub(crate) struct Game {
     searches: u64,
     rng: Rng,
     now_ms: u64,
+    /// The tick at which the present tick rate began, and the zone's own time then.
+    clock_origin: (u64, i64),
     outputs: VecDeque<Output>,
 }
 
@@ -182,20 +187,10 @@ impl Game {
             searches: 0,
             rng: Rng::seed_from_u64(seed),
             now_ms: 0,
+            clock_origin: (0, 0),
             outputs: VecDeque::new(),
         };
-        for placed in &zone.fixtures {
-            let kind = match placed.fixture {
-                Fixture::Vendor(_) => EntityKind::Vendor,
-                Fixture::Bank => EntityKind::Bank,
-                Fixture::Chest(_) => EntityKind::Chest,
-            };
-            let id = game.world.spawn(Body::new(kind, placed.name.clone(), placed.position, &zone));
-            if let Fixture::Chest(table) = &placed.fixture {
-                game.containers.insert(id, Container::chest(table.clone()));
-            }
-            game.fixtures.insert(id, placed.fixture.clone());
-        }
+        zone.fixtures.iter().for_each(|placed| game.place_fixture(placed));
         for (index, spawner) in zone.spawners.iter().enumerate() {
             (0..spawner.count).for_each(|_| game.spawn_from(index));
         }
@@ -211,7 +206,8 @@ impl Game {
 
     /// The zone's own time, for fights and quests. It passes only in ticks.
     fn clock_ms(&self) -> i64 {
-        (self.world.tick * 1000 / u64::from(self.world.zone.tick_hz)).cast_signed()
+        let (tick, ms) = self.clock_origin;
+        ms + ((self.world.tick - tick) * 1000 / u64::from(self.world.zone.tick_hz)).cast_signed()
     }
 
     pub(crate) fn next_output(&mut self) -> Option<Output> {
@@ -275,7 +271,7 @@ impl Game {
             .insert(id, std::mem::take(&mut character.condition).shifted(self.clock_ms()));
         character.visit += 1;
         character.vitals.zone.clone_from(&zone.name);
-        let is_new_login = character.visit == 1;
+        let is_new_here = !std::mem::replace(&mut character.has_seen_inventory, true);
         let player = Player {
             character,
             job: None,
@@ -291,7 +287,7 @@ impl Game {
         self.refresh_stats(id);
         self.world.bodies[id].start_with_health(health);
         self.send(id, 0, &self.zone_entered(id));
-        if is_new_login {
+        if is_new_here {
             self.push_inventory(id);
         }
         self.resume_quests(id);
@@ -317,17 +313,37 @@ impl Game {
         self.dispatch_events();
     }
 
+    /// Where a portal of this zone leads.
+    pub(crate) fn beyond(&mut self, portal: usize) -> (ZoneId, Entrance) {
+        let portal = &self.world.zone.portals[portal];
+        let target = self.content.zone(portal.target);
+        (target.id, Entrance::At(target.point_in(&portal.arrival, &mut self.rng)))
+    }
+
+    fn place_fixture(&mut self, placed: &Placed) {
+        let kind = match placed.fixture {
+            Fixture::Vendor(_) => EntityKind::Vendor,
+            Fixture::Bank => EntityKind::Bank,
+            Fixture::Chest(_) => EntityKind::Chest,
+        };
+        let body = Body::new(kind, placed.name.clone(), placed.position, &self.world.zone);
+        let id = self.world.spawn(body);
+        if let Fixture::Chest(table) = &placed.fixture {
+            self.containers.insert(id, Container::chest(table.clone()));
+        }
+        self.fixtures.insert(id, placed.fixture.clone());
+    }
+
     /// `own` is where the arriving one last stood in this zone.
     fn entrance_point(&mut self, entrance: Entrance, own: Option<Vec2>) -> Vec2 {
         let zone = &self.world.zone;
-        match entrance {
-            Entrance::Resume => own
-                .filter(|&own| zone.terrain.is_open(own))
-                .unwrap_or_else(|| zone.point_in(&zone.spawn, &mut self.rng)),
-            Entrance::Portal(from, portal) => {
-                zone.point_in(&self.content.zone(from).portals[portal].arrival, &mut self.rng)
-            }
-        }
+        let wanted = match entrance {
+            Entrance::Resume => own,
+            Entrance::At(point) => Some(point),
+            Entrance::Spawn => None,
+        };
+        let open = wanted.filter(|&point| zone.terrain.is_open(point));
+        open.unwrap_or_else(|| zone.point_in(&zone.spawn, &mut self.rng))
     }
 
     /// The player must be settled.
@@ -373,6 +389,14 @@ impl Game {
         &mut self.players[id].character
     }
 
+    pub(crate) fn portals(&self) -> Vec<zoneline_proto::Portal> {
+        portals(&self.content, &self.world.zone)
+    }
+
+    pub(crate) fn character(&self, id: EntityId) -> &Character {
+        &self.players[id].character
+    }
+
     pub(crate) fn push_inventory(&mut self, id: EntityId) {
         self.send(id, 0, &self.players[id].character.inventory.snapshot());
     }
@@ -403,11 +427,7 @@ impl Game {
 
     fn zone_entered(&self, id: EntityId) -> SZoneEntered {
         let (zone, body) = (&self.world.zone, &self.world.bodies[id]);
-        let portals = zone.portals.iter().map(|portal| zoneline_proto::Portal {
-            zone: self.content.zone(portal.target).name.clone(),
-            area: Some(portal.shape.bounds.to_wire()),
-            instanced: self.content.zone(portal.target).instanced,
-        });
+
         SZoneEntered {
             zone: zone.name.clone(),
             visit: self.players[id].character.visit,
@@ -418,9 +438,19 @@ impl Game {
             view_radius: zone.view_radius,
             bounds: Some(zone.terrain.bounds.to_wire()),
             wall_runs: zone.wall_runs.clone(),
-            portals: portals.collect(),
+            portals: self.portals(),
             layer: self.layer,
             pvp: zone.pvp,
         }
     }
+}
+
+/// A zone's portals, as clients hear of them.
+fn portals(content: &Content, zone: &ZoneTemplate) -> Vec<zoneline_proto::Portal> {
+    let portals = zone.portals.iter().map(|portal| zoneline_proto::Portal {
+        zone: content.zone(portal.target).name.clone(),
+        area: Some(portal.shape.bounds.to_wire()),
+        instanced: content.zone(portal.target).instanced,
+    });
+    portals.collect()
 }

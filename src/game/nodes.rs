@@ -12,9 +12,9 @@ use crate::content::NodeTemplate;
 use crate::world::Body;
 
 pub(super) struct Node {
-    template: Arc<NodeTemplate>,
+    pub(super) template: Arc<NodeTemplate>,
     units: u32,
-    spawner: usize,
+    pub(super) spawner: usize,
 }
 
 impl Game {

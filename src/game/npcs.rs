@@ -10,7 +10,7 @@ use super::ai::Mind;
 use super::stats::Condition;
 use super::{Entrance, Event, Game, Output};
 use crate::base::{EntityId, ErrorCode, Refusal, Vec2, require};
-use crate::content::{NpcTemplate, Spawned, State, Summon};
+use crate::content::{Machine, NpcTemplate, Spawned, Summon};
 use crate::world::Body;
 
 const MAX_NPCS: usize = 100_000;
@@ -52,7 +52,7 @@ pub(super) enum Deadline {
 pub(crate) struct Migrant {
     name: String,
     health: u32,
-    state: Option<Arc<State>>,
+    state: Option<String>,
     /// Set by its first journey, and not put off by later ones.
     vanishes_ms: Option<u64>,
     /// Where it left, in case it has to return.
@@ -125,8 +125,7 @@ impl Game {
         if let Some(owner) = self.world.bodies[id].audience {
             self.players[owner].private_npcs.push(id);
         }
-        let machine = template.ai.as_ref().map(|ai| self.content.bestiary.ai[ai.get_ref()].clone());
-        let mind = Mind::new(machine, self.clock_ms());
+        let mind = Mind::new(self.machine_of(&template), self.clock_ms());
         self.npcs.insert(
             id,
             Box::new(Npc {
@@ -142,6 +141,10 @@ impl Game {
         self.refresh_stats(id);
         self.world.bodies[id].start_with_health(u32::MAX);
         Ok(id)
+    }
+
+    pub(super) fn machine_of(&self, template: &NpcTemplate) -> Option<Arc<Machine>> {
+        template.ai.as_ref().map(|ai| self.content.bestiary.ai[ai.get_ref()].clone())
     }
 
     /// A point at `offset` from an entity, or as far towards it as the walls allow.
@@ -249,7 +252,7 @@ impl Game {
         let migrant = Migrant {
             name: body.name.clone(),
             health: body.health,
-            state: self.npcs[id].mind.state.clone(),
+            state: self.npcs[id].mind.state_name(),
             position: body.position,
             vanishes_ms: self.npcs[id].vanishes_ms,
         };

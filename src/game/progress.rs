@@ -32,6 +32,8 @@ pub(crate) struct Record {
     pub(crate) count: u32,
     /// By the step that spawned them.
     pub(crate) spawned: BTreeMap<usize, Squad>,
+    /// A mark for each step of the file that the numbers above count in.
+    pub(crate) outline: Vec<u32>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]

@@ -26,7 +26,7 @@ pub(super) struct Buff {
     pub(super) until_ms: i64,
 }
 
-#[derive(Clone, PartialEq, Eq)]
+#[derive(Clone, PartialEq, Eq, serde::Deserialize, serde::Serialize)]
 pub(super) enum Cooldown {
     /// By its slot, so that swapping weapons does not reset it.
     Weapon(u32),

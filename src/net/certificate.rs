@@ -40,6 +40,11 @@ impl Certificate {
         hex(&Sha256::digest(&self.current().cert[0]))
     }
 
+    /// New connections get `other`.
+    pub(crate) fn replace(&self, other: &Self) {
+        *self.0.write().unwrap_or_else(PoisonError::into_inner) = other.current();
+    }
+
     pub(crate) fn server_config(self: &Arc<Self>) -> ServerConfig {
         ServerConfig::builder_with_provider(Arc::new(provider()))
             .with_safe_default_protocol_versions()

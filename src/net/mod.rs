@@ -76,18 +76,33 @@ pub(crate) enum Wire {
     Dropped(Vec<u8>),
 }
 
+/// Bytes of frames, without what the transport adds.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Traffic {
+    pub(crate) received: u64,
+    pub(crate) sent: u64,
+}
+
 pub(crate) struct Connection {
     wire: Wire,
     inbox: Buffer,
     outbox: Buffer,
     limits: Limits,
+    traffic: Traffic,
     /// Counts against `limits.connections` until the socket closes.
     _place: Option<OwnedSemaphorePermit>,
 }
 
 impl Connection {
     pub(crate) fn new(wire: Wire, limits: Limits, place: Option<OwnedSemaphorePermit>) -> Self {
-        Self { wire, inbox: Buffer::default(), outbox: Buffer::default(), limits, _place: place }
+        Self {
+            wire,
+            inbox: Buffer::default(),
+            outbox: Buffer::default(),
+            limits,
+            traffic: Traffic::default(),
+            _place: place,
+        }
     }
 
     /// Readies the connection for another thread.
@@ -106,6 +121,25 @@ impl Connection {
 
     pub(crate) fn is_dropped(&self) -> bool {
         matches!(self.wire, Wire::Dropped(_))
+    }
+
+    /// As in a URL. `None` once it is dropped.
+    pub(crate) fn scheme(&mut self) -> Option<&'static str> {
+        let choose = |stream: &Stream, clear, tls| {
+            if matches!(stream, Stream::Tls(_)) { tls } else { clear }
+        };
+        match &mut self.wire {
+            Wire::Stream(stream) => Some(choose(stream, "tcp", "tls")),
+            Wire::WebSocket(websocket) => Some(choose(websocket.stream(), "ws", "wss")),
+            Wire::Quic(_) => Some("quic"),
+            Wire::Dropped(_) => None,
+        }
+    }
+
+    /// Adds what has passed since the last call.
+    pub(crate) fn count_traffic(&mut self, total: &mut Traffic) {
+        let Traffic { received, sent } = std::mem::take(&mut self.traffic);
+        (total.received, total.sent) = (total.received + received, total.sent + sent);
     }
 
     /// The frames that were kept while it was dropped.
@@ -133,6 +167,7 @@ impl Connection {
     pub(crate) fn send_datagram(&mut self, frame: &[u8]) {
         if let Wire::Quic(quic) = &self.wire {
             quic.send_datagram(frame);
+            self.traffic.sent += frame.len() as u64;
         }
     }
 
@@ -154,6 +189,7 @@ impl Connection {
 
     /// Pending means that the client is behind, but not yet by more than the limit.
     pub(crate) fn poll_flush(&mut self, context: &mut Context<'_>) -> Poll<Result<(), End>> {
+        let unsent = self.outbox.rest().len();
         let flushed = match &mut self.wire {
             Wire::Stream(stream) => self.outbox.poll_drain(stream, context),
             Wire::WebSocket(websocket) => websocket.poll_flush(&mut self.outbox, context),
@@ -163,6 +199,7 @@ impl Connection {
                 Poll::Ready(Ok(()))
             }
         };
+        self.traffic.sent += (unsent - self.outbox.rest().len()) as u64;
         let is_far_behind = self.outbox.rest().len() > self.limits.send_backlog_bytes as usize;
         if is_far_behind && flushed.is_pending() { Poll::Ready(Err(End::Backlog)) } else { flushed }
     }
@@ -222,6 +259,7 @@ impl Connection {
             parsed.map_err(|error| Refusal::new(ErrorCode::BadFrameLength, error.to_string()))?;
         let Some(frame) = parsed else { return Ok(None) };
         let incoming = decode(frame);
+        self.traffic.received += frame.wire_bytes() as u64;
         self.inbox.consume(frame.wire_bytes());
         Ok(Some(incoming))
     }

@@ -234,12 +234,8 @@ impl Sandbox {
         }
         for (player, from, portal) in transfers {
             let Some(character) = self.leave(player) else { continue };
-            self.arrive(
-                player,
-                character,
-                self.content.zone(from).portals[portal].target,
-                Entrance::Portal(from, portal),
-            );
+            let (target, entrance) = self.games[from.0].beyond(portal);
+            self.arrive(player, character, target, entrance);
         }
     }
 
@@ -258,8 +254,8 @@ impl Sandbox {
                 find_path(&self.content.zone(zone).terrain, search.from, search.to),
             ),
             Output::Emigrate(migrant, portal) => {
-                let target = self.content.zone(zone).portals[portal].target;
-                self.games[target.0].immigrate(migrant, Entrance::Portal(zone, portal));
+                let (target, entrance) = game.beyond(portal);
+                self.games[target.0].immigrate(migrant, entrance);
             }
             Output::Social(entity, request_id, _) => {
                 let refusal = Refusal::fixed(

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use tokio::net::{TcpListener, TcpStream};
-use tokio::sync::{OwnedSemaphorePermit, Semaphore, watch};
+use tokio::sync::{OwnedSemaphorePermit, TryAcquireError, watch};
 use tokio::time::{Instant, timeout_at};
 use tokio_rustls::TlsAcceptor;
 use zoneline_proto::{SError, frame};
@@ -36,8 +36,6 @@ pub(super) enum Speaks {
 #[derive(Clone)]
 pub(super) struct Door {
     pub(super) accounts: Arc<Accounts>,
-    /// One for each connection that may be open.
-    pub(super) places: Arc<Semaphore>,
     pub(super) tls: TlsAcceptor,
     pub(super) stopping: watch::Receiver<bool>,
 }
@@ -59,7 +57,7 @@ impl Door {
     pub(super) async fn admit_tcp(self, listener: TcpListener, speaks: Speaks) {
         let mut warnings = Warnings::default();
         loop {
-            match (listener.accept().await, self.places.clone().try_acquire_owned()) {
+            match (listener.accept().await, self.take_place()) {
                 (Ok((stream, _)), Ok(place)) => {
                     let door = self.clone();
                     self.greet(place, async move |deadline| {
@@ -85,7 +83,7 @@ impl Door {
             // A forged source address must not hold a place.
             if !incoming.remote_address_validated() {
                 let _ = incoming.retry();
-            } else if let Ok(place) = self.places.clone().try_acquire_owned() {
+            } else if let Ok(place) = self.take_place() {
                 self.greet(place, async |deadline| {
                     let quic = timeout_at(deadline, Quic::accept(incoming)).await??;
                     Ok(Some(Wire::Quic(Box::new(quic))))
@@ -97,13 +95,17 @@ impl Door {
         }
     }
 
+    fn take_place(&self) -> Result<OwnedSemaphorePermit, TryAcquireError> {
+        self.accounts.services.places.clone().try_acquire_owned()
+    }
+
     /// The handshakes and the login share one deadline.
     fn greet<F>(&self, place: OwnedSemaphorePermit, handshake: impl FnOnce(Instant) -> F)
     where
         F: Future<Output = io::Result<Option<Wire>>> + Send + 'static,
     {
         let (accounts, mut stopping) = (self.accounts.clone(), self.stopping.clone());
-        let limits = accounts.services.content.settings.limits;
+        let limits = accounts.services.content().settings.limits;
         let deadline = Instant::now() + limits.idle();
         let handshake = Box::pin(handshake(deadline));
         tokio::spawn(async move {
@@ -137,10 +139,13 @@ impl Door {
         } else {
             Stream::clear(socket)
         };
-        let content = &self.accounts.services.content;
+        let content = &self.accounts.services.content();
         let is_allowed = is_tls || content.settings.tls.takes_clear();
         match speaks {
-            Speaks::Http => timeout_at(deadline, http::serve(stream, content, is_allowed)).await?,
+            Speaks::Http => {
+                timeout_at(deadline, http::serve(stream, &self.accounts.services, is_allowed))
+                    .await?
+            }
             Speaks::Frames if is_allowed => Ok(Some(Wire::Stream(stream))),
             Speaks::Frames => {
                 let connection =

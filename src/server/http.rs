@@ -17,6 +17,7 @@ use tokio_tungstenite::tungstenite::handshake::server::create_response_with_body
 use crate::content::Content;
 use crate::net::{Stream, WebSocket, Wire};
 use crate::pages;
+use crate::zone::Services;
 
 /// Room for the cookies of a studio's other sites.
 const MAX_HEAD_BYTES: usize = 32_768;
@@ -24,13 +25,13 @@ const MAX_HEAD_BYTES: usize = 32_768;
 /// Answers requests until the client leaves or upgrades.
 pub(super) async fn serve(
     stream: Stream,
-    content: &Content,
+    services: &Services,
     is_allowed: bool,
 ) -> io::Result<Option<Wire>> {
     let upgrade = Mutex::new(None);
     let answer = |mut request: Request<Incoming>| {
         let response = if is_allowed {
-            route(&request, content)
+            route(&request, &services.content())
         } else {
             (StatusCode::BAD_REQUEST, "This server takes only https:// and wss://.\n")
                 .into_response()
@@ -52,7 +53,7 @@ pub(super) async fn serve(
     // Taken out of hyper's wrapper, since only the bare stream can change thread.
     let parts = upgrade.await.map_err(io::Error::other)?.downcast::<TokioIo<Stream>>();
     let parts = parts.map_err(|_| io::Error::other("the upgrade has another stream"))?;
-    let frame_bytes = content.settings.limits.frame_bytes;
+    let frame_bytes = services.content().settings.limits.frame_bytes;
     let websocket = WebSocket::new(parts.io.into_inner(), parts.read_buf.into(), frame_bytes);
     Ok(Some(Wire::WebSocket(Box::new(websocket.await))))
 }

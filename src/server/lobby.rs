@@ -11,12 +11,13 @@ use zoneline_proto::{
     SDone, SEnterGameRes, SLoginRes, SPingRes, SResumeRes, frame,
 };
 
-use super::accounts::{Accounts, CheckedIn};
+use super::accounts::Accounts;
+use super::check_in::CheckedIn;
 use crate::base::{AccountId, ErrorCode, Refusal};
 use crate::game::Entrance;
 use crate::net::{Connection, End};
 use crate::store::Listed;
-use crate::zone::{Comeback, Traveller, hand_over};
+use crate::zone::{Comeback, Traveller};
 
 /// A request that was carried out or refused, unless the connection ended first.
 type Attempt = Result<Result<(), Refusal>, End>;
@@ -111,6 +112,15 @@ impl Lobby {
 
     async fn resume(&mut self, request: &CResumeReq) -> Attempt {
         let accounts = self.accounts.clone();
+        match self.attend(accounts.check_in_with_ticket(request)).await? {
+            Ok(Some(checked_in)) => {
+                let reply =
+                    SResumeRes { character_id: checked_in.character.id.0, ..SResumeRes::default() };
+                return Ok(self.go_to_zone(checked_in, &reply).await);
+            }
+            Ok(None) => {}
+            Err(refusal) => return Ok(Err(refusal)),
+        }
         let (login, token) = match self.attend(accounts.renew(request)).await? {
             Ok(renewed) => renewed,
             Err(refusal) => return Ok(Err(refusal)),
@@ -135,7 +145,7 @@ impl Lobby {
         checked_in: CheckedIn,
         reply: &impl Framed,
     ) -> Result<(), Refusal> {
-        let CheckedIn { character, claim, seat } = checked_in;
+        let CheckedIn { character, claim, zone, placement } = checked_in;
         let traveller = Traveller {
             connection: self.connection.detach(),
             character,
@@ -143,7 +153,9 @@ impl Lobby {
             waiting: VecDeque::new(),
             welcome: Some(frame::to_bytes(self.request_id, reply)),
         };
-        let Some(returned) = hand_over(Box::new(traveller), seat, Entrance::Resume).await else {
+        let going =
+            Box::new(traveller).go(&self.accounts.services, &zone, placement, Entrance::Resume);
+        let Some(returned) = going.await else {
             return Ok(());
         };
         self.connection = returned.traveller.connection;
@@ -172,7 +184,7 @@ impl Lobby {
             tokio::task::coop::consume_budget().await;
             if self.account.is_some() {
                 self.deadline =
-                    Instant::now() + self.accounts.services.content.settings.limits.idle();
+                    Instant::now() + self.accounts.services.content().settings.limits.idle();
             }
             let exchange = async {
                 poll_fn(|context| self.connection.poll_flush(context)).await?;

@@ -1,31 +1,37 @@
-//! Start-up, login and shutdown.
+//! Start-up, login, reload and shutdown.
 
 mod accounts;
+mod changes;
+mod check_in;
 mod door;
 mod http;
 mod lobby;
 mod passwords;
 mod ports;
+mod reload;
 mod sessions;
 mod tokens;
+mod watch;
 
-use std::collections::HashMap;
 use std::net::SocketAddr;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::thread::JoinHandle;
 use std::time::Duration;
 
-use anyhow::{Context, anyhow};
+use anyhow::{anyhow, ensure};
 use tokio::net::TcpListener;
-use tokio::sync::{Semaphore, watch};
+use tokio::sync::watch::Sender;
 use tokio::task::JoinSet;
+use tokio::time::{Instant, timeout_at};
 use tokio_rustls::TlsAcceptor;
 
+pub(crate) use reload::Loader;
 pub(crate) use tokens::SECRET_VARIABLE;
 
-use crate::admin;
-use crate::base::hex;
+use crate::admin::{self, Admin};
+use crate::base::{fingerprint, random_secret};
+use crate::cluster::{Cluster, Membership};
 use crate::content::Content;
 use crate::game::Setup;
 use crate::store::{DatabaseUrl, Opened, Store};
@@ -34,65 +40,92 @@ use accounts::Accounts;
 use door::Door;
 use passwords::Passwords;
 use ports::{Port, Ports, QuicThread};
+use reload::Reloader;
 use tokens::Tokens;
 
 const DEFAULT_HTTP_PORT: u16 = 7778;
+const DEFAULT_ADMIN_PORT: u16 = 7779;
+const MAX_WAITING_RELOADS: usize = 8;
 const UPKEEP_INTERVAL: Duration = Duration::from_secs(60);
 const THREAD_POLL_INTERVAL: Duration = Duration::from_millis(5);
 
 pub(crate) struct Launch {
     pub(crate) content: Content,
+    pub(crate) load: Loader,
     pub(crate) setup: Setup,
     /// Where the world's files are.
     pub(crate) folder: PathBuf,
+    pub(crate) watch: bool,
     pub(crate) database: DatabaseUrl,
     pub(crate) jwt_secret: Option<String>,
     pub(crate) admin_token: Option<String>,
+    pub(crate) membership: Option<Membership>,
 }
 
-/// A running world. The runtime that started it serves the lobby and HTTP.
+/// What people need to know in order to reach a server.
+pub(crate) struct Directions {
+    pub(crate) game: SocketAddr,
+    pub(crate) http: SocketAddr,
+    pub(crate) admin: SocketAddr,
+    /// The SHA-256 of the certificate.
+    pub(crate) pin: String,
+    /// Made at this start. Only its hash is kept, so it can never be shown again.
+    pub(crate) new_admin_token: Option<String>,
+}
+
+/// A running world. The runtime that started it serves the lobby, HTTP and the cluster.
 pub(crate) struct Server {
-    /// Of the game's main endpoint.
-    pub(crate) address: SocketAddr,
-    pub(crate) http_address: SocketAddr,
+    pub(crate) directions: Directions,
+    pub(crate) admin: Arc<Admin>,
     services: Arc<Services>,
-    ports: Ports,
-    open_ports: Vec<Port>,
+    cluster: Option<Arc<Cluster>>,
+    ports: [Port; 2],
     quic_thread: Option<QuicThread>,
-    stopping: watch::Sender<bool>,
-    listeners: JoinSet<()>,
+    stopping: Sender<bool>,
+    tasks: JoinSet<()>,
     store_threads: Vec<JoinHandle<()>>,
 }
 
 impl Server {
-    /// Opens no port until the database and every zone are ready.
+    /// Opens no port until the database and, outside a cluster, every zone are ready.
     pub(crate) async fn start(launch: Launch) -> anyhow::Result<Self> {
-        let Launch { content, setup, folder, database, jwt_secret, admin_token } = launch;
+        let Launch {
+            content,
+            load,
+            setup,
+            folder,
+            watch,
+            database,
+            jwt_secret,
+            admin_token,
+            membership,
+        } = launch;
+        ensure!(
+            membership.is_none() || !matches!(database, DatabaseUrl::Sqlite(_)),
+            "a cluster needs MariaDB or PostgreSQL: nodes hand players over through a database \
+             that they share, and a SQLite file belongs to one machine"
+        );
         let content = Arc::new(content);
         let settings = &content.settings;
         let tokens = Tokens::new(&settings.accounts.jwt, jwt_secret.as_deref(), &folder)?;
         let passwords = Passwords::new(settings.accounts.hash_workers)?;
-        let Opened { store, ground, workers } =
+        let Opened { store, workers } =
             Store::open(&database, &settings.database, content.catalog.clone())
                 .map_err(|error| anyhow!("cannot use the database {database}: {error}"))?;
         tracing::info!(%database, "database ready");
-
         let certificate = Arc::new(ports::load_certificate(&settings.tls, &folder, &store).await?);
-        let resume_salt = store.secret("resume_salt", hex(&rand::random::<[u8; 32]>())).await?;
+        let resume_salt = store.secret("resume_salt", random_secret()).await?;
 
         let services = Arc::new(Services::new(content.clone(), setup, store));
-        let mut ground_by_zone = HashMap::<_, Vec<_>>::new();
-        ground.into_iter().for_each(|lying| {
-            ground_by_zone.entry(lying.spot.zone.clone()).or_default().push(lying)
-        });
-        for zone in content.zones.iter().filter(|zone| !zone.instanced) {
-            let ground = ground_by_zone.remove(&zone.name).unwrap_or_default();
-            services
-                .open_zone(zone.id, ground)
-                .with_context(|| format!("cannot start the zone {}", zone.name))?;
-        }
+        let cluster = match &membership {
+            Some(membership) => Some(Cluster::connect(membership, &services, &folder).await?),
+            None => None,
+        };
+        services.reconcile().await;
+        let missing = services.missing_zones();
+        ensure!(missing.is_empty(), "cannot start the zones {}", missing.join(", "));
 
-        let stopping = watch::Sender::new(false);
+        let (stopping, mut tasks, pin) = (Sender::new(false), JoinSet::new(), certificate.pin());
         let door = Door {
             accounts: Arc::new(Accounts {
                 services: services.clone(),
@@ -100,88 +133,120 @@ impl Server {
                 tokens,
                 resume_salt,
             }),
-            places: Arc::new(Semaphore::new(settings.limits.connections as usize)),
             tls: TlsAcceptor::from(Arc::new(certificate.server_config())),
             stopping: stopping.subscribe(),
         };
-        let (ports, quic_thread) = Ports::new(door, certificate).await?;
-        let mut open_ports = Vec::new();
-        for zone in &content.zones {
-            let Some(address) = zone.listen else { continue };
-            open_ports.push(ports.open_game(&format!("zone {}", zone.name), address)?);
-        }
-        let game = ports.open_game("game", settings.server.listen)?;
+        let (opener, quic_thread) = Ports::new(door, certificate).await?;
+        let console = ports::listen_or_default("admin", settings.server.admin, DEFAULT_ADMIN_PORT)?;
         let http = ports::listen_or_default("http", settings.server.http, DEFAULT_HTTP_PORT)?;
-        let http = ports.open_http(http)?;
-        let (address, http_address) = (game.address, http.address);
-        open_ports.extend([game, http]);
+        let ports = [opener.open_game("game", settings.server.listen)?, opener.open_http(http)?];
+        let [game, http] = ports.each_ref().map(|port| port.address);
 
-        let mut server = Self {
-            address,
-            http_address,
+        let (reloads, requests) = flume::bounded(MAX_WAITING_RELOADS);
+        tasks.spawn(Reloader::new(services.clone(), load, folder.clone(), opener)?.run(requests));
+        let admin = Admin::new(services.clone(), cluster.clone(), reloads);
+        if let Some((cluster, membership)) = cluster.as_ref().zip(membership) {
+            admin.serve_other_nodes(&mut tasks).await?;
+            cluster
+                .start(ports::public_urls(&membership.advertise, [game, http])?, &mut tasks)
+                .await?;
+        }
+        if watch {
+            tasks.spawn(watch::watch(folder, services.clone(), admin.clone()));
+        }
+        tasks.spawn(services.clone().supervise());
+        tasks.spawn(keep_up(services.clone()));
+
+        // Last, so that a start that fails has not used the one chance to show a new token.
+        let (token_hash, new_admin_token) = admin_token_hash(admin_token, &services.store).await?;
+        let directions = Directions {
+            game,
+            http,
+            admin: ports::announce("admin", &console)?,
+            pin,
+            new_admin_token,
+        };
+        tasks.spawn(serve_admin(console, admin::router(admin.clone(), token_hash), &stopping));
+        Ok(Self {
+            directions,
+            admin,
             services,
+            cluster,
             ports,
-            open_ports,
             quic_thread,
             stopping,
-            listeners: JoinSet::new(),
+            tasks,
             store_threads: workers,
-        };
-        if settings.server.admin.is_some() {
-            let listener = ports::listen_or_default("admin", settings.server.admin, 0)?;
-            ports::announce("admin", &listener)?;
-            server.serve_http(listener, admin::router(server.services.clone(), admin_token));
-        }
-        server.listeners.spawn(keep_up(server.services.clone()));
-        Ok(server)
+        })
     }
 
-    /// The SHA-256 of the certificate.
-    pub(crate) fn pin(&self) -> String {
-        self.ports.certificate.pin()
-    }
-
-    fn serve_http(&mut self, listener: TcpListener, router: axum::Router) {
-        let mut stopping = self.stopping.subscribe();
-        // Idle connections must close too, since each holds the store open.
-        let stopped = async move { drop(stopping.wait_for(|&stopping| stopping).await) };
-        self.listeners.spawn(async move {
-            drop(axum::serve(listener, router).with_graceful_shutdown(stopped).await)
-        });
-    }
-
-    /// Saves and disconnects everyone. Fails if that outlasts `shutdown_seconds`.
+    /// Hands the players to other nodes, or else saves and disconnects them. Fails if that
+    /// outlasts `shutdown_seconds`.
     pub(crate) async fn stop(self) -> anyhow::Result<()> {
         let Self {
+            admin,
             services,
+            cluster,
             ports,
-            open_ports,
             quic_thread,
             stopping,
-            mut listeners,
+            mut tasks,
             store_threads,
             ..
         } = self;
-        let limit = Duration::from_secs_f64(services.content.settings.server.shutdown_seconds);
-        let deadline = tokio::time::Instant::now() + limit;
+        let limit = Duration::from_secs_f64(services.content().settings.server.shutdown_seconds);
+        let deadline = Instant::now() + limit;
+        if let Some(cluster) = &cluster {
+            let _ = timeout_at(deadline - limit / 2, cluster.drain()).await;
+        }
         stopping.send_replace(true);
         let zone_threads = services.layers.stop();
-        drop((services, ports, open_ports));
-        listeners.shutdown().await;
+        drop((admin, services, ports));
 
-        tokio::time::timeout_at(deadline, all_finished(&zone_threads)).await.map_err(|_| {
+        timeout_at(deadline, all_finished(&zone_threads)).await.map_err(|_| {
             anyhow!("the last saves did not land within {limit:?}; items are safe, but some positions are older")
         })?;
+        // Not earlier: with its lease gone, the node's last saves would be fenced off.
+        tasks.shutdown().await;
+        if let Some(cluster) = cluster {
+            cluster.leave().await;
+        }
         drop(quic_thread);
         // Only tidiness is left: closing the database folds SQLite's log into its file.
-        let _ = tokio::time::timeout_at(deadline, all_finished(&store_threads)).await;
+        let _ = timeout_at(deadline, all_finished(&store_threads)).await;
         Ok(())
     }
 }
 
+/// Of the given token, or else of the world's own. Also returns that one if it is new.
+async fn admin_token_hash(
+    given: Option<String>,
+    store: &Store,
+) -> anyhow::Result<(String, Option<String>)> {
+    if let Some(token) = given {
+        return Ok((fingerprint(&token), None));
+    }
+    let fresh = random_secret()[..32].to_owned();
+    let stored = store.secret("admin_token_hash", fingerprint(&fresh)).await?;
+    let is_new = stored == fingerprint(&fresh);
+    Ok((stored, is_new.then_some(fresh)))
+}
+
+fn serve_admin(
+    listener: TcpListener,
+    router: axum::Router,
+    stopping: &Sender<bool>,
+) -> impl Future<Output = ()> + use<> {
+    let mut stopping = stopping.subscribe();
+    // Idle connections must close too, since each holds the store open.
+    let stopped = async move { drop(stopping.wait_for(|&stopping| stopping).await) };
+    let service = router.into_make_service_with_connect_info::<SocketAddr>();
+    async move { drop(axum::serve(listener, service).with_graceful_shutdown(stopped).await) }
+}
+
 async fn keep_up(services: Arc<Services>) {
-    let settings = &services.content.settings.database;
     loop {
+        let settings = services.content().settings.database.clone();
         if let Err(cause) =
             services.store.keep_up(settings.ledger_days, settings.request_id_days).await
         {

@@ -1,5 +1,6 @@
 //! Opening the server's addresses, and the thread that drives QUIC.
 
+use std::collections::BTreeMap;
 use std::io::{self, ErrorKind};
 use std::net::{SocketAddr, UdpSocket};
 use std::path::Path;
@@ -24,10 +25,12 @@ const TRIES_FOR_A_FREE_PAIR: usize = 16;
 pub(super) struct Port {
     pub(super) address: SocketAddr,
     tasks: Vec<AbortHandle>,
+    quic: Option<quinn::Endpoint>,
 }
 
 impl Drop for Port {
     fn drop(&mut self) {
+        self.quic.iter().for_each(|endpoint| endpoint.set_server_config(None));
         self.tasks.iter().for_each(AbortHandle::abort);
     }
 }
@@ -48,7 +51,7 @@ impl Ports {
         door: Door,
         certificate: Arc<Certificate>,
     ) -> anyhow::Result<(Self, Option<QuicThread>)> {
-        let wants_quic = door.accounts.services.content.settings.server.quic;
+        let wants_quic = door.accounts.services.content().settings.server.quic;
         let started = if wants_quic { Some(start_quic_thread().await?) } else { None };
         let (quic, thread) = started.unzip();
         Ok((Self { door, certificate, quic }, thread))
@@ -67,8 +70,9 @@ impl Ports {
         let (listener, socket) = bind_pair(address).with_context(context)?;
         let mut port = self.admit(endpoint, listener, Speaks::Frames)?;
         let _on_quic_thread = quic.enter();
-        let limits = self.door.accounts.services.content.settings.limits;
+        let limits = self.door.accounts.services.content().settings.limits;
         let endpoint = net::quic_endpoint(socket, self.certificate.server_config(), &limits)?;
+        port.quic = Some(endpoint.clone());
         port.tasks.push(quic.spawn(self.door.clone().admit_quic(endpoint)).abort_handle());
         Ok(port)
     }
@@ -79,7 +83,7 @@ impl Ports {
 
     fn admit(&self, endpoint: &str, listener: TcpListener, speaks: Speaks) -> anyhow::Result<Port> {
         let address = announce(endpoint, &listener)?;
-        let takes_clear = self.door.accounts.services.content.settings.tls.takes_clear();
+        let takes_clear = self.door.accounts.services.content().settings.tls.takes_clear();
         if takes_clear && !address.ip().is_loopback() {
             tracing::warn!(
                 "{address} takes passwords in clear from the network; \
@@ -87,7 +91,7 @@ impl Ports {
             );
         }
         let task = tokio::spawn(self.door.clone().admit_tcp(listener, speaks));
-        Ok(Port { address, tasks: vec![task.abort_handle()] })
+        Ok(Port { address, tasks: vec![task.abort_handle()], quic: None })
     }
 }
 
@@ -106,6 +110,55 @@ pub(super) fn listen_or_default(
         listener => listener,
     }
     .with_context(|| format!("cannot listen on {address} ({endpoint})"))
+}
+
+/// The URL by which clients reach this node, for each way that they connect.
+///
+/// Each of `advertise` is a host name, or a URL for a proxy or a forwarded port. A URL with TLS also
+/// stands for the scheme without, which is what the node sees behind a proxy that ends TLS.
+pub(super) fn public_urls(
+    advertise: &[String],
+    [game, http]: [SocketAddr; 2],
+) -> anyhow::Result<BTreeMap<String, String>> {
+    let host = advertise.iter().rfind(|entry| !entry.contains("://"));
+    let mut urls = BTreeMap::new();
+    for (scheme, address, path) in [
+        ("tcp", game, ""),
+        ("tls", game, ""),
+        ("quic", game, ""),
+        ("ws", http, "/ws"),
+        ("wss", http, "/ws"),
+    ] {
+        let given = |scheme| {
+            advertise.iter().find(|url| url.split_once("://").is_some_and(|url| url.0 == scheme))
+        };
+        let secure = match scheme {
+            "tcp" => given("tls"),
+            "ws" => given("wss"),
+            _ => None,
+        };
+        let url = match (given(scheme).or(secure), host) {
+            (Some(url), _) => url.clone(),
+            (None, Some(host)) => format!("{scheme}://{host}:{}{path}", address.port()),
+            (None, None) if address.ip().is_unspecified() => {
+                bail!(
+                    "{address} is not an address that clients can be sent to; add --advertise HOST"
+                )
+            }
+            (None, None) => format!("{scheme}://{address}{path}"),
+        };
+        urls.insert(scheme.to_owned(), url);
+    }
+    let is_usable = |entry: &&String| match entry.split_once("://") {
+        Some((scheme, _)) => urls.contains_key(scheme),
+        None => entry.ends_with(']') || !entry.contains([':', '/']),
+    };
+    match advertise.iter().find(|entry| !is_usable(entry)) {
+        Some(entry) => bail!(
+            "--advertise {entry}: write a host with no port, or a tcp, tls, quic, ws or wss URL"
+        ),
+        None => Ok(urls),
+    }
 }
 
 pub(super) fn announce(endpoint: &str, listener: &TcpListener) -> io::Result<SocketAddr> {

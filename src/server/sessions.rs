@@ -3,7 +3,7 @@
 use sha2::{Digest, Sha256};
 use zoneline_proto::CResumeReq;
 
-use crate::base::{CharacterId, ErrorCode, Refusal, hex, require};
+use crate::base::{CharacterId, ErrorCode, Refusal, fingerprint, hex, require};
 
 pub(super) struct ResumeToken {
     pub(super) character: CharacterId,
@@ -20,17 +20,22 @@ impl ResumeToken {
     pub(super) fn rotation(request: &CResumeReq, salt: &str) -> Result<[Self; 2], Refusal> {
         let CResumeReq { token, attempt_id, .. } = request;
         require(attempt_id.len() == 16, ErrorCode::InvalidArgument, "attempt_id must be 16 bytes")?;
-        let id = token.split_once('.').and_then(|(id, _)| id.parse::<u64>().ok());
-        let character = CharacterId(id.ok_or(Refusal::RESUME_EXPIRED)?);
+        let character = character_of(token)?;
         let secret = Sha256::new().chain_update(salt).chain_update(attempt_id).chain_update(token);
         Ok([Self { character, text: token.clone() }, Self::new(character, &secret.finalize())])
     }
 
     pub(super) fn hash(&self) -> String {
-        hex(&Sha256::digest(&self.text))
+        fingerprint(&self.text)
     }
 
     fn new(character: CharacterId, secret: &[u8]) -> Self {
         Self { character, text: format!("{character}.{}", hex(secret)) }
     }
+}
+
+/// A token is `ID.SECRET`, and so is a ticket after its `t`.
+pub(super) fn character_of(token: &str) -> Result<CharacterId, Refusal> {
+    let id = token.split_once('.').and_then(|(id, _)| id.parse().ok());
+    id.map(CharacterId).ok_or(Refusal::RESUME_EXPIRED)
 }

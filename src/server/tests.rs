@@ -17,14 +17,16 @@ struct Running {
 
 impl Running {
     async fn start() -> Self {
-        let (world, database) = (write_world(""), Database::new(Backend::Sqlite));
+        let (world, database) =
+            (write_world("server.stall_seconds = 0.3"), Database::new(Backend::Sqlite));
+        let path = world.path().join("world.toml");
+        let load: Loader =
+            Arc::new(move |setup| Content::load(Files::Disk, &path, &setup.vocabulary()));
         let launch = Launch {
-            content: Content::load(
-                Files::Disk,
-                &world.path().join("world.toml"),
-                &Default::default(),
-            )
-            .unwrap(),
+            content: load(&Setup::default()).unwrap(),
+            load,
+            watch: false,
+            membership: None,
             setup: Setup::default(),
             folder: world.path().into(),
             database: database.url.parse().unwrap(),
@@ -35,12 +37,26 @@ impl Running {
     }
 
     fn zone(&self, name: &str) -> Arc<ZoneHandle> {
-        let services = &self.server.services;
-        services.layers.first(services.content.zone_named(name).unwrap()).unwrap()
+        self.server.services.layers.first(name).unwrap()
+    }
+
+    /// With no way back, and none of the care that draining takes.
+    fn stop_zone(&self, name: &str) -> Arc<ZoneHandle> {
+        let zone = self.zone(name);
+        zone.stop();
+        self.server.services.layers.drained().insert(name.into(), None);
+        zone
+    }
+
+    async fn get(&self, path: &str) -> String {
+        let url = format!("http://{}{path}", self.server.directions.admin);
+        let config = ureq::Agent::config_builder().proxy(None).http_status_as_error(false);
+        let get = move || config.build().new_agent().get(url).call()?.body_mut().read_to_string();
+        tokio::task::spawn_blocking(get).await.unwrap().unwrap()
     }
 
     async fn player(&self, name: &str) -> Client {
-        player(self.server.address, name).await
+        player(self.server.directions.game, name).await
     }
 }
 
@@ -75,7 +91,7 @@ async fn t1_a_stopped_zone_turns_travellers_away_and_its_players_can_log_in_agai
     let (ann, bob) = (running.player("Ann").await, running.player("Bob").await);
     bob.move_to(PORTAL[0], PORTAL[1]).unwrap();
     bob.wait_until(|mirror| mirror.zone().zone == "east").await.unwrap();
-    running.zone("east").stop();
+    running.stop_zone("east");
     assert_eq!(bob.closed().await.code(), Some(ErrorCode::ShuttingDown));
 
     expect_to_stay(&ann, async {}).await;
@@ -115,20 +131,65 @@ async fn t1_a_zone_that_wakes_too_late_does_not_get_the_player_as_well() {
 #[tokio::test]
 async fn t4_a_frame_split_by_a_transfer_is_answered_after_the_old_zone_has_stopped() {
     let running = Running::start().await;
-    let mut ann = Raw::player(running.server.address, "Ann").await;
+    let mut ann = Raw::player(running.server.directions.game, "Ann").await;
     let walk = Raw::encode(0, &CMoveToInput { sequence: 1, visit: 1, x: PORTAL[0], y: PORTAL[1] });
     let requests: Vec<_> = (1..=100).flat_map(|id| Raw::encode(id, &CCatalogReq {})).collect();
     let (before, after) = requests.split_at(505);
     ann.write(&[&walk, before].concat()).await;
     eventually("the player has left", async || running.zone("west").seats_taken() == 0).await;
 
-    running.zone("west").stop();
-    eventually("the old thread has ended", async || running.zone("west").has_ended()).await;
+    let west = running.stop_zone("west");
+    eventually("the old thread has ended", async || west.has_ended()).await;
     ann.write(after).await;
     for id in 1..=100 {
         assert!(
             matches!(ann.reply(id).await, ServerMessage::Catalog(catalog) if !catalog.templates.is_empty())
         );
     }
+    running.server.stop().await.unwrap();
+}
+
+#[tokio::test]
+async fn a_zone_that_panics_starts_again_and_its_players_resume_with_every_item() {
+    let running = Running::start().await;
+    let ann = resuming_player(running.server.directions.game, "Ann").await;
+    let bob = running.player("Bob").await;
+    bob.move_to(PORTAL[0], PORTAL[1]).unwrap();
+    bob.wait_until(|mirror| mirror.zone().zone == "east").await.unwrap();
+    let item_instance_id = ann.mirror(|mirror| mirror.inventory().items[0].item_instance_id);
+    ann.operate(CDropReq { item_instance_id, quantity: 3, ..Default::default() }).await.unwrap();
+
+    for panics in 1..=2 {
+        let kill = stall(&running.zone("west")).await;
+        let drink =
+            ann.call(ann.stamp(CInventoryUseReq { item_instance_id, ..Default::default() }));
+        kill.send(()).unwrap();
+        assert_eq!(drink.await.unwrap().snapshot.unwrap().items[0].quantity, 7 - panics);
+    }
+    assert_eq!(
+        (ann.resumes(), ann.mirror(|mirror| mirror.zone().zone.clone())),
+        (2, "west".into())
+    );
+    let entity_id = entity_named(&ann, "Potion").await;
+    let taken = ann.operate(CTakeAllReq { entity_id, ..Default::default() }).await.unwrap();
+    assert_eq!(taken.snapshot.unwrap().items[0].quantity, 8);
+    pass_ticks(&bob, 2).await;
+    assert!(
+        running.get("/metrics").await.contains("zoneline_zone_panics_total{zone=\"west\"} 2\n")
+    );
+    running.server.stop().await.unwrap();
+}
+
+#[tokio::test]
+async fn the_watchdog_names_a_stalled_zone_while_the_others_run() {
+    let running = Running::start().await;
+    let (ann, release) = (running.player("Ann").await, stall(&running.zone("east")).await);
+    eventually("it is named", async || running.get("/readyz").await == "east is stalled\n").await;
+    assert!(
+        running.get("/metrics").await.contains("zoneline_zone_stalls_total{zone=\"east\"} 1\n")
+    );
+    pass_ticks(&ann, 2).await;
+    drop(release);
+    eventually("it runs again", async || running.get("/readyz").await == "ok\n").await;
     running.server.stop().await.unwrap();
 }

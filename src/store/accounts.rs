@@ -2,15 +2,16 @@
 
 use diesel::prelude::*;
 
-use super::Store;
 use super::connection::Db;
 use super::schema::accounts;
+use super::{Ban, Store, now_ms};
 use crate::base::{AccountId, Refusal};
 
 pub(crate) struct Account {
     pub(crate) id: AccountId,
     /// `None` for an account that logs in with tokens.
     pub(crate) password_hash: Option<String>,
+    pub(crate) ban: Option<Ban>,
 }
 
 impl Store {
@@ -37,16 +38,27 @@ impl Store {
                 .values(row)
                 .returning(accounts::account_id)
                 .get_result(session.db)?;
-            Ok(Account { id: AccountId(id.cast_unsigned()), password_hash: password_hash.clone() })
+            Ok(Account {
+                id: AccountId(id.cast_unsigned()),
+                password_hash: password_hash.clone(),
+                ban: None,
+            })
         })
         .await
     }
 }
 
 fn find(db: &mut Db, login: &str) -> QueryResult<Option<Account>> {
-    let query = accounts::table
-        .filter(accounts::login.eq(login))
-        .select((accounts::account_id, accounts::password_hash));
-    let row: Option<(i64, _)> = query.get_result(db).optional()?;
-    Ok(row.map(|(id, password_hash)| Account { id: AccountId(id.cast_unsigned()), password_hash }))
+    let query = accounts::table.filter(accounts::login.eq(login)).select((
+        accounts::account_id,
+        accounts::password_hash,
+        accounts::banned_until,
+        accounts::ban_reason,
+    ));
+    let row: Option<(i64, _, _, _)> = query.get_result(db).optional()?;
+    Ok(row.map(|(id, password_hash, until, reason)| Account {
+        id: AccountId(id.cast_unsigned()),
+        password_hash,
+        ban: Ban::in_force(until, reason, now_ms()),
+    }))
 }

@@ -91,7 +91,7 @@ pub(crate) fn audit(url: &DatabaseUrl, trace: Option<&Trace>) -> Result<Audit, S
             .select(counters::value)
             .get_result(db)?,
         differences,
-        trace: trace.map(|trace| entries_of(db, trace)).transpose()?,
+        trace: trace.map(|trace| entries_of(db, trace, MAX_TRACE_ENTRIES)).transpose()?,
     })
 }
 
@@ -154,9 +154,13 @@ fn find_edited_rows(db: &mut Db, differences: &mut Vec<Difference>) -> QueryResu
     Ok(())
 }
 
-fn entries_of(db: &mut Db, trace: &Trace) -> Result<Vec<TraceEntry>, StoreError> {
+pub(super) fn entries_of(
+    db: &mut Db,
+    trace: &Trace,
+    limit: i64,
+) -> Result<Vec<TraceEntry>, StoreError> {
     type Row = (i64, i32, i64, i64, i32, i64, String, Option<Vec<u8>>, i64);
-    let latest = ledger::table.order(ledger::entry_id.desc()).limit(MAX_TRACE_ENTRIES);
+    let latest = ledger::table.order(ledger::entry_id.desc()).limit(limit);
     let rows: Vec<Row> = match trace {
         Trace::Item(id) => latest.filter(ledger::item_instance_id.eq(id)).load(db)?,
         Trace::Character(name) => {

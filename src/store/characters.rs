@@ -20,22 +20,34 @@ pub(crate) struct Listed {
     pub(crate) account: AccountId,
     pub(crate) name: String,
     pub(crate) zone: String,
+    /// In a cluster: the run of the node that has it.
+    pub(crate) node: Option<String>,
 }
+
+type ListedRow = (i64, i64, String, String, Option<String>);
 
 const LISTED: (
     characters::character_id,
     characters::account_id,
     characters::name,
     characters::zone,
-) = (characters::character_id, characters::account_id, characters::name, characters::zone);
+    characters::node,
+) = (
+    characters::character_id,
+    characters::account_id,
+    characters::name,
+    characters::zone,
+    characters::node,
+);
 
-impl From<(i64, i64, String, String)> for Listed {
-    fn from((id, account, name, zone): (i64, i64, String, String)) -> Self {
+impl From<ListedRow> for Listed {
+    fn from((id, account, name, zone, node): ListedRow) -> Self {
         Self {
             id: CharacterId(id.cast_unsigned()),
             account: AccountId(account.cast_unsigned()),
             name,
             zone,
+            node,
         }
     }
 }
@@ -47,6 +59,23 @@ impl Store {
 
     pub(crate) async fn find_character(&self, name: String) -> Result<Option<Listed>, Refusal> {
         self.run(move |session| Ok(find(session.db, &name)?)).await
+    }
+
+    /// The first few whose names start with `prefix`, in any letter case.
+    pub(crate) async fn search_characters(&self, prefix: String) -> Result<Vec<Listed>, Refusal> {
+        const MAX_FOUND: i64 = 50;
+        // Names have only letters and digits, so nothing else, wildcards included, can match.
+        if !prefix.chars().all(char::is_alphanumeric) {
+            return Ok(Vec::new());
+        }
+        self.inspect(move |db| {
+            let like =
+                characters::table.filter(characters::name_key.like(prefix.to_lowercase() + "%"));
+            let rows: Vec<ListedRow> =
+                like.order(characters::name_key).limit(MAX_FOUND).select(LISTED).load(db)?;
+            Ok(rows.into_iter().map(Listed::from).collect())
+        })
+        .await
     }
 
     pub(crate) async fn create_character(
@@ -63,13 +92,19 @@ impl Store {
         &self,
         id: CharacterId,
         admission: Admission,
+        node: Option<String>,
     ) -> Result<Character, Refusal> {
         self.run(move |session| {
             let (epoch, inventory) = lock_and_load(session.db, id)?;
+            let muted_until_ms = super::moderation::standing(session, id)?;
             let resume_until_ms = admission.record(session.db, id)?;
             let row = characters::table.find(id.0.cast_signed());
-            let new_login =
-                (characters::epoch.eq(epoch.cast_signed() + 1), characters::save_sequence.eq(0));
+            let new_login = (
+                characters::epoch.eq(epoch.cast_signed() + 1),
+                characters::save_sequence.eq(0),
+                characters::node.eq(&node),
+                characters::ticket_hash.eq(None::<String>),
+            );
             diesel::update(row).set(new_login).execute(session.db)?;
 
             let columns = (
@@ -95,7 +130,8 @@ impl Store {
                 .map_err(|error| diesel::result::Error::DeserializationError(error.into()))?;
             let vitals = Vitals { zone, position, health };
             let mut character = Character::loaded(name, epoch + 1, vitals, progress, inventory);
-            character.resume_until_ms = resume_until_ms;
+            (character.resume_until_ms, character.muted_until_ms) =
+                (resume_until_ms, muted_until_ms);
             Ok(character)
         })
         .await
@@ -124,7 +160,7 @@ impl Store {
 
 fn list(db: &mut Db, account: AccountId) -> QueryResult<Vec<Listed>> {
     let query = characters::table.filter(characters::account_id.eq(account.0.cast_signed()));
-    let rows: Vec<(_, _, _, _)> = query.order(characters::character_id).select(LISTED).load(db)?;
+    let rows: Vec<ListedRow> = query.order(characters::character_id).select(LISTED).load(db)?;
     Ok(rows.into_iter().map(Listed::from).collect())
 }
 
@@ -132,7 +168,7 @@ pub(super) fn find(db: &mut Db, name: &str) -> QueryResult<Option<Listed>> {
     // PostgreSQL refuses a NUL even in a comparison.
     let key = name.to_lowercase().replace('\0', " ");
     let query = characters::table.filter(characters::name_key.eq(key)).select(LISTED);
-    Ok(query.get_result::<(_, _, _, _)>(db).optional()?.map(Listed::from))
+    Ok(query.get_result::<ListedRow>(db).optional()?.map(Listed::from))
 }
 
 fn create(
@@ -183,7 +219,7 @@ fn create(
         "character_created",
         |draft| commerce::outfit(draft, settings),
     )?;
-    Ok(Listed { id, account, name: name.to_owned(), zone })
+    Ok(Listed { id, account, name: name.to_owned(), zone, node: None })
 }
 
 fn lock_and_load(db: &mut Db, id: CharacterId) -> Result<(u64, Inventory), Failure> {

@@ -47,6 +47,8 @@ pub(super) use {insert_all, on_backend};
 pub(super) struct Dialect {
     /// Settings for each new connection.
     session: &'static str,
+    /// Waits until no other process sets the database up.
+    pub(super) setup_lock: Option<&'static str>,
     pub(super) begin_write: &'static str,
     /// Begins a read of one consistent state, which holds up no writer.
     pub(super) begin_snapshot: &'static str,
@@ -62,6 +64,7 @@ pub(super) struct Dialect {
 const SQLITE: Dialect = Dialect {
     session: "PRAGMA busy_timeout = 5000; PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON;
               PRAGMA cache_size = -16384; PRAGMA journal_size_limit = 67108864",
+    setup_lock: None,
     // A plain BEGIN fails at its first write if another writer came in between.
     begin_write: "BEGIN IMMEDIATE",
     begin_snapshot: "BEGIN",
@@ -76,6 +79,7 @@ const SQLITE: Dialect = Dialect {
 const MARIADB: Dialect = Dialect {
     session: "SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED;
               SET SESSION innodb_lock_wait_timeout = 5, idle_write_transaction_timeout = 15",
+    setup_lock: Some("DO GET_LOCK(CONCAT('zoneline.', DATABASE()), 600)"),
     begin_write: "BEGIN",
     begin_snapshot: "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ; START TRANSACTION READ ONLY",
     for_update: "FOR UPDATE",
@@ -89,6 +93,7 @@ const MARIADB: Dialect = Dialect {
 const POSTGRES: Dialect = Dialect {
     session: "SET lock_timeout = '5s'; SET idle_in_transaction_session_timeout = '15s';
               SET jit = off; SET client_min_messages = error",
+    setup_lock: Some("SET lock_timeout = '600s'; SELECT pg_advisory_lock(7777)"),
     begin_write: "BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL enable_seqscan = off",
     begin_snapshot: "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY",
     for_update: "FOR UPDATE",

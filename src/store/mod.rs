@@ -6,6 +6,7 @@ mod batch;
 mod characters;
 mod connection;
 mod job;
+mod moderation;
 mod pending;
 mod rows;
 mod schema;
@@ -21,24 +22,33 @@ use std::sync::Arc;
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant, SystemTime};
 
+use diesel::connection::SimpleConnection;
+use tokio::sync::{Semaphore, watch};
+
+pub(crate) use accounts::Account;
 pub(crate) use audit::{Audit, Difference, Holding, Trace, TraceEntry, audit};
 pub(crate) use characters::Listed;
 pub(crate) use job::Saved;
+pub(crate) use moderation::{ActionRow, Ban, Dossier, FOREVER_MS};
 pub(crate) use pending::Pending;
-pub(crate) use sessions::{Admission, Renewed};
+pub(crate) use sessions::{Admission, Login};
 pub(crate) use setup::back_up;
 pub(crate) use url::DatabaseUrl;
 
-use crate::base::{Refusal, TemplateId};
+use crate::base::{ErrorCode, Refusal, TemplateId};
 use crate::content::{Catalog, DatabaseSettings};
 use crate::game::Save;
 use crate::items::{GroundItem, Receipt, Transaction};
+use connection::Db;
 use job::{Failure, FnTask, Job, SaveJob, Session, TransactionJob, Work};
 use pending::job_ends;
 use worker::{Connector, Worker};
 
 /// Also caps the pool's pause between attempts to reconnect, at half of this.
 const CONNECTION_TIMEOUT: Duration = Duration::from_secs(1);
+
+/// How many of the operators' questions the database gets at once.
+const MAX_INSPECTIONS: usize = 4;
 
 /// Why a database cannot be opened or read.
 #[derive(Debug, thiserror::Error)]
@@ -65,16 +75,28 @@ pub(crate) enum StoreError {
     Thread(#[from] std::io::Error),
 }
 
+impl From<StoreError> for Refusal {
+    fn from(error: StoreError) -> Self {
+        let code = match error {
+            StoreError::TemplateInUse(_) => ErrorCode::InvalidArgument,
+            _ => ErrorCode::Busy,
+        };
+        Self::new(code, error.to_string())
+    }
+}
+
 #[derive(Clone)]
 pub(crate) struct Store {
     queue: flume::Sender<Job>,
+    catalog: watch::Sender<Arc<Catalog>>,
+    url: DatabaseUrl,
+    inspections: Arc<Semaphore>,
     /// How long anyone waits for a job.
     pub(crate) timeout: Duration,
 }
 
 pub(crate) struct Opened {
     pub(crate) store: Store,
-    pub(crate) ground: Vec<GroundItem>,
     /// These end once every `Store` is dropped and the queue is empty.
     pub(crate) workers: Vec<JoinHandle<()>>,
 }
@@ -85,7 +107,8 @@ impl Store {
         settings: &DatabaseSettings,
         catalog: Arc<Catalog>,
     ) -> Result<Opened, StoreError> {
-        let ground = rows::load_ground(&mut setup::open_to_serve(url, &catalog)?, now_ms())?;
+        setup::open_to_serve(url, &catalog)?;
+        let catalog = watch::Sender::new(catalog);
         let sole_writer = matches!(url, DatabaseUrl::Sqlite(_)).then(Arc::default);
         let pool = r2d2::Pool::builder()
             // Workers that take turns share one connection, and with it a warm page cache.
@@ -99,7 +122,7 @@ impl Store {
         let worker = Worker {
             queue,
             pool,
-            catalog,
+            catalog: catalog.subscribe(),
             batch_limit,
             sole_writer,
             item_ids: 1..1,
@@ -110,7 +133,31 @@ impl Store {
             thread::Builder::new().name(format!("db-{number}")).spawn(move || worker.run())
         };
         let workers = (1..=settings.workers).map(spawn).collect::<Result<_, _>>()?;
-        Ok(Opened { store: Self { queue: sender, timeout: settings.timeout() }, ground, workers })
+        let (url, inspections) = (url.clone(), Arc::new(Semaphore::new(MAX_INSPECTIONS)));
+        let store = Self { queue: sender, catalog, url, inspections, timeout: settings.timeout() };
+        Ok(Opened { store, workers })
+    }
+
+    /// What lies on the ground in these zones.
+    pub(crate) async fn ground(&self, zones: Vec<String>) -> Result<Vec<GroundItem>, Refusal> {
+        self.run(move |session| Ok(rows::load_ground(session.db, &zones, session.now_ms)?)).await
+    }
+
+    /// Refuses a catalog that would strand an item.
+    pub(crate) async fn check_catalog(&self, catalog: Arc<Catalog>) -> Result<(), Refusal> {
+        self.inspect(move |db| setup::check_templates(db, &catalog)).await
+    }
+
+    /// Stores an edited catalog, and plans every later transaction with it.
+    pub(crate) async fn adopt_catalog(&self, catalog: Arc<Catalog>) -> Result<(), Refusal> {
+        let stored = catalog.clone();
+        self.run(move |session| match setup::sync_templates(session.db, &stored) {
+            Err(StoreError::Query(error)) => Err(error.into()),
+            synced => Ok(synced.map_err(Refusal::from)?),
+        })
+        .await?;
+        self.catalog.send_replace(catalog);
+        Ok(())
     }
 
     pub(crate) fn transact(&self, transaction: Transaction) -> Result<Pending<Receipt>, Refusal> {
@@ -142,6 +189,26 @@ impl Store {
         let (promise, pending) = job_ends();
         self.enqueue(Work::Task(Box::new(FnTask { body, promise, result: None })))?;
         pending.wait(self.timeout).await
+    }
+
+    /// Reads one snapshot on a connection of its own, so that a long scan holds up no player.
+    async fn inspect<T: Send + 'static>(
+        &self,
+        read: impl FnOnce(&mut Db) -> Result<T, StoreError> + Send + 'static,
+    ) -> Result<T, Refusal> {
+        let place = tokio::time::timeout(self.timeout, self.inspections.clone().acquire_owned());
+        let (place, url) = (place.await.map_err(|_| Refusal::BUSY)?, self.url.clone());
+        let (sender, result) = tokio::sync::oneshot::channel();
+        // Not tokio's blocking pool, which a shutdown would wait for.
+        let reader = thread::Builder::new().name("db-inspect".into()).spawn(move || {
+            let snapshot = Db::connect(&url).and_then(|mut db| {
+                db.batch_execute(db.dialect().begin_snapshot)?;
+                read(&mut db)
+            });
+            drop((sender.send(snapshot), place));
+        });
+        reader.map_err(|_| Refusal::BUSY)?;
+        Ok(result.await.map_err(|_| Refusal::INTERNAL)??)
     }
 
     fn enqueue(&self, work: Work) -> Result<(), Refusal> {

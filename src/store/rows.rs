@@ -163,15 +163,24 @@ pub(super) fn lock_heads(
     db: &mut Db,
     ids: &[CharacterId],
 ) -> QueryResult<BTreeMap<CharacterId, Head>> {
+    heads(db, ids, db.dialect().for_update)
+}
+
+/// Takes no lock, so it is whole only within a snapshot.
+pub(super) fn read_inventory(db: &mut Db, id: CharacterId) -> QueryResult<Inventory> {
+    let head = heads(db, &[id], "")?.remove(&id).ok_or(diesel::NotFound)?;
+    load_inventories(db, &[&head])?.remove(&id).ok_or(diesel::NotFound)
+}
+
+fn heads(db: &mut Db, ids: &[CharacterId], lock: &str) -> QueryResult<BTreeMap<CharacterId, Head>> {
     if ids.is_empty() {
         return Ok(BTreeMap::new());
     }
     let query = format!(
         "SELECT c.character_id, c.epoch, c.save_sequence, i.revision, i.money, i.capacity, i.bank_capacity
          FROM characters c JOIN character_inventories i ON i.character_id = c.character_id
-         WHERE c.character_id IN ({}) ORDER BY c.character_id {}",
-        id_list(ids.iter().map(|id| id.0)),
-        db.dialect().for_update
+         WHERE c.character_id IN ({}) ORDER BY c.character_id {lock}",
+        id_list(ids.iter().map(|id| id.0))
     );
     let heads: Vec<Head> = diesel::sql_query(query).load(db)?;
     Ok(heads.into_iter().map(|head| (head.id(), head)).collect())
@@ -226,8 +235,13 @@ pub(super) fn lock_ground(
     Ok(ground_items(rows)?.into_iter().map(|lying| (lying.item.id, lying)).collect())
 }
 
-pub(super) fn load_ground(db: &mut Db, now_ms: u64) -> QueryResult<Vec<GroundItem>> {
-    let unexpired = ground_spots::expires_at.gt(now_ms.cast_signed());
+pub(super) fn load_ground(
+    db: &mut Db,
+    zones: &[String],
+    now_ms: u64,
+) -> QueryResult<Vec<GroundItem>> {
+    let unexpired =
+        ground_spots::expires_at.gt(now_ms.cast_signed()).and(ground_spots::zone.eq_any(zones));
     ground_items(ground_spots::table.inner_join(item_instances::table).filter(unexpired).load(db)?)
 }
 

@@ -6,6 +6,8 @@ diesel::table! {
         login -> Text,
         password_hash -> Nullable<Text>,
         created_at -> BigInt,
+        banned_until -> BigInt,
+        ban_reason -> Text,
     }
 }
 
@@ -25,6 +27,11 @@ diesel::table! {
         created_at -> BigInt,
         resume_hash -> Nullable<Text>,
         resume_until -> BigInt,
+        muted_until -> BigInt,
+        node -> Nullable<Text>,
+        ticket_hash -> Nullable<Text>,
+        ticket_until -> BigInt,
+        baggage -> Nullable<Text>,
     }
 }
 
@@ -133,5 +140,19 @@ diesel::table! {
     }
 }
 
+diesel::table! {
+    admin_actions (action_id) {
+        action_id -> BigInt,
+        created_at -> BigInt,
+        source -> Text,
+        action -> Text,
+        arguments -> Text,
+        succeeded -> Integer,
+        message -> Text,
+    }
+}
+
+diesel::joinable!(characters -> accounts (account_id));
+diesel::allow_tables_to_appear_in_same_query!(accounts, characters);
 diesel::joinable!(ground_spots -> item_instances (item_instance_id));
 diesel::allow_tables_to_appear_in_same_query!(ground_spots, item_instances);

@@ -1,4 +1,4 @@
-//! Resume tokens. Only their hashes are stored, and only the newest login of a character has one.
+//! Resume tokens and tickets. Only their hashes are stored, and only the newest login has any.
 
 use diesel::prelude::*;
 
@@ -14,34 +14,51 @@ pub(crate) enum Admission {
     Login(Option<(String, u64)>),
     /// The hash of a token that has just been renewed.
     Resume(String),
+    /// A ticket that has just been punched, from the login of this epoch.
+    Ticket(u64),
 }
 
 impl Admission {
-    /// Returns when the token expires, if there is one. The character's row must be locked.
+    /// Returns when the resume token expires, if there is one. The character's row must be locked.
     pub(super) fn record(&self, db: &mut Db, id: CharacterId) -> Result<Option<u64>, Failure> {
         let row = characters::table.find(id.0.cast_signed());
-        match self {
-            Self::Login(token) => {
-                let (hash, until_ms) = token.clone().unzip();
-                let until = until_ms.unwrap_or_default().cast_signed();
-                let token = (characters::resume_hash.eq(hash), characters::resume_until.eq(until));
-                diesel::update(row).set(token).execute(db)?;
-                Ok(until_ms)
-            }
-            Self::Resume(hash) => {
-                let current = row.filter(characters::resume_hash.eq(hash));
-                let until = current.select(characters::resume_until).get_result(db).optional()?;
-                let until = until.filter(|&until: &i64| until > 0);
-                Ok(Some(until.ok_or(Refusal::RESUME_EXPIRED)?.cast_unsigned()))
-            }
+        if let Self::Login(token) = self {
+            let (hash, until_ms) = token.clone().unzip();
+            let until = until_ms.unwrap_or_default().cast_signed();
+            let token = (characters::resume_hash.eq(hash), characters::resume_until.eq(until));
+            diesel::update(row).set(token).execute(db)?;
+            return Ok(until_ms);
+        }
+        let columns = (characters::resume_hash, characters::resume_until, characters::epoch);
+        let (hash, until, epoch): (Option<String>, i64, i64) =
+            row.select(columns).get_result(db)?;
+        let is_current = match self {
+            Self::Resume(renewed) => hash.as_ref() == Some(renewed) && until > 0,
+            _ => matches!(self, Self::Ticket(issued) if *issued == epoch.cast_unsigned()),
+        };
+        if is_current {
+            Ok(hash.map(|_| until.cast_unsigned()))
+        } else {
+            Err(Refusal::RESUME_EXPIRED.into())
         }
     }
 }
 
-/// The login that a token belongs to.
-pub(crate) struct Renewed {
+/// The login that a token or a ticket belongs to.
+pub(crate) struct Login {
     pub(crate) name: String,
     pub(crate) epoch: u64,
+    pub(crate) node: Option<String>,
+    pub(crate) baggage: Option<String>,
+}
+
+impl Login {
+    fn of(db: &mut Db, id: CharacterId) -> QueryResult<Self> {
+        use characters::{baggage, epoch, name, node, table};
+        let row: (_, i64, _, _) =
+            table.find(id.0.cast_signed()).select((name, epoch, node, baggage)).get_result(db)?;
+        Ok(Self { name: row.0, epoch: row.1.cast_unsigned(), node: row.2, baggage: row.3 })
+    }
 }
 
 impl Store {
@@ -50,17 +67,72 @@ impl Store {
         &self,
         id: CharacterId,
         [old, new]: [String; 2],
-    ) -> Result<Renewed, Refusal> {
+    ) -> Result<Login, Refusal> {
         self.run(move |session| {
             rows::lock_heads(session.db, &[id])?;
-            let row = characters::table.find(id.0.cast_signed());
-            let valid = row
+            let valid = characters::table
+                .find(id.0.cast_signed())
                 .filter(characters::resume_hash.eq_any([&old, &new]))
                 .filter(characters::resume_until.gt(session.now_ms.cast_signed()));
-            let found = valid.select((characters::name, characters::epoch)).get_result(session.db);
-            let (name, epoch): (_, i64) = found.optional()?.ok_or(Refusal::RESUME_EXPIRED)?;
-            diesel::update(row).set(characters::resume_hash.eq(&new)).execute(session.db)?;
-            Ok(Renewed { name, epoch: epoch.cast_unsigned() })
+            // Counted first: MariaDB may report an update that changes nothing as no row.
+            if valid.clone().count().get_result::<i64>(session.db)? == 0 {
+                return Err(Refusal::RESUME_EXPIRED.into());
+            }
+            diesel::update(valid).set(characters::resume_hash.eq(&new)).execute(session.db)?;
+            Ok(Login::of(session.db, id)?)
+        })
+        .await
+    }
+
+    /// Uses a ticket up.
+    pub(crate) async fn punch_ticket(
+        &self,
+        id: CharacterId,
+        hash: String,
+    ) -> Result<Login, Refusal> {
+        self.run(move |session| {
+            let valid = characters::table
+                .find(id.0.cast_signed())
+                .filter(characters::ticket_hash.eq(&hash))
+                .filter(characters::ticket_until.gt(session.now_ms.cast_signed()));
+            let punch = diesel::update(valid).set(characters::ticket_hash.eq(None::<String>));
+            match punch.execute(session.db)? {
+                0 => Err(Refusal::RESUME_EXPIRED.into()),
+                _ => Ok(Login::of(session.db, id)?),
+            }
+        })
+        .await
+    }
+
+    /// Ends the writes of a node that has lost its lease, as a newer login of each character would.
+    pub(crate) async fn fence_node(&self, node: String) -> Result<usize, Refusal> {
+        self.run(move |session| {
+            let held = characters::table.filter(characters::node.eq(&node));
+            let fence =
+                (characters::epoch.eq(characters::epoch + 1), characters::node.eq(None::<String>));
+            Ok(diesel::update(held).set(fence).execute(session.db)?)
+        })
+        .await
+    }
+
+    /// Those of `ids` that one of `nodes` has.
+    pub(crate) async fn held_by(
+        &self,
+        nodes: Vec<String>,
+        ids: Vec<CharacterId>,
+    ) -> Result<Vec<CharacterId>, Refusal> {
+        self.run(move |session| {
+            let mut held = Vec::new();
+            for ids in ids.chunks(super::connection::ROWS_A_STATEMENT) {
+                let found = characters::table
+                    .filter(
+                        characters::character_id.eq_any(ids.iter().map(|id| id.0.cast_signed())),
+                    )
+                    .filter(characters::node.eq_any(&nodes))
+                    .select(characters::character_id);
+                held.extend(found.load::<i64>(session.db)?);
+            }
+            Ok(held.into_iter().map(|id| CharacterId(id.cast_unsigned())).collect())
         })
         .await
     }

@@ -9,8 +9,8 @@ use diesel::prelude::*;
 use diesel::sql_types::Text;
 use diesel_migrations::{EmbeddedMigrations, MigrationHarness, embed_migrations};
 
-use super::connection::{Db, insert_all, on_backend};
-use super::schema::{item_instances, item_templates};
+use super::connection::{Db, ROWS_A_STATEMENT, insert_all, on_backend};
+use super::schema::{counters, item_instances, item_templates};
 use super::{DatabaseUrl, StoreError};
 use crate::base::TemplateId;
 use crate::content::Catalog;
@@ -32,10 +32,14 @@ fn migrations(db: &Db) -> EmbeddedMigrations {
 }
 
 /// Creates or upgrades the tables, and brings `item_templates` in step with the catalog.
-pub(super) fn open_to_serve(url: &DatabaseUrl, catalog: &Catalog) -> Result<Db, StoreError> {
+pub(super) fn open_to_serve(url: &DatabaseUrl, catalog: &Catalog) -> Result<(), StoreError> {
     let mut db = Db::connect(url)?;
     if matches!(db, Db::Sqlite(_)) {
         db.batch_execute("PRAGMA journal_mode = WAL")?;
+    }
+    // Nodes that start together take turns. The lock ends with the connection.
+    if let Some(lock) = db.dialect().setup_lock {
+        db.batch_execute(lock)?;
     }
     on_backend!(&mut db, |connection| connection.applied_migrations().map(drop))
         .map_err(StoreError::Migration)?;
@@ -46,8 +50,7 @@ pub(super) fn open_to_serve(url: &DatabaseUrl, catalog: &Catalog) -> Result<Db, 
     }
     db.batch_execute(db.dialect().begin_write)?;
     sync_templates(&mut db, catalog)?;
-    db.batch_execute("COMMIT")?;
-    Ok(db)
+    Ok(db.batch_execute("COMMIT")?)
 }
 
 /// Opens a database that a server has set up, and changes nothing.
@@ -102,7 +105,24 @@ struct TemplateRow {
     effect_value: i32,
 }
 
-fn sync_templates(db: &mut Db, catalog: &Catalog) -> Result<(), StoreError> {
+/// Fails if `catalog` lacks a template of which an item exists.
+pub(super) fn check_templates(db: &mut Db, catalog: &Catalog) -> Result<(), StoreError> {
+    let stored: Vec<i32> = item_templates::table.select(item_templates::template_id).load(db)?;
+    let is_gone = |id: &i32| catalog.get(TemplateId(id.cast_unsigned())).is_none();
+    let gone: Vec<_> = stored.into_iter().filter(is_gone).collect();
+    for gone in gone.chunks(ROWS_A_STATEMENT) {
+        let owned = item_instances::table.filter(item_instances::template_id.eq_any(gone));
+        if let Some(id) = owned.select(item_instances::template_id).first::<i32>(db).optional()? {
+            return Err(StoreError::TemplateInUse(TemplateId(id.cast_unsigned())));
+        }
+    }
+    Ok(())
+}
+
+pub(super) fn sync_templates(db: &mut Db, catalog: &Catalog) -> Result<(), StoreError> {
+    // The counter's row lock keeps two nodes from rewriting the table at once.
+    let counter = counters::table.find("next_item_id");
+    diesel::update(counter).set(counters::value.eq(counters::value)).execute(db)?;
     let rows = catalog.iter().map(|template| TemplateRow {
         template_id: template.id.0.cast_signed(),
         name: template.name.clone(),
@@ -117,12 +137,7 @@ fn sync_templates(db: &mut Db, catalog: &Catalog) -> Result<(), StoreError> {
     if stored == rows {
         return Ok(());
     }
-    let owned: Vec<i32> =
-        item_instances::table.select(item_instances::template_id).distinct().load(db)?;
-    let mut owned = owned.into_iter().map(|id| TemplateId(id.cast_unsigned()));
-    if let Some(missing) = owned.find(|&id| catalog.get(id).is_none()) {
-        return Err(StoreError::TemplateInUse(missing));
-    }
+    check_templates(db, catalog)?;
     diesel::delete(item_templates::table).execute(db)?;
     Ok(insert_all!(db, item_templates::table, rows)?)
 }

@@ -38,7 +38,7 @@ impl Fixture {
         let account = store.find_or_create_account("ann".into(), None).await.unwrap().id;
         let id = store.create_character(account, "Ann".into(), content).await.unwrap().id;
         Self {
-            character: store.enter_character(id, Admission::Login(None)).await.unwrap(),
+            character: store.enter_character(id, Admission::Login(None), None).await.unwrap(),
             store,
             database,
         }
@@ -65,7 +65,7 @@ async fn i2_a_save_that_lands_after_a_newer_one_is_refused(backend: Backend) {
     assert_eq!(save(1, 1.0).await, Saved::Overtaken);
     assert_eq!(
         store
-            .enter_character(character.id, Admission::Login(None))
+            .enter_character(character.id, Admission::Login(None), None)
             .await
             .unwrap()
             .vitals
@@ -76,7 +76,7 @@ async fn i2_a_save_that_lands_after_a_newer_one_is_refused(backend: Backend) {
     assert_eq!(save(3, 3.0).await, Saved::Fenced);
     assert_eq!(
         store
-            .enter_character(character.id, Admission::Login(None))
+            .enter_character(character.id, Admission::Login(None), None)
             .await
             .unwrap()
             .vitals
@@ -122,7 +122,7 @@ async fn d4_a_panic_rolls_back_and_fails_only_its_own_job(backend: Backend) {
     assert_eq!(codes, [None, Some(ErrorCode::Internal), Some(ErrorCode::NotEnoughMoney), None]);
 
     let stored = store
-        .enter_character(character.id, Admission::Login(None))
+        .enter_character(character.id, Admission::Login(None), None)
         .await
         .unwrap()
         .inventory

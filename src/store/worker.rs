@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 use diesel::connection::SimpleConnection;
 use diesel::prelude::*;
 use diesel::result::{DatabaseErrorKind, Error};
+use tokio::sync::watch;
 
 use super::connection::Db;
 use super::job::{Failure, Job, Session, Work};
@@ -49,7 +50,7 @@ impl r2d2::ManageConnection for Connector {
 pub(super) struct Worker {
     pub(super) queue: flume::Receiver<Job>,
     pub(super) pool: r2d2::Pool<Connector>,
-    pub(super) catalog: Arc<Catalog>,
+    pub(super) catalog: watch::Receiver<Arc<Catalog>>,
     pub(super) batch_limit: usize,
     /// SQLite has one writer. Queueing here beats its own lock, which sleeps and polls.
     pub(super) sole_writer: Option<Arc<Mutex<()>>>,
@@ -154,11 +155,12 @@ impl Worker {
         &mut self,
         body: impl FnOnce(&mut Session<'_>) -> Result<T, Failure>,
     ) -> Result<T, Failure> {
+        let catalog = self.catalog.borrow().clone();
         let result = self.pool.get().map_err(|error| Failure::Link(error.to_string())).and_then(
             |mut link| {
                 let mut session = Session {
                     db: &mut link.db,
-                    catalog: &self.catalog,
+                    catalog: &catalog,
                     now_ms: now_ms(),
                     item_ids: &mut self.item_ids,
                 };

@@ -58,6 +58,10 @@ struct CharacterChange {
     health: Option<i64>,
     progress: Option<String>,
     resume_until: Option<i64>,
+    node: Option<Option<String>>,
+    ticket_hash: Option<Option<String>>,
+    ticket_until: Option<i64>,
+    baggage: Option<String>,
 }
 
 #[derive(Default)]
@@ -141,6 +145,7 @@ impl Writes {
     }
 
     pub(super) fn save(&mut self, Save { character, sequence, fields, .. }: &Save) {
+        let ticket = fields.whereabouts.as_ref().map(|whereabouts| whereabouts.ticket.as_ref());
         self.characters.push(CharacterChange {
             character_id: character.0.cast_signed(),
             save_sequence: sequence.cast_signed(),
@@ -150,6 +155,10 @@ impl Writes {
             health: fields.health.map(i64::from),
             progress: fields.progress.clone(),
             resume_until: fields.resume_until_ms.map(u64::cast_signed),
+            node: fields.whereabouts.as_ref().map(|whereabouts| whereabouts.node.clone()),
+            ticket_hash: ticket.map(|ticket| Some(ticket?.hash.clone())),
+            ticket_until: ticket.flatten().map(|ticket| ticket.until_ms.cast_signed()),
+            baggage: ticket.flatten().map(|ticket| ticket.baggage.clone()),
         });
     }
 

@@ -98,6 +98,19 @@ impl Body {
         self.restart(Intent::Rest);
     }
 
+    /// Starts its motion afresh from where it is, for a zone whose ticks or walls have changed.
+    pub(super) fn rebase(&mut self, zone: &ZoneTemplate, tick: u64) {
+        let is_steering = matches!(self.intent, Intent::Steer { .. });
+        let was_under_way = self.next_position.is_some() || self.intent_changed;
+        self.position = self.next_position.take().unwrap_or(self.position);
+        if !zone.terrain.is_open(self.position) {
+            (self.position, self.intent) = (zone.spawn.bounds.centre(), Intent::Rest);
+        }
+        self.motion = self.standing(tick, self.motion.heading);
+        self.intent_changed = was_under_way || is_steering;
+        self.in_portal = portal_at(zone, self.position).is_some();
+    }
+
     /// Lets the portal that it stands in take it, without stepping out first.
     pub(crate) fn arm_portals(&mut self) {
         self.in_portal = false;

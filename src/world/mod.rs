@@ -66,6 +66,14 @@ impl World {
         Some(body)
     }
 
+    /// Takes an edited zone. If `is_redrawn`, every observer must be told of everything anew.
+    pub(crate) fn adopt(&mut self, zone: Arc<ZoneTemplate>, is_redrawn: bool) {
+        if is_redrawn {
+            self.bodies.iter_mut().for_each(|(_, body)| body.rebase(&zone, self.tick));
+        }
+        (self.zone, self.is_disturbed) = (zone, true);
+    }
+
     /// Advances one tick, and returns who walked into which of the zone's portals.
     pub(crate) fn step(&mut self) -> Vec<(EntityId, usize)> {
         self.tick += 1;

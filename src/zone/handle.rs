@@ -1,21 +1,27 @@
-//! A zone as other threads see it: a mailbox, and a count of its places.
+//! A zone as other threads see it: a mailbox, a count of its places, and its readings.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU32, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
+use std::time::Duration;
 
-use tokio::sync::watch;
+use serde::{Deserialize, Serialize};
+use tokio::sync::{oneshot, watch};
 
+use super::Zone;
 use super::handoff::{Parcel, Traveller};
+use super::metrics::Readings;
 use crate::base::{CharacterId, ErrorCode, Refusal};
-use crate::content::ZoneTemplate;
-use crate::game::{Entrance, Migrant};
+use crate::game::{Entrance, Game, Migrant};
 
-/// Each player in the mail holds a seat. NPCs get no more than half of this further room.
-pub(super) const SPARE_MAIL: usize = 64;
+/// Each player in the mail holds a seat, so this is the most that `max_players` allows, and a few more.
+const MAILBOX: usize = 100_100;
+/// Mail that can wait, such as an NPC, is not sent to a zone that has more than this unread.
+const CROWDED_MAILBOX: usize = 32;
+const ANSWER_TIMEOUT: Duration = Duration::from_secs(2);
 
 /// Whose instance a layer is.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Group {
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
+pub(crate) enum Group {
     Party(u64),
     Solo(CharacterId),
 }
@@ -23,23 +29,23 @@ pub(super) enum Group {
 pub(super) enum Mail {
     Player(Parcel<Box<Traveller>>, Seat, Entrance),
     Npc(Parcel<Migrant>, Entrance),
-    /// Lets a test stall the zone's thread, or make it panic.
-    #[cfg(test)]
-    Run(Box<dyn FnOnce() + Send>),
+    Run(Box<dyn FnOnce(&mut Zone) + Send>),
 }
 
 pub(crate) struct ZoneHandle {
-    pub(crate) template: Arc<ZoneTemplate>,
+    pub(crate) name: String,
     pub(crate) layer: u32,
-    pub(super) owner: Option<Group>,
-    pub(super) mailbox: flume::Sender<Mail>,
+    pub(crate) owner: Option<Group>,
+    pub(crate) readings: Readings,
+    mailbox: flume::Sender<Mail>,
     pub(super) stopped: watch::Sender<bool>,
+    closing: AtomicBool,
     seats_taken: AtomicU32,
 }
 
 /// One of a zone's `max_players` places, held from before the handoff until the player leaves.
 pub(crate) struct Seat {
-    pub(super) zone: Arc<ZoneHandle>,
+    pub(crate) zone: Arc<ZoneHandle>,
 }
 
 impl Drop for Seat {
@@ -50,39 +56,71 @@ impl Drop for Seat {
 
 impl ZoneHandle {
     pub(super) fn new(
-        template: Arc<ZoneTemplate>,
+        name: String,
         layer: u32,
         owner: Option<Group>,
     ) -> (Arc<Self>, flume::Receiver<Mail>) {
-        let (mailbox, mail) = flume::bounded(template.max_players as usize + SPARE_MAIL);
-        (
-            Arc::new(Self {
-                template,
-                layer,
-                owner,
-                mailbox,
-                stopped: watch::Sender::new(false),
-                seats_taken: AtomicU32::new(0),
-            }),
-            mail,
-        )
+        let (mailbox, mail) = flume::bounded(MAILBOX);
+        let handle = Self {
+            name,
+            layer,
+            owner,
+            readings: Readings::default(),
+            mailbox,
+            stopped: watch::Sender::new(false),
+            closing: AtomicBool::new(false),
+            seats_taken: AtomicU32::new(0),
+        };
+        (Arc::new(handle), mail)
     }
 
-    pub(super) fn reserve(self: &Arc<Self>, spare_seats: u32) -> Result<Seat, Refusal> {
-        if self.is_stopped() {
-            return Err(Self::unavailable(&self.template));
+    pub(super) fn reserve(self: &Arc<Self>, seats: u32) -> Result<Seat, Refusal> {
+        if !self.is_open() {
+            return Err(Self::unavailable(&self.name));
         }
-        let one_more =
-            |taken| (taken < self.template.max_players + spare_seats).then_some(taken + 1);
+        let one_more = |taken| (taken < seats).then_some(taken + 1);
         match self.seats_taken.fetch_update(Ordering::AcqRel, Ordering::Acquire, one_more) {
             Ok(_) => Ok(Seat { zone: self.clone() }),
-            Err(_) => Err(Self::full(&self.template)),
+            Err(_) => Err(Self::full(&self.name)),
         }
     }
 
     /// Mail that finds no room is dropped, which its sender notices.
     pub(super) fn post(&self, mail: Mail) {
         let _ = self.mailbox.try_send(mail);
+    }
+
+    /// Has the zone's thread run `action` at once. `None` if it is stalled or has ended.
+    pub(super) fn ask<T: Send + 'static, F: FnOnce(&mut Zone) -> T + Send + 'static>(
+        &self,
+        action: F,
+    ) -> impl Future<Output = Option<T>> + use<T, F> {
+        let (sender, answer) = oneshot::channel();
+        self.post(Mail::Run(Box::new(move |zone| drop(sender.send(action(zone))))));
+        async { tokio::time::timeout(ANSWER_TIMEOUT, answer).await.ok()?.ok() }
+    }
+
+    /// Reads the game, on its own thread.
+    pub(crate) async fn look<T: Send + 'static>(
+        &self,
+        read: impl FnOnce(&Game) -> T + Send + 'static,
+    ) -> Result<T, Refusal> {
+        let answer =
+            if self.has_room_for_mail() { self.ask(|zone| read(&zone.game)).await } else { None };
+        answer.ok_or_else(|| Self::unavailable(&self.name))
+    }
+
+    /// Tells its players where they can resume, now that nodes have come or gone.
+    pub(crate) fn tell_of_endpoints(&self) {
+        self.post(Mail::Run(Box::new(Zone::tell_all_of_endpoints)));
+    }
+
+    pub(super) fn has_room_for_mail(&self) -> bool {
+        self.unread_mail() < CROWDED_MAILBOX
+    }
+
+    pub(crate) fn unread_mail(&self) -> usize {
+        self.mailbox.len()
     }
 
     pub(crate) fn seats_taken(&self) -> u32 {
@@ -98,26 +136,36 @@ impl ZoneHandle {
         *self.stopped.borrow()
     }
 
-    pub(super) fn full(zone: &ZoneTemplate) -> Refusal {
-        Refusal::new(ErrorCode::ZoneFull, format!("{} is full", zone.name))
+    /// The zone lets nobody in, moves its players elsewhere, and then ends.
+    pub(super) fn close(&self) {
+        if !self.closing.swap(true, Ordering::AcqRel) {
+            self.post(Mail::Run(Box::new(Zone::evacuate)));
+        }
     }
 
-    pub(super) fn unavailable(zone: &ZoneTemplate) -> Refusal {
-        Refusal::new(ErrorCode::ZoneUnavailable, format!("{} is not available", zone.name))
+    pub(crate) fn is_closing(&self) -> bool {
+        self.closing.load(Ordering::Acquire)
+    }
+
+    pub(crate) fn is_open(&self) -> bool {
+        !self.is_stopped() && !self.is_closing()
+    }
+
+    pub(crate) fn full(zone: &str) -> Refusal {
+        Refusal::new(ErrorCode::ZoneFull, format!("{zone} is full"))
+    }
+
+    pub(crate) fn unavailable(zone: &str) -> Refusal {
+        Refusal::new(ErrorCode::ZoneUnavailable, format!("{zone} is not available"))
     }
 
     #[cfg(test)]
     pub(crate) fn run_on_thread(&self, action: impl FnOnce() + Send + 'static) {
-        assert!(self.mailbox.try_send(Mail::Run(Box::new(action))).is_ok());
+        self.post(Mail::Run(Box::new(|_| action())));
     }
 
     #[cfg(test)]
     pub(crate) fn has_ended(&self) -> bool {
         self.mailbox.is_disconnected()
-    }
-
-    #[cfg(test)]
-    pub(crate) fn unread_mail(&self) -> usize {
-        self.mailbox.len()
     }
 }

@@ -8,14 +8,13 @@ use std::collections::VecDeque;
 use std::time::Duration;
 
 use tokio::sync::oneshot;
-use zoneline_proto::{ClientMessage, STransferRefused};
+use zoneline_proto::ClientMessage;
 
-use super::handle::{Mail, SPARE_MAIL, Seat, ZoneHandle};
+use super::handle::{Mail, Seat, ZoneHandle};
 use super::outputs::Errand;
-use super::player::{Exit, Player};
 use super::roster::Claim;
-use super::{Zone, leaving};
-use crate::base::{EntityId, Refusal, ZoneId};
+use super::{Placement, Services, Zone, leaving};
+use crate::base::{EntityId, Refusal};
 use crate::game::{Character, Entrance, Migrant};
 use crate::net::Connection;
 
@@ -51,13 +50,6 @@ pub(crate) struct Returned {
     pub(crate) why: Refusal,
 }
 
-/// A failed transfer, back at the zone that kept the player's seat.
-pub(super) struct Homecoming {
-    returned: Returned,
-    seat: Seat,
-    target: String,
-}
-
 /// Returns the cargo if the target did not take it.
 pub(super) async fn deliver<T>(cargo: T, post: impl FnOnce(Parcel<T>)) -> Option<T> {
     let (sender, slot) = flume::bounded(1);
@@ -70,16 +62,27 @@ pub(super) async fn deliver<T>(cargo: T, post: impl FnOnce(Parcel<T>)) -> Option
     slot.try_recv().ok()
 }
 
-pub(crate) async fn hand_over(
-    mut traveller: Box<Traveller>,
-    seat: Seat,
-    entrance: Entrance,
-) -> Option<Returned> {
-    traveller.connection.park();
-    let target = seat.zone.clone();
-    let traveller =
-        deliver(traveller, |parcel| target.post(Mail::Player(parcel, seat, entrance))).await?;
-    Some(Returned { traveller, why: ZoneHandle::unavailable(&target.template) })
+impl Traveller {
+    /// Goes to the place that is kept for it in `zone`, and comes back if that fails.
+    pub(crate) async fn go(
+        mut self: Box<Self>,
+        services: &Services,
+        zone: &str,
+        placement: Placement,
+        entrance: Entrance,
+    ) -> Option<Returned> {
+        let seat = match placement {
+            Placement::Here(seat) => seat,
+            Placement::Abroad(berth) => {
+                return leaving::emigrate(self, services, berth, (zone, entrance)).await;
+            }
+        };
+        self.connection.park();
+        let target = seat.zone.clone();
+        let traveller =
+            deliver(self, |parcel| target.post(Mail::Player(parcel, seat, entrance))).await?;
+        Some(Returned { traveller, why: ZoneHandle::unavailable(zone) })
+    }
 }
 
 impl Zone {
@@ -88,7 +91,8 @@ impl Zone {
             _ if self.stopping => {}
             Mail::Player(parcel, seat, entrance) => {
                 let Some(traveller) = parcel.open() else { return };
-                if matches!(entrance, Entrance::Portal(..)) {
+                // Only one who has been in a zone has had a visit, on this node or another.
+                if traveller.character.visit > 0 {
                     self.metrics.transfers.inc();
                 }
                 self.admit(*traveller, seat, entrance);
@@ -96,95 +100,37 @@ impl Zone {
             Mail::Npc(parcel, entrance) => {
                 parcel.open().into_iter().for_each(|migrant| self.game.immigrate(migrant, entrance))
             }
-            #[cfg(test)]
-            Mail::Run(action) => action(),
+            Mail::Run(action) => action(self),
         }
     }
 
-    /// NPCs go to a zone's first layer, and never into an instance.
+    /// NPCs go to a zone's first layer in this process, and never into an instance.
     pub(super) fn send_npc(&mut self, migrant: Migrant, portal: usize) {
-        let zone = &self.handle.template;
-        let (target, entrance) = (
-            self.services.layers.first(zone.portals[portal].target),
-            Entrance::Portal(zone.id, portal),
-        );
-        let Some(target) = target.filter(|target| target.mailbox.len() < SPARE_MAIL / 2) else {
+        let (target, entrance) = self.game.beyond(portal);
+        let target = self.services.layers.first(&self.content.zone(target).name);
+        let Some(target) = target.filter(|target| target.has_room_for_mail()) else {
             return self.game.immigrate(migrant, Entrance::Resume);
         };
         self.errands.spawn(async move {
-            deliver(migrant, |parcel| target.post(Mail::Npc(parcel, entrance)))
-                .await
-                .map_or(Errand::Done, Errand::NpcReturned)
+            let returned =
+                deliver(migrant, |parcel| target.post(Mail::Npc(parcel, entrance))).await;
+            returned.map_or(Errand::Done, Errand::NpcReturned)
         });
     }
 
-    pub(super) fn take_back(&mut self, Homecoming { returned, seat, target }: Homecoming) {
-        let id = self.admit(*returned.traveller, seat, Entrance::Resume);
-        self.refuse_transfer(id, target, &returned.why);
-    }
-
-    /// Reserves a place behind the portal. The player leaves once no transaction is in flight.
-    pub(super) fn begin_transfer(&mut self, id: EntityId, portal: usize) {
-        let target = self.handle.template.portals[portal].target;
-        if self.players[id].exit.is_some() {
-            return;
-        }
-        match self.services.reserve(target, &self.players[id].claim) {
-            Ok(seat) => {
-                self.game.freeze(id);
-                self.players[id].exit = Some(Exit::Portal { seat, portal });
-                self.players[id].bell.ring();
-            }
-            Err(why) => self.refuse_transfer(id, self.name_of(target), &why),
-        }
-    }
-
-    /// The transaction that the transfer waits for is overdue.
-    pub(super) fn abandon_transfer(&mut self, id: EntityId, target: ZoneId) {
-        self.players[id].exit = None;
-        self.game.thaw(id);
-        self.refuse_transfer(id, self.name_of(target), &Refusal::BUSY);
-    }
-
-    /// Takes a settled player out of the zone, towards its exit.
-    pub(super) fn depart(&mut self, id: EntityId) {
-        let character = self.game.leave(id);
-        self.carry_out_outputs();
-        let (Some(character), Some(player)) = (character, self.players.remove(id)) else { return };
-        self.metrics.players.dec();
-        let Player { connection, claim, waiting, seat: own_seat, exit, .. } = *player;
-        let traveller =
-            Box::new(Traveller { connection, character, claim, waiting, welcome: None });
-        match exit {
-            Some(Exit::Portal { seat, portal }) => {
-                let entrance = Entrance::Portal(self.handle.template.id, portal);
-                let target = seat.zone.template.name.clone();
-                self.errands.spawn(async move {
-                    let returned = hand_over(traveller, seat, entrance).await;
-                    returned.map_or(Errand::Done, |returned| {
-                        Errand::PlayerReturned(Homecoming { returned, seat: own_seat, target })
-                    })
-                });
-            }
-            Some(Exit::Logout(end)) => {
-                let services = self.services.clone();
-                self.errands.spawn(async move {
-                    leaving::log_out(*traveller, end, &services).await;
-                    Errand::Done
-                });
-            }
-            None => unreachable!("only a player with an exit departs"),
-        }
-    }
-
-    fn admit(&mut self, traveller: Traveller, seat: Seat, entrance: Entrance) -> EntityId {
+    pub(super) fn admit(
+        &mut self,
+        traveller: Traveller,
+        seat: Seat,
+        entrance: Entrance,
+    ) -> EntityId {
         let Traveller { mut connection, character, claim, waiting, welcome } = traveller;
         if let Some(welcome) = &welcome {
             connection.outbox().extend(welcome);
             tracing::debug!(character = character.name, "entered the game");
         }
+        self.services.roster.set_place(character.id, &self.handle);
         let id = self.game.join(character, entrance);
-        claim.set_place(self.handle.template.id, self.handle.layer);
         if self.players.is_empty() {
             // What was shouted while the zone stood empty is old news.
             self.shouts = self.shouts.resubscribe();
@@ -195,20 +141,8 @@ impl Zone {
         self.look_up_party(id);
         self.carry_out_outputs();
         if welcome.is_some() {
-            self.tell_of_party(id);
+            self.brief_new_connection(id);
         }
         id
-    }
-
-    fn refuse_transfer(&mut self, id: EntityId, zone: String, why: &Refusal) {
-        let player = &mut self.players[id];
-        player
-            .connection
-            .send(0, &STransferRefused { zone, code: why.code.into(), message: why.to_string() });
-        player.bell.ring();
-    }
-
-    fn name_of(&self, zone: ZoneId) -> String {
-        self.services.content.zone(zone).name.clone()
     }
 }

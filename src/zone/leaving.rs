@@ -1,32 +1,102 @@
-//! Logging out: the last frames to the client, and the last save.
+//! Leaving this process, for good or for another node: the last frames, and the last save.
 
 use std::future::poll_fn;
 use std::time::Duration;
 
-use super::{Services, Traveller};
-use crate::game::Character;
+use zoneline_proto::SRedirect;
+
+use super::handoff::Returned;
+use super::{Berth, PartyChange, Services, Traveller, ZoneHandle};
+use crate::base::{ErrorCode, Refusal, fingerprint, random_secret};
+use crate::game::{Character, Entrance, Ticket, Whereabouts};
 use crate::net::End;
-use crate::store::{Store, now_ms};
+use crate::store::{Saved, Store, now_ms};
 
 const RETRY_PAUSE: Duration = Duration::from_millis(100);
+const REDIRECTED: Refusal = Refusal::fixed(ErrorCode::Redirected, "the zone is on another node");
+const FENCED: Refusal = Refusal::fixed(ErrorCode::ShuttingDown, "this node has lost the character");
 
-pub(super) async fn log_out(traveller: Traveller, end: End, services: &Services) {
+pub(super) async fn log_out(traveller: Traveller, mut end: End, services: &Services) {
     let Traveller { connection, mut character, claim, waiting, .. } = traveller;
-    let is_final = matches!(&end, End::Refused(why) if why.ends_the_session());
-    let token_ms = services.content.settings.resume.token_ms();
-    character.resume_until_ms =
-        character.resume_until_ms.map(|_| if is_final { 0 } else { now_ms() + token_ms });
     match end {
         End::Backlog => tracing::info!(character = character.name, reason = %end, "dropped"),
         _ => tracing::debug!(character = character.name, reason = %end, "left the game"),
     }
+    let peers = services.peers();
+    // Another node tells of a newer login. SQL alone speaks only when this node has lost its lease.
+    if peers.is_some() && !claim.is_evicted() && end == Refusal::LOGGED_IN_ELSEWHERE.into() {
+        end = FENCED.into();
+    }
+    let is_final = matches!(&end, End::Refused(why) if why.ends_the_session());
+    let token_ms = services.content().settings.resume.token_ms();
+    character.resume_until_ms =
+        character.resume_until_ms.map(|_| if is_final { 0 } else { now_ms() + token_ms });
+    character.whereabouts = peers.as_ref().map(|_| Whereabouts::default());
+    let goes_on = claim.is_evicted()
+        || matches!(&end, End::Refused(why) if why.code == ErrorCode::ShuttingDown);
+
     let unanswered = waiting.into_iter().map(|(request_id, _)| request_id).collect();
     let save = async {
+        let id = character.id;
         save_for_good(character, &services.store).await;
         // Only now may a new login load the character.
         drop(claim);
+        if let Some(peers) = peers.filter(|_| !goes_on && services.roster.party(id).is_some()) {
+            // If this fails, the sweep of the parties does it later.
+            let _ = peers.change_party(PartyChange::Forget(id)).await;
+        }
     };
     tokio::join!(connection.close(end, unanswered), save);
+}
+
+/// Saves the character as standing in `zone`, with a ticket, and only then sends the client there.
+/// From that commit on, the database has all of it, whichever node dies.
+pub(super) async fn emigrate(
+    mut traveller: Box<Traveller>,
+    services: &Services,
+    Berth { node, mut urls }: Berth,
+    (zone, entrance): (&str, Entrance),
+) -> Option<Returned> {
+    let (content, character) = (services.content(), &mut traveller.character);
+    let Some(template) = content.zone_named(zone).map(|id| content.zone(id)) else {
+        return Some(Returned { traveller, why: ZoneHandle::unavailable(zone) });
+    };
+    let before = character.vitals.clone();
+    let wanted = match entrance {
+        Entrance::At(point) => Some(point),
+        Entrance::Resume => Some(before.position).filter(|_| before.zone == zone),
+        Entrance::Spawn => None,
+    };
+    let position = wanted.filter(|&point| template.terrain.is_open(point));
+    character.vitals.position = position.unwrap_or(template.spawn.bounds.centre());
+    character.vitals.zone = zone.into();
+    let ticket = format!("t{}.{}", character.id, random_secret());
+    let until_ms = now_ms() + content.settings.cluster.ticket().as_millis() as u64;
+    let stored = Ticket { hash: fingerprint(&ticket), until_ms, baggage: character.pack() };
+    character.whereabouts = Some(Whereabouts { node: Some(node), ticket: Some(stored) });
+
+    let saved = match character.save().map(|save| services.store.save(save)) {
+        Some(Ok(pending)) => pending.wait(services.store.timeout).await,
+        _ => Err(Refusal::BUSY),
+    };
+    if saved != Ok(Saved::Landed) || traveller.claim.is_evicted() {
+        // Should that save land after all, the next one undoes it.
+        let node = services.peers().map(|peers| peers.node());
+        (character.vitals, character.whereabouts) =
+            (before, Some(Whereabouts { node, ticket: None }));
+        return Some(Returned { traveller, why: Refusal::BUSY });
+    }
+
+    let Traveller { mut connection, claim, waiting, welcome, .. } = *traveller;
+    connection.outbox().extend(welcome.unwrap_or_default());
+    connection.outbox().extend(claim.take_post().map(|post| post.frames).unwrap_or_default());
+    drop(claim);
+    if let Some(url) = connection.scheme().and_then(|scheme| urls.remove(scheme)) {
+        connection.send(0, &SRedirect { url, ticket });
+    }
+    let unanswered = waiting.into_iter().map(|(request_id, _)| request_id).collect();
+    connection.close(REDIRECTED.into(), unanswered).await;
+    None
 }
 
 /// Keeps trying through an outage. Nobody can log in during one, which bounds how many wait here.
@@ -37,7 +107,7 @@ async fn save_for_good(mut character: Character, store: &Store) {
             Err(busy) => Err(busy),
         };
         match result {
-            Err(refusal) if refusal.code != crate::base::ErrorCode::Internal => {
+            Err(refusal) if refusal.code != ErrorCode::Internal => {
                 tokio::time::sleep(RETRY_PAUSE).await
             }
             _ => return,

@@ -1,4 +1,10 @@
-//! What each zone counts, for `/metrics`.
+//! What each zone counts: by its name for `/metrics`, and by layer for the console and the watchdog.
+
+use std::collections::BTreeSet;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize};
+use std::sync::{Mutex, PoisonError};
+use std::time::Duration;
 
 use prometheus_client::metrics::counter::Counter;
 use prometheus_client::metrics::family::Family;
@@ -6,18 +12,94 @@ use prometheus_client::metrics::gauge::Gauge;
 use prometheus_client::metrics::histogram::{Histogram, exponential_buckets};
 use prometheus_client::registry::Registry;
 
-type ByZone<M> = Family<[(&'static str, String); 1], M, fn() -> M>;
+use crate::net::Traffic;
 
+/// What a zone's thread is busy with.
+#[derive(Clone, Copy)]
+pub(crate) enum Phase {
+    Requests,
+    Simulation,
+    Replication,
+    Writes,
+}
+
+impl Phase {
+    pub(crate) const ALL: [Self; 4] =
+        [Self::Requests, Self::Simulation, Self::Replication, Self::Writes];
+
+    pub(crate) fn name(self) -> &'static str {
+        ["requests", "simulation", "replication", "writes"][self as usize]
+    }
+}
+
+/// One layer's counts since it opened.
+#[derive(Default)]
+pub(crate) struct Readings {
+    pub(crate) ticks: AtomicU64,
+    pub(crate) bytes_in: AtomicU64,
+    pub(crate) bytes_out: AtomicU64,
+    phase_ns: [AtomicU64; 4],
+    /// 0 while it waits for work.
+    busy_since_ms: AtomicU64,
+    phase: AtomicUsize,
+    is_stalled: AtomicBool,
+}
+
+impl Readings {
+    pub(crate) fn seconds_in(&self, phase: Phase) -> f64 {
+        self.phase_ns[phase as usize].load(Relaxed) as f64 / 1e9
+    }
+
+    pub(crate) fn is_stalled(&self) -> bool {
+        self.is_stalled.load(Relaxed)
+    }
+
+    /// Returns what it was.
+    pub(super) fn set_stalled(&self, is_stalled: bool) -> bool {
+        self.is_stalled.swap(is_stalled, Relaxed)
+    }
+
+    pub(super) fn set_busy(&self, since_ms: Option<u64>) {
+        self.busy_since_ms.store(since_ms.unwrap_or(0), Relaxed);
+    }
+
+    pub(super) fn set_phase(&self, phase: Phase) {
+        self.phase.store(phase as usize, Relaxed);
+    }
+
+    pub(super) fn busy_since(&self) -> Option<(u64, Phase)> {
+        let since_ms = self.busy_since_ms.load(Relaxed);
+        (since_ms != 0).then(|| (since_ms, Phase::ALL[self.phase.load(Relaxed)]))
+    }
+}
+
+type ByZone<M> = Family<[(&'static str, String); 1], M, fn() -> M>;
+type Seconds = Counter<f64, AtomicU64>;
+
+/// The only labels are the names of the world's zones, and the phases.
 pub(crate) struct Metrics {
+    zones: Mutex<BTreeSet<String>>,
     players: ByZone<Gauge>,
     tick_seconds: ByZone<Histogram>,
+    phase_seconds: Family<[(&'static str, String); 2], Seconds>,
     transfers: ByZone<Counter>,
+    received_bytes: ByZone<Counter>,
+    sent_bytes: ByZone<Counter>,
+    panics: ByZone<Counter>,
+    stalls: ByZone<Counter>,
 }
 
 pub(super) struct ZoneMetrics {
     pub(super) players: Gauge,
-    pub(super) tick_seconds: Histogram,
     pub(super) transfers: Counter,
+    pub(super) panics: Counter,
+    tick_seconds: Histogram,
+    phase_seconds: [Seconds; 4],
+    received_bytes: Counter,
+    sent_bytes: Counter,
+    /// What has been spent and has passed since the last tick ended.
+    pub(super) spent: [Duration; 4],
+    pub(super) traffic: Traffic,
 }
 
 impl Default for Metrics {
@@ -26,34 +108,106 @@ impl Default for Metrics {
         let tick_histogram =
             || Histogram::new(exponential_buckets(1e-4, std::f64::consts::SQRT_2, 24));
         Self {
+            zones: Mutex::default(),
             players: Family::default(),
             tick_seconds: Family::new_with_constructor(tick_histogram),
+            phase_seconds: Family::default(),
             transfers: Family::default(),
+            received_bytes: Family::default(),
+            sent_bytes: Family::default(),
+            panics: Family::default(),
+            stalls: Family::default(),
         }
     }
 }
 
 impl Metrics {
     pub(crate) fn register(&self, registry: &mut Registry) {
-        registry.register("zone_players", "Players in the zone", self.players.clone());
-        registry.register(
-            "zone_tick_seconds",
+        let zone = registry.sub_registry_with_prefix("zone");
+        zone.register("players", "Players in the zone", self.players.clone());
+        zone.register(
+            "tick_seconds",
             "Time from a tick's start to its last write",
             self.tick_seconds.clone(),
         );
-        registry.register(
-            "zone_transfers",
-            "Players who came in from another zone",
-            self.transfers.clone(),
+        zone.register(
+            "phase_seconds",
+            "Time that its threads were busy",
+            self.phase_seconds.clone(),
         );
+        for (name, help, counters) in self.counters() {
+            zone.register(name, help, counters.clone());
+        }
     }
 
     pub(super) fn of_zone(&self, name: &str) -> ZoneMetrics {
+        self.zones.lock().unwrap_or_else(PoisonError::into_inner).insert(name.into());
         let labels = [("zone", name.to_owned())];
+        drop(self.stalls.get_or_create(&labels));
         ZoneMetrics {
             players: self.players.get_or_create_owned(&labels),
-            tick_seconds: self.tick_seconds.get_or_create_owned(&labels),
             transfers: self.transfers.get_or_create_owned(&labels),
+            panics: self.panics.get_or_create_owned(&labels),
+            tick_seconds: self.tick_seconds.get_or_create_owned(&labels),
+            phase_seconds: Phase::ALL
+                .map(|phase| self.phase_seconds.get_or_create_owned(&with_phase(name, phase))),
+            received_bytes: self.received_bytes.get_or_create_owned(&labels),
+            sent_bytes: self.sent_bytes.get_or_create_owned(&labels),
+            spent: Default::default(),
+            traffic: Traffic::default(),
         }
+    }
+
+    pub(super) fn count_stall(&self, zone: &str) {
+        self.stalls.get_or_create(&[("zone", zone.to_owned())]).inc();
+    }
+
+    /// Drops the series of zones that the world no longer has.
+    pub(super) fn keep_only(&self, is_known: impl Fn(&String) -> bool) {
+        self.zones.lock().unwrap_or_else(PoisonError::into_inner).retain(|zone| {
+            if is_known(zone) {
+                return true;
+            }
+            let labels = [("zone", zone.clone())];
+            self.players.remove(&labels);
+            self.tick_seconds.remove(&labels);
+            for phase in Phase::ALL {
+                self.phase_seconds.remove(&with_phase(zone, phase));
+            }
+            for (.., counters) in self.counters() {
+                counters.remove(&labels);
+            }
+            false
+        });
+    }
+
+    fn counters(&self) -> [(&'static str, &'static str, &ByZone<Counter>); 5] {
+        [
+            ("transfers", "Players who came in from another zone", &self.transfers),
+            ("received_bytes", "Frames from players", &self.received_bytes),
+            ("sent_bytes", "Frames to players", &self.sent_bytes),
+            ("panics", "Times that one of its threads panicked", &self.panics),
+            ("stalls", "Times that the watchdog found it stalled", &self.stalls),
+        ]
+    }
+}
+
+fn with_phase(zone: &str, phase: Phase) -> [(&'static str, String); 2] {
+    [("zone", zone.to_owned()), ("phase", phase.name().into())]
+}
+
+impl ZoneMetrics {
+    pub(super) fn end_tick(&mut self, took: Duration, readings: &Readings) {
+        self.tick_seconds.observe(took.as_secs_f64());
+        readings.ticks.fetch_add(1, Relaxed);
+        for (phase, spent) in std::mem::take(&mut self.spent).into_iter().enumerate() {
+            self.phase_seconds[phase].inc_by(spent.as_secs_f64());
+            readings.phase_ns[phase].fetch_add(spent.as_nanos() as u64, Relaxed);
+        }
+        let Traffic { received, sent } = std::mem::take(&mut self.traffic);
+        self.received_bytes.inc_by(received);
+        self.sent_bytes.inc_by(sent);
+        readings.bytes_in.fetch_add(received, Relaxed);
+        readings.bytes_out.fetch_add(sent, Relaxed);
     }
 }

@@ -1,17 +1,22 @@
 //! A zone's thread: it feeds the game, carries out its outputs, and hands players over.
 
+mod edits;
 mod handle;
 mod handoff;
 mod layers;
 mod leaving;
 mod metrics;
 mod outputs;
+mod peers;
 mod player;
 mod ready;
 mod resume;
 mod roster;
+mod services;
 mod social;
 mod society;
+mod supervisor;
+mod transfer;
 
 use std::collections::VecDeque;
 use std::io;
@@ -23,20 +28,23 @@ use tokio::sync::broadcast;
 use tokio::task::JoinSet;
 use tokio::time::Instant;
 
-pub(crate) use handle::{Seat, ZoneHandle};
-pub(crate) use handoff::{Traveller, hand_over};
-pub(crate) use metrics::Metrics;
+pub(crate) use handle::{Group, Seat, ZoneHandle};
+pub(crate) use handoff::Traveller;
+pub(crate) use layers::{Layers, Willing};
+pub(crate) use metrics::{Metrics, Phase};
+pub(crate) use peers::{Answer, Berth, Peers, Placement};
 pub(crate) use resume::Comeback;
-pub(crate) use roster::{Claim, Roster};
+pub(crate) use roster::{Claim, Expected, Order, Roster};
+pub(crate) use services::Services;
+pub(crate) use society::{Member, PartyChange, Society};
 
-use crate::base::{EntityId, EntityMap};
+use crate::base::{EntityId, EntityMap, ZoneId};
 use crate::content::Content;
-use crate::game::{Game, Opening, Setup};
+use crate::game::{Game, Opening};
 use crate::items::GroundItem;
 use crate::replication::Replicator;
-use crate::store::{Store, now_ms};
+use crate::store::now_ms;
 use handle::Mail;
-use layers::Layers;
 use metrics::ZoneMetrics;
 use outputs::Errand;
 use player::Player;
@@ -47,37 +55,8 @@ const MAX_TICKS_BEHIND: u32 = 4;
 /// Then the players who are already here get their turn.
 const MAIL_A_TURN: usize = 64;
 const WRITES_A_TURN: usize = 128;
-
-/// How many world chat messages a zone may be behind.
-const SHOUT_BACKLOG: usize = 256;
 /// How soon an empty layer looks again whether it can close.
 const CLOSE_RETRY: Duration = Duration::from_millis(100);
-
-/// What every thread shares.
-pub(crate) struct Services {
-    pub(crate) content: Arc<Content>,
-    pub(crate) store: Store,
-    pub(crate) roster: Arc<Roster>,
-    pub(crate) metrics: Metrics,
-    pub(crate) layers: Layers,
-    setup: Arc<Setup>,
-    shouts: broadcast::Sender<Arc<[u8]>>,
-}
-
-impl Services {
-    pub(crate) fn new(content: Arc<Content>, setup: Setup, store: Store) -> Self {
-        let (setup, shouts) = (Arc::new(setup), broadcast::Sender::new(SHOUT_BACKLOG));
-        Self {
-            content,
-            store,
-            roster: Arc::default(),
-            metrics: Metrics::default(),
-            layers: Layers::default(),
-            setup,
-            shouts,
-        }
-    }
-}
 
 /// Starts one layer of a zone on a thread of its own.
 fn spawn(
@@ -86,10 +65,10 @@ fn spawn(
     mailbox: flume::Receiver<Mail>,
     ground: Vec<GroundItem>,
 ) -> io::Result<JoinHandle<()>> {
-    let (name, layer) = (handle.template.name.clone(), handle.layer);
+    let (name, layer) = (handle.name.clone(), handle.layer);
     let suffix = if layer == 0 { String::new() } else { format!("-{layer}") };
     thread::Builder::new().name(format!("zone-{name}{suffix}")).spawn(move || {
-        let _span = tracing::info_span!("zone", zone = name, layer).entered();
+        let _span = tracing::info_span!("zone", zone = &name, layer).entered();
         let mailbox =
             ClosingMailbox { services: services.clone(), handle: handle.clone(), mailbox };
         // Built here, since a runtime cannot be dropped on another zone's thread if this one never starts.
@@ -97,7 +76,10 @@ fn spawn(
             Ok(runtime) => runtime,
             Err(cause) => return tracing::error!(%cause, "the zone cannot start"),
         };
-        let zone = Zone::new(services, handle, ground);
+        let content = services.content();
+        // A reload may have removed it since it was asked for.
+        let Some(zone) = content.zone_named(&name) else { return };
+        let zone = Zone::new(services, handle, (content, zone), ground);
         // The zone shares its time out itself, and tokio's budget would cut a tick's writes short.
         runtime.block_on(tokio::task::coop::unconstrained(zone.run(&mailbox.mailbox)));
     })
@@ -112,18 +94,21 @@ struct ClosingMailbox {
 
 impl Drop for ClosingMailbox {
     fn drop(&mut self) {
-        if thread::panicking() {
-            tracing::error!("the zone panicked and has stopped; its players can log in again");
-        }
         self.handle.stop();
         self.services.layers.retire(&self.handle);
         self.mailbox.drain();
+        if thread::panicking() {
+            tracing::error!("the zone panicked; it starts again, and its players can resume");
+            self.services.layers.supervision.note_panic(&self.handle.name);
+        }
     }
 }
 
 struct Zone {
     services: Arc<Services>,
     handle: Arc<ZoneHandle>,
+    /// The world as the game has it.
+    content: Arc<Content>,
     metrics: ZoneMetrics,
     game: Game,
     replicator: Replicator,
@@ -141,19 +126,25 @@ struct Zone {
     unwritten: VecDeque<EntityId>,
     stopping: bool,
     now: Instant,
-    idle_limit: Duration,
-    save_interval: Duration,
+    /// When the present phase began.
+    lap: Instant,
+    /// Set while the layer closes: when its players next try to leave.
+    evacuation_due: Option<Instant>,
 }
 
 impl Zone {
-    fn new(services: Arc<Services>, handle: Arc<ZoneHandle>, ground: Vec<GroundItem>) -> Self {
-        let settings = &services.content.settings;
+    fn new(
+        services: Arc<Services>,
+        handle: Arc<ZoneHandle>,
+        (content, zone): (Arc<Content>, ZoneId),
+        ground: Vec<GroundItem>,
+    ) -> Self {
         Self {
-            metrics: services.metrics.of_zone(&handle.template.name),
+            metrics: services.metrics.of_zone(&handle.name),
             game: Game::new(Opening {
-                content: services.content.clone(),
+                content: content.clone(),
                 setup: services.setup.clone(),
-                zone: handle.template.id,
+                zone,
                 layer: handle.layer,
                 ground,
                 seed: rand::random(),
@@ -169,26 +160,27 @@ impl Zone {
             unwritten: VecDeque::new(),
             stopping: false,
             now: Instant::now(),
-            idle_limit: settings.limits.idle(),
-            save_interval: Duration::from_secs_f64(settings.database.save_seconds),
+            lap: Instant::now(),
+            evacuation_due: None,
+            content,
             services,
             handle,
         }
     }
 
     async fn run(mut self, mailbox: &flume::Receiver<Mail>) {
-        let period = Duration::from_secs(1) / self.handle.template.tick_hz;
         let (ready, mut stopped) = (self.ready.clone(), self.handle.stopped.subscribe());
         let mut stop = std::pin::pin!(async { drop(stopped.wait_for(|&stopped| stopped).await) });
         let mut next_tick = std::pin::pin!(tokio::time::sleep_until(self.now));
-        let linger = self.handle.template.linger;
-        let mut closing_time = std::pin::pin!(tokio::time::sleep(linger));
+        let mut closing_time = std::pin::pin!(tokio::time::sleep(self.game.world.zone.linger));
         let mut next_mail = mailbox.recv_async();
         let mut turns = Vec::new();
 
         while !(self.stopping && self.players.is_empty() && self.errands.is_empty()) {
             let (mut first_mail, mut errand) = (None, None);
             let was_empty = self.players.is_empty();
+            let may_close = was_empty && (self.handle.layer != 0 || self.evacuation_due.is_some());
+            self.handle.readings.set_busy(None);
             tokio::select! {
                 biased;
                 () = &mut stop, if !self.stopping => {
@@ -203,15 +195,19 @@ impl Zone {
                 () = std::future::ready(()), if self.tick_started.is_some() => {}
                 () = ready.changed() => {}
                 () = &mut next_tick, if !was_empty => {}
-                () = &mut closing_time, if was_empty && self.handle.layer != 0 => {
+                () = &mut closing_time, if may_close => {
                     if self.errands.is_empty() && self.services.layers.retire(&self.handle) {
                         return;
                     }
                     closing_time.as_mut().reset(Instant::now() + CLOSE_RETRY);
                 }
             }
+            let now_ms = now_ms();
             self.now = Instant::now();
-            self.game.set_time(now_ms());
+            self.lap = self.now;
+            self.game.set_time(now_ms);
+            self.handle.readings.set_busy(Some(now_ms));
+            self.handle.readings.set_phase(Phase::Requests);
 
             while let Some(done) = errand.take().or_else(|| self.errands.try_join_next()?.ok()) {
                 self.finish(done);
@@ -228,19 +224,26 @@ impl Zone {
                 self.serve(id);
             }
             self.serving = None;
-            if self.players.is_empty() && !was_empty {
-                closing_time.as_mut().reset(self.now + linger);
+            if self.players.is_empty() && self.evacuation_due.is_some() {
+                let soon = closing_time.deadline().min(self.now + CLOSE_RETRY);
+                closing_time.as_mut().reset(soon);
+            } else if self.players.is_empty() && !was_empty {
+                closing_time.as_mut().reset(self.now + self.game.world.zone.linger);
             }
+            self.end_phase(Phase::Requests);
 
             let due = next_tick.deadline();
             let ticks = due <= self.now && self.tick_started.is_none() && !self.players.is_empty();
             if ticks {
                 self.tick();
+                let period = Duration::from_secs(1) / self.game.world.zone.tick_hz;
                 let is_far_behind = was_empty || self.now > due + period * MAX_TICKS_BEHIND;
                 next_tick.as_mut().reset(if is_far_behind { self.now } else { due } + period);
             }
             let writes = self.tick_started.is_some();
-            self.write_some_updates();
+            if writes {
+                self.write_some_updates();
+            }
             // Sockets and errands get their turn only while this task is not running.
             if writes || !ready.is_empty() {
                 tokio::task::yield_now().await;
@@ -250,9 +253,15 @@ impl Zone {
 
     fn tick(&mut self) {
         self.tick_started = Some(Instant::now());
+        self.handle.readings.set_phase(Phase::Simulation);
         self.game.step();
         self.carry_out_outputs();
         self.relay_shouts();
+        if self.evacuation_due.is_some_and(|due| due <= self.now) {
+            self.evacuate();
+        }
+        self.end_phase(Phase::Simulation);
+        self.handle.readings.set_phase(Phase::Replication);
         self.replicator.prepare(&self.game.world);
         for (id, player) in self.players.iter_mut() {
             let (world, connection) = (&self.game.world, &mut player.connection);
@@ -263,6 +272,7 @@ impl Zone {
                 let send = |frame: &[u8]| connection.send_datagram(frame);
                 self.replicator.send_datagrams(world, &mut player.view, max_bytes, send);
             }
+            connection.count_traffic(&mut self.metrics.traffic);
             if !connection.outbox().is_empty() {
                 self.unwritten.push_back(id);
             }
@@ -270,10 +280,17 @@ impl Zone {
                 player.bell.ring();
             }
         }
+        self.end_phase(Phase::Replication);
+    }
+
+    fn end_phase(&mut self, phase: Phase) {
+        let began = std::mem::replace(&mut self.lap, Instant::now());
+        self.metrics.spent[phase as usize] += self.lap - began;
     }
 
     /// Writes are most of a tick, so they go in slices, and requests are answered in between.
     fn write_some_updates(&mut self) {
+        self.handle.readings.set_phase(Phase::Writes);
         for id in self.unwritten.drain(..self.unwritten.len().min(WRITES_A_TURN)) {
             // The player's turn meets the same error, and acts on it.
             if let Some(player) = self.players.get_mut(id)
@@ -282,8 +299,9 @@ impl Zone {
                 player.bell.ring();
             }
         }
+        self.end_phase(Phase::Writes);
         if let Some(started) = self.tick_started.take_if(|_| self.unwritten.is_empty()) {
-            self.metrics.tick_seconds.observe(started.elapsed().as_secs_f64());
+            self.metrics.end_tick(self.lap - started, &self.handle.readings);
         }
     }
 }
@@ -292,5 +310,6 @@ impl Drop for Zone {
     /// Only a panic leaves players behind.
     fn drop(&mut self) {
         self.metrics.players.dec_by(self.players.len() as i64);
+        self.metrics.panics.inc_by(thread::panicking().into());
     }
 }

@@ -3,7 +3,7 @@
 use tokio::sync::oneshot;
 
 use super::Zone;
-use super::handoff::Homecoming;
+use super::transfer::Homecoming;
 use crate::base::{EntityId, Vec2};
 use crate::game::{Entrance, Migrant, Output, Search};
 use crate::items::Transaction;
@@ -39,7 +39,7 @@ impl Zone {
                     }
                 }
                 Output::Transact(id, transaction) => self.submit(id, transaction),
-                Output::Portal(id, portal) => self.begin_transfer(id, portal),
+                Output::Portal(id, portal) => self.take_portal(id, portal),
                 Output::Resume(id) => self.players[id].bell.ring(),
                 Output::Kick(id, why) => self.log_out(id, why.into()),
                 Output::Emigrate(migrant, portal) => self.send_npc(migrant, portal),
@@ -75,7 +75,7 @@ impl Zone {
             return self.game.path_found(&search, None);
         }
         self.searches += 1;
-        let (zone, Search { from, to, .. }) = (self.handle.template.clone(), &search);
+        let (zone, Search { from, to, .. }) = (self.game.world.zone.clone(), &search);
         let (from, to, (sender, found)) = (*from, *to, oneshot::channel());
         rayon::spawn_fifo(move || drop(sender.send(find_path(&zone.terrain, from, to))));
         self.errands.spawn(async move { Errand::Searched(search, found.await.ok().flatten()) });

@@ -7,10 +7,11 @@ use std::time::Duration;
 use tokio::time::Instant;
 use zoneline_proto::ClientMessage;
 
-use super::Zone;
 use super::handle::Seat;
 use super::ready::Bell;
 use super::roster::Claim;
+use super::transfer::Trip;
+use super::{Answer, Placement, Zone};
 use crate::base::{EntityId, Refusal};
 use crate::game::Game;
 use crate::items::Receipt;
@@ -33,6 +34,8 @@ pub(super) struct Player {
     /// Requests that wait their turn behind a transaction.
     pub(super) waiting: VecDeque<(u32, ClientMessage)>,
     pub(super) exit: Option<Exit>,
+    /// A chat or party request that other nodes have yet to carry out.
+    pub(super) social: Option<(u32, Answer<()>)>,
     /// The input has ended, and the connection does once `waiting` is answered.
     input_end: Option<End>,
     transaction: Option<Pending<Receipt>>,
@@ -44,7 +47,10 @@ pub(super) struct Player {
 
 pub(super) enum Exit {
     Logout(End),
-    Portal { seat: Seat, portal: usize },
+    /// A place is being looked for.
+    Searching(Trip, Answer<(String, Placement)>),
+    /// A place is kept in the zone of this name.
+    Transfer(Trip, String, Placement),
 }
 
 impl Player {
@@ -91,7 +97,7 @@ pub(super) fn new_view(connection: &Connection, id: EntityId, visit: u32) -> Vie
 
 impl Zone {
     pub(super) fn new_player(
-        &mut self,
+        &self,
         id: EntityId,
         connection: Connection,
         claim: Claim,
@@ -101,16 +107,18 @@ impl Zone {
         let bell = Bell::new(&self.ready, id);
         claim.wake_with(&bell.waker);
         bell.ring();
-        let grace = self.services.content.settings.resume.grace();
-        let patience = if connection.is_dropped() { grace } else { self.idle_limit };
+        let grace = self.content.settings.resume.grace();
+        let patience =
+            if connection.is_dropped() { grace } else { self.content.settings.limits.idle() };
         Player {
-            view: new_view(&connection, id, self.game.character_mut(id).visit),
+            view: new_view(&connection, id, self.game.character(id).visit),
             connection,
             bell,
             claim,
             seat,
             waiting,
             exit: None,
+            social: None,
             input_end: None,
             transaction: None,
             save: None,
@@ -129,6 +137,8 @@ impl Zone {
             self.log_out(id, why.into());
         }
         self.collect_post(id);
+        self.follow_search(id);
+        self.follow_social(id);
         self.follow_transaction(id);
         self.take_comeback(id);
         self.follow_saves(id);
@@ -139,12 +149,20 @@ impl Zone {
         }
 
         match &self.players[id].exit {
+            None | Some(Exit::Searching(..)) => {}
+            Some(_) if self.players[id].social.is_some() => {}
             Some(_) if self.game.is_settled(id) => self.depart(id),
-            Some(Exit::Portal { seat, .. }) if self.game.is_ready(id) => {
-                self.abandon_transfer(id, seat.zone.template.id);
-            }
+            Some(Exit::Transfer(..)) if self.game.is_ready(id) => self.abandon_transfer(id),
             _ => {}
         }
+    }
+
+    /// Whether every request that has been started has its reply, and more can be started.
+    pub(super) fn is_free(&self, id: EntityId) -> bool {
+        let Player { exit, social, .. } = &*self.players[id];
+        matches!(exit, None | Some(Exit::Searching(..)))
+            && social.is_none()
+            && self.game.is_ready(id)
     }
 
     /// The player leaves once no transaction is in flight. The first reason stands.
@@ -187,10 +205,11 @@ impl Zone {
     fn follow_saves(&mut self, id: EntityId) {
         let player = &mut self.players[id];
         if player.save_due <= self.now && player.save.is_none() && self.game.is_settled(id) {
-            let token_ms = self.services.content.settings.resume.token_ms();
-            let next_save_ms = now_ms() + self.save_interval.as_millis() as u64;
+            let token_ms = self.content.settings.resume.token_ms();
+            let interval = Duration::from_secs_f64(self.content.settings.database.save_seconds);
+            let next_save_ms = now_ms() + interval.as_millis() as u64;
             self.game.character_mut(id).keep_resumable(next_save_ms + token_ms, token_ms);
-            player.save_due = self.now + self.save_interval;
+            player.save_due = self.now + interval;
             match self.game.save(id).map(|save| self.services.store.save(save)).transpose() {
                 Ok(pending) => player.save = pending,
                 Err(_) => player.save_due = self.now + SAVE_RETRY,
@@ -213,8 +232,7 @@ impl Zone {
     /// Inputs and pings take effect as they are read. Other requests keep their order.
     fn handle_requests(&mut self, id: EntityId) {
         for _ in 0..FRAMES_A_TURN {
-            let player = &mut self.players[id];
-            let may_start = player.exit.is_none() && self.game.is_ready(id);
+            let (may_start, player) = (self.is_free(id), &mut self.players[id]);
             if may_start && let Some((request_id, message)) = player.waiting.pop_front() {
                 self.game.handle(id, request_id, message);
                 self.carry_out_outputs();
@@ -234,7 +252,7 @@ impl Zone {
             else {
                 return;
             };
-            player.idle_due = self.now + self.idle_limit;
+            player.idle_due = self.now + self.content.settings.limits.idle();
             match received {
                 Ok((0, Ok(message))) if player.view.absorbs(&message) => {}
                 Ok((request_id, Ok(message))) if Game::is_immediate(&message) => {

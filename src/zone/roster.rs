@@ -9,17 +9,19 @@ use std::task::Waker;
 use std::time::Duration;
 
 use dashmap::DashMap;
-use tokio::sync::OwnedMutexGuard;
+use tokio::sync::{OwnedMutexGuard, oneshot};
 
 use super::handle::Group;
 use super::handoff::Parcel;
 use super::resume::Comeback;
-use super::society::Society;
-use crate::base::{CharacterId, ErrorCode, Refusal, ZoneId};
+use super::{Member, PartyChange, Society, ZoneHandle};
+use crate::base::{CharacterId, Refusal};
+use crate::game::Entrance;
 use crate::items::Inventory;
 
 /// Chat for a player whose zone is stalled is dropped beyond this.
 const MAX_POST_BYTES: usize = 65_536;
+const MAX_ORDERS: usize = 16;
 
 #[derive(Default)]
 pub(crate) struct Roster {
@@ -27,6 +29,8 @@ pub(crate) struct Roster {
     /// By the name in lower case.
     named: DashMap<String, CharacterId>,
     society: Mutex<Society>,
+    /// In a cluster, leaving this process is not leaving the party.
+    is_society_shared: AtomicBool,
 }
 
 #[derive(Default)]
@@ -47,7 +51,7 @@ struct Desk {
     /// A new connection for the login of this epoch.
     comeback: Option<(u64, Parcel<Comeback>)>,
     /// The zone and layer that it is in, or is going to.
-    place: Option<(ZoneId, u32)>,
+    place: Option<(String, u32)>,
     post: Post,
 }
 
@@ -57,6 +61,14 @@ pub(super) struct Post {
     pub(super) inventory: Option<Inventory>,
     pub(super) frames: Vec<u8>,
     pub(super) party_changed: bool,
+    pub(super) orders: Vec<Order>,
+}
+
+/// From an operator.
+pub(crate) enum Order {
+    Kick(Refusal),
+    Mute { until_ms: u64 },
+    Teleport { zone: String, entrance: Entrance, done: oneshot::Sender<Result<(), Refusal>> },
 }
 
 impl Presence {
@@ -72,6 +84,11 @@ impl Presence {
 pub(crate) struct Claim {
     login: u64,
     turn: Option<OwnedMutexGuard<()>>,
+    expected: Expected,
+}
+
+/// Keeps a character on the roster, so that its post waits for it.
+pub(crate) struct Expected {
     presence: Arc<Presence>,
     // Last, so that `presence` has been dropped when this looks for other holders.
     entry: Entry,
@@ -95,33 +112,44 @@ impl Drop for Entry {
                 .remove_if(&presence.name.to_lowercase(), |_, named| is_last && named == id);
             is_last
         };
-        if roster.present.remove_if(id, is_last).is_some() {
-            let affected = roster.society().forget(*id);
-            roster.tell_of_party(&affected);
+        let has_left = roster.present.remove_if(id, is_last).is_some();
+        if has_left && !roster.is_society_shared.load(Ordering::Relaxed) {
+            let _ = roster.change_society(|society| society.apply(PartyChange::Forget(*id)));
         }
     }
 }
 
 impl Roster {
+    pub(crate) fn expect(self: &Arc<Self>, Member { id, name }: &Member) -> Expected {
+        let new = || Arc::new(Presence { name: name.clone(), ..Presence::default() });
+        let presence = self.present.entry(*id).or_insert_with(new).clone();
+        self.named.insert(name.to_lowercase(), *id);
+        Expected { presence, entry: Entry(self.clone(), *id) }
+    }
+
     /// Evicts the earlier logins, and waits up to `patience` for their last save.
-    pub(crate) async fn claim(
-        self: &Arc<Self>,
-        id: CharacterId,
-        name: &str,
-        patience: Duration,
-    ) -> Claim {
-        let presence = self
-            .present
-            .entry(id)
-            .or_insert_with(|| Arc::new(Presence { name: name.to_owned(), ..Presence::default() }))
-            .clone();
-        self.named.insert(name.to_lowercase(), id);
-        let login = presence.newest_login.fetch_add(1, Ordering::AcqRel) + 1;
-        presence.wake();
-        let mut claim = Claim { login, turn: None, presence, entry: Entry(self.clone(), id) };
-        claim.turn =
-            tokio::time::timeout(patience, claim.presence.turn.clone().lock_owned()).await.ok();
+    pub(crate) async fn claim(self: &Arc<Self>, player: &Member, patience: Duration) -> Claim {
+        let expected = self.expect(player);
+        let login = expected.presence.newest_login.fetch_add(1, Ordering::AcqRel) + 1;
+        expected.presence.wake();
+        let turn = expected.presence.turn.clone().lock_owned();
+        let mut claim = Claim { login, turn: None, expected };
+        claim.turn = tokio::time::timeout(patience, turn).await.ok();
         claim
+    }
+
+    /// Whether it is in this process, or on its way in or out.
+    pub(crate) fn is_present(&self, id: CharacterId) -> bool {
+        self.present.contains_key(&id)
+    }
+
+    pub(crate) fn order(&self, to: CharacterId, order: Order) -> Result<(), Refusal> {
+        let mut result = Err(Refusal::NOT_ONLINE);
+        self.post(to, |post| {
+            result = if post.orders.len() < MAX_ORDERS { Ok(()) } else { Err(Refusal::BUSY) };
+            post.orders.extend(result.is_ok().then_some(order));
+        });
+        result
     }
 
     /// Tells the owner, if logged in here, of an inventory that the server has changed.
@@ -153,37 +181,45 @@ impl Roster {
         });
     }
 
-    pub(super) fn tell_of_party(&self, members: &[CharacterId]) {
-        members.iter().for_each(|&member| self.post(member, |post| post.party_changed = true));
+    pub(super) fn find(&self, name: &str) -> Option<CharacterId> {
+        self.named.get(&name.to_lowercase()).map(|id| *id)
     }
 
-    pub(super) fn find(&self, name: &str) -> Result<CharacterId, Refusal> {
-        let found = self.named.get(&name.to_lowercase()).map(|id| *id);
-        found.ok_or(Refusal::fixed(ErrorCode::NotOnline, "nobody of that name is in the game"))
-    }
-
-    pub(super) fn name(&self, id: CharacterId) -> Option<String> {
-        Some(self.present.get(&id)?.name.clone())
-    }
-
-    /// Hold it for a look or one change, and across nothing else.
-    pub(super) fn society(&self) -> MutexGuard<'_, Society> {
+    /// Hold it for a look, and across nothing else.
+    pub(crate) fn society(&self) -> MutexGuard<'_, Society> {
         self.society.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    pub(super) fn party(&self, id: CharacterId) -> Option<(u64, Vec<CharacterId>)> {
+    /// `change` returns whose party has changed. They are told.
+    pub(crate) fn change_society(
+        &self,
+        change: impl FnOnce(&mut Society) -> Result<Vec<CharacterId>, Refusal>,
+    ) -> Result<(), Refusal> {
+        let affected = change(&mut self.society())?;
+        affected.into_iter().for_each(|member| self.post(member, |post| post.party_changed = true));
+        Ok(())
+    }
+
+    pub(super) fn share_society(&self) {
+        self.is_society_shared.store(true, Ordering::Relaxed);
+    }
+
+    pub(crate) fn party(&self, id: CharacterId) -> Option<(u64, Vec<Member>)> {
         self.society().party(id).map(|(party, members)| (party, members.to_vec()))
     }
 
-    /// The player's group, and the layers of `zone` in which others of it are.
-    pub(super) fn company(&self, claim: &Claim, zone: ZoneId) -> (Group, Vec<u32>) {
-        let id = claim.character();
+    /// The player's group, and the layers of `zone` in this process in which others of it are.
+    pub(crate) fn company(&self, id: CharacterId, zone: &str) -> (Group, Vec<u32>) {
         let Some((party, members)) = self.party(id) else { return (Group::Solo(id), Vec::new()) };
-        let places = members
-            .iter()
-            .filter(|&&member| member != id)
-            .filter_map(|member| self.present.get(member)?.desk().place);
+        let others = members.iter().filter(|member| member.id != id);
+        let places = others.filter_map(|member| self.present.get(&member.id)?.desk().place.clone());
         (Group::Party(party), places.filter(|place| place.0 == zone).map(|place| place.1).collect())
+    }
+
+    pub(super) fn set_place(&self, id: CharacterId, layer: &ZoneHandle) {
+        if let Some(presence) = self.present.get(&id) {
+            presence.desk().place = Some((layer.name.clone(), layer.layer));
+        }
     }
 
     fn post(&self, to: CharacterId, leave: impl FnOnce(&mut Post)) {
@@ -195,17 +231,17 @@ impl Roster {
 }
 
 impl Claim {
-    pub(super) fn character(&self) -> CharacterId {
-        self.entry.1
+    pub(crate) fn member(&self) -> Member {
+        Member { id: self.expected.entry.1, name: self.expected.presence.name.clone() }
     }
 
     pub(crate) fn is_evicted(&self) -> bool {
-        self.presence.newest_login.load(Ordering::Acquire) != self.login
+        self.expected.presence.newest_login.load(Ordering::Acquire) != self.login
     }
 
     /// `waker` is woken on eviction, and when there is post.
     pub(super) fn wake_with(&self, waker: &Waker) {
-        let mut desk = self.presence.desk();
+        let mut desk = self.expected.presence.desk();
         if !self.is_evicted() {
             desk.waker = Some(waker.clone());
         }
@@ -213,23 +249,20 @@ impl Claim {
 
     /// From now on, a client that resumes is sent to load the character again.
     pub(super) fn leave_the_game(&self) {
-        let mut desk = self.presence.desk();
+        let mut desk = self.expected.presence.desk();
         if !self.is_evicted() {
             (desk.waker, desk.comeback) = (None, None);
         }
     }
 
     pub(super) fn take_comeback(&self) -> Option<(u64, Parcel<Comeback>)> {
-        self.take_flag(&self.presence.has_comeback).then(|| self.presence.desk().comeback.take())?
-    }
-
-    pub(super) fn set_place(&self, zone: ZoneId, layer: u32) {
-        self.presence.desk().place = Some((zone, layer));
+        self.take_flag(&self.expected.presence.has_comeback)
+            .then(|| self.expected.presence.desk().comeback.take())?
     }
 
     pub(super) fn take_post(&self) -> Option<Post> {
-        self.take_flag(&self.presence.has_post)
-            .then(|| std::mem::take(&mut self.presence.desk().post))
+        self.take_flag(&self.expected.presence.has_post)
+            .then(|| std::mem::take(&mut self.expected.presence.desk().post))
     }
 
     /// An evicted login leaves what has come for the new one.

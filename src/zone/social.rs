@@ -1,14 +1,31 @@
 //! Chat and party requests that reach beyond the zone, and the post that comes back.
 
+use std::sync::Arc;
+use std::task::{Context, Poll};
+
 use zoneline_proto::{SDone, SParty, SPartyInvitation, frame};
 
-use super::Zone;
+use super::{Member, PartyChange, Services, Zone};
 use crate::base::{CharacterId, EntityId, ErrorCode, Refusal};
 use crate::game::Social;
 
 impl Zone {
     pub(super) fn socialize(&mut self, id: EntityId, request_id: u32, social: Social) {
-        let result = self.carry_out_social(self.players[id].claim.character(), social);
+        let player = &mut self.players[id];
+        let work = self.services.clone().carry_out_social(player.claim.member(), social);
+        player.social = Some((request_id, Box::pin(work)));
+        self.follow_social(id);
+    }
+
+    pub(super) fn follow_social(&mut self, id: EntityId) {
+        let player = &mut *self.players[id];
+        let Some((request_id, work)) = &mut player.social else { return };
+        let Poll::Ready(result) = work.as_mut().poll(&mut Context::from_waker(&player.bell.waker))
+        else {
+            return;
+        };
+        let request_id = *request_id;
+        player.social = None;
         // So that the player's own news of the party comes before the reply.
         self.collect_post(id);
         match result {
@@ -28,28 +45,14 @@ impl Zone {
             let members = self.look_up_party(id);
             self.players[id].connection.send(0, &members);
         }
-    }
-
-    /// For a client that knows of no party yet.
-    pub(super) fn tell_of_party(&mut self, id: EntityId) {
-        let party = self.look_up_party(id);
-        if !party.members.is_empty() {
-            self.players[id].connection.send(0, &party);
-        }
+        post.orders.into_iter().for_each(|order| self.obey(id, order));
     }
 
     /// Tells the game of the player's party, and returns it.
     pub(super) fn look_up_party(&mut self, id: EntityId) -> SParty {
-        let roster = &self.services.roster;
-        let (party, members) = roster.party(self.players[id].claim.character()).unzip();
+        let (party, members) = self.services.roster.party(self.game.character(id).id).unzip();
         self.game.set_party(id, party);
-        SParty {
-            members: members
-                .into_iter()
-                .flatten()
-                .filter_map(|member| roster.name(member))
-                .collect(),
-        }
+        SParty { members: members.into_iter().flatten().map(|member| member.name).collect() }
     }
 
     /// World chat waits in one shared ring, and goes out with each zone's next tick.
@@ -66,45 +69,76 @@ impl Zone {
             }
         }
     }
+}
 
-    fn carry_out_social(&self, asker: CharacterId, social: Social) -> Result<(), Refusal> {
-        let roster = &self.services.roster;
+impl Services {
+    /// Gives a frame to these characters, or with `None` to everyone, on every node.
+    pub(crate) async fn tell(
+        &self,
+        to: Option<Vec<CharacterId>>,
+        frame: Vec<u8>,
+    ) -> Result<(), Refusal> {
+        let is_all_here =
+            to.as_ref().is_some_and(|to| to.iter().all(|&id| self.roster.is_present(id)));
+        if let Some(peers) = self.peers().filter(|_| !is_all_here) {
+            peers.tell(to.clone(), frame.clone()).await?;
+        }
+        self.tell_here(to, &frame);
+        Ok(())
+    }
+
+    pub(crate) fn tell_here(&self, to: Option<Vec<CharacterId>>, frame: &[u8]) {
+        match to {
+            Some(to) => to.into_iter().for_each(|id| self.roster.send(id, frame)),
+            None => drop(self.shouts.send(frame.into())),
+        }
+    }
+
+    /// Outside a cluster, it is ready at once.
+    async fn carry_out_social(
+        self: Arc<Self>,
+        asker: Member,
+        social: Social,
+    ) -> Result<(), Refusal> {
         match social {
-            Social::Shout(chat) => {
-                drop(self.services.shouts.send(frame::to_bytes(0, &chat).into()))
-            }
+            Social::Shout(chat) => self.tell(None, frame::to_bytes(0, &chat)).await,
             Social::Whisper { to, chat } => {
-                roster.send(roster.find(&to)?, &frame::to_bytes(0, &chat))
+                self.tell(Some(vec![self.find(to).await?]), frame::to_bytes(0, &chat)).await
             }
             Social::TellParty(chat) => {
-                let (_, members) = roster
-                    .party(asker)
-                    .ok_or(Refusal::fixed(ErrorCode::NoParty, "not in a party"))?;
-                let frame = frame::to_bytes(0, &chat);
-                members.into_iter().for_each(|member| roster.send(member, &frame));
+                let party = self.roster.party(asker.id);
+                let (_, members) =
+                    party.ok_or(Refusal::fixed(ErrorCode::NoParty, "not in a party"))?;
+                let members = members.iter().map(|member| member.id).collect();
+                self.tell(Some(members), frame::to_bytes(0, &chat)).await
             }
             Social::Invite(name) => {
-                let guest = roster.find(&name)?;
-                roster.society().invite(asker, guest)?;
-                roster.send(
-                    guest,
-                    &frame::to_bytes(
-                        0,
-                        &SPartyInvitation { from: roster.name(asker).unwrap_or_default() },
-                    ),
-                );
+                let guest = self.find(name).await?;
+                let invitation = frame::to_bytes(0, &SPartyInvitation { from: asker.name.clone() });
+                self.change_party(PartyChange::Invite { inviter: asker, guest }).await?;
+                self.tell(Some(vec![guest]), invitation).await
             }
             Social::Accept(name) => {
-                let inviter = roster.find(&name)?;
-                let members = roster.society().accept(asker, inviter)?;
-                roster.tell_of_party(&members);
+                let inviter = self.find(name).await?;
+                self.change_party(PartyChange::Accept { guest: asker, inviter }).await
             }
             Social::Leave(name) => {
-                let member = if name.is_empty() { asker } else { roster.find(&name)? };
-                let members = roster.society().remove(asker, member)?;
-                roster.tell_of_party(&members);
+                self.change_party(PartyChange::Remove { asker: asker.id, name }).await
             }
         }
-        Ok(())
+    }
+
+    async fn find(&self, name: String) -> Result<CharacterId, Refusal> {
+        match (self.roster.find(&name), self.peers()) {
+            (None, Some(peers)) => peers.find(name).await,
+            (found, _) => found.ok_or(Refusal::NOT_ONLINE),
+        }
+    }
+
+    async fn change_party(&self, change: PartyChange) -> Result<(), Refusal> {
+        match self.peers() {
+            Some(peers) => peers.change_party(change).await,
+            None => self.roster.change_society(|society| society.apply(change)),
+        }
     }
 }

@@ -1,5 +1,6 @@
 //! Playing quests: taking them, moving through their steps, and giving them up.
 
+mod edits;
 mod goals;
 mod payments;
 mod squads;
@@ -19,8 +20,9 @@ use crate::content::{Command, Quest};
 const MAX_ACTIVE: usize = 32;
 
 /// What a zone keeps about a quest in progress, besides its saved [`Record`].
-#[derive(Default)]
 pub(super) struct Run {
+    /// The version of its file that the record counts in.
+    quest: Arc<Quest>,
     /// When the step began, or its last whole second of waiting ended.
     since_ms: i64,
     is_paying: bool,
@@ -28,6 +30,19 @@ pub(super) struct Run {
     shown: Option<SQuest>,
     /// Its own NPCs whose `Event::Killed` is still to come. Their squads count them, so that must not.
     own_kills: Vec<String>,
+}
+
+impl Run {
+    fn new(quest: Arc<Quest>, since_ms: i64) -> Self {
+        Self {
+            quest,
+            since_ms,
+            is_paying: false,
+            blocked: None,
+            shown: None,
+            own_kills: Vec::new(),
+        }
+    }
 }
 
 /// Why a payment waits.
@@ -97,24 +112,50 @@ impl Game {
         request: &CQuestAbandonReq,
     ) -> Result<SDone, Refusal> {
         let run = self.players[player].quests.get(&request.quest);
-        if run
-            .ok_or(Refusal::fixed(ErrorCode::QuestUnavailable, "the quest is not in progress"))?
-            .is_paying
-        {
+        let run =
+            run.ok_or(Refusal::fixed(ErrorCode::QuestUnavailable, "the quest is not in progress"))?;
+        if run.is_paying {
             return Err(Refusal::BUSY);
         }
-        self.end_quest(player, &self.content.quests[&request.quest].clone(), QuestState::Abandoned);
+        self.end_quest(player, &run.quest.clone(), QuestState::Abandoned);
         self.players[player].character.progress.abandoned.insert(request.quest.clone());
         Ok(SDone {})
     }
 
-    /// Picks up an arriving player's quests. The record of one whose file is gone is kept as it is.
+    /// Picks up the player's quests as their files now stand: on arriving, and after an edit.
+    /// The record of one whose file is gone is kept as it is.
     pub(super) fn resume_quests(&mut self, player: EntityId) {
-        let held =
-            self.progress(player).quests.keys().filter_map(|name| self.content.quests.get(name));
-        for quest in held.cloned().collect::<Vec<_>>() {
-            let run = Run { since_ms: self.clock_ms(), ..Run::default() };
-            self.players[player].quests.insert(quest.name.clone(), run);
+        for name in self.progress(player).quests.keys().cloned().collect::<Vec<_>>() {
+            let latest = self.content.quests.get(&name).cloned();
+            let outline = latest.as_deref().map(edits::outline);
+            let holder = &mut self.players[player];
+            let is_unedited =
+                outline.as_ref() == Some(&holder.character.progress.quests[&name].outline);
+            match (holder.quests.get_mut(&name), &latest) {
+                // The payment's own end comes here again.
+                (Some(run), _) if run.is_paying => continue,
+                (Some(run), Some(latest)) if is_unedited => {
+                    run.quest = latest.clone();
+                    continue;
+                }
+                (Some(run), _) => {
+                    let old = run.quest.clone();
+                    self.dismiss_squads(player, &name);
+                    if latest.is_none() {
+                        self.send(
+                            player,
+                            0,
+                            &self.quest_status(player, &old, QuestState::Abandoned),
+                        );
+                    }
+                    self.players[player].quests.remove(&name);
+                }
+                (None, _) => {}
+            }
+            let Some((quest, outline)) = latest.zip(outline) else { continue };
+            edits::realign(self.record(player, &quest), outline);
+            let run = Run::new(quest.clone(), self.clock_ms());
+            self.players[player].quests.insert(name, run);
             self.muster_squads(player, &quest);
         }
         self.start_automatic_quests(player);
@@ -127,7 +168,7 @@ impl Game {
 
     /// Looks at each quest's step, in the light of what the player has just done, if anything.
     pub(super) fn advance_quests(&mut self, player: EntityId, event: Option<&Event>) {
-        let held = self.players[player].quests.keys().map(|name| self.content.quests[name].clone());
+        let held = self.players[player].quests.values().map(|run| run.quest.clone());
         for quest in held.collect::<Vec<_>>() {
             self.advance_quest(player, &quest, event);
         }
@@ -161,8 +202,9 @@ impl Game {
 
     fn start_quest(&mut self, id: EntityId, quest: &Arc<Quest>) {
         let (since_ms, player) = (self.clock_ms(), &mut self.players[id]);
-        player.character.progress.quests.insert(quest.name.clone(), Record::default());
-        player.quests.insert(quest.name.clone(), Run { since_ms, ..Run::default() });
+        let record = Record { outline: edits::outline(quest), ..Record::default() };
+        player.character.progress.quests.insert(quest.name.clone(), record);
+        player.quests.insert(quest.name.clone(), Run::new(quest.clone(), since_ms));
         self.advance_quest(id, quest, None);
     }
 
@@ -222,7 +264,7 @@ impl Game {
                 );
             }
             Command::StartQuest(name) => {
-                let sequel = self.content.quests[name].clone();
+                let Some(sequel) = self.content.quests.get(name).cloned() else { return true };
                 if self.may_start(player, &sequel).is_ok() {
                     self.start_quest(player, &sequel);
                 } else {

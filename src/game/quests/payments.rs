@@ -38,7 +38,9 @@ impl Game {
                             Some(Blockage { why: why.clone(), revision });
                     }
                 }
-                game.advance_quest(player, &paid_quest, None);
+                // The file may have been edited meanwhile.
+                game.resume_quests(player);
+                game.advance_quests(player, None);
             });
         self.run(player, quest).is_paying = started.is_ok();
     }
@@ -55,18 +57,33 @@ fn exchange_for(quest: &Arc<Quest>, first: usize, end: usize) -> Exchange {
                 _ => exchange,
             },
         );
-    // Counting runs of payments, not steps, keeps the key when other steps are added or removed.
+    // Named by what it pays, the run keeps its key when other steps are added or removed.
     let is_payment = |index: usize| matches!(quest.steps[index].command, Command::Payment(_));
-    let earlier_runs =
-        (1..first).filter(|&index| is_payment(index - 1) && !is_payment(index)).count();
+    let starts_run = |&index: &usize| is_payment(index) && (index == 0 || !is_payment(index - 1));
+    let terms = |first| quest.payments_from(first).map(term).collect::<Vec<_>>().join(",");
+    let earlier_alike =
+        (0..first).filter(starts_run).filter(|&run| terms(run) == terms(first)).count();
+    let key = format!("quest:{}:{}:{earlier_alike}", quest.name, terms(first));
     let quest = quest.clone();
-    exchange.once_as(format!("quest:{}:{earlier_runs}", quest.name)).growing(move |progress| {
+    exchange.once_as(key).growing(move |progress| {
         quest.payments_from(first).for_each(|payment| grow(progress, payment));
         progress
             .quests
             .entry(quest.name.clone())
             .and_modify(|record| (record.step, record.count) = (end, 0));
     })
+}
+
+/// Stored keys are made of these: never change them.
+fn term(payment: &Payment) -> String {
+    match payment {
+        Payment::HandIn(count, item) => format!("hand_in {count} {item}"),
+        Payment::Item(count, item) => format!("item {count} {item}"),
+        Payment::Money(amount) => format!("money {amount}"),
+        Payment::Experience(amount) => format!("experience {amount}"),
+        Payment::Spell(name) => format!("spell {name}"),
+        Payment::Skill(name) => format!("skill {name}"),
+    }
 }
 
 fn grow(progress: &mut Progress, payment: &Payment) {

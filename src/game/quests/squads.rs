@@ -27,8 +27,15 @@ impl Game {
 
     pub(super) fn disband_squads(&mut self, player: EntityId, quest: &Quest) {
         self.record(player, quest).spawned.clear();
+        self.dismiss_squads(player, &quest.name);
+    }
+
+    /// Takes the quest's NPCs out of the zone, and leaves the record alone.
+    pub(super) fn dismiss_squads(&mut self, player: EntityId, quest: &str) {
         for id in self.players[player].private_npcs.clone() {
-            if self.npcs.get(id).is_some_and(|npc| matches!(&npc.origin, Origin::Quest { quest: name, .. } if *name == quest.name)) {
+            if self.npcs.get(id).is_some_and(
+                |npc| matches!(&npc.origin, Origin::Quest { quest: name, .. } if name == quest),
+            ) {
                 self.remove_npc(id);
             }
         }

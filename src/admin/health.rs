@@ -1,0 +1,58 @@
+//! `/metrics` and `/readyz`.
+
+use std::sync::Arc;
+
+use axum::extract::State;
+use axum::http::{StatusCode, header};
+use axum::response::IntoResponse;
+use prometheus_client::metrics::gauge::ConstGauge;
+use prometheus_client::registry::Registry;
+
+use super::Admin;
+use super::api::Refused;
+use crate::base::Refusal;
+use crate::zone::Peers;
+
+const OPEN_METRICS: &str = "application/openmetrics-text; version=1.0.0; charset=utf-8";
+
+pub(super) async fn readiness(State(admin): State<Arc<Admin>>) -> (StatusCode, String) {
+    let missing =
+        admin.services.missing_zones().into_iter().map(|zone| format!("{zone} is not running\n"));
+    let layers = admin.services.layers.all();
+    let stalled = layers.iter().filter(|layer| layer.readings.is_stalled());
+    let draining = admin.cluster.iter().filter(|cluster| cluster.is_draining());
+    let troubles: String = missing
+        .chain(stalled.map(|layer| format!("{} is stalled\n", layer.name)))
+        .chain(draining.map(|_| "this node is draining\n".into()))
+        .collect();
+    if troubles.is_empty() {
+        (StatusCode::OK, "ok\n".into())
+    } else {
+        (StatusCode::SERVICE_UNAVAILABLE, troubles)
+    }
+}
+
+pub(super) async fn metrics(State(admin): State<Arc<Admin>>) -> Result<impl IntoResponse, Refused> {
+    let (services, mut registry) = (&admin.services, Registry::with_prefix("zoneline"));
+    services.metrics.register(&mut registry);
+    registry.register("reloads", "Reloads that were asked of this process", admin.reloads.clone());
+    let layers = services.layers.all();
+    let mut gauge =
+        |name, help, value: usize| registry.register(name, help, ConstGauge::new(value as i64));
+    gauge("database_queue", "Jobs that wait for a database worker", services.store.queued_jobs());
+    gauge("connections", "Open connections", services.connections());
+    gauge("layers", "Running layers and instances, each with a thread", layers.len());
+    gauge(
+        "stalled_layers",
+        "Layers that are stalled now",
+        layers.iter().filter(|layer| layer.readings.is_stalled()).count(),
+    );
+    if let Some(cluster) = &admin.cluster {
+        gauge("cluster_nodes", "Nodes that held a lease at the last look", cluster.nodes().len());
+        gauge("cluster_in_touch", "1 while this node reaches NATS", cluster.is_in_touch().into());
+    }
+    let mut text = String::new();
+    prometheus_client::encoding::text::encode(&mut text, &registry)
+        .map_err(|_| Refusal::INTERNAL)?;
+    Ok(([(header::CONTENT_TYPE, OPEN_METRICS)], text))
+}

@@ -1,0 +1,323 @@
+//! The round that each node makes a few times a lease: renew, look at the others, and see that
+//! every zone has a home.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
+use std::time::Duration;
+
+use anyhow::{bail, ensure};
+use tokio::time::{Instant, timeout};
+
+use super::directory::{LAYER_WEIGHT, Layer, Node, choose, world_hash};
+use super::leases::{Deed, Leases};
+use super::{Cluster, SOCIETY, lock};
+use crate::content::Content;
+use crate::zone::Peers;
+
+const ROUNDS_A_LEASE: u32 = 10;
+
+pub(super) struct Keeper {
+    cluster: Arc<Cluster>,
+    urls: BTreeMap<String, String>,
+    world: (Arc<Content>, String),
+    /// Of this node's lease.
+    revision: u64,
+    renewed_at: Instant,
+    /// Since when every renewal has worked. Until that is a whole lease ago, another node's silence
+    /// may be NATS's fault, or this node's.
+    steady_since: Instant,
+    has_had_trouble: bool,
+    /// The lease has lapsed, so another node may have taken a zone.
+    doubts_homes: bool,
+    /// The other nodes that have been seen, until each is fenced off.
+    seen: BTreeSet<String>,
+    last_society_version: Option<u64>,
+    rounds_out_of_step: u32,
+}
+
+impl Keeper {
+    pub(super) fn new(cluster: Arc<Cluster>, urls: BTreeMap<String, String>) -> Self {
+        let content = cluster.services.content();
+        Self {
+            cluster,
+            urls,
+            world: (content.clone(), world_hash(&content)),
+            revision: 0,
+            renewed_at: Instant::now(),
+            steady_since: Instant::now(),
+            has_had_trouble: false,
+            doubts_homes: false,
+            seen: BTreeSet::new(),
+            last_society_version: None,
+            rounds_out_of_step: 0,
+        }
+    }
+
+    pub(super) async fn run(mut self) {
+        let cluster = self.cluster.clone();
+        loop {
+            let _ = timeout(self.lease() / ROUNDS_A_LEASE, cluster.nudge.notified()).await;
+            let expired: Vec<_> = lock(&cluster.kept_seats)
+                .extract_if(|_, kept| kept.until <= Instant::now())
+                .collect();
+            drop(expired);
+            let result = self.round().await;
+            match (&result, cluster.is_in_touch.swap(result.is_ok(), Ordering::Relaxed)) {
+                (Err(cause), true) => tracing::warn!(%cause, "cut off from the cluster"),
+                (Ok(()), false) => tracing::info!("back in touch with the cluster"),
+                _ => {}
+            }
+            if result.is_err() {
+                self.note_trouble();
+                let settings = cluster.services.content().settings.cluster.clone();
+                if cluster.bus.is_connected()
+                    && let Ok(leases) = Leases::open(&cluster.bus, &settings).await
+                {
+                    cluster.leases.send_replace(leases);
+                }
+            }
+        }
+    }
+
+    pub(super) async fn round(&mut self) -> anyhow::Result<()> {
+        ensure!(self.cluster.bus.is_connected(), "NATS is out of reach");
+        self.renew().await?;
+        let mut others = self.cluster.leases().nodes().await?;
+        others.retain(|node| node.id != self.cluster.id);
+        self.publish(others.clone());
+        self.compare_worlds(&others);
+        self.check_homes(&others).await?;
+
+        // What is left for the next round must not cost this node its own lease.
+        let chores = async |keeper: &mut Self| {
+            keeper.fence_the_fallen(&others).await;
+            keeper.house_the_homeless().await?;
+            keeper.hand_over_homes().await
+        };
+        timeout(self.lease() / 3, chores(self)).await.unwrap_or(Ok(()))?;
+        self.publish(others.clone());
+        self.follow_society(&others).await;
+        Ok(())
+    }
+
+    fn lease(&self) -> Duration {
+        self.cluster.leases().duration()
+    }
+
+    fn note_trouble(&mut self) {
+        (self.steady_since, self.has_had_trouble, self.doubts_homes) = (Instant::now(), true, true);
+    }
+
+    fn is_steady(&self) -> bool {
+        self.steady_since.elapsed() >= self.lease() && self.renewed_at.elapsed() < self.lease() / 2
+    }
+
+    fn describe(&mut self) -> Node {
+        let (cluster, content) = (&self.cluster, self.cluster.services.content());
+        if !Arc::ptr_eq(&content, &self.world.0) {
+            self.world = (content.clone(), world_hash(&content));
+        }
+        let running = cluster.services.layers.all();
+        let further = running.iter().filter(|layer| layer.layer != 0 && layer.is_open());
+        let further = further.map(|layer| Layer {
+            zone: layer.name.clone(),
+            number: layer.layer,
+            owner: layer.owner,
+        });
+        let homes = lock(&cluster.homes).keys().cloned().collect();
+        let drained = cluster.services.layers.drained().clone();
+        Node {
+            id: cluster.id.clone(),
+            version: env!("CARGO_PKG_VERSION").into(),
+            world: self.world.1.clone(),
+            urls: self.urls.clone(),
+            is_draining: cluster.is_draining(),
+            players: running.iter().map(|layer| layer.seats_taken()).sum(),
+            homes,
+            layers: further.collect(),
+            drained,
+            society_version: cluster.services.roster.society().version,
+        }
+    }
+
+    async fn renew(&mut self) -> anyhow::Result<()> {
+        let (leases, node) = (self.cluster.leases(), self.describe());
+        let mut renewed = leases.renew(&node, self.revision).await?;
+        if renewed.is_none() {
+            let held = leases.node(node.name()).await?;
+            if held.value.is_some_and(|other| other.id != node.id) {
+                lock(&self.cluster.homes).clear();
+                self.cluster.is_draining.store(true, Ordering::Relaxed);
+                bail!("another process has taken this node's name");
+            }
+            renewed = leases.renew(&node, held.revision).await?;
+            if self.revision != 0 {
+                tracing::warn!("this node's lease had lapsed");
+                self.note_trouble();
+            }
+        }
+        let Some(revision) = renewed else { bail!("another process wants this node's name") };
+        (self.revision, self.renewed_at) = (revision, Instant::now());
+        Ok(())
+    }
+
+    fn publish(&mut self, mut nodes: Vec<Node>) {
+        nodes.push(self.describe());
+        nodes.sort_by(|a, b| a.id.cmp(&b.id));
+        let layers = &self.cluster.services.layers;
+        layers.skip_past(
+            nodes.iter().flat_map(|node| &node.layers).map(|layer| layer.number).max().unwrap_or(0),
+        );
+        let ids = |nodes: &[Node]| nodes.iter().map(|node| node.id.clone()).collect::<Vec<_>>();
+        if ids(&self.cluster.nodes.send_replace(nodes.as_slice().into())) != ids(&nodes) {
+            layers.all().iter().for_each(|layer| layer.tell_of_endpoints());
+        }
+    }
+
+    /// A reload reaches the nodes a round or two apart, so only a difference that lasts is reported.
+    fn compare_worlds(&mut self, others: &[Node]) {
+        let differs = others.iter().any(|node| node.world != self.world.1);
+        self.rounds_out_of_step =
+            if differs { self.rounds_out_of_step.saturating_add(1) } else { 0 };
+        if self.rounds_out_of_step == ROUNDS_A_LEASE {
+            tracing::warn!("the nodes run different world files; make them the same, and reload");
+        }
+    }
+
+    /// Looks up the key of each zone of this node that it may have lost.
+    async fn check_homes(&mut self, others: &[Node]) -> anyhow::Result<()> {
+        let (cluster, homes) = (&self.cluster, lock(&self.cluster.homes).clone());
+        for (zone, is_placed) in homes {
+            if !self.doubts_homes && !others.iter().any(|node| node.homes.contains(&zone)) {
+                continue;
+            }
+            let (leases, own) = (cluster.leases(), Deed { node: cluster.id.clone(), is_placed });
+            let held = leases.deed(&zone).await?;
+            // With no key at all, NATS has restarted and forgotten it.
+            let is_restored =
+                held.value.is_none() && leases.assign(&zone, &own, held.revision).await?;
+            cluster.follow_deed(&zone, if is_restored { Some(&own) } else { held.value.as_ref() });
+        }
+        self.doubts_homes = false;
+        Ok(())
+    }
+
+    async fn fence_the_fallen(&mut self, others: &[Node]) {
+        self.seen.extend(others.iter().map(|node| node.id.clone()));
+        for id in self.seen.clone() {
+            let has_fallen = !others.iter().any(|node| node.id == id) && self.is_steady();
+            if has_fallen
+                && let Ok(characters) = self.cluster.services.store.fence_node(id.clone()).await
+            {
+                tracing::info!(
+                    node = super::name_of(&id),
+                    characters,
+                    "a node has left the cluster"
+                );
+                self.seen.remove(&id);
+            }
+        }
+    }
+
+    /// Any node may do this for any other: the key's revision lets only one succeed.
+    async fn house_the_homeless(&mut self) -> anyhow::Result<()> {
+        let (cluster, content) = (self.cluster.clone(), self.cluster.services.content());
+        let mut nodes = cluster.nodes().to_vec();
+        let zones = content.zones.iter().filter(|zone| !zone.instanced);
+        let zones =
+            zones.map(|zone| (zone.name.as_str(), zone.node.as_deref())).chain([(SOCIETY, None)]);
+        for (zone, pin) in zones {
+            if cluster.home_of(zone, &nodes).is_some() {
+                continue;
+            }
+            let held = cluster.leases().deed(zone).await?;
+            cluster.follow_deed(zone, held.value.as_ref());
+            let is_free = match &held.value {
+                None => !self.has_had_trouble || self.is_steady(),
+                Some(deed) if nodes.iter().any(|node| node.id == deed.node) => false,
+                // Fenced off first, so that the old home has stopped writing before the new one starts.
+                Some(deed) => {
+                    self.is_steady()
+                        && cluster
+                            .leases()
+                            .node(super::name_of(&deed.node))
+                            .await?
+                            .value
+                            .is_none_or(|node| node.id != deed.node)
+                        && cluster.services.store.fence_node(deed.node.clone()).await.is_ok()
+                }
+            };
+            let Some(heir) = choose(&nodes, pin).filter(|_| is_free).map(|node| node.id.clone())
+            else {
+                continue;
+            };
+            if cluster.hand_over(zone, held, Deed { node: heir.clone(), is_placed: false }).await? {
+                note_home(&mut nodes, &heir, zone);
+            }
+        }
+        Ok(())
+    }
+
+    /// Passes on the zones that should be elsewhere: all of a draining node, those pinned to
+    /// another, and empty ones that would even out the load.
+    async fn hand_over_homes(&mut self) -> anyhow::Result<()> {
+        let (cluster, content) = (self.cluster.clone(), self.cluster.services.content());
+        let mut others: Vec<_> =
+            cluster.nodes().iter().filter(|node| node.id != cluster.id).cloned().collect();
+        let (homes, mut load) = (lock(&cluster.homes).clone(), self.describe().load());
+        let running = cluster.services.layers.all();
+        for (zone, is_placed) in homes.into_iter().rev() {
+            let template =
+                content.zone_named(&zone).map(|id| content.zone(id)).filter(|zone| !zone.instanced);
+            if template.is_none() && zone != SOCIETY {
+                // Not while the others may still have a world with it, or they would hand it back.
+                if self.rounds_out_of_step == 0 {
+                    cluster.release(&zone).await?;
+                }
+                continue;
+            }
+            let pin = template.and_then(|zone| zone.node.as_deref());
+            let Some(heir) = choose(&others, pin).filter(|heir| heir.world == self.world.1) else {
+                continue;
+            };
+            let is_free_to_go = template.is_some()
+                && pin != Some(super::name_of(&cluster.id))
+                && !is_placed
+                && running.iter().all(|layer| layer.name != zone || layer.seats_taken() == 0);
+            let evens_out = is_free_to_go && load >= heir.load() + 2 * LAYER_WEIGHT;
+            if !(cluster.is_draining() || pin == Some(heir.name()) || evens_out) {
+                continue;
+            }
+            let (heir, held) = (heir.id.clone(), cluster.leases().deed(&zone).await?);
+            cluster.follow_deed(&zone, held.value.as_ref());
+            let deed = Deed { node: heir.clone(), is_placed: false };
+            if cluster.is_home_of(&zone) && cluster.hand_over(&zone, held, deed).await? {
+                load = load.saturating_sub(LAYER_WEIGHT);
+                note_home(&mut others, &heir, &zone);
+            }
+        }
+        Ok(())
+    }
+
+    /// A copy that differs from a version which has stood for a whole round has missed something.
+    async fn follow_society(&mut self, others: &[Node]) {
+        let version = others
+            .iter()
+            .find(|node| node.homes.contains(SOCIETY))
+            .map(|node| node.society_version);
+        let has_stood = std::mem::replace(&mut self.last_society_version, version) == version;
+        let own = self.cluster.services.roster.society().version;
+        if has_stood && version.is_some_and(|version| version != own) {
+            self.cluster.is_society_stale.store(true, Ordering::Relaxed);
+        }
+        self.cluster.mend_society().await;
+    }
+}
+
+/// So that the next choice counts this one.
+fn note_home(nodes: &mut [Node], id: &str, zone: &str) {
+    if let Some(node) = nodes.iter_mut().find(|node| node.id == id) {
+        node.homes.insert(zone.into());
+    }
+}

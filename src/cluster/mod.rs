@@ -1,0 +1,294 @@
+//! One world on many nodes. NATS holds the leases and carries the messages.
+//!
+//! Safety rests on none of this, but on the epochs in SQL: whatever a lease or a directory says,
+//! only a character's newest login can write.
+
+mod bus;
+mod directory;
+mod keeper;
+mod leases;
+mod placement;
+mod society;
+
+use std::collections::{BTreeMap, HashMap};
+use std::path::Path;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
+use std::time::Duration;
+
+use anyhow::{bail, ensure};
+use serde::{Deserialize, Serialize};
+use tokio::sync::{Notify, watch};
+use tokio::task::JoinSet;
+use tokio::time::{Instant, sleep};
+
+pub(crate) use bus::Bus;
+pub(crate) use directory::{Node, world_hash};
+
+use crate::base::{CharacterId, ErrorCode, Refusal, require};
+use crate::zone::{Answer, Member, PartyChange, Peers, Placement, Seat, Services};
+use keeper::Keeper;
+use leases::Leases;
+use placement::KeptSeat;
+
+/// Stands among a node's zones for the one copy of the parties that takes changes.
+const SOCIETY: &str = "*";
+/// For a question that the other node answers from memory.
+const CALL_TIMEOUT: Duration = Duration::from_secs(1);
+const REQUESTS_AT_ONCE: usize = 1024;
+const POLL_INTERVAL: Duration = Duration::from_millis(100);
+
+/// From the command line.
+pub(crate) struct Membership {
+    pub(crate) nats_urls: String,
+    pub(crate) node: String,
+    /// Public host names, or whole URLs.
+    pub(crate) advertise: Vec<String>,
+}
+
+pub(crate) struct Cluster {
+    pub(crate) bus: Bus,
+    pub(crate) id: String,
+    services: Arc<Services>,
+    leases: watch::Sender<Leases>,
+    /// Every node as of the last round, this one included.
+    nodes: watch::Sender<Arc<[Node]>>,
+    /// The zones whose first layer belongs here, each with whether an operator chose that.
+    homes: Mutex<BTreeMap<String, bool>>,
+    kept_seats: Mutex<HashMap<CharacterId, KeptSeat>>,
+    is_draining: AtomicBool,
+    /// The last round reached NATS.
+    is_in_touch: AtomicBool,
+    is_society_stale: AtomicBool,
+    /// Brings the keeper's next round forward.
+    nudge: Notify,
+}
+
+#[derive(Deserialize, Serialize)]
+struct Tell {
+    from: String,
+    to: Option<Vec<CharacterId>>,
+    frame: Vec<u8>,
+}
+
+pub(crate) fn name_of(node: &str) -> &str {
+    node.split('~').next().unwrap_or(node)
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl Cluster {
+    /// Checks that this node may join. It takes no part until [`Cluster::start`].
+    pub(crate) async fn connect(
+        membership: &Membership,
+        services: &Arc<Services>,
+        folder: &Path,
+    ) -> anyhow::Result<Arc<Self>> {
+        let (name, content) = (&membership.node, services.content());
+        let settings = &content.settings.cluster;
+        for (what, name) in [("--node", name), ("cluster.name", &settings.name)] {
+            let is_plain =
+                name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-".contains(&byte));
+            ensure!(
+                is_plain && (1..=64).contains(&name.len()),
+                "{what} needs 1 to 64 of a-z, A-Z, 0-9, _ and -"
+            );
+        }
+        let id = format!("{name}~{:08x}", rand::random::<u32>());
+        let bus = Bus::connect(&membership.nats_urls, &id, settings, folder).await?;
+        let leases = Leases::open(&bus, settings).await?;
+        if leases.duration() != settings.lease() {
+            let lease = leases.duration();
+            tracing::warn!(
+                "leases last {lease:?}, as the bucket {}_nodes was made with",
+                settings.name
+            );
+        }
+
+        // After a crash, the last run's lease is still there for a while.
+        let given_up_by = Instant::now() + leases.duration() * 3 / 2;
+        while leases.node(name).await?.value.is_some() {
+            ensure!(Instant::now() < given_up_by, "a node named {name} is already running");
+            sleep(POLL_INTERVAL).await;
+        }
+        let (others, world) = (leases.nodes().await?, world_hash(&content));
+        if let Some(other) = others.iter().find(|other| other.world != world) {
+            bail!(
+                "the world's files differ from those that the node {} runs; copy them here, or \
+                 put the new ones on every node and run `zoneline admin reload` first",
+                other.name()
+            );
+        }
+        others.iter().for_each(|other| services.layers.drained().extend(other.drained.clone()));
+
+        let cluster = Arc::new(Self {
+            bus,
+            id,
+            services: services.clone(),
+            leases: watch::Sender::new(leases),
+            nodes: watch::Sender::new(others.into()),
+            homes: Mutex::default(),
+            kept_seats: Mutex::default(),
+            is_draining: AtomicBool::new(false),
+            is_in_touch: AtomicBool::new(false),
+            is_society_stale: AtomicBool::new(true),
+            nudge: Notify::new(),
+        });
+        services.join_cluster(Arc::downgrade(&cluster) as Weak<dyn Peers>);
+        Ok(cluster)
+    }
+
+    /// Takes a lease and a share of the zones. `urls` are where clients reach this node.
+    pub(crate) async fn start(
+        self: &Arc<Self>,
+        urls: BTreeMap<String, String>,
+        tasks: &mut JoinSet<()>,
+    ) -> anyhow::Result<()> {
+        let [a, b, c, d] = std::array::from_fn(|_| self.clone());
+        let bus = &self.bus;
+        tasks.spawn(
+            bus.serve("reserve", REQUESTS_AT_ONCE, move |wish| {
+                std::future::ready(a.keep_seat(wish))
+            })
+            .await?,
+        );
+        tasks.spawn(
+            bus.serve("evict", REQUESTS_AT_ONCE, move |player| b.clone().end_login(player)).await?,
+        );
+        tasks.spawn(bus.serve("adopt", REQUESTS_AT_ONCE, move |zone| c.clone().adopt(zone)).await?);
+        let hear = move |Tell { from, to, frame }| {
+            if from != d.id {
+                d.services.tell_here(to, &frame);
+            }
+        };
+        tasks.spawn(bus.listen("tell", hear).await?);
+        self.serve_society(tasks).await?;
+
+        let mut keeper = Keeper::new(self.clone(), urls);
+        keeper.round().await?;
+        self.is_in_touch.store(true, Ordering::Relaxed);
+        tasks.spawn(keeper.run());
+        Ok(())
+    }
+
+    pub(crate) fn nodes(&self) -> Arc<[Node]> {
+        self.nodes.borrow().clone()
+    }
+
+    pub(crate) fn node_named(&self, name: &str) -> Result<Node, Refusal> {
+        let found = self.nodes().iter().find(|node| node.name() == name).cloned();
+        found.ok_or_else(|| {
+            Refusal::new(ErrorCode::InvalidArgument, format!("no node named {name} is up"))
+        })
+    }
+
+    pub(crate) fn is_in_touch(&self) -> bool {
+        self.is_in_touch.load(Ordering::Relaxed) && self.bus.is_connected()
+    }
+
+    /// A draining node hands its zones and players to the others, and takes no more.
+    pub(crate) fn set_draining(&self, is_draining: bool) -> Result<(), Refusal> {
+        let has_heir = self.nodes().iter().any(|node| node.id != self.id && !node.is_draining);
+        require(
+            has_heir || !is_draining,
+            ErrorCode::InvalidArgument,
+            "no other node could take its zones",
+        )?;
+        self.is_draining.store(is_draining, Ordering::Relaxed);
+        self.nudge.notify_one();
+        Ok(())
+    }
+
+    /// Hands everything over if there is someone to take it, and waits until that is done.
+    pub(crate) async fn drain(&self) {
+        let has_work = || !self.services.layers.all().is_empty() || !lock(&self.homes).is_empty();
+        while has_work() && self.is_in_touch() && self.set_draining(true).is_ok() {
+            sleep(POLL_INTERVAL).await;
+        }
+    }
+
+    /// Frees this node's name and zones at once. Call it after the last save.
+    pub(crate) async fn leave(&self) {
+        let (leases, homes) = (self.leases(), std::mem::take(&mut *lock(&self.homes)));
+        let release = async {
+            for zone in homes.keys() {
+                self.release(zone).await?;
+            }
+            let lease = leases.node(name_of(&self.id)).await?.value;
+            if lease.is_some_and(|node| node.id == self.id) {
+                leases.give_up(name_of(&self.id)).await?;
+            }
+            anyhow::Ok(())
+        };
+        // Otherwise the lease expires.
+        let _ = tokio::time::timeout(CALL_TIMEOUT, release).await;
+    }
+
+    fn leases(&self) -> Leases {
+        self.leases.borrow().clone()
+    }
+
+    async fn end_login(self: Arc<Self>, player: Member) -> Result<(), Refusal> {
+        let Services { roster, store, .. } = &*self.services;
+        lock(&self.kept_seats).remove(&player.id);
+        if roster.is_present(player.id) {
+            roster.claim(&player, store.timeout).await;
+        }
+        Ok(())
+    }
+}
+
+impl Peers for Cluster {
+    fn node(&self) -> String {
+        self.id.clone()
+    }
+
+    fn is_home_of(&self, zone: &str) -> bool {
+        lock(&self.homes).contains_key(zone)
+    }
+
+    fn is_draining(&self) -> bool {
+        self.is_draining.load(Ordering::Relaxed)
+    }
+
+    fn endpoints(&self, scheme: &str) -> Vec<String> {
+        self.nodes().iter().filter_map(|node| node.urls.get(scheme).cloned()).collect()
+    }
+
+    fn take_kept_seat(&self, id: CharacterId) -> Option<Seat> {
+        let kept = lock(&self.kept_seats).remove(&id);
+        kept.map(|kept| kept.seat)
+    }
+
+    fn place(self: Arc<Self>, zone: String, player: Member) -> Answer<Placement> {
+        Box::pin(async move { self.find_place(&zone, &player).await })
+    }
+
+    fn evict(self: Arc<Self>, node: String, player: Member) -> Answer<()> {
+        Box::pin(async move {
+            self.bus.call((&node, "evict"), &player, self.services.store.timeout).await
+        })
+    }
+
+    fn find(self: Arc<Self>, name: String) -> Answer<CharacterId> {
+        Box::pin(async move {
+            let found = self.services.store.find_character(name).await?;
+            let is_held =
+                |id: &String| self.nodes().iter().any(|node| node.id == *id && node.id != self.id);
+            let found = found.filter(|found| found.node.as_ref().is_some_and(is_held));
+            Ok(found.ok_or(Refusal::NOT_ONLINE)?.id)
+        })
+    }
+
+    fn tell(self: Arc<Self>, to: Option<Vec<CharacterId>>, frame: Vec<u8>) -> Answer<()> {
+        Box::pin(async move {
+            self.bus.broadcast("tell", &Tell { from: self.id.clone(), to, frame }).await
+        })
+    }
+
+    fn change_party(self: Arc<Self>, change: PartyChange) -> Answer<()> {
+        Box::pin(async move { self.propose(change).await })
+    }
+}

@@ -1,0 +1,134 @@
+//! From a login, a resume token or a ticket to a loaded character that has a place in a zone.
+
+use std::time::Duration;
+
+use tokio::time::{Instant, sleep};
+use zoneline_proto::{CEnterGameReq, CResumeReq};
+
+use super::accounts::{Accounts, check_version};
+use super::sessions::{ResumeToken, character_of};
+use crate::base::{AccountId, ErrorCode, Refusal, fingerprint};
+use crate::game::Character;
+use crate::store::{Admission, Listed, Login, now_ms};
+use crate::zone::{Claim, Member, Placement};
+
+/// For a zone that has panicked to start again.
+const RESTART_PATIENCE: Duration = Duration::from_secs(2);
+const RETRY_PAUSE: Duration = Duration::from_millis(100);
+
+pub(super) struct CheckedIn {
+    pub(super) character: Character,
+    pub(super) claim: Claim,
+    pub(super) zone: String,
+    pub(super) placement: Placement,
+}
+
+impl Accounts {
+    /// Also returns the resume token, which is empty unless the request asks for one.
+    pub(super) async fn check_in(
+        &self,
+        account: AccountId,
+        request: CEnterGameReq,
+    ) -> Result<(CheckedIn, String), Refusal> {
+        let CEnterGameReq { character_name, create, resumable } = request;
+        let Listed { id, name, node, .. } =
+            self.choose_character(account, character_name, create).await?;
+        let token = resumable.then(|| ResumeToken::random(id));
+        let until_ms = now_ms() + self.services.content().settings.resume.token_ms();
+        let admission = Admission::Login(token.as_ref().map(|token| (token.hash(), until_ms)));
+        let checked_in = self.load(Member { id, name }, node, admission).await?;
+        Ok((checked_in, token.map(|token| token.text).unwrap_or_default()))
+    }
+
+    /// Checks the request's token, and replaces it with the one that is returned.
+    pub(super) async fn renew(
+        &self,
+        request: &CResumeReq,
+    ) -> Result<(Login, ResumeToken), Refusal> {
+        check_version(request.protocol_version)?;
+        let [old, new] = ResumeToken::rotation(request, &self.resume_salt)?;
+        Ok((self.services.store.renew_token(new.character, [old.hash(), new.hash()]).await?, new))
+    }
+
+    /// For a session whose character is not in this process's game.
+    pub(super) async fn check_in_again(&self, request: &CResumeReq) -> Result<CheckedIn, Refusal> {
+        // Once more, so as not to evict a login that came in between.
+        let (Login { name, node, .. }, token) = self.renew(request).await?;
+        self.load(Member { id: token.character, name }, node, Admission::Resume(token.hash())).await
+    }
+
+    /// `None` if the request holds no ticket.
+    pub(super) async fn check_in_with_ticket(
+        &self,
+        request: &CResumeReq,
+    ) -> Result<Option<CheckedIn>, Refusal> {
+        check_version(request.protocol_version)?;
+        let Some(id) = request.token.strip_prefix('t').map(character_of).transpose()? else {
+            return Ok(None);
+        };
+        let Login { name, epoch, node, baggage } =
+            self.services.store.punch_ticket(id, fingerprint(&request.token)).await?;
+        let mut checked_in = self.load(Member { id, name }, node, Admission::Ticket(epoch)).await?;
+        checked_in.character.unpack(&baggage.unwrap_or_default(), &self.services.content());
+        Ok(Some(checked_in))
+    }
+
+    /// Ends any earlier login, here or on `node`, and gives its last save time to land.
+    pub(super) async fn take_over(&self, player: &Member, node: Option<String>) -> Claim {
+        if let Some((peers, node)) =
+            self.services.peers().zip(node).filter(|(peers, node)| peers.node() != *node)
+        {
+            // A node that does not answer is fenced off by the epoch instead.
+            let _ = peers.evict(node, player.clone()).await;
+        }
+        self.services.roster.claim(player, self.services.store.timeout).await
+    }
+
+    async fn load(
+        &self,
+        player: Member,
+        node: Option<String>,
+        admission: Admission,
+    ) -> Result<CheckedIn, Refusal> {
+        let (claim, peers) = (self.take_over(&player, node).await, self.services.peers());
+        if claim.is_evicted() {
+            return Err(Refusal::LOGGED_IN_ELSEWHERE);
+        }
+        let kept = peers.as_ref().and_then(|peers| peers.take_kept_seat(player.id));
+        let node = peers.map(|peers| peers.node());
+        let character = self.services.store.enter_character(player.id, admission, node).await?;
+        let own_zone = character.vitals.zone.clone();
+        let (zone, placement) =
+            match kept.filter(|seat| seat.zone.name == own_zone && seat.zone.is_open()) {
+                Some(seat) => (own_zone, Placement::Here(seat)),
+                None => self.find_place(own_zone, player).await?,
+            };
+        Ok(CheckedIn { character, claim, zone, placement })
+    }
+
+    /// Waits for a zone that is on its way back. One that is full, closed or gone must not lock
+    /// its players out of the world, so they enter another.
+    async fn find_place(
+        &self,
+        zone: String,
+        player: Member,
+    ) -> Result<(String, Placement), Refusal> {
+        let (services, started) = (&self.services, Instant::now());
+        let failover_patience = services.content().settings.cluster.lease() + RESTART_PATIENCE;
+        let why = loop {
+            let why = match services.clone().place(zone.clone(), player.clone()).await {
+                Ok(placement) => return Ok((zone, placement)),
+                Err(why) => why,
+            };
+            match why.code {
+                ErrorCode::Busy if started.elapsed() >= failover_patience => return Err(why),
+                ErrorCode::Busy => {}
+                ErrorCode::ZoneUnavailable
+                    if services.is_wanted(&zone) && started.elapsed() < RESTART_PATIENCE => {}
+                _ => break why,
+            }
+            sleep(RETRY_PAUSE).await;
+        };
+        services.clone().place_in_any(services.refuges_from(&zone), player).await.or(Err(why))
+    }
+}

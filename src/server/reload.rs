@@ -1,0 +1,109 @@
+//! Applying an edited world: first all that can fail, and only then the change itself.
+
+use std::collections::BTreeMap;
+use std::net::SocketAddr;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use anyhow::{anyhow, ensure};
+
+use super::changes;
+use super::ports::{self, Port, Ports};
+use crate::admin::{Reload, Reloaded};
+use crate::cluster::world_hash;
+use crate::content::{Content, Problems, Sources};
+use crate::game::Setup;
+use crate::zone::Services;
+
+/// Reads the world's files as they are now, with the command line's overrides.
+pub(crate) type Loader = Arc<dyn Fn(&Setup) -> Result<Content, Problems> + Send + Sync>;
+
+pub(super) struct Reloader {
+    services: Arc<Services>,
+    load: Loader,
+    folder: PathBuf,
+    ports: Ports,
+    /// By zone, and the address that it asks for.
+    zone_ports: BTreeMap<(String, SocketAddr), Arc<Port>>,
+    sources_at_start: Sources,
+}
+
+impl Reloader {
+    /// Opens the zones' own endpoints.
+    pub(super) fn new(
+        services: Arc<Services>,
+        load: Loader,
+        folder: PathBuf,
+        ports: Ports,
+    ) -> anyhow::Result<Self> {
+        let content = services.content();
+        let sources_at_start = content.sources.clone();
+        let mut reloader =
+            Self { services, load, folder, ports, zone_ports: BTreeMap::new(), sources_at_start };
+        reloader.zone_ports = reloader.open_zone_ports(&content)?;
+        Ok(reloader)
+    }
+
+    /// One reload at a time.
+    pub(super) async fn run(mut self, requests: flume::Receiver<Reload>) {
+        while let Ok(Reload { dry_run, world, done }) = requests.recv_async().await {
+            let reloaded = self.reload(dry_run, world).await;
+            let _ = done.send(reloaded.map_err(|error| format!("{error:#}").trim_end().to_owned()));
+        }
+    }
+
+    async fn reload(
+        &mut self,
+        dry_run: bool,
+        wanted_world: Option<String>,
+    ) -> anyhow::Result<Reloaded> {
+        let (services, load, setup) =
+            (&self.services, self.load.clone(), self.services.setup.clone());
+        let read = move || load(&setup).map(|new| (world_hash(&new), Arc::new(new)));
+        let (world, new) = tokio::task::spawn_blocking(read).await??;
+        ensure!(
+            wanted_world.is_none_or(|wanted| wanted == world),
+            "the files changed during the reload"
+        );
+        let certificate =
+            ports::load_certificate(&new.settings.tls, &self.folder, &services.store).await?;
+        services.store.check_catalog(new.catalog.clone()).await?;
+
+        let old = services.content();
+        let mut changes = changes::describe(&old, &new);
+        if certificate.pin() != self.ports.certificate.pin() {
+            changes.push(format!("the certificate is now {}", certificate.pin()));
+        }
+        let needs_restart = changes::needing_restart(&self.sources_at_start, &new.sources);
+        if !dry_run {
+            let zone_ports = self.open_zone_ports(&new)?;
+            if old.sources != new.sources {
+                let stored = services.store.adopt_catalog(new.catalog.clone()).await;
+                stored.map_err(|cause| anyhow!("cannot store the item templates: {cause}"))?;
+                services.layers.drained().retain(|zone, _| new.zone_named(zone).is_some());
+                services.reload(new).await;
+            }
+            self.ports.certificate.replace(&certificate);
+            self.zone_ports = zone_ports;
+        }
+        Ok(Reloaded { changes, needs_restart, world })
+    }
+
+    /// Any endpoint leads to any zone, so one that is already open on an address will do.
+    fn open_zone_ports(
+        &self,
+        content: &Content,
+    ) -> anyhow::Result<BTreeMap<(String, SocketAddr), Arc<Port>>> {
+        let wanted =
+            content.zones.iter().filter_map(|zone| Some((zone.name.clone(), zone.listen?)));
+        let open = |key: (String, SocketAddr)| {
+            let on_address = || self.zone_ports.values().find(|port| port.address == key.1);
+            let port = match self.zone_ports.get(&key).or_else(on_address) {
+                Some(port) => port.clone(),
+                None => Arc::new(self.ports.open_game(&format!("zone {}", key.0), key.1)?),
+            };
+            Ok((key, port))
+        };
+        wanted.map(open).collect()
+    }
+}

@@ -1,0 +1,131 @@
+//! A player's way out of a zone: find a place, freeze, let the transaction settle, and go.
+//!
+//! A failure at any step leaves the player where they were.
+
+use std::task::{Context, Poll};
+
+use tokio::sync::oneshot;
+use zoneline_proto::STransferRefused;
+
+use super::handoff::Returned;
+use super::outputs::Errand;
+use super::player::{Exit, Player};
+use super::{Seat, Traveller, Zone, leaving};
+use crate::base::{EntityId, Refusal};
+use crate::game::Entrance;
+
+pub(super) struct Trip {
+    pub(super) entrance: Entrance,
+    pub(super) cause: Cause,
+}
+
+/// Who is to hear how it went.
+pub(super) enum Cause {
+    /// The player, who walked into the portal to this zone.
+    Portal(String),
+    Operator(oneshot::Sender<Result<(), Refusal>>),
+    Evacuation,
+}
+
+/// A failed transfer, back at the zone that kept the player's seat.
+pub(super) struct Homecoming {
+    returned: Returned,
+    seat: Seat,
+    cause: Cause,
+}
+
+impl Zone {
+    pub(super) fn take_portal(&mut self, id: EntityId, portal: usize) {
+        let (target, entrance) = self.game.beyond(portal);
+        let zone = self.content.zone(target).name.clone();
+        self.begin_transfer(id, vec![zone.clone()], Trip { entrance, cause: Cause::Portal(zone) });
+    }
+
+    /// Looks for a place in the first of `zones` that has one.
+    pub(super) fn begin_transfer(&mut self, id: EntityId, zones: Vec<String>, trip: Trip) {
+        let player = &mut self.players[id];
+        if player.exit.is_some() {
+            return;
+        }
+        let search = self.services.clone().place_in_any(zones, player.claim.member());
+        player.exit = Some(Exit::Searching(trip, Box::pin(search)));
+        self.follow_search(id);
+    }
+
+    /// The player plays on until a place is found.
+    pub(super) fn follow_search(&mut self, id: EntityId) {
+        let Player { exit, bell, .. } = &mut *self.players[id];
+        let Some(Exit::Searching(_, search)) = exit else { return };
+        let Poll::Ready(found) = search.as_mut().poll(&mut Context::from_waker(&bell.waker)) else {
+            return;
+        };
+        let Some(Exit::Searching(trip, _)) = exit.take() else { return };
+        bell.ring();
+        match found {
+            Ok((zone, placement)) => {
+                *exit = Some(Exit::Transfer(trip, zone, placement));
+                self.game.freeze(id);
+            }
+            Err(why) => self.refuse_transfer(id, trip.cause, why),
+        }
+    }
+
+    /// The transaction that the transfer waits for is overdue.
+    pub(super) fn abandon_transfer(&mut self, id: EntityId) {
+        if let Some(Exit::Transfer(trip, ..)) = self.players[id].exit.take() {
+            self.game.thaw(id);
+            self.refuse_transfer(id, trip.cause, Refusal::BUSY);
+        }
+    }
+
+    /// Takes a settled player out of the zone, towards its exit.
+    pub(super) fn depart(&mut self, id: EntityId) {
+        let character = self.game.leave(id);
+        self.carry_out_outputs();
+        let (Some(character), Some(player)) = (character, self.players.remove(id)) else { return };
+        self.metrics.players.dec();
+        let Player { connection, claim, waiting, seat, exit, .. } = *player;
+        let traveller =
+            Box::new(Traveller { connection, character, claim, waiting, welcome: None });
+        let services = self.services.clone();
+        match exit {
+            Some(Exit::Transfer(Trip { entrance, cause }, zone, placement)) => {
+                self.errands.spawn(async move {
+                    match (traveller.go(&services, &zone, placement, entrance).await, cause) {
+                        (Some(returned), cause) => {
+                            return Errand::PlayerReturned(Homecoming { returned, seat, cause });
+                        }
+                        (None, Cause::Operator(done)) => drop(done.send(Ok(()))),
+                        (None, _) => {}
+                    }
+                    Errand::Done
+                });
+            }
+            Some(Exit::Logout(end)) => {
+                self.errands.spawn(async move {
+                    leaving::log_out(*traveller, end, &services).await;
+                    Errand::Done
+                });
+            }
+            _ => unreachable!("only a player with somewhere to go departs"),
+        }
+    }
+
+    pub(super) fn take_back(&mut self, Homecoming { returned, seat, cause }: Homecoming) {
+        let id = self.admit(*returned.traveller, seat, Entrance::Resume);
+        self.refuse_transfer(id, cause, returned.why);
+    }
+
+    fn refuse_transfer(&mut self, id: EntityId, cause: Cause, why: Refusal) {
+        match cause {
+            Cause::Portal(zone) => {
+                let refused =
+                    STransferRefused { zone, code: why.code.into(), message: why.to_string() };
+                self.players[id].connection.send(0, &refused);
+                self.players[id].bell.ring();
+            }
+            Cause::Operator(done) => drop(done.send(Err(why))),
+            Cause::Evacuation => {}
+        }
+    }
+}
