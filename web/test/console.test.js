@@ -72,13 +72,13 @@ test("the charts and the map show a live player, and a click opens it", async (t
   const start = await operator.playerOnMap();
   await page.mouse.move(start.x, start.y);
   await operator.sees(name, page.getByRole("tooltip"));
-  client.moveTo(
-    client.mirror.positionOf(client.mirror.me).x + 3,
-    client.poseOf(client.mirror.me).y,
-  );
+  const { x, y } = client.mirror.positionOf(client.mirror.me);
+  const [goalX, goalY] = [Math.round(x) + 3, Math.round(y)];
+  client.moveTo(goalX, goalY);
   await page.getByRole("tooltip").filter({ hasText: name }).waitFor({ state: "hidden" });
-  await client.waitUntil(({ me }) => me.motion.speed === 0);
-  await page.reload();
+  // The dot has come to rest when it is shown where the walk ends.
+  await page.getByRole("navigation", { name: "Players here" }).getByText(name).hover();
+  await operator.sees(`at ${goalX}.0, ${goalY}.0`, page.getByRole("tooltip"));
   const end = await operator.playerOnMap();
   assert.ok(end.x > start.x + 10, "the dot has moved east");
   await page.mouse.click(end.x, end.y);
@@ -134,7 +134,7 @@ test("mute, teleport, announce and kick reach a client, and are recorded", async
   await operator.click("Cancel");
   await say(client, "still here");
   const closing = players.next(client, "closed");
-  await operator.perform("Kick", { "Reason (optional)": "spam" });
+  await operator.perform("Kick", { "Reason, shown to the player": "spam" });
   assert.equal((await closing).code, "KICKED");
   await operator.sees("Offline", operator.region("Profile"));
 
@@ -152,7 +152,7 @@ test("a ban shuts the account out, and markup in its reason stays text", async (
   const injected = operator.page.locator(`img[src="x"], b:text-is("cheat")`);
   await operator.find(name);
 
-  await operator.perform("Ban", { Duration: "7 days", "Reason (optional)": MARKUP });
+  await operator.perform("Ban", { Duration: "7 days", "Reason, shown to the player": MARKUP });
   await operator.sees(MARKUP, operator.region("Profile"));
   assert.equal(await injected.count(), 0);
   await players.failsWith("BANNED", logIn());
@@ -169,7 +169,8 @@ test("a ban shuts the account out, and markup in its reason stays text", async (
 
 test("draining a zone moves its players out", async (t) => {
   const { client, name } = await newPlayer(t);
-  const operator = await open(t);
+  // The layer may close between a reading of the status and one of the map.
+  const operator = await open(t, { expectedErrors: refusalOf("map") });
   await operator.find(name);
   await operator.perform("Teleport", { Zone: "forest" });
   await client.waitUntil(({ zone }) => zone.zone === "forest");

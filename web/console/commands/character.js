@@ -15,7 +15,7 @@ const DURATIONS = [
   ["", "For good"],
 ];
 
-const reasonField = () => inputField("Reason (optional)", { name: "reason" });
+const reasonField = () => inputField("Reason, shown to the player", { name: "reason" });
 
 /** An empty field is left out of the request. @param {string} text */
 const optionalNumber = (text) => (text === "" ? undefined : Number(text));

@@ -23,7 +23,7 @@ export function drainZone(zone, status) {
   const others = status.zone_names.filter(
     (name) => name !== zone && !status.drained.includes(name),
   );
-  const refuges = [["", "Where the server chooses"], ...others.map((name) => [name])];
+  const refuges = [["", "The start zone"], ...others.map((name) => [name])];
   return ask({
     title: `Drain ${zone}`,
     explanation:

@@ -76,7 +76,7 @@
  * @property {"bag" | "equipment" | "bank"} container
  * @property {number} slot
  * @property {number} quantity
- * @property {number | null} durability
+ * @property {number} durability 0 also for an item that does not wear.
  * @property {boolean} bound
  * @property {number} upgrade_level
  */

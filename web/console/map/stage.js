@@ -187,7 +187,7 @@ export class Stage {
     fill(
       this.#tooltip,
       el("b", {}, entity.name),
-      el("p", "dim", `${entity.kind} at ${formatPlace(entity)}`),
+      el("p", "dim", `${entity.kind} at ${formatPlace(this.#camera.toZone(marker))}`),
       entity.max_health > 0 && el("p", "dim", health),
     );
     const { width, height } = this.#camera.size;

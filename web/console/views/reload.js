@@ -3,7 +3,7 @@
 import { ask } from "../commands/dialog.js";
 import { command, messageOf } from "../data/api.js";
 import { badge, button, card, el, fill } from "../ui/dom.js";
-import { formatClock } from "../ui/format.js";
+import { formatClock, plural } from "../ui/format.js";
 
 /** @import { Outcome } from "../data/types.js" */
 /** @import { View } from "../router.js" */
@@ -43,7 +43,7 @@ export function reloadView() {
     try {
       const outcome = await command("reload", { dry_run: isDryRun });
       tell([isDryRun ? "Valid, not applied" : "Applied", "good"], ...detailsOf(outcome, isDryRun));
-      return outcome;
+      return { message: summaryOf(outcome) };
     } catch (error) {
       tell(["Failed", "bad"], el("pre", "problem", messageOf(error)));
       throw error;
@@ -56,11 +56,14 @@ export function reloadView() {
   return { title: "Reload", element: el("div", "page reload", controls, report) };
 }
 
+/** The server's own message repeats both lists. @param {Outcome} outcome */
+const summaryOf = ({ changes = [] }) => `Reloaded, with ${plural(changes.length, "change")}`;
+
 /**
  * @param {Outcome} outcome
  * @param {boolean} isDryRun
  */
-function detailsOf({ message, changes = [], needs_restart: needsRestart = [] }, isDryRun) {
+function detailsOf({ changes = [], needs_restart: needsRestart = [] }, isDryRun) {
   /** @param {string} title @param {string[]} lines @param {string} tone */
   const list = (title, lines, tone) =>
     lines.length > 0 &&
@@ -71,7 +74,7 @@ function detailsOf({ message, changes = [], needs_restart: needsRestart = [] }, 
       el("ul", { className: "lines", ariaLabel: title }, ...lines.map((it) => el("li", {}, it))),
     );
   return [
-    el("p", "message", message),
+    changes.length === 0 && el("p", {}, "There is nothing to apply."),
     list(isDryRun ? "Would change" : "Changed", changes, ""),
     list("Needs a restart", needsRestart, "warn"),
   ];
