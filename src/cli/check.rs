@@ -8,7 +8,9 @@ use clap::Args;
 use serde_json::{Value, json};
 
 use super::{Report, world_file};
-use crate::content::{Catalog, Content, Files, ItemTemplate, Map, Quest, Reader, Weapon};
+use crate::content::{
+    Catalog, Content, Files, ItemTemplate, Legend, Map, Meaning, Problems, Quest, Reader, Weapon,
+};
 use crate::game::Setup;
 
 #[derive(Args)]
@@ -27,9 +29,15 @@ pub(super) fn run(arguments: &Arguments, setup: &Setup) -> anyhow::Result<Report
     let reader = &Reader::new(Files::Disk, &path);
     match extension.as_str() {
         "toml" => world(&Content::load(Files::Disk, &path, vocabulary)?),
-        "tmx" => map(&Map::load(reader, &path)?),
-        "csv" | "tsv" | "txt" => items(&Catalog::load(reader, &path, vocabulary)?),
-        "xmq" => quest(&Quest::load(reader, &path, None, vocabulary)?),
+        "tmx" | "tmj" => {
+            map(&Problems::gather(|found| Map::load(reader, &path, &Legend::default(), found))?)
+        }
+        "csv" | "tsv" | "txt" => {
+            items(&Problems::gather(|found| Catalog::load(reader, &path, vocabulary, found))?)
+        }
+        "xmq" => {
+            quest(&Problems::gather(|found| Quest::load(reader, &path, None, vocabulary, found))?)
+        }
         _ if !path.exists() => bail!("{} does not exist", path.display()),
         _ => bail!(
             "{}: give a world.toml or its folder, a .tmx map, a .xmq quest or a .csv item table",
@@ -49,6 +57,10 @@ fn world(content: &Content) -> anyhow::Result<Report> {
             "zone {}: {} by {}, {} Hz, view {}, up to {} players",
             zone.name, size.x, size.y, zone.tick_hz, zone.view_radius, zone.max_players
         )?;
+        let walls = zone.terrain.wall_count();
+        if zone.scenery.is_some() {
+            write!(text, ", {walls} wall tiles")?;
+        }
         if !portals.is_empty() {
             write!(text, ", portals to {}", portals.join(", "))?;
         }
@@ -56,6 +68,7 @@ fn world(content: &Content) -> anyhow::Result<Report> {
         zones.push(json!({
             "name": zone.name, "width": size.x, "height": size.y, "tick_hz": zone.tick_hz,
             "view_radius": zone.view_radius, "max_players": zone.max_players, "listen": zone.listen, "portals": portals,
+            "walls": walls,
         }));
     }
     let (economy, start_zone) = (&content.economy, &content.zone(content.start_zone).name);
@@ -98,7 +111,7 @@ fn map(map: &Map) -> anyhow::Result<Report> {
         let [x, y] =
             object.shape.bounds.centre().to_array().map(|at| (f64::from(at) * 1e4).round() / 1e4);
         writeln!(text, "  {:<10} {:?} at {x}, {y}", object.class, object.name)?;
-        objects.push(json!({ "name": object.name, "class": object.class, "x": x, "y": y }));
+        objects.push(json!({ "name": object.name, "class": object.class, "meaning": object.meaning.map(Meaning::name), "x": x, "y": y }));
     }
     let json = json!({ "width": size.x, "height": size.y, "left": corner.x, "top": corner.y, "walls": walls, "objects": objects });
     Ok(Report { ok: true, text, json })

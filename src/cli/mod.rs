@@ -3,7 +3,9 @@
 mod admin;
 mod audit;
 mod check;
+mod completions;
 mod playtest;
+mod schema;
 mod serve;
 
 use std::ffi::OsString;
@@ -58,6 +60,10 @@ enum Command {
     },
     /// Talk to a running server, with the token in ZONELINE_ADMIN_TOKEN
     Admin(admin::Arguments),
+    /// Print the JSON Schema of world.toml, which gives editors completion
+    Schema,
+    /// Print a script that completes commands and flags in a shell
+    Completions(completions::Arguments),
 }
 
 #[derive(Args)]
@@ -130,6 +136,8 @@ fn run(cli: Cli, setup: Setup) -> ExitCode {
         Command::Playtest(arguments) => (playtest::run(&arguments, setup), arguments.json),
         Command::Audit(arguments) => (audit::run(&arguments, &setup), arguments.json),
         Command::Backup { file, world } => (back_up(&file, &world, &setup), false),
+        Command::Schema => (Ok(schema::run()), false),
+        Command::Completions(arguments) => (Ok(completions::run(&arguments)), false),
         Command::Admin(arguments) => (admin::run(&arguments), arguments.json),
     };
     let mut report = match result {

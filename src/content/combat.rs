@@ -6,7 +6,7 @@ use std::sync::Arc;
 use serde::Deserialize;
 use toml::Spanned;
 
-use super::toml_file::{TomlFile, within};
+use super::toml_file::{TomlFile, Within};
 use super::{Bestiary, Problems};
 
 /// Numbers by name. The stock rules read `health`, `mana`, `attack`, `armour`, `critical`, `speed`,
@@ -54,17 +54,17 @@ pub(crate) struct Spell {
     /// Characters learn it on reaching this level.
     pub(crate) level: Option<u32>,
     pub(crate) mana: u32,
-    #[serde(deserialize_with = "within::<_, _, 0, 100_000>")]
+    #[serde(with = "Within::<f32, 0, 100_000>")]
     pub(crate) range: f32,
     /// It also affects those this near to its target.
-    #[serde(deserialize_with = "within::<_, _, 0, 100_000>")]
+    #[serde(with = "Within::<f32, 0, 100_000>")]
     pub(crate) radius: f32,
-    #[serde(deserialize_with = "within::<_, _, 0, 86_400>")]
+    #[serde(with = "Within::<f64, 0, 86_400>")]
     pub(crate) cooldown_seconds: f64,
     pub(crate) damage: u32,
     pub(crate) heal: u32,
     pub(crate) buff: Stats,
-    #[serde(deserialize_with = "within::<_, _, 0, 86_400>")]
+    #[serde(with = "Within::<f64, 0, 86_400>")]
     pub(crate) buff_seconds: f64,
     pub(crate) summon: Option<Summon>,
 }
@@ -80,7 +80,7 @@ impl Spell {
 #[serde(deny_unknown_fields)]
 pub(crate) struct Summon {
     pub(crate) npc: Spanned<String>,
-    #[serde(deserialize_with = "within::<_, _, 1, 100>")]
+    #[serde(with = "Within::<u32, 1, 100>")]
     pub(crate) count: u32,
 }
 

@@ -1,17 +1,16 @@
 //! Vendors, recipes, upgrade steps and loot tables, each from an optional TOML file.
 
 use std::collections::BTreeMap;
-use std::path::Path;
 use std::sync::Arc;
 
+use schemars::JsonSchema;
 use serde::Deserialize;
 use toml::Spanned;
 
-use super::toml_file::{TomlFile, within};
+use super::toml_file::{TomlFile, Within};
 use super::{Catalog, Problems, Reader};
 use crate::base::TemplateId;
 
-#[derive(Default)]
 pub(crate) struct Economy {
     pub(crate) vendors: BTreeMap<String, Arc<Vendor>>,
     pub(crate) recipes: BTreeMap<String, Arc<Recipe>>,
@@ -20,11 +19,14 @@ pub(crate) struct Economy {
     pub(crate) loot: BTreeMap<String, Arc<LootTable>>,
 }
 
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct ItemCount {
+    /// A `template_id` of `items.csv`.
+    #[schemars(with = "Within<u32, 0, 4_294_967_295>")]
     pub(super) template: Spanned<TemplateId>,
-    #[serde(default = "one", deserialize_with = "within::<_, _, 1, 1_000_000_000>")]
+    /// How many.
+    #[serde(default = "one", with = "Within::<u32, 1, 1_000_000_000>")]
     pub(crate) quantity: u32,
 }
 
@@ -71,13 +73,13 @@ pub(crate) struct UpgradeStep {
     pub(crate) inputs: Vec<ItemCount>,
     #[serde(default)]
     pub(crate) money: u32,
-    #[serde(default = "one", deserialize_with = "within::<_, _, 0, 1>")]
+    #[serde(default = "one", with = "Within::<f64, 0, 1>")]
     pub(crate) chance: f64,
     /// Durability lost on failure.
     #[serde(default)]
     pub(crate) wear: u32,
     /// Added to each of the item's stats on success.
-    #[serde(default = "one", deserialize_with = "within::<_, _, 0, 1_000_000>")]
+    #[serde(default = "one", with = "Within::<i32, 0, 1_000_000>")]
     pub(crate) bonus: i32,
 }
 
@@ -89,7 +91,7 @@ pub(crate) struct LootTable {
     #[serde(default)]
     pub(crate) items: Vec<LootEntry>,
     /// How long an emptied chest stays empty.
-    #[serde(default = "default_refill", deserialize_with = "within::<_, _, 0, 31_536_000>")]
+    #[serde(default = "default_refill", with = "Within::<f64, 0, 31_536_000>")]
     pub(crate) refill_seconds: f64,
 }
 
@@ -99,10 +101,10 @@ pub(crate) struct LootEntry {
     template: Spanned<TemplateId>,
     #[serde(default = "one")]
     pub(crate) quantity: Between,
-    #[serde(default = "one", deserialize_with = "within::<_, _, 0, 1>")]
+    #[serde(default = "one", with = "Within::<f64, 0, 1>")]
     pub(crate) chance: f64,
     /// The share of its durability that the item is found with.
-    #[serde(default = "one", deserialize_with = "within::<_, _, 0, 1>")]
+    #[serde(default = "one", with = "Within::<f64, 0, 1>")]
     pub(crate) condition: f64,
 }
 
@@ -181,28 +183,27 @@ struct LootFile {
 impl Economy {
     pub(super) fn load(
         reader: &Reader,
-        folder: &Path,
         catalog: Option<&Catalog>,
-    ) -> Result<Self, Problems> {
-        let mut economy = Self::default();
-        let mut problems = Problems::default();
-        let loaders: [(_, fn(&mut Self, &_, _) -> _); 3] = [
-            ("vendors.toml", Self::load_vendors),
-            ("recipes.toml", Self::load_recipes),
-            ("loot.toml", Self::load_loot),
-        ];
-        for (name, load) in loaders {
-            let file = TomlFile::read_if_present(reader, &folder.join(name));
-            problems.keep(file.and_then(|file| load(&mut economy, &file, catalog)));
-        }
-        problems.or(economy)
+        problems: &mut Problems,
+    ) -> Option<Self> {
+        let vendors = VendorsFile::load(reader, catalog, problems);
+        let recipes = RecipesFile::load(reader, catalog, problems);
+        let loot = LootFile::load(reader, catalog, problems);
+        let RecipesFile { recipe, upgrade } = recipes?;
+        Some(Self {
+            vendors: vendors?.vendor,
+            recipes: recipe,
+            upgrades: upgrade.into(),
+            loot: loot?.loot,
+        })
     }
+}
 
-    fn load_vendors(&mut self, file: &TomlFile, catalog: Option<&Catalog>) -> Result<(), Problems> {
-        let mut problems = Problems::default();
-        self.vendors = file.parse::<VendorsFile>()?.vendor;
-        let wares = || self.vendors.values().flat_map(|vendor| &vendor.sells);
-        check_templates(wares().map(|ware| &ware.template), file, catalog, &mut problems);
+impl VendorsFile {
+    fn load(reader: &Reader, catalog: Option<&Catalog>, problems: &mut Problems) -> Option<Self> {
+        let (file, read) = TomlFile::load_optional::<Self>(reader, "vendors.toml", problems)?;
+        let wares = || read.vendor.values().flat_map(|vendor| &vendor.sells);
+        check_templates(wares().map(|ware| &ware.template), &file, catalog, problems);
         for Ware { template, price } in wares() {
             let value = catalog.and_then(|c| c.get(*template.get_ref())).map_or(0, |t| t.value);
             if *price < value {
@@ -212,25 +213,26 @@ impl Economy {
                 problems.add(file.problem(template.span(), message));
             }
         }
-        problems.or(())
+        Some(read)
     }
+}
 
-    fn load_recipes(&mut self, file: &TomlFile, catalog: Option<&Catalog>) -> Result<(), Problems> {
-        let mut problems = Problems::default();
-        let RecipesFile { recipe, upgrade } = file.parse()?;
+impl RecipesFile {
+    fn load(reader: &Reader, catalog: Option<&Catalog>, problems: &mut Problems) -> Option<Self> {
+        let (file, read) = TomlFile::load_optional::<Self>(reader, "recipes.toml", problems)?;
         let in_recipes =
-            recipe.values().flat_map(|recipe| recipe.inputs.iter().chain(&recipe.outputs));
-        let counts = in_recipes.chain(upgrade.iter().flat_map(|step| &step.inputs));
-        check_templates(counts.map(|count| &count.template), file, catalog, &mut problems);
-        (self.recipes, self.upgrades) = (recipe, upgrade.into());
-        problems.or(())
+            read.recipe.values().flat_map(|recipe| recipe.inputs.iter().chain(&recipe.outputs));
+        let counts = in_recipes.chain(read.upgrade.iter().flat_map(|step| &step.inputs));
+        check_templates(counts.map(|count| &count.template), &file, catalog, problems);
+        Some(read)
     }
+}
 
-    fn load_loot(&mut self, file: &TomlFile, catalog: Option<&Catalog>) -> Result<(), Problems> {
-        let mut problems = Problems::default();
-        self.loot = file.parse::<LootFile>()?.loot;
-        let entries = || self.loot.values().flat_map(|table| &table.items);
-        check_templates(entries().map(|entry| &entry.template), file, catalog, &mut problems);
+impl LootFile {
+    fn load(reader: &Reader, catalog: Option<&Catalog>, problems: &mut Problems) -> Option<Self> {
+        let (file, read) = TomlFile::load_optional::<Self>(reader, "loot.toml", problems)?;
+        let entries = || read.loot.values().flat_map(|table| &table.items);
+        check_templates(entries().map(|entry| &entry.template), &file, catalog, problems);
         for entry in entries() {
             let Some(template) = catalog.and_then(|c| c.get(entry.template())) else { continue };
             if entry.quantity.max > template.max_stack {
@@ -238,7 +240,7 @@ impl Economy {
                 problems.add(file.problem(entry.template.span(), message));
             }
         }
-        problems.or(())
+        Some(read)
     }
 }
 

@@ -96,12 +96,16 @@ pub(crate) struct Catalog {
 }
 
 impl Catalog {
+    /// A row with mistakes still gives a template, so that references to it raise no false alarm.
+    /// `None` if it is not even known which ids and names there are.
     pub(crate) fn load(
         reader: &Reader,
         path: &Path,
         vocabulary: &Vocabulary,
-    ) -> Result<Self, Problems> {
-        let table = Table::parse(path, &reader.read(path)?, &REQUIRED_COLUMNS)?;
+        problems: &mut Problems,
+    ) -> Option<Self> {
+        let text = problems.keep(reader.read(path))?;
+        let table = problems.keep(Table::parse(path, &text, &REQUIRED_COLUMNS))?;
         let is_known = |column: &&String| {
             REQUIRED_COLUMNS.iter().chain(&OPTIONAL_COLUMNS).any(|known| known == column)
                 || stat_of(column).is_some()
@@ -110,18 +114,27 @@ impl Catalog {
         let ignored_columns = table.columns.iter().filter(|c| !is_known(c)).cloned().collect();
         let stats: Vec<_> = table.columns.iter().filter_map(|column| stat_of(column)).collect();
 
-        let mut problems = Problems::default();
-        let (mut templates, mut lines) = (BTreeMap::new(), BTreeMap::new());
+        let (mut templates, mut lines, mut is_whole) = (BTreeMap::new(), BTreeMap::new(), true);
         for row in table.rows() {
-            let Some(template) = problems.keep(parse_row(&row, &stats, vocabulary)) else {
+            let Some(template) = parse_row(&row, &stats, vocabulary, problems) else {
+                is_whole = false;
                 continue;
             };
-            if let Some(line) = lines.insert(template.id, row.line()) {
+            let first_line = *lines.entry(template.id).or_insert(row.line());
+            if first_line != row.line() {
                 problems.add(
-                    row.problem(format!("template_id {} is also on line {line}", template.id)),
+                    row.problem(format!(
+                        "template_id {} is also on line {first_line}",
+                        template.id
+                    )),
                 );
             }
-            templates.insert(template.id, template);
+            // Of two rows with one id, one was meant to have another.
+            is_whole &= first_line == row.line() && !template.name.is_empty();
+            templates.entry(template.id).or_insert(template);
+        }
+        if !is_whole {
+            return None;
         }
         for template in templates.values() {
             if let Some(missing) =
@@ -134,18 +147,17 @@ impl Catalog {
                 ));
             }
         }
-        problems.or(Self { templates, ignored_columns })
+        Some(Self { templates, ignored_columns })
     }
 
-    pub(super) fn load_if_present(
+    pub(super) fn load_optional(
         reader: &Reader,
-        path: &Path,
         vocabulary: &Vocabulary,
-    ) -> Result<Self, Problems> {
-        if reader.files.exists(path) {
-            Self::load(reader, path, vocabulary)
-        } else {
-            Ok(Self::default())
+        problems: &mut Problems,
+    ) -> Option<Self> {
+        match problems.keep(reader.optional("items.csv"))? {
+            Some(path) => Self::load(reader, &path, vocabulary, problems),
+            None => Some(Self::default()),
         }
     }
 
@@ -168,49 +180,61 @@ fn parse_row(
     row: &Row<'_>,
     stats: &[&str],
     vocabulary: &Vocabulary,
-) -> Result<ItemTemplate, Problems> {
+    problems: &mut Problems,
+) -> Option<ItemTemplate> {
+    problems.keep(row.check_length())?;
+    let id = problems.keep(row.number("template_id", 1..=MAX_NUMBER));
+    // A row of totals or of units is one mistake, not one for each cell.
+    if id.is_none() && row.text("name").is_empty() {
+        return None;
+    }
+    let max_stack = problems.keep(row.number("max_stack", 1..=MAX_NUMBER));
+    let mut number = |column| problems.keep(row.number(column, 0..=MAX_NUMBER)).unwrap_or(0);
     let template = ItemTemplate {
-        id: TemplateId(row.number("template_id", 1..=MAX_NUMBER)?),
+        id: TemplateId(id.unwrap_or(0)),
         name: row.text("name").to_owned(),
-        max_stack: row.number("max_stack", 1..=MAX_NUMBER)?,
-        usable: row.flag("usable")?,
-        effect_type: row.number("effect_type", 0..=MAX_NUMBER)?,
-        effect_value: row.number("effect_value", 0..=MAX_NUMBER)?,
-        wear: choice(row, "slot", &Wear::ALL.map(|wear| (wear.name, wear)))?,
-        max_durability: row.number("max_durability", 0..=MAX_NUMBER)?,
-        binding: choice(row, "bind", &Binding::NAMED)?.unwrap_or(Binding::Never),
-        value: row.number("value", 0..=MAX_NUMBER)?,
-        weapon: weapon(row)?,
-        stats: stat_ranges(row, stats)?,
+        max_stack: max_stack.unwrap_or(MAX_NUMBER),
+        effect_type: number("effect_type"),
+        effect_value: number("effect_value"),
+        max_durability: number("max_durability"),
+        value: number("value"),
+        weapon: weapon(number),
+        usable: problems.keep(row.flag("usable")).unwrap_or(false),
+        wear: problems
+            .keep(choice(row, "slot", &Wear::ALL.map(|wear| (wear.name, wear))))
+            .flatten(),
+        binding: problems
+            .keep(choice(row, "bind", &Binding::NAMED))
+            .flatten()
+            .unwrap_or(Binding::Never),
+        stats: stats.iter().filter_map(|stat| problems.keep(stat_range(row, stat))?).collect(),
     };
     if template.effect_type > HEAL && !vocabulary.item_effects.contains(&template.effect_type) {
-        return Err(row.problem(format!(
+        problems.add(row.problem(format!(
             "`effect_type` is {}; write 0 for none, 1 to heal, or a type that the rules register",
             template.effect_type
         )));
     }
     if !(1..=MAX_NAME_CHARS).contains(&template.name.chars().count()) {
-        return Err(row.problem(format!("`name` needs 1 to {MAX_NAME_CHARS} characters")));
+        problems.add(row.problem(format!("`name` needs 1 to {MAX_NAME_CHARS} characters")));
     }
     let is_unique =
         template.wear.is_some() || template.max_durability > 0 || !template.stats.is_empty();
-    if is_unique && template.max_stack != 1 {
-        return Err(row.problem("an item with a slot, durability or stats needs `max_stack` 1"));
+    if is_unique && max_stack.is_some_and(|most| most != 1) {
+        problems.add(row.problem("an item with a slot, durability or stats needs `max_stack` 1"));
     }
-    Ok(template)
+    id.map(|_| template)
 }
 
-fn weapon(row: &Row<'_>) -> Result<Weapon, Problems> {
-    let given = |column| {
-        row.number(column, 0..=MAX_NUMBER).map(|number| Some(number).filter(|&number| number > 0))
-    };
+fn weapon(mut number: impl FnMut(&'static str) -> u32) -> Weapon {
+    let mut given = |column| Some(number(column)).filter(|&number| number > 0);
     let bare = Weapon::default();
-    Ok(Weapon {
+    Weapon {
         attack: 0,
-        range: given("range")?.map_or(bare.range, |tiles| tiles as f32),
-        cooldown_ms: given("cooldown_ms")?.unwrap_or(bare.cooldown_ms),
-        ammunition: given("ammunition")?.map(TemplateId),
-    })
+        range: given("range").map_or(bare.range, |tiles| tiles as f32),
+        cooldown_ms: given("cooldown_ms").unwrap_or(bare.cooldown_ms),
+        ammunition: given("ammunition").map(TemplateId),
+    }
 }
 
 fn choice<T: Copy>(
@@ -219,26 +243,21 @@ fn choice<T: Copy>(
     options: &[(&str, T)],
 ) -> Result<Option<T>, Problems> {
     let word = row.text(column);
-    match options.iter().find(|(name, _)| name.eq_ignore_ascii_case(word)) {
+    match options.iter().find(|(name, _)| name.eq_ignore_ascii_case(&word.replace([' ', '-'], "_")))
+    {
         Some(&(_, option)) => Ok(Some(option)),
         None if word.is_empty() => Ok(None),
         None => Err(row.problem(unknown(column, word, options.iter().map(|(name, _)| *name)))),
     }
 }
 
-fn stat_ranges(
+fn stat_range(
     row: &Row<'_>,
-    stats: &[&str],
-) -> Result<BTreeMap<String, RangeInclusive<i32>>, Problems> {
-    let mut ranges = BTreeMap::new();
-    for stat in stats {
-        let min = row.number(&format!("stat_{stat}"), -MAX_STAT..=MAX_STAT)?;
-        let max_column = format!("stat_{stat}_max");
-        let has_max = !row.text(&max_column).is_empty();
-        let max = if has_max { row.number(&max_column, min..=MAX_STAT)? } else { min };
-        if (min, max) != (0, 0) {
-            ranges.insert((*stat).to_owned(), min..=max);
-        }
-    }
-    Ok(ranges)
+    stat: &str,
+) -> Result<Option<(String, RangeInclusive<i32>)>, Problems> {
+    let min = row.number(&format!("stat_{stat}"), -MAX_STAT..=MAX_STAT)?;
+    let max_column = format!("stat_{stat}_max");
+    let has_max = !row.text(&max_column).is_empty();
+    let max = if has_max { row.number(&max_column, min..=MAX_STAT)? } else { min };
+    Ok(((min, max) != (0, 0)).then(|| (stat.to_owned(), min..=max)))
 }

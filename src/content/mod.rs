@@ -10,12 +10,13 @@ mod objects;
 mod problem;
 mod quest;
 mod reader;
-mod scenery;
+mod schema;
 mod settings;
 mod table;
-mod tmx;
 mod toml_file;
+mod whole_number;
 mod zone;
+mod zone_settings;
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -25,13 +26,14 @@ pub(crate) use combat::{Combat, Deed, Spell, Stats, Summon};
 pub(crate) use economy::{Economy, ItemCount, LootTable, Recipe, UpgradeStep, Vendor};
 pub(crate) use files::{Files, WORLD_FILE};
 pub(crate) use items::{Binding, Catalog, FIRST_CUSTOM_EFFECT, HEAL, ItemTemplate, Wear};
-pub(crate) use map::Map;
+pub(crate) use map::{Legend, Map, Meaning};
 pub(crate) use npcs::{
     Behaviour, Bestiary, Machine, NodeTemplate, NpcTemplate, State, Trigger, Weapon,
 };
 pub(crate) use problem::{Problems, unknown};
 pub(crate) use quest::{Argument, Command, Form, Goal, Payment, Quest};
 pub(crate) use reader::{Reader, Sources};
+pub(crate) use schema::world_schema;
 pub(crate) use settings::{
     CharacterSettings, ClusterSettings, DatabaseSettings, JwtSettings, Limits, Settings,
     TlsSettings,
@@ -39,6 +41,7 @@ pub(crate) use settings::{
 pub(crate) use zone::{Fixture, Placed, Spawned, Spawner, ZoneTemplate};
 
 use crate::base::ZoneId;
+use quest::Names;
 use toml_file::TomlFile;
 
 /// The names that a studio's rules add to the world's files.
@@ -72,71 +75,74 @@ impl Content {
         path: &Path,
         vocabulary: &Vocabulary,
     ) -> Result<Self, Problems> {
-        let folder = path.parent().unwrap_or(Path::new(""));
-        let reader = Reader::new(files, path);
-        let file = TomlFile::read(&reader, path)?;
-        let settings: Settings = file.parse()?;
-        let mut problems = Problems::default();
+        Problems::gather(|problems| {
+            Self::read(Reader::new(files, path), path, vocabulary, problems)
+        })
+    }
 
-        // References into a file that failed to load go unchecked: they would all be false alarms.
-        let catalog =
-            problems.keep(Catalog::load_if_present(&reader, &folder.join("items.csv"), vocabulary));
-        let economy = problems.keep(Economy::load(&reader, folder, catalog.as_ref()));
+    /// Each part loads as far as it can. References into one that did not load at all go unchecked.
+    fn read(
+        mut reader: Reader,
+        path: &Path,
+        vocabulary: &Vocabulary,
+        problems: &mut Problems,
+    ) -> Option<Self> {
+        // With no such file, whatever lies in the folder is no world.
+        problems.keep(reader.read(path))?;
+        let world = TomlFile::load::<Settings>(&reader, path, problems);
+        reader.limits = world.as_ref().map_or(reader.limits, |(_, settings)| settings.limits);
+        let catalog = Catalog::load_optional(&reader, vocabulary, problems);
+        let economy = Economy::load(&reader, catalog.as_ref(), problems);
         let (combat_file, combat) =
-            problems.keep(TomlFile::load::<Combat>(&reader, &folder.join("combat.toml"))).unzip();
+            TomlFile::load_optional::<Combat>(&reader, "combat.toml", problems).unzip();
         let (npcs_file, bestiary) =
-            problems.keep(TomlFile::load::<Bestiary>(&reader, &folder.join("npcs.toml"))).unzip();
-        let start_zone = settings.check(&file, catalog.as_ref(), &mut problems);
-        if let Some((combat, file)) = combat.as_ref().zip(combat_file) {
-            combat.check(&file, bestiary.as_ref(), &mut problems);
-        }
-        if let Some((bestiary, file)) = bestiary.as_ref().zip(npcs_file) {
-            let zones: Vec<_> =
-                settings.zone.iter().map(|zone| zone.get_ref().name.as_str()).collect();
-            let known = npcs::References {
-                catalog: catalog.as_ref(),
-                economy: economy.as_ref(),
-                combat: combat.as_ref(),
-                zones: &zones,
-                vocabulary,
-            };
-            bestiary.check(&file, &known, &mut problems);
-        }
-        let stock = zone::Stock { economy: economy.as_ref(), bestiary: bestiary.as_ref() };
-        let zones = problems.keep(zone::load_all(&reader, &file, &settings.zone, stock));
-        let quest_paths = files.list(&folder.join("quests"), "xmq");
-        let quests = quest_paths.iter().filter_map(|path| {
-            problems.keep(Quest::load(&reader, path, catalog.as_ref(), vocabulary))
-        });
-        let quests = quests.map(|quest| (quest.name.clone(), Arc::new(quest))).collect();
+            TomlFile::load_optional::<Bestiary>(&reader, "npcs.toml", problems).unzip();
+        let (quests, quest_names) =
+            Quest::load_all(&reader, catalog.as_ref(), vocabulary, problems);
 
-        let (Some(catalog), Some(economy), Some(combat), Some(bestiary), Some(zones)) =
-            (catalog, economy, combat, bestiary, zones)
-        else {
-            return Err(problems);
+        let zone_names = world.as_ref().and_then(|(_, settings)| settings.zone_names());
+        let names = Names {
+            zones: zone_names.as_deref(),
+            economy: economy.as_ref(),
+            combat: combat.as_ref(),
+            bestiary: bestiary.as_ref(),
+            quests: &quest_names,
         };
-        let quest_names: Vec<_> = quest_paths
-            .iter()
-            .filter_map(|path| Some(path.file_stem()?.to_string_lossy().into_owned()))
-            .collect();
-        let world = quest::Surroundings {
+        if let Some((combat, file)) = names.combat.zip(combat_file) {
+            combat.check(&file, names.bestiary, problems);
+        }
+        if let Some((bestiary, file)) = names.bestiary.zip(npcs_file) {
+            let Names { zones, economy, combat, .. } = names;
+            let known =
+                npcs::References { catalog: catalog.as_ref(), economy, combat, zones, vocabulary };
+            bestiary.check(&file, &known, problems);
+        }
+        quest::check_names(&quests, &names, problems);
+
+        let (file, settings) = world.as_ref()?;
+        let start_zone = settings.check(file, catalog.as_ref(), problems);
+        let stock = zone::Stock { economy: names.economy, bestiary: names.bestiary };
+        let zones = zone::load_all(&reader, file, settings, stock, problems)?;
+        let surroundings = quest::Surroundings {
             zones: &zones,
-            start_zone,
-            economy: &economy,
-            combat: &combat,
-            bestiary: &bestiary,
-            quest_names: &quest_names,
+            start_zone: start_zone?,
+            catalog: catalog.as_ref(),
+            combat: names.combat?,
+            bestiary: names.bestiary?,
+            names: &names,
         };
-        problems.add(quest::check_all(&quests, &world));
-        problems.or(Self {
-            settings,
-            catalog: Arc::new(catalog),
-            economy,
-            combat,
-            bestiary,
+        if !problems.may_hide("hostile") && !problems.may_hide("summon") {
+            quest::check_steps(&quests, &surroundings, problems);
+        }
+        Some(Self {
+            settings: world?.1,
+            catalog: Arc::new(catalog?),
+            economy: economy?,
+            combat: combat?,
+            bestiary: bestiary?,
             quests,
             zones,
-            start_zone,
+            start_zone: start_zone?,
             sources: reader.into_sources(),
         })
     }

@@ -8,7 +8,7 @@ use toml::Spanned;
 
 use super::economy::check_templates;
 use super::problem::unknown;
-use super::toml_file::{TomlFile, within};
+use super::toml_file::{TomlFile, Within};
 use super::{Catalog, Combat, Economy, Problems, Stats, Vocabulary};
 use crate::base::TemplateId;
 
@@ -27,22 +27,22 @@ pub(crate) struct NpcTemplate {
     /// Only a hostile NPC fights players, and can be fought.
     pub(crate) hostile: bool,
     pub(crate) stats: Stats,
-    #[serde(deserialize_with = "within::<_, _, 0, 1000>")]
+    #[serde(with = "Within::<f32, 0, 1000>")]
     pub(crate) speed: f32,
     pub(crate) weapons: Vec<Weapon>,
     pub(crate) spells: Vec<NpcSpell>,
     pub(crate) ai: Option<Spanned<String>>,
     pub(crate) experience: u32,
     pub(crate) loot: Option<Spanned<String>>,
-    #[serde(deserialize_with = "within::<_, _, 0, 100_000>")]
+    #[serde(with = "Within::<f32, 0, 100_000>")]
     pub(crate) sight: f32,
     /// How far from home it wanders.
-    #[serde(deserialize_with = "within::<_, _, 0, 100_000>")]
+    #[serde(with = "Within::<f32, 0, 100_000>")]
     pub(crate) roam: f32,
     /// How far from home counts as too far.
-    #[serde(deserialize_with = "within::<_, _, 0, 100_000>")]
+    #[serde(with = "Within::<f32, 0, 100_000>")]
     pub(crate) leash: f32,
-    #[serde(deserialize_with = "within::<_, _, 0, 31_536_000>")]
+    #[serde(with = "Within::<f64, 0, 31_536_000>")]
     pub(crate) respawn_seconds: f64,
 }
 
@@ -71,7 +71,7 @@ impl Default for NpcTemplate {
 pub(crate) struct Weapon {
     /// Added to its bearer's `attack`.
     pub(crate) attack: i32,
-    #[serde(deserialize_with = "within::<_, _, 0, 100_000>")]
+    #[serde(with = "Within::<f32, 0, 100_000>")]
     pub(crate) range: f32,
     pub(crate) cooldown_ms: u32,
     #[serde(skip)]
@@ -98,11 +98,11 @@ pub(crate) struct NpcSpell {
 pub(crate) struct NodeTemplate {
     pub(crate) template: Spanned<TemplateId>,
     /// How many units it gives, one at a time, before it is gone.
-    #[serde(deserialize_with = "within::<_, _, 1, 1_000_000_000>")]
+    #[serde(with = "Within::<u32, 1, 1_000_000_000>")]
     pub(crate) units: u32,
-    #[serde(deserialize_with = "within::<_, _, 0, 3600>")]
+    #[serde(with = "Within::<f64, 0, 3600>")]
     pub(crate) gather_seconds: f64,
-    #[serde(deserialize_with = "within::<_, _, 0, 31_536_000>")]
+    #[serde(with = "Within::<f64, 0, 31_536_000>")]
     pub(crate) respawn_seconds: f64,
 }
 
@@ -184,7 +184,7 @@ pub(super) struct References<'a> {
     pub(super) catalog: Option<&'a Catalog>,
     pub(super) economy: Option<&'a Economy>,
     pub(super) combat: Option<&'a Combat>,
-    pub(super) zones: &'a [&'a str],
+    pub(super) zones: Option<&'a [&'a str]>,
     pub(super) vocabulary: &'a Vocabulary,
 }
 
@@ -211,18 +211,16 @@ impl Bestiary {
                 .chain([&machine.start])
                 .for_each(|name| file.require("state", name, &machine.states, problems));
             for state in machine.states.values() {
-                problems.keep(
-                    state
-                        .check(known)
-                        .map_err(|message| file.problem(state.behaviour.span(), message)),
-                );
+                if let Err(message) = state.check(known, problems) {
+                    problems.add(file.problem(state.behaviour.span(), message));
+                }
             }
         }
     }
 }
 
 impl State {
-    fn check(&self, known: &References<'_>) -> Result<(), String> {
+    fn check(&self, known: &References<'_>, problems: &Problems) -> Result<(), String> {
         let custom = || known.vocabulary.behaviours.iter().map(String::as_str);
         match (self.behaviour.get_ref(), self.zone.as_ref().map(|zone| zone.get_ref().as_str())) {
             _ if self.seconds.is_some_and(|seconds| !(0.0..=1e9).contains(&seconds)) => {
@@ -235,10 +233,15 @@ impl State {
                     Behaviour::STOCK.map(|(stock, _)| stock).into_iter().chain(custom()),
                 ))
             }
-            (Behaviour::Travel, None) => Err("`travel` needs a `zone`".into()),
-            (_, Some(zone)) if !known.zones.contains(&zone) => {
-                Err(unknown("zone", zone, known.zones.iter().copied()))
+            (Behaviour::Travel, None) if !problems.may_hide("zone") => {
+                Err("`travel` needs a `zone`".into())
             }
+            (_, Some(zone)) if !problems.may_hide(zone) => match known.zones {
+                Some(zones) if !zones.contains(&zone) => {
+                    Err(unknown("zone", zone, zones.iter().copied()))
+                }
+                _ => Ok(()),
+            },
             _ => Ok(()),
         }
     }

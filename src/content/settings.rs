@@ -1,44 +1,71 @@
 //! The keys of `world.toml`, with their defaults and ranges.
+//!
+//! Editors show the doc comment of each field, through the JSON Schema.
 
 use std::net::SocketAddr;
 use std::path::PathBuf;
 use std::time::Duration;
 
+use schemars::JsonSchema;
 use serde::Deserialize;
 use toml::Spanned;
 
 use super::economy::{ItemCount, check_templates};
 use super::problem::unknown;
-use super::toml_file::{TomlFile, within};
-use super::zone::ZoneSettings;
-use super::{Catalog, Problems};
+use super::toml_file::{TomlFile, Within};
+use super::zone_settings::ZoneSettings;
+use super::{Catalog, Legend, Problems};
 use crate::base::ZoneId;
 
-#[derive(Default, Deserialize)]
+const JWT_ALGORITHMS: [&str; 12] = [
+    "HS256", "HS384", "HS512", "RS256", "RS384", "RS512", "PS256", "PS384", "PS512", "ES256",
+    "ES384", "EdDSA",
+];
+
+/// The settings and the zones of a Zoneline world.
+#[derive(Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
+#[schemars(title = "world.toml")]
 pub(crate) struct Settings {
+    /// The addresses that the server listens on.
     pub(crate) server: ServerSettings,
+    /// The certificate for TLS, secure WebSockets and QUIC.
     pub(crate) tls: TlsSettings,
+    /// How a player carries on after losing the connection.
     pub(crate) resume: ResumeSettings,
+    /// Where accounts, characters and items are stored.
     pub(crate) database: DatabaseSettings,
+    /// How players register and log in.
     pub(crate) accounts: AccountSettings,
+    /// What every character starts with and can do.
     pub(crate) characters: CharacterSettings,
+    /// Bounds on clients and on world files.
     pub(crate) limits: Limits,
+    /// How several processes share the world.
     pub(crate) cluster: ClusterSettings,
+    /// Which names in the maps mean walls, spawns, portals and the rest.
+    pub(super) legend: Legend,
+    /// The zones. A world needs at least one.
+    #[schemars(with = "Vec<ZoneSettings>")]
     pub(super) zone: Vec<Spanned<ZoneSettings>>,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct ServerSettings {
+    /// The main game endpoint, as `IP:PORT`.
     pub(crate) listen: SocketAddr,
+    /// Whether each game endpoint also takes QUIC, on the UDP port of its number.
     pub(crate) quic: bool,
+    /// The address of the playable page and of WebSocket clients, as `IP:PORT`.
     pub(crate) http: Option<SocketAddr>,
+    /// The address of the console, the metrics and the admin API, as `IP:PORT`.
     pub(crate) admin: Option<SocketAddr>,
-    #[serde(deserialize_with = "within::<_, _, 1, 3600>")]
+    /// How long a shutdown waits for the last saves.
+    #[serde(with = "Within::<f64, 1, 3600>")]
     pub(crate) shutdown_seconds: f64,
     /// A zone that is busy with one thing for this long is reported as stalled.
-    #[serde(deserialize_with = "within::<_, _, 0, 3600>")]
+    #[serde(with = "Within::<f64, 0, 3600>")]
     pub(crate) stall_seconds: f64,
 }
 
@@ -55,11 +82,14 @@ impl Default for ServerSettings {
     }
 }
 
-#[derive(Default, Deserialize)]
+#[derive(Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct TlsSettings {
+    /// A PEM file with the certificate chain. Without it, the server signs one itself.
     pub(crate) certificate: Option<PathBuf>,
+    /// A PEM file with the certificate's private key.
     pub(crate) key: Option<PathBuf>,
+    /// Whether a server with a `certificate` still takes unencrypted connections.
     pub(crate) allow_clear: bool,
 }
 
@@ -70,12 +100,14 @@ impl TlsSettings {
     }
 }
 
-#[derive(Clone, Copy, Deserialize)]
+#[derive(Clone, Copy, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct ResumeSettings {
-    #[serde(deserialize_with = "within::<_, _, 0, 3600>")]
+    /// How long a character stays in the world once its connection is lost.
+    #[serde(with = "Within::<f64, 0, 3600>")]
     pub(crate) grace_seconds: f64,
-    #[serde(deserialize_with = "within::<_, _, 1, 2_592_000>")]
+    /// How long a session can be resumed without a new login.
+    #[serde(with = "Within::<f64, 1, 2_592_000>")]
     pub(crate) token_seconds: f64,
 }
 
@@ -95,25 +127,31 @@ impl ResumeSettings {
     }
 }
 
-#[derive(Clone, Deserialize)]
+#[derive(Clone, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct DatabaseSettings {
+    /// `sqlite://PATH`, `mariadb://...` or `postgres://...`.
     pub(crate) url: String,
-    #[serde(deserialize_with = "within::<_, _, 1, 64>")]
+    /// Threads, each with a connection. On SQLite they take turns.
+    #[serde(with = "Within::<u32, 1, 64>")]
     pub(crate) workers: u32,
-    #[serde(deserialize_with = "within::<_, _, 1, 1_000_000>")]
+    /// Jobs that may wait. Further ones are answered "busy".
+    #[serde(with = "Within::<u32, 1, 1_000_000>")]
     pub(crate) queue: u32,
-    #[serde(deserialize_with = "within::<_, _, 1, 1024>")]
+    /// The most jobs in one commit.
+    #[serde(with = "Within::<u32, 1, 1024>")]
     pub(crate) batch: u32,
-    #[serde(deserialize_with = "within::<_, _, 10, 60_000>")]
+    /// After this a request is answered "busy" or "outcome unknown".
+    #[serde(with = "Within::<u32, 10, 60_000>")]
     pub(crate) timeout_ms: u32,
-    #[serde(deserialize_with = "within::<_, _, 0, 86_400>")]
+    /// How often position, health and progress are saved, if they changed.
+    #[serde(with = "Within::<f64, 0, 86_400>")]
     pub(crate) save_seconds: f64,
-    /// 0 keeps every entry.
-    #[serde(deserialize_with = "within::<_, _, 0, 36_500>")]
+    /// How long ledger entries are kept. 0 is for ever.
+    #[serde(with = "Within::<f64, 0, 36_500>")]
     pub(crate) ledger_days: f64,
-    /// 0 keeps every id.
-    #[serde(deserialize_with = "within::<_, _, 0, 36_500>")]
+    /// How long a retried request is recognised. 0 is for ever.
+    #[serde(with = "Within::<f64, 0, 36_500>")]
     pub(crate) request_id_days: f64,
 }
 
@@ -138,14 +176,18 @@ impl DatabaseSettings {
     }
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct AccountSettings {
+    /// Whether players may make password accounts.
     pub(crate) registration: bool,
-    #[serde(deserialize_with = "within::<_, _, 1, 1000>")]
+    /// How many characters an account may have.
+    #[serde(with = "Within::<u32, 1, 1000>")]
     pub(crate) max_characters: u32,
-    #[serde(deserialize_with = "within::<_, _, 1, 64>")]
+    /// Threads that hash passwords. Each takes 19 MiB while it does.
+    #[serde(with = "Within::<u32, 1, 64>")]
     pub(crate) hash_workers: u32,
+    /// Logins with tokens from a studio's own service.
     pub(crate) jwt: JwtSettings,
 }
 
@@ -160,34 +202,52 @@ impl Default for AccountSettings {
     }
 }
 
-#[derive(Default, Deserialize)]
+#[derive(Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct JwtSettings {
+    /// The only algorithm that is accepted.
+    #[schemars(with = "String")]
+    #[schemars(extend("enum" = JWT_ALGORITHMS))]
     pub(crate) algorithm: jsonwebtoken::Algorithm,
+    /// A PEM file, for all but the HS algorithms, whose key is in `ZONELINE_JWT_SECRET`.
     pub(crate) public_key_file: Option<PathBuf>,
+    /// If set, a token's `iss` must equal it.
     pub(crate) issuer: Option<String>,
+    /// A token's `aud` must include it. Without this key, a token with `aud` is refused.
     pub(crate) audience: Option<String>,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct CharacterSettings {
+    /// Where new characters start. By default, in the first zone.
+    #[schemars(with = "Option<String>")]
     start_zone: Option<Spanned<String>>,
-    #[serde(deserialize_with = "within::<_, _, 0, 1000>")]
+    /// In tiles a second.
+    #[serde(with = "Within::<f32, 0, 1000>")]
     pub(crate) speed: f32,
-    #[serde(deserialize_with = "within::<_, _, 1, 1_000_000_000>")]
+    /// Hit points, before levels and equipment.
+    #[serde(with = "Within::<u32, 1, 1_000_000_000>")]
     pub(crate) max_health: u32,
-    #[serde(deserialize_with = "within::<_, _, 1, 500>")]
+    /// The size of the bag. It is fixed when the character is created.
+    #[serde(with = "Within::<u32, 1, 500>")]
     pub(crate) bag_slots: u32,
-    #[serde(deserialize_with = "within::<_, _, 0, 2000>")]
+    /// The size of the bank. It is fixed when the character is created.
+    #[serde(with = "Within::<u32, 0, 2000>")]
     pub(crate) bank_slots: u32,
+    /// The money of a new character.
+    #[serde(with = "Within::<u32, 0, 4_294_967_295>")]
     pub(crate) money: u32,
+    /// The items of a new character, such as `[{ template = 1001, quantity = 10 }]`.
     pub(crate) items: Vec<ItemCount>,
-    #[serde(deserialize_with = "within::<_, _, 1, 100_000>")]
+    /// How near, in tiles, a vendor, bank, container or trading partner must be.
+    #[serde(with = "Within::<f32, 1, 100_000>")]
     pub(crate) reach: f32,
-    #[serde(deserialize_with = "within::<_, _, 0, 86_400>")]
+    /// How long only its owner may take what lies on the ground.
+    #[serde(with = "Within::<f64, 0, 86_400>")]
     pub(crate) loot_owner_seconds: f64,
-    #[serde(deserialize_with = "within::<_, _, 1, 31_536_000>")]
+    /// How long things lie on the ground.
+    #[serde(with = "Within::<f64, 1, 31_536_000>")]
     pub(crate) loot_seconds: f64,
 }
 
@@ -208,17 +268,30 @@ impl Default for CharacterSettings {
     }
 }
 
-#[derive(Clone, Copy, Deserialize)]
+#[derive(Clone, Copy, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Limits {
-    #[serde(deserialize_with = "within::<_, _, 1, 1_000_000>")]
+    /// How many connections may be open. Further ones are told that the server is full.
+    #[serde(with = "Within::<u32, 1, 1_000_000>")]
     pub(crate) connections: u32,
-    #[serde(deserialize_with = "within::<_, _, 1024, 16_777_216>")]
+    /// A larger frame from a client closes its connection.
+    #[serde(with = "Within::<u32, 1024, 16_777_216>")]
     pub(crate) frame_bytes: u32,
-    #[serde(deserialize_with = "within::<_, _, 16_384, 1_073_741_824>")]
+    /// A client that leaves this much unread is dropped.
+    #[serde(with = "Within::<u32, 16_384, 1_073_741_824>")]
     pub(crate) send_backlog_bytes: u32,
-    #[serde(deserialize_with = "within::<_, _, 1, 86_400>")]
+    /// A client that is silent this long, or has not logged in, is disconnected.
+    #[serde(with = "Within::<f64, 1, 86_400>")]
     pub(crate) idle_seconds: f64,
+    /// The size of the largest TOML file, item table or quest that loads.
+    #[serde(with = "Within::<u32, 1024, 1_073_741_824>")]
+    pub(crate) world_file_bytes: u32,
+    /// The size of the largest map, tileset or template that loads.
+    #[serde(with = "Within::<u32, 1024, 1_073_741_824>")]
+    pub(crate) map_file_bytes: u32,
+    /// How many tiles the layers of one map may have in all, once decompressed.
+    #[serde(with = "Within::<u32, 1, 1_073_741_824>")]
+    pub(crate) map_tiles: u32,
 }
 
 impl Default for Limits {
@@ -228,6 +301,9 @@ impl Default for Limits {
             frame_bytes: 65_536,
             send_backlog_bytes: 1 << 20,
             idle_seconds: 60.0,
+            world_file_bytes: 8 << 20,
+            map_file_bytes: 64 << 20,
+            map_tiles: 32 << 20,
         }
     }
 }
@@ -238,16 +314,16 @@ impl Limits {
     }
 }
 
-#[derive(Clone, Deserialize)]
+#[derive(Clone, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct ClusterSettings {
     /// Names the world's subjects and buckets, so that several worlds can share one NATS.
     pub(crate) name: String,
     /// How long a node may be silent before the others take its zones.
-    #[serde(deserialize_with = "within::<_, _, 1, 600>")]
+    #[serde(with = "Within::<f64, 1, 600>")]
     pub(crate) lease_seconds: f64,
     /// How long a client has to follow a redirect.
-    #[serde(deserialize_with = "within::<_, _, 1, 600>")]
+    #[serde(with = "Within::<f64, 1, 600>")]
     pub(crate) ticket_seconds: f64,
     /// A NATS `.creds` file.
     pub(crate) credentials_file: Option<PathBuf>,
@@ -284,13 +360,19 @@ impl ClusterSettings {
 }
 
 impl Settings {
-    /// Checks what refers to zones and items, and returns the start zone.
+    /// `None` if there are none or one is missing, since any name may then be meant.
+    pub(super) fn zone_names(&self) -> Option<Vec<&str>> {
+        let names: Vec<_> = self.zone.iter().map(|zone| zone.get_ref().name.as_str()).collect();
+        (!names.is_empty() && !names.contains(&"")).then_some(names)
+    }
+
+    /// Checks what refers to zones and items, and returns the start zone if it is known.
     pub(super) fn check(
         &self,
         file: &TomlFile,
         catalog: Option<&Catalog>,
         problems: &mut Problems,
-    ) -> ZoneId {
+    ) -> Option<ZoneId> {
         let CharacterSettings { start_zone, items, bag_slots, .. } = &self.characters;
         check_templates(items.iter().map(|item| &item.template), file, catalog, problems);
         let stacks = |item: &ItemCount| {
@@ -298,17 +380,20 @@ impl Settings {
             Some(u64::from(item.quantity.div_ceil(template.max_stack)))
         };
         let needed: u64 = items.iter().filter_map(stacks).sum();
-        if needed > u64::from(*bag_slots) {
+        if needed > u64::from(*bag_slots) && !problems.may_hide("bag_slots") {
             let message =
                 format!("the starting items need {needed} slots, and a bag has {bag_slots}");
             problems.add(file.problem(items[0].template.span(), message));
         }
 
-        let Some(wanted) = start_zone else { return ZoneId(0) };
-        let names = || self.zone.iter().map(|zone| zone.get_ref().name.as_str());
-        ZoneId(names().position(|name| name == wanted.get_ref()).unwrap_or_else(|| {
-            problems.add(file.problem(wanted.span(), unknown("zone", wanted.get_ref(), names())));
-            0
-        }))
+        let Some(wanted) = start_zone else {
+            return (!problems.may_hide("start_zone")).then_some(ZoneId(0));
+        };
+        let names = self.zone_names()?;
+        let found = names.iter().position(|name| name == wanted.get_ref());
+        if found.is_none() && !problems.may_hide(wanted.get_ref()) {
+            problems.add(file.problem(wanted.span(), unknown("zone", wanted.get_ref(), names)));
+        }
+        found.map(ZoneId)
     }
 }

@@ -5,39 +5,47 @@ use std::ops::RangeInclusive;
 use std::path::Path;
 
 use super::Problems;
+use super::whole_number::{self, Unreadable};
 
 const SEPARATORS: [u8; 4] = *b",;\t|";
 /// How far down the header may be.
 const MAX_TITLE_ROWS: usize = 50;
+const MAX_COLUMNS: usize = 500;
 
 pub(super) struct Table<'a> {
     path: &'a Path,
     /// In lower case, with underscores for spaces.
     pub(super) columns: Vec<String>,
+    /// Counts also the last columns, if they have no heading.
+    width: usize,
     rows: Vec<Record>,
 }
 
 struct Record {
     line: usize,
+    width: usize,
+    /// Up to the last that is not empty.
     cells: Vec<String>,
 }
 
 impl<'a> Table<'a> {
     /// The header is the first row that names the most of the `required` columns.
     pub(super) fn parse(path: &'a Path, text: &str, required: &[&str]) -> Result<Self, Problems> {
-        let names = |record: &Record| record.cells.iter().map(|cell| column_name(cell)).collect();
-        let mut best = (0, b',', 0, Vec::new());
+        let names = |record: &Record| -> Vec<_> {
+            record.cells.iter().map(|cell| column_name(cell)).collect()
+        };
+        let mut best = (0, b',', 0, 0, Vec::new());
         for separator in SEPARATORS {
             for record in records(text, separator).take(MAX_TITLE_ROWS) {
-                let columns: Vec<String> = names(&record);
+                let columns = names(&record);
                 let found =
                     required.iter().filter(|name| columns.iter().any(|c| c == *name)).count();
                 if found > best.0 {
-                    best = (found, separator, record.line, columns);
+                    best = (found, separator, record.line, record.width, columns);
                 }
             }
         }
-        let (found, separator, header_line, columns) = best;
+        let (found, separator, header_line, width, columns) = best;
         if found == 0 {
             let message = format!("no header row; it needs the columns {}", required.join(","));
             return Err(Problems::one(path, Some(1), message));
@@ -53,16 +61,19 @@ impl<'a> Table<'a> {
                 problems.add(at_header(format!("the column `{name}` appears twice")));
             }
         }
-        let rows: Vec<_> = records(text, separator)
-            .filter(|record| record.line > header_line && names(record) != columns)
-            .collect();
-        for row in &rows {
-            if row.cells.iter().skip(columns.len()).any(|cell| !cell.is_empty()) {
-                let message = "more cells than columns; quote a value that holds the separator";
-                problems.add(Problems::one(path, Some(row.line), message));
-            }
+        if columns.len() > MAX_COLUMNS {
+            problems.add(at_header(format!("there are over {MAX_COLUMNS} columns")));
         }
-        problems.or(Self { path, columns, rows })
+        if let Some(line) = open_quote(text, separator) {
+            problems.add(Problems::one(path, Some(line), "a quote in this row is never closed"));
+        }
+        if !problems.is_empty() {
+            return Err(problems);
+        }
+        // Joined exports repeat the header.
+        let is_row = |record: &Record| record.line > header_line && names(record) != columns;
+        let rows = records(text, separator).filter(is_row).collect();
+        Ok(Self { path, columns, width, rows })
     }
 
     pub(super) fn rows(&self) -> impl Iterator<Item = Row<'_>> {
@@ -84,6 +95,16 @@ impl Row<'_> {
         Problems::one(self.table.path, Some(self.record.line), message)
     }
 
+    /// Fails if it is too long: its cells have then slipped, or a column has no heading.
+    pub(super) fn check_length(&self) -> Result<(), Problems> {
+        if self.record.cells.len() > self.table.width {
+            return Err(
+                self.problem("more cells than columns; quote a value that holds the separator")
+            );
+        }
+        Ok(())
+    }
+
     /// Empty if the column or the cell is missing.
     pub(super) fn text(&self, column: &str) -> &str {
         let index = self.table.columns.iter().position(|name| name == column);
@@ -96,20 +117,26 @@ impl Row<'_> {
         T: TryFrom<i64> + PartialOrd + Display,
     {
         let text = self.text(column);
-        let number = whole_number(text).and_then(|number| T::try_from(number).ok());
+        let number = match if text.is_empty() { Ok(0) } else { whole_number::parse(text) } {
+            Err(Unreadable::Ambiguous(small, large)) => {
+                return Err(self.problem(format!(
+                    "`{column}` is `{text}`, which may mean {small} or {large}; write it in digits only"
+                )));
+            }
+            number => number.ok().and_then(|number| T::try_from(number).ok()),
+        };
+        let found = if text.is_empty() { "empty".into() } else { format!("`{text}`") };
         number.filter(|number| range.contains(number)).ok_or_else(|| {
             let (min, max) = range.into_inner();
-            self.problem(format!(
-                "`{column}` is `{text}`; write a whole number from {min} to {max}, in digits only"
-            ))
+            self.problem(format!("`{column}` is {found}; write a whole number from {min} to {max}"))
         })
     }
 
     pub(super) fn flag(&self, column: &str) -> Result<bool, Problems> {
         let text = self.text(column);
-        match (text.to_lowercase().as_str(), whole_number(text)) {
+        match (text.to_lowercase().as_str(), whole_number::parse(text).ok()) {
             ("true" | "yes" | "y", _) | (_, Some(1)) => Ok(true),
-            ("false" | "no" | "n", _) | (_, Some(0)) => Ok(false),
+            ("false" | "no" | "n" | "", _) | (_, Some(0)) => Ok(false),
             _ => Err(self.problem(format!("`{column}` is `{text}`; write 1 or 0"))),
         }
     }
@@ -127,9 +154,16 @@ fn records(text: &str, separator: u8) -> impl Iterator<Item = Record> {
         let start = record.position()?;
         let rest = text.as_bytes().get(start.byte() as usize..)?;
         let skipped_lines = rest.iter().take_while(|&&byte| byte == b'\n').count();
-        let cells: Vec<_> = record.iter().map(clean_cell).collect();
-        let is_data = cells.iter().any(|cell| !cell.is_empty()) && !cells[0].starts_with('#');
-        is_data.then(|| Record { line: start.line() as usize + skipped_lines, cells })
+        // A spreadsheet may pad every row to its widest.
+        let used = record.iter().enumerate().filter(|(_, cell)| !cell.trim().is_empty()).last()?.0;
+        let cells: Vec<_> = record.iter().take(MAX_COLUMNS.min(used) + 1).map(clean_cell).collect();
+        let is_data = cells.iter().any(|cell| !cell.is_empty())
+            && (!cells[0].starts_with('#') || is_formula_error(&cells[0]));
+        is_data.then(|| Record {
+            line: start.line() as usize + skipped_lines,
+            width: record.len(),
+            cells,
+        })
     })
 }
 
@@ -141,15 +175,17 @@ fn clean_cell(cell: &str) -> String {
 }
 
 fn column_name(cell: &str) -> String {
-    cell.to_lowercase().replace([' ', '-'], "_")
+    cell.to_lowercase().replace([' ', '\u{a0}', '-'], "_")
 }
 
-/// Takes `30.0` and `30,00`, but not `1.000` or `1,000`, which may mean one or a thousand.
-fn whole_number(text: &str) -> Option<i64> {
-    match text.split_once(['.', ',']) {
-        None if text.is_empty() => Some(0),
-        None => text.parse().ok(),
-        Some((whole, "0" | "00")) => whole.parse().ok(),
-        Some(_) => None,
-    }
+/// Such as `#N/A` or `#DIV/0!`, which a spreadsheet writes for a formula that failed.
+fn is_formula_error(cell: &str) -> bool {
+    let is_shouted = !cell.contains(|letter: char| letter.is_lowercase() || letter == ' ');
+    cell == "#N/A" || (is_shouted && cell.ends_with(['!', '?']))
+}
+
+/// The line of a quote that is never closed, and so would swallow every row below it.
+fn open_quote(text: &str, separator: u8) -> Option<usize> {
+    let last = records(&format!("{text}\n\u{1}"), separator).last()?;
+    (last.cells != ["\u{1}"]).then_some(last.line)
 }

@@ -2,85 +2,25 @@
 
 use std::collections::BTreeMap;
 use std::net::SocketAddr;
-use std::path::PathBuf;
+use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
 use bytes::Bytes;
 use rand::RngExt;
 use rayon::prelude::*;
-use serde::Deserialize;
 use toml::Spanned;
 
-use super::map::MapObject;
+use super::map::Meaning;
 use super::objects::{Linker, default_spawn};
-use super::toml_file::{TomlFile, within};
-use super::{Bestiary, Economy, LootTable, Map, NodeTemplate, Problems, Reader, Vendor};
+use super::toml_file::TomlFile;
+use super::zone_settings::ZoneSettings;
+use super::{
+    Bestiary, Economy, Legend, LootTable, Map, NodeTemplate, Problems, Reader, Settings, Vendor,
+};
 use crate::base::{Rect, Rng, Shape, Terrain, Vec2, ZoneId};
 
 const MAX_ZONES: usize = 4096;
-const MAX_NAME_BYTES: usize = 64;
-/// Beyond this, a 32-bit position is too coarse to walk smoothly.
-const MAX_FIELD_SIDE: f32 = 100_000.0;
-
-#[derive(Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub(super) struct ZoneSettings {
-    pub(super) name: String,
-    map: Option<PathBuf>,
-    size: Option<[f32; 2]>,
-
-    listen: Option<SocketAddr>,
-    #[serde(deserialize_with = "within::<_, _, 1, 240>")]
-    tick_hz: u32,
-    #[serde(deserialize_with = "within::<_, _, 1, 1_000_000>")]
-    view_radius: f32,
-    #[serde(deserialize_with = "within::<_, _, 0, 100_000>")]
-    max_players: u32,
-    #[serde(deserialize_with = "within::<_, _, 1, 1000>")]
-    max_layers: u32,
-    #[serde(deserialize_with = "within::<_, _, 0, 86_400>")]
-    linger_seconds: f64,
-    instanced: bool,
-    pvp: bool,
-    /// In a cluster: the node that runs the zone whenever it is up.
-    node: Option<String>,
-    object: Vec<Spanned<ObjectSettings>>,
-}
-
-/// A `[[zone.object]]` table: a map object for a field, which has no map to draw it on.
-#[derive(Deserialize)]
-struct ObjectSettings {
-    class: String,
-    #[serde(default)]
-    name: String,
-    at: [f32; 2],
-    #[serde(default)]
-    size: [f32; 2],
-    #[serde(flatten)]
-    properties: BTreeMap<String, toml::Value>,
-}
-
-impl Default for ZoneSettings {
-    fn default() -> Self {
-        Self {
-            name: String::new(),
-            map: None,
-            size: None,
-
-            listen: None,
-            tick_hz: 20,
-            view_radius: 50.0,
-            max_players: 5000,
-            max_layers: 16,
-            linger_seconds: 30.0,
-            instanced: false,
-            pvp: false,
-            node: None,
-            object: Vec::new(),
-        }
-    }
-}
 
 pub(crate) struct ZoneTemplate {
     pub(crate) id: ZoneId,
@@ -161,94 +101,107 @@ pub(super) struct Stock<'a> {
     pub(super) bestiary: Option<&'a Bestiary>,
 }
 
+/// `None` unless every zone has all its walls and objects, so that walks through it can be judged.
 pub(super) fn load_all(
     reader: &Reader,
     file: &TomlFile,
-    settings: &[Spanned<ZoneSettings>],
+    settings: &Settings,
     stock: Stock<'_>,
-) -> Result<Vec<Arc<ZoneTemplate>>, Problems> {
-    if !(1..=MAX_ZONES).contains(&settings.len()) {
-        return Err(file.problem(0..0, format!("a world needs 1 to {MAX_ZONES} [[zone]] tables")));
+    problems: &mut Problems,
+) -> Option<Vec<Arc<ZoneTemplate>>> {
+    let tables = &settings.zone;
+    if !(1..=MAX_ZONES).contains(&tables.len()) {
+        if !(tables.is_empty() && problems.may_hide("zone")) {
+            problems
+                .add(file.problem(0..0, format!("a world needs 1 to {MAX_ZONES} [[zone]] tables")));
+        }
+        return None;
     }
-    let mut problems = Problems::default();
-    let load = |(index, zone): (usize, &Spanned<ZoneSettings>)| {
-        zone.get_ref()
-            .check(&settings[..index])
-            .map_err(|message| file.problem(zone.span(), message))?;
-        load_map(reader, file, zone)
-    };
-    let loaded: Vec<_> = settings.par_iter().enumerate().map(load).collect();
-    let maps: Vec<_> = loaded.into_iter().map(|map| problems.keep(map)).collect();
-    let names: Vec<_> = settings.iter().map(|zone| zone.get_ref().name.as_str()).collect();
-    let linker = Linker { names: &names, maps: &maps, stock };
+    for (index, table) in tables.iter().enumerate() {
+        for message in table.get_ref().mistakes(&tables[..index], problems) {
+            problems.add(file.problem(table.span(), message));
+        }
+    }
+    let maps = load_maps(reader, file, settings, problems);
+    let linker = Linker { zones: tables, maps: &maps, stock };
 
+    // A zone whose table is broken may be missing altogether.
+    let mut is_whole = !problems.may_hide("map") && !problems.may_hide("size");
     let mut zones = Vec::new();
-    for (index, (table, map)) in settings.iter().zip(&maps).enumerate() {
+    for (index, (table, map)) in tables.iter().zip(&maps).enumerate() {
         let Some(map) = map else { continue };
         let mut zone = table.get_ref().template(ZoneId(index), map);
-        for object in &map.objects {
-            problems.keep(
-                linker.place(object, &mut zone).map_err(|message| map.problem(object, message)),
-            );
-        }
-        if !map.objects.iter().any(|object| object.is("spawn"))
+        is_whole &= linker.place_all(map, &mut zone, problems) && map.is_whole;
+        if map.is_whole
+            && !map.objects.iter().any(|object| object.is(Meaning::Spawn))
             && !zone.terrain.is_open(zone.spawn.bounds.centre())
         {
-            problems.add(file.problem(
-                table.span(),
-                "the map's centre is a wall, so it needs an object of the class `spawn`",
-            ));
+            let message = "the map's centre is a wall, so it needs a spawn: \
+                draw one, or say in `[legend]` what it is called";
+            problems.add(file.problem(table.span(), message));
+            is_whole = false;
         }
         zones.push(Arc::new(zone));
     }
-    problems.or(zones)
+    (is_whole && zones.len() == tables.len()).then_some(zones)
 }
 
-/// A field is a map with no tiles, whose objects come from `world.toml`.
+fn load_maps(
+    reader: &Reader,
+    file: &TomlFile,
+    settings: &Settings,
+    problems: &mut Problems,
+) -> Vec<Option<Map>> {
+    let load = |table| {
+        let mut found = Problems::default();
+        (load_map(reader, file, table, &settings.legend, &mut found), found)
+    };
+    let loaded: Vec<_> = settings.zone.par_iter().map(load).collect();
+    let is_doubtful = problems.may_hide("legend") || problems.may_hide("object");
+    let keep = |(map, found): (Option<Map>, _)| {
+        problems.add(found);
+        map.map(|map| Map { is_whole: map.is_whole && !is_doubtful, ..map })
+    };
+    loaded.into_iter().map(keep).collect()
+}
+
+/// A field is a map with no tiles.
 fn load_map(
     reader: &Reader,
     file: &TomlFile,
     table: &Spanned<ZoneSettings>,
-) -> Result<Map, Problems> {
+    legend: &Legend,
+    problems: &mut Problems,
+) -> Option<Map> {
     let zone = table.get_ref();
-    let Some(map) = &zone.map else {
-        let object = |object: &Spanned<ObjectSettings>| {
-            object.get_ref().to_map_object(file.line_of(object.span()))
-        };
-        let terrain = Terrain::field(zone.size.unwrap_or_default().into());
-        return Ok(Map {
-            path: file.path.clone(),
-            terrain,
-            scenery: None,
-            objects: zone.object.iter().map(object).collect(),
-        });
+    let typed = zone.objects(file, problems);
+    let is_whole = problems.is_empty();
+    let mut map = match &zone.map {
+        Some(name) => {
+            let path = reader.beside(&file.path, &name.to_string_lossy());
+            if !reader.exists(&path) {
+                problems.add(file.problem(table.span(), no_such_map(&path)));
+                return None;
+            }
+            Map::load(reader, &path, &zone.legend.clone().or(legend.clone()), problems)?
+        }
+        None => {
+            let terrain = Terrain::field(zone.field_size()?.into());
+            Map { terrain, objects: Vec::new(), scenery: None, is_whole }
+        }
     };
-    // A path typed on Windows should load anywhere.
-    let path = file.path.with_file_name("").join(map.to_string_lossy().replace('\\', "/"));
-    if !reader.files.exists(&path) {
-        return Err(
-            file.problem(table.span(), format!("the map {} does not exist", path.display()))
-        );
-    }
-    Map::load(reader, &path)
+    map.is_whole &= is_whole;
+    map.objects.extend(typed);
+    Some(map)
 }
 
-impl ObjectSettings {
-    fn to_map_object(&self, line: usize) -> MapObject {
-        let text =
-            |value: &toml::Value| value.as_str().map_or_else(|| value.to_string(), String::from);
-        MapObject {
-            name: self.name.clone(),
-            class: self.class.clone(),
-            shape: Shape::new(Rect::centred(self.at.into(), self.size.into()).corners()),
-            properties: self
-                .properties
-                .iter()
-                .map(|(key, value)| (key.clone(), text(value)))
-                .collect(),
-            line: Some(line),
-            is_typed: true,
-        }
+fn no_such_map(path: &Path) -> String {
+    let path = path.to_string_lossy();
+    if path.contains(char::is_control) {
+        // Such as the `\t` in "maps\town.tmx".
+        "`map`: in double quotes a `\\` starts an escape; write `/` in a path".into()
+    } else {
+        format!("the map {path} does not exist")
     }
 }
 
@@ -274,35 +227,6 @@ impl ZoneSettings {
             fixtures: Vec::new(),
             spawners: Vec::new(),
             places: BTreeMap::new(),
-        }
-    }
-
-    fn check(&self, earlier: &[Spanned<Self>]) -> Result<(), String> {
-        let earlier = || earlier.iter().map(Spanned::get_ref);
-        let is_name_char = |c: char| c.is_alphanumeric() || c == '_' || c == '-';
-        if !(1..=MAX_NAME_BYTES).contains(&self.name.len()) || !self.name.chars().all(is_name_char)
-        {
-            return Err(format!(
-                "a zone needs a `name` of 1 to {MAX_NAME_BYTES} letters, digits, `_` and `-`"
-            ));
-        }
-        if earlier().any(|other| other.name == self.name) {
-            return Err(format!("there are two zones named `{}`", self.name));
-        }
-        if let Some(address) = self.listen.filter(|address| address.port() != 0)
-            && earlier().any(|other| other.listen == self.listen)
-        {
-            return Err(format!("two zones listen on {address}"));
-        }
-        match (&self.map, self.size) {
-            (Some(_), Some(_)) | (None, None) => Err("a zone needs either `map` or `size`".into()),
-            (Some(_), _) if !self.object.is_empty() => {
-                Err("[[zone.object]] is for fields; draw the object on the map".into())
-            }
-            (_, Some(size)) if !size.iter().all(|side| (1.0..=MAX_FIELD_SIDE).contains(side)) => {
-                Err(format!("each side of `size` must be from 1 to {MAX_FIELD_SIDE}"))
-            }
-            _ => Ok(()),
         }
     }
 }

@@ -20,4 +20,8 @@ mod trade;
 mod transfers;
 mod transports;
 mod views;
+mod world_checks;
 mod world_files;
+mod world_limits;
+mod world_maps;
+mod world_mistakes;

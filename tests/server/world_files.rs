@@ -1,27 +1,7 @@
-use serde_json::{Value, json};
+use serde_json::json;
 
 use crate::harness::*;
-
-async fn check(name: &str, bytes: impl AsRef<[u8]>) -> (i32, Value) {
-    let folder = tempfile::TempDir::new().unwrap();
-    let path = folder.path().join(name);
-    std::fs::write(&path, bytes).unwrap();
-    run_json(&["check", path.to_str().unwrap()]).await
-}
-
-#[track_caller]
-fn assert_error(report: &(i32, Value), file: &str, line: u64, words: &str) {
-    let names_it = |error: &Value| {
-        error["file"].as_str().unwrap().ends_with(file)
-            && error["line"] == line
-            && error["message"].as_str().unwrap().contains(words)
-    };
-    assert!(
-        report.0 == 1 && report.1["errors"].as_array().unwrap().iter().any(names_it),
-        "{}",
-        report.1
-    );
-}
+use crate::world_checks::*;
 
 #[tokio::test]
 async fn mistakes_in_world_toml_name_their_line_and_cause() {
@@ -66,7 +46,7 @@ async fn mistakes_in_several_files_are_reported_in_one_run() {
 }
 
 #[tokio::test]
-async fn an_item_table_reads_the_same_however_it_was_saved() {
+async fn w3_an_item_table_reads_the_same_however_it_was_saved() {
     let clean = "template_id,name,max_stack,usable,effect_type,effect_value\n7,Crème,5,1,1,30\n";
     let expected = json!([{ "template_id": 7, "name": "Crème", "max_stack": 5, "usable": true, "effect_type": 1, "effect_value": 30 }]);
     let variants: [Vec<u8>; 6] = [
@@ -100,47 +80,6 @@ async fn an_item_table_reads_the_same_however_it_was_saved() {
         "items.csv",
         1,
         "`max_stack` is missing",
-    );
-}
-
-#[tokio::test]
-async fn one_place_drawn_in_different_ways_has_one_centre() {
-    let map = r#"<map version="1.10" orientation="orthogonal" width="20" height="10" tilewidth="16" tileheight="8">
-        <tileset firstgid="1" name="t" tilewidth="16" tileheight="8" tilecount="1" columns="1"/>
-        <objectgroup id="1">
-         <object id="1" class="spawn" x="80" y="32"><point/></object>
-         <object id="2" type="spawn" x="64" y="24" width="32" height="16"/>
-         <object id="3" type="spawn" x="64" y="24" width="32" height="16"><ellipse/></object>
-         <object id="4" type="spawn" x="64" y="40" width="32" height="16" gid="2147483649"/>
-         <object id="5" type="spawn" x="88" y="16" width="32" height="16" rotation="90"/>
-         <object id="6" type="spawn" x="80" y="32"><polygon points="-8,-8 8,-8 8,8 -8,8"/></object>
-        </objectgroup>
-        <group id="2" offsetx="30"><objectgroup id="3" offsety="2"><object id="7" type="spawn" x="50" y="30"/></objectgroup></group>
-        </map>"#;
-    let (_, report) = check("map.tmx", map).await;
-    assert_eq!((&report["width"], &report["height"]), (&json!(20), &json!(10)));
-    assert_eq!(
-        report["objects"],
-        json!(vec![json!({ "name": "", "class": "spawn", "x": 5.0, "y": 4.0 }); 7])
-    );
-
-    assert_error(
-        &check("map.tmx", map.replace("orthogonal", "isometric")).await,
-        "map.tmx",
-        1,
-        "isometric",
-    );
-    assert_error(
-        &check("map.tmx", map.replace("\"20\"", "\"2000000000\"")).await,
-        "map.tmx",
-        1,
-        "4096",
-    );
-    assert_error(
-        &check("map.tmx", map.replace("<ellipse/>", "<ellipse>")).await,
-        "map.tmx",
-        6,
-        "not valid XML",
     );
 }
 
@@ -181,17 +120,100 @@ async fn playtest_finishes_a_demo_quest_and_names_an_unknown_one() {
 }
 
 #[tokio::test]
-async fn a_wall_layer_reads_the_same_as_csv_base64_or_xml() {
-    for data in [
-        r#"<data encoding="csv">1,0,2147483649</data>"#,
-        r#"<data encoding="base64">AQAAAAAAAAABAACA</data>"#,
-        r#"<data><tile gid="1"/><tile/><tile gid="2147483649"/></data>"#,
-    ] {
-        let map = format!(
-            r#"<map version="1.0" orientation="orthogonal" width="3" height="1" tilewidth="8" tileheight="8">
-            <tileset firstgid="1" name="t" tilewidth="8" tileheight="8" tilecount="1" columns="1"/>
-            <layer name="Walls" width="3" height="1">{data}</layer></map>"#
-        );
-        assert_eq!(check("map.tmx", map).await.1["walls"], 2, "{data}");
+async fn w3_a_table_names_the_line_that_its_editor_shows() {
+    let header =
+        "Items\r\n\r\ntemplate_id;name;max_stack;usable;effect_type;effect_value;notes\r\n";
+    let good = format!("{header}1;A;9,9E+01;0;0;1\u{a0}400;\"two\r\nlines\"\r\n\r\n");
+    let (_, report) = check("items.csv", &good).await;
+    assert_eq!([&report["items"][0]["max_stack"], &report["items"][0]["effect_value"]], [99, 1400]);
+    let bad = format!("{good}2;B;1,400;maybe;0;0\r\n#REF!;C;1;0;0;0\r\n4;D;1;0;0;0;a;b\r\n");
+    let errors = [
+        ("items.csv", 7, "may mean 1.4 or 1400"),
+        ("items.csv", 7, "`maybe`"),
+        ("items.csv", 8, "`#REF!`"),
+        ("items.csv", 9, "more cells than columns"),
+    ];
+    assert_errors(&check("items.csv", bad).await, &errors);
+    let swallowing = format!("{good}2;B;1;0;0;0;\"oops\r\n3;C;1;0;0;0\r\n");
+    assert_errors(&check("items.csv", swallowing).await, &[("items.csv", 7, "never closed")]);
+    assert_errors(
+        &check("items.csv", b"PK\x03\x04\0").await,
+        &[("items.csv", 0, "save it as CSV")],
+    );
+}
+
+#[tokio::test]
+async fn w3_a_whole_world_reads_the_same_after_a_trip_through_windows() {
+    let saves: [fn(&str) -> Vec<u8>; 4] = [
+        |text| text.into(),
+        |text| format!("\u{feff}{}\x1a", text.replace('\n', "\r\n")).into(),
+        |text| {
+            format!("\u{feff}{}", text.replace('\n', "\r\n"))
+                .encode_utf16()
+                .flat_map(u16::to_le_bytes)
+                .collect()
+        },
+        |text| text.replace('\n', "\r").chars().map(|letter| letter as u8).collect(),
+    ];
+    let world = "[[zone]]\nname = 'café'\nmap = 'maps\\cafe.tmx'\n";
+    let items = "template_id,name,max_stack,usable,effect_type,effect_value\n7,Crème,5,1,1,30\n";
+    let (cafe, quest) = (map(3, 3, ""), "enter café\nthen collect 1 Crème\n");
+    let mut reports = Vec::new();
+    for save in saves {
+        let files = |quest: &str| {
+            [
+                ("world.toml", world),
+                ("Maps/Cafe.TMX", &cafe),
+                ("Items.csv", items),
+                ("Quests/a.XMQ", quest),
+                ("npcs.toml", "[npc.'Zoë']\n"),
+            ]
+            .map(|(name, text)| (name, save(text)))
+        };
+        reports.push(check_files(&files(quest)).await);
+        let report = check_files(&files(&format!("{quest}\nthen enter cafe"))).await;
+        assert_errors(&report, &[("a.XMQ", 4, "did you mean `café`")]);
     }
+    assert_eq!((&reports[0].1["npcs"], &reports[0].1["quests"]), (&json!(["Zoë"]), &json!(["a"])));
+    assert!(reports.iter().all(|report| *report == reports[0]), "{reports:?}");
+}
+
+#[tokio::test]
+async fn w3_what_windows_tools_do_to_toml_is_named() {
+    for (more, line, words) in [
+        (r#"map = "maps\caves.tmx""#, 3, "write `/`"),
+        (r#"map = "maps\town.tmx""#, 1, "write `/`"),
+        ("map = “town.tmx”", 3, "curly quotes"),
+        ("size\u{a0}= [1, 1]", 3, "no-break space"),
+    ] {
+        let report = check("world.toml", format!("[[zone]]\nname = 'a'\n{more}")).await;
+        assert_errors(&report, &[("world.toml", line, words)]);
+    }
+    let world = "[[zone]]\nname = 'a'\nsize = [1, 1]";
+    let report =
+        check_files(&[("world.toml", world), ("loot.toml.txt", ""), ("quests/a.xmq.txt", "")])
+            .await;
+    assert_errors(&report, &[("loot.toml.txt", 0, "rename"), ("a.xmq.txt", 0, "rename")]);
+}
+
+#[tokio::test]
+async fn init_writes_the_schema_that_its_world_points_to() {
+    let folder = tempfile::TempDir::new().unwrap();
+    assert_eq!(run(&["init", folder.path().to_str().unwrap()]).await.0, 0);
+    let read = |name: &str| std::fs::read_to_string(folder.path().join(name)).unwrap();
+    let world = read("world.toml");
+    let name = world.lines().next().unwrap().strip_prefix("#:schema ").unwrap();
+    assert_eq!(run(&["schema"]).await, (0, read(name)));
+}
+
+#[tokio::test]
+async fn each_shell_gets_completions() {
+    for shell in ["bash", "zsh", "fish", "powershell"] {
+        let (status, script) = run(&["completions", shell]).await;
+        assert!(
+            status == 0 && script.contains("playtest") && script.contains("database"),
+            "{shell}"
+        );
+    }
+    assert_eq!(run(&["completions", "none"]).await.0, 2);
 }

@@ -1,5 +1,6 @@
 //! The stock commands: how each is written, and what it means.
 
+use super::syntax::Mistake;
 use crate::base::{TemplateId, Vec2};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -76,6 +77,10 @@ pub(crate) struct Argument {
 }
 
 impl Argument {
+    pub(super) fn mistake(&self, message: String) -> Mistake {
+        Mistake { line: self.line, column: self.column, message }
+    }
+
     fn count(&self) -> u32 {
         self.number as u32
     }

@@ -1,13 +1,13 @@
-//! Checks quests against the world: unknown names, and places that no player can get to.
+//! Checks quests against the world: steps that no player can finish.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::syntax::Mistake;
-use super::{Argument, Command, Goal, Quest, Source};
+use super::{Argument, Command, Goal, Names, Quest, Source};
 use crate::base::{Vec2, ZoneId};
 use crate::content::problem::unknown;
-use crate::content::{Bestiary, Combat, Economy, Problems, Spawned, ZoneTemplate};
+use crate::content::{Bestiary, Catalog, Combat, Problems, Spawned, ZoneTemplate};
 
 /// Bounds what one step can add to a zone.
 const MAX_SPAWNED: u32 = 100;
@@ -15,11 +15,10 @@ const MAX_SPAWNED: u32 = 100;
 pub(in crate::content) struct Surroundings<'a> {
     pub(in crate::content) zones: &'a [Arc<ZoneTemplate>],
     pub(in crate::content) start_zone: ZoneId,
-    pub(in crate::content) economy: &'a Economy,
+    pub(in crate::content) catalog: Option<&'a Catalog>,
     pub(in crate::content) combat: &'a Combat,
     pub(in crate::content) bestiary: &'a Bestiary,
-    /// Also of the quests that failed to load.
-    pub(in crate::content) quest_names: &'a [String],
+    pub(in crate::content) names: &'a Names<'a>,
 }
 
 struct Checker<'a> {
@@ -28,30 +27,23 @@ struct Checker<'a> {
     arrivals: BTreeMap<ZoneId, Vec<Vec2>>,
 }
 
-pub(in crate::content) fn check_all(
+pub(in crate::content) fn check_steps(
     quests: &BTreeMap<String, Arc<Quest>>,
     world: &Surroundings<'_>,
-) -> Problems {
-    let mut problems = Problems::default();
+    problems: &mut Problems,
+) {
     if quests.is_empty() {
-        return problems;
+        return;
     }
     let checker = Checker { world, arrivals: arrivals(world) };
     for quest in quests.values() {
-        let sources = quest.headings.iter().chain(quest.steps.iter().map(|step| &step.source));
-        let names =
-            sources.flat_map(|source| &source.arguments).map(|argument| checker.name(argument));
-        let mut mistakes: Vec<_> = names.filter_map(Result::err).collect();
-        if mistakes.is_empty() {
-            let steps =
-                quest.steps.iter().map(|step| checker.step(quest, &step.command, &step.source));
-            let headings =
-                quest.headings.iter().map(|heading| checker.heading(quest, heading, quests));
-            mistakes.extend(headings.chain(steps).filter_map(Result::err));
-        }
-        mistakes.into_iter().for_each(|mistake| problems.add(quest.problem(mistake)));
+        let is_named_well = |source: &Source| world.names.has_all(source);
+        let givers = quest.headings.iter().filter(|it| it.name == "given_by" && is_named_well(it));
+        let givers = givers.flat_map(|it| &it.arguments).map(|npc| checker.npc_is_there(npc));
+        let steps = quest.steps.iter().filter(|step| is_named_well(&step.source));
+        let steps = steps.map(|step| checker.step(quest, &step.command, &step.source));
+        givers.chain(steps).filter_map(Result::err).for_each(|it| problems.add(quest.problem(it)));
     }
-    problems
 }
 
 fn arrivals(world: &Surroundings<'_>) -> BTreeMap<ZoneId, Vec<Vec2>> {
@@ -72,71 +64,17 @@ fn arrivals(world: &Surroundings<'_>) -> BTreeMap<ZoneId, Vec<Vec2>> {
     arrivals
 }
 
-fn at(argument: &Argument, message: String) -> Mistake {
-    Mistake { line: argument.line, column: argument.column, message }
-}
-
 impl Checker<'_> {
-    fn name(&self, argument: &Argument) -> Result<(), Mistake> {
-        let world = self.world;
-        let (kind, names): (_, Vec<&String>) = match argument.kind.as_str() {
-            "ZONE" => ("zone", world.zones.iter().map(|zone| &zone.name).collect()),
-            "NPC" => ("NPC", world.bestiary.npc.keys().collect()),
-            "RECIPE" => ("recipe", world.economy.recipes.keys().collect()),
-            "SPELL" => ("spell", world.combat.spell.keys().collect()),
-            "SKILL" => ("skill", world.combat.skill.keys().collect()),
-            "QUEST" => ("quest", world.quest_names.iter().collect()),
-            _ => return Ok(()),
-        };
-        if names.contains(&&argument.text) {
-            return Ok(());
-        }
-        Err(at(argument, unknown(kind, &argument.text, names.into_iter().map(String::as_str))))
-    }
-
-    fn heading(
-        &self,
-        quest: &Quest,
-        heading: &Source,
-        quests: &BTreeMap<String, Arc<Quest>>,
-    ) -> Result<(), Mistake> {
-        match (heading.name.as_str(), heading.arguments.first()) {
-            ("given_by", Some(npc)) => self.npc_is_there(npc),
-            ("after", Some(other)) => {
-                let (mut unexplored, mut seen) = (vec![&other.text], BTreeSet::new());
-                while let Some(name) = unexplored.pop() {
-                    unexplored.extend(
-                        quests
-                            .get(name)
-                            .filter(|_| seen.insert(name))
-                            .into_iter()
-                            .flat_map(|quest| &quest.after),
-                    );
-                }
-                let circle = || {
-                    at(
-                        other,
-                        format!(
-                            "`{}` in turn waits for this quest, so neither can start",
-                            other.text
-                        ),
-                    )
-                };
-                if seen.contains(&quest.name) { Err(circle()) } else { Ok(()) }
-            }
-            _ => Ok(()),
-        }
-    }
-
     fn step(&self, quest: &Quest, command: &Command, source: &Source) -> Result<(), Mistake> {
         let (Some(first), Some(last)) = (source.arguments.first(), source.arguments.last()) else {
             return Ok(());
         };
         let spawns = |name: &String| {
-            quest
-                .steps
-                .iter()
-                .any(|step| matches!(&step.command, Command::Spawn { npc, .. } if npc == name))
+            // A step with a mistake in it may have been meant to.
+            let may_be = |npc: &String| npc == name || !self.world.bestiary.npc.contains_key(npc);
+            let mut commands = quest.steps.iter().map(|step| &step.command);
+            !quest.is_whole
+                || commands.any(|it| matches!(it, Command::Spawn { npc, .. } if may_be(npc)))
         };
         let is_summoned = |name: &String| {
             self.world
@@ -148,32 +86,38 @@ impl Checker<'_> {
         };
         match command {
             Command::Spawn { count, .. } if *count > MAX_SPAWNED => {
-                Err(at(first, format!("a step spawns at most {MAX_SPAWNED}")))
+                Err(first.mistake(format!("a step spawns at most {MAX_SPAWNED}")))
             }
             Command::Spawn { .. } | Command::Goal(Goal::Enter(_)) => self.zone(last).map(drop),
             Command::Goal(Goal::Reach { point, .. }) => self.point(self.zone(last)?, *point, first),
             Command::Goal(Goal::Visit { place, .. }) => {
                 let zone = self.zone(last)?;
-                let missing =
-                    || at(first, unknown("place", place, zone.places.keys().map(String::as_str)));
+                let missing = || {
+                    first.mistake(unknown("place", place, zone.places.keys().map(String::as_str)))
+                };
                 self.point(zone, *zone.places.get(place).ok_or_else(missing)?, first)
             }
             Command::Goal(Goal::Kill(_, npc)) if !self.world.bestiary.npc[npc].hostile => {
-                Err(at(last, format!("`{npc}` is not hostile, so nobody can kill it")))
+                Err(last.mistake(format!("`{npc}` is not hostile, so nobody can kill it")))
             }
             Command::Goal(Goal::TalkTo(npc) | Goal::Kill(_, npc))
                 if !spawns(npc) && !is_summoned(npc) =>
             {
                 self.npc_is_there(last)
             }
-            Command::Goal(Goal::Gather(_, item)) => {
+            Command::Goal(Goal::Gather(_, item)) if self.knows_every_yield() => {
                 let gives_it = |spawned: &Spawned| matches!(spawned, Spawned::Node(_, node) if node.template.get_ref() == item);
                 self.is_spawned(gives_it).then_some(()).ok_or_else(|| {
-                    at(last, format!("no node that a player can reach gives `{}`", last.text))
+                    last.mistake(format!("no node that a player can reach gives `{}`", last.text))
                 })
             }
             _ => Ok(()),
         }
+    }
+
+    fn knows_every_yield(&self) -> bool {
+        let mut yields = self.world.bestiary.node.values().map(|node| *node.template.get_ref());
+        self.world.catalog.is_some_and(|catalog| yields.all(|item| catalog.get(item).is_some()))
     }
 
     fn zone(&self, name: &Argument) -> Result<&ZoneTemplate, Mistake> {
@@ -183,13 +127,10 @@ impl Checker<'_> {
             .iter()
             .find(|zone| zone.name == name.text && self.arrivals.contains_key(&zone.id));
         zone.map(|zone| &**zone).ok_or_else(|| {
-            at(
-                name,
-                format!(
-                    "`{}` is unreachable: no portals lead there from the start zone",
-                    name.text
-                ),
-            )
+            name.mistake(format!(
+                "`{}` is unreachable: no portals lead there from the start zone",
+                name.text
+            ))
         })
     }
 
@@ -200,10 +141,10 @@ impl Checker<'_> {
             () if !zone.terrain.is_open(point) => "it is in a wall",
             () => "walls cut it off",
         };
-        Err(at(
-            argument,
-            format!("{}, {} in `{}` is unreachable: {cause}", point.x, point.y, zone.name),
-        ))
+        Err(argument.mistake(format!(
+            "{}, {} in `{}` is unreachable: {cause}",
+            point.x, point.y, zone.name
+        )))
     }
 
     fn can_reach(&self, zone: &ZoneTemplate, point: Vec2) -> bool {
@@ -226,13 +167,10 @@ impl Checker<'_> {
         let is_there =
             self.is_spawned(|spawned| matches!(spawned, Spawned::Npc(name) if *name == npc.text));
         is_there.then_some(()).ok_or_else(|| {
-            at(
-                npc,
-                format!(
-                    "`{}` is unreachable: it spawns nowhere that a player can get to",
-                    npc.text
-                ),
-            )
+            npc.mistake(format!(
+                "`{}` is unreachable: it spawns nowhere that a player can get to",
+                npc.text
+            ))
         })
     }
 }

@@ -2,12 +2,16 @@
 
 mod commands;
 mod link;
+mod names;
 mod syntax;
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 pub(crate) use commands::{Argument, Command, Form, Goal, Payment};
-pub(super) use link::{Surroundings, check_all};
+pub(super) use link::{Surroundings, check_steps};
+pub(super) use names::{Names, check_names};
 
 use super::{Catalog, Problems, Reader, Vocabulary};
 use commands::{Parsed, STOCK};
@@ -26,6 +30,8 @@ pub(crate) struct Quest {
     pub(crate) steps: Vec<Step>,
     pub(crate) path: PathBuf,
     headings: Vec<Source>,
+    /// False if a mistake left one of its commands out.
+    is_whole: bool,
 }
 
 pub(crate) struct Step {
@@ -43,14 +49,29 @@ pub(crate) struct Source {
 }
 
 impl Quest {
+    /// The world's quests, and the names of those and of any that could not be read.
+    pub(super) fn load_all(
+        reader: &Reader,
+        catalog: Option<&Catalog>,
+        vocabulary: &Vocabulary,
+        problems: &mut Problems,
+    ) -> (BTreeMap<String, Arc<Self>>, Vec<String>) {
+        let paths = reader.all_in("quests", ".xmq", problems);
+        let quests =
+            paths.iter().filter_map(|path| Self::load(reader, path, catalog, vocabulary, problems));
+        let quests = quests.map(|quest| (quest.name.clone(), Arc::new(quest))).collect();
+        (quests, paths.iter().map(|path| name_of(path)).collect())
+    }
+
     /// With no `catalog`, the names of items go unchecked, as all other names do here.
     pub(crate) fn load(
         reader: &Reader,
         path: &Path,
         catalog: Option<&Catalog>,
         vocabulary: &Vocabulary,
-    ) -> Result<Self, Problems> {
-        let name = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+        problems: &mut Problems,
+    ) -> Option<Self> {
+        let name = name_of(path);
         let mut quest = Self {
             title: name.clone(),
             name,
@@ -60,15 +81,19 @@ impl Quest {
             steps: Vec::new(),
             path: path.to_owned(),
             headings: Vec::new(),
+            is_whole: true,
         };
         let custom = vocabulary.quest_commands.iter().map(|pattern| Form::custom(pattern));
         let forms: Vec<_> = STOCK.iter().copied().chain(custom).collect();
-        let mut problems = Problems::default();
-        for clause in syntax::clauses(&reader.read(path)?) {
+        for clause in syntax::clauses(&problems.keep(reader.read(path))?) {
             let parsed = clause.and_then(|words| syntax::parse(&words, &forms, catalog));
             let Some((parsed, source)) =
                 problems.keep(parsed.map_err(|mistake| quest.problem(mistake)))
             else {
+                quest.is_whole = false;
+                if problems.is_full() {
+                    break;
+                }
                 continue;
             };
             match parsed {
@@ -83,11 +108,10 @@ impl Quest {
             }
             quest.headings.push(source);
         }
-        let quest = problems.or(quest)?;
-        if quest.steps.is_empty() {
-            return Err(Problems::one(path, Some(1), "the quest has no steps"));
+        if quest.is_whole && quest.steps.is_empty() {
+            problems.add(Problems::one(path, Some(1), "the quest has no steps"));
         }
-        Ok(quest)
+        Some(quest)
     }
 
     /// Whether one of its steps starts the quest `other`.
@@ -108,4 +132,8 @@ impl Quest {
     fn problem(&self, mistake: syntax::Mistake) -> Problems {
         Problems::at_word(&self.path, mistake.line, mistake.column, mistake.message)
     }
+}
+
+fn name_of(path: &Path) -> String {
+    path.file_stem().unwrap_or_default().to_string_lossy().into_owned()
 }

@@ -1,0 +1,8 @@
+//! `zoneline schema`: the JSON Schema of `world.toml`.
+
+use super::Report;
+use crate::content::world_schema;
+
+pub(super) fn run() -> Report {
+    Report::plain(format!("{:#}", world_schema()))
+}

@@ -1,0 +1,122 @@
+//! World files that would take all memory or all day are refused.
+
+use std::process::Stdio;
+use std::time::Duration;
+
+use base64::Engine;
+
+use crate::world_checks::*;
+
+/// Checks the first of `files` in a process that has 256 MiB to write to.
+async fn check_capped(files: &[(&str, String)]) -> Report {
+    let folder = folder_of(files);
+    let mut command = tokio::process::Command::new("sh");
+    command.args(["-c", r#"ulimit -d 262144 && exec "$0" check "$1" --json"#]);
+    command.arg(env!("CARGO_BIN_EXE_zoneline")).arg(folder.path().join(files[0].0));
+    let output =
+        command.env("RAYON_NUM_THREADS", "2").stderr(Stdio::inherit()).kill_on_drop(true).output();
+    let output = tokio::time::timeout(Duration::from_secs(30), output).await.unwrap().unwrap();
+    (output.status.code().unwrap(), serde_json::from_slice(&output.stdout).unwrap())
+}
+
+#[tokio::test]
+async fn hostile_maps_are_refused_under_a_memory_cap() {
+    // Frames of zstd may follow each other, so this inflates to 4 GiB.
+    let bomb = zstd::encode_all(&*vec![0; 4 << 20], 0).unwrap().repeat(1024);
+    let bomb = base64::engine::general_purpose::STANDARD.encode(bomb);
+    let bomb = format!("<layer><data encoding='base64' compression='zstd'>{bomb}</data></layer>");
+    let chunk = |x: i32| {
+        format!(
+            "<layer><data encoding='csv'><chunk x='{x}' y='{x}' width='1' height='1'>1</chunk></data></layer>"
+        )
+    };
+    let entity = |n| format!("<!ENTITY e{} '{}'>", n + 1, format!("&e{n};").repeat(10));
+    let entities: String = (0..9).map(entity).collect();
+    let wall = "<object type='wall' x='0'><polyline points='0,0 99999,0 0,0 99999,0'/></object>";
+    for (text, line, words) in [
+        (map(4, 4, &bomb), 2, "needs 16 tiles, and there are more"),
+        (map(4, 4, &format!("<layer>{}</layer>", packed("zlib", &[0; 100_000]))), 2, "more"),
+        (map(100_000, 100_000, ""), 1, "a side may have 1 to 4096"),
+        (map(4, 4, "<layer width='99999999' height='99'><data>1</data></layer>"), 2, "4096"),
+        (map(4, 4, &(chunk(i32::MIN) + &chunk(i32::MAX))), 1, "4096"),
+        (map(4, 4, &chunk(4000).repeat(1000)), 1, "limits.map_tiles"),
+        (
+            format!("<!DOCTYPE map [<!ENTITY e0 'x'>{entities}]>{}", map(4, 4, "&e9;")),
+            1,
+            "entities",
+        ),
+        (map(4, 4, &("<group>".repeat(100_000) + &"</group>".repeat(100_000))), 2, "nested"),
+        (map(4, 4, &"<a/>".repeat(5_000_000)), 1, "XML nodes"),
+        (
+            map(4, 4, &format!("<objectgroup>{}</objectgroup>", wall.repeat(1000))),
+            1,
+            "wall objects",
+        ),
+    ] {
+        assert_errors(&check_capped(&[("a.tmx", text)]).await, &[("a.tmx", line, words)]);
+    }
+}
+
+#[tokio::test]
+async fn templates_and_tilesets_neither_loop_nor_multiply() {
+    let objects =
+        format!("<objectgroup>{}</objectgroup>", "<object template='a.tx'/>".repeat(5000));
+    let large = format!("<template><object name='{}'/></template>", "x".repeat(1 << 20));
+    for (other, text, file, line, words) in [
+        (
+            "a.tx",
+            "<template><object template='a.tx'/></template>",
+            "a.tx",
+            1,
+            "itself use a template",
+        ),
+        (
+            "a.tx",
+            "<template><tileset firstgid='1' source='a.tx'/><object/></template>",
+            "a.tx",
+            1,
+            "<tileset>",
+        ),
+        ("a.tx", &large, "a.tmx", 2, "limits.map_file_bytes"),
+        ("a.tx/file", "", "a.tmx", 2, "not a regular file"),
+    ] {
+        let files = [("a.tmx", map(4, 4, &objects)), (other, text.into())];
+        assert_errors(&check_capped(&files).await, &[(file, line, words)]);
+    }
+    let files = [
+        ("a.tmx", map(4, 4, "<tileset firstgid='1' source='a.tsx'/>")),
+        ("a.tsx", "<tileset source='a.tsx'/>".into()),
+    ];
+    assert_errors(&check_capped(&files).await, &[("a.tsx", 1, "cannot name another")]);
+}
+
+#[tokio::test]
+async fn hostile_text_files_are_refused_under_a_memory_cap() {
+    let deep = format!("a = {}", "[".repeat(100_000));
+    assert_error(&check_capped(&[("world.toml", deep)]).await, "world.toml", 1, "`a`");
+    let large = [("a.xmq", "#".repeat(9 << 20))];
+    assert_errors(&check_capped(&large).await, &[("a.xmq", 0, "limits.world_file_bytes")]);
+    let (_, report) = check_capped(&[("a.xmq", "no then ".repeat(100_000))]).await;
+    assert_eq!(report["errors"].as_array().unwrap().len(), 1000);
+}
+
+#[tokio::test]
+async fn a_world_sets_its_own_limits() {
+    let layer = format!("<layer>{}</layer>", packed("gzip", &[1; 100]));
+    let (map, padding) = (map(10, 10, &layer.repeat(2)) + &" ".repeat(2000), "#".repeat(2000));
+    for (limit, error) in [
+        ("map_tiles = 200", None),
+        ("map_tiles = 199", Some(("a.tmx", 4, "over 199 tiles"))),
+        ("map_file_bytes = 2000", Some(("a.tmx", 0, "over 2000 bytes"))),
+        ("world_file_bytes = 2000", None),
+        ("world_file_bytes = 1999", Some(("loot.toml", 0, "over 1999 bytes"))),
+    ] {
+        let world = format!("zone = [{{ name = 'a', map = 'a.tmx' }}]\nlimits.{limit}");
+        let report =
+            check_files(&[("world.toml", &world), ("a.tmx", &map), ("loot.toml", &padding)]).await;
+        match error {
+            Some(error) => assert_errors(&report, &[error]),
+            None => assert_eq!(report.0, 0, "{}", report.1),
+        }
+    }
+}
