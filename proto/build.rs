@@ -131,11 +131,13 @@ fn message_enum(messages: &BTreeMap<u16, Framed>, from_client: bool) -> Result<S
     } else {
         ("ServerMessage", "/// Any message from the server.\n#[non_exhaustive]")
     };
-    let (mut variants, mut arms) = (String::new(), String::new());
+    let [mut variants, mut arms, mut opcodes, mut bodies] = [const { String::new() }; 4];
     for (opcode, message) in messages.iter().filter(|(_, m)| m.from_client == from_client) {
         let (variant, rust_name) = (message.variant(), &message.rust_name);
         writeln!(variants, "{variant}({rust_name}),")?;
         writeln!(arms, "{opcode} => Self::{variant}(prost::Message::decode(body)?),")?;
+        writeln!(opcodes, "Self::{variant}(_) => {opcode},")?;
+        writeln!(bodies, "Self::{variant}(message) => prost::Message::encode_to_vec(message),")?;
     }
     Ok(format!(
         "{attributes}
@@ -145,6 +147,16 @@ fn message_enum(messages: &BTreeMap<u16, Framed>, from_client: bool) -> Result<S
             /// Decodes a frame's body. An unknown opcode gives `None`.
             pub fn decode(opcode: u16, body: &[u8]) -> Result<Option<Self>, prost::DecodeError> {{
                 Ok(Some(match opcode {{ {arms} _ => return Ok(None) }}))
+            }}
+
+            /// Names the message in a frame's header.
+            pub fn opcode(&self) -> u16 {{
+                match self {{ {opcodes} }}
+            }}
+
+            /// The body of its frame.
+            pub fn encode_to_vec(&self) -> Vec<u8> {{
+                match self {{ {bodies} }}
             }}
         }}"
     ))

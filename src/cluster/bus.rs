@@ -91,6 +91,11 @@ impl Bus {
         self.client.connection_state() == State::Connected
     }
 
+    /// Whether NATS is itself a cluster.
+    pub(super) fn is_replicated(&self) -> bool {
+        self.client.server_info().cluster.is_some()
+    }
+
     /// Asks one node. A node that is silent, or out of reach, gives `Busy`.
     pub(crate) async fn call<R: DeserializeOwned>(
         &self,

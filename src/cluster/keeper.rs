@@ -265,7 +265,8 @@ impl Keeper {
         let (cluster, content) = (self.cluster.clone(), self.cluster.services.content());
         let mut others: Vec<_> =
             cluster.nodes().iter().filter(|node| node.id != cluster.id).cloned().collect();
-        let (homes, mut load) = (lock(&cluster.homes).clone(), self.describe().load());
+        let mut load = self.describe().load();
+        let homes = lock(&cluster.homes).clone();
         let running = cluster.services.layers.all();
         for (zone, is_placed) in homes.into_iter().rev() {
             let template =

@@ -23,7 +23,7 @@ use crate::zone::Group;
 const REQUEST_TIMEOUT: Duration = Duration::from_secs(1);
 /// Enough to outlive one NATS server. A lone server gets one.
 const REPLICAS: usize = 3;
-const SET_UP_TIMEOUT: Duration = Duration::from_secs(10);
+const SET_UP_TIMEOUT: Duration = Duration::from_secs(3);
 
 #[derive(Clone, Deserialize, Serialize)]
 pub(super) struct Deed {
@@ -49,7 +49,7 @@ impl Leases {
     pub(super) async fn open(bus: &Bus, settings: &ClusterSettings) -> anyhow::Result<Self> {
         let mut jetstream = jetstream::new(bus.client.clone());
         jetstream.set_timeout(REQUEST_TIMEOUT);
-        let replicas = if bus.client.server_info().cluster.is_some() { REPLICAS } else { 1 };
+        let replicas = if bus.is_replicated() { REPLICAS } else { 1 };
         let open = async |kind: &str, max_age| {
             let name = format!("{}_{kind}", settings.name);
             if let Ok(store) = jetstream.get_key_value(&name).await {

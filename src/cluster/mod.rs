@@ -35,6 +35,7 @@ use placement::KeptSeat;
 const SOCIETY: &str = "*";
 /// For a question that the other node answers from memory.
 const CALL_TIMEOUT: Duration = Duration::from_secs(1);
+const JETSTREAM_PATIENCE: Duration = Duration::from_secs(30);
 const REQUESTS_AT_ONCE: usize = 1024;
 const POLL_INTERVAL: Duration = Duration::from_millis(100);
 
@@ -98,7 +99,16 @@ impl Cluster {
         }
         let id = format!("{name}~{:08x}", rand::random::<u32>());
         let bus = Bus::connect(&membership.nats_urls, &id, settings, folder).await?;
-        let leases = Leases::open(&bus, settings).await?;
+        // NATS servers that have just started take a few seconds to elect a leader.
+        let ready_by = Instant::now() + JETSTREAM_PATIENCE;
+        let leases = loop {
+            match Leases::open(&bus, settings).await {
+                Err(_) if bus.is_replicated() && Instant::now() < ready_by => {
+                    sleep(POLL_INTERVAL).await
+                }
+                opened => break opened?,
+            }
+        };
         if leases.duration() != settings.lease() {
             let lease = leases.duration();
             tracing::warn!(

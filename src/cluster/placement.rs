@@ -49,13 +49,13 @@ impl Cluster {
         let has_further_layers = template.instanced || nodes.iter().any(|node| layers(node) > 0);
         if self.services.roster.party(player.id).is_some() && has_further_layers {
             for node in hosts.clone().chain(home) {
-                if let Ok(placement) = ask(node, Willing::ToJoinTheParty).await {
+                if let Ok(placement) = ask(node, Willing::JoinTheParty).await {
                     return Ok(placement);
                 }
             }
         }
         if !template.instanced {
-            match self.ask_home(zone, home, &nodes, |node| ask(node, Willing::ToJoinAnyone)).await {
+            match self.ask_home(zone, home, &nodes, |node| ask(node, Willing::JoinAnyone)).await {
                 Err(refusal) if refusal.code == ErrorCode::ZoneFull => {}
                 settled => return settled,
             }
@@ -65,7 +65,7 @@ impl Cluster {
                 || node.layers.iter().any(|layer| layer.zone == zone && layer.owner == owner)
         };
         for node in hosts.filter(has_own) {
-            if let Ok(placement) = ask(node, Willing::ToJoinAnyone).await {
+            if let Ok(placement) = ask(node, Willing::JoinAnyone).await {
                 return Ok(placement);
             }
         }
@@ -78,7 +78,7 @@ impl Cluster {
                     .any(|layer| layer.zone == zone && owner.is_some() && layer.owner == owner)
         };
         if let Some(node) = nodes.iter().find(has_instance) {
-            return ask(node, Willing::ToOpenALayer).await;
+            return ask(node, Willing::OpenALayer).await;
         }
 
         let running = nodes.iter().map(layers).sum::<usize>() + usize::from(!template.instanced);
@@ -95,7 +95,7 @@ impl Cluster {
                 self.leases().instance_node(zone, group, &node.id).await.unwrap_or_default();
             node = nodes.iter().find(|node| node.id == agreed && !node.is_draining).unwrap_or(node);
         }
-        ask(node, Willing::ToOpenALayer).await
+        ask(node, Willing::OpenALayer).await
     }
 
     pub(super) fn keep_seat(&self, Wish { zone, player, willing }: Wish) -> Result<(), Refusal> {

@@ -20,9 +20,9 @@ use crate::items::GroundItem;
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Deserialize, Serialize)]
 pub(crate) enum Willing {
     /// Only where the player's party is.
-    ToJoinTheParty,
-    ToJoinAnyone,
-    ToOpenALayer,
+    JoinTheParty,
+    JoinAnyone,
+    OpenALayer,
 }
 
 /// A zone's entry is locked while a seat is taken and while a layer closes, so no layer can close
@@ -121,7 +121,7 @@ impl Services {
         let is_missing = match is_at_home {
             true => !layers.iter().any(|handle| is_first(handle)),
             false => {
-                willing < Willing::ToOpenALayer && !layers.iter().any(|handle| handle.is_open())
+                willing < Willing::OpenALayer && !layers.iter().any(|handle| handle.is_open())
             }
         };
         if is_missing && !template.instanced {
@@ -135,7 +135,7 @@ impl Services {
             .filter(|handle| with_party.contains(&handle.layer))
             .map(|handle| handle.reserve(template.max_players + spare_seats));
         let others = open()
-            .filter(|handle| handle.owner == owner && willing >= Willing::ToJoinAnyone)
+            .filter(|handle| handle.owner == owner && willing >= Willing::JoinAnyone)
             .map(|handle| handle.reserve(template.max_players));
         let mut attempt = Err(ZoneHandle::full(zone));
         for next in joined.chain(others) {
@@ -147,7 +147,7 @@ impl Services {
         let has_own_instance = owner.is_some() && open().any(|handle| handle.owner == owner);
         let may_open = open().count() < template.max_layers as usize
             && template.max_players > 0
-            && willing == Willing::ToOpenALayer
+            && willing == Willing::OpenALayer
             && !is_draining
             && !has_own_instance;
         if attempt.is_err() && may_open && !self.layers.is_stopping() {

@@ -56,7 +56,7 @@ impl Services {
     ) -> Result<Placement, Refusal> {
         match self.peers() {
             Some(peers) => peers.place(zone, player).await,
-            None => self.reserve(&zone, player.id, Willing::ToOpenALayer).map(Placement::Here),
+            None => self.reserve(&zone, player.id, Willing::OpenALayer).map(Placement::Here),
         }
     }
 

@@ -1,15 +1,6 @@
 use tempfile::TempDir;
-use tokio::io::{AsyncReadExt, AsyncWriteExt};
 
 use crate::harness::*;
-
-async fn http(address: std::net::SocketAddr, request: &str) -> String {
-    let mut stream = tokio::net::TcpStream::connect(address).await.unwrap();
-    stream.write_all(format!("{request} HTTP/1.0\r\n\r\n").as_bytes()).await.unwrap();
-    let mut response = String::new();
-    stream.read_to_string(&mut response).await.unwrap();
-    response
-}
 
 #[tokio::test]
 async fn with_no_config_it_serves_the_demo_world_from_the_working_folder() {
@@ -126,4 +117,21 @@ async fn templates_follow_items_csv_but_never_strand_an_item(backend: Backend) {
     let ann = server.player("Ann").await;
     ann.operate(moving(&ann, 3, 9, 5)).await.unwrap();
     assert_eq!(item_at(&ann, 9).quantity, 5);
+}
+
+mod manual {
+    include!("first_client.rs");
+
+    #[tokio::test]
+    async fn its_first_rust_client_plays_the_demo_world() {
+        let example = format!("```rust\n{}```", include_str!("first_client.rs"));
+        assert!(include_str!("../../docs/rust-client.md").contains(&example), "the manual differs");
+        let _: fn() -> Result<(), Error> = main;
+        let folder = tempfile::TempDir::new().unwrap();
+        let mut command = super::zoneline(&[]);
+        command.current_dir(&folder);
+        let server = super::Process::start(command).await;
+        let news = play(&server.endpoints["game"].to_string()).await.unwrap();
+        assert_eq!(news, "In the forest, with 9 potions");
+    }
 }

@@ -8,7 +8,7 @@ use diesel::connection::SimpleConnection;
 use diesel::prelude::*;
 use serde_json::Value;
 use tempfile::TempDir;
-use tokio::io::{AsyncBufReadExt, BufReader};
+use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
 use tokio::process::{Child, Command};
 pub(crate) use zoneline_client::proto::*;
 pub(crate) use zoneline_client::{Client, Error};
@@ -61,7 +61,8 @@ impl Process {
         let (mut endpoints, log) =
             (std::collections::BTreeMap::new(), Arc::<Mutex<Vec<_>>>::default());
         let pin = loop {
-            let line = lines.next_line().await.unwrap().expect("the server did not start");
+            let line = tokio::time::timeout(PATIENCE, lines.next_line()).await.expect("the server hangs");
+let line = line.unwrap().expect("the server did not start");
             let entry: Value = serde_json::from_str(&line).unwrap_or_else(|_| panic!("{line}"));
             assert_ne!(entry["level"], "ERROR", "{line}");
             log.lock().unwrap().push(entry.clone());
@@ -83,6 +84,10 @@ impl Process {
         Self { child, endpoints, pin, log }
     }
 
+    pub(crate) fn whole_log(&self) -> String {
+        Value::from(self.log.lock().unwrap().clone()).to_string()
+    }
+
     /// The entries of the log so far whose message has these words.
     pub(crate) fn logged(&self, words: &str) -> Vec<Value> {
         let has_words =
@@ -90,9 +95,33 @@ impl Process {
         self.log.lock().unwrap().iter().filter(has_words).cloned().collect()
     }
 
-    pub(crate) async fn signal(&mut self, name: &str) -> ExitStatus {
+    pub(crate) async fn send_signal(&self, name: &str) {
         let kill = format!("kill -{name} {}", self.child.id().unwrap());
         assert!(Command::new("sh").args(["-c", &kill]).status().await.unwrap().success());
+    }
+
+    pub(crate) async fn admin(&self, arguments: &[&str]) -> (i32, Value) {
+        run_json(&[&["admin", "--admin", &self.endpoints["admin"].to_string()], arguments].concat())
+            .await
+    }
+
+    /// An action that must work. Returns its answer.
+    pub(crate) async fn order(&self, arguments: &[&str]) -> Value {
+        let (status, answer) = self.admin(arguments).await;
+        assert_eq!(status, 0, "{arguments:?}: {answer}");
+        answer
+    }
+
+    /// An action that must fail. Returns why.
+    pub(crate) async fn refused(&self, arguments: &[&str]) -> String {
+        let (status, answer) = self.admin(arguments).await;
+        assert_eq!(status, 1, "{arguments:?}: {answer}");
+        answer["errors"][0]["message"].as_str().unwrap().into()
+    }
+
+    /// Signals it, and waits for its end.
+    pub(crate) async fn signal(&mut self, name: &str) -> ExitStatus {
+        self.send_signal(name).await;
         tokio::time::timeout(PATIENCE, self.child.wait())
             .await
             .expect("the server did not stop")
@@ -115,8 +144,7 @@ impl Server {
     }
 
     pub(crate) async fn on(backend: Backend, patch: &str) -> Self {
-        let database = Database::new(backend);
-        Self::launch(database.url.clone(), database, patch).await
+        Self::with(backend, patch, &[]).await
     }
 
     #[cfg(any(feature = "mariadb", feature = "postgres"))]
@@ -125,18 +153,19 @@ impl Server {
         let direct = database.address.unwrap();
         let proxy = Proxy::to(direct).await;
         let url = database.url.replace(&direct.to_string(), &proxy.address.to_string());
-        (Self::launch(url, database, patch).await, proxy)
+        (Self::launch(url, database, patch, &[]).await, proxy)
     }
 
-    async fn launch(url: String, database: Database, patch: &str) -> Self {
+    /// With further flags.
+    pub(crate) async fn with(backend: Backend, patch: &str, flags: &[&str]) -> Self {
+        let database = Database::new(backend);
+        Self::launch(database.url.clone(), database, patch, flags).await
+    }
+
+    async fn launch(url: String, database: Database, patch: &str, flags: &[&str]) -> Self {
         let world = write_world(patch);
-        let process = Process::start(zoneline(&[
-            "--config",
-            world.path().to_str().unwrap(),
-            "--database",
-            &url,
-        ]))
-        .await;
+        let arguments = ["--config", world.path().to_str().unwrap(), "--database", &url];
+        let process = Process::start(zoneline(&[&arguments, flags].concat())).await;
         Self { process, database, world, url }
     }
 
@@ -161,6 +190,25 @@ impl Server {
         let mut command = zoneline(&self.arguments());
         command.args(["--listen", &game, "--http", &http]);
         self.process = Process::start(command).await;
+    }
+
+    /// Writes a file of the world.
+    pub(crate) fn write(&self, file: &str, text: &str) {
+        let path = self.world.path().join(file);
+        std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+        std::fs::write(path, text).unwrap();
+    }
+
+    pub(crate) fn read(&self, file: &str) -> String {
+        std::fs::read_to_string(self.world.path().join(file)).unwrap()
+    }
+
+    /// Writes `world.toml` anew, as the test world with `patch`.
+    pub(crate) fn patch(&self, patch: &str) {
+        self.write(
+            "world.toml",
+            &std::fs::read_to_string(write_world(patch).path().join("world.toml")).unwrap(),
+        );
     }
 
     pub(crate) fn route(&self, transport: Transport) -> Route {
@@ -189,11 +237,7 @@ impl Server {
     }
 
     pub(crate) async fn admin(&self, arguments: &[&str]) -> (i32, Value) {
-        run_json(
-            &[&["admin", "--admin", &self.process.endpoints["admin"].to_string()], arguments]
-                .concat(),
-        )
-        .await
+        self.process.admin(arguments).await
     }
 
     /// Grants, and waits for the player to hear of it.
@@ -367,4 +411,24 @@ pub(crate) fn assert_near(actual: [f32; 2], expected: [f32; 2]) {
         (actual[0] - expected[0]).hypot(actual[1] - expected[1]) < 0.05,
         "at {actual:?}, not {expected:?}"
     );
+}
+
+pub(crate) async fn http(address: std::net::SocketAddr, request: &str) -> String {
+    let mut stream = tokio::net::TcpStream::connect(address).await.unwrap();
+    stream.write_all(format!("{request} HTTP/1.0\r\n\r\n").as_bytes()).await.unwrap();
+    let mut response = String::new();
+    stream.read_to_string(&mut response).await.unwrap();
+    response
+}
+
+pub(crate) async fn next_chat(events: &mut zoneline_client::Events) -> SChat {
+    next_push(events, |push| match push {
+        ServerMessage::Chat(chat) => Some(chat.clone()),
+        _ => None,
+    })
+    .await
+}
+
+pub(crate) async fn arrive(client: &Client, zone: &str) {
+    client.wait_until(|mirror| mirror.zone().zone == zone).await.unwrap();
 }

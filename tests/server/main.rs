@@ -4,6 +4,8 @@
 
 mod accounts;
 mod audit;
+#[cfg(any(feature = "mariadb", feature = "postgres"))]
+mod cluster;
 mod commands;
 mod containers;
 mod database_faults;
@@ -13,6 +15,8 @@ mod harness;
 mod inventory;
 mod model;
 mod movement;
+mod operators;
+mod reload;
 mod resume;
 mod saves;
 mod together;

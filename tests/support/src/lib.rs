@@ -2,6 +2,7 @@
 
 mod database;
 mod lossy;
+mod nats;
 mod proxy;
 mod raw;
 mod transport;
@@ -11,6 +12,7 @@ use std::time::{Duration, Instant};
 
 pub use database::{Backend, Database};
 pub use lossy::{LossyProxy, Weather};
+pub use nats::Nats;
 pub use proxy::{Fault, Proxy};
 pub use raw::Raw;
 pub use transport::{Route, Transport};

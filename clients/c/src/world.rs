@@ -1,0 +1,157 @@
+//! Moving the player, and reading what it sees and owns. None of this waits for the server.
+
+use std::ffi::c_char;
+
+use zoneline_client::{Client, Error};
+use zoneline_proto::{InventoryItem, SInventorySnapshot};
+
+use crate::{ZlClient, ZlEntity, ZlItem, ZlPlayer, ZlStatus, with};
+
+/// Walks in a direction, at a share of full speed from 0 to 1, turning by `turn_rate` radians a second.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn zl_steer(
+    client: *mut ZlClient,
+    heading: f32,
+    throttle: f32,
+    turn_rate: f32,
+) -> ZlStatus {
+    // SAFETY: as the crate says.
+    unsafe { input(client, |client| client.steer(heading, throttle, turn_rate)) }
+}
+
+/// Walks in a line to a point, and stops there or at the first wall.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn zl_move_to(client: *mut ZlClient, x: f32, y: f32) -> ZlStatus {
+    // SAFETY: as the crate says.
+    unsafe { input(client, |client| client.move_to(x, y)) }
+}
+
+/// False, and nothing written, until the game has been entered.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn zl_player(client: *mut ZlClient, player: *mut ZlPlayer) -> bool {
+    let read = |mirror: &zoneline_client::Mirror| {
+        let SInventorySnapshot { money, revision, capacity, .. } = *mirror.inventory();
+        let (visit, zone) = (mirror.zone().visit, fixed(&mirror.zone().zone));
+        Some(ZlPlayer { entity_id: mirror.me()?.entity_id, visit, money, revision, capacity, zone })
+    };
+    // SAFETY: as the crate says.
+    unsafe {
+        with(client, false, |session| {
+            copy(session.client().ok().and_then(|client| client.mirror(read)), player, 1) == 1
+        })
+    }
+}
+
+/// Writes up to `capacity` of the entities in view as of the last `zl_poll`, the player's own
+/// included. Returns how many there are, which may be more.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn zl_entities(
+    client: *mut ZlClient,
+    entities: *mut ZlEntity,
+    capacity: usize,
+) -> usize {
+    let list = |session: &crate::Session| {
+        let scene = session.scene.borrow();
+        session
+            .client()
+            .into_iter()
+            .flat_map(|client| {
+                client.mirror(|mirror| {
+                    let posed = mirror
+                        .entities()
+                        .filter_map(|entity| Some((entity, scene.pose(entity.entity_id)?)));
+                    let entities = posed.map(|(entity, pose)| ZlEntity {
+                        entity_id: entity.entity_id,
+                        kind: entity.kind,
+                        x: pose.position[0],
+                        y: pose.position[1],
+                        heading: pose.heading,
+                        health: entity.health,
+                        max_health: entity.max_health,
+                        is_moving: pose.is_moving,
+                        is_hostile: entity.hostile,
+                        name: fixed(&entity.name),
+                    });
+                    entities.collect::<Vec<_>>()
+                })
+            })
+            .collect::<Vec<_>>()
+    };
+    // SAFETY: as the crate says.
+    unsafe { with(client, 0, |session| copy(list(session), entities, capacity)) }
+}
+
+/// Writes up to `capacity` of the bag's stacks, in slot order. Returns how many there are.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn zl_bag(
+    client: *mut ZlClient,
+    items: *mut ZlItem,
+    capacity: usize,
+) -> usize {
+    // SAFETY: as the crate says.
+    unsafe { copy_items(client, |inventory| &inventory.items, items, capacity) }
+}
+
+/// As `zl_bag`, for what is worn.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn zl_equipment(
+    client: *mut ZlClient,
+    items: *mut ZlItem,
+    capacity: usize,
+) -> usize {
+    // SAFETY: as the crate says.
+    unsafe { copy_items(client, |inventory| &inventory.equipment, items, capacity) }
+}
+
+unsafe fn input(
+    client: *mut ZlClient,
+    send: impl FnOnce(Client) -> Result<u32, Error>,
+) -> ZlStatus {
+    let status =
+        |sent: Result<u32, Error>| sent.map_or_else(|error| (&error).into(), |_| ZlStatus::Ok);
+    // SAFETY: as the crate says.
+    unsafe { with(client, ZlStatus::Invalid, |session| status(session.client().and_then(send))) }
+}
+
+unsafe fn copy_items(
+    client: *mut ZlClient,
+    pick: fn(&SInventorySnapshot) -> &Vec<InventoryItem>,
+    out: *mut ZlItem,
+    capacity: usize,
+) -> usize {
+    let convert = |item: InventoryItem| ZlItem {
+        item_instance_id: item.item_instance_id,
+        template_id: item.template_id,
+        quantity: item.quantity,
+        slot: item.slot_index,
+        durability: item.durability,
+        upgrade_level: item.upgrade_level,
+        bound: item.bound,
+    };
+    let items = |client: Client| client.mirror(|mirror| pick(mirror.inventory()).clone());
+    // SAFETY: as the crate says.
+    unsafe {
+        with(client, 0, |session| {
+            copy(session.client().into_iter().flat_map(items).map(convert), out, capacity)
+        })
+    }
+}
+
+/// Returns how many values there were. With a null `out`, it only counts.
+unsafe fn copy<T>(values: impl IntoIterator<Item = T>, out: *mut T, capacity: usize) -> usize {
+    let mut count = 0;
+    for value in values {
+        if count < capacity && !out.is_null() {
+            // SAFETY: the caller's buffer has room for `capacity` values.
+            unsafe { out.add(count).write(value) };
+        }
+        count += 1;
+    }
+    count
+}
+
+/// Cut at a whole character, and ended with NUL.
+fn fixed<const N: usize>(text: &str) -> [c_char; N] {
+    let length = (0..N).rev().find(|&length| text.is_char_boundary(length)).unwrap_or(0);
+    std::array::from_fn(|index| if index < length { text.as_bytes()[index] as c_char } else { 0 })
+}
