@@ -1,7 +1,9 @@
 //! Bots that load a Zoneline server and check what it tells them.
 
 mod bots;
+mod faults;
 mod probe;
+mod process;
 mod report;
 mod run;
 mod scenario;
@@ -10,6 +12,7 @@ mod tally;
 
 use std::process::ExitCode;
 
+use anyhow::ensure;
 use clap::{Parser, ValueEnum};
 
 use scenario::Scenario;
@@ -40,6 +43,12 @@ struct Options {
     /// The most operations that the started server puts in one commit
     #[arg(long, value_name = "N", conflicts_with = "connect", value_parser = clap::value_parser!(u32).range(1..=1024))]
     db_batch: Option<u32>,
+    /// For `cluster`: the NATS that the three started nodes share. It needs --database too
+    #[arg(long, value_name = "URL", requires = "database", required_if_eq("scenario", "cluster"))]
+    cluster: Option<String>,
+    /// For `play`: edit the world this many times, every other time wrongly, and reload it
+    #[arg(long, value_name = "N", default_value_t = 0, conflicts_with = "connect")]
+    reloads: u32,
     /// Use a running server, at an address or a URL. The bots register, or sign tokens if ZONELINE_JWT_SECRET is set
     #[arg(long, value_name = "ADDR")]
     connect: Option<String>,
@@ -99,6 +108,16 @@ fn main() -> ExitCode {
 }
 
 fn measure(options: &Options) -> anyhow::Result<report::Report> {
+    let is = |scenario| options.scenario == scenario;
+    ensure!(
+        options.cluster.is_none() || is(Scenario::Cluster),
+        "--cluster is for the scenario `cluster`"
+    );
+    ensure!(options.reloads == 0 || is(Scenario::Play), "--reloads is for the scenario `play`");
+    ensure!(
+        options.connect.is_none() || !options.scenario.kills_servers(),
+        "this scenario kills servers, so it starts its own"
+    );
     rlimit::increase_nofile_limit(u64::MAX)?;
     // One thread, so that the bots leave the other cores to the server.
     tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(run::run(options))

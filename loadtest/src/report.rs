@@ -33,6 +33,10 @@ pub(crate) struct Report {
     pub(crate) quests_finished: u64,
     pub(crate) trades: u64,
     pub(crate) kills_survived: u64,
+    /// From a kill until the last bot that it cut off had a reply again.
+    pub(crate) recovery_seconds: Option<f64>,
+    /// Those that ended as they should: the good applied, and the bad refused.
+    pub(crate) reloads: u64,
 }
 
 impl Report {
@@ -72,11 +76,22 @@ impl fmt::Display for Report {
         if self.transfers > 0 {
             writeln!(f, "  transfers  {}", self.transfers)?;
         }
-        if self.scenario == Scenario::Play {
+        if self.quests_finished > 0 {
             writeln!(
                 f,
                 "  play       {} quests finished, {} trades",
                 self.quests_finished, self.trades
+            )?;
+        }
+        if self.reloads > 0 {
+            writeln!(f, "  reloads    {}", self.reloads)?;
+        }
+        if self.scenario.kills_servers() {
+            writeln!(
+                f,
+                "  kills      {} survived, with every bot back within {} s",
+                self.kills_survived,
+                known(self.recovery_seconds)
             )?;
         }
         if self.operations_per_second > 0.0 {

@@ -8,27 +8,36 @@ use indicatif::{ProgressBar, ProgressStyle};
 use tokio::task::JoinSet;
 use tokio::time::{Instant, sleep_until};
 
-use crate::bots::{Bot, Crew};
+use crate::bots::{Bot, Crew, receipts};
 use crate::report::Report;
 use crate::server::{OwnServer, SECRET_VARIABLE};
-use crate::{Options, probe};
+use crate::{Options, faults, probe};
 
 const JOINING_AT_ONCE: usize = 32;
 const WARM_UP_SECONDS: u32 = 3;
 
 pub(crate) async fn run(options: &Options) -> anyhow::Result<Report> {
-    let server =
+    let mut server =
         if options.connect.is_none() { Some(OwnServer::start(options).await?) } else { None };
-    let (address, admin, secret) = match &server {
-        Some(own) => (own.url.clone(), Some(own.admin.clone()), Some(own.jwt_secret.clone())),
+    if let Some(server) = server.as_ref().filter(|_| options.cluster.is_some()) {
+        faults::await_spread(server).await?;
+    }
+    let (urls, secret) = match &server {
+        Some(own) => (
+            own.processes.iter().map(|process| process.url(options.transport)).collect(),
+            Some(own.secret.clone()),
+        ),
         None => (
-            options.transport.url(options.connect.as_deref().unwrap_or_default()),
-            options.admin.clone(),
+            options.connect.iter().map(|address| options.transport.url(address)).collect(),
             std::env::var(SECRET_VARIABLE).ok(),
         ),
     };
-    let process = server.as_ref().and_then(OwnServer::process_id);
-    let crew = Arc::new(Crew::new(options.scenario, options.bots, address, secret));
+    // A process that is to be killed has no figures to give at the end.
+    let probed =
+        server.as_ref().filter(|_| !options.scenario.kills_servers()).map(|own| &own.processes[0]);
+    let admin = probed.map(|process| process.address("admin").to_owned()).or(options.admin.clone());
+    let process = probed.and_then(|process| process.child.id());
+    let crew = Arc::new(Crew::new(options.scenario, options.bots, urls, secret));
 
     let bots = join(&crew, options.bots).await?;
     let clients: Vec<_> = bots.iter().map(|bot| bot.client.clone()).collect();
@@ -40,22 +49,34 @@ pub(crate) async fn run(options: &Options) -> anyhow::Result<Report> {
     let first = probe::sample(admin.clone(), process).await?;
     let (first_bytes, started) = (bytes_received(), Instant::now());
     *crew.tally.load() = Default::default();
-    let ((), tick_hz) = tokio::join!(
+    let inflict = async {
+        let Some(server) = &mut server else { return Ok(0) };
+        faults::inflict(options, server, &crew).await
+    };
+    let (kills, (), tick_hz) = tokio::join!(
+        inflict,
         pass_time("measuring", options.seconds, &crew),
         probe::tick_rate(admin.clone(), options.seconds)
     );
+    let kills_survived = kills?;
     let load = std::mem::take(&mut *crew.tally.load());
     let (bytes, seconds) = (bytes_received() - first_bytes, started.elapsed().as_secs_f64());
     let last = probe::sample(admin, process).await?;
 
     crew.stop();
-    playing.join_all().await;
-    if let Some(server) = server {
+    let played = playing.join_all().await;
+    if let Some(server) = &mut server {
         server
             .kill_and_audit()
             .await?
             .into_iter()
             .for_each(|finding| crew.tally.violation(finding));
+        for (name, told) in played.iter().filter(|(_, told)| !told.is_empty()) {
+            let report = server.ask(&["audit", "--character", name]).await?;
+            let ledger = report["trace"].as_array().context("the audit traced nothing")?;
+            receipts::check(told, ledger)
+                .unwrap_or_else(|what| crew.tally.violation(format!("{name}: {what}")));
+        }
     }
 
     let findings = crew.tally.findings().clone();
@@ -92,7 +113,9 @@ pub(crate) async fn run(options: &Options) -> anyhow::Result<Report> {
         retries: load.retries,
         quests_finished: load.quests_finished,
         trades: load.trades,
-        kills_survived: 0,
+        kills_survived,
+        recovery_seconds: findings.longest_recovery.map(|time| time.as_secs_f64()),
+        reloads: load.reloads,
     })
 }
 
@@ -102,7 +125,7 @@ async fn join(crew: &Arc<Crew>, count: u32) -> anyhow::Result<Vec<Bot>> {
     let mut bots = vec![
         Bot::join(crew.clone(), 0)
             .await
-            .with_context(|| format!("cannot join {}", crew.address))?,
+            .with_context(|| format!("cannot join {}", crew.urls[0]))?,
     ];
     let (mut joining, mut numbers) = (JoinSet::new(), 1..count as usize);
     loop {

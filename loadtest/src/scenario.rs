@@ -36,6 +36,10 @@ pub(crate) enum Scenario {
     Inventory,
     /// The demo world: travel, fight, loot, equip, trade, craft, chat and finish quests
     Play,
+    /// As play, while the server is killed and started again and again
+    Chaos,
+    /// As play, across three nodes on NATS, one of which is killed
+    Cluster,
 }
 
 impl Scenario {
@@ -46,7 +50,7 @@ impl Scenario {
                 (f64::from(bots) * PI * VIEW_RADIUS.powi(2) / NEIGHBOURS).sqrt()
             }
             Self::Crowd => VIEW_RADIUS / SQRT_2,
-            Self::Travel | Self::Inventory | Self::Play => return None,
+            _ => return None,
         };
         Some(format!(
             "[limits]\nconnections = 200000\n\
@@ -55,6 +59,10 @@ impl Scenario {
              [[zone.object]]\nclass = \"spawn\"\nat = [0, 0]\nsize = [{side}, {side}]\n\
              [[zone.object]]\nclass = \"npc\"\nnpc = \"Wolf\"\ncount = {npcs}\nat = [0, 0]\nsize = [{side}, {side}]\n"
         ))
+    }
+
+    pub(crate) fn kills_servers(self) -> bool {
+        matches!(self, Self::Chaos | Self::Cluster)
     }
 
     /// Item bots reuse their characters, so that a second run meets the log that the first left.

@@ -1,140 +1,135 @@
-//! The server process that a run starts for itself.
+//! The world that a run starts for itself: its files, its database, and one process or three.
 
 use std::path::PathBuf;
-use std::process::Stdio;
-use std::time::Duration;
 
-use anyhow::{Context, bail, ensure};
+use anyhow::{Context, ensure};
 use serde_json::Value;
 use tempfile::TempDir;
-use tokio::io::{AsyncBufReadExt, BufReader};
-use tokio::process::{Child, Command};
+use tokio::process::Command;
 
-use crate::{AS_SERVER, Options, Transport};
+use crate::process::Process;
+use crate::{AS_SERVER, Options};
 
 pub(crate) const SECRET_VARIABLE: &str = "ZONELINE_JWT_SECRET";
-const START_TIMEOUT: Duration = Duration::from_secs(60);
+const CLUSTER_NODES: usize = 3;
 
 pub(crate) struct OwnServer {
-    child: Child,
+    /// In a cluster, each is the node that [`node_name`] names.
+    pub(crate) processes: Vec<Process>,
+    /// Signs the bots' tokens, and is the admin token too.
+    pub(crate) secret: String,
     program: PathBuf,
     database: String,
-    /// For the run's transport.
-    pub(crate) url: String,
-    pub(crate) admin: String,
-    pub(crate) jwt_secret: String,
-    _folder: TempDir,
+    flags: Vec<String>,
+    folder: TempDir,
+}
+
+pub(crate) fn node_name(index: usize) -> String {
+    format!("node{}", index + 1)
 }
 
 impl OwnServer {
     pub(crate) async fn start(options: &Options) -> anyhow::Result<Self> {
-        let (folder, program) = (TempDir::new()?, std::env::current_exe()?);
+        let folder = TempDir::new()?;
         let temporary = || format!("sqlite://{}", folder.path().join("world.db").display());
-        let database = options.database.clone().unwrap_or_else(temporary);
-        let jwt_secret = format!("{:032x}", rand::random::<u128>());
-
-        let mut command = Command::new(&program);
-        command.args([
-            AS_SERVER,
-            "--listen",
-            "127.0.0.1:0",
-            "--http",
-            "127.0.0.1:0",
-            "--admin",
-            "127.0.0.1:0",
-            "--log-format",
-            "json",
-        ]);
-        command.env("ZONELINE_DATABASE_URL", &database).env(SECRET_VARIABLE, &jwt_secret);
-        if let Some(batch) = options.db_batch {
-            command.args(["--db-batch", &batch.to_string()]);
-        }
-        if let Some(world) = options.scenario.world(options.bots, options.npcs) {
-            std::fs::write(folder.path().join("world.toml"), world)?;
-            std::fs::write(folder.path().join("npcs.toml"), crate::scenario::NPCS)?;
-            // A database from another run may hold the demo world's items.
-            let demo = Command::new(&program)
-                .args([AS_SERVER, "init"])
-                .arg(folder.path().join("demo"))
-                .output()
-                .await?;
-            ensure!(demo.status.success(), "cannot write the demo world");
-            std::fs::rename(folder.path().join("demo/items.csv"), folder.path().join("items.csv"))?;
-            command.arg("--config").arg(folder.path());
-        }
-        let mut child = command
-            .env("RUST_LOG", "info")
-            .stdin(Stdio::null())
-            .stdout(Stdio::null())
-            .stderr(Stdio::piped())
-            .kill_on_drop(true)
-            .spawn()?;
-
-        let mut log = BufReader::new(child.stderr.take().context("the server has no log")?).lines();
-        let (mut address, mut admin) = (None, None);
-        let wanted = if matches!(options.transport, Transport::Ws) { "http" } else { "game" };
-        let pin = loop {
-            let line = tokio::time::timeout(START_TIMEOUT, log.next_line())
-                .await
-                .context("the server did not start")??;
-            let line = line.context("the server stopped as it started")?;
-            let entry: Value = serde_json::from_str(&line)
-                .ok()
-                .with_context(|| format!("the server said: {line}"))?;
-            match (entry["level"].as_str(), entry["endpoint"].as_str()) {
-                (Some("ERROR"), _) => {
-                    bail!("the server said: {}", entry["message"].as_str().unwrap_or(&line))
-                }
-                (_, Some(endpoint)) if endpoint == wanted => {
-                    address = entry["address"].as_str().map(String::from)
-                }
-                (_, Some("admin")) => admin = entry["address"].as_str().map(String::from),
-                _ => {}
-            }
-            if let Some(pin) = entry["pin"].as_str() {
-                break pin.to_owned();
-            }
+        let mut server = Self {
+            processes: Vec::new(),
+            secret: format!("{:032x}", rand::random::<u128>()),
+            program: std::env::current_exe()?,
+            database: options.database.clone().unwrap_or_else(temporary),
+            flags: options
+                .db_batch
+                .iter()
+                .flat_map(|batch| ["--db-batch".into(), batch.to_string()])
+                .collect(),
+            folder,
         };
-        tokio::spawn(async move {
-            while let Ok(Some(line)) = log.next_line().await {
-                if !line.contains(r#""level":"INFO""#) {
-                    eprintln!("server: {line}");
-                }
-            }
-        });
-        let (address, admin) = address.zip(admin).context("the server named no address")?;
-        let mut url = options.transport.url(&address);
-        if matches!(options.transport, Transport::Quic) {
-            url += &format!("#pin={pin}");
+        server.write_world(options).await?;
+        server
+            .flags
+            .extend(options.cluster.iter().flat_map(|url| ["--cluster".into(), url.clone()]));
+        for index in 0..if options.cluster.is_some() { CLUSTER_NODES } else { 1 } {
+            let mut command = server.serve();
+            command.args(options.cluster.iter().flat_map(|_| ["--node".into(), node_name(index)]));
+            server.processes.push(Process::start(command, None).await?);
         }
-        Ok(Self { child, program, database, url, admin, jwt_secret, _folder: folder })
+        Ok(server)
     }
 
-    pub(crate) fn process_id(&self) -> Option<u32> {
-        self.child.id()
+    pub(crate) fn world_file(&self, name: &str) -> PathBuf {
+        self.folder.path().join("world").join(name)
     }
 
-    /// Kills the server, which must lose nothing by it, and returns what the audit then finds.
-    pub(crate) async fn kill_and_audit(mut self) -> anyhow::Result<Vec<String>> {
-        let mut findings: Vec<_> = self
-            .child
-            .try_wait()?
-            .map(|status| format!("the server ended: {status}"))
-            .into_iter()
-            .collect();
-        self.child.kill().await.ok();
-        let mut audit = Command::new(&self.program);
-        let output = audit
-            .args([AS_SERVER, "audit", "--json"])
-            .env("ZONELINE_DATABASE_URL", &self.database)
-            .output()
-            .await?;
-        let report: Value =
-            serde_json::from_slice(&output.stdout).context("the audit printed no report")?;
-        let differences = report["differences"]
-            .as_array()
-            .with_context(|| format!("the audit failed: {}", report["errors"]))?;
+    /// Starts the one process again, on the same ports.
+    pub(crate) async fn restart(&mut self) -> anyhow::Result<()> {
+        self.processes[0] = Process::start(self.serve(), self.processes.first()).await?;
+        Ok(())
+    }
+
+    /// Runs a `zoneline` command with `--json`.
+    pub(crate) async fn ask(&self, arguments: &[&str]) -> anyhow::Result<Value> {
+        let output = self.command().args(arguments).arg("--json").output().await?;
+        serde_json::from_slice(&output.stdout)
+            .with_context(|| format!("`{}` printed no report", arguments.join(" ")))
+    }
+
+    pub(crate) async fn admin(&self, action: &str) -> anyhow::Result<Value> {
+        self.ask(&["admin", "--admin", self.processes[0].address("admin"), action]).await
+    }
+
+    /// Kills the servers, which must lose nothing by it, and returns what the audit then finds.
+    pub(crate) async fn kill_and_audit(&mut self) -> anyhow::Result<Vec<String>> {
+        let mut findings = Vec::new();
+        for mut process in self.processes.drain(..) {
+            findings.extend(
+                process.child.try_wait()?.map(|status| format!("a server ended: {status}")),
+            );
+            process.child.kill().await.ok();
+        }
+        let report = self.ask(&["audit"]).await?;
+        let differences = report["differences"].as_array();
+        let differences =
+            differences.with_context(|| format!("the audit failed: {}", report["errors"]))?;
         findings.extend(differences.iter().map(|difference| format!("audit: {difference}")));
         Ok(findings)
+    }
+
+    async fn write_world(&mut self, options: &Options) -> anyhow::Result<()> {
+        let written = self.command().arg("init").arg(self.world_file("")).output().await?;
+        ensure!(written.status.success(), "cannot write the demo world");
+        if let Some(world) = options.scenario.world(options.bots, options.npcs) {
+            // The items stay: a database from another run may hold the demo world's.
+            let items = std::fs::read(self.world_file("items.csv"))?;
+            std::fs::remove_dir_all(self.world_file(""))?;
+            std::fs::create_dir(self.world_file(""))?;
+            std::fs::write(self.world_file("items.csv"), items)?;
+            std::fs::write(self.world_file("world.toml"), world)?;
+            std::fs::write(self.world_file("npcs.toml"), crate::scenario::NPCS)?;
+        } else if options.cluster.is_some() {
+            // A name of its own keeps the run apart from any real world on that NATS.
+            let world = std::fs::read_to_string(self.world_file("world.toml"))?;
+            std::fs::write(
+                self.world_file("world.toml"),
+                world + "\n[cluster]\nname = \"zoneline-loadtest\"\n",
+            )?;
+        }
+        Ok(())
+    }
+
+    fn serve(&self) -> Command {
+        let mut command = self.command();
+        command.arg("--config").arg(self.world_file("")).args(&self.flags);
+        command
+    }
+
+    fn command(&self) -> Command {
+        let mut command = Command::new(&self.program);
+        command
+            .arg(AS_SERVER)
+            .env("ZONELINE_DATABASE_URL", &self.database)
+            .env_remove("ZONELINE_CLUSTER_URL");
+        command.envs([SECRET_VARIABLE, "ZONELINE_ADMIN_TOKEN"].map(|name| (name, &self.secret)));
+        command.kill_on_drop(true);
+        command
     }
 }

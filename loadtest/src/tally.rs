@@ -16,6 +16,7 @@ pub(crate) struct Load {
     pub(crate) transfers: u64,
     pub(crate) quests_finished: u64,
     pub(crate) trades: u64,
+    pub(crate) reloads: u64,
     pub(crate) visible_sum: u64,
     pub(crate) visible_samples: u64,
 }
@@ -30,6 +31,7 @@ impl Default for Load {
             transfers: 0,
             quests_finished: 0,
             trades: 0,
+            reloads: 0,
             visible_sum: 0,
             visible_samples: 0,
         }
@@ -42,6 +44,8 @@ pub(crate) struct Findings {
     pub(crate) dropped: u64,
     pub(crate) violations: u64,
     pub(crate) positions_compared: u64,
+    /// From a kill until the last bot that it cut off had a reply again.
+    pub(crate) longest_recovery: Option<std::time::Duration>,
     pub(crate) examples: Vec<String>,
 }
 

@@ -13,7 +13,7 @@ fn loadtest(arguments: &[&str]) -> (Option<i32>, Value) {
     (output.status.code(), serde_json::from_slice(&output.stdout).unwrap())
 }
 
-fn passes(scenario: &str, seconds: &str, evidence: &str) {
+fn passes(scenario: &str, seconds: &str, evidence: &str) -> Value {
     let arguments: Vec<_> =
         scenario.split(' ').chain(["--bots", "20", "--seconds", seconds]).collect();
     let (status, report) = loadtest(&arguments);
@@ -22,9 +22,11 @@ fn passes(scenario: &str, seconds: &str, evidence: &str) {
         report["bots_connected"] == 20 && report["bots_dropped"] == 0 && report["violations"] == 0,
         "{report}"
     );
-    for figure in [evidence, "tick_hz", "reply_p99_ms", "bytes_per_player_second"] {
+    for figure in [evidence, "reply_p99_ms", "bytes_per_player_second"] {
         assert!(report[figure].as_f64().unwrap() > 0.0, "{figure} in {report}");
     }
+    assert!(report["kills_survived"] != 0 || report["tick_hz"].as_f64().unwrap() > 0.0, "{report}");
+    report
 }
 
 #[test]
@@ -47,8 +49,25 @@ fn item_bots_agree_with_the_server() {
 }
 
 #[test]
-fn adventurers_finish_quests_and_trade() {
-    passes("play", "25", "trades");
+fn adventurers_finish_quests_and_trade_through_good_and_bad_reloads() {
+    assert_eq!(passes("play --reloads 20", "30", "trades")["reloads"], 20);
+}
+
+#[test]
+fn no_operation_is_lost_or_doubled_while_the_server_is_killed() {
+    assert_ne!(passes("chaos", "10", "operations_per_second")["kills_survived"], 0);
+}
+
+#[cfg(feature = "postgres")]
+#[test]
+fn a_cluster_on_postgres_recovers_from_the_loss_of_its_fullest_node() {
+    use zoneline_test_support::{Backend, Database, Nats};
+    let (database, nats) = (Database::new(Backend::Postgres), Nats::start(1, &[]));
+    passes(
+        &format!("cluster --database {} --cluster {}", database.url, nats.url()),
+        "15",
+        "recovery_seconds",
+    );
 }
 
 #[test]

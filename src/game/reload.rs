@@ -53,7 +53,6 @@ impl Game {
             self.resume_quests(player);
         }
         self.dispatch_events();
-        self.world.index();
         is_redrawn
     }
 

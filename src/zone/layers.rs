@@ -120,9 +120,7 @@ impl Services {
         // A first layer that is about to start again is worth waiting for.
         let is_missing = match is_at_home {
             true => !layers.iter().any(|handle| is_first(handle)),
-            false => {
-                willing < Willing::OpenALayer && !layers.iter().any(|handle| handle.is_open())
-            }
+            false => willing < Willing::OpenALayer && !layers.iter().any(|handle| handle.is_open()),
         };
         if is_missing && !template.instanced {
             return Err(ZoneHandle::unavailable(zone));

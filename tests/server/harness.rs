@@ -61,8 +61,9 @@ impl Process {
         let (mut endpoints, log) =
             (std::collections::BTreeMap::new(), Arc::<Mutex<Vec<_>>>::default());
         let pin = loop {
-            let line = tokio::time::timeout(PATIENCE, lines.next_line()).await.expect("the server hangs");
-let line = line.unwrap().expect("the server did not start");
+            let line =
+                tokio::time::timeout(PATIENCE, lines.next_line()).await.expect("the server hangs");
+            let line = line.unwrap().expect("the server did not start");
             let entry: Value = serde_json::from_str(&line).unwrap_or_else(|_| panic!("{line}"));
             assert_ne!(entry["level"], "ERROR", "{line}");
             log.lock().unwrap().push(entry.clone());

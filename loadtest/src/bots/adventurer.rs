@@ -2,7 +2,7 @@
 //!
 //! They know the protocol and nothing of the maps: the quest's status says what to do next.
 
-use std::collections::BTreeMap;
+use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use tokio::time::{Instant, sleep_until};
@@ -10,6 +10,7 @@ use zoneline_client::proto::c_act_req::Action;
 use zoneline_client::proto::*;
 use zoneline_client::{Error, Mirror};
 
+use super::receipts::{Holdings, Receipt};
 use super::{Bot, Trouble};
 
 /// About as often as a person decides something.
@@ -21,9 +22,6 @@ const POTION: u32 = 1001;
 const POTION_PRICE: u64 = 3;
 /// Stands for money among the templates.
 const MONEY: u32 = 0;
-
-/// Units by template.
-type Holdings = BTreeMap<u32, i64>;
 
 fn holdings<'a>(items: impl IntoIterator<Item = &'a InventoryItem>, money: u64) -> Holdings {
     let mut totals = Holdings::from([(MONEY, money.cast_signed())]);
@@ -75,10 +73,18 @@ pub(super) struct Adventurer<'a> {
     /// The inventory at which the bot confirmed its trade.
     confirmed_at: Option<SInventorySnapshot>,
     unlootable: Vec<u32>,
+    resumes: u64,
+    /// The highest that any reply has shown.
+    revision: u64,
+    receipts: &'a mut Vec<Receipt>,
 }
 
 impl Bot {
-    pub(super) async fn adventure(&self, start: Instant) -> Result<(), Trouble> {
+    pub(super) async fn adventure(
+        &self,
+        start: Instant,
+        receipts: &mut Vec<Receipt>,
+    ) -> Result<(), Trouble> {
         let catalog = self.client.call(CCatalogReq {}).await?;
         let mut adventurer = Adventurer {
             bot: self,
@@ -90,6 +96,9 @@ impl Bot {
             trade_rounds: 0,
             confirmed_at: None,
             unlootable: Vec::new(),
+            resumes: 0,
+            revision: 0,
+            receipts,
         };
         let mut due = start + PACE.mul_f32(rand::random());
         for round in (self.number..).take_while(|_| self.is_running()) {
@@ -105,9 +114,15 @@ impl Bot {
 impl Adventurer<'_> {
     async fn take_a_turn(&mut self, round: usize) -> Result<(), Trouble> {
         let bot = self.bot;
+        let era = bot.crew.era.load(Ordering::Relaxed);
         self.ask(CPingReq {}).await?;
         bot.client.catch_up();
-        bot.check_positions(round)?;
+        if bot.crew.era.load(Ordering::Relaxed) == era {
+            bot.check_positions(round)?;
+        }
+        if bot.crew.scenario.kills_servers() {
+            self.shuffle().await?;
+        }
         self.count_progress();
         if round.is_multiple_of(ROUNDS_A_CHAT) {
             let channel = [ChatChannel::Nearby, ChatChannel::Zone, ChatChannel::World]
@@ -140,6 +155,24 @@ impl Adventurer<'_> {
             None if self.finished > 0 && self.trade_rounds < TRADE_ROUNDS => self.trade().await,
             None => self.find_work().await,
         }
+    }
+
+    /// Keeps an operation in flight often enough for a kill to meet one.
+    async fn shuffle(&mut self) -> Result<(), Trouble> {
+        let Some(InventoryItem { item_instance_id, slot_index, quantity, .. }) =
+            self.in_bag(POTION)
+        else {
+            return Ok(());
+        };
+        let destination_slot = if slot_index == 39 { 38 } else { 39 };
+        let operation = CInventoryMoveReq {
+            item_instance_id,
+            source_slot: slot_index,
+            destination_slot,
+            quantity,
+            ..Default::default()
+        };
+        self.operate(operation, Holdings::new()).await.map(drop)
     }
 
     fn count_progress(&mut self) {
@@ -346,13 +379,22 @@ impl Adventurer<'_> {
             return Ok(false);
         };
         self.bot.crew.tally.load().operations += 1;
-        check_change(&before, &result.snapshot.unwrap_or_default(), &change).map(|()| true)
+        let after = result.snapshot.unwrap_or_default();
+        // A reward may have come between a reply that was lost and its repeat. The ledger tells.
+        if !result.duplicate || after.revision <= before.revision + 1 {
+            check_change(&before, &after, &change)?;
+        }
+        if self.bot.crew.scenario.kills_servers() {
+            self.receipts.push(Receipt { client_request_id: result.client_request_id, change });
+        }
+        Ok(true)
     }
 
     /// `None` for a refusal that a living world explains, such as prey that someone else has killed.
     async fn ask<R: Request>(&mut self, request: R) -> Result<Option<R::Reply>, Trouble> {
         let reply = self.bot.client.call(request).await;
         self.bot.crew.tally.replied(std::mem::replace(&mut self.due, Instant::now()));
+        self.follow_session()?;
         match reply {
             Ok(reply) => Ok(Some(reply)),
             Err(
@@ -365,8 +407,24 @@ impl Adventurer<'_> {
                     ..
                 },
             ) => Err(Trouble::Violation(format!("a valid request got `{error}`"))),
-            Err(Error::Refused { .. }) => Ok(None),
+            Err(Error::Refused { .. } | Error::Interrupted) => Ok(None),
             Err(error) => Err(error.into()),
+        }
+    }
+
+    /// Notices a resume, and an inventory that has gone back in time.
+    fn follow_session(&mut self) -> Result<(), Trouble> {
+        let (resumes, revision) =
+            (self.bot.client.resumes(), self.look(|mirror| mirror.inventory().revision));
+        if std::mem::replace(&mut self.resumes, resumes) != resumes {
+            self.bot.crew.note_recovery();
+            (self.action, self.unlootable) = (None, Vec::new());
+        }
+        match std::mem::replace(&mut self.revision, revision) {
+            told if told > revision => {
+                Err(Trouble::Violation(format!("revision {told} went back to {revision}")))
+            }
+            _ => Ok(()),
         }
     }
 

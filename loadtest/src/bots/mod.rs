@@ -2,13 +2,14 @@
 
 mod adventurer;
 mod bag;
+pub(crate) mod receipts;
 mod route;
 mod traveller;
 mod walker;
 mod witness;
 
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
 use jsonwebtoken::{EncodingKey, Header};
@@ -18,39 +19,65 @@ use zoneline_client::{Client, Error, Options};
 
 use crate::Scenario;
 use crate::tally::Tally;
+use receipts::Receipt;
 use witness::Witness;
 
 const INPUT_INTERVAL: Duration = Duration::from_millis(100);
 /// The bots' inputs are spread evenly over this many slots of each interval.
 const INPUT_SLOTS: u32 = 20;
+/// For a call that has to outlast a server's death.
+const RESUME_PATIENCE: Duration = Duration::from_secs(90);
 const PASSWORD: &str = "load test password";
 
 pub(crate) struct Crew {
-    pub(crate) address: String,
+    /// The bots share these out.
+    pub(crate) urls: Vec<String>,
     pub(crate) tally: Tally,
     scenario: Scenario,
     name_prefix: String,
     jwt_secret: Option<String>,
     witness: Witness,
     stopping: AtomicBool,
+    /// Rises whenever ticks stop being comparable with earlier ones.
+    era: AtomicU64,
+    killed_at: Mutex<Option<Instant>>,
 }
 
 impl Crew {
     pub(crate) fn new(
         scenario: Scenario,
         bots: u32,
-        address: String,
+        urls: Vec<String>,
         jwt_secret: Option<String>,
     ) -> Self {
         Self {
-            address,
+            urls,
             tally: Tally::default(),
             scenario,
             name_prefix: scenario.name_prefix(),
             jwt_secret,
             witness: Witness::new(bots as usize),
             stopping: AtomicBool::new(false),
+            era: AtomicU64::new(0),
+            killed_at: Mutex::default(),
         }
+    }
+
+    pub(crate) fn begin_era(&self) {
+        self.era.fetch_add(1, Ordering::Relaxed);
+        self.witness.forget();
+    }
+
+    pub(crate) fn note_kill(&self) {
+        self.begin_era();
+        *self.killed_at.lock().unwrap_or_else(PoisonError::into_inner) = Some(Instant::now());
+    }
+
+    /// A bot has had its first reply since resuming.
+    fn note_recovery(&self) {
+        let killed_at = *self.killed_at.lock().unwrap_or_else(PoisonError::into_inner);
+        let longest = &mut self.tally.findings().longest_recovery;
+        *longest = killed_at.map(|at| at.elapsed()).max(*longest);
     }
 
     pub(crate) fn stop(&self) {
@@ -75,6 +102,7 @@ impl From<Error> for Trouble {
 
 pub(crate) struct Bot {
     pub(crate) client: Client,
+    name: String,
     crew: Arc<Crew>,
     number: usize,
 }
@@ -82,10 +110,14 @@ pub(crate) struct Bot {
 impl Bot {
     pub(crate) async fn join(crew: Arc<Crew>, number: usize) -> anyhow::Result<Self> {
         let name = format!("{}{number}", crew.name_prefix);
-        // A bot that resumed would hide the drop.
-        let client =
-            Client::connect_with(&crew.address, Options::default().resume_for(Duration::ZERO))
-                .await?;
+        let url = &crew.urls[number % crew.urls.len()];
+        let client = match crew.scenario.kills_servers() {
+            true => Client::connect(url).await?.with_timeout(RESUME_PATIENCE),
+            // A bot that resumed would hide the drop.
+            false => {
+                Client::connect_with(url, Options::default().resume_for(Duration::ZERO)).await?
+            }
+        };
         match &crew.jwt_secret {
             Some(secret) => {
                 let claims = serde_json::json!({ "sub": name, "exp": jsonwebtoken::get_current_timestamp() + 600 });
@@ -99,15 +131,17 @@ impl Bot {
             None => client.register(&name, PASSWORD).await?,
         }
         client.enter(&name, true).await?;
-        Ok(Self { client, crew, number })
+        Ok(Self { client, name, crew, number })
     }
 
-    pub(crate) async fn play(self, start: Instant) {
+    /// Returns its name, and the operations that it was told had been applied.
+    pub(crate) async fn play(self, start: Instant) -> (String, Vec<Receipt>) {
+        let mut receipts = Vec::new();
         let inputs = interval_at(
             start + INPUT_INTERVAL * (self.number as u32 % INPUT_SLOTS) / INPUT_SLOTS,
             INPUT_INTERVAL,
         );
-        match self.act(start, inputs).await {
+        match self.act(start, inputs, &mut receipts).await {
             Ok(()) => {}
             Err(Trouble::Dropped(error)) => {
                 self.crew.tally.dropped(format!("bot {} dropped: {error}", self.number))
@@ -116,9 +150,15 @@ impl Bot {
                 self.crew.tally.violation(format!("bot {}: {what}", self.number))
             }
         }
+        (self.name, receipts)
     }
 
-    async fn act(&self, start: Instant, inputs: Interval) -> Result<(), Trouble> {
+    async fn act(
+        &self,
+        start: Instant,
+        inputs: Interval,
+        receipts: &mut Vec<Receipt>,
+    ) -> Result<(), Trouble> {
         match self.crew.scenario {
             Scenario::Plain | Scenario::Crowd => self.walk(inputs, false).await,
             Scenario::Stick => self.walk(inputs, true).await,
@@ -127,7 +167,9 @@ impl Bot {
                     .map(drop)
             }
             Scenario::Inventory => self.move_items(None).await,
-            Scenario::Play => self.adventure(start).await,
+            Scenario::Play | Scenario::Chaos | Scenario::Cluster => {
+                self.adventure(start, receipts).await
+            }
         }
     }
 

@@ -49,6 +49,10 @@ impl Witness {
         Self(Mutex::new((0..bots).map(|_| Record::default()).collect()))
     }
 
+    pub(super) fn forget(&self) {
+        self.records().fill_with(Record::default);
+    }
+
     fn records(&self) -> MutexGuard<'_, Vec<Record>> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }

@@ -90,7 +90,12 @@ async fn a_full_zone_opens_its_next_layer_on_the_least_loaded_node() {
     .await;
     cluster.a().order(&["move", "west", "a"]).await;
     cluster.settle(&[cluster.a(), &cluster.b], "west", "a").await;
-    let _players = [cluster.server.player("Ann").await, cluster.server.player("Bob").await];
+    let _ann = cluster.server.player("Ann").await;
+    eventually("the loads are known", async || {
+        cluster.a().order(&["status"]).await["nodes"][0]["players"] == 1
+    })
+    .await;
+    let _bob = cluster.server.player("Bob").await;
     assert_eq!(nodes_of(&cluster.b.order(&["status"]).await, "west"), ["a", "b"]);
 }
 
