@@ -1,7 +1,7 @@
 import js from "@eslint/js";
 import globals from "globals";
 
-const NODE_FILES = ["clients/js/{scripts,test}/**", "web/test/**"];
+const NODE_FILES = ["clients/js/{scripts,test}/**", "web/test/**", "loadtest/compare/**"];
 const MARKUP = ["innerHTML", "outerHTML", "insertAdjacentHTML"];
 
 export default [

@@ -1,7 +1,6 @@
 #!/usr/bin/env bash
-# Reruns the comparisons of docs/performance.md, as three alternating rounds each.
+# Reruns the database comparisons of docs/performance.md, as three alternating rounds each.
 #
-#   loadtest/measure.sh floor                              plain 2000 against the bare system calls
 #   loadtest/measure.sh batching sqlite|mariadb|postgres   batches against a commit for each operation
 #   loadtest/measure.sh aged sqlite|mariadb|postgres       a new database against a million operations
 #
@@ -39,15 +38,6 @@ new_database() {
 
 backend=${2:-sqlite}
 case ${1:-} in
-floor)
-    cc -O2 -o "$scratch/socket_floor" loadtest/baselines/socket_floor.c
-    for _ in 1 2 3; do
-        bots zoneline plain --bots 2000 --seconds "$seconds"
-        # The same bytes for each player and tick as the server has just sent.
-        bytes=$(grep -oP '"bytes_per_player_second":\K[0-9]+' <<<"$report")
-        echo floor "$("$scratch/socket_floor" 2000 $((bytes / 20)) "$seconds")"
-    done
-    ;;
 batching)
     for round in 1 2 3; do
         new_database "round$round"
@@ -71,7 +61,7 @@ aged)
     done
     ;;
 *)
-    sed -n '2,8s/^# \?//p' "$0" >&2
+    sed -n '2,7s/^# \?//p' "$0" >&2
     exit 2
     ;;
 esac

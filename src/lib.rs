@@ -22,7 +22,7 @@
 //!
 //! [`Sandbox`] runs the same game in a test, with no sockets. `docs/rules.md` is a tutorial.
 
-// Each module uses only those above it. The first seven know no socket, clock, channel or SQL.
+// Each module uses only those above it. The first seven, and `bench`, know no socket, clock, channel or SQL.
 
 mod base;
 
@@ -37,6 +37,10 @@ mod game;
 mod replication;
 
 mod sandbox;
+
+#[cfg(feature = "bench")]
+#[doc(hidden)]
+pub mod bench;
 
 mod store;
 

@@ -20,6 +20,9 @@ use scenario::Scenario;
 /// Makes this binary act as `zoneline`, so that the server needs no separate build.
 const AS_SERVER: &str = "--as-server";
 
+/// It counts towards the reply times.
+const IDLE_REST: std::time::Duration = std::time::Duration::from_millis(4);
+
 /// Bots that load a Zoneline server and check what it tells them.
 #[derive(Parser)]
 #[command(version, after_help = "Example:\n  zoneline-loadtest plain --bots 2000 --seconds 30")]
@@ -120,5 +123,11 @@ fn measure(options: &Options) -> anyhow::Result<report::Report> {
     );
     rlimit::increase_nofile_limit(u64::MAX)?;
     // One thread, so that the bots leave the other cores to the server.
-    tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(run::run(options))
+    let mut runtime = tokio::runtime::Builder::new_current_thread();
+    if matches!(options.scenario, Scenario::Plain | Scenario::Stick | Scenario::Crowd) {
+        // On loopback, waking a reader is work for the writer, which real clients would not cause.
+        // So idle bots look away from their sockets for a moment, as those of `socket_floor` do.
+        runtime.on_thread_park(|| std::thread::sleep(IDLE_REST));
+    }
+    runtime.enable_all().build()?.block_on(run::run(options))
 }

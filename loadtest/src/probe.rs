@@ -5,14 +5,18 @@ use std::time::{Duration, Instant};
 
 use anyhow::Context;
 
-const TICK_BUCKET: &str = "zoneline_zone_tick_seconds_bucket{";
 /// `/proc` counts CPU time in hundredths of a second.
 const CLOCK_TICKS_A_SECOND: f64 = 100.0;
 
+/// By zone, if it has one: each bucket's upper bound, and how many took no longer.
+type Histograms = BTreeMap<String, Vec<(f64, f64)>>;
+
 pub(crate) struct Sample {
     at: Instant,
-    /// By zone: each bucket's upper bound, and how many ticks took no longer.
-    ticks: BTreeMap<String, Vec<(f64, f64)>>,
+    ticks: Histograms,
+    handoffs: Histograms,
+    /// Since the server started.
+    pub(crate) relieved_updates: u64,
     pub(crate) cpu_seconds: Option<f64>,
     pub(crate) rss_mib: Option<f64>,
 }
@@ -23,7 +27,13 @@ pub(crate) async fn sample(admin: Option<String>, process: Option<u32>) -> anyho
         let proc_file = |name| std::fs::read_to_string(format!("/proc/{}/{name}", process?)).ok();
         Ok(Sample {
             at: Instant::now(),
-            ticks: tick_buckets(&metrics),
+            ticks: histograms(&metrics, "zoneline_zone_tick_seconds_bucket{"),
+            handoffs: histograms(&metrics, "zoneline_handoff_seconds_bucket{"),
+            relieved_updates: metrics
+                .lines()
+                .filter(|line| line.contains("_relief_total{"))
+                .filter_map(|line| line.rsplit(' ').next()?.parse::<u64>().ok())
+                .sum(),
             cpu_seconds: proc_file("stat").and_then(|stat| cpu_seconds(&stat)),
             rss_mib: proc_file("status").and_then(|status| rss_mib(&status)),
         })
@@ -54,32 +64,38 @@ impl Sample {
 
     /// The tick count and the p99 tick time, in milliseconds, of the zone that ticked most.
     pub(crate) fn ticks_since(&self, start: &Self) -> Option<(f64, f64)> {
-        let gained = self.ticks.iter().map(|(zone, buckets)| {
-            let before = |index: usize| {
-                start.ticks.get(zone).and_then(|old| old.get(index)).map_or(0.0, |old| old.1)
-            };
-            buckets
-                .iter()
-                .enumerate()
-                .map(|(index, &(bound, count))| (bound, count - before(index)))
-                .collect::<Vec<_>>()
-        });
-        let total = |buckets: &[(f64, f64)]| buckets.last().map_or(0.0, |last| last.1);
-        let buckets = gained
-            .max_by(|a, b| total(a).total_cmp(&total(b)))
-            .filter(|buckets| total(buckets) > 0.0)?;
-
-        let rank = 0.99 * total(&buckets);
-        let index = buckets.iter().position(|&(_, count)| count >= rank)?;
-        let (low, below) = index.checked_sub(1).map_or((0.0, 0.0), |lower| buckets[lower]);
-        let (high, up_to) = buckets[index];
-        let p99 = if high.is_finite() {
-            low + (high - low) * (rank - below) / (up_to - below)
-        } else {
-            low
-        };
-        Some((total(&buckets), p99 * 1000.0))
+        busiest(&self.ticks, &start.ticks)
     }
+
+    pub(crate) fn handoff_p99_ms_since(&self, start: &Self) -> Option<f64> {
+        busiest(&self.handoffs, &start.handoffs).map(|(_, p99_ms)| p99_ms)
+    }
+}
+
+/// The count and the p99, in milliseconds, of the series that has gained most.
+fn busiest(now: &Histograms, start: &Histograms) -> Option<(f64, f64)> {
+    let gained = now.iter().map(|(series, buckets)| {
+        let before = |index: usize| {
+            start.get(series).and_then(|old| old.get(index)).map_or(0.0, |old| old.1)
+        };
+        let gains = buckets
+            .iter()
+            .enumerate()
+            .map(|(index, &(bound, count))| (bound, count - before(index)));
+        gains.collect::<Vec<_>>()
+    });
+    let total = |buckets: &[(f64, f64)]| buckets.last().map_or(0.0, |last| last.1);
+    let buckets = gained
+        .max_by(|a, b| total(a).total_cmp(&total(b)))
+        .filter(|buckets| total(buckets) > 0.0)?;
+
+    let rank = 0.99 * total(&buckets);
+    let index = buckets.iter().position(|&(_, count)| count >= rank)?;
+    let (low, below) = index.checked_sub(1).map_or((0.0, 0.0), |lower| buckets[lower]);
+    let (high, up_to) = buckets[index];
+    let p99 =
+        if high.is_finite() { low + (high - low) * (rank - below) / (up_to - below) } else { low };
+    Some((total(&buckets), p99 * 1000.0))
 }
 
 fn fetch_metrics(admin: &str) -> anyhow::Result<String> {
@@ -95,16 +111,19 @@ fn fetch_metrics(admin: &str) -> anyhow::Result<String> {
     text.with_context(|| format!("cannot read the metrics at {admin}"))
 }
 
-fn tick_buckets(metrics: &str) -> BTreeMap<String, Vec<(f64, f64)>> {
+fn histograms(metrics: &str, prefix: &str) -> Histograms {
     let bucket = |line: &str| {
-        let (labels, count) = line.strip_prefix(TICK_BUCKET)?.split_once("} ")?;
+        let (labels, count) = line.strip_prefix(prefix)?.split_once("} ")?;
         let label = |name| {
             labels
                 .split(',')
                 .find_map(|pair| pair.strip_prefix(name))
                 .map(|value| value.trim_matches('"'))
         };
-        Some((label("zone=")?.to_owned(), (label("le=")?.parse().ok()?, count.parse().ok()?)))
+        Some((
+            label("zone=").unwrap_or_default().to_owned(),
+            (label("le=")?.parse().ok()?, count.parse().ok()?),
+        ))
     };
     let mut zones = BTreeMap::<_, Vec<_>>::new();
     metrics

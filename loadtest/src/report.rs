@@ -26,7 +26,13 @@ pub(crate) struct Report {
     pub(crate) cpu_us_per_player_tick: Option<f64>,
     pub(crate) bytes_per_player_second: f64,
     pub(crate) rss_mib: Option<f64>,
+    /// After the warm-up.
+    pub(crate) rss_at_start_mib: Option<f64>,
+    /// Updates that left far entities for later, because of a byte or time budget.
+    pub(crate) relieved_updates: u64,
     pub(crate) transfers: u64,
+    /// From asking for a transfer to the first update in the new zone.
+    pub(crate) handoff_p99_ms: Option<f64>,
     pub(crate) operations_per_second: f64,
     /// Operations sent again after "busy" or "outcome unknown".
     pub(crate) retries: u64,
@@ -74,7 +80,14 @@ impl fmt::Display for Report {
             self.visible_mean, self.bytes_per_player_second
         )?;
         if self.transfers > 0 {
-            writeln!(f, "  transfers  {}", self.transfers)?;
+            writeln!(f, "  transfers  {}, p99 {} ms", self.transfers, known(self.handoff_p99_ms))?;
+        }
+        if self.relieved_updates > 0 {
+            writeln!(
+                f,
+                "  overload   {} updates left far entities for later",
+                self.relieved_updates
+            )?;
         }
         if self.quests_finished > 0 {
             writeln!(

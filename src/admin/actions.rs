@@ -292,7 +292,10 @@ impl Admin {
         for Listed { id, node, .. } in store.list_characters(account).await? {
             let kick =
                 Task::Kick { character: id, is_ban: true, message: ban.refusal().to_string() };
-            unless_offline(self.on(node.as_deref(), kick).await)?;
+            // A node that is out of reach may still have it.
+            if self.on(node.as_deref(), kick).await.is_err() {
+                store.fence(id).await?;
+            }
         }
         Ok(format!("Banned the account of {name}"))
     }
@@ -302,8 +305,10 @@ impl Admin {
         self.services.store.mute(self.character(character).await?.id, until_ms).await?;
         // Looked up again, since it may have changed node before the mute was stored.
         let Listed { id, name, node, .. } = self.character(character).await?;
-        unless_offline(self.on(node.as_deref(), Task::Mute { character: id, until_ms }).await)?;
-        Ok(name)
+        match self.on(node.as_deref(), Task::Mute { character: id, until_ms }).await {
+            Err(refusal) if refusal.code != ErrorCode::NotOnline => Err(refusal),
+            _ => Ok(name),
+        }
     }
 
     async fn character(&self, name: &str) -> Result<Listed, Refusal> {
@@ -317,12 +322,6 @@ impl Admin {
             .zone(content.zone_named(name).ok_or_else(|| invalid(unknown("zone", name, names)))?)
             .clone())
     }
-}
-
-fn unless_offline(result: Result<Value, Refusal>) -> Result<(), Refusal> {
-    result
-        .map(drop)
-        .or_else(|refusal| if refusal.code == ErrorCode::NotOnline { Ok(()) } else { Err(refusal) })
 }
 
 fn until_ms(hours: Option<f64>) -> Result<u64, Refusal> {

@@ -16,6 +16,7 @@ use super::{Admin, Grant, Reload};
 use crate::base::{CharacterId, ErrorCode, Refusal};
 use crate::cluster::name_of;
 use crate::game::Entrance;
+use crate::store::now_ms;
 use crate::zone::{Order, Phase};
 
 const TOPIC: &str = "admin";
@@ -112,10 +113,12 @@ impl Admin {
             }
             Task::Drain { zone, to } => {
                 services.layers.drained().insert(zone, to);
+                services.layers.drained_at_ms.store(now_ms(), Relaxed);
                 services.reconcile().await;
             }
             Task::Undrain { zone } => {
                 services.layers.drained().remove(&zone);
+                services.layers.drained_at_ms.store(now_ms(), Relaxed);
                 services.reconcile().await;
             }
             Task::DrainNode(is_draining) => self.cluster()?.set_draining(is_draining)?,

@@ -22,6 +22,8 @@ impl Refusal {
         Self::fixed(ErrorCode::ShuttingDown, "the server is shutting down");
     pub(crate) const LOGGED_IN_ELSEWHERE: Self =
         Self::fixed(ErrorCode::LoggedInElsewhere, "a newer login took this character");
+    pub(crate) const DISPLACED: Self =
+        Self::fixed(ErrorCode::ShuttingDown, "this connection has lost the character");
     pub(crate) const LOGGED_OUT: Self = Self::fixed(ErrorCode::LoggedOut, "logged out");
     pub(crate) const RESUME_EXPIRED: Self =
         Self::fixed(ErrorCode::ResumeExpired, "the session is over; log in again");

@@ -29,6 +29,7 @@ pub(crate) struct Node {
     /// Its further layers and instances.
     pub(super) layers: Vec<Layer>,
     pub(super) drained: BTreeMap<String, Option<String>>,
+    pub(super) drained_at_ms: u64,
     pub(super) society_version: u64,
 }
 

@@ -61,6 +61,10 @@ impl Keeper {
             let expired: Vec<_> = lock(&cluster.kept_seats)
                 .extract_if(|_, kept| kept.until <= Instant::now())
                 .collect();
+            if !expired.is_empty() {
+                let (store, node) = (cluster.services.store.clone(), cluster.id.clone());
+                tokio::spawn(async move { store.forget_no_shows(node).await });
+            }
             drop(expired);
             let result = self.round().await;
             match (&result, cluster.is_in_touch.swap(result.is_ok(), Ordering::Relaxed)) {
@@ -87,6 +91,7 @@ impl Keeper {
         others.retain(|node| node.id != self.cluster.id);
         self.publish(others.clone());
         self.compare_worlds(&others);
+        self.follow_drains(&others);
         self.check_homes(&others).await?;
 
         // What is left for the next round must not cost this node its own lease.
@@ -137,6 +142,7 @@ impl Keeper {
             homes,
             layers: further.collect(),
             drained,
+            drained_at_ms: cluster.services.layers.drained_at_ms.load(Ordering::Relaxed),
             society_version: cluster.services.roster.society().version,
         }
     }
@@ -182,6 +188,18 @@ impl Keeper {
             if differs { self.rounds_out_of_step.saturating_add(1) } else { 0 };
         if self.rounds_out_of_step == ROUNDS_A_LEASE {
             tracing::warn!("the nodes run different world files; make them the same, and reload");
+        }
+    }
+
+    /// For a node that was away, or not yet there, when an operator drained a zone or opened it.
+    fn follow_drains(&self, others: &[Node]) {
+        let layers = &self.cluster.services.layers;
+        for node in others {
+            if layers.drained_at_ms.fetch_max(node.drained_at_ms, Ordering::Relaxed)
+                < node.drained_at_ms
+            {
+                layers.drained().clone_from(&node.drained);
+            }
         }
     }
 

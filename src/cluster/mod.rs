@@ -26,7 +26,7 @@ pub(crate) use bus::Bus;
 pub(crate) use directory::{Node, world_hash};
 
 use crate::base::{CharacterId, ErrorCode, Refusal, require};
-use crate::zone::{Answer, Member, PartyChange, Peers, Placement, Seat, Services};
+use crate::zone::{Answer, Claimant, Member, PartyChange, Peers, Placement, Seat, Services};
 use keeper::Keeper;
 use leases::Leases;
 use placement::KeptSeat;
@@ -131,7 +131,6 @@ impl Cluster {
                 other.name()
             );
         }
-        others.iter().for_each(|other| services.layers.drained().extend(other.drained.clone()));
 
         let cluster = Arc::new(Self {
             bus,
@@ -165,7 +164,7 @@ impl Cluster {
             .await?,
         );
         tasks.spawn(
-            bus.serve("evict", REQUESTS_AT_ONCE, move |player| b.clone().end_login(player)).await?,
+            bus.serve("evict", REQUESTS_AT_ONCE, move |claim| b.clone().end_login(claim)).await?,
         );
         tasks.spawn(bus.serve("adopt", REQUESTS_AT_ONCE, move |zone| c.clone().adopt(zone)).await?);
         let hear = move |Tell { from, to, frame }| {
@@ -240,11 +239,14 @@ impl Cluster {
         self.leases.borrow().clone()
     }
 
-    async fn end_login(self: Arc<Self>, player: Member) -> Result<(), Refusal> {
+    async fn end_login(
+        self: Arc<Self>,
+        (player, claimant): (Member, Claimant),
+    ) -> Result<(), Refusal> {
         let Services { roster, store, .. } = &*self.services;
         lock(&self.kept_seats).remove(&player.id);
         if roster.is_present(player.id) {
-            roster.claim(&player, store.timeout).await;
+            roster.claim(&player, claimant, store.timeout).await;
         }
         Ok(())
     }
@@ -276,9 +278,9 @@ impl Peers for Cluster {
         Box::pin(async move { self.find_place(&zone, &player).await })
     }
 
-    fn evict(self: Arc<Self>, node: String, player: Member) -> Answer<()> {
+    fn evict(self: Arc<Self>, node: String, player: Member, claimant: Claimant) -> Answer<()> {
         Box::pin(async move {
-            self.bus.call((&node, "evict"), &player, self.services.store.timeout).await
+            self.bus.call((&node, "evict"), &(player, claimant), self.services.store.timeout).await
         })
     }
 

@@ -280,6 +280,9 @@ pub(crate) struct Limits {
     /// A client that leaves this much unread is dropped.
     #[serde(with = "Within::<u32, 16_384, 1_073_741_824>")]
     pub(crate) send_backlog_bytes: u32,
+    /// Past this many bytes of world updates a second, a client hears of far entities less often.
+    #[serde(with = "Within::<u32, 256, 1_073_741_824>")]
+    pub(crate) update_bytes_per_second: u32,
     /// A client that is silent this long, or has not logged in, is disconnected.
     #[serde(with = "Within::<f64, 1, 86_400>")]
     pub(crate) idle_seconds: f64,
@@ -300,6 +303,7 @@ impl Default for Limits {
             connections: 20_000,
             frame_bytes: 65_536,
             send_backlog_bytes: 1 << 20,
+            update_bytes_per_second: 131_072,
             idle_seconds: 60.0,
             world_file_bytes: 8 << 20,
             map_file_bytes: 64 << 20,

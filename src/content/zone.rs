@@ -27,6 +27,7 @@ pub(crate) struct ZoneTemplate {
     pub(crate) name: String,
     pub(crate) listen: Option<SocketAddr>,
     pub(crate) tick_hz: u32,
+    pub(crate) tick_budget: Duration,
     pub(crate) view_radius: f32,
     pub(crate) max_players: u32,
     /// How many copies may run at once: layers, or instances.
@@ -212,6 +213,7 @@ impl ZoneSettings {
             name: self.name.clone(),
             listen: self.listen,
             tick_hz: self.tick_hz,
+            tick_budget: Duration::from_secs_f64(self.tick_budget) / self.tick_hz,
             view_radius: self.view_radius,
             max_players: self.max_players,
             max_layers: self.max_layers,

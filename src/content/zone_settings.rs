@@ -34,6 +34,9 @@ pub(super) struct ZoneSettings {
     /// Steps of the simulation each second.
     #[serde(with = "Within::<u32, 1, 240>")]
     pub(super) tick_hz: u32,
+    /// While its ticks take more than this share of their interval, far entities update less often.
+    #[serde(with = "Within::<f64, 0, 1000>")]
+    pub(super) tick_budget: f64,
     /// How far a player sees, in tiles.
     #[serde(with = "Within::<f32, 1, 1_000_000>")]
     pub(super) view_radius: f32,
@@ -86,6 +89,7 @@ impl Default for ZoneSettings {
             size: None,
             listen: None,
             tick_hz: 20,
+            tick_budget: 0.9,
             view_radius: 50.0,
             max_players: 5000,
             max_layers: 16,

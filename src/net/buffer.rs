@@ -25,6 +25,10 @@ impl Buffer {
         &self.bytes[self.consumed..]
     }
 
+    pub(super) fn rest_mut(&mut self) -> &mut [u8] {
+        &mut self.bytes[self.consumed..]
+    }
+
     pub(super) fn consume(&mut self, count: usize) {
         self.consumed += count;
         if self.consumed >= self.bytes.len() / 2 {

@@ -109,7 +109,7 @@ impl Connection {
     pub(crate) fn park(&mut self) {
         match &mut self.wire {
             Wire::Stream(stream) => stream.park(),
-            Wire::WebSocket(websocket) => websocket.stream().park(),
+            Wire::WebSocket(websocket) => websocket.stream.park(),
             Wire::Quic(_) | Wire::Dropped(_) => {}
         }
     }
@@ -124,13 +124,13 @@ impl Connection {
     }
 
     /// As in a URL. `None` once it is dropped.
-    pub(crate) fn scheme(&mut self) -> Option<&'static str> {
+    pub(crate) fn scheme(&self) -> Option<&'static str> {
         let choose = |stream: &Stream, clear, tls| {
             if matches!(stream, Stream::Tls(_)) { tls } else { clear }
         };
-        match &mut self.wire {
+        match &self.wire {
             Wire::Stream(stream) => Some(choose(stream, "tcp", "tls")),
-            Wire::WebSocket(websocket) => Some(choose(websocket.stream(), "ws", "wss")),
+            Wire::WebSocket(websocket) => Some(choose(&websocket.stream, "ws", "wss")),
             Wire::Quic(_) => Some("quic"),
             Wire::Dropped(_) => None,
         }
@@ -237,13 +237,13 @@ impl Connection {
     }
 
     async fn say_farewell(&mut self) -> Option<()> {
-        // A WebSocket that the client has closed takes no more frames, but still owes its own close.
-        let _ = poll_fn(|context| self.poll_flush(context)).await;
+        poll_fn(|context| self.poll_flush(context)).await.ok()?;
         let stream = match &mut self.wire {
             Wire::Stream(stream) => stream,
             Wire::WebSocket(websocket) => {
-                websocket.close().await;
-                websocket.stream()
+                websocket.queue_close();
+                poll_fn(|context| websocket.poll_flush(&mut self.outbox, context)).await.ok()?;
+                &mut websocket.stream
             }
             Wire::Quic(quic) => return quic.close().await,
             Wire::Dropped(_) => return None,

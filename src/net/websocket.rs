@@ -1,24 +1,23 @@
 //! Frames in WebSocket messages: binary ones as they are, and text ones in the JSON form.
+//!
+//! tungstenite does the handshake and the headers. Its stream is not used: with its buffers and
+//! wakers it took a tenth of a full zone's time, and it queues pongs out of the backlog's sight.
 
+use std::io::Cursor;
 use std::task::{Context, Poll, ready};
 
-use bytes::Bytes;
-use futures_util::{SinkExt, StreamExt};
-use tokio_tungstenite::WebSocketStream;
-use tokio_tungstenite::tungstenite::protocol::{Role, WebSocketConfig};
-use tokio_tungstenite::tungstenite::{Error, Message};
+use tokio_tungstenite::tungstenite::protocol::frame::FrameHeader;
+use tokio_tungstenite::tungstenite::protocol::frame::coding::{Control, Data, OpCode};
 use zoneline_proto::json;
 
 use super::buffer::{Buffer, frames};
 use super::{End, Incoming, Stream};
-use crate::base::{ErrorCode, Refusal};
+use crate::base::{ErrorCode, Refusal, require};
 
-/// Each connection keeps this much, and the library clears it before every read.
-const READ_BYTES: usize = 512;
 /// A message may be this many times the frame limit, for several frames or for JSON's padding.
 const FRAMES_A_MESSAGE: usize = 4;
-/// A client that pings and never reads gets no more pongs queued than this.
-const MAX_WRITE_BUFFER_BYTES: usize = 32 << 20;
+const MAX_CONTROL_BYTES: u64 = 125;
+const NORMAL_CLOSURE: [u8; 2] = 1000u16.to_be_bytes();
 /// Beyond this many open requests, replies take the form of the latest message.
 const MAX_REMEMBERED_REQUESTS: usize = 256;
 
@@ -29,79 +28,69 @@ enum Form {
 }
 
 pub(crate) struct WebSocket {
-    stream: WebSocketStream<Stream>,
+    pub(super) stream: Stream,
+    received: Buffer,
+    unsent: Buffer,
+    max_message_bytes: usize,
+    /// The start of a message that comes in fragments.
+    unfinished: Option<(Form, Vec<u8>)>,
+    /// Only the latest ping needs an answer.
+    pong: Option<Vec<u8>>,
     /// Of the client's latest message. Pushes take it too.
     form: Form,
     /// The open requests, so that each is answered in kind.
     asked: Vec<(u32, Form)>,
-    is_flushed: bool,
     /// The last message ended inside a frame.
     is_torn: bool,
 }
 
 impl WebSocket {
     /// `already_read` is what came in behind the handshake.
-    pub(crate) async fn new(stream: Stream, already_read: Vec<u8>, frame_bytes: u32) -> Self {
-        let limit = Some(frame_bytes as usize * FRAMES_A_MESSAGE);
-        let config = WebSocketConfig::default()
-            .read_buffer_size(READ_BYTES)
-            .max_write_buffer_size(MAX_WRITE_BUFFER_BYTES)
-            .max_message_size(limit)
-            .max_frame_size(limit);
-        let stream =
-            WebSocketStream::from_partially_read(stream, already_read, Role::Server, Some(config));
+    pub(crate) fn new(stream: Stream, already_read: &[u8], frame_bytes: u32) -> Self {
+        let mut received = Buffer::default();
+        received.bytes.extend_from_slice(already_read);
         Self {
-            stream: stream.await,
+            stream,
+            received,
+            unsent: Buffer::default(),
+            max_message_bytes: frame_bytes as usize * FRAMES_A_MESSAGE,
+            unfinished: None,
+            pong: None,
             form: Form::Binary,
             asked: Vec::new(),
-            is_flushed: true,
             is_torn: false,
         }
     }
 
-    pub(super) fn stream(&mut self) -> &mut Stream {
-        self.stream.get_mut()
-    }
-
-    /// Moves one message's frames to `inbox`. Text that is no frame comes back as a refusal.
+    /// Moves up to one message's frames to `inbox`. Text that is no frame comes back as a refusal.
     pub(super) fn poll_read(
         &mut self,
         inbox: &mut Buffer,
         context: &mut Context<'_>,
     ) -> Poll<Result<Option<Incoming>, End>> {
-        let bad_length = |why: String| End::from(Refusal::new(ErrorCode::BadFrameLength, why));
-        if self.is_torn {
-            return Poll::Ready(Err(bad_length("a binary message must hold whole frames".into())));
+        require(
+            !self.is_torn,
+            ErrorCode::BadFrameLength,
+            "a binary message must hold whole frames",
+        )?;
+        let mut fragment = self.next_fragment()?;
+        if fragment.is_none() {
+            ready!(self.received.poll_fill(&mut self.stream, context))?;
+            fragment = self.next_fragment()?;
         }
-        let start = inbox.bytes.len();
-        match ready!(self.stream.poll_next_unpin(context)) {
-            Some(Ok(Message::Binary(bytes))) => {
-                self.form = Form::Binary;
-                inbox.bytes.extend_from_slice(&bytes);
-            }
-            Some(Ok(Message::Text(text))) => {
-                self.form = Form::Json;
-                if let Err(bad) = json::to_frame(&text, &mut inbox.bytes) {
-                    let refusal = Refusal::new(bad.code, bad.message);
-                    return Poll::Ready(Ok(Some((bad.request_id, Err(refusal)))));
-                }
-            }
-            Some(Ok(Message::Close(_))) | None => return Poll::Ready(Err(End::Closed)),
-            Some(Ok(_)) => {}
-            Some(Err(Error::Capacity(why))) => {
-                return Poll::Ready(Err(bad_length(why.to_string())));
-            }
-            Some(Err(_)) => return Poll::Ready(Err(End::Lost)),
+        let Some((header, start, end)) = fragment else { return Poll::Ready(Ok(None)) };
+        let mut received = std::mem::take(&mut self.received);
+        let (payload, mask) =
+            (&mut received.rest_mut()[start..end], header.mask.unwrap_or_default());
+        payload.iter_mut().enumerate().for_each(|(index, byte)| *byte ^= mask[index % 4]);
+        let taken = self.take(&header, payload, inbox);
+        received.consume(end);
+        self.received = received;
+        if self.pong.is_some() {
+            // The outbox is not at hand, but the pong does not need it.
+            let _ = self.poll_flush(&mut Buffer::default(), context)?;
         }
-        let mut unread = inbox.bytes.len() - start;
-        for (frame, bytes) in frames(&inbox.bytes[start..]) {
-            unread -= bytes.len();
-            if frame.request_id != 0 && self.asked.len() < MAX_REMEMBERED_REQUESTS {
-                self.asked.push((frame.request_id, self.form));
-            }
-        }
-        self.is_torn = unread > 0;
-        Poll::Ready(Ok(None))
+        Poll::Ready(taken)
     }
 
     /// Takes from `outbox` only once the last write is out, so that a backlog shows there.
@@ -111,31 +100,100 @@ impl WebSocket {
         context: &mut Context<'_>,
     ) -> Poll<Result<(), End>> {
         loop {
-            if !self.is_flushed {
-                ready!(self.stream.poll_flush_unpin(context)).map_err(|_| End::Lost)?;
-                self.is_flushed = true;
-            }
-            if outbox.rest().is_empty() {
+            ready!(self.unsent.poll_drain(&mut self.stream, context))?;
+            if let Some(payload) = self.pong.take() {
+                self.queue(OpCode::Control(Control::Pong), &payload);
+            } else if outbox.rest().is_empty() {
                 return Poll::Ready(Ok(()));
             }
-            self.is_flushed = false;
             while !outbox.rest().is_empty() {
-                ready!(self.stream.poll_ready_unpin(context)).map_err(|_| End::Lost)?;
-                let (message, taken) = self.next_message(outbox.rest()).ok_or(End::Lost)?;
+                let taken = self.queue_message(outbox.rest()).ok_or(End::Lost)?;
                 outbox.consume(taken);
-                self.stream.start_send_unpin(message).map_err(|_| End::Lost)?;
             }
         }
     }
 
-    pub(super) async fn close(&mut self) -> Option<()> {
-        self.stream.close(None).await.ok()
+    /// It goes out with the next flush, which must be the last.
+    pub(super) fn queue_close(&mut self) {
+        self.pong = None;
+        self.queue(OpCode::Control(Control::Close), &NORMAL_CLOSURE);
     }
 
-    /// One frame as JSON, or all the binary frames in a row. Also says how many bytes that took.
-    fn next_message(&mut self, unsent: &[u8]) -> Option<(Message, usize)> {
+    /// The header of the next whole fragment, and where its payload lies among the bytes received.
+    fn next_fragment(&self) -> Result<Option<(FrameHeader, usize, usize)>, End> {
+        let mut cursor = Cursor::new(self.received.rest());
+        let Some((header, length)) = FrameHeader::parse(&mut cursor).map_err(|_| broken())? else {
+            return Ok(None);
+        };
+        let is_bad_control = matches!(header.opcode, OpCode::Control(_))
+            && (!header.is_final || length > MAX_CONTROL_BYTES);
+        if header.mask.is_none() || header.rsv1 || header.rsv2 || header.rsv3 || is_bad_control {
+            return Err(broken());
+        }
+        let room =
+            self.max_message_bytes - self.unfinished.as_ref().map_or(0, |(_, start)| start.len());
+        if length > room as u64 {
+            let why = format!("a message is at most {} bytes long", self.max_message_bytes);
+            return Err(Refusal::new(ErrorCode::BadFrameLength, why).into());
+        }
+        let (start, end) = (cursor.position() as usize, (cursor.position() + length) as usize);
+        Ok((end <= self.received.rest().len()).then_some((header, start, end)))
+    }
+
+    fn take(
+        &mut self,
+        header: &FrameHeader,
+        payload: &[u8],
+        inbox: &mut Buffer,
+    ) -> Result<Option<Incoming>, End> {
+        let form = match (header.opcode, &self.unfinished) {
+            (OpCode::Data(Data::Binary), None) => Form::Binary,
+            (OpCode::Data(Data::Text), None) => Form::Json,
+            (OpCode::Data(Data::Continue), Some((form, _))) => *form,
+            (OpCode::Control(Control::Close), _) => return Err(End::Closed),
+            (OpCode::Control(control @ (Control::Ping | Control::Pong)), _) => {
+                self.pong =
+                    (control == Control::Ping).then(|| payload.to_vec()).or(self.pong.take());
+                return Ok(None);
+            }
+            _ => return Err(broken()),
+        };
+        if header.is_final && self.unfinished.is_none() {
+            return Ok(self.take_message(form, payload, inbox));
+        }
+        self.unfinished.get_or_insert((form, Vec::new())).1.extend_from_slice(payload);
+        let whole = self.unfinished.take_if(|_| header.is_final);
+        Ok(whole.and_then(|(form, message)| self.take_message(form, &message, inbox)))
+    }
+
+    fn take_message(&mut self, form: Form, message: &[u8], inbox: &mut Buffer) -> Option<Incoming> {
+        self.form = form;
+        let start = inbox.bytes.len();
+        if form == Form::Binary {
+            inbox.bytes.extend_from_slice(message);
+        } else {
+            let Ok(text) = str::from_utf8(message) else {
+                return Some((0, Err(Refusal::fixed(ErrorCode::Malformed, "text must be UTF-8"))));
+            };
+            if let Err(bad) = json::to_frame(text, &mut inbox.bytes) {
+                return Some((bad.request_id, Err(Refusal::new(bad.code, bad.message))));
+            }
+        }
+        let mut unread = inbox.bytes.len() - start;
+        for (frame, bytes) in frames(&inbox.bytes[start..]) {
+            unread -= bytes.len();
+            if frame.request_id != 0 && self.asked.len() < MAX_REMEMBERED_REQUESTS {
+                self.asked.push((frame.request_id, form));
+            }
+        }
+        self.is_torn = unread > 0;
+        None
+    }
+
+    /// One frame as JSON, or all the binary frames in a row. Returns how many bytes that took.
+    fn queue_message(&mut self, outgoing: &[u8]) -> Option<usize> {
         let mut length = 0;
-        for (frame, bytes) in frames(unsent) {
+        for (frame, bytes) in frames(outgoing) {
             let asked = self.asked.iter().position(|&(id, _)| id == frame.request_id);
             let form = asked.map_or(self.form, |index| self.asked[index].1);
             if form == Form::Json && length > 0 {
@@ -146,9 +204,21 @@ impl WebSocket {
             }
             length += bytes.len();
             if form == Form::Json {
-                return Some((Message::text(json::from_frame(frame)?), length));
+                self.queue(OpCode::Data(Data::Text), json::from_frame(frame)?.as_bytes());
+                return Some(length);
             }
         }
-        (length > 0).then(|| (Message::Binary(Bytes::copy_from_slice(&unsent[..length])), length))
+        self.queue(OpCode::Data(Data::Binary), &outgoing[..length]);
+        (length > 0).then_some(length)
     }
+
+    fn queue(&mut self, opcode: OpCode, payload: &[u8]) {
+        let header = FrameHeader { opcode, ..FrameHeader::default() };
+        header.format(payload.len() as u64, &mut self.unsent.bytes).expect("a Vec grows to fit");
+        self.unsent.bytes.extend_from_slice(payload);
+    }
+}
+
+fn broken() -> End {
+    Refusal::fixed(ErrorCode::Malformed, "this is not valid WebSocket framing").into()
 }

@@ -3,6 +3,7 @@
 //! Each change is encoded once a tick. An observer's update is those bytes, copied end to end:
 //! protobuf lets the entries of a repeated field be joined that way.
 
+mod relief;
 mod repeats;
 
 use std::ops::Range;
@@ -10,18 +11,25 @@ use std::ops::Range;
 use prost::encoding::{self, WireType};
 use zoneline_proto::{ClientMessage, Framed, Motion, SWorldUpdate, frame};
 
+pub(crate) use relief::{Allowance, Relief};
+
 use crate::base::{EntityId, Vec2};
 use crate::world::{MotionNews, World};
 use repeats::Repeats;
 
-/// An entity leaves a view only this much farther out than it entered.
+/// An entity has left a view by the time that it is this much farther out than it entered.
 const HYSTERESIS: f32 = 1.1;
+/// From here on it leaves with the next update, which saves its removal a write of its own.
+const FRINGE: f32 = 1.02;
 /// A crowd reaches a newcomer over several ticks, so that no update floods the connection.
 const MAX_APPEARANCES: usize = 200;
 /// No entity has this id.
 const EVERYONE: EntityId = EntityId(0);
 /// The audience of an entity that is gone, though the grid may still list it.
 const NOBODY: EntityId = EntityId(u32::MAX);
+
+/// Marks an entry of `View::visible` whose news has been held back.
+const STALE: u32 = 1 << 31;
 
 /// The field numbers of `S_WorldUpdate`. `S_MotionUpdate` has the same one for its motions.
 mod field {
@@ -39,8 +47,9 @@ mod field {
 pub(crate) struct View {
     visible: Vec<EntityId>,
     input_ack: u32,
-    /// It holds all that was in range at its last update.
+    /// It holds all that was in range at its last update, as it then was.
     is_complete: bool,
+    has_stale: bool,
     /// Set if its motions go in datagrams.
     repeats: Option<Box<Repeats>>,
 }
@@ -48,7 +57,13 @@ pub(crate) struct View {
 impl View {
     /// The player's own entity comes with `S_ZoneEntered`.
     pub(crate) fn new(own: EntityId) -> Self {
-        Self { visible: vec![own], input_ack: 0, is_complete: false, repeats: None }
+        Self {
+            visible: vec![own],
+            input_ack: 0,
+            is_complete: false,
+            has_stale: false,
+            repeats: None,
+        }
     }
 
     pub(crate) fn with_datagrams(own: EntityId, visit: u32) -> Self {
@@ -84,6 +99,8 @@ struct News {
 #[derive(Default)]
 pub(crate) struct Replicator {
     found: Vec<EntityId>,
+    /// Places in the present observer's `visible`, rising, of those in its fringe.
+    fringe: Vec<usize>,
     glances: Vec<Glance>,
     news: Vec<News>,
     /// Encoded `appeared` entries by entity, made when first needed.
@@ -148,21 +165,34 @@ impl Replicator {
         world: &World,
         observer: EntityId,
         view: &mut View,
+        relief: Relief,
         out: &mut Vec<u8>,
     ) {
         if world.is_quiet && view.is_complete {
             return;
         }
-        if view.repeats.is_some() {
-            self.follow_visible::<true>(world, observer, view);
+        // Each observer has its own tick of the second, which spreads the cost evenly.
+        let is_its_turn =
+            (world.tick + u64::from(observer.0)).is_multiple_of(world.zone.tick_hz.into());
+        let is_whole = relief == Relief::None || is_its_turn;
+        let exact_radius = world.zone.view_radius * if is_whole { 1.0 } else { relief::NEAR };
+        if is_whole && !view.has_stale && view.repeats.is_none() {
+            self.follow_visible::<false>(world, observer, view, f32::INFINITY);
         } else {
-            self.follow_visible::<false>(world, observer, view);
+            let near = if is_whole { f32::INFINITY } else { exact_radius };
+            self.follow_visible::<true>(world, observer, view, near);
         }
-        self.find_newcomers(world, observer, view);
+        self.find_newcomers(world, observer, view, exact_radius);
+        view.is_complete &= is_whole;
 
         let Update { fields, removed, turned_ids, turned_headings } = &mut self.update;
         if fields.is_empty() && removed.is_empty() && turned_ids.is_empty() {
             return;
+        }
+        for index in self.fringe.drain(..).rev() {
+            let id = EntityId(view.visible.swap_remove(index).0 & !STALE);
+            encoding::encode_varint(id.0.into(), removed);
+            view.repeats.iter_mut().for_each(|repeats| repeats.forget(id));
         }
         frame::encode_with(out, SWorldUpdate::OPCODE, 0, |out| {
             encoding::uint64::encode(field::TICK, &world.tick, out);
@@ -204,29 +234,48 @@ impl Replicator {
         &self.encoded[encoded.clone()]
     }
 
-    fn follow_visible<const HAS_DATAGRAMS: bool>(
+    /// News from beyond `near` is held back. The plain form, which is the hottest loop of all, is
+    /// for a view that has no datagrams and nothing held back.
+    fn follow_visible<const IS_GENERAL: bool>(
         &mut self,
         world: &World,
         observer: EntityId,
         view: &mut View,
+        near: f32,
     ) {
         let centre = self.glances[observer.index()].position;
-        let limit = (world.zone.view_radius * HYSTERESIS).powi(2);
-        let update = &mut self.update;
-        let (mut index, mut repeats) = (0, view.repeats.as_deref_mut().filter(|_| HAS_DATAGRAMS));
-        while let Some(&id) = view.visible.get(index) {
+        let [fringe, limit] =
+            [FRINGE, HYSTERESIS].map(|share| (world.zone.view_radius * share).powi(2));
+        self.fringe.clear();
+        let (mut index, mut repeats) = (0, view.repeats.as_deref_mut().filter(|_| IS_GENERAL));
+        view.has_stale = false;
+        while let Some(&entry) = view.visible.get(index) {
+            let id = if IS_GENERAL { EntityId(entry.0 & !STALE) } else { entry };
             let glance = &mut self.glances[id.index()];
-            let stays = glance.position.distance_squared(centre) <= limit;
-            if !stays {
-                encoding::encode_varint(id.0.into(), &mut update.removed);
-                view.visible.swap_remove(index);
-                repeats.iter_mut().for_each(|repeats| repeats.forget(id));
-                continue;
+            let (distance_squared, news) = (glance.position.distance_squared(centre), glance.news);
+            let is_well_inside = distance_squared <= fringe;
+            if !is_well_inside {
+                let may_linger = distance_squared <= limit && news == 0 && id == entry;
+                if !may_linger {
+                    encoding::encode_varint(id.0.into(), &mut self.update.removed);
+                    view.visible.swap_remove(index);
+                    repeats.iter_mut().for_each(|repeats| repeats.forget(id));
+                    continue;
+                }
+                self.fringe.push(index);
             }
             index += 1;
             glance.seen_by = observer;
-            if glance.news != 0 {
-                let news = &self.news[glance.news as usize - 1];
+            if news == 0 && id == entry {
+                continue;
+            }
+            if IS_GENERAL && distance_squared > near * near {
+                (view.visible[index - 1].0, view.has_stale) = (id.0 | STALE, true);
+            } else if id != entry {
+                view.visible[index - 1] = id;
+                self.tell_anew(world, id, repeats.as_deref_mut());
+            } else {
+                let (news, update) = (&self.news[news as usize - 1], &mut self.update);
                 if let Some(repeats) = &mut repeats {
                     if news.turned.is_some() || news.health_start > news.fields.start {
                         repeats.owe(id, world.tick);
@@ -243,13 +292,27 @@ impl Replicator {
         }
     }
 
-    fn find_newcomers(&mut self, world: &World, observer: EntityId, view: &mut View) {
+    /// All that can have changed about an entity whose news was held back.
+    fn tell_anew(&mut self, world: &World, id: EntityId, repeats: Option<&mut Repeats>) {
+        let (body, fields) = (&world.bodies[id], &mut self.update.fields);
+        match repeats {
+            Some(repeats) => repeats.owe(id, world.tick),
+            None => encoding::message::encode(
+                field::MOTIONS,
+                &Motion { entity_id: id.0, ..body.motion },
+                fields,
+            ),
+        }
+        encoding::message::encode(field::HEALTHS, &body.health_to_wire(id), fields);
+    }
+
+    fn find_newcomers(&mut self, world: &World, observer: EntityId, view: &mut View, radius: f32) {
         view.is_complete = true;
         if view.visible.len() == world.bodies.len() {
             return;
         }
         let centre = self.glances[observer.index()].position;
-        let (radius, mut count) = (world.zone.view_radius, 0);
+        let mut count = 0;
         for row in world.grid.rows_around(centre, radius) {
             // No branch: about half of these are in range, which no predictor can guess.
             for &(id, position) in row {

@@ -37,6 +37,18 @@ impl Observer {
 
 #[test]
 fn t7_each_view_equals_the_brute_force_answer_along_cell_borders() {
+    check_views(|_| Relief::None);
+}
+
+#[test]
+fn under_relief_near_entities_stay_exact_and_far_ones_catch_up_each_second() {
+    let relieved_bytes =
+        check_views(|tick| if tick % 400 < 300 { Relief::Time } else { Relief::None });
+    assert!(relieved_bytes < check_views(|_| Relief::None));
+}
+
+/// Returns how many bytes the updates took.
+fn check_views(relief_at: impl Fn(u64) -> Relief) -> usize {
     let files = zoneline_test_support::write_world(&format!(
         "zone = [{{ name = 'field', size = [60, 60], view_radius = {RADIUS} }}]"
     ));
@@ -49,7 +61,7 @@ fn t7_each_view_equals_the_brute_force_answer_along_cell_borders() {
     let mut world = World::new(content.zone(content.zone_named("field").unwrap()).clone());
     let (mut replicator, mut rng) = (Replicator::default(), Rng::seed_from_u64(7));
     let mut observers = BTreeMap::new();
-    let (tick_hz, mut turns, mut removals) = (world.zone.tick_hz, 0, 0);
+    let (tick_hz, mut turns, mut removals, mut total_bytes) = (world.zone.tick_hz, 0, 0, 0);
 
     for _ in 0..1200 {
         if rng.random_ratio(1, 10) {
@@ -81,7 +93,11 @@ fn t7_each_view_equals_the_brute_force_answer_along_cell_borders() {
 
         for (&id, observer) in &mut observers {
             let mut bytes = Vec::new();
-            replicator.update(&world, id, &mut observer.view, &mut bytes);
+            let relief = relief_at(world.tick);
+            replicator.update(&world, id, &mut observer.view, relief, &mut bytes);
+            total_bytes += bytes.len();
+            let is_whole =
+                relief == Relief::None || (world.tick + u64::from(id.0)) % u64::from(tick_hz) == 0;
             if !bytes.is_empty() {
                 let update = SWorldUpdate::decode(&bytes[frame::HEADER_BYTES..]).unwrap();
                 (turns, removals) =
@@ -93,6 +109,9 @@ fn t7_each_view_equals_the_brute_force_answer_along_cell_borders() {
             );
             for (other, body) in world.bodies.iter() {
                 let distance = body.position.distance(world.bodies[id].position);
+                if !is_whole && distance > RADIUS * relief::NEAR - 1e-3 {
+                    continue;
+                }
                 let Some(motion) = observer.motions.get(&other.0) else {
                     assert!(distance > RADIUS - 1e-3, "{id} misses {other} at {distance}");
                     continue;
@@ -108,4 +127,5 @@ fn t7_each_view_equals_the_brute_force_answer_along_cell_borders() {
         }
     }
     assert!(turns > 500 && removals > 500, "{turns} turns, {removals} removals");
+    total_bytes
 }

@@ -8,7 +8,7 @@ use super::passwords::Passwords;
 use super::tokens::Tokens;
 use crate::base::{AccountId, ErrorCode, Refusal, require};
 use crate::store::{Account, Listed};
-use crate::zone::{Member, Services};
+use crate::zone::{Claimant, Member, Services};
 
 const MIN_PASSWORD_CHARS: usize = 8;
 const WRONG_PASSWORD: Refusal =
@@ -87,7 +87,7 @@ impl Accounts {
         name: String,
     ) -> Result<(), Refusal> {
         let Listed { id, name, node, .. } = self.own_character(account, name).await?;
-        let _claim = self.take_over(&Member { id, name }, node).await;
+        let _claim = self.take_over(&Member { id, name }, node, Claimant::Login).await;
         self.services.store.delete_character(id).await
     }
 

@@ -10,7 +10,7 @@ use super::sessions::{ResumeToken, character_of};
 use crate::base::{AccountId, ErrorCode, Refusal, fingerprint};
 use crate::game::Character;
 use crate::store::{Admission, Listed, Login, now_ms};
-use crate::zone::{Claim, Member, Placement};
+use crate::zone::{Claim, Claimant, Member, Placement};
 
 /// For a zone that has panicked to start again.
 const RESTART_PATIENCE: Duration = Duration::from_secs(2);
@@ -74,14 +74,19 @@ impl Accounts {
     }
 
     /// Ends any earlier login, here or on `node`, and gives its last save time to land.
-    pub(super) async fn take_over(&self, player: &Member, node: Option<String>) -> Claim {
+    pub(super) async fn take_over(
+        &self,
+        player: &Member,
+        node: Option<String>,
+        claimant: Claimant,
+    ) -> Claim {
         if let Some((peers, node)) =
             self.services.peers().zip(node).filter(|(peers, node)| peers.node() != *node)
         {
             // A node that does not answer is fenced off by the epoch instead.
-            let _ = peers.evict(node, player.clone()).await;
+            let _ = peers.evict(node, player.clone(), claimant).await;
         }
-        self.services.roster.claim(player, self.services.store.timeout).await
+        self.services.roster.claim(player, claimant, self.services.store.timeout).await
     }
 
     async fn load(
@@ -90,10 +95,13 @@ impl Accounts {
         node: Option<String>,
         admission: Admission,
     ) -> Result<CheckedIn, Refusal> {
-        let (claim, peers) = (self.take_over(&player, node).await, self.services.peers());
-        if claim.is_evicted() {
-            return Err(Refusal::LOGGED_IN_ELSEWHERE);
-        }
+        let claimant = if matches!(admission, Admission::Login(_)) {
+            Claimant::Login
+        } else {
+            Claimant::Resume
+        };
+        let (claim, peers) = (self.take_over(&player, node, claimant).await, self.services.peers());
+        claim.eviction().map_or(Ok(()), Err)?;
         let kept = peers.as_ref().and_then(|peers| peers.take_kept_seat(player.id));
         let node = peers.map(|peers| peers.node());
         let character = self.services.store.enter_character(player.id, admission, node).await?;

@@ -54,8 +54,8 @@ pub(super) async fn serve(
     let parts = upgrade.await.map_err(io::Error::other)?.downcast::<TokioIo<Stream>>();
     let parts = parts.map_err(|_| io::Error::other("the upgrade has another stream"))?;
     let frame_bytes = services.content().settings.limits.frame_bytes;
-    let websocket = WebSocket::new(parts.io.into_inner(), parts.read_buf.into(), frame_bytes);
-    Ok(Some(Wire::WebSocket(Box::new(websocket.await))))
+    let websocket = WebSocket::new(parts.io.into_inner(), &parts.read_buf, frame_bytes);
+    Ok(Some(Wire::WebSocket(Box::new(websocket))))
 }
 
 fn route(request: &Request<Incoming>, content: &Content) -> Response {

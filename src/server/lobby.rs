@@ -152,6 +152,7 @@ impl Lobby {
             claim,
             waiting: VecDeque::new(),
             welcome: Some(frame::to_bytes(self.request_id, reply)),
+            set_out_at: None,
         };
         let going =
             Box::new(traveller).go(&self.accounts.services, &zone, placement, Entrance::Resume);

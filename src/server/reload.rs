@@ -5,7 +5,7 @@ use std::net::SocketAddr;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use anyhow::{anyhow, ensure};
+use anyhow::{Context, anyhow, ensure};
 
 use super::changes;
 use super::ports::{self, Port, Ports};
@@ -75,7 +75,9 @@ impl Reloader {
             changes.push(format!("the certificate is now {}", certificate.pin()));
         }
         let needs_restart = changes::needing_restart(&self.sources_at_start, &new.sources);
-        if !dry_run {
+        if dry_run {
+            self.try_zone_ports(&new)?;
+        } else {
             let zone_ports = self.open_zone_ports(&new)?;
             if old.sources != new.sources {
                 let stored = services.store.adopt_catalog(new.catalog.clone()).await;
@@ -87,6 +89,17 @@ impl Reloader {
             self.zone_ports = zone_ports;
         }
         Ok(Reloaded { changes, needs_restart, world })
+    }
+
+    fn try_zone_ports(&self, content: &Content) -> anyhow::Result<()> {
+        let wanted = content.zones.iter().filter_map(|zone| zone.listen);
+        let mut new =
+            wanted.filter(|&address| self.zone_ports.values().all(|port| port.address != address));
+        new.try_for_each(|address| {
+            crate::net::listen(address)
+                .map(drop)
+                .with_context(|| format!("cannot listen on {address}"))
+        })
     }
 
     /// Any endpoint leads to any zone, so one that is already open on an address will do.

@@ -78,6 +78,7 @@ impl Store {
             if valid.clone().count().get_result::<i64>(session.db)? == 0 {
                 return Err(Refusal::RESUME_EXPIRED.into());
             }
+            super::moderation::standing(session, id)?;
             diesel::update(valid).set(characters::resume_hash.eq(&new)).execute(session.db)?;
             Ok(Login::of(session.db, id)?)
         })
@@ -111,6 +112,30 @@ impl Store {
             let fence =
                 (characters::epoch.eq(characters::epoch + 1), characters::node.eq(None::<String>));
             Ok(diesel::update(held).set(fence).execute(session.db)?)
+        })
+        .await
+    }
+
+    /// Ends the writes of whatever login has the character.
+    pub(crate) async fn fence(&self, id: CharacterId) -> Result<(), Refusal> {
+        self.run(move |session| {
+            let row = characters::table.find(id.0.cast_signed());
+            diesel::update(row)
+                .set(characters::epoch.eq(characters::epoch + 1))
+                .execute(session.db)?;
+            Ok(())
+        })
+        .await
+    }
+
+    /// Marks as offline those who were sent to `node`, and whose tickets have run out.
+    pub(crate) async fn forget_no_shows(&self, node: String) -> Result<(), Refusal> {
+        self.run(move |session| {
+            let late = characters::table
+                .filter(characters::node.eq(&node).and(characters::ticket_hash.is_not_null()))
+                .filter(characters::ticket_until.le(session.now_ms.cast_signed()));
+            diesel::update(late).set(characters::node.eq(None::<String>)).execute(session.db)?;
+            Ok(())
         })
         .await
     }

@@ -39,11 +39,7 @@ impl Zone {
             self.services.refuges_from(&name)
         };
         for id in self.player_ids() {
-            self.begin_transfer(
-                id,
-                zones.clone(),
-                Trip { entrance: Entrance::Resume, cause: Cause::Evacuation },
-            );
+            self.begin_transfer(id, zones.clone(), Trip::new(Entrance::Resume, Cause::Evacuation));
         }
     }
 
@@ -58,7 +54,7 @@ impl Zone {
                 )));
             }
             Order::Teleport { zone, entrance, done } => {
-                self.begin_transfer(id, vec![zone], Trip { entrance, cause: Cause::Operator(done) })
+                self.begin_transfer(id, vec![zone], Trip::new(entrance, Cause::Operator(done)))
             }
         }
     }

@@ -8,6 +8,7 @@ use std::collections::VecDeque;
 use std::time::Duration;
 
 use tokio::sync::oneshot;
+use tokio::time::Instant;
 use zoneline_proto::ClientMessage;
 
 use super::handle::{Mail, Seat, ZoneHandle};
@@ -29,6 +30,8 @@ pub(crate) struct Traveller {
     pub(crate) waiting: VecDeque<(u32, ClientMessage)>,
     /// The reply to the request by which it enters the game, for the zone to send.
     pub(crate) welcome: Option<Vec<u8>>,
+    /// When its transfer from another zone was asked for.
+    pub(crate) set_out_at: Option<Instant>,
 }
 
 pub(super) struct Parcel<T> {
@@ -124,7 +127,8 @@ impl Zone {
         seat: Seat,
         entrance: Entrance,
     ) -> EntityId {
-        let Traveller { mut connection, character, claim, waiting, welcome } = traveller;
+        let Traveller { mut connection, character, claim, waiting, welcome, set_out_at } =
+            traveller;
         if let Some(welcome) = &welcome {
             connection.outbox().extend(welcome);
             tracing::debug!(character = character.name, "entered the game");
@@ -135,7 +139,8 @@ impl Zone {
             // What was shouted while the zone stood empty is old news.
             self.shouts = self.shouts.resubscribe();
         }
-        let player = self.new_player(id, connection, claim, waiting, seat);
+        let mut player = self.new_player(id, connection, claim, waiting, seat);
+        player.set_out_at = set_out_at;
         self.players.insert(id, Box::new(player));
         self.metrics.players.inc();
         self.look_up_party(id);

@@ -2,7 +2,7 @@
 //! instances. Each has a thread, which it gives back once it has stood empty for a while.
 
 use std::collections::BTreeMap;
-use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread::JoinHandle;
 
@@ -32,6 +32,8 @@ pub(crate) struct Layers {
     running: DashMap<String, Vec<Arc<ZoneHandle>>>,
     /// The zones that an operator has closed, each with where its players go if that was said.
     drained: Mutex<BTreeMap<String, Option<String>>>,
+    /// When an operator last changed that. In a cluster, the latest change wins.
+    pub(crate) drained_at_ms: AtomicU64,
     threads: Mutex<Vec<JoinHandle<()>>>,
     last_number: AtomicU32,
     stopping: AtomicBool,

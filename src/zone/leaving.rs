@@ -14,7 +14,6 @@ use crate::store::{Saved, Store, now_ms};
 
 const RETRY_PAUSE: Duration = Duration::from_millis(100);
 const REDIRECTED: Refusal = Refusal::fixed(ErrorCode::Redirected, "the zone is on another node");
-const FENCED: Refusal = Refusal::fixed(ErrorCode::ShuttingDown, "this node has lost the character");
 
 pub(super) async fn log_out(traveller: Traveller, mut end: End, services: &Services) {
     let Traveller { connection, mut character, claim, waiting, .. } = traveller;
@@ -25,7 +24,7 @@ pub(super) async fn log_out(traveller: Traveller, mut end: End, services: &Servi
     let peers = services.peers();
     // Another node tells of a newer login. SQL alone speaks only when this node has lost its lease.
     if peers.is_some() && !claim.is_evicted() && end == Refusal::LOGGED_IN_ELSEWHERE.into() {
-        end = FENCED.into();
+        end = Refusal::DISPLACED.into();
     }
     let is_final = matches!(&end, End::Refused(why) if why.ends_the_session());
     let token_ms = services.content().settings.resume.token_ms();
@@ -79,7 +78,7 @@ pub(super) async fn emigrate(
         Some(Ok(pending)) => pending.wait(services.store.timeout).await,
         _ => Err(Refusal::BUSY),
     };
-    if saved != Ok(Saved::Landed) || traveller.claim.is_evicted() {
+    if saved != Ok(Saved::Landed) || traveller.claim.is_evicted() || traveller.claim.has_orders() {
         // Should that save land after all, the next one undoes it.
         let node = services.peers().map(|peers| peers.node());
         (character.vitals, character.whereabouts) =

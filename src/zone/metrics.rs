@@ -9,10 +9,11 @@ use std::time::Duration;
 use prometheus_client::metrics::counter::Counter;
 use prometheus_client::metrics::family::Family;
 use prometheus_client::metrics::gauge::Gauge;
-use prometheus_client::metrics::histogram::{Histogram, exponential_buckets};
+use prometheus_client::metrics::histogram::{Histogram, exponential_buckets, linear_buckets};
 use prometheus_client::registry::Registry;
 
 use crate::net::Traffic;
+use crate::replication::Relief;
 
 /// What a zone's thread is busy with.
 #[derive(Clone, Copy)]
@@ -87,6 +88,9 @@ pub(crate) struct Metrics {
     sent_bytes: ByZone<Counter>,
     panics: ByZone<Counter>,
     stalls: ByZone<Counter>,
+    byte_relief: ByZone<Counter>,
+    time_relief: ByZone<Counter>,
+    pub(super) handoff_seconds: Histogram,
 }
 
 pub(super) struct ZoneMetrics {
@@ -97,6 +101,8 @@ pub(super) struct ZoneMetrics {
     phase_seconds: [Seconds; 4],
     received_bytes: Counter,
     sent_bytes: Counter,
+    byte_relief: Counter,
+    time_relief: Counter,
     /// What has been spent and has passed since the last tick ended.
     pub(super) spent: [Duration; 4],
     pub(super) traffic: Traffic,
@@ -117,12 +123,17 @@ impl Default for Metrics {
             sent_bytes: Family::default(),
             panics: Family::default(),
             stalls: Family::default(),
+            byte_relief: Family::default(),
+            time_relief: Family::default(),
+            handoff_seconds: Histogram::new(linear_buckets(0.0025, 0.0025, 40).chain([0.25, 1.0])),
         }
     }
 }
 
 impl Metrics {
     pub(crate) fn register(&self, registry: &mut Registry) {
+        let handoff = "Time from asking for a transfer to the first update in the new zone";
+        registry.register("handoff_seconds", handoff, self.handoff_seconds.clone());
         let zone = registry.sub_registry_with_prefix("zone");
         zone.register("players", "Players in the zone", self.players.clone());
         zone.register(
@@ -153,6 +164,8 @@ impl Metrics {
                 .map(|phase| self.phase_seconds.get_or_create_owned(&with_phase(name, phase))),
             received_bytes: self.received_bytes.get_or_create_owned(&labels),
             sent_bytes: self.sent_bytes.get_or_create_owned(&labels),
+            byte_relief: self.byte_relief.get_or_create_owned(&labels),
+            time_relief: self.time_relief.get_or_create_owned(&labels),
             spent: Default::default(),
             traffic: Traffic::default(),
         }
@@ -181,11 +194,21 @@ impl Metrics {
         });
     }
 
-    fn counters(&self) -> [(&'static str, &'static str, &ByZone<Counter>); 5] {
+    fn counters(&self) -> [(&'static str, &'static str, &ByZone<Counter>); 7] {
         [
             ("transfers", "Players who came in from another zone", &self.transfers),
             ("received_bytes", "Frames from players", &self.received_bytes),
             ("sent_bytes", "Frames to players", &self.sent_bytes),
+            (
+                "byte_relief",
+                "Updates thinned for a client that was past its bytes",
+                &self.byte_relief,
+            ),
+            (
+                "time_relief",
+                "Updates thinned because the zone was past its time",
+                &self.time_relief,
+            ),
             ("panics", "Times that one of its threads panicked", &self.panics),
             ("stalls", "Times that the watchdog found it stalled", &self.stalls),
         ]
@@ -197,6 +220,14 @@ fn with_phase(zone: &str, phase: Phase) -> [(&'static str, String); 2] {
 }
 
 impl ZoneMetrics {
+    pub(super) fn count_relief(&self, relief: Relief) {
+        match relief {
+            Relief::None => 0,
+            Relief::Bytes => self.byte_relief.inc(),
+            Relief::Time => self.time_relief.inc(),
+        };
+    }
+
     pub(super) fn end_tick(&mut self, took: Duration, readings: &Readings) {
         self.tick_seconds.observe(took.as_secs_f64());
         readings.ticks.fetch_add(1, Relaxed);

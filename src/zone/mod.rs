@@ -16,6 +16,7 @@ mod services;
 mod social;
 mod society;
 mod supervisor;
+mod tick;
 mod transfer;
 
 use std::collections::VecDeque;
@@ -34,7 +35,7 @@ pub(crate) use layers::{Layers, Willing};
 pub(crate) use metrics::{Metrics, Phase};
 pub(crate) use peers::{Answer, Berth, Peers, Placement};
 pub(crate) use resume::Comeback;
-pub(crate) use roster::{Claim, Expected, Order, Roster};
+pub(crate) use roster::{Claim, Claimant, Expected, Order, Roster};
 pub(crate) use services::Services;
 pub(crate) use society::{Member, PartyChange, Society};
 
@@ -54,7 +55,10 @@ use ready::ReadyList;
 const MAX_TICKS_BEHIND: u32 = 4;
 /// Then the players who are already here get their turn.
 const MAIL_A_TURN: usize = 64;
-const WRITES_A_TURN: usize = 128;
+/// Being woken costs more than reading an input. So a zone that had this many turns in its last
+/// tick lets input gather for a moment, and reads it in one go.
+const BUSY_TURNS: usize = 24;
+const GATHER_FOR: Duration = Duration::from_millis(10);
 /// How soon an empty layer looks again whether it can close.
 const CLOSE_RETRY: Duration = Duration::from_millis(100);
 
@@ -124,6 +128,7 @@ struct Zone {
     tick_started: Option<Instant>,
     /// The players whose update of this tick is still in their outbox.
     unwritten: VecDeque<EntityId>,
+    pace: tick::Pace,
     stopping: bool,
     now: Instant,
     /// When the present phase began.
@@ -158,6 +163,7 @@ impl Zone {
             shouts: services.shouts.subscribe(),
             tick_started: None,
             unwritten: VecDeque::new(),
+            pace: tick::Pace::default(),
             stopping: false,
             now: Instant::now(),
             lap: Instant::now(),
@@ -174,7 +180,7 @@ impl Zone {
         let mut next_tick = std::pin::pin!(tokio::time::sleep_until(self.now));
         let mut closing_time = std::pin::pin!(tokio::time::sleep(self.game.world.zone.linger));
         let mut next_mail = mailbox.recv_async();
-        let mut turns = Vec::new();
+        let (mut turns, mut turns_this_tick, mut is_busy) = (Vec::new(), 0, false);
 
         while !(self.stopping && self.players.is_empty() && self.errands.is_empty()) {
             let (mut first_mail, mut errand) = (None, None);
@@ -219,6 +225,7 @@ impl Zone {
                     .for_each(|mail| self.open(mail));
             }
             ready.take_into(&mut turns);
+            turns_this_tick += turns.len();
             for id in turns.drain(..) {
                 self.serving = Some(id);
                 self.serve(id);
@@ -235,6 +242,7 @@ impl Zone {
             let due = next_tick.deadline();
             let ticks = due <= self.now && self.tick_started.is_none() && !self.players.is_empty();
             if ticks {
+                is_busy = std::mem::take(&mut turns_this_tick) >= BUSY_TURNS;
                 self.tick();
                 let period = Duration::from_secs(1) / self.game.world.zone.tick_hz;
                 let is_far_behind = was_empty || self.now > due + period * MAX_TICKS_BEHIND;
@@ -244,64 +252,17 @@ impl Zone {
             if writes {
                 self.write_some_updates();
             }
+            if is_busy
+                && self.tick_started.is_none()
+                && !self.players.is_empty()
+                && mailbox.is_empty()
+            {
+                ready.rest_until(next_tick.deadline().min(self.lap + GATHER_FOR));
+            }
             // Sockets and errands get their turn only while this task is not running.
             if writes || !ready.is_empty() {
                 tokio::task::yield_now().await;
             }
-        }
-    }
-
-    fn tick(&mut self) {
-        self.tick_started = Some(Instant::now());
-        self.handle.readings.set_phase(Phase::Simulation);
-        self.game.step();
-        self.carry_out_outputs();
-        self.relay_shouts();
-        if self.evacuation_due.is_some_and(|due| due <= self.now) {
-            self.evacuate();
-        }
-        self.end_phase(Phase::Simulation);
-        self.handle.readings.set_phase(Phase::Replication);
-        self.replicator.prepare(&self.game.world);
-        for (id, player) in self.players.iter_mut() {
-            let (world, connection) = (&self.game.world, &mut player.connection);
-            if !connection.is_dropped() {
-                self.replicator.update(world, id, &mut player.view, connection.outbox());
-            }
-            if let Some(max_bytes) = connection.datagram_bytes() {
-                let send = |frame: &[u8]| connection.send_datagram(frame);
-                self.replicator.send_datagrams(world, &mut player.view, max_bytes, send);
-            }
-            connection.count_traffic(&mut self.metrics.traffic);
-            if !connection.outbox().is_empty() {
-                self.unwritten.push_back(id);
-            }
-            if player.has_deadline_by(self.now) {
-                player.bell.ring();
-            }
-        }
-        self.end_phase(Phase::Replication);
-    }
-
-    fn end_phase(&mut self, phase: Phase) {
-        let began = std::mem::replace(&mut self.lap, Instant::now());
-        self.metrics.spent[phase as usize] += self.lap - began;
-    }
-
-    /// Writes are most of a tick, so they go in slices, and requests are answered in between.
-    fn write_some_updates(&mut self) {
-        self.handle.readings.set_phase(Phase::Writes);
-        for id in self.unwritten.drain(..self.unwritten.len().min(WRITES_A_TURN)) {
-            // The player's turn meets the same error, and acts on it.
-            if let Some(player) = self.players.get_mut(id)
-                && player.flush().is_err()
-            {
-                player.bell.ring();
-            }
-        }
-        self.end_phase(Phase::Writes);
-        if let Some(started) = self.tick_started.take_if(|_| self.unwritten.is_empty()) {
-            self.metrics.end_tick(self.lap - started, &self.handle.readings);
         }
     }
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use futures_util::future::BoxFuture;
 
-use super::{Member, PartyChange, Seat, Services, Willing};
+use super::{Claimant, Member, PartyChange, Seat, Services, Willing};
 use crate::base::{CharacterId, Refusal};
 
 pub(crate) type Answer<T> = BoxFuture<'static, Result<T, Refusal>>;
@@ -38,7 +38,7 @@ pub(crate) trait Peers: Send + Sync {
     /// Refuses with `Busy` while the zone is between nodes, or its node is out of reach.
     fn place(self: Arc<Self>, zone: String, player: Member) -> Answer<Placement>;
     /// Has `node` end its login of the character, and waits for the last save if the node answers.
-    fn evict(self: Arc<Self>, node: String, player: Member) -> Answer<()>;
+    fn evict(self: Arc<Self>, node: String, player: Member, claimant: Claimant) -> Answer<()>;
     /// The character of this name, if some node has it.
     fn find(self: Arc<Self>, name: String) -> Answer<CharacterId>;
     /// Gives a frame to these characters on the other nodes, or with `None` to all their players.

@@ -16,7 +16,7 @@ use crate::base::{EntityId, Refusal};
 use crate::game::Game;
 use crate::items::Receipt;
 use crate::net::{Connection, End};
-use crate::replication::View;
+use crate::replication::{Allowance, View};
 use crate::store::{Pending, Saved, now_ms};
 
 /// Beyond this, requests wait in the socket, which slows their sender down.
@@ -29,6 +29,9 @@ pub(super) struct Player {
     pub(super) connection: Connection,
     pub(super) bell: Bell,
     pub(super) view: View,
+    pub(super) allowance: Allowance,
+    /// When it set out for this zone, until it has its first update.
+    pub(super) set_out_at: Option<Instant>,
     pub(super) claim: Claim,
     pub(super) seat: Seat,
     /// Requests that wait their turn behind a transaction.
@@ -112,6 +115,8 @@ impl Zone {
             if connection.is_dropped() { grace } else { self.content.settings.limits.idle() };
         Player {
             view: new_view(&connection, id, self.game.character(id).visit),
+            allowance: Allowance::default(),
+            set_out_at: None,
             connection,
             bell,
             claim,
@@ -178,8 +183,8 @@ impl Zone {
 
     fn reason_to_close(&self, id: EntityId) -> Option<Refusal> {
         let player = &self.players[id];
-        if player.claim.is_evicted() {
-            Some(Refusal::LOGGED_IN_ELSEWHERE)
+        if let Some(why) = player.claim.eviction() {
+            Some(why)
         } else if self.stopping {
             Some(Refusal::SHUTTING_DOWN)
         } else {

@@ -6,16 +6,31 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::task::{Wake, Waker};
+use std::thread::{self, Thread};
 
 use tokio::sync::Notify;
+use tokio::time::Instant;
 
 use crate::base::EntityId;
 
 /// Holds each bell at most once, so the number of players bounds it.
-#[derive(Default)]
 pub(super) struct ReadyList {
     players: Mutex<Vec<EntityId>>,
     changed: Notify,
+    zone_thread: Thread,
+    is_resting: AtomicBool,
+}
+
+/// Make it on the zone's thread.
+impl Default for ReadyList {
+    fn default() -> Self {
+        Self {
+            players: Mutex::default(),
+            changed: Notify::new(),
+            zone_thread: thread::current(),
+            is_resting: AtomicBool::new(false),
+        }
+    }
 }
 
 impl ReadyList {
@@ -30,6 +45,15 @@ impl ReadyList {
 
     pub(super) async fn changed(&self) {
         self.changed.notified().await;
+    }
+
+    /// Waits without watching the sockets. A ring from another thread, such as a receipt, ends it.
+    pub(super) fn rest_until(&self, deadline: Instant) {
+        self.is_resting.store(true, Ordering::SeqCst);
+        if self.is_empty() {
+            thread::park_timeout(deadline - Instant::now());
+        }
+        self.is_resting.store(false, Ordering::SeqCst);
     }
 
     fn lock(&self) -> MutexGuard<'_, Vec<EntityId>> {
@@ -58,6 +82,9 @@ impl Wake for Ringer {
         drop(players);
         if is_first {
             self.list.changed.notify_one();
+            if self.list.is_resting.load(Ordering::SeqCst) {
+                self.list.zone_thread.unpark();
+            }
         }
     }
 }

@@ -39,6 +39,7 @@ struct Presence {
     /// Held from before the load until after the last save.
     turn: Arc<tokio::sync::Mutex<()>>,
     newest_login: AtomicU64,
+    newest_is_a_resume: AtomicBool,
     has_post: AtomicBool,
     has_comeback: AtomicBool,
     desk: Mutex<Desk>,
@@ -62,6 +63,13 @@ pub(super) struct Post {
     pub(super) frames: Vec<u8>,
     pub(super) party_changed: bool,
     pub(super) orders: Vec<Order>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, serde::Deserialize, serde::Serialize)]
+pub(crate) enum Claimant {
+    Login,
+    /// It may have been overtaken on its way, so whoever it evicts may try its own token.
+    Resume,
 }
 
 /// From an operator.
@@ -128,8 +136,14 @@ impl Roster {
     }
 
     /// Evicts the earlier logins, and waits up to `patience` for their last save.
-    pub(crate) async fn claim(self: &Arc<Self>, player: &Member, patience: Duration) -> Claim {
+    pub(crate) async fn claim(
+        self: &Arc<Self>,
+        player: &Member,
+        claimant: Claimant,
+        patience: Duration,
+    ) -> Claim {
         let expected = self.expect(player);
+        expected.presence.newest_is_a_resume.store(claimant == Claimant::Resume, Ordering::Release);
         let login = expected.presence.newest_login.fetch_add(1, Ordering::AcqRel) + 1;
         expected.presence.wake();
         let turn = expected.presence.turn.clone().lock_owned();
@@ -237,6 +251,20 @@ impl Claim {
 
     pub(crate) fn is_evicted(&self) -> bool {
         self.expected.presence.newest_login.load(Ordering::Acquire) != self.login
+    }
+
+    /// Why it has to go, if it is evicted.
+    pub(crate) fn eviction(&self) -> Option<Refusal> {
+        self.is_evicted().then(|| {
+            match self.expected.presence.newest_is_a_resume.load(Ordering::Acquire) {
+                true => Refusal::DISPLACED,
+                false => Refusal::LOGGED_IN_ELSEWHERE,
+            }
+        })
+    }
+
+    pub(super) fn has_orders(&self) -> bool {
+        !self.expected.presence.desk().post.orders.is_empty()
     }
 
     /// `waker` is woken on eviction, and when there is post.

@@ -5,6 +5,7 @@
 use std::task::{Context, Poll};
 
 use tokio::sync::oneshot;
+use tokio::time::Instant;
 use zoneline_proto::STransferRefused;
 
 use super::handoff::Returned;
@@ -15,8 +16,15 @@ use crate::base::{EntityId, Refusal};
 use crate::game::Entrance;
 
 pub(super) struct Trip {
-    pub(super) entrance: Entrance,
-    pub(super) cause: Cause,
+    entrance: Entrance,
+    cause: Cause,
+    asked_at: Instant,
+}
+
+impl Trip {
+    pub(super) fn new(entrance: Entrance, cause: Cause) -> Self {
+        Self { entrance, cause, asked_at: Instant::now() }
+    }
 }
 
 /// Who is to hear how it went.
@@ -38,7 +46,7 @@ impl Zone {
     pub(super) fn take_portal(&mut self, id: EntityId, portal: usize) {
         let (target, entrance) = self.game.beyond(portal);
         let zone = self.content.zone(target).name.clone();
-        self.begin_transfer(id, vec![zone.clone()], Trip { entrance, cause: Cause::Portal(zone) });
+        self.begin_transfer(id, vec![zone.clone()], Trip::new(entrance, Cause::Portal(zone)));
     }
 
     /// Looks for a place in the first of `zones` that has one.
@@ -85,11 +93,18 @@ impl Zone {
         let (Some(character), Some(player)) = (character, self.players.remove(id)) else { return };
         self.metrics.players.dec();
         let Player { connection, claim, waiting, seat, exit, .. } = *player;
-        let traveller =
-            Box::new(Traveller { connection, character, claim, waiting, welcome: None });
+        let mut traveller = Box::new(Traveller {
+            connection,
+            character,
+            claim,
+            waiting,
+            welcome: None,
+            set_out_at: None,
+        });
         let services = self.services.clone();
         match exit {
-            Some(Exit::Transfer(Trip { entrance, cause }, zone, placement)) => {
+            Some(Exit::Transfer(Trip { entrance, cause, asked_at }, zone, placement)) => {
+                traveller.set_out_at = Some(asked_at);
                 self.errands.spawn(async move {
                     match (traveller.go(&services, &zone, placement, entrance).await, cause) {
                         (Some(returned), cause) => {

@@ -231,3 +231,26 @@ async fn t5_a_client_that_was_replaced_does_not_fight_its_way_back() {
     assert_eq!(newer.closed().await.code(), Some(ErrorCode::LoggedInElsewhere));
     newest.operate(using(&newest, 0)).await.unwrap();
 }
+
+#[tokio::test]
+async fn a_client_gives_up_on_a_server_that_stays_silent() {
+    let server = Server::start("").await;
+    let proxy = Proxy::to(server.address()).await;
+    let options =
+        zoneline_client::Options::default().resume_for(std::time::Duration::from_millis(1));
+    let ann = Client::connect_with(proxy.address, options).await.unwrap().with_timeout(PATIENCE);
+    ann.login_with_token(&token("Ann")).await.unwrap();
+    ann.enter("Ann", true).await.unwrap();
+    proxy.set(Fault::Stall);
+    proxy.cut();
+    assert!(matches!(ann.closed().await, Error::Timeout));
+}
+
+#[tokio::test]
+async fn a_token_does_not_get_past_a_ban() {
+    let server = Server::start("").await;
+    let (_connection, token) = enter(&server, "Ann").await;
+    // As if the order to disconnect had not reached this process.
+    server.sql().run("UPDATE accounts SET banned_until = 253402300799000");
+    assert_eq!(resume(&server, &token, 1).await.err(), Some(ErrorCode::Banned));
+}

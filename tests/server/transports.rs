@@ -93,6 +93,56 @@ async fn each_websocket_message_is_answered_in_its_own_form() {
 }
 
 #[tokio::test]
+async fn websocket_fragments_pings_and_closing_follow_the_standard() {
+    use tokio::io::AsyncWriteExt;
+    use tokio_tungstenite::tungstenite::protocol::frame::Frame;
+    use tokio_tungstenite::tungstenite::protocol::frame::coding::{Data, OpCode};
+    let server = Server::start("").await;
+    let connect = async || {
+        let address = server.process.endpoints["http"];
+        let socket = tokio::net::TcpStream::connect(address).await.unwrap();
+        tokio_tungstenite::client_async(format!("ws://{address}/ws"), socket).await.unwrap().0
+    };
+    let fragment = |bytes: &[u8], kind, is_last| {
+        Message::Frame(Frame::message(bytes.to_vec(), OpCode::Data(kind), is_last))
+    };
+    let (mut ws, ping) = (connect().await, Raw::encode(1, &CPingReq {}));
+    let messages = [
+        fragment(&ping[..3], Data::Binary, false),
+        Message::Ping("between".into()),
+        fragment(&ping[3..], Data::Continue, true),
+    ];
+    for message in messages {
+        ws.send(message).await.unwrap();
+    }
+    assert_eq!(ws.next().await.unwrap().unwrap(), Message::Pong("between".into()));
+    assert_eq!(
+        ws.next().await.unwrap().unwrap(),
+        Message::binary(Raw::encode(1, &SPingRes::default()))
+    );
+    ws.close(None).await.unwrap();
+    assert!(ws.next().await.unwrap().unwrap().is_close());
+
+    let endless = [[0x02, 0xfe, 0xff, 0xff].as_slice(), &[0; 65_539]].concat();
+    let endless = [endless.clone(), [&[0], &endless[1..]].concat().repeat(4)].concat();
+    for (bytes, words) in [
+        (&[0x82, 0x00][..], "not valid"),
+        (&[0x80, 0x80, 0, 0, 0, 0], "not valid"),
+        (&[0xc2, 0x80, 0, 0, 0, 0], "not valid"),
+        (&[0x89, 0xfe, 1, 0, 0, 0, 0, 0], "not valid"),
+        (&[0x82, 0xff, 255, 255, 255, 255, 255, 255, 255, 255, 0, 0, 0, 0], "at most"),
+        (&endless, "at most"),
+    ] {
+        let mut ws = connect().await;
+        ws.get_mut().write_all(bytes).await.unwrap();
+        assert!(
+            String::from_utf8_lossy(&ws.next().await.unwrap().unwrap().into_data()).contains(words)
+        );
+        assert!(ws.next().await.unwrap().unwrap().is_close());
+    }
+}
+
+#[tokio::test]
 async fn a_websocket_message_that_is_torn_or_too_long_is_explained_and_closes() {
     let server = Server::start("").await;
     let ping = Raw::encode(1, &CPingReq {});

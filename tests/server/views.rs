@@ -105,3 +105,64 @@ async fn a_healed_player_shows_to_observers() {
     ann.operate(using(&ann, 0)).await.unwrap();
     bob.wait_until(|mirror| mirror.entity(id).unwrap().health == 40).await.unwrap();
 }
+
+#[tokio::test]
+async fn past_a_budget_far_players_update_less_often_and_the_metrics_say_so() {
+    for (budget, zone_budget, metric) in [(256, 1000, "byte_relief"), (1_000_000, 0, "time_relief")]
+    {
+        let server = Server::start(&format!(
+            "limits.update_bytes_per_second = {budget}\ncharacters = {{ start_zone = 'field', speed = 1 }}
+            zone = [{{ name = 'field', tick_budget = {zone_budget} }}]"
+        ))
+        .await;
+        let ann = server.player("Ann").await;
+        let (near, far) =
+            (server.player("Near").await, server.player_with("Far", "x = 40, y = 0").await);
+        let ids = [entity_named(&ann, "Near").await, entity_named(&ann, "Far").await];
+        let mut heading = 0.0;
+        let mut turn = async || {
+            heading += 2.0;
+            let sequences = [&near, &far].map(|client| client.steer(heading, 1.0, 0.0).unwrap());
+            for (client, sequence) in [&near, &far].into_iter().zip(sequences) {
+                client.wait_until(|mirror| mirror.input_ack() == sequence).await.unwrap();
+            }
+        };
+        let unrelieved = format!("zoneline_zone_{metric}_total{{zone=\"field\"}} 0\n");
+        for _ in 0..100 {
+            turn().await;
+        }
+        assert!(
+            !http(server.process.endpoints["admin"], "GET /metrics").await.contains(&unrelieved)
+        );
+
+        let mut events = ann.events();
+        for _ in 0..50 {
+            turn().await;
+        }
+        let last_tick = near.call(CPingReq {}).await.unwrap().tick;
+        near.steer(0.0, 0.0, 0.0).unwrap();
+        pass_ticks(&near, 2).await;
+        near.steer(0.0, 0.5, 0.0).unwrap();
+        let mut news = [0, 0];
+        next_push(&mut events, |push| {
+            let ServerMessage::WorldUpdate(update) = push else { return None };
+            let moved = update
+                .motions
+                .iter()
+                .map(|motion| motion.entity_id)
+                .chain(update.turned_ids.clone());
+            moved.for_each(|id| {
+                ids.iter().zip(&mut news).for_each(|(own, count)| *count += u32::from(*own == id))
+            });
+            (update.tick > last_tick).then_some(())
+        })
+        .await;
+        assert!(news[0] >= 50 && news[1] < 25, "{news:?} with {metric}");
+        let true_motion = far.mirror(|mirror| mirror.me().unwrap().motion.unwrap().start_tick);
+        ann.wait_until(|mirror| {
+            mirror.entity(ids[1]).unwrap().motion.unwrap().start_tick == true_motion
+        })
+        .await
+        .unwrap();
+    }
+}

@@ -162,7 +162,7 @@ extern "C" {
 struct ZlClient *zl_new(void);
 
 // Logs out. Each call that is still open gets its callback first, with `ZL_STATUS_CANCELLED`.
-// It may be called from a callback.
+// It waits up to half a second for the server, and may be called from a callback.
 void zl_free(struct ZlClient *client);
 
 // Call it once a frame. It runs the callbacks that are due, on this thread, and moves the poses

@@ -35,7 +35,7 @@ pub extern "C" fn zl_new() -> *mut ZlClient {
 }
 
 /// Logs out. Each call that is still open gets its callback first, with `ZL_STATUS_CANCELLED`.
-/// It may be called from a callback.
+/// It waits up to half a second for the server, and may be called from a callback.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn zl_free(client: *mut ZlClient) {
     // SAFETY: the caller gives up a pointer that came from `zl_new`.

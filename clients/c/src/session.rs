@@ -6,6 +6,7 @@ use std::collections::BTreeMap;
 use std::ffi::{CString, c_void};
 use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
 use std::task::{Context, Poll, Waker};
+use std::thread::JoinHandle;
 use std::time::Duration;
 
 use tokio::runtime::{Builder, Handle};
@@ -18,8 +19,7 @@ use crate::{ZlCallback, ZlEvent, ZlEventCallback, ZlEventKind, ZlMessage, ZlResu
 
 const MAX_OPEN_CALLS: usize = 4096;
 const EVENTS_A_POLL: usize = 4096;
-/// For the logout to reach the server.
-const LINGER: Duration = Duration::from_millis(500);
+const LOGOUT_TIMEOUT: Duration = Duration::from_millis(500);
 
 /// An opcode and a body.
 pub(crate) type Encoded = (u16, Vec<u8>);
@@ -39,7 +39,7 @@ pub(crate) struct Session {
     client: RefCell<Option<(Client, Option<Events>)>>,
     runtime: Handle,
     /// `None` once the client is being freed.
-    running: RefCell<Option<oneshot::Sender<()>>>,
+    running: RefCell<Option<(oneshot::Sender<Option<Client>>, JoinHandle<()>)>>,
     open: RefCell<BTreeMap<u64, (ZlCallback, *mut c_void)>>,
     last_call: Cell<u64>,
     outcomes: (SyncSender<(u64, Outcome)>, Receiver<(u64, Outcome)>),
@@ -49,11 +49,11 @@ impl Session {
     pub(crate) fn start() -> std::io::Result<Self> {
         let runtime = Builder::new_current_thread().enable_all().build()?;
         let (handle, (running, ended)) = (runtime.handle().clone(), oneshot::channel());
-        std::thread::Builder::new().name("zoneline".into()).spawn(move || {
+        let thread = std::thread::Builder::new().name("zoneline".into()).spawn(move || {
             runtime.block_on(async {
-                let _ = ended.await;
-                tokio::time::sleep(LINGER).await;
-            })
+                let client: Client = ended.await.ok().flatten()?;
+                client.with_timeout(LOGOUT_TIMEOUT).logout().await.ok()
+            });
         })?;
         Ok(Self {
             timeout: Cell::new(Duration::from_secs(10)),
@@ -61,7 +61,7 @@ impl Session {
             scene: RefCell::default(),
             client: RefCell::default(),
             runtime: handle,
-            running: RefCell::new(Some(running)),
+            running: RefCell::new(Some((running, thread))),
             open: RefCell::default(),
             last_call: Cell::new(0),
             outcomes: sync_channel(MAX_OPEN_CALLS),
@@ -76,7 +76,7 @@ impl Session {
             .ok_or(Error::Closed)
     }
 
-    /// `begin` runs now, so that calls go out in the order in which they were made.
+    /// The work starts on this thread, so that calls go out in the order in which they were made.
     pub(crate) fn call<F>(
         &self,
         callback: ZlCallback,
@@ -92,10 +92,17 @@ impl Session {
             return ZlStatus::Overloaded;
         }
         let _on_runtime = self.runtime.enter();
-        let work = match begin() {
-            Ok(work) => tokio::spawn(work),
+        let mut work = match begin() {
+            Ok(work) => Box::pin(work),
             Err(error) => return (&error).into(),
         };
+        let done = at_once(&mut work);
+        let work = tokio::spawn(async move {
+            match done {
+                Some(outcome) => outcome,
+                None => work.await,
+            }
+        });
         let (number, outcomes) =
             (self.last_call.replace(self.last_call.get() + 1), self.outcomes.0.clone());
         self.open.borrow_mut().insert(number, (callback, user));
@@ -134,13 +141,11 @@ impl Session {
 
     /// Returns whether this was the call that closed it.
     pub(crate) fn close(&self) -> bool {
-        let Some(_running) = self.running.take() else { return false };
-        let _on_runtime = self.runtime.enter();
+        let Some((running, thread)) = self.running.take() else { return false };
         self.listener.set((None, std::ptr::null_mut()));
-        if let Some((client, _)) = self.client.take() {
-            // Sent now: calls that are still open would keep the client, and its character, waiting.
-            drop(client.call(zoneline_proto::CLogoutReq {}));
-        }
+        let _ = running.send(self.client.take().map(|(client, _)| client));
+        // The engine may unload the library next.
+        let _ = thread.join();
         for (callback, user) in self.open.take().into_values() {
             complete(callback, user, Err((ZlStatus::Cancelled, &Error::Closed)));
         }

@@ -820,7 +820,7 @@
  * @property {number} tickHz
  * @property {Entity} [you] The player's own entity, which stays in view.
  * @property {number} speed The player's speed at full throttle, in units a second.
- * @property {number} viewRadius Entities appear within this distance, and disappear beyond 1.1 times it.
+ * @property {number} viewRadius Entities appear within this distance, and disappear between it and 1.1 times it.
  * @property {Area} [bounds] Nobody walks out of this.
  * @property {number[]} wallRuns The tiles of `bounds`, row by row from the top left, as lengths of runs that alternate
  * between open and wall and start with open. Tiles after the last run are open.

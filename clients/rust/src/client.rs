@@ -187,10 +187,11 @@ impl Client {
     /// Waits, with no timeout, for the session to end, and returns why it did.
     pub async fn closed(&self) -> Error {
         loop {
-            match self.wait_until(|_| false).await {
-                Ok(()) | Err(Error::Timeout) => {}
-                Err(reason) => return reason,
+            let changed = self.link().changed.notified();
+            if let Some(reason) = self.link().state().end.clone() {
+                return reason;
             }
+            changed.await;
         }
     }
 

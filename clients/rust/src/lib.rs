@@ -21,6 +21,7 @@
 mod calls;
 mod client;
 mod endpoint;
+mod entities;
 mod error;
 mod events;
 mod link;

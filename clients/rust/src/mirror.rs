@@ -8,6 +8,7 @@ use zoneline_proto::{
 };
 
 use crate::Error;
+use crate::entities::Entities;
 
 const MAX_UNCLAIMED_MOTIONS: usize = 65_536;
 
@@ -19,7 +20,7 @@ pub struct Mirror {
     run_ends: Vec<u64>,
     tick: u64,
     input_ack: u32,
-    entities: BTreeMap<u32, Entity>,
+    entities: Entities,
     /// The newest motions from datagrams, which can overtake their entities' appearance.
     datagram_motions: BTreeMap<u32, Motion>,
     /// How many zones it has mirrored.
@@ -55,12 +56,12 @@ impl Mirror {
 
     /// An entity in view.
     pub fn entity(&self, id: u32) -> Option<&Entity> {
-        self.entities.get(&id)
+        self.entities.get(id)
     }
 
-    /// Every entity in view, the player's own included, in id order.
+    /// Every entity in view, the player's own included, in no order.
     pub fn entities(&self) -> impl ExactSizeIterator<Item = &Entity> {
-        self.entities.values()
+        self.entities.all().iter()
     }
 
     /// Where `entity` is at `tick`, if its motion holds until then.
@@ -106,7 +107,7 @@ impl Mirror {
 
     pub(crate) fn apply(&mut self, message: &ServerMessage) -> Result<(), Error> {
         match message {
-            ServerMessage::ZoneEntered(zone) => self.enter(zone),
+            ServerMessage::ZoneEntered(zone) => self.enter(zone)?,
             ServerMessage::WorldUpdate(update) => self.update(update)?,
             ServerMessage::MotionUpdate(update) => self.update_motions(update),
             ServerMessage::PingRes(pong) => self.tick = self.tick.max(pong.tick),
@@ -136,16 +137,17 @@ impl Mirror {
         snapshot.into_iter().for_each(|snapshot| self.inventory.clone_from(snapshot));
     }
 
-    fn enter(&mut self, zone: &SZoneEntered) {
+    fn enter(&mut self, zone: &SZoneEntered) -> Result<(), Error> {
         let run_ends = zone.wall_runs.iter().scan(0, |end, &run| {
             *end += u64::from(run);
             Some(*end)
         });
         self.run_ends = run_ends.collect();
-        self.entities = zone.you.iter().map(|you| (you.entity_id, you.clone())).collect();
+        self.entities = Entities::default();
         self.datagram_motions.clear();
         self.entries += 1;
         (self.zone, self.tick, self.input_ack) = (zone.clone(), zone.tick, 0);
+        zone.you.iter().try_for_each(|you| self.entities.insert(you.clone()))
     }
 
     fn update(&mut self, update: &SWorldUpdate) -> Result<(), Error> {
@@ -154,7 +156,7 @@ impl Mirror {
             self.input_ack = update.input_ack;
         }
         for &id in &update.removed {
-            self.entities.remove(&id).ok_or_else(|| not_in_view(id))?;
+            self.entities.remove(id)?;
         }
         for entity in &update.appeared {
             let mut entity = entity.clone();
@@ -163,20 +165,18 @@ impl Mirror {
                 .get(&id)
                 .into_iter()
                 .for_each(|motion| adopt(&mut entity, motion));
-            if self.entities.insert(id, entity).is_some() {
-                return Err(Error::Protocol(format!("entity {id} appeared twice")));
-            }
+            self.entities.insert(entity)?;
         }
         for motion in &update.motions {
-            self.entity_mut(motion.entity_id)?.motion = Some(*motion);
+            self.entities.get_mut(motion.entity_id)?.motion = Some(*motion);
         }
         let tick_hz = self.zone.tick_hz;
         for (&id, &heading) in update.turned_ids.iter().zip(&update.turned_headings) {
-            let motion = self.entity_mut(id)?.motion.get_or_insert_default();
+            let motion = self.entities.get_mut(id)?.motion.get_or_insert_default();
             *motion = motion.turned(update.tick, tick_hz, heading);
         }
         for health in &update.healths {
-            let entity = self.entity_mut(health.entity_id)?;
+            let entity = self.entities.get_mut(health.entity_id)?;
             (entity.health, entity.max_health) = (health.health, health.max_health);
         }
         Ok(())
@@ -195,14 +195,10 @@ impl Mirror {
                 *newest = *motion;
             }
             self.entities
-                .get_mut(&motion.entity_id)
+                .get_mut(motion.entity_id)
                 .into_iter()
                 .for_each(|entity| adopt(entity, motion));
         }
-    }
-
-    fn entity_mut(&mut self, id: u32) -> Result<&mut Entity, Error> {
-        self.entities.get_mut(&id).ok_or_else(|| not_in_view(id))
     }
 }
 
@@ -210,8 +206,4 @@ fn adopt(entity: &mut Entity, motion: &Motion) {
     if entity.motion.is_none_or(|known| known.start_tick < motion.start_tick) {
         entity.motion = Some(*motion);
     }
-}
-
-fn not_in_view(id: u32) -> Error {
-    Error::Protocol(format!("news of entity {id}, which is not in view"))
 }

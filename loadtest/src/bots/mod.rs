@@ -179,7 +179,7 @@ impl Bot {
 
     fn count_visible(&self) {
         let players = self.client.mirror(|mirror| {
-            mirror.entities().filter(|seen| seen.kind() == EntityKind::Player).count()
+            mirror.entities().filter(|seen| seen.kind == EntityKind::Player as i32).count()
         });
         let mut load = self.crew.tally.load();
         load.visible_sum += players.saturating_sub(1) as u64;

@@ -144,7 +144,10 @@ async fn a_node_that_wakes_past_its_lease_cannot_write(backend: Backend) {
 
 #[tokio::test]
 async fn a_ticket_works_once_and_not_late() {
-    let cluster = Cluster::start(&format!("cluster.ticket_seconds = 4\n{PINNED}")).await;
+    let cluster = Cluster::start(&format!(
+        "cluster.ticket_seconds = 4\ndatabase.timeout_ms = 3000\n{PINNED}"
+    ))
+    .await;
     let ticket_for = async |name: &str| {
         let mut raw = Raw::player(cluster.server.address(), name).await;
         raw.send(0, &CMoveToInput { sequence: 1, visit: 1, x: PORTAL[0], y: PORTAL[1] }).await;
@@ -189,6 +192,7 @@ async fn a_ticket_works_once_and_not_late() {
     })
     .await;
     assert_eq!(present(&cluster.b, &late).await.err(), Some(ErrorCode::ResumeExpired));
+    eventually("Cid is offline", async || node_of(cluster.a(), "Cid").await.is_null()).await;
 }
 
 /// Walks off the portal and into it again until it works.
