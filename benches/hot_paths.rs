@@ -1,10 +1,10 @@
-//! What a zone does for each player and tick, and for each request: `cargo bench --features bench`.
+//! What a zone does for each player and tick, and for each request: `cargo bench --features internals`.
 
 use std::f64::consts::{PI, SQRT_2};
 use std::hint::black_box;
 
 use criterion::{Criterion, Throughput};
-use zoneline::bench::Field;
+use zoneline::internals::Field;
 use zoneline::proto::frame::{self, Frame};
 use zoneline::proto::{
     CInventoryMoveReq, CInventorySnapshotReq, CSteerInput, ClientMessage, SWorldUpdate, json,

@@ -74,12 +74,18 @@ fn framed_messages(pool: &DescriptorPool) -> Result<BTreeMap<u16, Framed>> {
         let number = options.get_extension(&opcode).as_u32().filter(|&number| number != 0);
         let number = u16::try_from(number.ok_or(format!("{name} has no (opcode)"))?)?;
         let reply = options.get_extension(&reply);
+        // The C client stamps operations by these numbers.
+        let stamp = ["client_request_id", "expected_revision"]
+            .map(|field| message.get_field_by_name(field).map(|field| field.number()));
+        if stamp[1].is_some() && stamp != [Some(1), Some(2)] {
+            return Err(format!("{name} must start with its request id and revision").into());
+        }
         let framed = Framed {
             name: name.to_owned(),
             rust_name: name.to_upper_camel_case(),
             from_client: name.starts_with("C_"),
             reply: reply.as_str().filter(|name| !name.is_empty()).map(str::to_upper_camel_case),
-            is_operation: message.get_field_by_name("expected_revision").is_some(),
+            is_operation: stamp[1].is_some(),
             is_repeatable: options.get_extension(&repeatable).as_bool() == Some(true),
         };
         if let Some(other) = messages.insert(number, framed) {
@@ -93,6 +99,7 @@ fn trait_impls(messages: &BTreeMap<u16, Framed>) -> Result<String> {
     let mut code = String::new();
     for (opcode, message) in messages {
         let name = &message.rust_name;
+        writeln!(code, "impl Sealed for {name} {{}}")?;
         writeln!(code, "impl Framed for {name} {{ const OPCODE: u16 = {opcode}; }}")?;
         if let Some(reply) = &message.reply {
             writeln!(code, "impl Request for {name} {{ type Reply = {reply}; }}")?;

@@ -9,7 +9,7 @@
 //!
 //! impl Rules for Greeter {
 //!     fn on_event(&self, zone: &mut Zone<'_>, event: &Event) {
-//!         if let Event::Entered { player } = *event {
+//!         if let Event::Entered { player, .. } = *event {
 //!             zone.send(player, "greeting", b"Welcome!");
 //!         }
 //!     }
@@ -22,7 +22,7 @@
 //!
 //! [`Sandbox`] runs the same game in a test, with no sockets. `docs/rules.md` is a tutorial.
 
-// Each module uses only those above it. The first seven, and `bench`, know no socket, clock, channel or SQL.
+// Each module uses only those above it. The first seven know no socket, clock, channel or SQL.
 
 mod base;
 
@@ -37,10 +37,6 @@ mod game;
 mod replication;
 
 mod sandbox;
-
-#[cfg(feature = "bench")]
-#[doc(hidden)]
-pub mod bench;
 
 mod store;
 
@@ -57,6 +53,10 @@ mod admin;
 mod server;
 
 mod cli;
+
+#[cfg(feature = "internals")]
+#[doc(hidden)]
+pub mod internals;
 
 pub use base::{EntityId, Refusal};
 pub use game::{Action, Event, Exchange, Hit, QuestStep, Rules, Setup, Zone};

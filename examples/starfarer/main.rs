@@ -43,7 +43,7 @@ impl Rules for Starfarer {
 
     fn on_event(&self, zone: &mut Zone<'_>, event: &Event) {
         // The first visit to each system pays a surveyor's fee. The key makes it once, ever.
-        if let Event::Entered { player } = *event {
+        if let Event::Entered { player, .. } = *event {
             let fee = Exchange::new("survey").pay(25).once(&format!("survey:{}", zone.name()));
             // If the store is busy, the next visit pays.
             zone.exchange(player, fee, |_, _| {}).ok();

@@ -124,7 +124,7 @@ fn measure(options: &Options) -> anyhow::Result<report::Report> {
     rlimit::increase_nofile_limit(u64::MAX)?;
     // One thread, so that the bots leave the other cores to the server.
     let mut runtime = tokio::runtime::Builder::new_current_thread();
-    if matches!(options.scenario, Scenario::Plain | Scenario::Stick | Scenario::Crowd) {
+    if options.scenario.is_walk() {
         // On loopback, waking a reader is work for the writer, which real clients would not cause.
         // So idle bots look away from their sockets for a moment, as those of `socket_floor` do.
         runtime.on_thread_park(|| std::thread::sleep(IDLE_REST));

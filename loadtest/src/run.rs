@@ -79,6 +79,11 @@ pub(crate) async fn run(options: &Options) -> anyhow::Result<Report> {
         }
     }
 
+    let far_mistake = crew.tally.findings().far_mistake.take();
+    far_mistake
+        .filter(|_| last.relieved_updates == 0)
+        .into_iter()
+        .for_each(|what| crew.tally.violation(what));
     let findings = crew.tally.findings().clone();
     let (tick_hz, tick_p99_ms) = (tick_hz?, last.ticks_since(&first).map(|(_, p99_ms)| p99_ms));
     let players = clients.len() as f64;

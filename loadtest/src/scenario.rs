@@ -43,6 +43,10 @@ pub(crate) enum Scenario {
 }
 
 impl Scenario {
+    pub(crate) fn is_walk(self) -> bool {
+        matches!(self, Self::Plain | Self::Stick | Self::Crowd)
+    }
+
     /// Its `world.toml`, or `None` for the demo world.
     pub(crate) fn world(self, bots: u32, npcs: u32) -> Option<String> {
         let side = match self {

@@ -46,6 +46,8 @@ pub(crate) struct Findings {
     pub(crate) positions_compared: u64,
     /// From a kill until the last bot that it cut off had a reply again.
     pub(crate) longest_recovery: Option<std::time::Duration>,
+    /// The first of a far bot. It is a violation unless the server says that it was overloaded.
+    pub(crate) far_mistake: Option<String>,
     pub(crate) examples: Vec<String>,
 }
 

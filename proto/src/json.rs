@@ -11,7 +11,7 @@ use serde_json::{Map, Value};
 use crate::frame::{self, Frame};
 use crate::{ErrorCode, Kind};
 
-static SCHEMAS: LazyLock<DescriptorPool> = LazyLock::new(|| {
+pub(crate) static SCHEMAS: LazyLock<DescriptorPool> = LazyLock::new(|| {
     let compiled = include_bytes!(concat!(env!("OUT_DIR"), "/descriptors.bin"));
     DescriptorPool::decode(compiled.as_slice()).expect("the build script compiled them")
 });

@@ -7,16 +7,25 @@ pub mod frame;
 #[cfg(feature = "json")]
 pub mod json;
 mod motion;
+#[cfg(all(test, feature = "json"))]
+mod released;
 
 #[allow(missing_docs, clippy::large_enum_variant)]
 mod generated {
+    use crate::sealed::Sealed;
     use crate::{Framed, Kind, Operation, Request};
 
     include!(concat!(env!("OUT_DIR"), "/zoneline.rs"));
     include!(concat!(env!("OUT_DIR"), "/opcodes.rs"));
 }
 
+mod sealed {
+    pub trait Sealed {}
+}
+
 pub use generated::*;
+/// The version that the messages are built on, for its `Message` trait.
+pub use prost;
 
 /// The value of `C_LoginReq.protocol_version`.
 pub const PROTOCOL_VERSION: u32 = 1;
@@ -25,7 +34,7 @@ pub const PROTOCOL_VERSION: u32 = 1;
 pub const QUIC_ALPN: &[u8] = b"zoneline";
 
 /// A message that travels in a frame of its own.
-pub trait Framed: prost::Message + Default + 'static {
+pub trait Framed: sealed::Sealed + prost::Message + Default + 'static {
     /// Names the message in a frame's header.
     const OPCODE: u16;
 }
@@ -39,6 +48,7 @@ pub trait Request: Framed {
 /// A request that changes an inventory exactly once.
 pub trait Operation: Request {
     /// Its `client_request_id` and `expected_revision`.
+    #[doc(hidden)]
     fn stamp_mut(&mut self) -> (&mut Vec<u8>, &mut u64);
 }
 

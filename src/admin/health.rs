@@ -40,7 +40,7 @@ pub(super) async fn metrics(State(admin): State<Arc<Admin>>) -> Result<impl Into
     let mut gauge =
         |name, help, value: usize| registry.register(name, help, ConstGauge::new(value as i64));
     gauge("database_queue", "Jobs that wait for a database worker", services.store.queued_jobs());
-    gauge("connections", "Open connections", services.connections());
+    gauge("connections", "Open connections", services.gate.connections());
     gauge("layers", "Running layers and instances, each with a thread", layers.len());
     gauge(
         "stalled_layers",

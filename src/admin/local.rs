@@ -157,7 +157,7 @@ impl Admin {
         });
         json!({
             "zones": zones.collect::<Value>(),
-            "connections": services.connections(),
+            "connections": services.gate.connections(),
             "database_queue": services.store.queued_jobs(),
         })
     }

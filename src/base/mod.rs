@@ -1,10 +1,13 @@
-//! Ids, refusals and geometry.
+//! Ids, refusals, rates and geometry.
 
 mod entity_map;
 mod ids;
+mod rate;
 mod refusal;
 mod shape;
 mod terrain;
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 pub(crate) use glam::Vec2;
 pub(crate) use zoneline_proto::ErrorCode;
@@ -12,6 +15,7 @@ pub(crate) use zoneline_proto::ErrorCode;
 pub(crate) use entity_map::EntityMap;
 pub use ids::EntityId;
 pub(crate) use ids::{AccountId, CharacterId, ItemId, TemplateId, ZoneId};
+pub(crate) use rate::{Meter, Rate};
 pub use refusal::Refusal;
 pub(crate) use refusal::{Relayed, require};
 pub(crate) use shape::{Rect, Shape};
@@ -30,7 +34,7 @@ pub(crate) fn fingerprint(secret: &str) -> String {
     hex(&<sha2::Sha256 as sha2::Digest>::digest(secret))
 }
 
-/// A secret that nobody can guess.
-pub(crate) fn random_secret() -> String {
-    hex(&rand::random::<[u8; 32]>())
+/// A zone that panics must not take with it the tables that it shares.
+pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -13,7 +13,7 @@ mod society;
 use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
+use std::sync::{Arc, Mutex, Weak};
 use std::time::Duration;
 
 use anyhow::{bail, ensure};
@@ -25,7 +25,7 @@ use tokio::time::{Instant, sleep};
 pub(crate) use bus::Bus;
 pub(crate) use directory::{Node, world_hash};
 
-use crate::base::{CharacterId, ErrorCode, Refusal, require};
+use crate::base::{CharacterId, ErrorCode, Refusal, lock, require};
 use crate::zone::{Answer, Claimant, Member, PartyChange, Peers, Placement, Seat, Services};
 use keeper::Keeper;
 use leases::Leases;
@@ -74,10 +74,6 @@ struct Tell {
 
 pub(crate) fn name_of(node: &str) -> &str {
     node.split('~').next().unwrap_or(node)
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl Cluster {

@@ -4,6 +4,7 @@ mod combat;
 mod economy;
 mod files;
 mod items;
+mod limits;
 mod map;
 mod npcs;
 mod objects;
@@ -26,6 +27,7 @@ pub(crate) use combat::{Combat, Deed, Spell, Stats, Summon};
 pub(crate) use economy::{Economy, ItemCount, LootTable, Recipe, UpgradeStep, Vendor};
 pub(crate) use files::{Files, WORLD_FILE};
 pub(crate) use items::{Binding, Catalog, FIRST_CUSTOM_EFFECT, HEAL, ItemTemplate, Wear};
+pub(crate) use limits::Limits;
 pub(crate) use map::{Legend, Map, Meaning};
 pub(crate) use npcs::{
     Behaviour, Bestiary, Machine, NodeTemplate, NpcTemplate, State, Trigger, Weapon,
@@ -35,8 +37,7 @@ pub(crate) use quest::{Argument, Command, Form, Goal, Payment, Quest};
 pub(crate) use reader::{Reader, Sources};
 pub(crate) use schema::world_schema;
 pub(crate) use settings::{
-    CharacterSettings, ClusterSettings, DatabaseSettings, JwtSettings, Limits, Settings,
-    TlsSettings,
+    CharacterSettings, ClusterSettings, DatabaseSettings, JwtSettings, Settings, TlsSettings,
 };
 pub(crate) use zone::{Fixture, Placed, Spawned, Spawner, ZoneTemplate};
 

@@ -6,6 +6,7 @@ use std::path::{Component, Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use super::{Files, Limits, Problems};
+use crate::base::lock;
 
 /// The text of each file, by its path from the world's folder.
 pub(crate) type Sources = BTreeMap<PathBuf, Arc<str>>;
@@ -83,7 +84,7 @@ impl Reader {
     /// An edit during the load must not give two versions of one file.
     fn read_once(&self, path: &Path, most_bytes: u32, limit_key: &str) -> io::Result<Arc<str>> {
         let key = without_detours(path.strip_prefix(&self.folder).unwrap_or(path));
-        let mut sources = self.sources.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut sources = lock(&self.sources);
         if let Some(text) = sources.get(&key) {
             return Ok(text.clone());
         }

@@ -50,6 +50,9 @@ mod tests {
     }
 
     fn example(schema: &Value) -> Value {
+        if let Some(given) = schema["examples"].get(0) {
+            return given.clone();
+        }
         match (&schema["enum"][0], schema["type"].as_str().unwrap()) {
             (word @ Value::String(_), _) => word.clone(),
             (_, "string") => "127.0.0.1:1".into(),

@@ -2,10 +2,11 @@
 //!
 //! Editors show the doc comment of each field, through the JSON Schema.
 
-use std::net::SocketAddr;
+use std::net::{IpAddr, Ipv6Addr, SocketAddr};
 use std::path::PathBuf;
 use std::time::Duration;
 
+use ipnet::IpNet;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use toml::Spanned;
@@ -14,7 +15,7 @@ use super::economy::{ItemCount, check_templates};
 use super::problem::unknown;
 use super::toml_file::{TomlFile, Within};
 use super::zone_settings::ZoneSettings;
-use super::{Catalog, Legend, Problems};
+use super::{Catalog, Legend, Limits, Problems};
 use crate::base::ZoneId;
 
 const JWT_ALGORITHMS: [&str; 12] = [
@@ -61,12 +62,31 @@ pub(crate) struct ServerSettings {
     pub(crate) http: Option<SocketAddr>,
     /// The address of the console, the metrics and the admin API, as `IP:PORT`.
     pub(crate) admin: Option<SocketAddr>,
+    /// Addresses or networks, such as a proxy's, that have no limits of their own.
+    #[schemars(with = "Vec<String>")]
+    #[schemars(extend("default" = ["127.0.0.0/8", "::1"], "examples" = [["10.0.0.0/8"]]))]
+    pub(crate) trusted_addresses: Vec<Network>,
     /// How long a shutdown waits for the last saves.
     #[serde(with = "Within::<f64, 1, 3600>")]
     pub(crate) shutdown_seconds: f64,
     /// A zone that is busy with one thing for this long is reported as stalled.
     #[serde(with = "Within::<f64, 0, 3600>")]
     pub(crate) stall_seconds: f64,
+}
+
+#[derive(Deserialize)]
+#[serde(try_from = "String")]
+pub(crate) struct Network(pub(crate) IpNet);
+
+impl TryFrom<String> for Network {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        let network = text.parse().or_else(|_| text.parse::<IpAddr>().map(IpNet::from));
+        network
+            .map(Self)
+            .map_err(|_| format!("`{text}` is no IP address, nor a network such as 10.0.0.0/8"))
+    }
 }
 
 impl Default for ServerSettings {
@@ -76,6 +96,10 @@ impl Default for ServerSettings {
             quic: true,
             http: None,
             admin: None,
+            trusted_addresses: vec![
+                Network(IpNet::new_assert([127, 0, 0, 0].into(), 8)),
+                Network(IpAddr::from(Ipv6Addr::LOCALHOST).into()),
+            ],
             shutdown_seconds: 10.0,
             stall_seconds: 2.0,
         }
@@ -265,56 +289,6 @@ impl Default for CharacterSettings {
             loot_owner_seconds: 30.0,
             loot_seconds: 600.0,
         }
-    }
-}
-
-#[derive(Clone, Copy, Deserialize, JsonSchema)]
-#[serde(default, deny_unknown_fields)]
-pub(crate) struct Limits {
-    /// How many connections may be open. Further ones are told that the server is full.
-    #[serde(with = "Within::<u32, 1, 1_000_000>")]
-    pub(crate) connections: u32,
-    /// A larger frame from a client closes its connection.
-    #[serde(with = "Within::<u32, 1024, 16_777_216>")]
-    pub(crate) frame_bytes: u32,
-    /// A client that leaves this much unread is dropped.
-    #[serde(with = "Within::<u32, 16_384, 1_073_741_824>")]
-    pub(crate) send_backlog_bytes: u32,
-    /// Past this many bytes of world updates a second, a client hears of far entities less often.
-    #[serde(with = "Within::<u32, 256, 1_073_741_824>")]
-    pub(crate) update_bytes_per_second: u32,
-    /// A client that is silent this long, or has not logged in, is disconnected.
-    #[serde(with = "Within::<f64, 1, 86_400>")]
-    pub(crate) idle_seconds: f64,
-    /// The size of the largest TOML file, item table or quest that loads.
-    #[serde(with = "Within::<u32, 1024, 1_073_741_824>")]
-    pub(crate) world_file_bytes: u32,
-    /// The size of the largest map, tileset or template that loads.
-    #[serde(with = "Within::<u32, 1024, 1_073_741_824>")]
-    pub(crate) map_file_bytes: u32,
-    /// How many tiles the layers of one map may have in all, once decompressed.
-    #[serde(with = "Within::<u32, 1, 1_073_741_824>")]
-    pub(crate) map_tiles: u32,
-}
-
-impl Default for Limits {
-    fn default() -> Self {
-        Self {
-            connections: 20_000,
-            frame_bytes: 65_536,
-            send_backlog_bytes: 1 << 20,
-            update_bytes_per_second: 131_072,
-            idle_seconds: 60.0,
-            world_file_bytes: 8 << 20,
-            map_file_bytes: 64 << 20,
-            map_tiles: 32 << 20,
-        }
-    }
-}
-
-impl Limits {
-    pub(crate) fn idle(&self) -> Duration {
-        Duration::from_secs_f64(self.idle_seconds)
     }
 }
 

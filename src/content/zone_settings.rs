@@ -89,7 +89,7 @@ impl Default for ZoneSettings {
             size: None,
             listen: None,
             tick_hz: 20,
-            tick_budget: 0.9,
+            tick_budget: 1.0,
             view_radius: 50.0,
             max_players: 5000,
             max_layers: 16,

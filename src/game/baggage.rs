@@ -11,7 +11,6 @@ use crate::content::Content;
 #[serde(default)]
 struct Baggage {
     visit: u32,
-    spoken_until_ms: u64,
     mana_spent: u32,
     /// Each spell's name, and how many milliseconds are left.
     buffs: Vec<(String, i64)>,
@@ -24,7 +23,6 @@ impl Character {
         let Condition { mana_spent, buffs, cooldowns } = self.condition.clone();
         let baggage = Baggage {
             visit: self.visit,
-            spoken_until_ms: self.spoken_until_ms,
             mana_spent,
             buffs: buffs.into_iter().map(|buff| (buff.name, buff.until_ms)).collect(),
             cooldowns,
@@ -34,12 +32,12 @@ impl Character {
 
     /// Nothing in it is precious, so what cannot be read is left behind.
     pub(crate) fn unpack(&mut self, baggage: &str, content: &Content) {
-        let Baggage { visit, spoken_until_ms, mana_spent, buffs, cooldowns } =
+        let Baggage { visit, mana_spent, buffs, cooldowns } =
             serde_json::from_str(baggage).unwrap_or_default();
         let buffs = buffs.into_iter().filter_map(|(name, until_ms)| {
             Some(Buff { spell: content.combat.spell.get(&name)?.clone(), name, until_ms })
         });
         self.condition = Condition { mana_spent, buffs: buffs.collect(), cooldowns };
-        (self.visit, self.spoken_until_ms) = (visit, spoken_until_ms);
+        self.visit = visit;
     }
 }

@@ -81,8 +81,6 @@ pub(crate) struct Character {
     pub(super) has_seen_inventory: bool,
     /// Between zones, with its deadlines counted from the moment of leaving.
     pub(super) condition: Condition,
-    /// What it has said so far would have lasted until then, at the allowed rate.
-    pub(super) spoken_until_ms: u64,
     /// How many `S_ZoneEntered` this login has been sent.
     pub(crate) visit: u32,
     sequence: u64,
@@ -121,7 +119,6 @@ impl Character {
             muted_until_ms: 0,
             has_seen_inventory: false,
             condition: Condition::default(),
-            spoken_until_ms: 0,
             visit: 0,
             sequence: 0,
             stored,

@@ -1,15 +1,19 @@
 //! Chat within the zone. What reaches farther, and all about parties, goes to whoever runs the game.
 
+use std::time::Duration;
+
 use zoneline_proto::{CChatReq, ChatChannel, SChat, SDone};
 
 use super::requests::Caller;
 use super::{Game, Output};
-use crate::base::{EntityId, ErrorCode, Refusal, require};
+use crate::base::{EntityId, ErrorCode, Meter, Refusal, require};
+use crate::content::Limits;
 
 const MAX_CHARS: usize = 500;
-const BURST: u64 = 100;
-/// After a burst, a player may speak or invite once in this time.
-const INTERVAL_MS: u64 = 500;
+/// Twenty letters of four bytes.
+const MAX_NAME_BYTES: usize = 80;
+/// What a message costs each listener besides its text.
+const BYTES_AROUND_TEXT: usize = 32;
 
 /// A request that needs other zones. Its runner sends the reply.
 pub(crate) enum Social {
@@ -33,6 +37,22 @@ pub(crate) fn require_plain_text(text: &str) -> Result<(), Refusal> {
     require(is_plain, ErrorCode::InvalidArgument, rule)
 }
 
+/// Every byte goes to many listeners, so all the speakers of a channel share one budget.
+pub(crate) fn take_airtime(
+    channel: &mut Meter,
+    chat: &SChat,
+    limits: &Limits,
+    now_ms: u64,
+) -> Result<(), Refusal> {
+    let bytes = (chat.text.len() + BYTES_AROUND_TEXT) as u32;
+    let fits = channel.admits(bytes, limits.open_chat_bytes(), Duration::from_millis(now_ms));
+    require(fits, ErrorCode::RateLimited, "this channel is too busy; try again in a moment")
+}
+
+fn require_name(name: &str) -> Result<(), Refusal> {
+    if name.len() <= MAX_NAME_BYTES { Ok(()) } else { Err(Refusal::NOT_ONLINE) }
+}
+
 impl Game {
     pub(super) fn chat(&mut self, caller: Caller, request: CChatReq) {
         match self.speak(caller.player, request) {
@@ -43,11 +63,13 @@ impl Game {
         }
     }
 
-    pub(super) fn socialize(&mut self, caller: Caller, social: Social) {
-        match self.take_turn_to_speak(caller.player) {
-            Ok(()) => {
-                self.outputs.push_back(Output::Social(caller.player, caller.request_id, social))
-            }
+    pub(super) fn socialize(&mut self, caller: Caller, name: String, social: fn(String) -> Social) {
+        match self.take_turn_to_speak(caller.player).and(require_name(&name)) {
+            Ok(()) => self.outputs.push_back(Output::Social(
+                caller.player,
+                caller.request_id,
+                social(name),
+            )),
             Err(refusal) => self.reply::<SDone>(caller, |_| Err(refusal)),
         }
     }
@@ -62,6 +84,7 @@ impl Game {
         CChatReq { channel, text, to }: CChatReq,
     ) -> Result<Option<Social>, Refusal> {
         require_plain_text(&text)?;
+        require_name(&to)?;
         let channel = ChatChannel::try_from(channel)
             .ok()
             .filter(|&channel| channel != ChatChannel::Announcement)
@@ -88,19 +111,15 @@ impl Game {
                     .collect()
             }
         };
+        take_airtime(&mut self.open_chat, &chat, &self.content.settings.limits, self.now_ms)?;
         self.broadcast(listeners, &chat);
         Ok(None)
     }
 
     fn take_turn_to_speak(&mut self, player: EntityId) -> Result<(), Refusal> {
-        let spoken_until_ms = &mut self.players[player].character.spoken_until_ms;
-        let next_ms = self.now_ms.max(*spoken_until_ms) + INTERVAL_MS;
-        require(
-            next_ms <= self.now_ms + BURST * INTERVAL_MS,
-            ErrorCode::RateLimited,
-            "too many messages; slow down",
-        )?;
-        *spoken_until_ms = next_ms;
-        Ok(())
+        let (rate, now) =
+            (self.content.settings.limits.chats(), Duration::from_millis(self.now_ms));
+        let fits = self.players[player].character.progress.chats.admits(1, rate, now);
+        require(fits, ErrorCode::RateLimited, "too many messages; slow down")
     }
 }

@@ -117,12 +117,13 @@ impl Game {
     }
 
     pub(super) fn drop_item(&mut self, actor: Actor, request: CDropReq) -> Result<Order, Refusal> {
-        require(
-            self.containers.len() < MAX_CONTAINERS,
-            ErrorCode::NoRoom,
-            "too much lies on the ground here",
-        )?;
         let spot = self.spot_for(actor.player);
+        let is_own = |container: &&Container| matches!(&container.source, Source::Ground(other) if other.owner == spot.owner);
+        let own = self.containers.values().filter(is_own).count();
+        // The other half is kept for the loot of NPCs.
+        let has_room = self.containers.len() < MAX_CONTAINERS / 2
+            && own < self.content.settings.limits.drops_per_character as usize;
+        require(has_room, ErrorCode::NoRoom, "too much lies on the ground here")?;
         Ok(Order::new(move |draft| {
             bag::drop(draft, ItemId(request.item_instance_id), request.quantity, &spot)
         }))

@@ -15,36 +15,53 @@ const MAX_QUEUED_EVENTS: usize = 100_000;
 #[allow(missing_docs)]
 pub enum Event {
     /// A player logged in here, or came from another zone.
+    #[non_exhaustive]
     Entered { player: EntityId },
-    /// A player is about to go. Its state can still be set, but no exchange can start.
+    /// A player is about to go. Its state can still be set, but no exchange can start. If its
+    /// transfer then fails, it enters this zone again, as a new entity.
+    #[non_exhaustive]
     Leaving { player: EntityId },
     /// A blow or a spell took health.
+    #[non_exhaustive]
     Hit { attacker: EntityId, target: EntityId, damage: u32, critical: bool },
     /// A player or an NPC died. An NPC is already gone.
+    #[non_exhaustive]
     Died { entity: EntityId, killer: EntityId },
     /// A player has a share in an NPC's death, by a hit or as a nearby member of a party.
+    #[non_exhaustive]
     Killed { player: EntityId, npc: String },
     /// A spell was cast.
+    #[non_exhaustive]
     Cast { caster: EntityId, spell: String, target: EntityId },
     /// A player or an NPC got one unit from a node.
+    #[non_exhaustive]
     Gathered { gatherer: EntityId, node: EntityId, template: u32 },
     /// A player spoke to an NPC.
+    #[non_exhaustive]
     Talked { player: EntityId, npc: String },
     /// A player used an item.
+    #[non_exhaustive]
     Used { player: EntityId, template: u32 },
     /// A player bought from a vendor.
+    #[non_exhaustive]
     Bought { player: EntityId, template: u32, quantity: u32 },
     /// A player crafted a recipe.
+    #[non_exhaustive]
     Crafted { player: EntityId, recipe: String },
     /// A player completed a trade. Each side has its own event.
+    #[non_exhaustive]
     Traded { player: EntityId },
     /// A player's client has played a clip.
+    #[non_exhaustive]
     ReelPlayed { player: EntityId, reel: u32 },
     /// A player's level rose.
+    #[non_exhaustive]
     LevelReached { player: EntityId, level: u32 },
     /// A player earned an achievement.
+    #[non_exhaustive]
     Achieved { player: EntityId, achievement: String },
     /// A player finished a quest.
+    #[non_exhaustive]
     QuestFinished { player: EntityId, quest: String },
 }
 

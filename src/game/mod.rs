@@ -16,6 +16,7 @@ mod navigation;
 mod nodes;
 mod npcs;
 mod operations;
+mod presence;
 mod progress;
 mod quests;
 mod reload;
@@ -29,29 +30,30 @@ use std::collections::{BTreeMap, BTreeSet, BinaryHeap, VecDeque};
 use std::sync::Arc;
 
 use rand::SeedableRng;
-use zoneline_proto::{EntityKind, Framed, SZoneEntered, frame};
+use zoneline_proto::{EntityKind, Framed, frame};
 
 pub use actions::Action;
 pub use api::Zone;
 #[cfg(test)]
 pub(crate) use character::Fields;
 pub(crate) use character::{Character, Save, Ticket, Vitals, Whereabouts};
-pub(crate) use chat::{Social, require_plain_text};
+pub(crate) use chat::{Social, require_plain_text, take_airtime};
 pub use events::Event;
 pub use exchange::Exchange;
 pub(crate) use navigation::Search;
 pub(crate) use npcs::Migrant;
+pub(crate) use presence::Entrance;
 pub(crate) use progress::Progress;
 pub use rules::{Hit, QuestStep, Rules, Setup};
 
 use crate::base::{
-    EntityId, EntityMap, ErrorCode, Refusal, Rng, TemplateId, Vec2, ZoneId, require,
+    EntityId, EntityMap, ErrorCode, Meter, Refusal, Rng, TemplateId, Vec2, ZoneId, require,
 };
 use crate::content::{Content, Fixture, Placed, ZoneTemplate};
 use crate::items::{GroundItem, Transaction};
 use crate::world::{Body, World};
 use containers::Container;
-use operations::Job;
+use operations::InFlight;
 use trade::Trade;
 
 /// What the game asks of whoever runs it.
@@ -74,20 +76,10 @@ pub(crate) enum Output {
     Social(EntityId, u32, Social),
 }
 
-/// Where an arriving player appears.
-#[derive(Clone, Copy, Debug)]
-pub(crate) enum Entrance {
-    /// The character's own position if that is in this zone and open, or else the spawn.
-    Resume,
-    /// This point if it is open, or else the spawn.
-    At(Vec2),
-    Spawn,
-}
-
 struct Player {
     character: Character,
     /// The one transaction in flight.
-    job: Option<Job>,
+    job: Option<InFlight>,
     /// The server's own transactions, which go first when that one ends.
     errands: VecDeque<exchange::Errand>,
     /// Ammunition that is shot but not yet debited.
@@ -131,6 +123,8 @@ pub(crate) struct Game {
     happenings: VecDeque<events::Happening>,
     stale_sheets: BTreeSet<EntityId>,
     searches: u64,
+    /// Of what is said nearby, or to the zone.
+    open_chat: Meter,
     rng: Rng,
     now_ms: u64,
     /// The tick at which the present tick rate began, and the zone's own time then.
@@ -185,6 +179,7 @@ impl Game {
             happenings: VecDeque::new(),
             stale_sheets: BTreeSet::new(),
             searches: 0,
+            open_chat: Meter::default(),
             rng: Rng::seed_from_u64(seed),
             now_ms: 0,
             clock_origin: (0, 0),
@@ -256,70 +251,6 @@ impl Game {
         }
     }
 
-    pub(crate) fn join(&mut self, mut character: Character, entrance: Entrance) -> EntityId {
-        let zone = self.world.zone.clone();
-        let Vitals { zone: last_zone, position, health } = character.vitals.clone();
-        let position =
-            self.entrance_point(entrance, Some(position).filter(|_| last_zone == zone.name));
-        let id = self.world.spawn(Body::new(
-            EntityKind::Player,
-            character.name.clone(),
-            position,
-            &zone,
-        ));
-        self.conditions
-            .insert(id, std::mem::take(&mut character.condition).shifted(self.clock_ms()));
-        character.visit += 1;
-        character.vitals.zone.clone_from(&zone.name);
-        let is_new_here = !std::mem::replace(&mut character.has_seen_inventory, true);
-        let player = Player {
-            character,
-            job: None,
-            errands: VecDeque::new(),
-            shots: VecDeque::new(),
-            quests: BTreeMap::new(),
-            private_npcs: Vec::new(),
-            party: None,
-            trade: None,
-            frozen: false,
-        };
-        self.players.insert(id, Box::new(player));
-        self.refresh_stats(id);
-        self.world.bodies[id].start_with_health(health);
-        self.send(id, 0, &self.zone_entered(id));
-        if is_new_here {
-            self.push_inventory(id);
-        }
-        self.resume_quests(id);
-        self.announce(Event::Entered { player: id });
-        self.dispatch_events();
-        id
-    }
-
-    /// The player's client is gone: the character stands, and deals with nobody.
-    pub(crate) fn stand_by(&mut self, id: EntityId) {
-        self.stop(id);
-        self.cancel_trades_of(id);
-    }
-
-    /// Tells a client that knows nothing all that it would hear on entering the game.
-    pub(crate) fn catch_up(&mut self, id: EntityId) {
-        self.players[id].character.visit += 1;
-        self.world.bodies[id].input_sequence = 0;
-        self.send(id, 0, &self.zone_entered(id));
-        self.push_inventory(id);
-        self.show_quests_again(id);
-        self.mark_sheet(id);
-        self.dispatch_events();
-    }
-
-    /// Where a portal of this zone leads.
-    pub(crate) fn beyond(&mut self, portal: usize) -> (ZoneId, Entrance) {
-        let portal = &self.world.zone.portals[portal];
-        let target = self.content.zone(portal.target);
-        (target.id, Entrance::At(target.point_in(&portal.arrival, &mut self.rng)))
-    }
-
     fn place_fixture(&mut self, placed: &Placed) {
         let kind = match placed.fixture {
             Fixture::Vendor(_) => EntityKind::Vendor,
@@ -332,50 +263,6 @@ impl Game {
             self.containers.insert(id, Container::chest(table.clone()));
         }
         self.fixtures.insert(id, placed.fixture.clone());
-    }
-
-    /// `own` is where the arriving one last stood in this zone.
-    fn entrance_point(&mut self, entrance: Entrance, own: Option<Vec2>) -> Vec2 {
-        let zone = &self.world.zone;
-        let wanted = match entrance {
-            Entrance::Resume => own,
-            Entrance::At(point) => Some(point),
-            Entrance::Spawn => None,
-        };
-        let open = wanted.filter(|&point| zone.terrain.is_open(point));
-        open.unwrap_or_else(|| zone.point_in(&zone.spawn, &mut self.rng))
-    }
-
-    /// The player must be settled.
-    pub(crate) fn leave(&mut self, id: EntityId) -> Option<Character> {
-        self.freeze(id);
-        self.announce(Event::Leaving { player: id });
-        self.dispatch_events();
-        self.dismiss_summons_of(id);
-        self.players[id].private_npcs.clone().into_iter().for_each(|npc| self.remove_npc(npc));
-        self.clear_private_loot(id);
-        self.forget_player(id);
-        self.stale_sheets.remove(&id);
-        self.refresh_vitals(id);
-        self.world.remove(id);
-        let condition = self.conditions.remove(id)?.shifted(-self.clock_ms());
-        let mut character = self.players.remove(id)?.character;
-        character.condition = condition;
-        Some(character)
-    }
-
-    /// Stops a player who is about to leave.
-    pub(crate) fn freeze(&mut self, id: EntityId) {
-        self.players[id].frozen = true;
-        self.stand_by(id);
-    }
-
-    fn is_frozen(&self, id: EntityId) -> bool {
-        self.players.get(id).is_some_and(|player| player.frozen)
-    }
-
-    pub(crate) fn thaw(&mut self, id: EntityId) {
-        self.players[id].frozen = false;
     }
 
     /// The fields that the database lacks, if any. The player must be settled: otherwise this
@@ -423,25 +310,6 @@ impl Game {
 
     fn position(&self, id: EntityId) -> Vec2 {
         self.world.bodies[id].position
-    }
-
-    fn zone_entered(&self, id: EntityId) -> SZoneEntered {
-        let (zone, body) = (&self.world.zone, &self.world.bodies[id]);
-
-        SZoneEntered {
-            zone: zone.name.clone(),
-            visit: self.players[id].character.visit,
-            tick: self.world.tick,
-            tick_hz: zone.tick_hz,
-            you: Some(body.to_wire(id)),
-            speed: body.speed,
-            view_radius: zone.view_radius,
-            bounds: Some(zone.terrain.bounds.to_wire()),
-            wall_runs: zone.wall_runs.clone(),
-            portals: self.portals(),
-            layer: self.layer,
-            pvp: zone.pvp,
-        }
     }
 }
 

@@ -263,7 +263,7 @@ impl Game {
     /// A visitor stays until its spawner has replaced it, so travel adds nobody to the world.
     pub(crate) fn immigrate(&mut self, migrant: Migrant, entrance: Entrance) {
         self.meet_deadlines();
-        let position = self.entrance_point(entrance, Some(migrant.position));
+        let position = entrance.point(&self.world.zone, Some(migrant.position), &mut self.rng);
         let Ok(id) = self.spawn_npc(&migrant.name, position, Origin::Loose) else { return };
         self.world.bodies[id].start_with_health(migrant.health);
         let seconds_left =

@@ -21,6 +21,7 @@ type Sequel = Box<dyn FnOnce(&mut Game, &mut Verdict) + Send>;
 pub(super) struct Order {
     plan: Plan,
     sequel: Option<Sequel>,
+    reply: Option<Reply>,
     pub(super) ground: Vec<ItemId>,
     pub(super) rehearsal: bool,
     pub(super) shows_bank: bool,
@@ -35,6 +36,7 @@ impl Order {
         Self {
             plan: Box::new(plan),
             sequel: None,
+            reply: None,
             ground: Vec::new(),
             rehearsal: false,
             shows_bank: false,
@@ -69,7 +71,7 @@ pub(super) struct Actor {
 }
 
 /// A player's part in a transaction in flight. The first party's job holds the rest.
-pub(super) struct Job {
+pub(super) struct InFlight {
     key: Key,
     /// The database is late. The reply has gone, and the effect will follow the receipt.
     overdue: bool,
@@ -133,20 +135,22 @@ impl Game {
             .and_then(|()| handler(self, actor, request))
             .unwrap_or_else(|refusal| Order::new(move |_| Err(refusal.clone())));
         reply.shows_bank = order.shows_bank;
-        self.transact(&[actor], reason, order);
-        if let Some(job) = &mut self.players[caller.player].job {
-            job.reply = Some(reply);
-        }
+        self.transact(&[actor], reason, Order { reply: Some(reply), ..order });
     }
 
     /// Starts a transaction. Every actor must be settled.
     pub(super) fn transact(&mut self, actors: &[Actor], reason: &'static str, order: Order) {
-        let Order { plan, mut sequel, ground, rehearsal, mut progress, .. } = order;
+        let Order { plan, mut sequel, mut reply, ground, rehearsal, mut progress, .. } = order;
         let mut party = |&Actor { player, key, expected_revision }: &Actor| {
             let parties = actors.iter().map(|actor| actor.player).collect();
             let (body, player) = (&self.world.bodies[player], &mut self.players[player]);
-            player.job =
-                Some(Job { key, overdue: false, parties, reply: None, sequel: sequel.take() });
+            player.job = Some(InFlight {
+                key,
+                overdue: false,
+                parties,
+                reply: reply.take(),
+                sequel: sequel.take(),
+            });
             let character = &mut player.character;
             let save_sequence = character.next_sequence();
             Party {
@@ -171,7 +175,9 @@ impl Game {
 
     /// Takes the receipt for this player's [`Output::Transact`].
     pub(crate) fn settle(&mut self, id: EntityId, Receipt { mut verdict, inventories }: Receipt) {
-        let Some(Job { parties, reply, sequel, .. }) = self.players[id].job.take() else { return };
+        let Some(InFlight { parties, reply, sequel, .. }) = self.players[id].job.take() else {
+            return;
+        };
         for (&party, inventory) in parties.iter().zip(inventories) {
             let Some(inventory) = inventory else {
                 self.outputs.push_back(Output::Kick(party, Refusal::LOGGED_IN_ELSEWHERE));

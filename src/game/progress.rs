@@ -6,6 +6,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
+use crate::base::Meter;
+
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
 #[serde(default)]
 pub(crate) struct Progress {
@@ -20,6 +22,8 @@ pub(crate) struct Progress {
     pub(crate) finished: BTreeSet<String>,
     /// These no longer start by themselves.
     pub(crate) abandoned: BTreeSet<String>,
+    /// Stored, so that logging in again does not buy a new burst.
+    pub(crate) chats: Meter,
     /// The studio's own.
     pub(crate) state: BTreeMap<String, String>,
 }

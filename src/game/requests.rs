@@ -86,8 +86,9 @@ impl Game {
                 self.reply(caller, |game| game.cancel_trade(player, request))
             }
 
-            M::ActReq(request) => self
-                .reply(caller, |game| game.act(player, action(player, request)).map(|()| SDone {})),
+            M::ActReq(request) => self.reply(caller, |game| {
+                game.act(player, action(player, request)?).map(|()| SDone {})
+            }),
             M::RespawnReq(_) => self.reply(caller, |game| game.respawn(player)),
             M::CharacterSheetReq(_) => self.reply(caller, |game| Ok(game.sheet(player))),
             M::TalkReq(request) => self.reply(caller, |game| game.talk(player, request)),
@@ -109,13 +110,13 @@ impl Game {
 
             M::ChatReq(request) => self.chat(caller, request),
             M::PartyInviteReq(request) => {
-                self.socialize(caller, Social::Invite(request.character_name))
+                self.socialize(caller, request.character_name, Social::Invite)
             }
             M::PartyAcceptReq(request) => {
-                self.socialize(caller, Social::Accept(request.character_name))
+                self.socialize(caller, request.character_name, Social::Accept)
             }
             M::PartyLeaveReq(request) => {
-                self.socialize(caller, Social::Leave(request.character_name))
+                self.socialize(caller, request.character_name, Social::Leave)
             }
 
             M::LoginReq(_)
@@ -172,9 +173,9 @@ impl Game {
     }
 }
 
-fn action(player: EntityId, request: CActReq) -> Action {
+fn action(player: EntityId, request: CActReq) -> Result<Action, Refusal> {
     use c_act_req::Action as Wire;
-    match request.action {
+    Ok(match request.action {
         Some(Wire::MoveTo(point)) => Action::MoveTo([point.x, point.y]),
         Some(Wire::Follow(target)) => Action::Follow(target.into()),
         Some(Wire::Orbit(orbit)) => {
@@ -188,8 +189,11 @@ fn action(player: EntityId, request: CActReq) -> Action {
         },
         Some(Wire::Gather(node)) => Action::Gather(node.into()),
         Some(Wire::UsePortal(zone)) => Action::UsePortal(zone),
-        _ => Action::Stop,
-    }
+        Some(Wire::Stop(_)) => Action::Stop,
+        _ => {
+            return Err(Refusal::fixed(ErrorCode::InvalidArgument, "no action, or an unknown one"));
+        }
+    })
 }
 
 fn steer(CSteerInput { heading, throttle, turn_rate, .. }: CSteerInput) -> Result<Intent, Refusal> {

@@ -104,6 +104,11 @@ impl Game {
         if partner == player || !is_here(partner) || !is_here(player) {
             return Err(PARTNER_LEFT);
         }
+        require(
+            self.is_alive(player) && self.is_alive(partner),
+            ErrorCode::Dead,
+            "the dead do not trade",
+        )?;
         self.require_reach(player, partner)?;
         let trade_of = |id: EntityId| self.trades.get(&self.players[id].trade?);
         let is_free = |id| trade_of(id).is_none_or(|trade| trade.stage == Stage::Invited);

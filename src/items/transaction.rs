@@ -98,6 +98,13 @@ pub(crate) struct Remembered {
     pub(crate) outcome: Outcome,
 }
 
+impl Remembered {
+    /// A retry must not heal again.
+    pub(crate) fn of(party: &Party, outcome: Outcome) -> Self {
+        Self { fingerprint: party.key.fingerprint, outcome: Outcome { heal: 0, ..outcome } }
+    }
+}
+
 /// A party as it is stored.
 pub(crate) struct PartyState<'a> {
     pub(crate) epoch: u64,

@@ -18,6 +18,8 @@ const KEPT_BYTES: usize = 4096;
 pub(super) struct Buffer {
     pub(super) bytes: Vec<u8>,
     consumed: usize,
+    /// How many bytes have been read, since someone last took this count.
+    pub(super) filled: usize,
 }
 
 impl Buffer {
@@ -52,6 +54,7 @@ impl Buffer {
         let mut chunk = ReadBuf::uninit(&mut space);
         let read = ready!(Pin::new(source).poll_read(context, &mut chunk));
         self.bytes.extend_from_slice(chunk.filled());
+        self.filled += chunk.filled().len();
         Poll::Ready(match read {
             Ok(()) if !chunk.filled().is_empty() => Ok(()),
             // Many clients end TLS without its closing alert.

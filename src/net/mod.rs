@@ -2,8 +2,10 @@
 
 mod buffer;
 mod certificate;
+mod gate;
 mod quic;
 mod socket;
+mod throttle;
 mod websocket;
 
 use std::future::poll_fn;
@@ -12,15 +14,15 @@ use std::net::SocketAddr;
 use std::task::{Context, Poll, ready};
 use std::time::Duration;
 
-use tokio::io::AsyncWriteExt;
+use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::{TcpListener, TcpSocket};
-use tokio::sync::OwnedSemaphorePermit;
 use zoneline_proto::frame::{self, Frame};
 use zoneline_proto::{
     ClientMessage, Framed, SCatalogChanged, SChat, SCustom, SError, SPartyInvitation, SQuestText,
 };
 
 pub(crate) use certificate::Certificate;
+pub(crate) use gate::{Gate, Place};
 pub(crate) use quic::{Quic, endpoint as quic_endpoint};
 pub(crate) use socket::Stream;
 pub(crate) use websocket::WebSocket;
@@ -28,10 +30,12 @@ pub(crate) use websocket::WebSocket;
 use crate::base::{ErrorCode, Refusal};
 use crate::content::Limits;
 use buffer::{Buffer, frames};
+use throttle::Throttle;
 
 /// Room for a whole world's players to reconnect at once.
 const LISTEN_BACKLOG: u32 = 4096;
 const FAREWELL_TIMEOUT: Duration = Duration::from_secs(1);
+const MAX_DISCARDED_BYTES: u64 = 32 << 20;
 /// After this many reads that complete no frame, the others get their turn.
 const READS_A_TURN: usize = 16;
 /// The pushes that the state sent on resuming does not make up for.
@@ -89,24 +93,26 @@ pub(crate) struct Connection {
     outbox: Buffer,
     limits: Limits,
     traffic: Traffic,
-    /// Counts against `limits.connections` until the socket closes.
-    _place: Option<OwnedSemaphorePermit>,
+    throttle: Throttle,
+    pub(crate) place: Option<Place>,
 }
 
 impl Connection {
-    pub(crate) fn new(wire: Wire, limits: Limits, place: Option<OwnedSemaphorePermit>) -> Self {
+    pub(crate) fn new(wire: Wire, limits: Limits, place: Option<Place>) -> Self {
         Self {
             wire,
             inbox: Buffer::default(),
             outbox: Buffer::default(),
             limits,
             traffic: Traffic::default(),
-            _place: place,
+            throttle: Throttle::new(),
+            place,
         }
     }
 
     /// Readies the connection for another thread.
     pub(crate) fn park(&mut self) {
+        self.throttle.park();
         match &mut self.wire {
             Wire::Stream(stream) => stream.park(),
             Wire::WebSocket(websocket) => websocket.stream.park(),
@@ -250,7 +256,10 @@ impl Connection {
         };
         stream.shutdown().await.ok()?;
         // Closing with unread input resets the connection, which can destroy the last frames.
-        tokio::io::copy(stream, &mut tokio::io::sink()).await.ok().map(drop)
+        tokio::io::copy(&mut stream.take(MAX_DISCARDED_BYTES), &mut tokio::io::sink())
+            .await
+            .ok()
+            .map(drop)
     }
 
     fn next_buffered(&mut self) -> Result<Option<Incoming>, End> {
@@ -258,7 +267,10 @@ impl Connection {
         let parsed =
             parsed.map_err(|error| Refusal::new(ErrorCode::BadFrameLength, error.to_string()))?;
         let Some(frame) = parsed else { return Ok(None) };
-        let incoming = decode(frame);
+        let incoming = match self.throttle.admit_frame(frame.opcode, &self.limits) {
+            Ok(()) => decode(frame),
+            Err(refusal) => (frame.request_id, Err(refusal)),
+        };
         self.traffic.received += frame.wire_bytes() as u64;
         self.inbox.consume(frame.wire_bytes());
         Ok(Some(incoming))
@@ -266,12 +278,15 @@ impl Connection {
 
     /// Adds to the inbox, or returns something that does not pass through it.
     fn poll_read(&mut self, context: &mut Context<'_>) -> Poll<Result<Option<Incoming>, End>> {
-        match &mut self.wire {
+        ready!(self.throttle.poll_turn(&self.limits, context));
+        let read = match &mut self.wire {
             Wire::Stream(stream) => self.inbox.poll_fill(stream, context).map_ok(|()| None),
             Wire::WebSocket(websocket) => websocket.poll_read(&mut self.inbox, context),
             Wire::Quic(quic) => quic.poll_read(&mut self.inbox, context),
             Wire::Dropped(_) => Poll::Pending,
-        }
+        };
+        self.throttle.count_bytes(std::mem::take(&mut self.inbox.filled), &self.limits);
+        read
     }
 }
 

@@ -12,7 +12,7 @@ use bytes::Bytes;
 use futures_util::{Stream, stream};
 use quinn::crypto::rustls::QuicServerConfig;
 use quinn::{Endpoint, EndpointConfig, RecvStream, SendStream, ServerConfig, TransportConfig};
-use zoneline_proto::{CMotionAckInput, CMoveToInput, CSteerInput, Framed, QUIC_ALPN};
+use zoneline_proto::{CMotionAckInput, CMoveToInput, CSteerInput, Framed, QUIC_ALPN, frame};
 
 use super::buffer::{Buffer, frames};
 use super::{End, Incoming, decode};
@@ -86,6 +86,8 @@ impl Quic {
         }
         self.datagrams.as_mut().poll_next(context).map(|datagram| {
             let datagram = datagram.ok_or(End::Lost)?;
+            // An empty one costs as much to take.
+            inbox.filled += datagram.len().max(frame::HEADER_BYTES);
             let input = frames(&datagram).next().map(|(frame, _)| frame).filter(|frame| {
                 let inputs = [CSteerInput::OPCODE, CMoveToInput::OPCODE, CMotionAckInput::OPCODE];
                 frame.request_id == 0 && inputs.contains(&frame.opcode)

@@ -71,6 +71,9 @@ impl AsyncWrite for Socket {
 pub(crate) enum Stream {
     Clear(Socket),
     Tls(Box<TlsStream<Socket>>),
+    /// For the simulation and for fuzzing.
+    #[cfg(any(test, feature = "internals"))]
+    Memory(tokio::io::DuplexStream),
 }
 
 impl Stream {
@@ -86,6 +89,8 @@ impl Stream {
         match self {
             Self::Clear(socket) => socket.park(),
             Self::Tls(stream) => stream.get_mut().0.park(),
+            #[cfg(any(test, feature = "internals"))]
+            Self::Memory(_) => {}
         }
     }
 }
@@ -95,6 +100,8 @@ macro_rules! on_either {
         match $stream.get_mut() {
             Stream::Clear(socket) => Pin::new(socket).$method($($argument),*),
             Stream::Tls(stream) => Pin::new(&mut **stream).$method($($argument),*),
+            #[cfg(any(test, feature = "internals"))]
+            Stream::Memory(pipe) => Pin::new(pipe).$method($($argument),*),
         }
     };
 }

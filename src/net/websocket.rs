@@ -13,6 +13,7 @@ use zoneline_proto::json;
 use super::buffer::{Buffer, frames};
 use super::{End, Incoming, Stream};
 use crate::base::{ErrorCode, Refusal, require};
+use crate::content::Limits;
 
 /// A message may be this many times the frame limit, for several frames or for JSON's padding.
 const FRAMES_A_MESSAGE: usize = 4;
@@ -32,6 +33,7 @@ pub(crate) struct WebSocket {
     received: Buffer,
     unsent: Buffer,
     max_message_bytes: usize,
+    max_json_depth: u32,
     /// The start of a message that comes in fragments.
     unfinished: Option<(Form, Vec<u8>)>,
     /// Only the latest ping needs an answer.
@@ -46,14 +48,15 @@ pub(crate) struct WebSocket {
 
 impl WebSocket {
     /// `already_read` is what came in behind the handshake.
-    pub(crate) fn new(stream: Stream, already_read: &[u8], frame_bytes: u32) -> Self {
+    pub(crate) fn new(stream: Stream, already_read: &[u8], limits: &Limits) -> Self {
         let mut received = Buffer::default();
         received.bytes.extend_from_slice(already_read);
         Self {
             stream,
             received,
             unsent: Buffer::default(),
-            max_message_bytes: frame_bytes as usize * FRAMES_A_MESSAGE,
+            max_message_bytes: limits.frame_bytes as usize * FRAMES_A_MESSAGE,
+            max_json_depth: limits.json_depth,
             unfinished: None,
             pong: None,
             form: Form::Binary,
@@ -76,6 +79,7 @@ impl WebSocket {
         let mut fragment = self.next_fragment()?;
         if fragment.is_none() {
             ready!(self.received.poll_fill(&mut self.stream, context))?;
+            inbox.filled += std::mem::take(&mut self.received.filled);
             fragment = self.next_fragment()?;
         }
         let Some((header, start, end)) = fragment else { return Poll::Ready(Ok(None)) };
@@ -175,6 +179,10 @@ impl WebSocket {
             let Ok(text) = str::from_utf8(message) else {
                 return Some((0, Err(Refusal::fixed(ErrorCode::Malformed, "text must be UTF-8"))));
             };
+            if json_depth(text) > self.max_json_depth {
+                let why = format!("JSON may nest {} deep at most", self.max_json_depth);
+                return Some((request_id_of(text), Err(Refusal::new(ErrorCode::Malformed, why))));
+            }
             if let Err(bad) = json::to_frame(text, &mut inbox.bytes) {
                 return Some((bad.request_id, Err(Refusal::new(bad.code, bad.message))));
             }
@@ -217,6 +225,29 @@ impl WebSocket {
         header.format(payload.len() as u64, &mut self.unsent.bytes).expect("a Vec grows to fit");
         self.unsent.bytes.extend_from_slice(payload);
     }
+}
+
+fn json_depth(text: &str) -> u32 {
+    let (mut depth, mut deepest, mut in_string, mut bytes) = (0u32, 0, false, text.bytes());
+    while let Some(byte) = bytes.next() {
+        match (byte, in_string) {
+            (b'"', _) => in_string = !in_string,
+            (b'\\', true) => drop(bytes.next()),
+            (b'{' | b'[', false) => (depth, deepest) = (depth + 1, deepest.max(depth + 1)),
+            (b'}' | b']', false) => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+    }
+    deepest
+}
+
+/// Skips the body, which takes no recursion however deep that is.
+fn request_id_of(text: &str) -> u32 {
+    #[derive(serde::Deserialize)]
+    struct Envelope {
+        id: u32,
+    }
+    serde_json::from_str(text).map_or(0, |envelope: Envelope| envelope.id)
 }
 
 fn broken() -> End {

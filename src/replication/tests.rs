@@ -96,8 +96,8 @@ fn check_views(relief_at: impl Fn(u64) -> Relief) -> usize {
             let relief = relief_at(world.tick);
             replicator.update(&world, id, &mut observer.view, relief, &mut bytes);
             total_bytes += bytes.len();
-            let is_whole =
-                relief == Relief::None || (world.tick + u64::from(id.0)) % u64::from(tick_hz) == 0;
+            let is_whole = relief == Relief::None
+                || (world.tick + u64::from(id.0)).is_multiple_of(tick_hz.into());
             if !bytes.is_empty() {
                 let update = SWorldUpdate::decode(&bytes[frame::HEADER_BYTES..]).unwrap();
                 (turns, removals) =

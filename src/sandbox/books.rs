@@ -8,8 +8,8 @@ use crate::base::{CharacterId, ItemId, Vec2};
 use crate::content::Content;
 use crate::game::{Character, Save, Vitals};
 use crate::items::{
-    Applied, Books, Decision, Draft, GroundItem, Inventory, Outcome, Party, PartyState, Receipt,
-    Remembered, Transaction, Verdict, commerce,
+    Applied, Books, Decision, Draft, GroundItem, Inventory, Party, PartyState, Receipt, Remembered,
+    Transaction, Verdict, commerce,
 };
 
 struct Stored {
@@ -100,13 +100,7 @@ impl MemoryStore {
         for (party, inventory) in transaction.parties.iter().zip(changes.inventories) {
             let stored = self.stored(party.character);
             stored.inventory = inventory;
-            stored.remembered.insert(
-                party.key.id,
-                Remembered {
-                    fingerprint: party.key.fingerprint,
-                    outcome: Outcome { heal: 0, ..outcome },
-                },
-            );
+            stored.remembered.insert(party.key.id, Remembered::of(party, outcome));
         }
         transaction
             .parties

@@ -3,6 +3,8 @@
 mod autopilot;
 mod books;
 mod chores;
+#[cfg(feature = "internals")]
+pub(crate) mod raw;
 
 use std::collections::VecDeque;
 use std::path::Path;
@@ -63,9 +65,8 @@ impl Sandbox {
         Ok(Self::of(setup, content, seed))
     }
 
-    pub(crate) fn of(setup: Setup, content: Content, seed: u64) -> Self {
-        let (content, setup, mut rng) =
-            (Arc::new(content), Arc::new(setup), Rng::seed_from_u64(seed));
+    pub(crate) fn of(setup: Setup, content: impl Into<Arc<Content>>, seed: u64) -> Self {
+        let (content, setup, mut rng) = (content.into(), Arc::new(setup), Rng::seed_from_u64(seed));
         let open = |zone| {
             Game::new(Opening {
                 content: content.clone(),

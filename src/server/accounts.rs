@@ -23,15 +23,24 @@ pub(super) struct Accounts {
     pub(super) resume_salt: String,
 }
 
+/// A login that worked.
+pub(super) struct Entry {
+    pub(super) account: AccountId,
+    /// It made a password account.
+    pub(super) is_registration: bool,
+}
+
 impl Accounts {
-    pub(super) async fn log_in(&self, request: CLoginReq) -> Result<AccountId, Refusal> {
+    pub(super) async fn log_in(&self, request: CLoginReq) -> Result<Entry, Refusal> {
         check_version(request.protocol_version)?;
-        let account = if request.token.is_empty() {
+        let (account, is_registration) = if request.token.is_empty() {
             self.log_in_with_password(request).await?
         } else {
-            self.log_in_with_token(&request.token).await?
+            (self.log_in_with_token(&request.token).await?, false)
         };
-        account.ban.map_or(Ok(account.id), |ban| Err(ban.refusal()))
+        account
+            .ban
+            .map_or(Ok(Entry { account: account.id, is_registration }), |ban| Err(ban.refusal()))
     }
 
     async fn log_in_with_token(&self, token: &str) -> Result<Account, Refusal> {
@@ -43,33 +52,27 @@ impl Accounts {
         self.services.store.find_or_create_account(login, None).await
     }
 
-    async fn log_in_with_password(&self, request: CLoginReq) -> Result<Account, Refusal> {
+    /// Also returns whether it made the account. No refusal depends on whether the account exists.
+    async fn log_in_with_password(&self, request: CLoginReq) -> Result<(Account, bool), Refusal> {
         let CLoginReq { account: name, password, create, .. } = request;
         let store = &self.services.store;
-        let may_register = self.services.content().settings.accounts.registration;
+        let registers = create && self.services.content().settings.accounts.registration;
         check_name(&name)?;
+        let is_long_enough = !registers || password.chars().count() >= MIN_PASSWORD_CHARS;
+        require(is_long_enough, ErrorCode::WeakPassword, "a password needs at least 8 characters")?;
         let mut account = store.find_account(name.to_lowercase()).await?;
-        if account.is_none() && create && may_register {
-            let is_long_enough = password.chars().count() >= MIN_PASSWORD_CHARS;
-            require(
-                is_long_enough,
-                ErrorCode::WeakPassword,
-                "a password needs at least 8 characters",
-            )?;
+        if account.is_none() && registers {
             let hash = Some(self.passwords.hash(password.clone()).await?);
             let stored = store.find_or_create_account(name.to_lowercase(), hash.clone()).await?;
             if stored.password_hash == hash {
-                return Ok(stored);
+                return Ok((stored, true));
             }
             account = Some(stored);
         }
         let hash = account.as_ref().and_then(|account| account.password_hash.clone());
         let is_right = self.passwords.verify(password, hash).await?;
-        account.filter(|_| is_right).ok_or(if create && !may_register {
-            NO_REGISTRATION
-        } else {
-            WRONG_PASSWORD
-        })
+        let refusal = if create && !registers { NO_REGISTRATION } else { WRONG_PASSWORD };
+        Ok((account.filter(|_| is_right).ok_or(refusal)?, false))
     }
 
     pub(super) async fn create_character(

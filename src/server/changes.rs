@@ -10,7 +10,7 @@ use crate::content::{Content, Sources};
 const MAX_LINES: usize = 200;
 const MAX_VALUE_CHARS: usize = 60;
 /// Keys of the world file, or whole tables, that are read only as the server starts.
-const READ_AT_START: [&str; 18] = [
+const READ_AT_START: [&str; 17] = [
     "server.listen",
     "server.quic",
     "server.http",
@@ -22,7 +22,6 @@ const READ_AT_START: [&str; 18] = [
     "database.timeout_ms",
     "accounts.hash_workers",
     "accounts.jwt",
-    "limits.connections",
     "cluster.name",
     "cluster.lease_seconds",
     "cluster.credentials_file",

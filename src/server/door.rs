@@ -3,11 +3,12 @@
 //! Whichever endpoint a client connects to, the lobby sends it to its own zone.
 
 use std::io;
+use std::net::SocketAddr;
 use std::sync::Arc;
 use std::time::Duration;
 
 use tokio::net::{TcpListener, TcpStream};
-use tokio::sync::{OwnedSemaphorePermit, TryAcquireError, watch};
+use tokio::sync::watch;
 use tokio::time::{Instant, timeout_at};
 use tokio_rustls::TlsAcceptor;
 use zoneline_proto::{SError, frame};
@@ -16,7 +17,7 @@ use super::accounts::Accounts;
 use super::http;
 use super::lobby::Lobby;
 use crate::base::{ErrorCode, Refusal};
-use crate::net::{Connection, Quic, Stream, Wire};
+use crate::net::{Connection, Place, Quic, Stream, Wire};
 
 /// Out of file descriptors, `accept` fails at once and would spin.
 const PAUSE_AFTER_ERROR: Duration = Duration::from_millis(100);
@@ -57,20 +58,24 @@ impl Door {
     pub(super) async fn admit_tcp(self, listener: TcpListener, speaks: Speaks) {
         let mut warnings = Warnings::default();
         loop {
-            match (listener.accept().await, self.take_place()) {
-                (Ok((stream, _)), Ok(place)) => {
+            let (stream, from) = match listener.accept().await {
+                Ok(accepted) => accepted,
+                Err(error) => {
+                    warnings.turned_away(error);
+                    tokio::time::sleep(PAUSE_AFTER_ERROR).await;
+                    continue;
+                }
+            };
+            match self.take_place(from) {
+                Ok(place) => {
                     let door = self.clone();
                     self.greet(place, async move |deadline| {
                         door.open(stream, speaks, deadline).await
                     });
                 }
-                (Ok((stream, _)), Err(_)) => {
-                    warnings.turned_away("limits.connections is reached");
-                    say_full(stream, speaks);
-                }
-                (Err(error), _) => {
-                    warnings.turned_away(error);
-                    tokio::time::sleep(PAUSE_AFTER_ERROR).await;
+                Err(why) => {
+                    warnings.turned_away(format_args!("{why} ({})", from.ip()));
+                    say_no(stream, speaks, &why);
                 }
             }
         }
@@ -83,30 +88,35 @@ impl Door {
             // A forged source address must not hold a place.
             if !incoming.remote_address_validated() {
                 let _ = incoming.retry();
-            } else if let Ok(place) = self.take_place() {
-                self.greet(place, async |deadline| {
+                continue;
+            }
+            match self.take_place(incoming.remote_address()) {
+                Ok(place) => self.greet(place, async |deadline| {
                     let quic = timeout_at(deadline, Quic::accept(incoming)).await??;
                     Ok(Some(Wire::Quic(Box::new(quic))))
-                });
-            } else {
-                warnings.turned_away("limits.connections is reached");
-                incoming.refuse();
+                }),
+                Err(why) => {
+                    warnings
+                        .turned_away(format_args!("{why} ({})", incoming.remote_address().ip()));
+                    incoming.refuse();
+                }
             }
         }
     }
 
-    fn take_place(&self) -> Result<OwnedSemaphorePermit, TryAcquireError> {
-        self.accounts.services.places.clone().try_acquire_owned()
+    fn take_place(&self, from: SocketAddr) -> Result<Place, Refusal> {
+        let services = &self.accounts.services;
+        services.gate.admit(from.ip(), &services.content().settings)
     }
 
     /// The handshakes and the login share one deadline.
-    fn greet<F>(&self, place: OwnedSemaphorePermit, handshake: impl FnOnce(Instant) -> F)
+    fn greet<F>(&self, place: Place, handshake: impl FnOnce(Instant) -> F)
     where
         F: Future<Output = io::Result<Option<Wire>>> + Send + 'static,
     {
         let (accounts, mut stopping) = (self.accounts.clone(), self.stopping.clone());
         let limits = accounts.services.content().settings.limits;
-        let deadline = Instant::now() + limits.idle();
+        let deadline = Instant::now() + limits.time_to_log_in();
         let handshake = Box::pin(handshake(deadline));
         tokio::spawn(async move {
             let wire = tokio::select! {
@@ -171,11 +181,10 @@ async fn starts_tls(socket: &TcpStream) -> io::Result<bool> {
 }
 
 /// A courtesy only. tokio would not write before it has polled the socket.
-fn say_full(socket: TcpStream, speaks: Speaks) {
-    let full = Refusal::fixed(ErrorCode::Busy, "the server is full");
+fn say_no(socket: TcpStream, speaks: Speaks, why: &Refusal) {
     let bytes = match speaks {
-        Speaks::Frames => frame::to_bytes(0, &SError { closing: true, ..full.to_wire() }),
-        Speaks::Http => format!("HTTP/1.0 503 Service Unavailable\r\n\r\n{full}\n").into_bytes(),
+        Speaks::Frames => frame::to_bytes(0, &SError { closing: true, ..why.to_wire() }),
+        Speaks::Http => format!("HTTP/1.0 503 Service Unavailable\r\n\r\n{why}\n").into_bytes(),
     };
     let _ = socket.into_std().and_then(|mut socket| io::Write::write(&mut socket, &bytes));
 }

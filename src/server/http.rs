@@ -2,7 +2,7 @@
 
 use std::convert::Infallible;
 use std::io;
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
 use axum::body::Body;
 use axum::http::{Method, Request, StatusCode, header};
@@ -14,6 +14,7 @@ use hyper_util::rt::TokioIo;
 use percent_encoding::percent_decode_str;
 use tokio_tungstenite::tungstenite::handshake::server::create_response_with_body;
 
+use crate::base::lock;
 use crate::content::Content;
 use crate::net::{Stream, WebSocket, Wire};
 use crate::pages;
@@ -37,8 +38,7 @@ pub(super) async fn serve(
                 .into_response()
         };
         if response.status() == StatusCode::SWITCHING_PROTOCOLS {
-            *upgrade.lock().unwrap_or_else(PoisonError::into_inner) =
-                Some(hyper::upgrade::on(&mut request));
+            *lock(&upgrade) = Some(hyper::upgrade::on(&mut request));
         }
         std::future::ready(Ok::<_, Infallible>(response))
     };
@@ -47,14 +47,14 @@ pub(super) async fn serve(
         .serve_connection(TokioIo::new(stream), service_fn(answer));
     connection.with_upgrades().await.map_err(io::Error::other)?;
 
-    let Some(upgrade) = upgrade.into_inner().unwrap_or_else(PoisonError::into_inner) else {
+    let Some(upgrade) = lock(&upgrade).take() else {
         return Ok(None);
     };
     // Taken out of hyper's wrapper, since only the bare stream can change thread.
     let parts = upgrade.await.map_err(io::Error::other)?.downcast::<TokioIo<Stream>>();
     let parts = parts.map_err(|_| io::Error::other("the upgrade has another stream"))?;
-    let frame_bytes = services.content().settings.limits.frame_bytes;
-    let websocket = WebSocket::new(parts.io.into_inner(), &parts.read_buf, frame_bytes);
+    let limits = services.content().settings.limits;
+    let websocket = WebSocket::new(parts.io.into_inner(), &parts.read_buf, &limits);
     Ok(Some(Wire::WebSocket(Box::new(websocket))))
 }
 

@@ -19,6 +19,8 @@ use crate::net::{Connection, End};
 use crate::store::Listed;
 use crate::zone::{Comeback, Traveller};
 
+const TOO_SLOW: Refusal = Refusal::fixed(ErrorCode::Idle, "the login took too long");
+
 /// A request that was carried out or refused, unless the connection ended first.
 type Attempt = Result<Result<(), Refusal>, End>;
 
@@ -63,6 +65,9 @@ impl Lobby {
             (M::LoginReq(request), None) => self.log_in(request).await?,
             (M::ResumeReq(request), None) => {
                 if let Err(refusal) = self.resume(&request).await? {
+                    if refusal == Refusal::RESUME_EXPIRED {
+                        self.count_failed_login();
+                    }
                     self.refuse(&refusal);
                 }
             }
@@ -111,6 +116,9 @@ impl Lobby {
     }
 
     async fn resume(&mut self, request: &CResumeReq) -> Attempt {
+        if let Err(refusal) = self.check_may_log_in() {
+            return Ok(Err(refusal));
+        }
         let accounts = self.accounts.clone();
         match self.attend(accounts.check_in_with_ticket(request)).await? {
             Ok(Some(checked_in)) => {
@@ -165,8 +173,21 @@ impl Lobby {
 
     async fn log_in(&mut self, request: CLoginReq) -> Result<(), End> {
         let accounts = self.accounts.clone();
-        let result = self.attend(accounts.log_in(request)).await?;
-        self.account = result.as_ref().ok().copied();
+        let attempt = match self.check_may_log_in() {
+            Ok(()) => self.attend(accounts.log_in(request)).await,
+            Err(refusal) => Ok(Err(refusal)),
+        };
+        // A registration is as much work as a guess, and so may be an attempt that is given up.
+        let is_free = match &attempt {
+            Ok(Ok(entry)) => !entry.is_registration,
+            Ok(Err(refusal)) => matches!(refusal.code, ErrorCode::Busy | ErrorCode::RateLimited),
+            Err(_) => false,
+        };
+        if !is_free {
+            self.count_failed_login();
+        }
+        let result = attempt?;
+        self.account = result.as_ref().ok().map(|entry| entry.account);
         self.reply(Ok(match result {
             Ok(_) => SLoginRes { success: true, ..SLoginRes::default() },
             Err(refusal) => SLoginRes {
@@ -178,6 +199,16 @@ impl Lobby {
         Ok(())
     }
 
+    fn check_may_log_in(&self) -> Result<(), Refusal> {
+        let limits = &self.accounts.services.content().settings.limits;
+        self.connection.place.iter().try_for_each(|place| place.check_may_log_in(limits))
+    }
+
+    fn count_failed_login(&self) {
+        let limits = &self.accounts.services.content().settings.limits;
+        self.connection.place.iter().for_each(|place| place.count_failed_login(limits));
+    }
+
     /// Sends what is waiting, and answers pings and bad frames itself.
     async fn next_request(&mut self) -> Result<ClientMessage, End> {
         loop {
@@ -187,6 +218,7 @@ impl Lobby {
                 self.deadline =
                     Instant::now() + self.accounts.services.content().settings.limits.idle();
             }
+            let late = End::from(if self.account.is_some() { Refusal::IDLE } else { TOO_SLOW });
             let exchange = async {
                 poll_fn(|context| self.connection.poll_flush(context)).await?;
                 poll_fn(|context| self.connection.poll_receive(context)).await
@@ -195,8 +227,8 @@ impl Lobby {
             (self.request_id, message) = tokio::select! {
                 biased;
                 _ = self.stopping.wait_for(|&stopping| stopping) => Err(Refusal::SHUTTING_DOWN.into()),
-                () = std::future::ready(()), if self.deadline <= Instant::now() => Err(Refusal::IDLE.into()),
-                received = timeout_at(self.deadline, exchange) => received.unwrap_or(Err(Refusal::IDLE.into())),
+                () = std::future::ready(()), if self.deadline <= Instant::now() => Err(late),
+                received = timeout_at(self.deadline, exchange) => received.unwrap_or(Err(late)),
             }?;
             match message {
                 Ok(ClientMessage::PingReq(_)) => self.reply(Ok(SPingRes::default())),

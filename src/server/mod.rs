@@ -30,11 +30,11 @@ pub(crate) use reload::Loader;
 pub(crate) use tokens::SECRET_VARIABLE;
 
 use crate::admin::{self, Admin};
-use crate::base::{fingerprint, random_secret};
+use crate::base::fingerprint;
 use crate::cluster::{Cluster, Membership};
 use crate::content::Content;
 use crate::game::Setup;
-use crate::store::{DatabaseUrl, Opened, Store};
+use crate::store::{DatabaseUrl, Opened, Store, random_secret};
 use crate::zone::Services;
 use accounts::Accounts;
 use door::Door;
@@ -108,7 +108,6 @@ impl Server {
         let content = Arc::new(content);
         let settings = &content.settings;
         let tokens = Tokens::new(&settings.accounts.jwt, jwt_secret.as_deref(), &folder)?;
-        let passwords = Passwords::new(settings.accounts.hash_workers)?;
         let Opened { store, workers } =
             Store::open(&database, &settings.database, content.catalog.clone())
                 .map_err(|error| anyhow!("cannot use the database {database}: {error}"))?;
@@ -117,6 +116,8 @@ impl Server {
         let resume_salt = store.secret("resume_salt", random_secret()).await?;
 
         let services = Arc::new(Services::new(content.clone(), setup, store));
+        let hashes = services.metrics.password_hashes.clone();
+        let passwords = Passwords::new(settings.accounts.hash_workers, hashes)?;
         let cluster = match &membership {
             Some(membership) => Some(Cluster::connect(membership, &services, &folder).await?),
             None => None,
@@ -263,5 +264,7 @@ async fn all_finished(threads: &[JoinHandle<()>]) {
     }
 }
 
+#[cfg(test)]
+mod simulation;
 #[cfg(test)]
 mod tests;

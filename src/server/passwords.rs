@@ -5,6 +5,7 @@ use std::sync::Arc;
 use argon2::Argon2;
 use argon2::password_hash::phc::PasswordHash;
 use argon2::password_hash::{PasswordHasher, PasswordVerifier};
+use prometheus_client::metrics::counter::Counter;
 use tokio::sync::{Semaphore, oneshot};
 
 use crate::base::Refusal;
@@ -15,13 +16,14 @@ const MAX_QUEUED_HASHES: usize = 2048;
 pub(super) struct Passwords {
     pool: rayon::ThreadPool,
     queue: Arc<Semaphore>,
+    hashes: Counter,
 }
 
 impl Passwords {
-    pub(super) fn new(workers: u32) -> Result<Self, rayon::ThreadPoolBuildError> {
+    pub(super) fn new(workers: u32, hashes: Counter) -> Result<Self, rayon::ThreadPoolBuildError> {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(workers as usize);
         let pool = pool.thread_name(|index| format!("hash-{}", index + 1)).build()?;
-        Ok(Self { pool, queue: Arc::new(Semaphore::new(MAX_QUEUED_HASHES)) })
+        Ok(Self { pool, hashes, queue: Arc::new(Semaphore::new(MAX_QUEUED_HASHES)) })
     }
 
     pub(super) async fn hash(&self, password: String) -> Result<String, Refusal> {
@@ -49,10 +51,11 @@ impl Passwords {
         work: impl FnOnce() -> T + Send + 'static,
     ) -> Result<T, Refusal> {
         let place = self.queue.clone().try_acquire_owned().map_err(|_| Refusal::BUSY)?;
-        let (sender, result) = oneshot::channel();
+        let ((sender, result), hashes) = (oneshot::channel(), self.hashes.clone());
         self.pool.spawn_fifo(move || {
             // A client that gave up while it was queued costs nothing.
             if !sender.is_closed() {
+                hashes.inc();
                 let _ = sender.send(work());
             }
             drop(place);

@@ -125,11 +125,7 @@ impl Batch {
         self.writes.changes(&changes, transaction.reason, first.map(|party| party.key.id));
         for party in &transaction.parties {
             self.writes.operation(party, transaction.reason, outcome);
-            let remembered = Remembered {
-                fingerprint: party.key.fingerprint,
-                outcome: Outcome { heal: 0, ..outcome },
-            };
-            self.remembered.insert((party.character, party.key.id), remembered);
+            self.remembered.insert((party.character, party.key.id), Remembered::of(party, outcome));
         }
         if let Some(save) = first.and_then(|party| Save::along_with(party, outcome)) {
             self.save(&save);

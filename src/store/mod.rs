@@ -13,6 +13,8 @@ mod schema;
 mod secrets;
 mod sessions;
 mod setup;
+#[cfg(test)]
+pub(crate) mod simulated;
 mod upkeep;
 mod url;
 mod worker;
@@ -31,6 +33,7 @@ pub(crate) use characters::Listed;
 pub(crate) use job::Saved;
 pub(crate) use moderation::{ActionRow, Ban, Dossier, FOREVER_MS};
 pub(crate) use pending::Pending;
+pub(crate) use secrets::random_secret;
 pub(crate) use sessions::{Admission, Login};
 pub(crate) use setup::back_up;
 pub(crate) use url::DatabaseUrl;
@@ -108,6 +111,20 @@ impl Store {
         catalog: Arc<Catalog>,
     ) -> Result<Opened, StoreError> {
         setup::open_to_serve(url, &catalog)?;
+        let (store, worker) = Self::unstaffed(url, settings, catalog);
+        let spawn = |number| {
+            let worker = worker.clone();
+            thread::Builder::new().name(format!("db-{number}")).spawn(move || worker.run())
+        };
+        let workers = (1..=settings.workers).map(spawn).collect::<Result<_, _>>()?;
+        Ok(Opened { store, workers })
+    }
+
+    fn unstaffed(
+        url: &DatabaseUrl,
+        settings: &DatabaseSettings,
+        catalog: Arc<Catalog>,
+    ) -> (Self, Worker) {
         let catalog = watch::Sender::new(catalog);
         let sole_writer = matches!(url, DatabaseUrl::Sqlite(_)).then(Arc::default);
         let pool = r2d2::Pool::builder()
@@ -128,14 +145,8 @@ impl Store {
             item_ids: 1..1,
             in_outage: false,
         };
-        let spawn = |number| {
-            let worker = worker.clone();
-            thread::Builder::new().name(format!("db-{number}")).spawn(move || worker.run())
-        };
-        let workers = (1..=settings.workers).map(spawn).collect::<Result<_, _>>()?;
         let (url, inspections) = (url.clone(), Arc::new(Semaphore::new(MAX_INSPECTIONS)));
-        let store = Self { queue: sender, catalog, url, inspections, timeout: settings.timeout() };
-        Ok(Opened { store, workers })
+        (Self { queue: sender, catalog, url, inspections, timeout: settings.timeout() }, worker)
     }
 
     /// What lies on the ground in these zones.
@@ -219,6 +230,10 @@ impl Store {
 
 /// Milliseconds since 1970, as every stored time is.
 pub(crate) fn now_ms() -> u64 {
+    #[cfg(test)]
+    if let Some(now_ms) = simulated::now_ms() {
+        return now_ms;
+    }
     SystemTime::UNIX_EPOCH.elapsed().map_or(0, |since| since.as_millis() as u64)
 }
 

@@ -4,7 +4,12 @@ use diesel::prelude::*;
 
 use super::Store;
 use super::schema::secrets;
-use crate::base::Refusal;
+use crate::base::{Refusal, hex};
+
+/// A secret that nobody can guess.
+pub(crate) fn random_secret() -> String {
+    hex(&rand::random::<[u8; 32]>())
+}
 
 impl Store {
     /// The stored secret of this name. If there is none, `fresh` becomes it.

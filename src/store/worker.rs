@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use diesel::connection::SimpleConnection;
@@ -14,7 +14,7 @@ use super::connection::Db;
 use super::job::{Failure, Job, Session, Work};
 use super::schema::counters;
 use super::{DatabaseUrl, StoreError, batch, now_ms};
-use crate::base::Refusal;
+use crate::base::{Refusal, lock};
 use crate::content::Catalog;
 
 const ITEM_ID_BLOCK: u64 = 4096;
@@ -25,7 +25,7 @@ const MAX_BACKOFF_MS: u64 = 250;
 pub(super) struct Connector(pub(super) DatabaseUrl);
 
 pub(super) struct Link {
-    db: Db,
+    pub(super) db: Db,
     broken: bool,
 }
 
@@ -64,22 +64,23 @@ impl Worker {
     pub(super) fn run(mut self) {
         let sole_writer = self.sole_writer.take();
         loop {
-            let _turn = sole_writer
-                .as_ref()
-                .map(|lock| lock.lock().unwrap_or_else(PoisonError::into_inner));
+            let _turn = sole_writer.as_deref().map(lock);
             let Ok(first) = self.queue.recv() else { return };
-            let (mut batch, mut task) = (Vec::new(), None);
-            let queued = std::iter::once(first).chain(self.queue.try_iter());
-            for job in queued.filter(Job::start).take(self.batch_limit) {
-                if matches!(job.work, Work::Task(_)) {
-                    task = Some(job);
-                    break;
-                }
-                batch.push(job);
-            }
-            self.carry_out(batch);
-            self.carry_out(task.into_iter().collect());
+            self.take_queued(first).into_iter().for_each(|jobs| self.carry_out(jobs));
         }
+    }
+
+    /// A batch, and the task that ended it if one did.
+    pub(super) fn take_queued(&self, first: Job) -> [Vec<Job>; 2] {
+        let mut batch = Vec::new();
+        let queued = std::iter::once(first).chain(self.queue.try_iter());
+        for job in queued.filter(Job::start).take(self.batch_limit) {
+            if matches!(job.work, Work::Task(_)) {
+                return [batch, vec![job]];
+            }
+            batch.push(job);
+        }
+        [batch, Vec::new()]
     }
 
     /// Answers every job. One whose commit is in doubt is retried until the truth is known.
@@ -118,16 +119,13 @@ impl Worker {
         }
     }
 
-    fn attempt(&mut self, jobs: &mut [Job]) -> Result<(), Failure> {
+    pub(super) fn attempt(&mut self, jobs: &mut [Job]) -> Result<(), Failure> {
         if self.item_ids.is_empty() {
             return Err(Failure::NeedsItemIds(0));
         }
         let mut reached_commit = false;
         let result = self.in_transaction(|session| {
-            match &mut *jobs {
-                [Job { work: Work::Task(task), .. }] => task.run(session)?,
-                jobs => batch::run(session, jobs)?,
-            }
+            run_jobs(session, jobs)?;
             reached_commit = true;
             Ok(())
         });
@@ -138,7 +136,7 @@ impl Worker {
     }
 
     /// Commits by itself, so that workers never wait on the counter for each other's batches.
-    fn reserve_item_ids(&mut self, needed: u64) -> Result<(), Failure> {
+    pub(super) fn reserve_item_ids(&mut self, needed: u64) -> Result<(), Failure> {
         let count = ITEM_ID_BLOCK.max(2 * needed.max(self.item_ids.end - self.item_ids.start));
         let end: i64 = self.in_transaction(|session| {
             let counter = counters::table.find("next_item_id");
@@ -151,7 +149,7 @@ impl Worker {
         Ok(())
     }
 
-    fn in_transaction<T>(
+    pub(super) fn in_transaction<T>(
         &mut self,
         body: impl FnOnce(&mut Session<'_>) -> Result<T, Failure>,
     ) -> Result<T, Failure> {
@@ -188,6 +186,13 @@ impl Worker {
             _ => {}
         }
         result
+    }
+}
+
+pub(super) fn run_jobs(session: &mut Session<'_>, jobs: &mut [Job]) -> Result<(), Failure> {
+    match jobs {
+        [Job { work: Work::Task(task), .. }] => task.run(session),
+        jobs => batch::run(session, jobs),
     }
 }
 

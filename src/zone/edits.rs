@@ -1,12 +1,12 @@
-//! What an operator does to a running zone: edits its world, closes it, or acts on one player.
+//! What an operator does to a running zone: edits its world, or closes it.
 
 use std::time::Duration;
 
 use zoneline_proto::{SCatalogChanged, frame};
 
+use super::Zone;
 use super::transfer::{Cause, Trip};
-use super::{Order, Zone};
-use crate::base::{EntityId, ErrorCode, Refusal};
+use crate::base::EntityId;
 use crate::game::Entrance;
 
 /// How soon those for whom there was no room elsewhere try again.
@@ -40,22 +40,6 @@ impl Zone {
         };
         for id in self.player_ids() {
             self.begin_transfer(id, zones.clone(), Trip::new(Entrance::Resume, Cause::Evacuation));
-        }
-    }
-
-    pub(super) fn obey(&mut self, id: EntityId, order: Order) {
-        match order {
-            Order::Kick(why) => self.log_out(id, why.into()),
-            Order::Mute { until_ms } => self.game.character_mut(id).muted_until_ms = until_ms,
-            Order::Teleport { done, .. } if self.players[id].exit.is_some() => {
-                let _ = done.send(Err(Refusal::fixed(
-                    ErrorCode::Busy,
-                    "the player is just leaving the zone",
-                )));
-            }
-            Order::Teleport { zone, entrance, done } => {
-                self.begin_transfer(id, vec![zone], Trip::new(entrance, Cause::Operator(done)))
-            }
         }
     }
 

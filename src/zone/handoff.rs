@@ -12,7 +12,7 @@ use tokio::time::Instant;
 use zoneline_proto::ClientMessage;
 
 use super::handle::{Mail, Seat, ZoneHandle};
-use super::outputs::Errand;
+use super::outputs::Finished;
 use super::roster::Claim;
 use super::{Placement, Services, Zone, leaving};
 use crate::base::{EntityId, Refusal};
@@ -117,7 +117,7 @@ impl Zone {
         self.errands.spawn(async move {
             let returned =
                 deliver(migrant, |parcel| target.post(Mail::Npc(parcel, entrance))).await;
-            returned.map_or(Errand::Done, Errand::NpcReturned)
+            returned.map_or(Finished::Done, Finished::NpcReturned)
         });
     }
 

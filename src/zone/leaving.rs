@@ -7,10 +7,10 @@ use zoneline_proto::SRedirect;
 
 use super::handoff::Returned;
 use super::{Berth, PartyChange, Services, Traveller, ZoneHandle};
-use crate::base::{ErrorCode, Refusal, fingerprint, random_secret};
+use crate::base::{ErrorCode, Refusal, fingerprint};
 use crate::game::{Character, Entrance, Ticket, Whereabouts};
 use crate::net::End;
-use crate::store::{Saved, Store, now_ms};
+use crate::store::{Saved, Store, now_ms, random_secret};
 
 const RETRY_PAUSE: Duration = Duration::from_millis(100);
 const REDIRECTED: Refusal = Refusal::fixed(ErrorCode::Redirected, "the zone is on another node");
@@ -61,13 +61,8 @@ pub(super) async fn emigrate(
         return Some(Returned { traveller, why: ZoneHandle::unavailable(zone) });
     };
     let before = character.vitals.clone();
-    let wanted = match entrance {
-        Entrance::At(point) => Some(point),
-        Entrance::Resume => Some(before.position).filter(|_| before.zone == zone),
-        Entrance::Spawn => None,
-    };
-    let position = wanted.filter(|&point| template.terrain.is_open(point));
-    character.vitals.position = position.unwrap_or(template.spawn.bounds.centre());
+    let own = Some(before.position).filter(|_| before.zone == zone);
+    character.vitals.position = entrance.point(template, own, &mut rand::make_rng());
     character.vitals.zone = zone.into();
     let ticket = format!("t{}.{}", character.id, random_secret());
     let until_ms = now_ms() + content.settings.cluster.ticket().as_millis() as u64;

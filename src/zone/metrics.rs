@@ -1,9 +1,9 @@
 //! What each zone counts: by its name for `/metrics`, and by layer for the console and the watchdog.
 
 use std::collections::BTreeSet;
+use std::sync::Mutex;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize};
-use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
 use prometheus_client::metrics::counter::Counter;
@@ -12,6 +12,7 @@ use prometheus_client::metrics::gauge::Gauge;
 use prometheus_client::metrics::histogram::{Histogram, exponential_buckets, linear_buckets};
 use prometheus_client::registry::Registry;
 
+use crate::base::lock;
 use crate::net::Traffic;
 use crate::replication::Relief;
 
@@ -91,6 +92,7 @@ pub(crate) struct Metrics {
     byte_relief: ByZone<Counter>,
     time_relief: ByZone<Counter>,
     pub(super) handoff_seconds: Histogram,
+    pub(crate) password_hashes: Counter,
 }
 
 pub(super) struct ZoneMetrics {
@@ -125,6 +127,7 @@ impl Default for Metrics {
             stalls: Family::default(),
             byte_relief: Family::default(),
             time_relief: Family::default(),
+            password_hashes: Counter::default(),
             handoff_seconds: Histogram::new(linear_buckets(0.0025, 0.0025, 40).chain([0.25, 1.0])),
         }
     }
@@ -134,6 +137,11 @@ impl Metrics {
     pub(crate) fn register(&self, registry: &mut Registry) {
         let handoff = "Time from asking for a transfer to the first update in the new zone";
         registry.register("handoff_seconds", handoff, self.handoff_seconds.clone());
+        registry.register(
+            "password_hashes",
+            "Passwords hashed or checked",
+            self.password_hashes.clone(),
+        );
         let zone = registry.sub_registry_with_prefix("zone");
         zone.register("players", "Players in the zone", self.players.clone());
         zone.register(
@@ -152,7 +160,7 @@ impl Metrics {
     }
 
     pub(super) fn of_zone(&self, name: &str) -> ZoneMetrics {
-        self.zones.lock().unwrap_or_else(PoisonError::into_inner).insert(name.into());
+        lock(&self.zones).insert(name.into());
         let labels = [("zone", name.to_owned())];
         drop(self.stalls.get_or_create(&labels));
         ZoneMetrics {
@@ -177,7 +185,7 @@ impl Metrics {
 
     /// Drops the series of zones that the world no longer has.
     pub(super) fn keep_only(&self, is_known: impl Fn(&String) -> bool) {
-        self.zones.lock().unwrap_or_else(PoisonError::into_inner).retain(|zone| {
+        lock(&self.zones).retain(|zone| {
             if is_known(zone) {
                 return true;
             }

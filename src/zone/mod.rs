@@ -9,20 +9,21 @@ mod metrics;
 mod outputs;
 mod peers;
 mod player;
+mod post;
 mod ready;
 mod resume;
 mod roster;
+mod seating;
 mod services;
 mod social;
 mod society;
 mod supervisor;
+mod thread;
 mod tick;
 mod transfer;
 
-use std::collections::VecDeque;
-use std::io;
+use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
-use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
 use tokio::sync::broadcast;
@@ -31,23 +32,25 @@ use tokio::time::Instant;
 
 pub(crate) use handle::{Group, Seat, ZoneHandle};
 pub(crate) use handoff::Traveller;
-pub(crate) use layers::{Layers, Willing};
+pub(crate) use layers::Layers;
 pub(crate) use metrics::{Metrics, Phase};
 pub(crate) use peers::{Answer, Berth, Peers, Placement};
 pub(crate) use resume::Comeback;
 pub(crate) use roster::{Claim, Claimant, Expected, Order, Roster};
+pub(crate) use seating::Willing;
 pub(crate) use services::Services;
 pub(crate) use society::{Member, PartyChange, Society};
+pub(crate) use thread::NewLayer;
 
 use crate::base::{EntityId, EntityMap, ZoneId};
 use crate::content::Content;
-use crate::game::{Game, Opening};
+use crate::game::{Game, Opening, Search};
 use crate::items::GroundItem;
 use crate::replication::Replicator;
 use crate::store::now_ms;
 use handle::Mail;
 use metrics::ZoneMetrics;
-use outputs::Errand;
+use outputs::Finished;
 use player::Player;
 use ready::ReadyList;
 
@@ -62,52 +65,6 @@ const GATHER_FOR: Duration = Duration::from_millis(10);
 /// How soon an empty layer looks again whether it can close.
 const CLOSE_RETRY: Duration = Duration::from_millis(100);
 
-/// Starts one layer of a zone on a thread of its own.
-fn spawn(
-    services: Arc<Services>,
-    handle: Arc<ZoneHandle>,
-    mailbox: flume::Receiver<Mail>,
-    ground: Vec<GroundItem>,
-) -> io::Result<JoinHandle<()>> {
-    let (name, layer) = (handle.name.clone(), handle.layer);
-    let suffix = if layer == 0 { String::new() } else { format!("-{layer}") };
-    thread::Builder::new().name(format!("zone-{name}{suffix}")).spawn(move || {
-        let _span = tracing::info_span!("zone", zone = &name, layer).entered();
-        let mailbox =
-            ClosingMailbox { services: services.clone(), handle: handle.clone(), mailbox };
-        // Built here, since a runtime cannot be dropped on another zone's thread if this one never starts.
-        let runtime = match tokio::runtime::Builder::new_current_thread().enable_all().build() {
-            Ok(runtime) => runtime,
-            Err(cause) => return tracing::error!(%cause, "the zone cannot start"),
-        };
-        let content = services.content();
-        // A reload may have removed it since it was asked for.
-        let Some(zone) = content.zone_named(&name) else { return };
-        let zone = Zone::new(services, handle, (content, zone), ground);
-        // The zone shares its time out itself, and tokio's budget would cut a tick's writes short.
-        runtime.block_on(tokio::task::coop::unconstrained(zone.run(&mailbox.mailbox)));
-    })
-}
-
-/// However the thread ends, the zone shows as stopped and its unread mail goes back.
-struct ClosingMailbox {
-    services: Arc<Services>,
-    handle: Arc<ZoneHandle>,
-    mailbox: flume::Receiver<Mail>,
-}
-
-impl Drop for ClosingMailbox {
-    fn drop(&mut self) {
-        self.handle.stop();
-        self.services.layers.retire(&self.handle);
-        self.mailbox.drain();
-        if thread::panicking() {
-            tracing::error!("the zone panicked; it starts again, and its players can resume");
-            self.services.layers.supervision.note_panic(&self.handle.name);
-        }
-    }
-}
-
 struct Zone {
     services: Arc<Services>,
     handle: Arc<ZoneHandle>,
@@ -121,8 +78,9 @@ struct Zone {
     /// The player whose turn it is, and whose frames will be flushed without a ring.
     serving: Option<EntityId>,
     /// Logouts, handoffs and searches for paths.
-    errands: JoinSet<Errand>,
-    searches: usize,
+    errands: JoinSet<Finished>,
+    /// Who has a search under way, and the newest one that waits behind it.
+    searches: BTreeMap<EntityId, Option<Search>>,
     shouts: broadcast::Receiver<Arc<[u8]>>,
     /// Set until the last of the tick's updates is written.
     tick_started: Option<Instant>,
@@ -143,6 +101,7 @@ impl Zone {
         handle: Arc<ZoneHandle>,
         (content, zone): (Arc<Content>, ZoneId),
         ground: Vec<GroundItem>,
+        seed: u64,
     ) -> Self {
         Self {
             metrics: services.metrics.of_zone(&handle.name),
@@ -152,14 +111,14 @@ impl Zone {
                 zone,
                 layer: handle.layer,
                 ground,
-                seed: rand::random(),
+                seed,
             }),
             replicator: Replicator::default(),
             players: EntityMap::default(),
             ready: Arc::default(),
             serving: None,
             errands: JoinSet::new(),
-            searches: 0,
+            searches: BTreeMap::new(),
             shouts: services.shouts.subscribe(),
             tick_started: None,
             unwritten: VecDeque::new(),
@@ -271,6 +230,6 @@ impl Drop for Zone {
     /// Only a panic leaves players behind.
     fn drop(&mut self) {
         self.metrics.players.dec_by(self.players.len() as i64);
-        self.metrics.panics.inc_by(thread::panicking().into());
+        self.metrics.panics.inc_by(std::thread::panicking().into());
     }
 }

@@ -12,8 +12,8 @@ use crate::world::find_path;
 /// Further searches fail at once.
 const MAX_SEARCHES: usize = 1024;
 
-/// The result of something that ran beside the zone's loop.
-pub(super) enum Errand {
+/// The result of an errand, which ran beside the zone's loop.
+pub(super) enum Finished {
     Done,
     PlayerReturned(Homecoming),
     NpcReturned(Migrant),
@@ -49,14 +49,18 @@ impl Zone {
         }
     }
 
-    pub(super) fn finish(&mut self, errand: Errand) {
+    pub(super) fn finish(&mut self, errand: Finished) {
         match errand {
-            Errand::Done => {}
-            Errand::PlayerReturned(homecoming) => self.take_back(homecoming),
-            Errand::NpcReturned(migrant) => self.game.immigrate(migrant, Entrance::Resume),
-            Errand::Searched(search, waypoints) => {
-                self.searches -= 1;
+            Finished::Done => {}
+            Finished::PlayerReturned(homecoming) => self.take_back(homecoming),
+            Finished::NpcReturned(migrant) => self.game.immigrate(migrant, Entrance::Resume),
+            Finished::Searched(search, waypoints) => {
                 self.game.path_found(&search, waypoints);
+                self.searches
+                    .remove(&search.entity)
+                    .flatten()
+                    .into_iter()
+                    .for_each(|next| self.search(next));
             }
         }
     }
@@ -71,13 +75,17 @@ impl Zone {
     }
 
     fn search(&mut self, search: Search) {
-        if self.searches == MAX_SEARCHES {
+        if let Some(next) = self.searches.get_mut(&search.entity) {
+            *next = Some(search);
+            return;
+        }
+        if self.searches.len() == MAX_SEARCHES {
             return self.game.path_found(&search, None);
         }
-        self.searches += 1;
+        self.searches.insert(search.entity, None);
         let (zone, Search { from, to, .. }) = (self.game.world.zone.clone(), &search);
         let (from, to, (sender, found)) = (*from, *to, oneshot::channel());
         rayon::spawn_fifo(move || drop(sender.send(find_path(&zone.terrain, from, to))));
-        self.errands.spawn(async move { Errand::Searched(search, found.await.ok().flatten()) });
+        self.errands.spawn(async move { Finished::Searched(search, found.await.ok().flatten()) });
     }
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use futures_util::future::BoxFuture;
 
-use super::{Claimant, Member, PartyChange, Seat, Services, Willing};
+use super::{Claimant, Member, PartyChange, Seat};
 use crate::base::{CharacterId, Refusal};
 
 pub(crate) type Answer<T> = BoxFuture<'static, Result<T, Refusal>>;
@@ -45,35 +45,4 @@ pub(crate) trait Peers: Send + Sync {
     fn tell(self: Arc<Self>, to: Option<Vec<CharacterId>>, frame: Vec<u8>) -> Answer<()>;
     /// Returns once this node's copy of the parties has the change.
     fn change_party(self: Arc<Self>, change: PartyChange) -> Answer<()>;
-}
-
-impl Services {
-    /// Keeps a place for the player in `zone`, on whichever node. Alone, it is ready at once.
-    pub(crate) async fn place(
-        self: Arc<Self>,
-        zone: String,
-        player: Member,
-    ) -> Result<Placement, Refusal> {
-        match self.peers() {
-            Some(peers) => peers.place(zone, player).await,
-            None => self.reserve(&zone, player.id, Willing::OpenALayer).map(Placement::Here),
-        }
-    }
-
-    /// Keeps a place in the first of `zones` that has one, and returns which, or else the first refusal.
-    pub(crate) async fn place_in_any(
-        self: Arc<Self>,
-        zones: Vec<String>,
-        player: Member,
-    ) -> Result<(String, Placement), Refusal> {
-        let mut first_refusal = None;
-        for zone in zones {
-            match self.clone().place(zone.clone(), player.clone()).await {
-                Ok(placement) => return Ok((zone, placement)),
-                Err(refusal) => drop(first_refusal.get_or_insert(refusal)),
-            }
-        }
-        Err(first_refusal
-            .unwrap_or(Refusal::fixed(crate::base::ErrorCode::ZoneUnavailable, "no zone is open")))
-    }
 }

@@ -153,13 +153,7 @@ impl Zone {
             self.lose_connection(id, end);
         }
 
-        match &self.players[id].exit {
-            None | Some(Exit::Searching(..)) => {}
-            Some(_) if self.players[id].social.is_some() => {}
-            Some(_) if self.game.is_settled(id) => self.depart(id),
-            Some(Exit::Transfer(..)) if self.game.is_ready(id) => self.abandon_transfer(id),
-            _ => {}
-        }
+        self.follow_exit(id);
     }
 
     /// Whether every request that has been started has its reply, and more can be started.
@@ -265,7 +259,9 @@ impl Zone {
                 }
                 Ok((request_id, Ok(message))) => player.waiting.push_back((request_id, message)),
                 Ok((request_id, Err(refusal))) => {
-                    player.connection.send(request_id, &refusal.to_wire())
+                    // The replies to earlier pings go first.
+                    self.carry_out_outputs();
+                    self.players[id].connection.send(request_id, &refusal.to_wire());
                 }
                 Err(End::Lost) => return self.lose_connection(id, End::Lost),
                 Err(end) => player.input_end = Some(end),

@@ -4,14 +4,14 @@
 //! lock. Each player has a waker of its own, which puts it on this list.
 
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 use std::task::{Wake, Waker};
 use std::thread::{self, Thread};
 
 use tokio::sync::Notify;
 use tokio::time::Instant;
 
-use crate::base::EntityId;
+use crate::base::{EntityId, lock};
 
 /// Holds each bell at most once, so the number of players bounds it.
 pub(super) struct ReadyList {
@@ -57,7 +57,7 @@ impl ReadyList {
     }
 
     fn lock(&self) -> MutexGuard<'_, Vec<EntityId>> {
-        self.players.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.players)
     }
 }
 

@@ -3,7 +3,7 @@
 use zoneline_proto::{SEndpoints, SResumeRes};
 
 use super::handoff::deliver;
-use super::outputs::Errand;
+use super::outputs::Finished;
 use super::{Roster, Zone};
 use crate::base::{CharacterId, EntityId, Refusal};
 use crate::net::{Connection, End};
@@ -94,7 +94,7 @@ impl Zone {
         let (old, unanswered) = self.players[id].detach();
         self.errands.spawn(async move {
             old.close(end, unanswered).await;
-            Errand::Done
+            Finished::Done
         });
         self.game.stand_by(id);
         self.carry_out_outputs();

@@ -4,7 +4,7 @@
 //! It spares a new login a stale load. Safety does not rest on it, but on the epoch in SQL.
 
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 use std::task::Waker;
 use std::time::Duration;
 
@@ -15,7 +15,7 @@ use super::handle::Group;
 use super::handoff::Parcel;
 use super::resume::Comeback;
 use super::{Member, PartyChange, Society, ZoneHandle};
-use crate::base::{CharacterId, Refusal};
+use crate::base::{CharacterId, Refusal, lock};
 use crate::game::Entrance;
 use crate::items::Inventory;
 
@@ -81,7 +81,7 @@ pub(crate) enum Order {
 
 impl Presence {
     fn desk(&self) -> MutexGuard<'_, Desk> {
-        self.desk.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.desk)
     }
 
     fn wake(&self) {
@@ -201,7 +201,7 @@ impl Roster {
 
     /// Hold it for a look, and across nothing else.
     pub(crate) fn society(&self) -> MutexGuard<'_, Society> {
-        self.society.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.society)
     }
 
     /// `change` returns whose party has changed. They are told.

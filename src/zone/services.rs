@@ -1,12 +1,14 @@
 //! What every thread shares.
 
-use std::sync::{Arc, OnceLock, Weak};
+use std::sync::{Arc, Mutex, OnceLock, Weak};
 
-use tokio::sync::{Semaphore, broadcast, watch};
+use tokio::sync::{broadcast, watch};
 
 use super::{Layers, Metrics, Peers, Roster};
+use crate::base::Meter;
 use crate::content::Content;
 use crate::game::Setup;
+use crate::net::Gate;
 use crate::store::Store;
 
 /// How many world chat messages a zone may be behind.
@@ -18,20 +20,18 @@ pub(crate) struct Services {
     pub(crate) roster: Arc<Roster>,
     pub(crate) metrics: Metrics,
     pub(crate) layers: Layers,
-    /// One for each connection that may be open.
-    pub(crate) places: Arc<Semaphore>,
-    max_connections: usize,
+    pub(crate) gate: Arc<Gate>,
     pub(crate) setup: Arc<Setup>,
     pub(super) shouts: broadcast::Sender<Arc<[u8]>>,
+    pub(super) world_chat: Mutex<Meter>,
     peers: OnceLock<Weak<dyn Peers>>,
 }
 
 impl Services {
     pub(crate) fn new(content: Arc<Content>, setup: Setup, store: Store) -> Self {
-        let max_connections = content.settings.limits.connections as usize;
         Self {
-            places: Arc::new(Semaphore::new(max_connections)),
-            max_connections,
+            gate: Arc::default(),
+            world_chat: Mutex::default(),
             content: watch::Sender::new(content),
             store,
             roster: Arc::default(),
@@ -46,10 +46,6 @@ impl Services {
     /// The newest. Each zone has its own copy, which follows a moment later.
     pub(crate) fn content(&self) -> Arc<Content> {
         self.content.borrow().clone()
-    }
-
-    pub(crate) fn connections(&self) -> usize {
-        self.max_connections - self.places.available_permits()
     }
 
     /// Gives every zone an edited world, and waits until those that are not stalled have it.

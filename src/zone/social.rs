@@ -1,4 +1,4 @@
-//! Chat and party requests that reach beyond the zone, and the post that comes back.
+//! Chat and party requests that reach beyond the zone.
 
 use std::sync::Arc;
 use std::task::{Context, Poll};
@@ -6,8 +6,9 @@ use std::task::{Context, Poll};
 use zoneline_proto::{SDone, SParty, SPartyInvitation, frame};
 
 use super::{Member, PartyChange, Services, Zone};
-use crate::base::{CharacterId, EntityId, ErrorCode, Refusal};
-use crate::game::Social;
+use crate::base::{CharacterId, EntityId, ErrorCode, Refusal, lock};
+use crate::game::{Social, take_airtime};
+use crate::store::now_ms;
 
 impl Zone {
     pub(super) fn socialize(&mut self, id: EntityId, request_id: u32, social: Social) {
@@ -32,20 +33,6 @@ impl Zone {
             Ok(()) => self.players[id].connection.send(request_id, &SDone {}),
             Err(refusal) => self.players[id].connection.send(request_id, &refusal.to_wire()),
         }
-    }
-
-    pub(super) fn collect_post(&mut self, id: EntityId) {
-        let player = &mut self.players[id];
-        let Some(post) = player.claim.take_post() else { return };
-        player.connection.outbox().extend_from_slice(&post.frames);
-        if post.inventory.is_some_and(|inventory| self.game.adopt(id, inventory)) {
-            self.game.push_inventory(id);
-        }
-        if post.party_changed {
-            let members = self.look_up_party(id);
-            self.players[id].connection.send(0, &members);
-        }
-        post.orders.into_iter().for_each(|order| self.obey(id, order));
     }
 
     /// Tells the game of the player's party, and returns it.
@@ -101,7 +88,15 @@ impl Services {
         social: Social,
     ) -> Result<(), Refusal> {
         match social {
-            Social::Shout(chat) => self.tell(None, frame::to_bytes(0, &chat)).await,
+            Social::Shout(chat) => {
+                take_airtime(
+                    &mut lock(&self.world_chat),
+                    &chat,
+                    &self.content().settings.limits,
+                    now_ms(),
+                )?;
+                self.tell(None, frame::to_bytes(0, &chat)).await
+            }
             Social::Whisper { to, chat } => {
                 self.tell(Some(vec![self.find(to).await?]), frame::to_bytes(0, &chat)).await
             }

@@ -2,13 +2,14 @@
 //! what is no longer wanted, and names what is stalled.
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Duration;
 
 use tokio::sync::Notify;
 use tokio::time::{Instant, timeout};
 
 use super::{Services, ZoneHandle};
+use crate::base::lock;
 use crate::store::now_ms;
 
 const ROUND_INTERVAL: Duration = Duration::from_millis(500);
@@ -39,7 +40,7 @@ impl Supervision {
     }
 
     fn panics(&self) -> MutexGuard<'_, HashMap<String, (Instant, Duration)>> {
-        self.panics.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.panics)
     }
 }
 

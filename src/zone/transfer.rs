@@ -1,6 +1,6 @@
 //! A player's way out of a zone: find a place, freeze, let the transaction settle, and go.
 //!
-//! A failure at any step leaves the player where they were.
+//! A failure at any step leaves the player where they were. After `depart`, that is as a new entity.
 
 use std::task::{Context, Poll};
 
@@ -9,7 +9,7 @@ use tokio::time::Instant;
 use zoneline_proto::STransferRefused;
 
 use super::handoff::Returned;
-use super::outputs::Errand;
+use super::outputs::Finished;
 use super::player::{Exit, Player};
 use super::{Seat, Traveller, Zone, leaving};
 use crate::base::{EntityId, Refusal};
@@ -78,8 +78,19 @@ impl Zone {
         }
     }
 
+    /// A player with somewhere to go leaves once nothing of its own is in flight.
+    pub(super) fn follow_exit(&mut self, id: EntityId) {
+        match &self.players[id].exit {
+            None | Some(Exit::Searching(..)) => {}
+            Some(_) if self.players[id].social.is_some() => {}
+            Some(_) if self.game.is_settled(id) => self.depart(id),
+            Some(Exit::Transfer(..)) if self.game.is_ready(id) => self.abandon_transfer(id),
+            _ => {}
+        }
+    }
+
     /// The transaction that the transfer waits for is overdue.
-    pub(super) fn abandon_transfer(&mut self, id: EntityId) {
+    fn abandon_transfer(&mut self, id: EntityId) {
         if let Some(Exit::Transfer(trip, ..)) = self.players[id].exit.take() {
             self.game.thaw(id);
             self.refuse_transfer(id, trip.cause, Refusal::BUSY);
@@ -87,7 +98,7 @@ impl Zone {
     }
 
     /// Takes a settled player out of the zone, towards its exit.
-    pub(super) fn depart(&mut self, id: EntityId) {
+    fn depart(&mut self, id: EntityId) {
         let character = self.game.leave(id);
         self.carry_out_outputs();
         let (Some(character), Some(player)) = (character, self.players.remove(id)) else { return };
@@ -108,18 +119,18 @@ impl Zone {
                 self.errands.spawn(async move {
                     match (traveller.go(&services, &zone, placement, entrance).await, cause) {
                         (Some(returned), cause) => {
-                            return Errand::PlayerReturned(Homecoming { returned, seat, cause });
+                            return Finished::PlayerReturned(Homecoming { returned, seat, cause });
                         }
                         (None, Cause::Operator(done)) => drop(done.send(Ok(()))),
                         (None, _) => {}
                     }
-                    Errand::Done
+                    Finished::Done
                 });
             }
             Some(Exit::Logout(end)) => {
                 self.errands.spawn(async move {
                     leaving::log_out(*traveller, end, &services).await;
-                    Errand::Done
+                    Finished::Done
                 });
             }
             _ => unreachable!("only a player with somewhere to go departs"),

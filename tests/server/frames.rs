@@ -11,11 +11,6 @@ on_every_transport!(
     t5_the_older_connection_hears_why_it_is_closed,
 );
 
-fn error_code(message: ServerMessage) -> ErrorCode {
-    let ServerMessage::Error(error) = message else { panic!("not an error: {message:?}") };
-    error.code()
-}
-
 fn frame(opcode: u16, request_id: u32, body: &[u8]) -> Vec<u8> {
     let mut bytes = Vec::new();
     frame::encode_with(&mut bytes, opcode, request_id, |out| out.extend(body));
@@ -122,7 +117,7 @@ async fn a_wrong_protocol_version_is_refused_by_name(transport: Transport) {
 async fn t4_requests_stream_through_many_transfers_with_none_lost_or_reordered(
     transport: Transport,
 ) {
-    let server = Server::start("").await;
+    let server = Server::start("limits.requests_per_second = 1_000_000").await;
     let mut ann = Raw::player(server.route(transport), "Ann").await;
     let (mut visit, mut sequence, mut asked, mut answered) = (1, 0, 0, 0);
     let (mut is_off_the_portal, mut set_off_at) = (true, u64::MAX);

@@ -268,19 +268,13 @@ impl Server {
     }
 
     pub(crate) fn sql(&self) -> Sql {
-        let url = &self.database.url;
-        match self.database.backend {
-            #[cfg(feature = "mariadb")]
-            Backend::Mariadb => Sql::Mariadb(Connection::establish(url).unwrap()),
-            #[cfg(feature = "postgres")]
-            Backend::Postgres => Sql::Postgres(Connection::establish(url).unwrap()),
-            _ => {
-                let mut sql =
-                    Sql::Sqlite(Connection::establish(&url["sqlite://".len()..]).unwrap());
-                sql.run("PRAGMA busy_timeout = 60000");
-                sql
-            }
-        }
+        Sql::connect(&self.database)
+    }
+
+    /// The value of a metric that has no labels.
+    pub(crate) async fn metric(&self, name: &str) -> f64 {
+        let metrics = http(self.process.endpoints["admin"], "GET /metrics").await;
+        metrics.lines().find_map(|line| line.strip_prefix(name)?.trim().parse().ok()).unwrap()
     }
 
     /// Keeps the server from writing any character until the result is dropped.
@@ -301,6 +295,22 @@ pub(crate) enum Sql {
 }
 
 impl Sql {
+    pub(crate) fn connect(database: &Database) -> Self {
+        let url = &database.url;
+        match database.backend {
+            #[cfg(feature = "mariadb")]
+            Backend::Mariadb => Self::Mariadb(Connection::establish(url).unwrap()),
+            #[cfg(feature = "postgres")]
+            Backend::Postgres => Self::Postgres(Connection::establish(url).unwrap()),
+            _ => {
+                let mut sql =
+                    Self::Sqlite(Connection::establish(&url["sqlite://".len()..]).unwrap());
+                sql.run("PRAGMA busy_timeout = 60000");
+                sql
+            }
+        }
+    }
+
     pub(crate) fn run(&mut self, statements: &str) {
         self.batch_execute(statements).unwrap();
     }
@@ -432,4 +442,10 @@ pub(crate) async fn next_chat(events: &mut zoneline_client::Events) -> SChat {
 
 pub(crate) async fn arrive(client: &Client, zone: &str) {
     client.wait_until(|mirror| mirror.zone().zone == zone).await.unwrap();
+}
+
+#[track_caller]
+pub(crate) fn error_code(message: ServerMessage) -> ErrorCode {
+    let ServerMessage::Error(error) = message else { panic!("not an error: {message:?}") };
+    error.code()
 }

@@ -87,7 +87,7 @@ async fn the_character_stays_in_place_and_the_client_catches_up() {
     assert_eq!(missed.await, "still there?");
     let other = entity_named(&ann, "Bob").await;
     ann.mirror(|mirror| {
-        assert_eq!((mirror.me().unwrap().entity_id, mirror.party().len()), (own_id, 2));
+        assert_eq!((mirror.me().unwrap().entity_id, mirror.party().members.len()), (own_id, 2));
         assert_near(mirror.position_at(mirror.entity(other).unwrap(), 1e9), [3.5, 6.5]);
     });
     assert_eq!(item_at(&ann, 0).quantity, 9);

@@ -90,17 +90,17 @@ async fn a_party_has_a_leader_and_outlives_zone_changes_but_not_logouts() {
     assert_eq!(code(bob.call(invite("Cid")).await), ErrorCode::NotLeader);
     assert_eq!(code(cid.call(invite("Bob")).await), ErrorCode::AlreadyInParty);
     form_party(&ann, &cid).await;
-    bob.wait_until(|mirror| mirror.party() == ["Ann", "Bob", "Cid"]).await.unwrap();
+    bob.wait_until(|mirror| mirror.party().members == ["Ann", "Bob", "Cid"]).await.unwrap();
     assert_eq!(
         code(bob.call(CPartyLeaveReq { character_name: "Cid".into() }).await),
         ErrorCode::NotLeader
     );
 
     drop(ann);
-    cid.wait_until(|mirror| mirror.party() == ["Bob", "Cid"]).await.unwrap();
+    cid.wait_until(|mirror| mirror.party().members == ["Bob", "Cid"]).await.unwrap();
     bob.call(CPartyLeaveReq { character_name: "Cid".into() }).await.unwrap();
     for client in [bob, cid] {
-        client.wait_until(|mirror| mirror.party().is_empty()).await.unwrap();
+        client.wait_until(|mirror| mirror.party().members.is_empty()).await.unwrap();
     }
 }
 

@@ -165,7 +165,7 @@ export class Game {
     const errand = this.#errand;
     if (errand && this.#isBeside(errand.entity)) {
       this.#errand = undefined;
-      this.call("C_ActReq");
+      this.call("C_ActReq", { stop: true });
       errand.settle(true);
     } else if (errand && this.distanceTo(errand.entity) === Infinity) {
       this.giveUpErrand();

@@ -110,6 +110,8 @@ typedef struct ZlPlayer {
   uint32_t capacity;
   // UTF-8.
   char zone[96];
+  // Zeros. Later versions add fields here, so that the size never changes.
+  uint32_t reserved[8];
 } ZlPlayer;
 
 // Something in view, where it is to be drawn: the player predicted, and the others smoothed.
@@ -134,6 +136,8 @@ typedef struct ZlEntity {
   bool is_hostile;
   // UTF-8, cut to fit.
   char name[96];
+  // Zeros. Later versions add fields here, so that the size never changes.
+  uint32_t reserved[8];
 } ZlEntity;
 
 // A stack in the bag, or a worn item.
@@ -152,6 +156,8 @@ typedef struct ZlItem {
   uint32_t upgrade_level;
   // It cannot be traded or dropped.
   bool bound;
+  // Zeros. Later versions add fields here, so that the size never changes.
+  uint32_t reserved[8];
 } ZlItem;
 
 #ifdef __cplusplus

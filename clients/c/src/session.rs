@@ -39,11 +39,16 @@ pub(crate) struct Session {
     client: RefCell<Option<(Client, Option<Events>)>>,
     runtime: Handle,
     /// `None` once the client is being freed.
-    running: RefCell<Option<(oneshot::Sender<Option<Client>>, JoinHandle<()>)>>,
+    running: RefCell<Option<Running>>,
     open: RefCell<BTreeMap<u64, (ZlCallback, *mut c_void)>>,
     last_call: Cell<u64>,
-    outcomes: (SyncSender<(u64, Outcome)>, Receiver<(u64, Outcome)>),
+    outcomes: (SyncSender<Completed>, Receiver<Completed>),
 }
+
+/// What tells the runtime's thread to log out and end, and that thread.
+type Running = (oneshot::Sender<Option<Client>>, JoinHandle<()>);
+/// A call's number, and how it ended.
+type Completed = (u64, Outcome);
 
 impl Session {
     pub(crate) fn start() -> std::io::Result<Self> {

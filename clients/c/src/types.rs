@@ -129,6 +129,8 @@ pub struct ZlItem {
     pub upgrade_level: u32,
     /// It cannot be traded or dropped.
     pub bound: bool,
+    /// Zeros. Later versions add fields here, so that the size never changes.
+    pub reserved: [u32; 8],
 }
 
 /// Something in view, where it is to be drawn: the player predicted, and the others smoothed.
@@ -154,6 +156,8 @@ pub struct ZlEntity {
     pub is_hostile: bool,
     /// UTF-8, cut to fit.
     pub name: [c_char; 96],
+    /// Zeros. Later versions add fields here, so that the size never changes.
+    pub reserved: [u32; 8],
 }
 
 /// The player, and where it is.
@@ -171,4 +175,6 @@ pub struct ZlPlayer {
     pub capacity: u32,
     /// UTF-8.
     pub zone: [c_char; 96],
+    /// Zeros. Later versions add fields here, so that the size never changes.
+    pub reserved: [u32; 8],
 }

@@ -32,7 +32,15 @@ pub unsafe extern "C" fn zl_player(client: *mut ZlClient, player: *mut ZlPlayer)
     let read = |mirror: &zoneline_client::Mirror| {
         let SInventorySnapshot { money, revision, capacity, .. } = *mirror.inventory();
         let (visit, zone) = (mirror.zone().visit, fixed(&mirror.zone().zone));
-        Some(ZlPlayer { entity_id: mirror.me()?.entity_id, visit, money, revision, capacity, zone })
+        Some(ZlPlayer {
+            entity_id: mirror.me()?.entity_id,
+            visit,
+            money,
+            revision,
+            capacity,
+            zone,
+            reserved: [0; 8],
+        })
     };
     // SAFETY: as the crate says.
     unsafe {
@@ -61,6 +69,7 @@ pub unsafe extern "C" fn zl_entities(
                         .entities()
                         .filter_map(|entity| Some((entity, scene.pose(entity.entity_id)?)));
                     let entities = posed.map(|(entity, pose)| ZlEntity {
+                        reserved: [0; 8],
                         entity_id: entity.entity_id,
                         kind: entity.kind,
                         x: pose.position[0],
@@ -120,6 +129,7 @@ unsafe fn copy_items(
     capacity: usize,
 ) -> usize {
     let convert = |item: InventoryItem| ZlItem {
+        reserved: [0; 8],
         item_instance_id: item.item_instance_id,
         template_id: item.template_id,
         quantity: item.quantity,

@@ -509,6 +509,7 @@
  * @property {Cast} [cast] Takes effect at once, and does not end the present action.
  * @property {number} [gather] Walks to this resource node, and works it until it is empty.
  * @property {string} [usePortal] Walks into the nearest portal to the zone of this name.
+ * @property {boolean} [stop] Ends the present action, and stands.
  */
 
 /**

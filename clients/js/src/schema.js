@@ -473,7 +473,9 @@ export const MESSAGES = {
   C_ActReq: {
     opcode: 1281,
     reply: "S_Done",
-    oneofs: [["moveTo", "follow", "orbit", "attack", "strike", "cast", "gather", "usePortal"]],
+    oneofs: [
+      ["moveTo", "follow", "orbit", "attack", "strike", "cast", "gather", "usePortal", "stop"],
+    ],
     fields: [
       ["moveTo", 1, "Point", "optional"],
       ["follow", 2, "uint32", "optional"],
@@ -483,6 +485,7 @@ export const MESSAGES = {
       ["cast", 6, "Cast", "optional"],
       ["gather", 7, "uint32", "optional"],
       ["usePortal", 8, "string", "optional"],
+      ["stop", 9, "bool", "optional"],
     ],
   },
   Point: {

@@ -202,6 +202,13 @@ impl Client {
         self.link().catch_up();
     }
 
+    /// For load tests, where a mirror of a crowd in every bot costs more than the server does.
+    /// Call it before entering: the mirror then holds no entity but the player's own.
+    #[doc(hidden)]
+    pub fn mirror_only_self(&self) {
+        self.link().state().mirror.is_solitary = true;
+    }
+
     /// How many bytes the server has sent.
     pub fn bytes_received(&self) -> u64 {
         self.link().state().bytes_received

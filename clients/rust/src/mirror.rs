@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use zoneline_proto::{
-    Entity, Motion, QuestState, SCharacterSheet, SInventorySnapshot, SMotionUpdate, SQuest, STrade,
-    SWorldUpdate, SZoneEntered, ServerMessage,
+    Entity, Motion, QuestState, SCharacterSheet, SInventorySnapshot, SMotionUpdate, SParty, SQuest,
+    STrade, SWorldUpdate, SZoneEntered, ServerMessage,
 };
 
 use crate::Error;
@@ -29,7 +29,9 @@ pub struct Mirror {
     trade: Option<STrade>,
     sheet: SCharacterSheet,
     quests: BTreeMap<String, SQuest>,
-    party: Vec<String>,
+    party: SParty,
+    /// For load tests: other entities are not kept.
+    pub(crate) is_solitary: bool,
 }
 
 impl Mirror {
@@ -100,8 +102,8 @@ impl Mirror {
         self.quests.values()
     }
 
-    /// The names of the party's members, the leader first. Empty outside a party.
-    pub fn party(&self) -> &[String] {
+    /// The party. Outside one, it has no members.
+    pub fn party(&self) -> &SParty {
         &self.party
     }
 
@@ -116,7 +118,7 @@ impl Mirror {
             ServerMessage::TradeConfirmRes(result) => self.keep(result.snapshot.as_ref()),
             ServerMessage::Trade(trade) => self.trade = Some(trade.clone()),
             ServerMessage::CharacterSheet(sheet) => self.sheet.clone_from(sheet),
-            ServerMessage::Party(party) => self.party.clone_from(&party.members),
+            ServerMessage::Party(party) => self.party.clone_from(party),
             ServerMessage::Quest(quest) if quest.state() == QuestState::Active => {
                 self.quests.insert(quest.quest.clone(), quest.clone());
             }
@@ -130,7 +132,7 @@ impl Mirror {
     pub(crate) fn forget_session(&mut self) {
         self.trade = None;
         self.quests.clear();
-        self.party.clear();
+        self.party = SParty::default();
     }
 
     fn keep(&mut self, snapshot: Option<&SInventorySnapshot>) {
@@ -155,10 +157,12 @@ impl Mirror {
         if update.input_ack != 0 {
             self.input_ack = update.input_ack;
         }
-        for &id in &update.removed {
+        let own_id = self.zone.you.as_ref().filter(|_| self.is_solitary).map(|you| you.entity_id);
+        let is_kept = |id: u32| own_id.is_none_or(|own| own == id);
+        for &id in update.removed.iter().filter(|&&id| is_kept(id)) {
             self.entities.remove(id)?;
         }
-        for entity in &update.appeared {
+        for entity in update.appeared.iter().filter(|entity| is_kept(entity.entity_id)) {
             let mut entity = entity.clone();
             let id = entity.entity_id;
             self.datagram_motions
@@ -167,15 +171,16 @@ impl Mirror {
                 .for_each(|motion| adopt(&mut entity, motion));
             self.entities.insert(entity)?;
         }
-        for motion in &update.motions {
+        for motion in update.motions.iter().filter(|motion| is_kept(motion.entity_id)) {
             self.entities.get_mut(motion.entity_id)?.motion = Some(*motion);
         }
         let tick_hz = self.zone.tick_hz;
-        for (&id, &heading) in update.turned_ids.iter().zip(&update.turned_headings) {
+        let turns = update.turned_ids.iter().zip(&update.turned_headings);
+        for (&id, &heading) in turns.filter(|&(&id, _)| is_kept(id)) {
             let motion = self.entities.get_mut(id)?.motion.get_or_insert_default();
             *motion = motion.turned(update.tick, tick_hz, heading);
         }
-        for health in &update.healths {
+        for health in update.healths.iter().filter(|health| is_kept(health.entity_id)) {
             let entity = self.entities.get_mut(health.entity_id)?;
             (entity.health, entity.max_health) = (health.health, health.max_health);
         }

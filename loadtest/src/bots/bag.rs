@@ -134,7 +134,13 @@ impl Bot {
         request: &CInventoryMoveReq,
     ) -> Result<SInventoryOperationResult, Trouble> {
         for retries in 0..MAX_RETRIES {
-            let result = self.client.call(request.clone()).await?;
+            let result = match self.client.call(request.clone()).await {
+                // A lone bot on a fast disk can outrun the request rate.
+                Err(error) if error.code() == Some(ErrorCode::RateLimited) => {
+                    SInventoryOperationResult { code: ErrorCode::Busy.into(), ..Default::default() }
+                }
+                reply => reply?,
+            };
             match result.code() {
                 _ if result.success && (retries > 0 || !result.duplicate) => return Ok(result),
                 ErrorCode::Busy | ErrorCode::OutcomeUnknown => self.crew.tally.load().retries += 1,

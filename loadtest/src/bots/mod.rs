@@ -130,6 +130,9 @@ impl Bot {
             }
             None => client.register(&name, PASSWORD).await?,
         }
+        if crew.scenario.is_walk() && !crew.witness.is_observer(number) {
+            client.mirror_only_self();
+        }
         client.enter(&name, true).await?;
         Ok(Self { client, name, crew, number })
     }

@@ -35,7 +35,9 @@ impl Bot {
             if round % INPUTS_A_PING == 0 {
                 let (pong, crew) = (self.client.call(CPingReq {}), self.crew.clone());
                 pings.spawn(async move { pong.await.map(|_| crew.tally.replied(due)) });
-                self.count_visible();
+                if self.crew.witness.is_observer(self.number) {
+                    self.count_visible();
+                }
             }
             while let Some(Ok(pong)) = pings.try_join_next() {
                 pong?;

@@ -32,6 +32,7 @@ struct Sighting {
     centre: [f32; 2],
     /// Every bot this near must be in `seen`.
     sure_radius: f32,
+    near_radius: f32,
     /// `None` for a bot of which a datagram has already told a later motion.
     seen: BTreeMap<usize, Option<[f32; 2]>>,
 }
@@ -42,11 +43,27 @@ struct Record {
     sighting: Option<Sighting>,
 }
 
-pub(super) struct Witness(Mutex<Vec<Record>>);
+pub(super) struct Witness {
+    records: Mutex<Vec<Record>>,
+    bots_an_observer: usize,
+}
+
+/// What a sighting got wrong.
+#[derive(Debug, PartialEq)]
+struct Mistake {
+    what: String,
+    /// Beyond the part of the view that stays exact under overload.
+    is_far: bool,
+}
 
 impl Witness {
     pub(super) fn new(bots: usize) -> Self {
-        Self(Mutex::new((0..bots).map(|_| Record::default()).collect()))
+        let records = Mutex::new((0..bots).map(|_| Record::default()).collect());
+        Self { records, bots_an_observer: bots.div_ceil(OBSERVERS) }
+    }
+
+    pub(super) fn is_observer(&self, bot: usize) -> bool {
+        bot.is_multiple_of(self.bots_an_observer)
     }
 
     pub(super) fn forget(&self) {
@@ -54,7 +71,7 @@ impl Witness {
     }
 
     fn records(&self) -> MutexGuard<'_, Vec<Record>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        self.records.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
@@ -63,7 +80,7 @@ impl Bot {
     pub(super) fn check_positions(&self, round: usize) -> Result<(), Trouble> {
         let records = &mut *self.crew.witness.records();
         self.client.mirror(|mirror| records[self.number].note_own_motion(mirror));
-        let is_observer = self.number.is_multiple_of(records.len().div_ceil(OBSERVERS));
+        let is_observer = self.crew.witness.is_observer(self.number);
         if !is_observer || !round.is_multiple_of(ROUNDS_A_SIGHTING) {
             return Ok(());
         }
@@ -71,8 +88,18 @@ impl Bot {
         let Some(ripe) = std::mem::replace(&mut records[self.number].sighting, fresh) else {
             return Ok(());
         };
-        self.crew.tally.findings().positions_compared +=
-            ripe.compare(records).map_err(Trouble::Violation)?;
+        let (compared, mistakes) = ripe.compare(records);
+        self.crew.tally.findings().positions_compared += compared;
+        for Mistake { what, is_far } in mistakes {
+            if !is_far {
+                return Err(Trouble::Violation(what));
+            }
+            self.crew
+                .tally
+                .findings()
+                .far_mistake
+                .get_or_insert_with(|| format!("bot {}: {what}", self.number));
+        }
         Ok(())
     }
 }
@@ -117,38 +144,35 @@ impl Sighting {
             tick_hz: zone.tick_hz,
             centre: position(mirror.me()?)?,
             sure_radius: if is_full { zone.view_radius - TOLERANCE } else { 0.0 },
+            near_radius: zone.view_radius / 3.0 - TOLERANCE,
             seen: seen.collect(),
         })
     }
 
     /// Returns how many positions could be compared.
-    fn compare(&self, records: &[Record]) -> Result<u64, String> {
+    fn compare(&self, records: &[Record]) -> (u64, Vec<Mistake>) {
         let distance = |a: [f32; 2], b: [f32; 2]| (a[0] - b[0]).hypot(a[1] - b[1]);
         let covers =
             |s: &&Stretch| (s.first_tick..=s.last_tick).contains(&self.tick) && s.zone == self.zone;
-        let mut compared = 0;
+        let (mut compared, mut mistakes) = (0, Vec::new());
         for (number, record) in records.iter().enumerate() {
             let Some(stretch) = record.stretches.iter().rfind(covers) else { continue };
             let own = stretch.motion.position_at(self.tick as f64, self.tick_hz);
-            match self.seen.get(&number) {
-                Some(None) => {}
-                Some(&Some(seen)) if distance(seen, own) <= TOLERANCE => compared += 1,
-                Some(Some(seen)) => {
-                    return Err(format!(
-                        "saw bot {number} at {seen:?}, not {own:?}, at tick {}",
-                        self.tick
-                    ));
+            let what = match self.seen.get(&number) {
+                Some(&Some(seen)) if distance(seen, own) <= TOLERANCE => {
+                    compared += 1;
+                    continue;
                 }
+                Some(Some(seen)) => format!("saw bot {number} at {seen:?}, not {own:?}"),
                 None if distance(self.centre, own) < self.sure_radius => {
-                    return Err(format!(
-                        "did not see bot {number} at {own:?} from {:?}, at tick {}",
-                        self.centre, self.tick
-                    ));
+                    format!("did not see bot {number} at {own:?} from {:?}", self.centre)
                 }
-                None => {}
-            }
+                _ => continue,
+            };
+            let is_far = distance(self.centre, own) > self.near_radius;
+            mistakes.push(Mistake { what: format!("{what}, at tick {}", self.tick), is_far });
         }
-        Ok(compared)
+        (compared, mistakes)
     }
 }
 
@@ -169,12 +193,13 @@ mod tests {
                 tick_hz: 20,
                 centre: [0.0; 2],
                 sure_radius: 50.0,
+                near_radius: 16.0,
                 seen,
             }
             .compare(&records)
         };
-        assert_eq!(compare(&[(0, [5.05, 0.0])]), Ok(1));
-        assert!(compare(&[(0, [5.2, 0.0])]).is_err());
-        assert!(compare(&[]).is_err());
+        assert_eq!(compare(&[(0, [5.05, 0.0])]), (1, Vec::new()));
+        assert!(!compare(&[(0, [5.2, 0.0])]).1[0].is_far);
+        assert!(!compare(&[]).1[0].is_far);
     }
 }

@@ -55,6 +55,7 @@ struct Blockage {
 impl Game {
     pub(super) fn talk(&mut self, player: EntityId, request: CTalkReq) -> Result<STalk, Refusal> {
         let id = EntityId(request.entity_id);
+        self.require_able(player)?;
         self.sighted(player, id)?;
         let greeting = self.npcs.get(id).ok_or(Refusal::NO_SUCH_ENTITY)?.template.greeting.clone();
         self.require_reach(player, id)?;
@@ -74,6 +75,7 @@ impl Game {
         player: EntityId,
         request: &CQuestStartReq,
     ) -> Result<SDone, Refusal> {
+        self.require_able(player)?;
         let quest = self.content.quests.get(&request.quest).cloned();
         let quest = quest.ok_or(Refusal::fixed(ErrorCode::QuestUnavailable, "no such quest"))?;
         self.may_start(player, &quest)?;

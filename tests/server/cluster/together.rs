@@ -55,7 +55,7 @@ async fn chat_parties_instances_and_the_newest_login_span_the_nodes() {
     next_push(&mut heard, |push| matches!(push, ServerMessage::PartyInvitation(_)).then_some(()))
         .await;
     bob.call(CPartyAcceptReq { character_name: "Ann".into() }).await.unwrap();
-    ann.wait_until(|mirror| mirror.party() == ["Ann", "Bob"]).await.unwrap();
+    ann.wait_until(|mirror| mirror.party().members == ["Ann", "Bob"]).await.unwrap();
     for channel in [ChatChannel::World, ChatChannel::Whisper, ChatChannel::Party] {
         say(channel).await.unwrap();
         assert_eq!(next_chat(&mut heard).await.channel(), channel);
@@ -69,7 +69,7 @@ async fn chat_parties_instances_and_the_newest_login_span_the_nodes() {
     tokio::join!(arrive(&ann, "lair"), arrive(&bob, "lair"));
     entity_named(&ann, "Bob").await;
     assert_eq!(nodes_of(&cluster.a().order(&["status"]).await, "lair"), ["b"]);
-    ann.wait_until(|mirror| mirror.party().len() == 2).await.unwrap();
+    ann.wait_until(|mirror| mirror.party().members.len() == 2).await.unwrap();
 
     let stood_at = walk(&bob, 3.0, -2.0).await;
     let newer = cluster.server.player("Bob").await;
@@ -77,7 +77,7 @@ async fn chat_parties_instances_and_the_newest_login_span_the_nodes() {
     assert_near(position(&newer).await, stood_at);
     entity_named(&newer, "Ann").await;
     newer.logout().await.unwrap();
-    ann.wait_until(|mirror| mirror.party().is_empty()).await.unwrap();
+    ann.wait_until(|mirror| mirror.party().members.is_empty()).await.unwrap();
     assert_eq!(code(say(ChatChannel::Whisper).await), ErrorCode::NotOnline);
     cluster.assert_whole(&cluster.b, 1).await;
 }
@@ -157,7 +157,7 @@ async fn a_moved_zone_and_a_rolling_upgrade_log_nobody_out() {
     assert!(cluster.server.process.signal("TERM").await.success());
     for client in [&ann, &bob] {
         client.operate(using(client, 0)).await.unwrap();
-        assert_eq!(client.mirror(|mirror| mirror.party().len()), 2);
+        assert_eq!(client.mirror(|mirror| mirror.party().members.len()), 2);
     }
     assert_near(position(&ann).await, stood_at);
     ann.call(CPartyLeaveReq::default()).await.unwrap();

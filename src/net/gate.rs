@@ -1,0 +1,155 @@
+//! Who may connect, and who may try to log in: the limits in all, and for each address.
+
+use std::collections::HashMap;
+use std::net::{IpAddr, Ipv6Addr};
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use tokio::time::Instant;
+
+use crate::base::{ErrorCode, Meter, Refusal, lock, require};
+use crate::content::{Limits, Settings};
+
+/// Beyond this, an address is forgotten with its last connection, whatever it has done.
+const MAX_REMEMBERED_ADDRESSES: usize = 100_000;
+const SWEEP_INTERVAL: Duration = Duration::from_secs(60);
+
+pub(crate) struct Gate {
+    opened: Instant,
+    register: Mutex<Register>,
+}
+
+#[derive(Default)]
+struct Register {
+    connections: u32,
+    addresses: HashMap<IpAddr, Record>,
+    sweep_due: Duration,
+}
+
+#[derive(Default)]
+struct Record {
+    connections: u32,
+    failed_logins: Meter,
+}
+
+impl Record {
+    fn is_blank(&self, now: Duration) -> bool {
+        self.connections == 0 && self.failed_logins.debt(now).is_zero()
+    }
+}
+
+/// Counts as one connection until it is dropped.
+pub(crate) struct Place {
+    gate: Arc<Gate>,
+    /// `None` for a trusted one.
+    address: Option<IpAddr>,
+}
+
+impl Default for Gate {
+    fn default() -> Self {
+        Self { opened: Instant::now(), register: Mutex::default() }
+    }
+}
+
+impl Gate {
+    pub(crate) fn admit(
+        self: &Arc<Self>,
+        from: IpAddr,
+        settings: &Settings,
+    ) -> Result<Place, Refusal> {
+        let (from, limits, now) = (from.to_canonical(), &settings.limits, self.opened.elapsed());
+        let is_trusted =
+            settings.server.trusted_addresses.iter().any(|network| network.0.contains(&from));
+        let address = (!is_trusted).then(|| subscriber(from));
+        let register = &mut *lock(&self.register);
+        if register.sweep_due <= now {
+            register.sweep_due = now + SWEEP_INTERVAL;
+            register.addresses.retain(|_, record| !record.is_blank(now));
+        }
+        require(register.connections < limits.connections, ErrorCode::Busy, "the server is full")?;
+        if let Some(record) = address.map(|address| register.addresses.entry(address).or_default())
+        {
+            let has_room = record.connections < limits.connections_per_address;
+            require(has_room, ErrorCode::RateLimited, "too many connections from this address")?;
+            record.connections += 1;
+        }
+        register.connections += 1;
+        Ok(Place { gate: self.clone(), address })
+    }
+
+    pub(crate) fn connections(&self) -> usize {
+        lock(&self.register).connections as usize
+    }
+}
+
+impl Place {
+    pub(crate) fn check_may_log_in(&self, limits: &Limits) -> Result<(), Refusal> {
+        let wait = self.with_meter(|meter, now| meter.wait_for(1, limits.failed_logins(), now));
+        let Some(wait) = wait.filter(|wait| !wait.is_zero()) else { return Ok(()) };
+        let why =
+            format!("too many failed logins from this address; wait {} s", wait.as_secs() + 1);
+        Err(Refusal::new(ErrorCode::RateLimited, why))
+    }
+
+    /// Attempts that were under way together all count, so that guessing in parallel gains nothing.
+    pub(crate) fn count_failed_login(&self, limits: &Limits) {
+        self.with_meter(|meter, now| meter.charge(1, limits.failed_logins(), now));
+    }
+
+    fn with_meter<T>(&self, act: impl FnOnce(&mut Meter, Duration) -> T) -> Option<T> {
+        let addresses = &mut lock(&self.gate.register).addresses;
+        Some(act(&mut addresses.get_mut(&self.address?)?.failed_logins, self.gate.opened.elapsed()))
+    }
+}
+
+impl Drop for Place {
+    fn drop(&mut self) {
+        let Register { connections, addresses, .. } = &mut *lock(&self.gate.register);
+        *connections -= 1;
+        let is_crowded = addresses.len() > MAX_REMEMBERED_ADDRESSES;
+        let Some(address) = &self.address else { return };
+        let Some(record) = addresses.get_mut(address) else { return };
+        record.connections -= 1;
+        if record.is_blank(self.gate.opened.elapsed()) || (is_crowded && record.connections == 0) {
+            addresses.remove(address);
+        }
+    }
+}
+
+/// One IPv6 subscriber has a whole /64 to choose from.
+fn subscriber(address: IpAddr) -> IpAddr {
+    match address {
+        IpAddr::V4(_) => address,
+        IpAddr::V6(address) => Ipv6Addr::from_bits(address.to_bits() >> 64 << 64).into(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_address_is_one_however_it_is_written_and_loopback_has_no_limit() {
+        let (gate, mut settings) = (Arc::<Gate>::default(), Settings::default());
+        settings.limits.connections_per_address = 1;
+        let mut held = Vec::new();
+        for (address, is_admitted) in [
+            ("192.0.2.1", true),
+            ("::ffff:192.0.2.1", false),
+            ("192.0.2.2", true),
+            ("2001:db8:0:1::1", true),
+            ("2001:db8:0:1:ffff::2", false),
+            ("2001:db8:0:2::1", true),
+            ("127.0.0.1", true),
+            ("::ffff:127.0.0.1", true),
+            ("::1", true),
+            ("::1", true),
+        ] {
+            let place = gate.admit(address.parse().unwrap(), &settings);
+            assert_eq!(place.is_ok(), is_admitted, "{address}");
+            held.extend(place);
+        }
+        drop(held);
+        assert_eq!((gate.connections(), lock(&gate.register).addresses.len()), (0, 0));
+    }
+}

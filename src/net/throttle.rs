@@ -1,0 +1,58 @@
+//! What one connection may send: requests past their rate are refused, and bytes past theirs wait.
+
+use std::pin::Pin;
+use std::task::{Context, Poll, ready};
+
+use tokio::time::{Instant, Sleep, sleep};
+use zoneline_proto::{CCatalogReq, Framed};
+
+use crate::base::{ErrorCode, Meter, Refusal, require};
+use crate::content::Limits;
+
+/// Its reply holds every item of the game.
+const REQUESTS_A_CATALOG: u32 = 50;
+
+pub(super) struct Throttle {
+    opened: Instant,
+    requests: Meter,
+    bytes: Meter,
+    /// Set once a read has overdrawn `bytes`.
+    is_overdrawn: bool,
+    /// Tied to one thread's runtime, so it is made anew after a move.
+    pause: Option<Pin<Box<Sleep>>>,
+}
+
+impl Throttle {
+    pub(super) fn new() -> Self {
+        let (requests, bytes) = Default::default();
+        Self { opened: Instant::now(), requests, bytes, is_overdrawn: false, pause: None }
+    }
+
+    pub(super) fn park(&mut self) {
+        self.pause = None;
+    }
+
+    pub(super) fn admit_frame(&mut self, opcode: u16, limits: &Limits) -> Result<(), Refusal> {
+        let weight = if opcode == CCatalogReq::OPCODE { REQUESTS_A_CATALOG } else { 1 };
+        let fits = self.requests.admits(weight, limits.requests(), self.opened.elapsed());
+        require(fits, ErrorCode::RateLimited, "too many requests; slow down")
+    }
+
+    pub(super) fn count_bytes(&mut self, count: usize, limits: &Limits) {
+        if count > 0 {
+            let (rate, now) = (limits.received_bytes(), self.opened.elapsed());
+            self.bytes.charge(count as u32, rate, now);
+            self.is_overdrawn = !self.bytes.wait_for(0, rate, now).is_zero();
+        }
+    }
+
+    /// Ready when the connection may be read again.
+    pub(super) fn poll_turn(&mut self, limits: &Limits, context: &mut Context<'_>) -> Poll<()> {
+        if self.is_overdrawn {
+            let wait = self.bytes.wait_for(0, limits.received_bytes(), self.opened.elapsed());
+            ready!(self.pause.get_or_insert_with(|| Box::pin(sleep(wait))).as_mut().poll(context));
+            (self.is_overdrawn, self.pause) = (false, None);
+        }
+        Poll::Ready(())
+    }
+}

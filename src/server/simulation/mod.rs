@@ -1,0 +1,188 @@
+//! The server in virtual time, on one thread: its real lobby, zones, handoffs, planner and SQL.
+//!
+//! Two processes share a database. They crash, their zones panic and stall, the database is late and
+//! loses replies, and each character is played from two devices. A seed always gives the same run.
+//!
+//! `SEEDS=5..6 cargo test --lib simulation` runs other seeds than the usual ones.
+
+mod checker;
+mod device;
+mod line;
+mod process;
+mod world;
+
+use std::cell::{Cell, RefCell};
+use std::ops::Range;
+use std::rc::Rc;
+use std::sync::Arc;
+use std::time::Duration;
+
+use rand::{RngExt, SeedableRng};
+use rayon::prelude::*;
+use tokio::task::{LocalSet, spawn_local};
+use tokio::time::{Instant, sleep};
+
+use crate::base::Rng;
+use crate::content::Content;
+use crate::store::DatabaseUrl;
+use crate::store::simulated::{self, Removed};
+use checker::{Checker, Totals};
+use device::Device;
+use process::Process;
+
+const USUAL_SEEDS: Range<u64> = 0..300;
+const CHARACTERS: usize = 4;
+const STORM: Duration = Duration::from_secs(20);
+/// Longer than every timeout and grace period together.
+const CALM: Duration = Duration::from_secs(30);
+
+/// What all the tasks of one run share.
+struct Run {
+    content: Arc<Content>,
+    database: DatabaseUrl,
+    removed: Removed,
+    rng: RefCell<Rng>,
+    processes: [RefCell<Option<Rc<Process>>>; 2],
+    checker: RefCell<Checker>,
+    is_stormy: Cell<bool>,
+}
+
+impl Run {
+    fn pick(&self, choices: usize) -> usize {
+        self.rng.borrow_mut().random_range(0..choices)
+    }
+
+    fn one_in(&self, odds: usize) -> bool {
+        self.pick(odds) == 0
+    }
+
+    fn up_to_ms(&self, longest_ms: usize) -> Duration {
+        Duration::from_millis(self.pick(longest_ms) as u64)
+    }
+
+    fn seed(&self) -> u64 {
+        self.rng.borrow_mut().random()
+    }
+
+    fn process(&self, index: usize) -> Option<Rc<Process>> {
+        self.processes[index].borrow().clone()
+    }
+
+    async fn play(self: Rc<Self>) {
+        simulated::start_clock();
+        for slot in &self.processes {
+            slot.replace(Some(Process::start(&self)));
+        }
+        let devices =
+            (0..2 * CHARACTERS).map(|number| spawn_local(Device::new(&self, number).play()));
+        let devices: Vec<_> = devices.collect();
+        let end = Instant::now() + STORM;
+        while Instant::now() < end {
+            sleep(self.up_to_ms(4000)).await;
+            self.strike().await;
+        }
+        self.is_stormy.set(false);
+        for device in devices {
+            device.await.unwrap();
+        }
+        sleep(CALM).await;
+        for character in 0..CHARACTERS {
+            Device::new(&self, character).check_in_once().await;
+        }
+        sleep(CALM).await;
+        for process in self.processes.iter().filter_map(RefCell::take) {
+            process.leftovers().into_iter().for_each(|what| self.checker.borrow_mut().fail(what));
+            process.crash();
+        }
+    }
+
+    async fn strike(self: &Rc<Self>) {
+        let slot = &self.processes[usize::from(self.one_in(4))];
+        let process = slot.borrow().clone().unwrap();
+        match self.pick(4) {
+            0 => {
+                self.checker.borrow_mut().totals.crashes += 1;
+                slot.take().into_iter().for_each(|process| process.crash());
+                sleep(self.up_to_ms(500)).await;
+                slot.replace(Some(Process::start(self)));
+            }
+            1 => process.panic_a_zone(self),
+            _ => process.stall_a_zone(self),
+        }
+    }
+}
+
+/// Returns what went wrong, what was done, and a digest of all that the clients heard.
+fn simulate(content: &Arc<Content>, seed: u64, removed: Removed) -> (Vec<String>, Totals, u64) {
+    let folder = tempfile::TempDir::new().unwrap();
+    let path = folder.path().join("world.db").display().to_string();
+    let run = Rc::new(Run {
+        content: content.clone(),
+        database: DatabaseUrl::Sqlite(path.clone()),
+        removed,
+        rng: Rng::seed_from_u64(seed).into(),
+        processes: Default::default(),
+        checker: RefCell::default(),
+        is_stormy: true.into(),
+    });
+    simulated::create(&run.database, content);
+    let panics = process::watch_for_panics();
+    let runtime =
+        tokio::runtime::Builder::new_current_thread().enable_time().start_paused(true).build();
+    LocalSet::new().block_on(&runtime.unwrap(), run.clone().play());
+
+    let mut checker = run.checker.take();
+    panics().into_iter().for_each(|what| checker.fail(what));
+    let differences = crate::store::audit(&run.database, None).unwrap().differences.len();
+    if differences > 0 {
+        checker.fail(format!("the audit found {differences} differences"));
+    }
+    checker.verdict(&path)
+}
+
+/// On threads of its own, since each is left with the simulation's clock.
+fn each_seed<T: Send>(seeds: Range<u64>, run: impl Fn(&Arc<Content>, u64) -> T + Sync) -> Vec<T> {
+    let (content, pool) = (world::load(), rayon::ThreadPoolBuilder::new().build().unwrap());
+    pool.install(|| seeds.into_par_iter().map(|seed| run(&content, seed)).collect())
+}
+
+#[test]
+fn no_seed_loses_or_duplicates_anything() {
+    let seeds = std::env::var("SEEDS").map_or(USUAL_SEEDS, |range| {
+        let (first, end) = range.split_once("..").expect("SEEDS is FIRST..END");
+        first.parse().unwrap()..end.parse().unwrap()
+    });
+    let is_a_sample = seeds.end - seeds.start >= 100;
+    let runs = each_seed(seeds, |content, seed| (seed, simulate(content, seed, Removed::Nothing)));
+    let (mut totals, mut failures) = (Totals::default(), Vec::new());
+    for (seed, (violations, counted, _)) in runs {
+        failures.extend(violations.first().map(|first| format!("seed {seed}: {first}")));
+        totals.add(&counted);
+    }
+    println!("{totals:?}");
+    assert!(failures.is_empty(), "{}", failures.join("\n"));
+    assert!(!is_a_sample || totals.has_some_of_each(), "some fault never happened: {totals:?}");
+}
+
+#[test]
+fn a_seed_repeats_exactly() {
+    let digests = || each_seed(0..6, |content, seed| simulate(content, seed, Removed::Nothing).2);
+    let first = digests();
+    assert_eq!(first, digests());
+    assert_ne!(first[0], first[1]);
+}
+
+fn assert_is_caught(removed: Removed, words: &str) {
+    let violations = each_seed(0..12, |content, seed| simulate(content, seed, removed).0).concat();
+    assert!(violations.iter().any(|what| what.contains(words)), "{violations:?}");
+}
+
+#[test]
+fn a_removed_epoch_check_is_caught() {
+    assert_is_caught(Removed::EpochCheck, "after a newer login");
+}
+
+#[test]
+fn a_removed_duplicate_check_is_caught() {
+    assert_is_caught(Removed::DuplicateCheck, "applied twice");
+}

@@ -1,0 +1,134 @@
+//! The real store on a real SQLite file, with workers that are tasks in virtual time.
+//!
+//! Jobs wait, overtake each other, and lose the link before or after their commit.
+
+use std::cell::{Cell, RefCell};
+use std::rc::Rc;
+use std::time::Duration;
+
+use diesel::connection::SimpleConnection;
+use diesel::prelude::*;
+use rand::{RngExt, SeedableRng};
+use tokio::task::JoinSet;
+use tokio::time::{Instant, sleep};
+
+use super::job::{Failure, Job, Work};
+use super::schema::inventory_operations;
+use super::worker::{Worker, run_jobs};
+use super::{DatabaseUrl, Store, setup};
+use crate::base::Rng;
+use crate::content::Content;
+
+thread_local!(static STARTED: Cell<Option<Instant>> = const { Cell::new(None) });
+
+/// From now on, this thread's stored times follow tokio's clock.
+pub(crate) fn start_clock() {
+    STARTED.set(Some(Instant::now()));
+}
+
+pub(super) fn now_ms() -> Option<u64> {
+    Some(1_000_000_000_000 + STARTED.get()?.elapsed().as_millis() as u64)
+}
+
+/// A check to take away, to show that the simulation would notice.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Removed {
+    Nothing,
+    EpochCheck,
+    DuplicateCheck,
+}
+
+pub(crate) fn create(url: &DatabaseUrl, content: &Content) {
+    setup::open_to_serve(url, &content.catalog).unwrap();
+}
+
+/// The store, and what does its work. Dropping that is a crash.
+pub(crate) fn open(
+    url: &DatabaseUrl,
+    content: &Content,
+    seed: u64,
+    removed: Removed,
+) -> (Store, impl Future<Output = ()> + use<>) {
+    let (store, mut worker) =
+        Store::unstaffed(url, &content.settings.database, content.catalog.clone());
+    // Real time is no part of the simulation, so a busy machine must not fail it.
+    let mut link = worker.pool.get_timeout(Duration::from_secs(60)).unwrap();
+    link.db.batch_execute("PRAGMA synchronous = OFF").unwrap();
+    drop(link);
+    worker.reserve_item_ids(0).unwrap();
+    let (queue, worker) = (worker.queue.clone(), Rc::new(RefCell::new(worker)));
+    let work = async move {
+        let (mut rng, mut under_way) = (Rng::seed_from_u64(seed), JoinSet::new());
+        while let Ok(first) = queue.recv_async().await {
+            sleep(delay(&mut rng)).await;
+            for jobs in worker.borrow().take_queued(first) {
+                let own_rng = Rng::seed_from_u64(rng.random());
+                under_way.spawn_local(carry_out(worker.clone(), jobs, own_rng, removed));
+            }
+            while let Some(done) = under_way.try_join_next() {
+                done.unwrap();
+            }
+        }
+    };
+    (store, work)
+}
+
+async fn carry_out(
+    worker: Rc<RefCell<Worker>>,
+    mut jobs: Vec<Job>,
+    mut rng: Rng,
+    removed: Removed,
+) {
+    while !jobs.is_empty() {
+        sleep(delay(&mut rng)).await;
+        let (is_cut_before_commit, is_cut_after) =
+            (rng.random_ratio(1, 25), rng.random_ratio(1, 25));
+        let result = {
+            let worker = &mut *worker.borrow_mut();
+            jobs.iter_mut().for_each(|job| remove_check(worker, job, removed, &mut rng));
+            match is_cut_before_commit {
+                true => worker.in_transaction(|session| {
+                    run_jobs(session, &mut jobs).and(Err(Failure::Link("cut".into())))
+                }),
+                false => worker.attempt(&mut jobs),
+            }
+        };
+        sleep(delay(&mut rng)).await;
+        match result {
+            Ok(()) if !is_cut_after => jobs.drain(..).for_each(|job| job.finish(Ok(()))),
+            Ok(()) | Err(Failure::Link(_)) => jobs.iter_mut().for_each(Job::doubt),
+            Err(Failure::Refused(refusal)) => {
+                jobs.drain(..).for_each(|job| job.finish(Err(refusal.clone())))
+            }
+            Err(failure) => panic!("the database failed: {failure}"),
+        }
+    }
+}
+
+/// Mostly quick, and now and then past every timeout.
+fn delay(rng: &mut Rng) -> Duration {
+    let longest_ms = match rng.random_range(0..400) {
+        0 => 5000,
+        1..20 => 300,
+        _ => 10,
+    };
+    Duration::from_millis(rng.random_range(0..longest_ms))
+}
+
+/// Leaves the check nothing to find.
+fn remove_check(worker: &Worker, job: &mut Job, removed: Removed, rng: &mut Rng) {
+    let (Work::Transaction(work), false) = (&mut job.work, job.in_doubt) else { return };
+    for party in &mut work.transaction.parties {
+        match removed {
+            Removed::Nothing => {}
+            Removed::EpochCheck => party.epoch = None,
+            Removed::DuplicateCheck => {
+                let earlier = inventory_operations::table
+                    .filter(inventory_operations::client_request_id.eq(party.key.id.to_vec()));
+                if earlier.count().get_result(&mut worker.pool.get().unwrap().db) != Ok(0i64) {
+                    party.key.id = rng.random();
+                }
+            }
+        }
+    }
+}
