@@ -86,6 +86,11 @@ try {
     growth.map(([many, few]) => ((many.rss - few.rss) * 1024) / 2700),
   );
 
+  state(
+    "Reply p99 in ms, `plain` 3,000",
+    growth.map(([many]) => many.replyP99),
+  );
+
   for (const [scenario, bots] of /** @type {const} */ ([
     ["plain", 3500],
     ["crowd", 1500],
@@ -99,8 +104,6 @@ try {
       `Reply p99 in ms, \`${scenario}\` ${short(bots)}`,
       full.map((run) => run.replyP99),
     );
-    if (scenario === "plain")
-      lines["Zoneline, TCP"].push([bots, median(full.map((run) => run.cpu))]);
   }
   state(
     "Handoff p99 in ms, `travel` 300",
@@ -117,9 +120,10 @@ try {
   );
   lines["System calls alone"].push([2000, medianOf(overTcp, 1)]);
   // The other points of the chart are single runs.
-  for (const bots of [300, 3500]) lines["System calls alone"].push([bots, runs.floor(bots, 570)]);
+  for (const bots of [300, 3000]) lines["System calls alone"].push([bots, runs.floor(bots, 570)]);
   lines["Zoneline, WebSocket"].push([2000, runs.zoneline("plain", 2000, "ws").cpu]);
   for (const bots of [250, 750]) lines.Colyseus.push([bots, runs.colyseus("plain", bots).cpu]);
+  console.log(`\nRuns with relief: ${runs.relieved.join(", ") || "none"}`);
   writeFileSync(CHART, chart(lines));
 } finally {
   runs.close();

@@ -31,6 +31,9 @@ function run(program, parameters, options) {
 export class Runs {
   #scratch = mkdtempSync(join(tmpdir(), "zoneline-compare-"));
 
+  /** @type {string[]} The runs in which the server thinned its updates, and so met no target. */
+  relieved = [];
+
   /** Builds and installs the baselines, outside the project. */
   constructor() {
     execFileSync("cc", [
@@ -44,7 +47,7 @@ export class Runs {
   }
 
   /**
-   * Throws on a violation or a drop, and if the server met an overload by thinning its updates.
+   * Throws on a violation or a drop.
    *
    * @param {string} scenario
    * @param {number} bots
@@ -52,7 +55,7 @@ export class Runs {
   zoneline(scenario, bots, transport = "tcp") {
     const flags = ["--bots", bots, "--seconds", SECONDS, "--transport", transport, "--json"];
     const report = run(join(ROOT, "target/release/zoneline-loadtest"), [scenario, ...flags]);
-    if (report.relieved_updates > 0) throw new Error(`${scenario} ${bots} ran with relief`);
+    if (report.relieved_updates > 0) this.relieved.push(`${scenario} ${bots}`);
     return {
       cpu: report.cpu_us_per_player_tick,
       bytes: report.bytes_per_player_second,

@@ -117,7 +117,7 @@ async fn a_wrong_protocol_version_is_refused_by_name(transport: Transport) {
 async fn t4_requests_stream_through_many_transfers_with_none_lost_or_reordered(
     transport: Transport,
 ) {
-    let server = Server::start("limits.requests_per_second = 1_000_000").await;
+    let server = Server::start("limits.request_burst = 1_000_000_000").await;
     let mut ann = Raw::player(server.route(transport), "Ann").await;
     let (mut visit, mut sequence, mut asked, mut answered) = (1, 0, 0, 0);
     let (mut is_off_the_portal, mut set_off_at) = (true, u64::MAX);

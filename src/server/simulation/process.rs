@@ -39,7 +39,7 @@ impl Process {
         let (store, store_work) =
             simulated::open(&run.database, &run.content, run.seed(), run.removed);
         let services = Arc::new(Services::new(run.content.clone(), Setup::default(), store));
-        let (opener, new_layers) = flume::unbounded();
+        let (opener, new_layers) = flume::bounded(64);
         services.layers.unthreaded.set(opener).ok().unwrap();
         let jwt = &run.content.settings.accounts.jwt;
         let accounts = Accounts {
