@@ -177,6 +177,7 @@ impl Zone {
             while let Some(done) = errand.take().or_else(|| self.errands.try_join_next()?.ok()) {
                 self.finish(done);
             }
+            let errands_before = self.errands.len();
             if let Some(first) = first_mail {
                 std::iter::once(first)
                     .chain(mailbox.try_iter())
@@ -211,7 +212,9 @@ impl Zone {
             if writes {
                 self.write_some_updates();
             }
+            // A new errand, such as a handoff, starts only once this task yields.
             if is_busy
+                && self.errands.len() == errands_before
                 && self.tick_started.is_none()
                 && !self.players.is_empty()
                 && mailbox.is_empty()

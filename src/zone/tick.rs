@@ -8,8 +8,8 @@ use super::{Phase, Zone};
 use crate::replication::Relief;
 
 const WRITES_A_TURN: usize = 128;
-/// Relief begins when about this many ticks in a row have been over the budget.
-const OVERLOAD_MEMORY: u32 = 16;
+/// The mean is over about this many ticks, so that a busy moment of the machine is no overload.
+const OVERLOAD_MEMORY: u32 = 64;
 /// Then the zone tries without it again.
 const RELIEF_LASTS: Duration = Duration::from_secs(5);
 

@@ -31,6 +31,7 @@ mod resume;
 mod scene;
 mod state;
 mod timeline;
+mod trust;
 mod wire;
 
 pub use client::{Client, new_request_id};
