@@ -16,8 +16,9 @@ use sha2::{Digest, Sha256};
 use crate::harness::*;
 
 const ROOT: &str = env!("CARGO_MANIFEST_DIR");
-/// Fields that depend on time or chance, or are worded for people.
-const UNPROMISED: [&str; 4] = ["tick", "startTick", "resumeToken", "message"];
+/// Fields that depend on time or chance, or are worded for people. A stored drop takes an entity id
+/// only until it expires.
+const UNPROMISED: [&str; 5] = ["tick", "startTick", "entityId", "resumeToken", "message"];
 
 on_every_database!(a_released_client_is_understood_and_a_released_database_opens_whole);
 
@@ -79,8 +80,9 @@ async fn replay(server: &Process, session: &Path) {
         let is_it =
             |now: &Value| now["id"] == recorded["id"] && (now["id"] != 0 || holds(now, &recorded));
         while !unclaimed.iter().any(is_it) {
-            let (request_id, message) =
-                raw.next().await.unwrap_or_else(|| panic!("{recorded} never came"));
+            let Some((request_id, message)) = raw.next().await else {
+                panic!("{recorded} never came, but these did: {}", Value::from(unclaimed));
+            };
             unclaimed.push(to_json(&to_bytes(request_id, &message)));
         }
         let now = unclaimed.remove(unclaimed.iter().position(is_it).unwrap());
