@@ -127,7 +127,13 @@ impl Store {
     ) -> (Self, Worker) {
         let catalog = watch::Sender::new(catalog);
         let sole_writer = matches!(url, DatabaseUrl::Sqlite(_)).then(Arc::default);
-        let pool = r2d2::Pool::builder()
+        let pool = match url {
+            // A file's connection does not go stale.
+            DatabaseUrl::Sqlite(_) => r2d2::Pool::builder().max_lifetime(None).idle_timeout(None),
+            #[cfg(any(feature = "mariadb", feature = "postgres"))]
+            _ => r2d2::Pool::builder(),
+        };
+        let pool = pool
             // Workers that take turns share one connection, and with it a warm page cache.
             .max_size(if sole_writer.is_some() { 1 } else { settings.workers })
             .connection_timeout(CONNECTION_TIMEOUT)
