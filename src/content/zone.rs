@@ -142,6 +142,15 @@ pub(super) fn load_all(
             problems.add(file.problem(table.span(), message));
             is_whole = false;
         }
+        let wall_bytes: usize =
+            zone.wall_runs.iter().map(|&run| prost::length_delimiter_len(run as usize)).sum();
+        if wall_bytes > settings.limits.send_backlog_bytes as usize / 2 {
+            let message = format!(
+                "the map's walls take {wall_bytes} bytes to send, which would drop a client as it \
+                 enters: split the map, or raise `limits.send_backlog_bytes` to twice that"
+            );
+            problems.add(file.problem(table.span(), message));
+        }
         zones.push(Arc::new(zone));
     }
     (is_whole && zones.len() == tables.len()).then_some(zones)

@@ -5,6 +5,7 @@ use std::net::{IpAddr, Ipv6Addr};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
+use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use tokio::time::Instant;
 
 use crate::base::{ErrorCode, Meter, Refusal, lock, require};
@@ -13,6 +14,9 @@ use crate::content::{Limits, Settings};
 /// Beyond this, an address is forgotten with its last connection, whatever it has done.
 const MAX_REMEMBERED_ADDRESSES: usize = 100_000;
 const SWEEP_INTERVAL: Duration = Duration::from_secs(60);
+/// How many of one address's lobby requests are worked on at once. The rest wait among themselves,
+/// not in the queues of the database and the password hashes.
+const TURNS_AN_ADDRESS: usize = 4;
 
 pub(crate) struct Gate {
     opened: Instant,
@@ -26,10 +30,17 @@ struct Register {
     sweep_due: Duration,
 }
 
-#[derive(Default)]
 struct Record {
     connections: u32,
     failed_logins: Meter,
+    turns: Arc<Semaphore>,
+}
+
+impl Default for Record {
+    fn default() -> Self {
+        let turns = Arc::new(Semaphore::new(TURNS_AN_ADDRESS));
+        Self { connections: 0, failed_logins: Meter::default(), turns }
+    }
 }
 
 impl Record {
@@ -84,7 +95,9 @@ impl Gate {
 
 impl Place {
     pub(crate) fn check_may_log_in(&self, limits: &Limits) -> Result<(), Refusal> {
-        let wait = self.with_meter(|meter, now| meter.wait_for(1, limits.failed_logins(), now));
+        let wait = self.with_record(|record, now| {
+            record.failed_logins.wait_for(1, limits.failed_logins(), now)
+        });
         let Some(wait) = wait.filter(|wait| !wait.is_zero()) else { return Ok(()) };
         let why =
             format!("too many failed logins from this address; wait {} s", wait.as_secs() + 1);
@@ -93,12 +106,18 @@ impl Place {
 
     /// Attempts that were under way together all count, so that guessing in parallel gains nothing.
     pub(crate) fn count_failed_login(&self, limits: &Limits) {
-        self.with_meter(|meter, now| meter.charge(1, limits.failed_logins(), now));
+        self.with_record(|record, now| record.failed_logins.charge(1, limits.failed_logins(), now));
     }
 
-    fn with_meter<T>(&self, act: impl FnOnce(&mut Meter, Duration) -> T) -> Option<T> {
+    /// The turn lasts until the result is dropped. A trusted address needs none.
+    pub(crate) fn turn(&self) -> impl Future<Output = Option<OwnedSemaphorePermit>> + use<> {
+        let turns = self.with_record(|record, _| record.turns.clone());
+        async { turns?.acquire_owned().await.ok() }
+    }
+
+    fn with_record<T>(&self, act: impl FnOnce(&mut Record, Duration) -> T) -> Option<T> {
         let addresses = &mut lock(&self.gate.register).addresses;
-        Some(act(&mut addresses.get_mut(&self.address?)?.failed_logins, self.gate.opened.elapsed()))
+        Some(act(addresses.get_mut(&self.address?)?, self.gate.opened.elapsed()))
     }
 }
 

@@ -185,8 +185,9 @@ impl Connection {
             if let Some(incoming) = self.next_buffered()? {
                 return Poll::Ready(Ok(incoming));
             }
-            if let Some(incoming) = ready!(self.poll_read(context))? {
-                return Poll::Ready(Ok(incoming));
+            if let Some((request_id, message)) = ready!(self.poll_read(context))? {
+                let admitted = self.throttle.admit(1, &self.limits);
+                return Poll::Ready(Ok((request_id, admitted.and(message))));
             }
         }
         context.waker().wake_by_ref();

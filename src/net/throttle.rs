@@ -33,8 +33,11 @@ impl Throttle {
     }
 
     pub(super) fn admit_frame(&mut self, opcode: u16, limits: &Limits) -> Result<(), Refusal> {
-        let weight = if opcode == CCatalogReq::OPCODE { REQUESTS_A_CATALOG } else { 1 };
-        let fits = self.requests.admits(weight, limits.requests(), self.opened.elapsed());
+        self.admit(if opcode == CCatalogReq::OPCODE { REQUESTS_A_CATALOG } else { 1 }, limits)
+    }
+
+    pub(super) fn admit(&mut self, requests: u32, limits: &Limits) -> Result<(), Refusal> {
+        let fits = self.requests.admits(requests, limits.requests(), self.opened.elapsed());
         require(fits, ErrorCode::RateLimited, "too many requests; slow down")
     }
 

@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 use std::future::poll_fn;
 use std::sync::Arc;
 
+use futures_util::future::OptionFuture;
 use tokio::sync::watch;
 use tokio::time::{Instant, timeout_at};
 use zoneline_proto::{
@@ -15,7 +16,7 @@ use super::accounts::Accounts;
 use super::check_in::CheckedIn;
 use crate::base::{AccountId, ErrorCode, Refusal};
 use crate::game::Entrance;
-use crate::net::{Connection, End};
+use crate::net::{Connection, End, Place};
 use crate::store::Listed;
 use crate::zone::{Comeback, Traveller};
 
@@ -65,9 +66,6 @@ impl Lobby {
             (M::LoginReq(request), None) => self.log_in(request).await?,
             (M::ResumeReq(request), None) => {
                 if let Err(refusal) = self.resume(&request).await? {
-                    if refusal == Refusal::RESUME_EXPIRED {
-                        self.count_failed_login();
-                    }
                     self.refuse(&refusal);
                 }
             }
@@ -115,10 +113,9 @@ impl Lobby {
         Ok(self.go_to_zone(checked_in, &reply).await)
     }
 
+    /// No limit on failures applies: a token cannot be guessed, and a neighbour who guesses
+    /// passwords must not keep a player from coming back.
     async fn resume(&mut self, request: &CResumeReq) -> Attempt {
-        if let Err(refusal) = self.check_may_log_in() {
-            return Ok(Err(refusal));
-        }
         let accounts = self.accounts.clone();
         match self.attend(accounts.check_in_with_ticket(request)).await? {
             Ok(Some(checked_in)) => {
@@ -238,8 +235,13 @@ impl Lobby {
         }
     }
 
-    /// Awaits `work`, and abandons it if the client hangs up or the server stops.
+    /// Awaits `work` in the address's turn, and abandons it if the client hangs up or the server stops.
     async fn attend<T>(&mut self, work: impl Future<Output = T>) -> Result<T, End> {
+        let turn = OptionFuture::from(self.connection.place.as_ref().map(Place::turn));
+        let work = async {
+            let _turn = turn.await;
+            work.await
+        };
         tokio::select! {
             biased;
             _ = self.stopping.wait_for(|&stopping| stopping) => Err(Refusal::SHUTTING_DOWN.into()),

@@ -122,6 +122,9 @@ impl Server {
             Some(membership) => Some(Cluster::connect(membership, &services, &folder).await?),
             None => None,
         };
+        // Not earlier: a node that the cluster refuses must leave the shared templates alone.
+        let stored = services.store.adopt_catalog(content.catalog.clone()).await;
+        stored.map_err(|cause| anyhow!("cannot use the database {database}: {cause}"))?;
         services.reconcile().await;
         let missing = services.missing_zones();
         ensure!(missing.is_empty(), "cannot start the zones {}", missing.join(", "));

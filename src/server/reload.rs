@@ -79,6 +79,7 @@ impl Reloader {
             self.try_zone_ports(&new)?;
         } else {
             let zone_ports = self.open_zone_ports(&new)?;
+            let turns_clear = new.settings.tls.takes_clear() && !old.settings.tls.takes_clear();
             if old.sources != new.sources {
                 let stored = services.store.adopt_catalog(new.catalog.clone()).await;
                 stored.map_err(|cause| anyhow!("cannot store the item templates: {cause}"))?;
@@ -87,6 +88,9 @@ impl Reloader {
             }
             self.ports.certificate.replace(&certificate);
             self.zone_ports = zone_ports;
+            if turns_clear {
+                tracing::warn!("the game and HTTP ports now take passwords in clear");
+            }
         }
         Ok(Reloaded { changes, needs_restart, world })
     }

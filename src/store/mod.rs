@@ -52,6 +52,7 @@ const CONNECTION_TIMEOUT: Duration = Duration::from_secs(1);
 
 /// How many of the operators' questions the database gets at once.
 const MAX_INSPECTIONS: usize = 4;
+const INSPECTION_TIMEOUT: Duration = Duration::from_secs(60);
 
 /// Why a database cannot be opened or read.
 #[derive(Debug, thiserror::Error)]
@@ -110,7 +111,7 @@ impl Store {
         settings: &DatabaseSettings,
         catalog: Arc<Catalog>,
     ) -> Result<Opened, StoreError> {
-        setup::open_to_serve(url, &catalog)?;
+        setup::open_to_serve(url)?;
         let (store, worker) = Self::unstaffed(url, settings, catalog);
         let spawn = |number| {
             let worker = worker.clone();
@@ -165,7 +166,7 @@ impl Store {
         self.inspect(move |db| setup::check_templates(db, &catalog)).await
     }
 
-    /// Stores an edited catalog, and plans every later transaction with it.
+    /// Stores a catalog, and plans every later transaction with it.
     pub(crate) async fn adopt_catalog(&self, catalog: Arc<Catalog>) -> Result<(), Refusal> {
         let stored = catalog.clone();
         self.run(move |session| match setup::sync_templates(session.db, &stored) {
@@ -225,7 +226,8 @@ impl Store {
             drop((sender.send(snapshot), place));
         });
         reader.map_err(|_| Refusal::BUSY)?;
-        Ok(result.await.map_err(|_| Refusal::INTERNAL)??)
+        let result = tokio::time::timeout(INSPECTION_TIMEOUT, result).await;
+        Ok(result.map_err(|_| Refusal::BUSY)?.map_err(|_| Refusal::INTERNAL)??)
     }
 
     fn enqueue(&self, work: Work) -> Result<(), Refusal> {

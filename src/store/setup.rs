@@ -1,4 +1,4 @@
-//! Opening a database: migrations, templates, and what lies on the ground.
+//! Opening a database: its migrations, and its copy of the item templates.
 
 use std::collections::BTreeSet;
 use std::path::Path;
@@ -31,8 +31,8 @@ fn migrations(db: &Db) -> EmbeddedMigrations {
     }
 }
 
-/// Creates or upgrades the tables, and brings `item_templates` in step with the catalog.
-pub(super) fn open_to_serve(url: &DatabaseUrl, catalog: &Catalog) -> Result<(), StoreError> {
+/// Creates or upgrades the tables.
+pub(super) fn open_to_serve(url: &DatabaseUrl) -> Result<(), StoreError> {
     let mut db = Db::connect(url)?;
     if matches!(db, Db::Sqlite(_)) {
         db.batch_execute("PRAGMA journal_mode = WAL")?;
@@ -48,9 +48,7 @@ pub(super) fn open_to_serve(url: &DatabaseUrl, catalog: &Catalog) -> Result<(), 
         on_backend!(&mut db, |connection| connection.run_pending_migrations(migrations).map(drop))
             .map_err(StoreError::Migration)?;
     }
-    db.batch_execute(db.dialect().begin_write)?;
-    sync_templates(&mut db, catalog)?;
-    Ok(db.batch_execute("COMMIT")?)
+    Ok(())
 }
 
 /// Opens a database that a server has set up, and changes nothing.

@@ -38,8 +38,8 @@ pub(crate) enum Removed {
     DuplicateCheck,
 }
 
-pub(crate) fn create(url: &DatabaseUrl, content: &Content) {
-    setup::open_to_serve(url, &content.catalog).unwrap();
+pub(crate) fn create(url: &DatabaseUrl) {
+    setup::open_to_serve(url).unwrap();
 }
 
 /// The store, and what does its work. Dropping that is a crash.

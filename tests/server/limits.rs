@@ -115,22 +115,45 @@ async fn an_address_has_so_many_connections_on_all_transports_together() {
 }
 
 #[tokio::test]
-async fn failures_and_registrations_use_up_an_address_and_successes_do_not() {
-    let limits = "limits = { failed_login_burst = 4, failed_logins_per_minute = 1 }";
+async fn failures_and_registrations_use_up_an_address_for_logins_but_not_for_resumes() {
+    let limits = "limits = { failed_login_burst = 3, failed_logins_per_minute = 1 }";
     let server = Server::start(&format!("{DISTRUST}{limits}")).await;
     let connect = async || Client::connect(server.address()).await.unwrap().with_timeout(PATIENCE);
+    let proxy = Proxy::to(server.address()).await;
+    let bob = resuming_player(proxy.address, "Bob").await;
     connect().await.register("ann", "correct horse").await.unwrap();
     for _ in 0..5 {
         connect().await.login("ann", "correct horse").await.unwrap();
     }
     assert_eq!(code(connect().await.login("ann", "wrong horse").await), ErrorCode::BadCredentials);
     assert_eq!(code(connect().await.login_with_token("forged").await), ErrorCode::BadCredentials);
-    let resume = CResumeReq { protocol_version: 1, token: "1.00".into(), attempt_id: vec![0; 16] };
-    assert_eq!(code(connect().await.call(resume).await), ErrorCode::ResumeExpired);
 
     let hashes = server.metric("zoneline_password_hashes_total").await;
     assert_eq!(code(connect().await.login("ann", "correct horse").await), ErrorCode::RateLimited);
     assert_eq!(server.metric("zoneline_password_hashes_total").await, hashes);
+    proxy.cut();
+    eventually("Bob is back", async || bob.resumes() == 1).await;
+}
+
+#[tokio::test]
+async fn one_address_has_few_lobby_requests_in_the_queues_at_once() {
+    let server = Server::start(&format!("{DISTRUST}database.workers = 1")).await;
+    let mut crowd = Vec::new();
+    for _ in 0..20 {
+        crowd.push(Raw::connect(server.address()).await);
+    }
+    let writes_held = server.hold_writes();
+    let resume = CResumeReq { protocol_version: 1, token: "1.00".into(), attempt_id: vec![0; 16] };
+    for raw in &mut crowd {
+        raw.send(1, &resume).await;
+    }
+    let queued = async || server.metric("zoneline_database_queue").await;
+    eventually("they wait", async || queued().await >= 3.0).await;
+    assert!(queued().await <= 4.0);
+    drop(writes_held);
+    for raw in &mut crowd {
+        assert_eq!(error_code(raw.reply(1).await), ErrorCode::ResumeExpired);
+    }
 }
 
 #[tokio::test]

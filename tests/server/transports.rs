@@ -197,6 +197,12 @@ async fn with_a_certificate_of_its_own_a_world_refuses_clear_connections() {
     let clear = Client::connect(game).await.unwrap();
     assert_eq!(code(clear.register("ann", "long enough").await), ErrorCode::TlsRequired);
     assert!(Client::connect(format!("ws://{http}")).await.is_err());
+
+    let settings = std::fs::read_to_string(world.path().join("world.toml")).unwrap();
+    write("world.toml", settings.replace("[tls]", "[tls]\nallow_clear = true"));
+    server.order(&["reload"]).await;
+    eventually("it warns", async || !server.logged("passwords in clear").is_empty()).await;
+    Client::connect(game).await.unwrap().register("ann", "long enough").await.unwrap();
 }
 
 #[tokio::test]

@@ -120,3 +120,20 @@ async fn a_world_sets_its_own_limits() {
         }
     }
 }
+
+#[tokio::test]
+async fn walls_must_fit_what_a_client_may_leave_unread() {
+    let stripes = "1,0,".repeat(5000);
+    let walls = format!(
+        "<layer name='walls'><data encoding='csv'>{}</data></layer>",
+        stripes.trim_end_matches(',')
+    );
+    let check = async |backlog: u32| {
+        let world = format!(
+            "zone = [{{ name = 'a', map = 'a.tmx' }}]\nlimits.send_backlog_bytes = {backlog}"
+        );
+        check_files(&[("world.toml", &world), ("a.tmx", &map(100, 100, &walls))]).await
+    };
+    assert_errors(&check(16_384).await, &[("world.toml", 1, "limits.send_backlog_bytes")]);
+    assert_eq!(check(32_768).await.0, 0);
+}

@@ -20,6 +20,7 @@ const STALL_MS = 20_000;
 const MAX_ENDPOINTS = 64;
 const WORTH_ANOTHER_TRY = new Set([
   "BUSY",
+  "RATE_LIMITED",
   "ZONE_FULL",
   "ZONE_UNAVAILABLE",
   "SHUTTING_DOWN",

@@ -132,3 +132,13 @@ test("messages, fields and codes of a later server do no harm", async (t) => {
   assert.deepEqual(await calls[0], {});
   await failsWith("NOVELTY", calls[1]);
 });
+
+test("a resume that meets the limit of its address is tried again", async (t) => {
+  const { server, client, peer } = await scriptedGame(t);
+  peer.cut();
+  (await server.accept()).dismiss("RATE_LIMITED", false);
+  const again = await server.accept();
+  await again.answer("S_ResumeRes", { resumeToken: "second" });
+  again.describeWorld("town");
+  await next(client, "resumed");
+});

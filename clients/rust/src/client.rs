@@ -210,11 +210,13 @@ impl Client {
     }
 
     /// How many bytes the server has sent.
+    #[doc(hidden)]
     pub fn bytes_received(&self) -> u64 {
         self.link().state().bytes_received
     }
 
     /// How many times the session has been resumed after a dropped connection.
+    #[doc(hidden)]
     pub fn resumes(&self) -> u64 {
         self.link().state().resumes
     }

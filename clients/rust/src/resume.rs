@@ -81,6 +81,7 @@ fn is_worth_another_try(error: &Error) -> bool {
         Error::Refused { code, .. } => matches!(
             code,
             C::Busy
+                | C::RateLimited
                 | C::OutcomeUnknown
                 | C::ZoneFull
                 | C::ZoneUnavailable

@@ -125,7 +125,7 @@ fn simulate(content: &Arc<Content>, seed: u64, removed: Removed) -> (Vec<String>
         checker: RefCell::default(),
         is_stormy: true.into(),
     });
-    simulated::create(&run.database, content);
+    simulated::create(&run.database);
     let panics = process::watch_for_panics();
     let runtime =
         tokio::runtime::Builder::new_current_thread().enable_time().start_paused(true).build();

@@ -169,6 +169,8 @@ async fn a_node_that_does_not_fit_is_refused_with_the_reason() {
     let cluster = Cluster::start(PINNED).await;
     let (other, url) =
         (write_world(&PINNED.replace("'east',", "'east', pvp = true,")), cluster.nats.url());
+    let items = cluster.server.read("items.csv") + "7,Gem,9,0,0,0\n";
+    std::fs::write(other.path().join("items.csv"), items).unwrap();
     let [config, world, database, shared] = cluster.server.arguments();
     let file = format!("sqlite://{world}/own.db");
     for (world, url_of_database, flags, words) in [
@@ -189,6 +191,7 @@ async fn a_node_that_does_not_fit_is_refused_with_the_reason() {
         ];
         let (status, output) = run(&[&arguments, flags].concat()).await;
         assert!(status == 1 && output.contains(words), "{output}");
+        assert_eq!(cluster.server.sql().count("item_templates WHERE template_id = 7"), 0);
     }
 
     // A node with its own copy of the files holds a reload up until that copy is edited too.
