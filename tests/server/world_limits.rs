@@ -123,7 +123,7 @@ async fn a_world_sets_its_own_limits() {
 
 #[tokio::test]
 async fn walls_must_fit_what_a_client_may_leave_unread() {
-    let stripes = "1,0,".repeat(5000);
+    let stripes = "0,1,".repeat(5000);
     let walls = format!(
         "<layer name='walls'><data encoding='csv'>{}</data></layer>",
         stripes.trim_end_matches(',')
