@@ -2,7 +2,7 @@
 
 use rand::RngExt;
 use zoneline_proto::{
-    CEquipReq, CTradeConfirmReq, CUpgradeReq, Framed, Operation, SInventoryOperationResult,
+    CEquipReq, CTradeConfirmReq, CUpgradeReq, Framed, Operation, SError, SInventoryOperationResult,
     STradeConfirmRes, SWorldUpdate,
 };
 
@@ -204,6 +204,15 @@ impl Game {
         self.commit_trade_if_agreed(id);
         parties.into_iter().for_each(|party| self.start_errand(party));
         self.dispatch_events();
+    }
+
+    /// Answers the operation in flight so that the client sends it again after a resume.
+    pub(crate) fn hand_back(&mut self, id: EntityId) {
+        let reply = self.players[id].job.as_mut().and_then(|job| job.reply.take());
+        if let Some(Reply { caller, .. }) = reply {
+            let error = SError { may_resume: true, ..Refusal::DISPLACED.to_wire() };
+            self.send(caller.player, caller.request_id, &error);
+        }
     }
 
     /// The transaction is late and cannot be called back: answer now, and settle when it ends.

@@ -6,6 +6,7 @@ use std::time::Duration;
 use zoneline_proto::SRedirect;
 
 use super::handoff::Returned;
+use super::roster::Claim;
 use super::{Berth, PartyChange, Services, Traveller, ZoneHandle};
 use crate::base::{ErrorCode, Refusal, fingerprint};
 use crate::game::{Character, Entrance, Ticket, Whereabouts};
@@ -15,6 +16,12 @@ use crate::store::{Saved, Store, now_ms, random_secret};
 const RETRY_PAUSE: Duration = Duration::from_millis(100);
 const REDIRECTED: Refusal = Refusal::fixed(ErrorCode::Redirected, "the zone is on another node");
 
+/// Whether a character that SQL has fenced off may resume. Another node tells of a newer login,
+/// so SQL alone speaks only when this node has lost its lease.
+pub(super) fn is_displaced(claim: &Claim, services: &Services) -> bool {
+    services.peers().is_some() && !claim.is_evicted()
+}
+
 pub(super) async fn log_out(traveller: Traveller, mut end: End, services: &Services) {
     let Traveller { connection, mut character, claim, waiting, .. } = traveller;
     match end {
@@ -22,8 +29,7 @@ pub(super) async fn log_out(traveller: Traveller, mut end: End, services: &Servi
         _ => tracing::debug!(character = character.name, reason = %end, "left the game"),
     }
     let peers = services.peers();
-    // Another node tells of a newer login. SQL alone speaks only when this node has lost its lease.
-    if peers.is_some() && !claim.is_evicted() && end == Refusal::LOGGED_IN_ELSEWHERE.into() {
+    if end == Refusal::LOGGED_IN_ELSEWHERE.into() && is_displaced(&claim, services) {
         end = Refusal::DISPLACED.into();
     }
     let is_final = matches!(&end, End::Refused(why) if why.ends_the_session());

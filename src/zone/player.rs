@@ -8,6 +8,7 @@ use tokio::time::Instant;
 use zoneline_proto::ClientMessage;
 
 use super::handle::Seat;
+use super::leaving::is_displaced;
 use super::ready::Bell;
 use super::roster::Claim;
 use super::transfer::Trip;
@@ -197,6 +198,10 @@ impl Zone {
             Poll::Pending => return self.game.mark_overdue(id),
         };
         (player.transaction, player.transaction_due) = (None, None);
+        let is_fenced = matches!(receipt.inventories.first(), Some(None));
+        if is_fenced && is_displaced(&player.claim, &self.services) {
+            self.game.hand_back(id);
+        }
         self.game.settle(id, receipt);
         self.carry_out_outputs();
     }
