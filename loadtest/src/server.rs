@@ -8,7 +8,7 @@ use tempfile::TempDir;
 use tokio::process::Command;
 
 use crate::process::Process;
-use crate::{AS_SERVER, Options};
+use crate::{AS_SERVER, Options, Scenario};
 
 pub(crate) const SECRET_VARIABLE: &str = "ZONELINE_JWT_SECRET";
 const CLUSTER_NODES: usize = 3;
@@ -111,6 +111,13 @@ impl OwnServer {
             std::fs::write(
                 self.world_file("world.toml"),
                 world + "\n[cluster]\nname = \"zoneline-loadtest\"\n",
+            )?;
+        } else if options.scenario == Scenario::Chaos {
+            // With saves further apart than kills, no bot would get anywhere.
+            let world = std::fs::read_to_string(self.world_file("world.toml"))?;
+            std::fs::write(
+                self.world_file("world.toml"),
+                world.replace("\n[database]\n", "\n[database]\nsave_seconds = 0.25\n"),
             )?;
         }
         Ok(())

@@ -120,7 +120,9 @@ impl Adventurer<'_> {
         if bot.crew.era.load(Ordering::Relaxed) == era {
             bot.check_positions(round)?;
         }
-        if bot.crew.scenario.kills_servers() {
+        // Touching an offered stack would void the trade.
+        let is_trading = (1..TRADE_ROUNDS).contains(&self.trade_rounds);
+        if bot.crew.scenario.kills_servers() && !is_trading {
             self.shuffle().await?;
         }
         self.count_progress();
