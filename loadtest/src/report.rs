@@ -53,8 +53,7 @@ impl Report {
 
 impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let known =
-            |figure: Option<f64>| figure.map_or("?".into(), |figure| format!("{figure:.1}"));
+        let p99 = |ms: Option<f64>| ms.map(|ms| format!(", p99 {ms:.1} ms")).unwrap_or_default();
         let scenario = format!("{:?}", self.scenario).to_lowercase();
         writeln!(f, "{scenario}, {} bots, {:.1} s", self.bots, self.seconds)?;
         writeln!(
@@ -62,25 +61,24 @@ impl fmt::Display for Report {
             "  bots       {} connected, {} dropped",
             self.bots_connected, self.bots_dropped
         )?;
-        writeln!(f, "  ticks      {} Hz, p99 {} ms", known(self.tick_hz), known(self.tick_p99_ms))?;
+        if let Some(tick_hz) = self.tick_hz {
+            writeln!(f, "  ticks      {tick_hz:.1} Hz{}", p99(self.tick_p99_ms))?;
+        }
         writeln!(
             f,
             "  replies    p50 {:.1} ms, p99 {:.1} ms, max {:.1} ms",
             self.reply_p50_ms, self.reply_p99_ms, self.reply_max_ms
         )?;
-        writeln!(
-            f,
-            "  server     {} µs of CPU for each player and tick, {} MiB",
-            known(self.cpu_us_per_player_tick),
-            known(self.rss_mib)
-        )?;
+        if let Some((cpu, rss)) = self.cpu_us_per_player_tick.zip(self.rss_mib) {
+            writeln!(f, "  server     {cpu:.1} µs of CPU for each player and tick, {rss:.1} MiB")?;
+        }
         writeln!(
             f,
             "  each bot   sees {:.1} others, receives {:.0} bytes a second",
             self.visible_mean, self.bytes_per_player_second
         )?;
         if self.transfers > 0 {
-            writeln!(f, "  transfers  {}, p99 {} ms", self.transfers, known(self.handoff_p99_ms))?;
+            writeln!(f, "  transfers  {}{}", self.transfers, p99(self.handoff_p99_ms))?;
         }
         if self.relieved_updates > 0 {
             writeln!(
@@ -100,17 +98,19 @@ impl fmt::Display for Report {
             writeln!(f, "  reloads    {}", self.reloads)?;
         }
         if self.scenario.kills_servers() {
+            let back =
+                self.recovery_seconds.map(|s| format!(", with every bot back within {s:.1} s"));
             writeln!(
                 f,
-                "  kills      {} survived, with every bot back within {} s",
+                "  kills      {} survived{}",
                 self.kills_survived,
-                known(self.recovery_seconds)
+                back.unwrap_or_default()
             )?;
         }
         if self.operations_per_second > 0.0 {
             writeln!(
                 f,
-                "  items      {:.0} operations a second, {} retries",
+                "  items      {:.1} operations a second, {} retries",
                 self.operations_per_second, self.retries
             )?;
         }

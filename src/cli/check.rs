@@ -1,5 +1,6 @@
 //! `zoneline check`: loads files as the server would, and says what it understood.
 
+use std::collections::BTreeSet;
 use std::fmt::Write;
 use std::path::PathBuf;
 
@@ -9,7 +10,8 @@ use serde_json::{Value, json};
 
 use super::{Report, world_file};
 use crate::content::{
-    Catalog, Content, Files, ItemTemplate, Legend, Map, Meaning, Problems, Quest, Reader, Weapon,
+    Catalog, Content, Files, ItemTemplate, Legend, Map, Meaning, Problems, Quest, Reader,
+    STOCK_STATS, Weapon,
 };
 use crate::game::Setup;
 
@@ -82,6 +84,14 @@ fn world(content: &Content) -> anyhow::Result<Report> {
     let (npcs, spells, quests) =
         (content.bestiary.npc.len(), content.combat.spell.len(), content.quests.len());
     writeln!(text, "{npcs} NPCs, {spells} spells, {quests} quests")?;
+    let own_stats = own_stats(content);
+    for stat in &own_stats {
+        let stock = STOCK_STATS.join(", ");
+        writeln!(
+            text,
+            "note: the stat `{stat}` does nothing without a rule of your own; the stock ones are {stock}"
+        )?;
+    }
     writeln!(text, "{}new characters start in {start_zone}", ignored_columns(&content.catalog))?;
     let json = json!({
         "zones": zones,
@@ -92,8 +102,22 @@ fn world(content: &Content) -> anyhow::Result<Report> {
         "vendors": economy.vendors.keys().collect::<Vec<_>>(),
         "recipes": economy.recipes.keys().collect::<Vec<_>>(),
         "loot": economy.loot.keys().collect::<Vec<_>>(),
+        "own_stats": own_stats,
     });
     Ok(Report { ok: true, text, json })
+}
+
+/// Each is either a studio's own, or a slip of the pen.
+fn own_stats(content: &Content) -> BTreeSet<&str> {
+    let combat = &content.combat;
+    let tables = [&combat.base, &combat.levels.stats]
+        .into_iter()
+        .chain(combat.skill.values())
+        .chain(combat.spell.values().map(|spell| &spell.buff))
+        .chain(content.bestiary.npc.values().map(|npc| &npc.stats));
+    let of_items = content.catalog.iter().flat_map(|template| template.stats.keys());
+    let names = tables.flat_map(|stats| stats.keys()).chain(of_items).map(String::as_str);
+    names.filter(|name| !STOCK_STATS.contains(name)).collect()
 }
 
 fn map(map: &Map) -> anyhow::Result<Report> {

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use clap::Args;
 use serde_json::json;
 
-use super::{Report, load_world};
+use super::{Report, load_world, world_file};
 use crate::game::Setup;
 use crate::sandbox::{Playthrough, Sandbox};
 
@@ -26,6 +26,13 @@ pub(super) struct Arguments {
 }
 
 pub(super) fn run(arguments: &Arguments, setup: Setup) -> anyhow::Result<Report> {
+    if let Some(world) = arguments.quest.as_ref().filter(|_| arguments.config.is_none()) {
+        let is_a_world = world_file(world.as_ref()).is_file();
+        anyhow::ensure!(
+            !is_a_world,
+            "`{world}` is no quest's name; did you mean `--config {world}`?"
+        );
+    }
     let (content, _) = load_world(arguments.config.as_deref(), &setup)?;
     let quests = arguments
         .quest

@@ -9,9 +9,12 @@ use toml::Spanned;
 use super::toml_file::{TomlFile, Within};
 use super::{Bestiary, Problems};
 
-/// Numbers by name. The stock rules read `health`, `mana`, `attack`, `armour`, `critical`, `speed`,
-/// `health_regen` and `mana_regen`, and a studio's rules may read others.
+/// Numbers by name.
 pub(crate) type Stats = BTreeMap<String, i32>;
+
+/// Those that the stock rules read. A studio's rules may read others.
+pub(crate) const STOCK_STATS: [&str; 8] =
+    ["health", "mana", "attack", "armour", "critical", "speed", "health_regen", "mana_regen"];
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]

@@ -23,7 +23,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
 
-pub(crate) use combat::{Combat, Deed, Spell, Stats, Summon};
+pub(crate) use combat::{Combat, Deed, STOCK_STATS, Spell, Stats, Summon};
 pub(crate) use economy::{Economy, ItemCount, LootTable, Recipe, UpgradeStep, Vendor};
 pub(crate) use files::{Files, WORLD_FILE};
 pub(crate) use items::{Binding, Catalog, FIRST_CUSTOM_EFFECT, HEAL, ItemTemplate, Wear};

@@ -54,7 +54,9 @@ pub(super) fn open_to_serve(url: &DatabaseUrl) -> Result<(), StoreError> {
 /// Opens a database that a server has set up, and changes nothing.
 pub(super) fn open_to_read(url: &DatabaseUrl) -> Result<Db, StoreError> {
     if matches!(url, DatabaseUrl::Sqlite(path) if !Path::new(path).exists()) {
-        return Err(StoreError::Connect("the file does not exist".into()));
+        return Err(StoreError::Connect(
+            "the file does not exist; the server creates it when it first starts".into(),
+        ));
     }
     let mut db = Db::connect(url)?;
     if is_up_to_date(&mut db)? { Ok(db) } else { Err(StoreError::Older) }

@@ -117,6 +117,19 @@ async fn playtest_finishes_a_demo_quest_and_names_an_unknown_one() {
     assert_eq!((status, &report["quests"][0]["steps"][0]["step"]), (0, &json!("show reel 1")));
     let (status, output) = run(&["playtest", "tutorail"]).await;
     assert!(status == 1 && output.contains("did you mean `tutorial`"), "{output}");
+    let (status, output) = run(&["playtest", concat!(env!("CARGO_MANIFEST_DIR"), "/config")]).await;
+    assert!(status == 1 && output.contains("did you mean `--config"), "{output}");
+}
+
+#[tokio::test]
+async fn check_lists_the_stats_that_no_stock_rule_reads() {
+    let (status, report) = check_files(&[
+        ("world.toml", "zone = [{ name = 'a', size = [9, 9] }]"),
+        ("npcs.toml", "npc.Rat.stats = { health = 5, armor = 1 }"),
+        ("combat.toml", "base = { mana = 5, luck = 1 }"),
+    ])
+    .await;
+    assert_eq!((status, &report["own_stats"]), (0, &json!(["armor", "luck"])));
 }
 
 #[tokio::test]

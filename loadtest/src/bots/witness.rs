@@ -16,17 +16,22 @@ const ROUNDS_A_SIGHTING: usize = 5;
 const REMEMBERED_MOTIONS: usize = 16;
 /// A newcomer's view may fill over several ticks.
 const TICKS_TO_FILL_A_VIEW: u64 = 40;
+/// Over QUIC, an update may be overtaken by this much.
+const LATE_TICKS: u64 = 10;
+
+/// A zone's name, and which copy of it.
+type Layer = (String, u32);
 
 /// A motion that a bot is sure it had, on each tick from `first_tick` to `last_tick`.
 struct Stretch {
-    zone: String,
+    zone: Layer,
     motion: Motion,
     first_tick: u64,
     last_tick: u64,
 }
 
 struct Sighting {
-    zone: String,
+    zone: Layer,
     tick: u64,
     tick_hz: u32,
     centre: [f32; 2],
@@ -79,7 +84,12 @@ impl Bot {
     /// Call once for each input. Every bot records itself, and some also check what they see.
     pub(super) fn check_positions(&self, round: usize) -> Result<(), Trouble> {
         let records = &mut *self.crew.witness.records();
-        self.client.mirror(|mirror| records[self.number].note_own_motion(mirror));
+        self.client.mirror(|mirror| {
+            if records[self.number].has_restarted(&mirror.zone().zone, mirror.tick()) {
+                records.fill_with(Record::default);
+            }
+            records[self.number].note_own_motion(mirror)
+        });
         let is_observer = self.crew.witness.is_observer(self.number);
         if !is_observer || !round.is_multiple_of(ROUNDS_A_SIGHTING) {
             return Ok(());
@@ -105,6 +115,13 @@ impl Bot {
 }
 
 impl Record {
+    /// A zone that moves to another node counts its ticks from 0 again.
+    fn has_restarted(&self, zone: &str, tick: u64) -> bool {
+        self.stretches
+            .back()
+            .is_some_and(|last| last.zone.0 == zone && tick + LATE_TICKS < last.last_tick)
+    }
+
     fn note_own_motion(&mut self, mirror: &Mirror) {
         let (zone, Some(motion)) = (mirror.zone(), mirror.me().and_then(|me| me.motion)) else {
             return;
@@ -116,7 +133,7 @@ impl Record {
                 last.last_tick = mirror.tick()
             }
             _ => self.stretches.push_back(Stretch {
-                zone: zone.zone.clone(),
+                zone: (zone.zone.clone(), zone.layer),
                 motion,
                 first_tick,
                 last_tick: mirror.tick(),
@@ -139,7 +156,7 @@ impl Sighting {
         });
         let is_full = tick > zone.tick + TICKS_TO_FILL_A_VIEW;
         Some(Self {
-            zone: zone.zone.clone(),
+            zone: (zone.zone.clone(), zone.layer),
             tick,
             tick_hz: zone.tick_hz,
             centre: position(mirror.me()?)?,
@@ -183,12 +200,12 @@ mod tests {
     #[test]
     fn a_bot_seen_in_the_wrong_place_or_not_at_all_is_a_violation() {
         let motion = Motion { speed: 5.0, ..Motion::default() };
-        let stretch = Stretch { zone: "field".into(), motion, first_tick: 0, last_tick: 30 };
+        let stretch = Stretch { zone: ("field".into(), 0), motion, first_tick: 0, last_tick: 30 };
         let records = [Record { stretches: [stretch].into(), sighting: None }];
         let compare = |seen: &[(usize, [f32; 2])]| {
             let seen = seen.iter().map(|&(bot, position)| (bot, Some(position))).collect();
             Sighting {
-                zone: "field".into(),
+                zone: ("field".into(), 0),
                 tick: 20,
                 tick_hz: 20,
                 centre: [0.0; 2],
@@ -201,5 +218,9 @@ mod tests {
         assert_eq!(compare(&[(0, [5.05, 0.0])]), (1, Vec::new()));
         assert!(!compare(&[(0, [5.2, 0.0])]).1[0].is_far);
         assert!(!compare(&[]).1[0].is_far);
+
+        let restarts = [("field", 1), ("field", 29), ("town", 1)];
+        let restarts = restarts.map(|(zone, tick)| records[0].has_restarted(zone, tick));
+        assert_eq!(restarts, [true, false, false]);
     }
 }

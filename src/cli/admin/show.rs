@@ -38,8 +38,9 @@ fn time(ms: &Value) -> String {
 
 pub(super) fn status(status: &Value) -> String {
     let nodes = lines(&status["nodes"], |node| {
+        let drain = if node["players"] == 0 { "drained" } else { "draining" };
         fill("node {name}: {players} players, version {version}, world {world}", node)
-            + &when(node["draining"] == true, ", draining".into())
+            + &when(node["draining"] == true, format!(", {drain}"))
             + &when(node["reachable"] == false, ", NOT ANSWERING".into())
     });
     let zones = lines(&status["zones"], |zone| {
