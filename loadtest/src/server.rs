@@ -107,20 +107,21 @@ impl OwnServer {
             std::fs::write(self.world_file("npcs.toml"), crate::scenario::NPCS)?;
         } else if options.cluster.is_some() {
             // A name of its own keeps the run apart from any real world on that NATS.
-            let world = std::fs::read_to_string(self.world_file("world.toml"))?;
-            std::fs::write(
-                self.world_file("world.toml"),
-                world + "\n[cluster]\nname = \"zoneline-loadtest\"\n",
-            )?;
+            self.edit_world(|world| format!("{world}\n[cluster]\nname = \"zoneline-loadtest\"\n"))?;
         } else if options.scenario == Scenario::Chaos {
             // With saves further apart than kills, no bot would get anywhere.
-            let world = std::fs::read_to_string(self.world_file("world.toml"))?;
-            std::fs::write(
-                self.world_file("world.toml"),
-                world.replace("\n[database]\n", "\n[database]\nsave_seconds = 0.25\n"),
-            )?;
+            self.edit_world(|world| {
+                world.replace("[database]", "[database]\nsave_seconds = 0.25")
+            })?;
         }
         Ok(())
+    }
+
+    fn edit_world(&self, edit: impl FnOnce(&str) -> String) -> anyhow::Result<()> {
+        let world = std::fs::read_to_string(self.world_file("world.toml"))?;
+        let edited = edit(&world);
+        ensure!(edited != world, "the demo world lacks what this scenario edits");
+        Ok(std::fs::write(self.world_file("world.toml"), edited)?)
     }
 
     fn serve(&self) -> Command {
