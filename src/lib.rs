@@ -24,11 +24,13 @@
 
 // Each module uses only those above it. The first seven know no socket, clock, channel or SQL.
 
-mod base;
+mod clock;
 
-mod content;
+mod secret;
 
-mod items;
+mod sync;
+
+mod settings;
 
 mod world;
 
@@ -58,9 +60,9 @@ mod cli;
 #[doc(hidden)]
 pub mod internals;
 
-pub use base::{EntityId, Refusal};
 pub use game::{Action, Event, Exchange, Hit, QuestStep, Rules, Setup, Zone};
 pub use sandbox::{Player, Sandbox, Stuck};
+pub use zoneline_model::{EntityId, Refusal};
 pub use zoneline_proto as proto;
 
 /// Compiles the tutorial's code.

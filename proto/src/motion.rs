@@ -1,4 +1,6 @@
 //! Where a motion has its entity at a given time. Server and clients share this arithmetic.
+//!
+//! Sines come from `libm`, so that every machine gets the same bits.
 
 use crate::Motion;
 
@@ -8,9 +10,9 @@ impl Motion {
         let seconds = self.seconds_at(tick, tick_hz);
         // The chord form stays exact as the turn rate nears 0, where the arc's radius explodes.
         let half_turn = f64::from(self.turn_rate) * seconds / 2.0;
-        let shortening = if half_turn == 0.0 { 1.0 } else { half_turn.sin() / half_turn };
+        let shortening = if half_turn == 0.0 { 1.0 } else { libm::sin(half_turn) / half_turn };
         let chord = f64::from(self.speed) * seconds * shortening;
-        let (sin, cos) = (f64::from(self.heading) + half_turn).sin_cos();
+        let (sin, cos) = libm::sincos(f64::from(self.heading) + half_turn);
         [(f64::from(self.x) + chord * cos) as f32, (f64::from(self.y) + chord * sin) as f32]
     }
 

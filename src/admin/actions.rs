@@ -5,16 +5,17 @@ use std::sync::Arc;
 use clap::Subcommand;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
+use zoneline_content::{ZoneTemplate, unknown};
+use zoneline_model::{ErrorCode, Refusal, Vec2, require};
 use zoneline_proto::{ChatChannel, SChat, frame};
 
 use super::api::invalid;
 use super::local::Task;
 use super::{Admin, Grant, Reloaded};
-use crate::base::{ErrorCode, Refusal, Vec2, require};
+use crate::clock::now_ms;
 use crate::cluster::Cluster;
-use crate::content::{ZoneTemplate, unknown};
 use crate::game::require_plain_text;
-use crate::store::{ActionRow, Ban, FOREVER_MS, Listed, now_ms};
+use crate::store::{ActionRow, Ban, FOREVER_MS, Listed};
 
 /// Of an action's arguments, and of its result.
 const MAX_RECORDED_CHARS: usize = 4000;
@@ -270,7 +271,7 @@ impl Admin {
             .on(node.as_deref(), Task::Teleport { character: id, zone: zone.clone(), at })
             .await
         {
-            Err(refusal) if refusal.code == ErrorCode::NotOnline => {
+            Err(refusal) if refusal.code() == ErrorCode::NotOnline => {
                 self.services.store.relocate(id, zone.clone(), at.map(Vec2::from)).await?;
                 Ok(format!("{name} is offline, and will enter in {zone}"))
             }
@@ -306,7 +307,7 @@ impl Admin {
         // Looked up again, since it may have changed node before the mute was stored.
         let Listed { id, name, node, .. } = self.character(character).await?;
         match self.on(node.as_deref(), Task::Mute { character: id, until_ms }).await {
-            Err(refusal) if refusal.code != ErrorCode::NotOnline => Err(refusal),
+            Err(refusal) if refusal.code() != ErrorCode::NotOnline => Err(refusal),
             _ => Ok(name),
         }
     }

@@ -13,10 +13,11 @@ use axum::{Json, Router};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use subtle::ConstantTimeEq;
+use zoneline_model::{ErrorCode, Refusal};
 
 use super::{Action, Admin, health, views};
-use crate::base::{ErrorCode, Refusal, fingerprint};
 use crate::pages;
+use crate::secret::fingerprint;
 
 /// `token_hash` is the fingerprint of the one token that the API takes.
 pub(crate) fn router(admin: Arc<Admin>, token_hash: String) -> Router {
@@ -57,7 +58,7 @@ impl From<Refusal> for Refused {
 
 impl IntoResponse for Refused {
     fn into_response(self) -> Response {
-        let status = match self.0.code {
+        let status = match self.0.code() {
             ErrorCode::NoSuchCharacter => StatusCode::NOT_FOUND,
             ErrorCode::Busy | ErrorCode::OutcomeUnknown => StatusCode::SERVICE_UNAVAILABLE,
             ErrorCode::Internal => StatusCode::INTERNAL_SERVER_ERROR,

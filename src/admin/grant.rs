@@ -2,9 +2,11 @@
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
+use zoneline_model::{
+    ErrorCode, OperationKey, Outcome, Participant, Refusal, TemplateId, Transaction, commerce,
+    require,
+};
 
-use crate::base::{ErrorCode, Refusal, TemplateId, require};
-use crate::items::{Key, Outcome, Party, Transaction, commerce};
 use crate::zone::Services;
 
 #[derive(Clone, Deserialize, Serialize)]
@@ -33,11 +35,11 @@ pub(super) async fn carry_out(services: &Services, grant: Grant) -> Result<Value
         services.store.find_character(character).await?.ok_or(Refusal::NO_SUCH_CHARACTER)?;
 
     let arguments = format!("{} {count} {money}", template.map_or(0, |id| id.0));
-    let party = Party::of_server(
+    let participant = Participant::of_server(
         found.id,
-        Key::for_grant(&format!("operator:{key}"), arguments.as_bytes()),
+        OperationKey::for_grant(&format!("operator:{key}"), arguments.as_bytes()),
     );
-    let transaction = Transaction::new("grant", vec![party], rand::random(), move |draft| {
+    let transaction = Transaction::new("grant", vec![participant], rand::random(), move |draft| {
         draft.credit(0, money)?;
         template.map_or(Ok(Outcome::default()), |template| commerce::grant(draft, template, count))
     });

@@ -9,14 +9,14 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use tokio::sync::oneshot;
 use tokio::task::JoinSet;
+use zoneline_model::{CharacterId, ErrorCode, Refusal};
 
 use super::api::invalid;
 use super::sketch::Sketch;
 use super::{Admin, Grant, Reload};
-use crate::base::{CharacterId, ErrorCode, Refusal};
+use crate::clock::now_ms;
 use crate::cluster::name_of;
 use crate::game::Entrance;
-use crate::store::now_ms;
 use crate::zone::{Order, Phase};
 
 const TOPIC: &str = "admin";
@@ -74,7 +74,7 @@ impl Admin {
             join_all(nodes.iter().map(|node| self.on(Some(&node.id), task.clone()))).await;
         let named = nodes.iter().zip(answers).map(|(node, answer)| {
             answer.map_err(|why| {
-                Refusal::new(why.code, format!("on the node {}: {why}", node.name()))
+                Refusal::new(why.code(), format!("on the node {}: {why}", node.name()))
             })
         });
         named.collect()

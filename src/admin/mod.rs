@@ -16,12 +16,12 @@ use prometheus_client::metrics::family::Family;
 use serde::{Deserialize, Serialize};
 use tokio::sync::oneshot;
 
+use crate::cluster::Cluster;
+use crate::zone::Services;
+
 pub(crate) use actions::Action;
 pub(crate) use api::{ApiError, router};
 pub(crate) use grant::Grant;
-
-use crate::cluster::Cluster;
-use crate::zone::Services;
 
 pub(crate) const TOKEN_VARIABLE: &str = "ZONELINE_ADMIN_TOKEN";
 

@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use serde_json::{Value, json};
+use zoneline_content::ZoneTemplate;
+use zoneline_model::Vec2;
 use zoneline_proto::{Area, Entity, EntityKind, Portal};
 
-use crate::base::Vec2;
-use crate::content::ZoneTemplate;
 use crate::game::Game;
 
 const MAX_ENTITIES: usize = 5000;

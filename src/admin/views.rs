@@ -8,13 +8,14 @@ use axum::extract::{Query, State};
 use futures_util::future::join_all;
 use serde::Deserialize;
 use serde_json::{Value, json};
+use zoneline_model::ContainerKind;
 
 use super::Admin;
 use super::api::{Refused, invalid};
 use super::local::Task;
+use crate::clock::now_ms;
 use crate::cluster::name_of;
-use crate::items::Kind;
-use crate::store::{Dossier, Listed, now_ms};
+use crate::store::{Dossier, Listed};
 
 type Shared = State<Arc<Admin>>;
 type Asked<T> = Result<Query<T>, QueryRejection>;
@@ -86,7 +87,11 @@ pub(super) async fn characters(State(admin): Shared, asked: Asked<Name>) -> View
 pub(super) async fn character(State(admin): Shared, asked: Asked<Name>) -> View {
     let Dossier { listed, account, ban, muted_until_ms, inventory, ledger } =
         admin.services.store.dossier(asked.map_err(invalid)?.0.name).await?;
-    let containers = [(Kind::Bag, "bag"), (Kind::Equipment, "equipment"), (Kind::Bank, "bank")];
+    let containers = [
+        (ContainerKind::Bag, "bag"),
+        (ContainerKind::Equipment, "equipment"),
+        (ContainerKind::Bank, "bank"),
+    ];
     let items = containers.into_iter().flat_map(|(kind, container)| {
         inventory.container(kind).iter().map(move |(slot, item)| {
             json!({

@@ -7,10 +7,10 @@ use std::time::Duration;
 use anyhow::{Context, anyhow, bail};
 use clap::{Args, Subcommand};
 use serde_json::Value;
+use zoneline_model::TemplateId;
 
 use super::Report;
 use crate::admin::{Action, ApiError, Grant, TOKEN_VARIABLE};
-use crate::base::TemplateId;
 use show::text;
 
 const EXAMPLES: &str = "Examples:

@@ -3,17 +3,19 @@
 use std::collections::BTreeSet;
 use std::fmt::Write;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use anyhow::bail;
 use clap::Args;
 use serde_json::{Value, json};
+use zoneline_content::{
+    Content, Legend, Map, Meaning, Problems, Quest, Reader, STOCK_STATS, load_catalog,
+};
+use zoneline_model::{Catalog, ItemTemplate, Weapon};
 
 use super::{Report, world_file};
-use crate::content::{
-    Catalog, Content, Files, ItemTemplate, Legend, Map, Meaning, Problems, Quest, Reader,
-    STOCK_STATS, Weapon,
-};
 use crate::game::Setup;
+use crate::settings::{Config, Disk};
 
 #[derive(Args)]
 pub(super) struct Arguments {
@@ -28,14 +30,14 @@ pub(super) fn run(arguments: &Arguments, setup: &Setup) -> anyhow::Result<Report
     let vocabulary = &setup.vocabulary();
     let path = world_file(&arguments.path);
     let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
-    let reader = &Reader::new(Files::Disk, &path);
+    let reader = &Reader::new(Arc::new(Disk), &path);
     match extension.as_str() {
-        "toml" => world(&Content::load(Files::Disk, &path, vocabulary)?),
+        "toml" => world(&Config::load(Some(&path), vocabulary)?.content),
         "tmx" | "tmj" => {
             map(&Problems::gather(|found| Map::load(reader, &path, &Legend::default(), found))?)
         }
         "csv" | "tsv" | "txt" => {
-            items(&Problems::gather(|found| Catalog::load(reader, &path, vocabulary, found))?)
+            items(&Problems::gather(|found| load_catalog(reader, &path, vocabulary, found))?)
         }
         "xmq" => {
             quest(&Problems::gather(|found| Quest::load(reader, &path, None, vocabulary, found))?)

@@ -16,9 +16,10 @@ use std::process::ExitCode;
 use anyhow::{Context, anyhow};
 use clap::{Args, Parser, Subcommand};
 use serde_json::{Value, json};
+use zoneline_content::Problems;
 
-use crate::content::{Content, Files, Problems, WORLD_FILE};
 use crate::game::Setup;
+use crate::settings::{Config, Settings, WORLD_FILE, write_demo};
 use crate::store::{self, DatabaseUrl};
 
 const EXAMPLES: &str = "Examples:
@@ -77,30 +78,32 @@ struct WorldArguments {
 }
 
 impl WorldArguments {
-    fn database(&self, content: &Content, folder: &Path) -> anyhow::Result<DatabaseUrl> {
+    /// What the world's paths are relative to.
+    fn folder(&self) -> PathBuf {
+        let file = self.config.as_deref().map(world_file);
+        file.map(|file| file.with_file_name("")).unwrap_or_default()
+    }
+
+    fn database(&self, settings: &Settings) -> anyhow::Result<DatabaseUrl> {
         let url = match &self.database {
             Some(url) => url.parse(),
-            None => content
-                .settings
+            None => settings
                 .database
                 .url
                 .parse()
-                .map(|url: DatabaseUrl| url.relative_to(folder)),
+                .map(|url: DatabaseUrl| url.relative_to(&self.folder())),
         };
         url.map_err(|message| anyhow!(message))
     }
 
     fn database_alone(&self, setup: &Setup) -> anyhow::Result<DatabaseUrl> {
-        let (content, folder) = load_world(self.config.as_deref(), setup)?;
-        self.database(&content, &folder)
+        self.database(&load_world(self.config.as_deref(), setup)?.settings)
     }
 }
 
-/// The world, and the folder that its paths are relative to.
-fn load_world(config: Option<&Path>, setup: &Setup) -> Result<(Content, PathBuf), Problems> {
-    let (files, path) =
-        config.map_or((Files::Demo, WORLD_FILE.into()), |config| (Files::Disk, world_file(config)));
-    Ok((Content::load(files, &path, &setup.vocabulary())?, path.with_file_name("")))
+/// `config` is a `world.toml` or its folder, or `None` for the demo.
+fn load_world(config: Option<&Path>, setup: &Setup) -> Result<Config, Problems> {
+    Config::load(config.map(world_file).as_deref(), &setup.vocabulary())
 }
 
 fn world_file(path: &Path) -> PathBuf {
@@ -165,7 +168,7 @@ fn fail(error: &anyhow::Error) -> ExitCode {
 }
 
 fn init(folder: &Path) -> anyhow::Result<Report> {
-    let written = Files::write_demo(folder)
+    let written = write_demo(folder)
         .with_context(|| format!("cannot write the world to {}", folder.display()))?;
     let (count, world) = (written.len(), folder.join(WORLD_FILE));
     Ok(Report::plain(format!(

@@ -33,7 +33,7 @@ pub(super) fn run(arguments: &Arguments, setup: Setup) -> anyhow::Result<Report>
             "`{world}` is no quest's name; did you mean `--config {world}`?"
         );
     }
-    let (content, _) = load_world(arguments.config.as_deref(), &setup)?;
+    let content = load_world(arguments.config.as_deref(), &setup)?.content;
     let quests = arguments
         .quest
         .clone()

@@ -1,7 +1,7 @@
 //! `zoneline schema`: the JSON Schema of `world.toml`.
 
 use super::Report;
-use crate::content::world_schema;
+use crate::settings::world_schema;
 
 pub(super) fn run() -> Report {
     Report::plain(format!("{:#}", world_schema()))

@@ -15,6 +15,7 @@ use crate::admin::{Admin, TOKEN_VARIABLE};
 use crate::cluster::Membership;
 use crate::game::Setup;
 use crate::server::{Directions, Launch, Loader, SECRET_VARIABLE, Server};
+use crate::settings::Config;
 
 #[derive(Args)]
 pub(super) struct Arguments {
@@ -100,36 +101,33 @@ pub(super) fn run(arguments: &Arguments, setup: Setup) -> ExitCode {
 
 fn loader(arguments: &Arguments) -> std::io::Result<Loader> {
     let Arguments { listen, http, admin, db_batch, .. } = *arguments;
-    let config = arguments.world.config.clone();
+    let config = arguments.world.config.as_deref().map(super::world_file);
     let tls = match arguments.tls_certificate.as_ref().zip(arguments.tls_key.as_ref()) {
         Some((certificate, key)) => Some((absolute(certificate)?, absolute(key)?)),
         None => None,
     };
     Ok(Arc::new(move |setup| {
-        let (mut content, _) = super::load_world(config.as_deref(), setup)?;
-        let settings = &mut content.settings;
-        settings.server.listen = listen.unwrap_or(settings.server.listen);
-        settings.server.http = http.or(settings.server.http);
-        settings.server.admin = admin.or(settings.server.admin);
-        settings.database.batch = db_batch.unwrap_or(settings.database.batch);
-        if tls.is_some() {
-            (settings.tls.certificate, settings.tls.key) = tls.clone().unzip();
-        }
-        Ok(content)
+        Config::load_adjusted(config.as_deref(), &setup.vocabulary(), |settings| {
+            settings.server.listen = listen.unwrap_or(settings.server.listen);
+            settings.server.http = http.or(settings.server.http);
+            settings.server.admin = admin.or(settings.server.admin);
+            settings.database.batch = db_batch.unwrap_or(settings.database.batch);
+            if tls.is_some() {
+                (settings.tls.certificate, settings.tls.key) = tls.clone().unzip();
+            }
+        })
     }))
 }
 
 fn serve(arguments: &Arguments, setup: Setup) -> anyhow::Result<()> {
     let load = loader(arguments)?;
-    let content = load(&setup)?;
-    let config = arguments.world.config.as_deref().map(super::world_file);
-    let folder = config.map(|file| file.with_file_name("")).unwrap_or_default();
-    let (zones, takes_clear) = (content.zones.len(), content.settings.tls.takes_clear());
+    let (config, folder) = (load(&setup)?, arguments.world.folder());
+    let (zones, takes_clear) = (config.content.zones.len(), config.settings.tls.takes_clear());
     let secret = |name| std::env::var(name).ok().filter(|value| !value.is_empty());
     let membership = arguments.cluster.clone().zip(arguments.node.clone());
     let launch = Launch {
-        database: arguments.world.database(&content, &folder)?,
-        content,
+        database: arguments.world.database(&config.settings)?,
+        config,
         load,
         setup,
         folder,

@@ -14,9 +14,9 @@ use percent_encoding::percent_decode_str;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use tokio::sync::Semaphore;
+use zoneline_model::{ErrorCode, Refusal};
 
-use crate::base::{ErrorCode, Refusal, Relayed};
-use crate::content::ClusterSettings;
+use crate::settings::ClusterSettings;
 
 pub(super) const CUT_OFF: Refusal =
     Refusal::fixed(ErrorCode::Busy, "this node cannot reach the others just now; try again");
@@ -117,9 +117,9 @@ impl Bus {
             )
         };
         let reply = reply.ok().and_then(Result::ok).ok_or_else(silent)?;
-        let reply: Result<R, Relayed> =
+        let reply: Result<R, Refusal> =
             serde_json::from_slice(&reply.payload).map_err(|_| Refusal::INTERNAL)?;
-        Ok(reply?)
+        reply
     }
 
     /// Tells every node, this one too, at most once.
@@ -163,7 +163,7 @@ impl Bus {
                             "that node is too old for this",
                         )),
                     };
-                    let reply = encode(&result.map_err(Relayed::from));
+                    let reply = encode(&result);
                     if let Some(subject) = request.reply {
                         let _ = client.publish(subject, reply).await;
                     }

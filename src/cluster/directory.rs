@@ -4,9 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
+use zoneline_content::Content;
 
-use crate::base::hex;
-use crate::content::Content;
 use crate::zone::Group;
 
 /// A running layer weighs as much as this many players.
@@ -66,5 +65,5 @@ pub(crate) fn world_hash(content: &Content) -> String {
     for (path, text) in &content.sources {
         hash.update(format!("{}\0{text}\0", path.to_string_lossy().replace('\\', "/")));
     }
-    hex(&hash.finalize()[..8])
+    hex::encode(&hash.finalize()[..8])
 }

@@ -8,11 +8,11 @@ use std::time::Duration;
 
 use anyhow::{bail, ensure};
 use tokio::time::{Instant, timeout};
+use zoneline_content::Content;
 
 use super::directory::{LAYER_WEIGHT, Layer, Node, choose, world_hash};
 use super::leases::{Deed, Leases};
 use super::{Cluster, SOCIETY, lock};
-use crate::content::Content;
 use crate::zone::Peers;
 
 const ROUNDS_A_LEASE: u32 = 10;
@@ -74,7 +74,7 @@ impl Keeper {
             }
             if result.is_err() {
                 self.note_trouble();
-                let settings = cluster.services.content().settings.cluster.clone();
+                let settings = cluster.services.settings().cluster.clone();
                 if cluster.bus.is_connected()
                     && let Ok(leases) = Leases::open(&cluster.bus, &settings).await
                 {

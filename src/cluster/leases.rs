@@ -16,8 +16,7 @@ use serde::{Deserialize, Serialize};
 
 use super::bus::{Bus, encode};
 use super::directory::Node;
-use crate::base::hex;
-use crate::content::ClusterSettings;
+use crate::settings::ClusterSettings;
 use crate::zone::Group;
 
 const REQUEST_TIMEOUT: Duration = Duration::from_secs(1);
@@ -114,7 +113,7 @@ impl Leases {
     }
 
     pub(super) async fn deed(&self, zone: &str) -> anyhow::Result<Held<Deed>> {
-        read(&self.zones, hex(zone.as_bytes())).await
+        read(&self.zones, hex::encode(zone.as_bytes())).await
     }
 
     /// Returns whether the key was still at `revision`.
@@ -124,11 +123,11 @@ impl Leases {
         deed: &Deed,
         revision: u64,
     ) -> anyhow::Result<bool> {
-        Ok(swap(&self.zones, hex(zone.as_bytes()), deed, revision).await?.is_some())
+        Ok(swap(&self.zones, hex::encode(zone.as_bytes()), deed, revision).await?.is_some())
     }
 
     pub(super) async fn release(&self, zone: &str, revision: u64) -> anyhow::Result<()> {
-        Ok(self.zones.delete_expect_revision(hex(zone.as_bytes()), Some(revision)).await?)
+        Ok(self.zones.delete_expect_revision(hex::encode(zone.as_bytes()), Some(revision)).await?)
     }
 
     /// The node for a party's instance: `wanted`, unless another member has just chosen one.
@@ -140,7 +139,7 @@ impl Leases {
         wanted: &str,
     ) -> anyhow::Result<String> {
         let Group::Party(party) = group else { return Ok(wanted.into()) };
-        let key = format!("instance.{}.{party}", hex(zone.as_bytes()));
+        let key = format!("instance.{}.{party}", hex::encode(zone.as_bytes()));
         if swap(&self.nodes, key.clone(), &wanted, 0).await?.is_some() {
             return Ok(wanted.into());
         }

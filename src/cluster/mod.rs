@@ -21,15 +21,16 @@ use serde::{Deserialize, Serialize};
 use tokio::sync::{Notify, watch};
 use tokio::task::JoinSet;
 use tokio::time::{Instant, sleep};
+use zoneline_model::{CharacterId, ErrorCode, Refusal, require};
 
-pub(crate) use bus::Bus;
-pub(crate) use directory::{Node, world_hash};
-
-use crate::base::{CharacterId, ErrorCode, Refusal, lock, require};
+use crate::sync::lock;
 use crate::zone::{Answer, Claimant, Member, PartyChange, Peers, Placement, Seat, Services};
 use keeper::Keeper;
 use leases::Leases;
 use placement::KeptSeat;
+
+pub(crate) use bus::Bus;
+pub(crate) use directory::{Node, world_hash};
 
 /// Stands among a node's zones for the one copy of the parties that takes changes.
 const SOCIETY: &str = "*";
@@ -84,7 +85,7 @@ impl Cluster {
         folder: &Path,
     ) -> anyhow::Result<Arc<Self>> {
         let (name, content) = (&membership.node, services.content());
-        let settings = &content.settings.cluster;
+        let settings = &services.settings().cluster;
         for (what, name) in [("--node", name), ("cluster.name", &settings.name)] {
             let is_plain =
                 name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-".contains(&byte));

@@ -4,12 +4,12 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use tokio::time::Instant;
+use zoneline_model::{ErrorCode, Refusal, require};
 
 use super::bus::CUT_OFF;
 use super::directory::{Node, choose};
 use super::leases::{Deed, Held};
 use super::{CALL_TIMEOUT, Cluster, lock};
-use crate::base::{ErrorCode, Refusal, require};
 use crate::zone::{Berth, Expected, Member, Peers, Placement, Seat, Willing, ZoneHandle};
 
 /// A seat that waits for a player who is on the way from another node.
@@ -56,7 +56,7 @@ impl Cluster {
         }
         if !template.instanced {
             match self.ask_home(zone, home, &nodes, |node| ask(node, Willing::JoinAnyone)).await {
-                Err(refusal) if refusal.code == ErrorCode::ZoneFull => {}
+                Err(refusal) if refusal.code() == ErrorCode::ZoneFull => {}
                 settled => return settled,
             }
         }
@@ -102,8 +102,7 @@ impl Cluster {
         lock(&self.kept_seats).remove(&player.id);
         let expected = self.services.roster.expect(&player);
         let seat = self.services.reserve(&zone, player.id, willing)?;
-        let patience =
-            self.services.content().settings.cluster.ticket() + self.services.store.timeout;
+        let patience = self.services.settings().cluster.ticket() + self.services.store.timeout;
         let kept = KeptSeat { seat, until: Instant::now() + patience, _expected: expected };
         lock(&self.kept_seats).insert(player.id, kept);
         Ok(())
@@ -206,7 +205,7 @@ impl Cluster {
             None => Err(homeless),
         };
         let may_have_moved = |refusal: &Refusal| {
-            matches!(refusal.code, ErrorCode::Busy | ErrorCode::ZoneUnavailable)
+            matches!(refusal.code(), ErrorCode::Busy | ErrorCode::ZoneUnavailable)
         };
         if !first.as_ref().is_err_and(may_have_moved) || !self.is_in_touch() {
             return first;

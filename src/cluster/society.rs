@@ -7,9 +7,9 @@ use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use tokio::task::JoinSet;
+use zoneline_model::{ErrorCode, Refusal};
 
 use super::{CALL_TIMEOUT, Cluster, SOCIETY};
-use crate::base::{ErrorCode, Refusal};
 use crate::zone::{PartyChange, Peers, Society};
 
 /// Whoever is on no node at two sweeps in a row leaves their party.
@@ -65,7 +65,7 @@ impl Cluster {
             async move { self.bus.call((&id, topic), request, CALL_TIMEOUT).await }
         };
         let answer = self.ask_home(SOCIETY, self.home_of(SOCIETY, &nodes), &nodes, ask).await;
-        answer.map_err(|refusal| if refusal.code == ErrorCode::Busy { NOT_HERE } else { refusal })
+        answer.map_err(|refusal| if refusal.code() == ErrorCode::Busy { NOT_HERE } else { refusal })
     }
 
     async fn decide(self: Arc<Self>, change: PartyChange) -> Result<u64, Refusal> {

@@ -1,10 +1,10 @@
 //! What players and NPCs do with their bodies. Both go through `act`.
 
+use zoneline_model::{EntityId, ErrorCode, Refusal, Vec2, require};
 use zoneline_proto::SActionEnded;
 
 use super::navigation::Route;
 use super::{Game, Zone};
-use crate::base::{EntityId, ErrorCode, Refusal, Vec2, require};
 use crate::world::Intent;
 
 const FOLLOW_DISTANCE: f32 = 1.5;
@@ -113,7 +113,7 @@ impl Game {
             None => {
                 let (code, message) = result
                     .err()
-                    .map(|refusal| (refusal.code.into(), refusal.to_string()))
+                    .map(|refusal| (refusal.code().into(), refusal.to_string()))
                     .unwrap_or_default();
                 self.send(id, 0, &SActionEnded { code, message });
             }

@@ -3,12 +3,13 @@
 use std::sync::Arc;
 
 use rand::RngExt;
+use zoneline_content::{AiMachine, AiState, Behaviour, Trigger};
+use zoneline_model::{EntityId, Vec2};
 use zoneline_proto::{NoticeKind, SNotice};
+use zoneline_space::is_clear;
 
 use super::npcs::Origin;
 use super::{Action, Game, Zone};
-use crate::base::{EntityId, Vec2};
-use crate::content::{Behaviour, Machine, State, Trigger};
 
 /// Players wake their surroundings once a second, so this outlasts the gap.
 const AWAKE_MS: i64 = 2500;
@@ -19,8 +20,8 @@ const HOMECOMING_MS: i64 = 20_000;
 
 #[derive(Default)]
 pub(super) struct Mind {
-    machine: Option<Arc<Machine>>,
-    state: Option<Arc<State>>,
+    machine: Option<Arc<AiMachine>>,
+    state: Option<Arc<AiState>>,
     since_ms: i64,
     is_done: bool,
     /// Whether its last action in this state succeeded, once that has ended.
@@ -35,7 +36,7 @@ pub(super) struct Mind {
 }
 
 impl Mind {
-    pub(super) fn new(machine: Option<Arc<Machine>>, since_ms: i64) -> Self {
+    pub(super) fn new(machine: Option<Arc<AiMachine>>, since_ms: i64) -> Self {
         let state = machine.as_ref().map(|machine| machine.states[machine.start.get_ref()].clone());
         Self { machine, state, since_ms, ..Self::default() }
     }
@@ -57,7 +58,7 @@ impl Mind {
     }
 
     /// Takes an edited machine, and stays in its state if that is still there.
-    pub(super) fn retrain(&mut self, machine: Option<Arc<Machine>>) {
+    pub(super) fn retrain(&mut self, machine: Option<Arc<AiMachine>>) {
         let (name, start) = (self.state_name(), Self::new(machine.clone(), 0).state);
         self.machine = machine;
         let kept = self.state_named(name);
@@ -65,7 +66,7 @@ impl Mind {
         self.state = kept.or(start);
     }
 
-    fn state_named(&self, name: Option<String>) -> Option<Arc<State>> {
+    fn state_named(&self, name: Option<String>) -> Option<Arc<AiState>> {
         self.machine.as_ref()?.states.get(&name?).cloned()
     }
 }
@@ -127,7 +128,7 @@ impl Game {
                 return true;
             }
             let Some(mind) = npcs.get_mut(id).map(|npc| &mut npc.mind) else { return false };
-            let has_errand = |state: &Arc<State>| {
+            let has_errand = |state: &Arc<AiState>| {
                 matches!(state.behaviour.get_ref(), Behaviour::GoHome | Behaviour::Travel)
             };
             let is_busy = mind.target.is_some()
@@ -174,7 +175,7 @@ impl Game {
     }
 
     /// A trigger that involves an enemy also makes that enemy the target.
-    fn holds(&mut self, id: EntityId, trigger: Trigger, state: &State) -> bool {
+    fn holds(&mut self, id: EntityId, trigger: Trigger, state: &AiState) -> bool {
         let (npc, body) = (&self.npcs[id], &self.world.bodies[id]);
         let is_enemy = |other: &EntityId| self.require_enemy(id, *other).is_ok();
         let enemy = match trigger {
@@ -207,7 +208,7 @@ impl Game {
     }
 
     /// Returns whether the state's work is done.
-    fn behave(&mut self, id: EntityId, state: &State) -> bool {
+    fn behave(&mut self, id: EntityId, state: &AiState) -> bool {
         let target = self.npcs[id].mind.target;
         match state.behaviour.get_ref() {
             Behaviour::Idle => false,
@@ -300,7 +301,7 @@ impl Game {
                 * self.rng.random::<f32>();
             let goal = npc.home + offset;
             // A stroll is not worth a search.
-            if crate::world::is_clear(&self.world.zone.terrain, self.position(id), goal) {
+            if is_clear(&self.world.zone.terrain, self.position(id), goal) {
                 let _ = self.act(id, Action::MoveTo(goal.into()));
             }
         }

@@ -1,10 +1,10 @@
 //! What a studio's rules can see and do. The stock game goes through the same functions.
 
+use zoneline_model::{EntityId, ErrorCode, Progress, Refusal, TemplateId, require};
 use zoneline_proto::{EntityKind, SCustom};
 
 use super::npcs::Origin;
 use super::{Action, Exchange, Game};
-use crate::base::{EntityId, ErrorCode, Refusal, TemplateId, require};
 
 const MAX_STATE_BYTES: usize = 65_536;
 
@@ -109,7 +109,7 @@ impl Zone<'_> {
     }
 }
 
-pub(super) fn set_state(progress: &mut super::Progress, key: &str, value: &str) {
+pub(super) fn set_state(progress: &mut Progress, key: &str, value: &str) {
     if value.is_empty() {
         progress.state.remove(key);
     } else {

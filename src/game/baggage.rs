@@ -1,10 +1,10 @@
 //! What a character takes from one process to another, besides what is saved.
 
 use serde::{Deserialize, Serialize};
+use zoneline_content::Content;
 
 use super::Character;
 use super::stats::{Buff, Condition, Cooldown};
-use crate::content::Content;
 
 /// Nodes of different versions exchange this during an upgrade: add fields, and never rename one.
 #[derive(Default, Deserialize, Serialize)]

@@ -1,9 +1,8 @@
 //! A logged-in character: what travels between zones, and which of it still needs saving.
 
-use super::Progress;
+use zoneline_model::{CharacterId, Inventory, Outcome, Participant, Progress, Vec2};
+
 use super::stats::Condition;
-use crate::base::{CharacterId, Vec2};
-use crate::items::{Inventory, Outcome, Party};
 
 /// What lives in memory between saves.
 #[derive(Clone, Debug, PartialEq)]
@@ -50,16 +49,16 @@ pub(crate) struct Save {
 }
 
 impl Save {
-    /// What must be stored in the same commit as an operation of `party`, if anything.
-    pub(crate) fn along_with(party: &Party, outcome: Outcome) -> Option<Self> {
-        let stamp = party.stamp.as_ref()?;
+    /// What must be stored in the same commit as an operation of `participant`, if anything.
+    pub(crate) fn along_with(participant: &Participant, outcome: Outcome) -> Option<Self> {
+        let stamp = participant.stamp.as_ref()?;
         let health = (outcome.heal > 0)
             .then(|| stamp.health.saturating_add(outcome.heal).min(stamp.max_health));
         let fields = Some(Fields { health, progress: stamp.progress.clone(), ..Fields::default() })
             .filter(|fields| *fields != Fields::default())?;
         Some(Self {
-            character: party.character,
-            epoch: party.epoch?,
+            character: participant.character,
+            epoch: participant.epoch?,
             sequence: stamp.save_sequence,
             fields,
         })

@@ -2,12 +2,12 @@
 
 use std::time::Duration;
 
+use zoneline_content::WorldLimits;
+use zoneline_model::{EntityId, ErrorCode, Meter, Refusal, require};
 use zoneline_proto::{CChatReq, ChatChannel, SChat, SDone};
 
 use super::requests::Caller;
 use super::{Game, Output};
-use crate::base::{EntityId, ErrorCode, Meter, Refusal, require};
-use crate::content::Limits;
 
 const MAX_CHARS: usize = 500;
 /// Twenty letters of four bytes.
@@ -41,7 +41,7 @@ pub(crate) fn require_plain_text(text: &str) -> Result<(), Refusal> {
 pub(crate) fn take_airtime(
     channel: &mut Meter,
     chat: &SChat,
-    limits: &Limits,
+    limits: &WorldLimits,
     now_ms: u64,
 ) -> Result<(), Refusal> {
     let bytes = (chat.text.len() + BYTES_AROUND_TEXT) as u32;
@@ -111,14 +111,13 @@ impl Game {
                     .collect()
             }
         };
-        take_airtime(&mut self.open_chat, &chat, &self.content.settings.limits, self.now_ms)?;
+        take_airtime(&mut self.open_chat, &chat, &self.content.limits, self.now_ms)?;
         self.broadcast(listeners, &chat);
         Ok(None)
     }
 
     fn take_turn_to_speak(&mut self, player: EntityId) -> Result<(), Refusal> {
-        let (rate, now) =
-            (self.content.settings.limits.chats(), Duration::from_millis(self.now_ms));
+        let (rate, now) = (self.content.limits.chats(), Duration::from_millis(self.now_ms));
         let fits = self.players[player].character.progress.chats.admits(1, rate, now);
         require(fits, ErrorCode::RateLimited, "too many messages; slow down")
     }

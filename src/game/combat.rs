@@ -1,15 +1,17 @@
 //! Blows, spells, death and respawning.
 
 use rand::RngExt;
+use zoneline_content::Spell;
+use zoneline_model::{
+    ContainerKind, EntityId, ErrorCode, Outcome, Refusal, TemplateId, Weapon, commerce, equipment,
+    require,
+};
 use zoneline_proto::SDone;
 
 use super::navigation::Route;
 use super::operations::Order;
 use super::stats::{Buff, Cooldown};
 use super::{Action, Event, Game, Hit, Zone};
-use crate::base::{EntityId, ErrorCode, Refusal, TemplateId, require};
-use crate::content::{Spell, Weapon};
-use crate::items::{Outcome, commerce, equipment};
 
 /// The share of its full durability that each worn item loses on death.
 const DEATH_WEAR: f64 = 0.1;
@@ -297,7 +299,7 @@ impl Game {
         self.refresh_stats(player);
         if self
             .inventory(player)
-            .container(crate::items::Kind::Equipment)
+            .container(ContainerKind::Equipment)
             .values()
             .any(|item| item.durability > 0)
         {

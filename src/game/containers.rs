@@ -5,13 +5,15 @@
 use std::sync::Arc;
 
 use rand::RngExt;
+use zoneline_content::{Fixture, LootTable};
+use zoneline_model::{
+    Catalog, EntityId, ErrorCode, GroundItem, GroundSpot, Item, ItemId, Refusal, Rng, bag,
+    commerce, require,
+};
 use zoneline_proto::{CContainerOpenReq, CDropReq, CTakeAllReq, CTakeReq, EntityKind, SContainer};
 
 use super::Game;
 use super::operations::{Actor, Order};
-use crate::base::{EntityId, ErrorCode, ItemId, Refusal, Rng, require};
-use crate::content::{Catalog, Fixture, LootTable};
-use crate::items::{GroundItem, Item, Spot, bag, commerce};
 use crate::world::Body;
 
 const MAX_CONTAINERS: usize = 10_000;
@@ -31,7 +33,7 @@ enum Source {
         table: Arc<LootTable>,
         refill_ms: Option<u64>,
     },
-    Ground(Spot),
+    Ground(GroundSpot),
 }
 
 impl Container {
@@ -122,7 +124,7 @@ impl Game {
         let own = self.containers.values().filter(is_own).count();
         // The other half is kept for the loot of NPCs.
         let has_room = self.containers.len() < MAX_CONTAINERS / 2
-            && own < self.content.settings.limits.drops_per_character as usize;
+            && own < self.content.limits.drops_per_character as usize;
         require(has_room, ErrorCode::NoRoom, "too much lies on the ground here")?;
         Ok(Order::new(move |draft| {
             bag::drop(draft, ItemId(request.item_instance_id), request.quantity, &spot)
@@ -147,7 +149,7 @@ impl Game {
 
     /// Leaves a dead NPC's loot where it fell. Like a chest's, it is no item until it is taken.
     pub(super) fn scatter_loot(&mut self, npc: EntityId, table: &str, owner: EntityId) {
-        let mut container = Container::empty(Source::Ground(Spot {
+        let mut container = Container::empty(Source::Ground(GroundSpot {
             position: self.position(npc),
             ..self.spot_for(owner)
         }));
@@ -183,10 +185,10 @@ impl Game {
         });
     }
 
-    fn spot_for(&self, player: EntityId) -> Spot {
-        let settings = &self.content.settings.characters;
+    fn spot_for(&self, player: EntityId) -> GroundSpot {
+        let settings = &self.content.characters;
         let after = |seconds: f64| self.now_ms + (seconds * 1000.0) as u64;
-        Spot {
+        GroundSpot {
             zone: self.world.zone.name.clone(),
             position: self.position(player),
             owner: self.players[player].character.id,

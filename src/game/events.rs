@@ -1,9 +1,9 @@
 //! What happens in a zone, and who hears of it: players and NPCs nearby, quests, and the rules.
 
+use zoneline_model::{EntityId, Vec2};
 use zoneline_proto::{NoticeKind, SNotice};
 
 use super::{Game, Zone};
-use crate::base::{EntityId, Vec2};
 
 /// Rules that answer each event with another cannot hold the zone: the rest wait for the next tick.
 const EVENTS_A_TURN: usize = 10_000;

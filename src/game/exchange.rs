@@ -3,11 +3,13 @@
 use std::sync::Arc;
 
 use rand::RngExt;
+use zoneline_model::{
+    Draft, EntityId, ErrorCode, OperationKey, Outcome, PlanContext, Progress, Refusal, TemplateId,
+    Verdict, commerce, require,
+};
 
 use super::operations::{Actor, Order};
-use super::{Game, Progress, api};
-use crate::base::{EntityId, ErrorCode, Refusal, TemplateId, require};
-use crate::items::{Books, Draft, Key, Outcome, Verdict, commerce};
+use super::{Game, api};
 
 const MAX_QUEUED: usize = 64;
 /// The width of `ledger.reason`.
@@ -158,13 +160,13 @@ impl Game {
 
     /// Whether an exchange would go through as the inventory stands, without asking the store.
     pub(super) fn rehearse(&self, player: EntityId, exchange: &Exchange) -> Result<(), Refusal> {
-        let books = Books {
+        let context = PlanContext {
             catalog: &self.content.catalog,
             ground: &Default::default(),
             next_item_id: 1,
             now_ms: self.now_ms,
         };
-        exchange.plan(&mut Draft::new(vec![self.inventory(player).clone()], &books, 0)).map(drop)
+        exchange.plan(&mut Draft::new(vec![self.inventory(player).clone()], &context, 0)).map(drop)
     }
 
     /// Starts the player's next errand, if nothing is in flight.
@@ -178,8 +180,8 @@ impl Game {
             progress.to_json()
         });
         let key = key.map_or_else(
-            || Key::new(self.rng.random(), Key::SERVER, &[]),
-            |name| Key::for_grant(&name, &[]),
+            || OperationKey::new(self.rng.random(), OperationKey::SERVER, &[]),
+            |name| OperationKey::for_grant(&name, &[]),
         );
         self.transact(&[Actor { player: id, key, expected_revision: None }], reason, order);
     }

@@ -1,5 +1,9 @@
 //! Handlers for a player's own bag, equipment and bank.
 
+use zoneline_content::Fixture;
+use zoneline_model::{
+    ContainerKind, EntityId, ErrorCode, ItemId, Refusal, SlotAddress, bag, equipment, require,
+};
 use zoneline_proto::{
     CDestroyReq, CEquipReq, CInventoryMoveReq, CInventoryUseReq, CUnequipReq, Container,
     EquipmentSlot, SBank,
@@ -7,9 +11,6 @@ use zoneline_proto::{
 
 use super::operations::{Actor, Order};
 use super::{Event, Game, Zone};
-use crate::base::{EntityId, ErrorCode, ItemId, Refusal, require};
-use crate::content::Fixture;
-use crate::items::{Kind, Place, bag, equipment};
 
 impl Game {
     pub(super) fn move_item(
@@ -22,7 +23,7 @@ impl Game {
         let id = ItemId(request.item_instance_id);
         let mut order =
             Order::new(move |draft| bag::relocate(draft, id, from, to, request.quantity));
-        if from.kind == Kind::Bank || to.kind == Kind::Bank {
+        if from.kind == ContainerKind::Bank || to.kind == ContainerKind::Bank {
             self.require_bank(actor.player)?;
             order.shows_bank = true;
         }
@@ -35,7 +36,8 @@ impl Game {
         request: CInventoryUseReq,
     ) -> Result<Order, Refusal> {
         let id = ItemId(request.item_instance_id);
-        let template = self.inventory(player).find(Kind::Bag, id).map(|(_, item)| item.template);
+        let template =
+            self.inventory(player).find(ContainerKind::Bag, id).map(|(_, item)| item.template);
         Ok(Order::new(move |draft| bag::consume(draft, id, request.slot_index)).once_applied(
             move |game| {
                 let (content, setup) = (game.content.clone(), game.setup.clone());
@@ -85,10 +87,10 @@ impl Game {
     }
 }
 
-fn place(container: i32, slot: u32) -> Result<Place, Refusal> {
+fn place(container: i32, slot: u32) -> Result<SlotAddress, Refusal> {
     let kind = match Container::try_from(container) {
-        Ok(Container::Unspecified | Container::Bag) => Kind::Bag,
-        Ok(Container::Bank) => Kind::Bank,
+        Ok(Container::Unspecified | Container::Bag) => ContainerKind::Bag,
+        Ok(Container::Bank) => ContainerKind::Bank,
         _ => {
             return Err(Refusal::fixed(
                 ErrorCode::BadSlot,
@@ -96,5 +98,5 @@ fn place(container: i32, slot: u32) -> Result<Place, Refusal> {
             ));
         }
     };
-    Ok(Place { party: 0, kind, slot })
+    Ok(SlotAddress { participant: 0, kind, slot })
 }

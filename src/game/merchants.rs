@@ -1,14 +1,13 @@
 //! Handlers for vendors, crafting and upgrades, and the catalog that describes them.
 
+use zoneline_content::{Fixture, ItemCount, Vendor};
+use zoneline_model::{EntityId, ErrorCode, ItemId, Refusal, commerce, equipment};
 use zoneline_proto::{
     self as wire, CBuyReq, CCraftReq, CRepairReq, CSellReq, CUpgradeReq, CVendorOpenReq,
 };
 
 use super::operations::{Actor, Order};
 use super::{Event, Game};
-use crate::base::{EntityId, ErrorCode, ItemId, Refusal};
-use crate::content::{Fixture, ItemCount, Vendor};
-use crate::items::{commerce, equipment};
 
 impl Game {
     pub(super) fn open_vendor(
@@ -51,8 +50,15 @@ impl Game {
         let recipe = self.content.economy.recipes.get(&request.recipe).cloned();
         let recipe = recipe.ok_or(Refusal::fixed(ErrorCode::NotOffered, "no such recipe"))?;
         let event = Event::Crafted { player: actor.player, recipe: request.recipe };
-        Ok(Order::new(move |draft| commerce::craft(draft, &recipe))
-            .once_applied(|game| game.announce(event)))
+        Ok(Order::new(move |draft| {
+            commerce::craft(
+                draft,
+                &ItemCount::pairs(&recipe.inputs),
+                recipe.money,
+                &ItemCount::pairs(&recipe.outputs),
+            )
+        })
+        .once_applied(|game| game.announce(event)))
     }
 
     pub(super) fn upgrade(&mut self, _: Actor, request: CUpgradeReq) -> Result<Order, Refusal> {
@@ -95,7 +101,11 @@ impl Game {
             outputs: counts(&recipe.outputs),
         });
         let upgrades = self.content.economy.upgrades.iter().map(|step| wire::UpgradeStep {
-            inputs: counts(&step.inputs),
+            inputs: step
+                .inputs
+                .iter()
+                .map(|&(template, quantity)| wire::ItemCount { template_id: template.0, quantity })
+                .collect(),
             money: step.money,
             chance: step.chance as f32,
             wear: step.wear,
@@ -104,7 +114,7 @@ impl Game {
             templates: templates.collect(),
             recipes: recipes.collect(),
             upgrades: upgrades.collect(),
-            reach: self.content.settings.characters.reach,
+            reach: self.content.characters.reach,
         }
     }
 

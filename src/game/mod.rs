@@ -17,7 +17,6 @@ mod nodes;
 mod npcs;
 mod operations;
 mod presence;
-mod progress;
 mod quests;
 mod reload;
 mod requests;
@@ -30,7 +29,17 @@ use std::collections::{BTreeMap, BTreeSet, BinaryHeap, VecDeque};
 use std::sync::Arc;
 
 use rand::SeedableRng;
+use zoneline_content::{Content, Fixture, PlacedFixture, ZoneTemplate};
+use zoneline_model::{
+    EntityId, EntityMap, ErrorCode, GroundItem, Meter, Refusal, Rng, TemplateId, Transaction, Vec2,
+    ZoneId, require,
+};
 use zoneline_proto::{EntityKind, Framed, frame};
+
+use crate::world::{Body, World};
+use containers::Container;
+use operations::InFlight;
+use trade::Trade;
 
 pub use actions::Action;
 pub use api::Zone;
@@ -43,18 +52,7 @@ pub use exchange::Exchange;
 pub(crate) use navigation::Search;
 pub(crate) use npcs::Migrant;
 pub(crate) use presence::Entrance;
-pub(crate) use progress::Progress;
 pub use rules::{Hit, QuestStep, Rules, Setup};
-
-use crate::base::{
-    EntityId, EntityMap, ErrorCode, Meter, Refusal, Rng, TemplateId, Vec2, ZoneId, require,
-};
-use crate::content::{Content, Fixture, Placed, ZoneTemplate};
-use crate::items::{GroundItem, Transaction};
-use crate::world::{Body, World};
-use containers::Container;
-use operations::InFlight;
-use trade::Trade;
 
 /// What the game asks of whoever runs it.
 pub(crate) enum Output {
@@ -251,7 +249,7 @@ impl Game {
         }
     }
 
-    fn place_fixture(&mut self, placed: &Placed) {
+    fn place_fixture(&mut self, placed: &PlacedFixture) {
         let kind = match placed.fixture {
             Fixture::Vendor(_) => EntityKind::Vendor,
             Fixture::Bank => EntityKind::Bank,
@@ -304,7 +302,7 @@ impl Game {
     }
 
     fn require_reach(&self, player: EntityId, target: EntityId) -> Result<(), Refusal> {
-        let reach = self.content.settings.characters.reach;
+        let reach = self.content.characters.reach;
         require(self.world.can_reach(player, target, reach), ErrorCode::OutOfRange, "out of reach")
     }
 

@@ -1,8 +1,10 @@
 //! Getting a body to a place. A way around walls is asked for, and never waited for.
 
+use zoneline_model::{EntityId, ErrorCode, Refusal, Vec2, require};
+use zoneline_space::is_clear;
+
 use super::{Game, Output};
-use crate::base::{EntityId, ErrorCode, Refusal, Vec2, require};
-use crate::world::{Intent, is_clear};
+use crate::world::Intent;
 
 const ARRIVED: f32 = 0.1;
 /// A goal that has moved by this much, or by a fifth of its distance, needs a new plan.

@@ -2,13 +2,13 @@
 
 use std::sync::Arc;
 
+use zoneline_content::NodeTemplate;
+use zoneline_model::{EntityId, Refusal, Vec2};
 use zoneline_proto::EntityKind;
 
 use super::navigation::Route;
 use super::npcs::Deadline;
 use super::{Event, Exchange, Game};
-use crate::base::{EntityId, Refusal, Vec2};
-use crate::content::NodeTemplate;
 use crate::world::Body;
 
 pub(super) struct Node {
@@ -43,7 +43,7 @@ impl Game {
         node: EntityId,
     ) -> Result<bool, Refusal> {
         let template = self.nodes.get(&node).ok_or(Refusal::NO_SUCH_ENTITY)?.template.clone();
-        if !self.close_in(id, route, node, self.content.settings.characters.reach / 2.0)? {
+        if !self.close_in(id, route, node, self.content.characters.reach / 2.0)? {
             return Ok(false);
         }
         let clock_ms = self.clock_ms();

@@ -4,13 +4,13 @@ use std::cmp::Reverse;
 use std::sync::Arc;
 
 use rand::RngExt;
+use zoneline_content::{AiMachine, NpcTemplate, Spawned, Summon};
+use zoneline_model::{EntityId, ErrorCode, Refusal, Vec2, require};
 use zoneline_proto::EntityKind;
 
 use super::ai::Mind;
 use super::stats::Condition;
 use super::{Entrance, Event, Game, Output};
-use crate::base::{EntityId, ErrorCode, Refusal, Vec2, require};
-use crate::content::{Machine, NpcTemplate, Spawned, Summon};
 use crate::world::Body;
 
 const MAX_NPCS: usize = 100_000;
@@ -143,7 +143,7 @@ impl Game {
         Ok(id)
     }
 
-    pub(super) fn machine_of(&self, template: &NpcTemplate) -> Option<Arc<Machine>> {
+    pub(super) fn machine_of(&self, template: &NpcTemplate) -> Option<Arc<AiMachine>> {
         template.ai.as_ref().map(|ai| self.content.bestiary.ai[ai.get_ref()].clone())
     }
 

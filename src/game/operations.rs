@@ -1,6 +1,10 @@
 //! The life of an item operation: request, transaction, receipt, effect, reply.
 
 use rand::RngExt;
+use zoneline_model::{
+    Applied, ContainerKind, Draft, EntityId, ErrorCode, Inventory, ItemId, OperationKey, Outcome,
+    Participant, Plan, Receipt, Refusal, SaveStamp, Transaction, Verdict, require,
+};
 use zoneline_proto::{
     CEquipReq, CTradeConfirmReq, CUpgradeReq, Framed, Operation, SError, SInventoryOperationResult,
     STradeConfirmRes, SWorldUpdate,
@@ -8,11 +12,6 @@ use zoneline_proto::{
 
 use super::requests::Caller;
 use super::{Game, Output};
-use crate::base::{EntityId, ErrorCode, ItemId, Refusal, require};
-use crate::items::{
-    Applied, Draft, Inventory, Key, Kind, Outcome, Party, Plan, Receipt, SaveStamp, Transaction,
-    Verdict,
-};
 
 /// Runs when the verdict is in and before the reply, which it may still turn into a refusal.
 type Sequel = Box<dyn FnOnce(&mut Game, &mut Verdict) + Send>;
@@ -25,7 +24,7 @@ pub(super) struct Order {
     pub(super) ground: Vec<ItemId>,
     pub(super) rehearsal: bool,
     pub(super) shows_bank: bool,
-    /// The first party's progress, to be stored with the items.
+    /// The first participant's progress, to be stored with the items.
     pub(super) progress: Option<String>,
 }
 
@@ -65,17 +64,17 @@ impl Order {
 #[derive(Clone, Copy)]
 pub(super) struct Actor {
     pub(super) player: EntityId,
-    pub(super) key: Key,
+    pub(super) key: OperationKey,
     /// `None` when the server acts.
     pub(super) expected_revision: Option<u64>,
 }
 
-/// A player's part in a transaction in flight. The first party's job holds the rest.
+/// A player's part in a transaction in flight. The first participant's job holds the rest.
 pub(super) struct InFlight {
-    key: Key,
+    key: OperationKey,
     /// The database is late. The reply has gone, and the effect will follow the receipt.
     overdue: bool,
-    parties: Vec<EntityId>,
+    participants: Vec<EntityId>,
     reply: Option<Reply>,
     sequel: Option<Sequel>,
 }
@@ -124,7 +123,7 @@ impl Game {
             return self.send_result(reply, &Err(refusal));
         }
 
-        let key = Key::new(id, R::OPCODE, &request.encode_to_vec());
+        let key = OperationKey::new(id, R::OPCODE, &request.encode_to_vec());
         let actor =
             Actor { player: caller.player, key, expected_revision: Some(expected_revision) };
         // Even a refusal goes to the store: a retry of what was applied must succeed, though the
@@ -141,19 +140,19 @@ impl Game {
     /// Starts a transaction. Every actor must be settled.
     pub(super) fn transact(&mut self, actors: &[Actor], reason: &'static str, order: Order) {
         let Order { plan, mut sequel, mut reply, ground, rehearsal, mut progress, .. } = order;
-        let mut party = |&Actor { player, key, expected_revision }: &Actor| {
-            let parties = actors.iter().map(|actor| actor.player).collect();
+        let mut participant = |&Actor { player, key, expected_revision }: &Actor| {
+            let participants = actors.iter().map(|actor| actor.player).collect();
             let (body, player) = (&self.world.bodies[player], &mut self.players[player]);
             player.job = Some(InFlight {
                 key,
                 overdue: false,
-                parties,
+                participants,
                 reply: reply.take(),
                 sequel: sequel.take(),
             });
             let character = &mut player.character;
             let save_sequence = character.next_sequence();
-            Party {
+            Participant {
                 character: character.id,
                 key,
                 epoch: Some(character.epoch),
@@ -167,27 +166,27 @@ impl Game {
                 }),
             }
         };
-        let parties = actors.iter().map(&mut party).collect();
+        let participants = actors.iter().map(&mut participant).collect();
         let transaction =
-            Transaction { reason, parties, ground, seed: self.rng.random(), rehearsal, plan };
+            Transaction { reason, participants, ground, seed: self.rng.random(), rehearsal, plan };
         self.outputs.push_back(Output::Transact(actors[0].player, transaction));
     }
 
     /// Takes the receipt for this player's [`Output::Transact`].
     pub(crate) fn settle(&mut self, id: EntityId, Receipt { mut verdict, inventories }: Receipt) {
-        let Some(InFlight { parties, reply, sequel, .. }) = self.players[id].job.take() else {
+        let Some(InFlight { participants, reply, sequel, .. }) = self.players[id].job.take() else {
             return;
         };
-        for (&party, inventory) in parties.iter().zip(inventories) {
+        for (&participant, inventory) in participants.iter().zip(inventories) {
             let Some(inventory) = inventory else {
-                self.outputs.push_back(Output::Kick(party, Refusal::LOGGED_IN_ELSEWHERE));
+                self.outputs.push_back(Output::Kick(participant, Refusal::LOGGED_IN_ELSEWHERE));
                 continue;
             };
-            if self.adopt(party, inventory) && reply.is_none() {
-                self.push_inventory(party);
+            if self.adopt(participant, inventory) && reply.is_none() {
+                self.push_inventory(participant);
             }
         }
-        for &partner in &parties[1..] {
+        for &partner in &participants[1..] {
             self.players[partner].job = None;
             self.outputs.push_back(Output::Resume(partner));
         }
@@ -202,7 +201,7 @@ impl Game {
             self.send_result(reply, &verdict);
         }
         self.commit_trade_if_agreed(id);
-        parties.into_iter().for_each(|party| self.start_errand(party));
+        participants.into_iter().for_each(|participant| self.start_errand(participant));
         self.dispatch_events();
     }
 
@@ -218,13 +217,13 @@ impl Game {
     /// The transaction is late and cannot be called back: answer now, and settle when it ends.
     pub(crate) fn mark_overdue(&mut self, id: EntityId) {
         let Some(job) = &mut self.players[id].job else { return };
-        let (reply, parties) = (job.reply.take(), job.parties.clone());
+        let (reply, participants) = (job.reply.take(), job.participants.clone());
         if let Some(reply) = reply {
             self.send_result(reply, &Err(Refusal::OUTCOME_UNKNOWN));
         }
-        for party in parties {
-            self.players[party].job.iter_mut().for_each(|job| job.overdue = true);
-            self.outputs.push_back(Output::Resume(party));
+        for participant in participants {
+            self.players[participant].job.iter_mut().for_each(|job| job.overdue = true);
+            self.outputs.push_back(Output::Resume(participant));
         }
     }
 
@@ -233,7 +232,9 @@ impl Game {
         let is_newer = inventory.revision > self.inventory(id).revision;
         if is_newer {
             let old = std::mem::replace(&mut self.players[id].character.inventory, inventory);
-            if old.container(Kind::Equipment) != self.inventory(id).container(Kind::Equipment) {
+            if old.container(ContainerKind::Equipment)
+                != self.inventory(id).container(ContainerKind::Equipment)
+            {
                 self.refresh_stats(id);
             }
             self.void_acceptance(id);
@@ -266,7 +267,7 @@ impl Game {
         let (code, message) = verdict
             .as_ref()
             .err()
-            .map(|refusal| (refusal.code.into(), refusal.to_string()))
+            .map(|refusal| (refusal.code().into(), refusal.to_string()))
             .unwrap_or_default();
         let inventory = self.inventory(player);
         let snapshot = Some(inventory.snapshot());

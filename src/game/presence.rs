@@ -2,11 +2,11 @@
 
 use std::collections::{BTreeMap, VecDeque};
 
+use zoneline_content::ZoneTemplate;
+use zoneline_model::{EntityId, Rng, Vec2, ZoneId};
 use zoneline_proto::{EntityKind, SZoneEntered};
 
 use super::{Character, Event, Game, Player, Vitals};
-use crate::base::{EntityId, Rng, Vec2, ZoneId};
-use crate::content::ZoneTemplate;
 use crate::world::Body;
 
 /// Where an arriving player appears.

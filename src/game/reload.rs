@@ -4,10 +4,11 @@ use std::cmp::Reverse;
 use std::mem::discriminant;
 use std::sync::Arc;
 
+use zoneline_content::{Content, NpcTemplate, Spawned, Spawner, ZoneTemplate};
+use zoneline_model::{EntityId, ZoneId};
+
 use super::npcs::{Deadline, Origin};
 use super::{Game, portals};
-use crate::base::{EntityId, ZoneId};
-use crate::content::{Content, NpcTemplate, Spawned, Spawner, ZoneTemplate};
 
 impl Game {
     /// `zone` is this zone in `content`. Returns whether something has changed that no update

@@ -1,12 +1,12 @@
 //! Routes each client message to its handler. A message without an arm here fails the build.
 
+use zoneline_model::{EntityId, ErrorCode, Refusal, Vec2, require};
 use zoneline_proto::{
     CActReq, CCustomReq, CMoveToInput, CSteerInput, ClientMessage, Framed, SCustom, SDone,
     SPingRes, c_act_req,
 };
 
 use super::{Action, Event, Game, Output, Social, Zone};
-use crate::base::{EntityId, ErrorCode, Refusal, Vec2, require};
 use crate::world::Intent;
 
 const MAX_HEADING: f32 = 1000.0;

@@ -3,9 +3,10 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use zoneline_content::{Argument, FIRST_CUSTOM_EFFECT, Form, Vocabulary};
+use zoneline_model::{EntityId, ErrorCode, Refusal};
+
 use super::{Action, Event, Zone};
-use crate::base::{EntityId, ErrorCode, Refusal};
-use crate::content::{Argument, FIRST_CUSTOM_EFFECT, Form, Vocabulary};
 
 /// A studio's own rules. Every method has a default, which is the stock game.
 ///

@@ -3,12 +3,11 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use zoneline_content::{Feat, Spell, Stats};
+use zoneline_model::{ContainerKind, EntityId, Item, Progress, Weapon};
 use zoneline_proto::{EquipmentSlot, SCharacterSheet};
 
-use super::{Event, Game, Progress};
-use crate::base::EntityId;
-use crate::content::{Deed, Spell, Stats, Weapon};
-use crate::items::{Item, Kind};
+use super::{Event, Game};
 
 /// What a fight leaves on a player or an NPC. It crosses zones, but is not saved.
 #[derive(Clone, Default)]
@@ -60,7 +59,7 @@ impl Game {
             sum = sum.saturating_add(i64::from(value.copied().unwrap_or(0)) * i64::from(times));
         });
         if name == "health" && self.players.get(id).is_some() {
-            sum += i64::from(self.content.settings.characters.max_health);
+            sum += i64::from(self.content.characters.max_health);
         }
         sum.clamp(i32::MIN.into(), i32::MAX.into()) as i32
     }
@@ -94,7 +93,7 @@ impl Game {
     /// Each with the slot that its cooldown goes by. Bare hands stand in for none.
     pub(crate) fn weapons(&self, id: EntityId) -> Vec<(u32, Weapon)> {
         let mut weapons: Vec<_> = match self.npcs.get(id) {
-            Some(npc) => (1..).zip(npc.template.weapons.iter().copied()).collect(),
+            Some(npc) => (1..).zip(npc.template.weapons.iter().map(Weapon::from)).collect(),
             None => self
                 .working_equipment(id)
                 .filter_map(|(slot, item)| Some((slot, self.weapon_in(slot, item)?)))
@@ -111,7 +110,7 @@ impl Game {
             .players
             .get(id)
             .into_iter()
-            .flat_map(|player| player.character.inventory.container(Kind::Equipment));
+            .flat_map(|player| player.character.inventory.container(ContainerKind::Equipment));
         let works = |item: &Item| {
             item.durability > 0
                 || self.content.catalog.get(item.template).is_some_and(|t| t.max_durability == 0)
@@ -152,10 +151,8 @@ impl Game {
 
     /// Brings the body in line with the stats, after one of their sources has changed.
     pub(super) fn refresh_stats(&mut self, id: EntityId) {
-        let base_speed = self
-            .npcs
-            .get(id)
-            .map_or(self.content.settings.characters.speed, |npc| npc.template.speed);
+        let base_speed =
+            self.npcs.get(id).map_or(self.content.characters.speed, |npc| npc.template.speed);
         let speed = base_speed * (1.0 + self.stat(id, "speed") as f32 / 100.0).clamp(0.0, 10.0);
         let max_health = self.unsigned_stat(id, "health").max(1);
         self.world.bodies[id].set_limits(speed, max_health);
@@ -179,12 +176,12 @@ impl Game {
 
     pub(super) fn count_deed(&mut self, player: EntityId, event: &Event) {
         let (deed, victim) = match event {
-            Event::Killed { npc, .. } => (Deed::Kill, Some(npc)),
-            Event::Gathered { .. } => (Deed::Gather, None),
-            Event::Crafted { .. } => (Deed::Craft, None),
-            Event::Traded { .. } => (Deed::Trade, None),
-            Event::QuestFinished { .. } => (Deed::Quest, None),
-            Event::LevelReached { .. } => (Deed::Level, None),
+            Event::Killed { npc, .. } => (Feat::Kill, Some(npc)),
+            Event::Gathered { .. } => (Feat::Gather, None),
+            Event::Crafted { .. } => (Feat::Craft, None),
+            Event::Traded { .. } => (Feat::Trade, None),
+            Event::QuestFinished { .. } => (Feat::Quest, None),
+            Event::LevelReached { .. } => (Feat::Level, None),
             _ => return,
         };
         for (name, achievement) in &self.content.clone().combat.achievement {
@@ -196,7 +193,7 @@ impl Game {
                 continue;
             }
             let count = progress.deeds.entry(name.clone()).or_default();
-            *count = if deed == Deed::Level { level } else { count.saturating_add(1) };
+            *count = if deed == Feat::Level { level } else { count.saturating_add(1) };
             if *count >= achievement.count {
                 progress.deeds.remove(name);
                 progress.achievements.insert(name.clone());

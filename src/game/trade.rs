@@ -4,6 +4,10 @@
 //! both inventories, at the revisions that both confirmed, does all of it or none.
 
 use rand::RngExt;
+use zoneline_model::commerce::{self, Offer};
+use zoneline_model::{
+    ContainerKind, EntityId, ErrorCode, Inventory, ItemId, Outcome, Refusal, require,
+};
 use zoneline_proto::{
     CTradeCancelReq, CTradeConfirmReq, CTradeLockReq, CTradeOfferReq, CTradeOpenReq, InventoryItem,
     STrade, TradeSide, TradeState,
@@ -11,9 +15,6 @@ use zoneline_proto::{
 
 use super::operations::{Actor, Order};
 use super::{Event, Game};
-use crate::base::{EntityId, ErrorCode, ItemId, Refusal, require};
-use crate::items::commerce::{self, Offer};
-use crate::items::{Inventory, Kind, Outcome};
 
 const NO_TRADE: Refusal = Refusal::fixed(ErrorCode::NoTrade, "no such open trade");
 const CHANGED: Refusal = Refusal::fixed(ErrorCode::TradeChanged, "the trade has changed");
@@ -87,7 +88,7 @@ impl Trade {
             partner_entity_id: theirs.player.0,
             mine: Some(mine.to_wire()),
             theirs: Some(theirs.to_wire()),
-            code: why.map_or(0, |refusal| refusal.code.into()),
+            code: why.map_or(0, |refusal| refusal.code().into()),
             message: why.map(Refusal::to_string).unwrap_or_default(),
         }
     }
@@ -307,7 +308,7 @@ fn show(offer: &Offer, inventory: &Inventory) -> Result<Vec<InventoryItem>, Refu
     for &(id, quantity) in &offer.items {
         let is_new = shown.iter().all(|item| item.item_instance_id != id.0);
         require(is_new, ErrorCode::InvalidArgument, "a stack is offered twice")?;
-        let found = inventory.find(Kind::Bag, id);
+        let found = inventory.find(ContainerKind::Bag, id);
         let (slot, item) =
             found.ok_or(Refusal::fixed(ErrorCode::NoSuchItem, "the item is not in the bag"))?;
         require(!item.bound, ErrorCode::ItemBound, "a bound item cannot be traded")?;

@@ -2,13 +2,15 @@
 
 use std::f32::consts::TAU;
 use std::path::Path;
+use std::sync::Arc;
 
 use rand::{RngExt, SeedableRng};
+use zoneline_content::Content;
+use zoneline_model::{EntityId, Rng};
 use zoneline_proto::EntityKind;
 
-use crate::base::{EntityId, Rng};
-use crate::content::{Content, Files};
 use crate::replication::{Relief, Replicator, View};
+use crate::settings::Disk;
 use crate::world::{Body, Intent, World};
 
 /// Players who walk about the first zone of a world, and see each other.
@@ -24,7 +26,7 @@ impl Field {
     /// Panics if the world does not load.
     pub fn new(world_file: &Path, players: usize) -> Self {
         let content =
-            Content::load(Files::Disk, world_file, &Default::default()).expect("a valid world");
+            Content::load(Arc::new(Disk), world_file, &Default::default()).expect("a valid world");
         let (zone, mut rng) = (&content.zones[0], Rng::seed_from_u64(1));
         let mut world = World::new(zone.clone());
         let mut join = |number| {

@@ -5,8 +5,8 @@ use std::task::{Context, Poll, Waker};
 
 use tokio::io::AsyncWrite;
 
-use crate::content::Limits;
 use crate::net::{Connection, Stream, WebSocket, Wire};
+use crate::settings::Limits;
 
 /// All that a connection makes of `bytes`, if they arrive `chunk_bytes` at a time.
 pub fn read_frames(bytes: &[u8], is_websocket: bool, chunk_bytes: usize) -> Vec<String> {

@@ -11,8 +11,6 @@ use rustls::server::{ClientHello, ResolvesServerCert};
 use rustls::sign::CertifiedKey;
 use sha2::{Digest, Sha256};
 
-use crate::base::hex;
-
 #[derive(Debug)]
 pub(crate) struct Certificate(RwLock<Arc<CertifiedKey>>);
 
@@ -37,7 +35,7 @@ impl Certificate {
 
     /// The SHA-256 by which a client can pin it.
     pub(crate) fn pin(&self) -> String {
-        hex(&Sha256::digest(&self.current().cert[0]))
+        hex::encode(Sha256::digest(&self.current().cert[0]))
     }
 
     /// New connections get `other`.

@@ -7,9 +7,10 @@ use std::time::Duration;
 
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use tokio::time::Instant;
+use zoneline_model::{ErrorCode, Meter, Refusal, require};
 
-use crate::base::{ErrorCode, Meter, Refusal, lock, require};
-use crate::content::{Limits, Settings};
+use crate::settings::{Limits, Settings};
+use crate::sync::lock;
 
 /// Beyond this, an address is forgotten with its last connection, whatever it has done.
 const MAX_REMEMBERED_ADDRESSES: usize = 100_000;

@@ -16,21 +16,21 @@ use std::time::Duration;
 
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::{TcpListener, TcpSocket};
+use zoneline_model::{ErrorCode, Refusal};
 use zoneline_proto::frame::{self, Frame};
 use zoneline_proto::{
     ClientMessage, Framed, SCatalogChanged, SChat, SCustom, SError, SPartyInvitation, SQuestText,
 };
+
+use crate::settings::Limits;
+use buffer::{Buffer, frames};
+use throttle::Throttle;
 
 pub(crate) use certificate::Certificate;
 pub(crate) use gate::{Gate, Place};
 pub(crate) use quic::{Quic, endpoint as quic_endpoint};
 pub(crate) use socket::Stream;
 pub(crate) use websocket::WebSocket;
-
-use crate::base::{ErrorCode, Refusal};
-use crate::content::Limits;
-use buffer::{Buffer, frames};
-use throttle::Throttle;
 
 /// Room for a whole world's players to reconnect at once.
 const LISTEN_BACKLOG: u32 = 4096;

@@ -16,7 +16,7 @@ use zoneline_proto::{CMotionAckInput, CMoveToInput, CSteerInput, Framed, QUIC_AL
 
 use super::buffer::{Buffer, frames};
 use super::{End, Incoming, decode};
-use crate::content::Limits;
+use crate::settings::Limits;
 
 /// What quinn may hold for one connection, in each direction.
 const WINDOW_BYTES: u32 = 256 << 10;

@@ -4,10 +4,10 @@ use std::pin::Pin;
 use std::task::{Context, Poll, ready};
 
 use tokio::time::{Instant, Sleep, sleep};
+use zoneline_model::{ErrorCode, Meter, Refusal, require};
 use zoneline_proto::{CCatalogReq, Framed};
 
-use crate::base::{ErrorCode, Meter, Refusal, require};
-use crate::content::Limits;
+use crate::settings::Limits;
 
 /// Its reply holds every item of the game.
 const REQUESTS_A_CATALOG: u32 = 50;

@@ -8,12 +8,12 @@ use std::task::{Context, Poll, ready};
 
 use tokio_tungstenite::tungstenite::protocol::frame::FrameHeader;
 use tokio_tungstenite::tungstenite::protocol::frame::coding::{Control, Data, OpCode};
+use zoneline_model::{ErrorCode, Refusal, require};
 use zoneline_proto::json;
 
 use super::buffer::{Buffer, frames};
 use super::{End, Incoming, Stream};
-use crate::base::{ErrorCode, Refusal, require};
-use crate::content::Limits;
+use crate::settings::Limits;
 
 /// A message may be this many times the frame limit, for several frames or for JSON's padding.
 const FRAMES_A_MESSAGE: usize = 4;

@@ -9,13 +9,13 @@ mod repeats;
 use std::ops::Range;
 
 use prost::encoding::{self, WireType};
+use zoneline_model::{EntityId, Vec2};
 use zoneline_proto::{ClientMessage, Framed, Motion, SWorldUpdate, frame};
 
-pub(crate) use relief::{Allowance, Relief};
-
-use crate::base::{EntityId, Vec2};
 use crate::world::{MotionNews, World};
 use repeats::Repeats;
+
+pub(crate) use relief::{Allowance, Relief};
 
 /// An entity has left a view by the time that it is this much farther out than it entered.
 const HYSTERESIS: f32 = 1.1;

@@ -4,10 +4,10 @@
 use std::collections::{BTreeMap, VecDeque};
 
 use prost::Message;
+use zoneline_model::EntityId;
 use zoneline_proto::{CMotionAckInput, ClientMessage, Framed, SMotionUpdate, frame};
 
 use super::Replicator;
-use crate::base::EntityId;
 use crate::world::World;
 
 /// What is left over goes first at the next tick.

@@ -1,14 +1,16 @@
 use std::collections::BTreeMap;
 use std::f32::consts::FRAC_PI_2;
 use std::path::Path;
+use std::sync::Arc;
 
 use prost::Message;
 use rand::{RngExt, SeedableRng};
+use zoneline_content::Content;
+use zoneline_model::Rng;
 use zoneline_proto::EntityKind;
 
 use super::*;
-use crate::base::Rng;
-use crate::content::{Content, Files};
+use crate::settings::Disk;
 use crate::world::{Body, Intent};
 
 const RADIUS: f32 = 10.0;
@@ -53,7 +55,7 @@ fn check_views(relief_at: impl Fn(u64) -> Relief) -> usize {
         "zone = [{{ name = 'field', size = [60, 60], view_radius = {RADIUS} }}]"
     ));
     let content = Content::load(
-        Files::Disk,
+        Arc::new(Disk),
         &files.path().join(Path::new("world.toml")),
         &Default::default(),
     )

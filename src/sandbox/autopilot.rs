@@ -3,13 +3,13 @@
 use std::sync::Arc;
 
 use serde::Serialize;
+use zoneline_content::{Command, Goal, Payment, Quest, unknown};
 use zoneline_proto::{
     CEquipReq, CInventoryUseReq, CQuestStartReq, CReelPlayedReq, ErrorCode, QuestState,
 };
 
 use super::chores::Pilot;
 use super::{Player, Sandbox};
-use crate::content::{Command, Goal, Payment, Quest};
 use crate::game::Action;
 
 /// Virtual seconds for one step, besides what it tells the player to wait.
@@ -92,10 +92,7 @@ impl Sandbox {
             |file: String, why| Stuck { file, line: 1, step: "taking the quest".into(), why };
         let content = self.content.clone();
         let quest = content.quests.get(name).ok_or_else(|| {
-            stuck(
-                name.into(),
-                crate::content::unknown("quest", name, content.quests.keys().map(String::as_str)),
-            )
+            stuck(name.into(), unknown("quest", name, content.quests.keys().map(String::as_str)))
         })?;
         let is_finished = |sandbox: &Self, name: &str| {
             sandbox.game(player).0.progress(sandbox.game(player).1).finished.contains(name)

@@ -3,14 +3,14 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::Player;
-use crate::base::{CharacterId, ItemId, Vec2};
-use crate::content::Content;
-use crate::game::{Character, Save, Vitals};
-use crate::items::{
-    Applied, Books, Decision, Draft, GroundItem, Inventory, Party, PartyState, Receipt, Remembered,
-    Transaction, Verdict, commerce,
+use zoneline_content::{Content, ItemCount};
+use zoneline_model::{
+    Applied, CharacterId, Decision, Draft, GroundItem, Inventory, ItemId, Participant, PlanContext,
+    Receipt, Remembered, StoredParticipant, Transaction, Vec2, Verdict, commerce,
 };
+
+use super::Player;
+use crate::game::{Character, Save, Vitals};
 
 struct Stored {
     name: String,
@@ -34,14 +34,16 @@ impl MemoryStore {
     }
 
     pub(super) fn create(&mut self, name: &str, seed: u64) {
-        let settings = &self.content.settings.characters;
+        let settings = &self.content.characters;
         let empty = Inventory::empty(
             CharacterId(self.characters.len() as u64 + 1),
             settings.bag_slots,
             settings.bank_slots,
         );
-        let mut draft = Draft::new(vec![empty], &self.books(0), seed);
-        let outfitted = commerce::outfit(&mut draft, settings).and_then(|()| draft.finish());
+        let mut draft = Draft::new(vec![empty], &self.context(0), seed);
+        let outfitted =
+            commerce::outfit(&mut draft, &ItemCount::pairs(&settings.items), settings.money)
+                .and_then(|()| draft.finish());
         let mut changes = outfitted.expect("loading the world checked that the starting items fit");
         let vitals = Vitals { zone: String::new(), position: Vec2::NAN, health: u32::MAX };
         self.next_item_id = changes.next_item_id;
@@ -77,35 +79,35 @@ impl MemoryStore {
     pub(super) fn transact(&mut self, transaction: &Transaction, now_ms: u64) -> Receipt {
         let verdict = self.decide(transaction, now_ms);
         let inventories = transaction
-            .parties
+            .participants
             .iter()
-            .map(|party| Some(self.stored(party.character).inventory.clone()));
+            .map(|participant| Some(self.stored(participant.character).inventory.clone()));
         Receipt { verdict, inventories: inventories.collect() }
     }
 
     fn decide(&mut self, transaction: &Transaction, now_ms: u64) -> Verdict {
-        let state = |party: &Party| {
-            let stored = &self.characters[party.character.0 as usize - 1];
-            PartyState {
+        let state = |participant: &Participant| {
+            let stored = &self.characters[participant.character.0 as usize - 1];
+            StoredParticipant {
                 epoch: 0,
                 inventory: &stored.inventory,
-                remembered: stored.remembered.get(&party.key.id).copied(),
+                remembered: stored.remembered.get(&participant.key.id).copied(),
             }
         };
-        let states: Vec<_> = transaction.parties.iter().map(state).collect();
-        let (outcome, changes) = match transaction.decide(&states, &self.books(now_ms))? {
+        let states: Vec<_> = transaction.participants.iter().map(state).collect();
+        let (outcome, changes) = match transaction.decide(&states, &self.context(now_ms))? {
             Decision::Apply(outcome, changes) => (outcome, changes),
             Decision::Settled(applied) => return Ok(applied),
         };
-        for (party, inventory) in transaction.parties.iter().zip(changes.inventories) {
-            let stored = self.stored(party.character);
+        for (participant, inventory) in transaction.participants.iter().zip(changes.inventories) {
+            let stored = self.stored(participant.character);
             stored.inventory = inventory;
-            stored.remembered.insert(party.key.id, Remembered::of(party, outcome));
+            stored.remembered.insert(participant.key.id, Remembered::of(participant, outcome));
         }
         transaction
-            .parties
+            .participants
             .first()
-            .and_then(|party| Save::along_with(party, outcome))
+            .and_then(|participant| Save::along_with(participant, outcome))
             .iter()
             .for_each(|save| self.save(save));
         self.next_item_id = changes.next_item_id;
@@ -114,8 +116,8 @@ impl MemoryStore {
         Ok(Applied { outcome, duplicate: false, dropped: changes.dropped })
     }
 
-    fn books(&self, now_ms: u64) -> Books<'_> {
-        Books {
+    fn context(&self, now_ms: u64) -> PlanContext<'_> {
+        PlanContext {
             catalog: &self.content.catalog,
             ground: &self.ground,
             next_item_id: self.next_item_id,

@@ -5,16 +5,15 @@
 use std::collections::BTreeMap;
 
 use pathfinding::prelude::bfs;
+use zoneline_content::{Fixture, LootTable, Spawned, ZoneTemplate};
+use zoneline_model::{ContainerKind, EntityId, HEAL, Inventory, TemplateId, Vec2, ZoneId};
 use zoneline_proto::{
     CBuyReq, CCraftReq, CEquipReq, CInventoryUseReq, CRespawnReq, CTakeAllReq, CTalkReq,
     EntityKind, Operation, Request, SInventoryOperationResult,
 };
 
 use super::{Player, Sandbox};
-use crate::base::{EntityId, TemplateId, Vec2, ZoneId};
-use crate::content::{Fixture, HEAL, LootTable, Spawned, ZoneTemplate};
 use crate::game::Action;
-use crate::items::{Inventory, Kind};
 use crate::world::Body;
 
 const PACE_SECONDS: f64 = 0.25;
@@ -266,11 +265,7 @@ impl<'a> Pilot<'a> {
             let (found, (game, me)) = (self.nearest(&is_it), self.sandbox.game(self.player));
             match (found, home) {
                 (Some(id), _)
-                    if game.world.can_reach(
-                        me,
-                        id,
-                        self.sandbox.content.settings.characters.reach,
-                    ) =>
+                    if game.world.can_reach(me, id, self.sandbox.content.characters.reach) =>
                 {
                     return Ok(id);
                 }
@@ -303,8 +298,8 @@ impl<'a> Pilot<'a> {
 
     /// Puts on whatever fits an empty slot.
     fn dress(&mut self) {
-        for item in self.inventory().container(Kind::Bag).clone().into_values() {
-            let worn = self.inventory().container(Kind::Equipment);
+        for item in self.inventory().container(ContainerKind::Bag).clone().into_values() {
+            let worn = self.inventory().container(ContainerKind::Equipment);
             let wear =
                 self.sandbox.content.catalog.get(item.template).and_then(|template| template.wear);
             if wear.is_some_and(|wear| {
@@ -366,7 +361,7 @@ impl<'a> Pilot<'a> {
 
     fn in_bag(&self, is_it: impl Fn(TemplateId) -> bool) -> Option<(u32, u64)> {
         self.inventory()
-            .container(Kind::Bag)
+            .container(ContainerKind::Bag)
             .iter()
             .find(|(_, item)| is_it(item.template))
             .map(|(&slot, item)| (slot, item.id.0))

@@ -11,17 +11,18 @@ use std::path::Path;
 use std::sync::Arc;
 
 use rand::{RngExt, SeedableRng};
+use zoneline_content::Content;
+use zoneline_model::{EntityId, ErrorCode, Refusal, Rng, ZoneId};
 use zoneline_proto::frame::{self, Frame};
 use zoneline_proto::{ClientMessage, Operation, Request, SInventoryOperationResult, ServerMessage};
+use zoneline_space::find_path;
+
+use crate::game::{Entrance, Game, Opening, Output, Setup, Zone};
+use crate::settings::Config;
+use books::MemoryStore;
 
 pub(crate) use autopilot::Playthrough;
 pub use autopilot::Stuck;
-
-use crate::base::{EntityId, ErrorCode, Refusal, Rng, ZoneId};
-use crate::content::{Content, Files};
-use crate::game::{Entrance, Game, Opening, Output, Setup, Zone};
-use crate::world::find_path;
-use books::MemoryStore;
 
 /// Older pushes are dropped.
 const MAX_PUSHES: usize = 100_000;
@@ -61,7 +62,7 @@ impl Sandbox {
         world: impl AsRef<Path>,
         seed: u64,
     ) -> Result<Self, Box<dyn std::error::Error + Send + Sync>> {
-        let content = Content::load(Files::Disk, world.as_ref(), &setup.vocabulary())?;
+        let content = Config::load(Some(world.as_ref()), &setup.vocabulary())?.content;
         Ok(Self::of(setup, content, seed))
     }
 

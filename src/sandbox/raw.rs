@@ -1,23 +1,23 @@
 //! Driving a sandbox with bytes, for the fuzz targets.
 
-use std::path::Path;
 use std::sync::{Arc, LazyLock};
 
 use prost::encoding;
 use rand::RngExt;
+use zoneline_content::Content;
+use zoneline_model::ZoneId;
 use zoneline_proto::{ClientMessage, Kind};
 
 use super::{Player, Sandbox};
-use crate::base::ZoneId;
-use crate::content::{Content, Files, WORLD_FILE};
 use crate::game::{Entrance, Setup};
+use crate::settings::Config;
 
 /// The demo world, with money to spend and everything in reach, so that few requests fail early.
 pub fn demo_sandbox() -> Sandbox {
     static DEMO: LazyLock<Arc<Content>> = LazyLock::new(|| {
-        let demo = Content::load(Files::Demo, Path::new(WORLD_FILE), &Default::default());
-        let mut demo = demo.expect("the demo world loads");
-        (demo.settings.characters.money, demo.settings.characters.reach) = (10_000, 1000.0);
+        let demo = Config::load(None, &Default::default()).expect("the demo world loads");
+        let mut demo = Arc::into_inner(demo.content).expect("nobody shares it yet");
+        (demo.characters.money, demo.characters.reach) = (10_000, 1000.0);
         Arc::new(demo)
     });
     Sandbox::of(Setup::default(), DEMO.clone(), 1)

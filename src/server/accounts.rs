@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
+use zoneline_model::{AccountId, ErrorCode, Refusal, require};
 use zoneline_proto::{CLoginReq, PROTOCOL_VERSION};
 
 use super::passwords::Passwords;
 use super::tokens::Tokens;
-use crate::base::{AccountId, ErrorCode, Refusal, require};
 use crate::store::{Account, Listed};
 use crate::zone::{Claimant, Member, Services};
 
@@ -56,7 +56,7 @@ impl Accounts {
     async fn log_in_with_password(&self, request: CLoginReq) -> Result<(Account, bool), Refusal> {
         let CLoginReq { account: name, password, create, .. } = request;
         let store = &self.services.store;
-        let registers = create && self.services.content().settings.accounts.registration;
+        let registers = create && self.services.settings().accounts.registration;
         check_name(&name)?;
         let is_long_enough = !registers || password.chars().count() >= MIN_PASSWORD_CHARS;
         require(is_long_enough, ErrorCode::WeakPassword, "a password needs at least 8 characters")?;
@@ -81,7 +81,8 @@ impl Accounts {
         name: String,
     ) -> Result<Listed, Refusal> {
         check_name(&name)?;
-        self.services.store.create_character(account, name, self.services.content()).await
+        let most = self.services.settings().accounts.max_characters;
+        self.services.store.create_character(account, name, self.services.content(), most).await
     }
 
     pub(super) async fn delete_character(
@@ -102,10 +103,10 @@ impl Accounts {
         create: bool,
     ) -> Result<Listed, Refusal> {
         match self.own_character(account, name.clone()).await {
-            Err(missing) if missing.code == ErrorCode::NoSuchCharacter && create => {
+            Err(missing) if missing.code() == ErrorCode::NoSuchCharacter && create => {
                 match self.create_character(account, name.clone()).await {
                     // Another connection of this account may have been quicker.
-                    Err(taken) if taken.code == ErrorCode::NameTaken => {
+                    Err(taken) if taken.code() == ErrorCode::NameTaken => {
                         self.own_character(account, name).await.or(Err(taken))
                     }
                     created => created,

@@ -4,8 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use toml::Value;
-
-use crate::content::{Content, Sources};
+use zoneline_content::{Content, Sources};
 
 const MAX_LINES: usize = 200;
 const MAX_VALUE_CHARS: usize = 60;

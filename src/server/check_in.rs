@@ -3,13 +3,15 @@
 use std::time::Duration;
 
 use tokio::time::{Instant, sleep};
+use zoneline_model::{AccountId, ErrorCode, Refusal};
 use zoneline_proto::{CEnterGameReq, CResumeReq};
 
 use super::accounts::{Accounts, check_version};
 use super::sessions::{ResumeToken, character_of};
-use crate::base::{AccountId, ErrorCode, Refusal, fingerprint};
+use crate::clock::now_ms;
 use crate::game::Character;
-use crate::store::{Admission, Listed, Login, now_ms};
+use crate::secret::fingerprint;
+use crate::store::{Admission, Listed, Login};
 use crate::zone::{Claim, Claimant, Member, Placement};
 
 /// For a zone that has panicked to start again.
@@ -34,7 +36,7 @@ impl Accounts {
         let Listed { id, name, node, .. } =
             self.choose_character(account, character_name, create).await?;
         let token = resumable.then(|| ResumeToken::random(id));
-        let until_ms = now_ms() + self.services.content().settings.resume.token_ms();
+        let until_ms = now_ms() + self.services.settings().resume.token_ms();
         let admission = Admission::Login(token.as_ref().map(|token| (token.hash(), until_ms)));
         let checked_in = self.load(Member { id, name }, node, admission).await?;
         Ok((checked_in, token.map(|token| token.text).unwrap_or_default()))
@@ -122,13 +124,13 @@ impl Accounts {
         player: Member,
     ) -> Result<(String, Placement), Refusal> {
         let (services, started) = (&self.services, Instant::now());
-        let failover_patience = services.content().settings.cluster.lease() + RESTART_PATIENCE;
+        let failover_patience = services.settings().cluster.lease() + RESTART_PATIENCE;
         let why = loop {
             let why = match services.clone().place(zone.clone(), player.clone()).await {
                 Ok(placement) => return Ok((zone, placement)),
                 Err(why) => why,
             };
-            match why.code {
+            match why.code() {
                 ErrorCode::Busy if started.elapsed() >= failover_patience => return Err(why),
                 ErrorCode::Busy => {}
                 ErrorCode::ZoneUnavailable

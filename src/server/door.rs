@@ -11,12 +11,12 @@ use tokio::net::{TcpListener, TcpStream};
 use tokio::sync::watch;
 use tokio::time::{Instant, timeout_at};
 use tokio_rustls::TlsAcceptor;
+use zoneline_model::{ErrorCode, Refusal};
 use zoneline_proto::{SError, frame};
 
 use super::accounts::Accounts;
 use super::http;
 use super::lobby::Lobby;
-use crate::base::{ErrorCode, Refusal};
 use crate::net::{Connection, Place, Quic, Stream, Wire};
 
 /// Out of file descriptors, `accept` fails at once and would spin.
@@ -106,7 +106,7 @@ impl Door {
 
     fn take_place(&self, from: SocketAddr) -> Result<Place, Refusal> {
         let services = &self.accounts.services;
-        services.gate.admit(from.ip(), &services.content().settings)
+        services.gate.admit(from.ip(), &services.settings())
     }
 
     /// The handshakes and the login share one deadline.
@@ -115,7 +115,7 @@ impl Door {
         F: Future<Output = io::Result<Option<Wire>>> + Send + 'static,
     {
         let (accounts, mut stopping) = (self.accounts.clone(), self.stopping.clone());
-        let limits = accounts.services.content().settings.limits;
+        let limits = accounts.services.settings().limits;
         let deadline = Instant::now() + limits.time_to_log_in();
         let handshake = Box::pin(handshake(deadline));
         tokio::spawn(async move {
@@ -149,8 +149,8 @@ impl Door {
         } else {
             Stream::clear(socket)
         };
-        let content = &self.accounts.services.content();
-        let is_allowed = is_tls || content.settings.tls.takes_clear();
+        let settings = self.accounts.services.settings();
+        let is_allowed = is_tls || settings.tls.takes_clear();
         match speaks {
             Speaks::Http => {
                 timeout_at(deadline, http::serve(stream, &self.accounts.services, is_allowed))
@@ -158,8 +158,7 @@ impl Door {
             }
             Speaks::Frames if is_allowed => Ok(Some(Wire::Stream(stream))),
             Speaks::Frames => {
-                let connection =
-                    Connection::new(Wire::Stream(stream), content.settings.limits, None);
+                let connection = Connection::new(Wire::Stream(stream), settings.limits, None);
                 connection.close(TLS_REQUIRED.into(), Vec::new()).await;
                 Ok(None)
             }

@@ -13,11 +13,11 @@ use hyper::service::service_fn;
 use hyper_util::rt::TokioIo;
 use percent_encoding::percent_decode_str;
 use tokio_tungstenite::tungstenite::handshake::server::create_response_with_body;
+use zoneline_content::Content;
 
-use crate::base::lock;
-use crate::content::Content;
 use crate::net::{Stream, WebSocket, Wire};
 use crate::pages;
+use crate::sync::lock;
 use crate::zone::Services;
 
 /// Room for the cookies of a studio's other sites.
@@ -53,7 +53,7 @@ pub(super) async fn serve(
     // Taken out of hyper's wrapper, since only the bare stream can change thread.
     let parts = upgrade.await.map_err(io::Error::other)?.downcast::<TokioIo<Stream>>();
     let parts = parts.map_err(|_| io::Error::other("the upgrade has another stream"))?;
-    let limits = services.content().settings.limits;
+    let limits = services.settings().limits;
     let websocket = WebSocket::new(parts.io.into_inner(), &parts.read_buf, &limits);
     Ok(Some(Wire::WebSocket(Box::new(websocket))))
 }

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use futures_util::future::OptionFuture;
 use tokio::sync::watch;
 use tokio::time::{Instant, timeout_at};
+use zoneline_model::{AccountId, ErrorCode, Refusal};
 use zoneline_proto::{
     CEnterGameReq, CLoginReq, CResumeReq, ClientMessage, Framed, SCharacterCreated, SCharacterList,
     SDone, SEnterGameRes, SLoginRes, SPingRes, SResumeRes, frame,
@@ -14,7 +15,6 @@ use zoneline_proto::{
 
 use super::accounts::Accounts;
 use super::check_in::CheckedIn;
-use crate::base::{AccountId, ErrorCode, Refusal};
 use crate::game::Entrance;
 use crate::net::{Connection, End, Place};
 use crate::store::Listed;
@@ -72,7 +72,7 @@ impl Lobby {
             (_, None) => self.refuse(&Refusal::fixed(ErrorCode::WrongState, "log in first")),
             (M::EnterGameReq(request), Some(account)) => {
                 if let Err(refusal) = self.enter(account, request).await? {
-                    let (message, code) = (refusal.to_string(), refusal.code.into());
+                    let (message, code) = (refusal.to_string(), refusal.code().into());
                     self.reply(Ok(SEnterGameRes { message, code, ..SEnterGameRes::default() }));
                 }
             }
@@ -177,7 +177,7 @@ impl Lobby {
         // A registration is as much work as a guess, and so may be an attempt that is given up.
         let is_free = match &attempt {
             Ok(Ok(entry)) => !entry.is_registration,
-            Ok(Err(refusal)) => matches!(refusal.code, ErrorCode::Busy | ErrorCode::RateLimited),
+            Ok(Err(refusal)) => matches!(refusal.code(), ErrorCode::Busy | ErrorCode::RateLimited),
             Err(_) => false,
         };
         if !is_free {
@@ -190,19 +190,19 @@ impl Lobby {
             Err(refusal) => SLoginRes {
                 success: false,
                 message: refusal.to_string(),
-                code: refusal.code.into(),
+                code: refusal.code().into(),
             },
         }));
         Ok(())
     }
 
     fn check_may_log_in(&self) -> Result<(), Refusal> {
-        let limits = &self.accounts.services.content().settings.limits;
+        let limits = &self.accounts.services.settings().limits;
         self.connection.place.iter().try_for_each(|place| place.check_may_log_in(limits))
     }
 
     fn count_failed_login(&self) {
-        let limits = &self.accounts.services.content().settings.limits;
+        let limits = &self.accounts.services.settings().limits;
         self.connection.place.iter().for_each(|place| place.count_failed_login(limits));
     }
 
@@ -212,8 +212,7 @@ impl Lobby {
             // Buffered frames never touch the socket, where tokio would make a flood take turns.
             tokio::task::coop::consume_budget().await;
             if self.account.is_some() {
-                self.deadline =
-                    Instant::now() + self.accounts.services.content().settings.limits.idle();
+                self.deadline = Instant::now() + self.accounts.services.settings().limits.idle();
             }
             let late = End::from(if self.account.is_some() { Refusal::IDLE } else { TOO_SLOW });
             let exchange = async {

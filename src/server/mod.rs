@@ -26,15 +26,13 @@ use tokio::task::JoinSet;
 use tokio::time::{Instant, timeout_at};
 use tokio_rustls::TlsAcceptor;
 
-pub(crate) use reload::Loader;
-pub(crate) use tokens::SECRET_VARIABLE;
-
 use crate::admin::{self, Admin};
-use crate::base::fingerprint;
+use crate::clock::now_ms;
 use crate::cluster::{Cluster, Membership};
-use crate::content::Content;
 use crate::game::Setup;
-use crate::store::{DatabaseUrl, Opened, Store, random_secret};
+use crate::secret::{fingerprint, random_secret};
+use crate::settings::Config;
+use crate::store::{DatabaseUrl, Opened, Store};
 use crate::zone::Services;
 use accounts::Accounts;
 use door::Door;
@@ -43,6 +41,9 @@ use ports::{Port, Ports, QuicThread};
 use reload::Reloader;
 use tokens::Tokens;
 
+pub(crate) use reload::Loader;
+pub(crate) use tokens::SECRET_VARIABLE;
+
 const DEFAULT_HTTP_PORT: u16 = 7778;
 const DEFAULT_ADMIN_PORT: u16 = 7779;
 const MAX_WAITING_RELOADS: usize = 8;
@@ -50,7 +51,7 @@ const UPKEEP_INTERVAL: Duration = Duration::from_secs(60);
 const THREAD_POLL_INTERVAL: Duration = Duration::from_millis(5);
 
 pub(crate) struct Launch {
-    pub(crate) content: Content,
+    pub(crate) config: Config,
     pub(crate) load: Loader,
     pub(crate) setup: Setup,
     /// Where the world's files are.
@@ -90,7 +91,7 @@ impl Server {
     /// Opens no port until the database and, outside a cluster, every zone are ready.
     pub(crate) async fn start(launch: Launch) -> anyhow::Result<Self> {
         let Launch {
-            content,
+            config,
             load,
             setup,
             folder,
@@ -105,17 +106,16 @@ impl Server {
             "a cluster needs MariaDB or PostgreSQL: nodes hand players over through a database \
              that they share, and a SQLite file belongs to one machine"
         );
-        let content = Arc::new(content);
-        let settings = &content.settings;
+        let Config { settings, content } = &config;
         let tokens = Tokens::new(&settings.accounts.jwt, jwt_secret.as_deref(), &folder)?;
         let Opened { store, workers } =
-            Store::open(&database, &settings.database, content.catalog.clone())
+            Store::open(&database, &settings.database, content.catalog.clone(), now_ms)
                 .map_err(|error| anyhow!("cannot use the database {database}: {error}"))?;
         tracing::info!(%database, "database ready");
         let certificate = Arc::new(ports::load_certificate(&settings.tls, &folder, &store).await?);
         let resume_salt = store.secret("resume_salt", random_secret()).await?;
 
-        let services = Arc::new(Services::new(content.clone(), setup, store));
+        let services = Arc::new(Services::new(config.clone(), setup, store));
         let hashes = services.metrics.password_hashes.clone();
         let passwords = Passwords::new(settings.accounts.hash_workers, hashes)?;
         let cluster = match &membership {
@@ -198,7 +198,7 @@ impl Server {
             store_threads,
             ..
         } = self;
-        let limit = Duration::from_secs_f64(services.content().settings.server.shutdown_seconds);
+        let limit = Duration::from_secs_f64(services.settings().server.shutdown_seconds);
         let deadline = Instant::now() + limit;
         if let Some(cluster) = &cluster {
             let _ = timeout_at(deadline - limit / 2, cluster.drain()).await;
@@ -250,7 +250,7 @@ fn serve_admin(
 
 async fn keep_up(services: Arc<Services>) {
     loop {
-        let settings = services.content().settings.database.clone();
+        let settings = services.settings().database.clone();
         if let Err(cause) =
             services.store.keep_up(settings.ledger_days, settings.request_id_days).await
         {

@@ -7,8 +7,7 @@ use argon2::password_hash::phc::PasswordHash;
 use argon2::password_hash::{PasswordHasher, PasswordVerifier};
 use prometheus_client::metrics::counter::Counter;
 use tokio::sync::{Semaphore, oneshot};
-
-use crate::base::Refusal;
+use zoneline_model::Refusal;
 
 /// Further logins are told "busy".
 const MAX_QUEUED_HASHES: usize = 2048;

@@ -14,8 +14,8 @@ use tokio::sync::oneshot;
 use tokio::task::AbortHandle;
 
 use super::door::{Door, Speaks};
-use crate::content::TlsSettings;
 use crate::net::{self, Certificate};
+use crate::settings::TlsSettings;
 use crate::store::Store;
 
 /// A free TCP port may be taken for UDP.
@@ -51,7 +51,7 @@ impl Ports {
         door: Door,
         certificate: Arc<Certificate>,
     ) -> anyhow::Result<(Self, Option<QuicThread>)> {
-        let wants_quic = door.accounts.services.content().settings.server.quic;
+        let wants_quic = door.accounts.services.settings().server.quic;
         let started = if wants_quic { Some(start_quic_thread().await?) } else { None };
         let (quic, thread) = started.unzip();
         Ok((Self { door, certificate, quic }, thread))
@@ -70,7 +70,7 @@ impl Ports {
         let (listener, socket) = bind_pair(address).with_context(context)?;
         let mut port = self.admit(endpoint, listener, Speaks::Frames)?;
         let _on_quic_thread = quic.enter();
-        let limits = self.door.accounts.services.content().settings.limits;
+        let limits = self.door.accounts.services.settings().limits;
         let endpoint = net::quic_endpoint(socket, self.certificate.server_config(), &limits)?;
         port.quic = Some(endpoint.clone());
         port.tasks.push(quic.spawn(self.door.clone().admit_quic(endpoint)).abort_handle());
@@ -83,7 +83,7 @@ impl Ports {
 
     fn admit(&self, endpoint: &str, listener: TcpListener, speaks: Speaks) -> anyhow::Result<Port> {
         let address = announce(endpoint, &listener)?;
-        let takes_clear = self.door.accounts.services.content().settings.tls.takes_clear();
+        let takes_clear = self.door.accounts.services.settings().tls.takes_clear();
         if takes_clear && !address.ip().is_loopback() {
             tracing::warn!(
                 "{address} takes passwords in clear from the network; \

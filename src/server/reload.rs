@@ -6,17 +6,18 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::{Context, anyhow, ensure};
+use zoneline_content::{Content, Problems, Sources};
 
 use super::changes;
 use super::ports::{self, Port, Ports};
 use crate::admin::{Reload, Reloaded};
 use crate::cluster::world_hash;
-use crate::content::{Content, Problems, Sources};
 use crate::game::Setup;
+use crate::settings::Config;
 use crate::zone::Services;
 
 /// Reads the world's files as they are now, with the command line's overrides.
-pub(crate) type Loader = Arc<dyn Fn(&Setup) -> Result<Content, Problems> + Send + Sync>;
+pub(crate) type Loader = Arc<dyn Fn(&Setup) -> Result<Config, Problems> + Send + Sync>;
 
 pub(super) struct Reloader {
     services: Arc<Services>,
@@ -59,14 +60,15 @@ impl Reloader {
     ) -> anyhow::Result<Reloaded> {
         let (services, load, setup) =
             (&self.services, self.load.clone(), self.services.setup.clone());
-        let read = move || load(&setup).map(|new| (world_hash(&new), Arc::new(new)));
-        let (world, new) = tokio::task::spawn_blocking(read).await??;
+        let read = move || load(&setup).map(|new| (world_hash(&new.content), new));
+        let (world, config) = tokio::task::spawn_blocking(read).await??;
+        let new = config.content.clone();
         ensure!(
             wanted_world.is_none_or(|wanted| wanted == world),
             "the files changed during the reload"
         );
         let certificate =
-            ports::load_certificate(&new.settings.tls, &self.folder, &services.store).await?;
+            ports::load_certificate(&config.settings.tls, &self.folder, &services.store).await?;
         services.store.check_catalog(new.catalog.clone()).await?;
 
         let old = services.content();
@@ -79,12 +81,13 @@ impl Reloader {
             self.try_zone_ports(&new)?;
         } else {
             let zone_ports = self.open_zone_ports(&new)?;
-            let turns_clear = new.settings.tls.takes_clear() && !old.settings.tls.takes_clear();
+            let turns_clear =
+                config.settings.tls.takes_clear() && !services.settings().tls.takes_clear();
             if old.sources != new.sources {
                 let stored = services.store.adopt_catalog(new.catalog.clone()).await;
                 stored.map_err(|cause| anyhow!("cannot store the item templates: {cause}"))?;
                 services.layers.drained().retain(|zone, _| new.zone_named(zone).is_some());
-                services.reload(new).await;
+                services.reload(config).await;
             }
             self.ports.certificate.replace(&certificate);
             self.zone_ports = zone_ports;

@@ -1,9 +1,10 @@
 //! Resume tokens: a character's id and a secret, which each use replaces.
 
 use sha2::{Digest, Sha256};
+use zoneline_model::{CharacterId, ErrorCode, Refusal, require};
 use zoneline_proto::CResumeReq;
 
-use crate::base::{CharacterId, ErrorCode, Refusal, fingerprint, hex, require};
+use crate::secret::fingerprint;
 
 pub(super) struct ResumeToken {
     pub(super) character: CharacterId,
@@ -30,7 +31,7 @@ impl ResumeToken {
     }
 
     fn new(character: CharacterId, secret: &[u8]) -> Self {
-        Self { character, text: format!("{character}.{}", hex(secret)) }
+        Self { character, text: format!("{character}.{}", hex::encode(secret)) }
     }
 }
 

@@ -7,7 +7,6 @@ use zoneline_proto::*;
 use zoneline_test_support::*;
 
 use super::*;
-use crate::content::Files;
 use crate::zone::ZoneHandle;
 
 struct Running {
@@ -20,10 +19,9 @@ impl Running {
         let (world, database) =
             (write_world("server.stall_seconds = 0.3"), Database::new(Backend::Sqlite));
         let path = world.path().join("world.toml");
-        let load: Loader =
-            Arc::new(move |setup| Content::load(Files::Disk, &path, &setup.vocabulary()));
+        let load: Loader = Arc::new(move |setup| Config::load(Some(&path), &setup.vocabulary()));
         let launch = Launch {
-            content: load(&Setup::default()).unwrap(),
+            config: load(&Setup::default()).unwrap(),
             load,
             watch: false,
             membership: None,

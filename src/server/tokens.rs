@@ -5,9 +5,9 @@ use std::path::Path;
 use anyhow::{Context, bail, ensure};
 use jsonwebtoken::{Algorithm, DecodingKey, Validation};
 use serde::Deserialize;
+use zoneline_model::{ErrorCode, Refusal, require};
 
-use crate::base::{ErrorCode, Refusal, require};
-use crate::content::JwtSettings;
+use crate::settings::JwtSettings;
 
 pub(crate) const SECRET_VARIABLE: &str = "ZONELINE_JWT_SECRET";
 const MIN_SECRET_BYTES: usize = 32;

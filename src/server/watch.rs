@@ -50,7 +50,7 @@ pub(super) fn watch(
 /// The files that the world was read from, and those that a mended world might need.
 fn look(folder: &Path, services: &Services) -> Stamps {
     let (content, folder) = (services.content(), Path::new(".").join(folder));
-    let tls = &content.settings.tls;
+    let tls = &services.settings().tls;
     let known = content.sources.keys().chain(&tls.certificate).chain(&tls.key);
     let mut paths: Vec<_> = known.map(|path| folder.join(path)).collect();
     list(&folder, MAX_DEPTH, &mut paths);

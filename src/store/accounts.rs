@@ -1,11 +1,11 @@
 //! Accounts, by their login name.
 
 use diesel::prelude::*;
+use zoneline_model::{AccountId, Refusal};
 
-use super::connection::Db;
+use super::job::Session;
 use super::schema::accounts;
-use super::{Ban, Store, now_ms};
-use crate::base::{AccountId, Refusal};
+use super::{Ban, Store};
 
 pub(crate) struct Account {
     pub(crate) id: AccountId,
@@ -16,7 +16,7 @@ pub(crate) struct Account {
 
 impl Store {
     pub(crate) async fn find_account(&self, login: String) -> Result<Option<Account>, Refusal> {
-        self.run(move |session| Ok(find(session.db, &login)?)).await
+        self.run(move |session| Ok(find(session, &login)?)).await
     }
 
     /// Returns the account as it is stored, which another login may have created first.
@@ -26,7 +26,7 @@ impl Store {
         password_hash: Option<String>,
     ) -> Result<Account, Refusal> {
         self.run(move |session| {
-            if let Some(account) = find(session.db, &login)? {
+            if let Some(account) = find(session, &login)? {
                 return Ok(account);
             }
             let row = (
@@ -48,17 +48,17 @@ impl Store {
     }
 }
 
-fn find(db: &mut Db, login: &str) -> QueryResult<Option<Account>> {
+fn find(session: &mut Session<'_>, login: &str) -> QueryResult<Option<Account>> {
     let query = accounts::table.filter(accounts::login.eq(login)).select((
         accounts::account_id,
         accounts::password_hash,
         accounts::banned_until,
         accounts::ban_reason,
     ));
-    let row: Option<(i64, _, _, _)> = query.get_result(db).optional()?;
+    let row: Option<(i64, _, _, _)> = query.get_result(session.db).optional()?;
     Ok(row.map(|(id, password_hash, until, reason)| Account {
         id: AccountId(id.cast_unsigned()),
         password_hash,
-        ban: Ban::in_force(until, reason, now_ms()),
+        ban: Ban::in_force(until, reason, session.now_ms),
     }))
 }

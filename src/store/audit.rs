@@ -6,14 +6,13 @@ use diesel::connection::SimpleConnection;
 use diesel::prelude::*;
 use diesel::sql_types::{BigInt, Integer};
 use serde::Serialize;
+use zoneline_model::EntryKind;
 
 use super::connection::Db;
 use super::rows::ItemRow;
 use super::schema::{characters, counters, item_instances, ledger};
 use super::upkeep::ISSUED;
 use super::{DatabaseUrl, StoreError, setup};
-use crate::base::hex;
-use crate::items::EntryKind;
 
 /// Bounds the memory that a badly damaged database can take.
 const MAX_DIFFERENCES: usize = 10_000;
@@ -193,7 +192,7 @@ pub(super) fn entries_of(
         template_id,
         delta,
         reason,
-        client_request_id: key.as_deref().map(hex),
+        client_request_id: key.as_deref().map(hex::encode),
         created_at,
     };
     Ok(rows.into_iter().rev().map(entry).collect())

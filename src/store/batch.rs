@@ -6,17 +6,16 @@ use std::collections::{BTreeMap, HashMap};
 
 use diesel::prelude::*;
 use diesel::sql_types::{BigInt, Binary, Integer, Nullable};
+use zoneline_model::{
+    Applied, CharacterId, Decision, GroundItem, Inventory, ItemId, Outcome, Participant,
+    PlanContext, Receipt, Refusal, Remembered, StoredParticipant, Transaction, Verdict,
+};
 
 use super::connection::Db;
 use super::job::{Failure, Job, Saved, Session, TransactionJob, Work};
 use super::rows::{self, Head};
 use super::writes::Writes;
-use crate::base::{CharacterId, ItemId, Refusal, hex};
 use crate::game::Save;
-use crate::items::{
-    Applied, Books, Decision, GroundItem, Inventory, Outcome, Party, PartyState, Receipt,
-    Remembered, Transaction, Verdict,
-};
 
 /// The stored state that the jobs touch, kept current as each is decided.
 struct Batch {
@@ -47,34 +46,37 @@ pub(super) fn run(session: &mut Session<'_>, jobs: &mut [Job]) -> Result<(), Fai
 
 impl Batch {
     fn read(session: &mut Session<'_>, jobs: &[Job]) -> QueryResult<Self> {
-        let (mut characters, mut parties, mut ground) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut characters, mut participants, mut ground) = (Vec::new(), Vec::new(), Vec::new());
         for job in jobs {
             match &job.work {
                 Work::Transaction(job) => {
-                    parties.extend(&job.transaction.parties);
+                    participants.extend(&job.transaction.participants);
                     ground.extend(&job.transaction.ground);
                 }
                 Work::Save(job) => characters.push(job.save.character),
                 Work::Task(_) => {}
             }
         }
-        characters.extend(parties.iter().map(|party| party.character));
+        characters.extend(participants.iter().map(|participant| participant.character));
         let heads = rows::lock_heads(session.db, &characters)?;
 
         // The optimistic step: a zone's copy at the stored revision is the stored inventory.
-        let cached = parties.iter().filter_map(|party| party.cached.as_ref());
+        let cached = participants.iter().filter_map(|participant| participant.cached.as_ref());
         let current = cached.filter(|copy| {
             heads.get(&copy.owner).is_some_and(|head| head.revision() == copy.revision)
         });
         let mut inventories: BTreeMap<_, _> =
             current.map(|copy| (copy.owner, copy.clone())).collect();
-        let unread = parties.iter().filter(|party| !inventories.contains_key(&party.character));
-        let unread: Vec<_> = unread.filter_map(|party| heads.get(&party.character)).collect();
+        let unread = participants
+            .iter()
+            .filter(|participant| !inventories.contains_key(&participant.character));
+        let unread: Vec<_> =
+            unread.filter_map(|participant| heads.get(&participant.character)).collect();
         inventories.extend(rows::load_inventories(session.db, &unread)?);
 
         Ok(Self {
             inventories,
-            remembered: remembered(session.db, &parties)?,
+            remembered: remembered(session.db, &participants)?,
             ground: rows::lock_ground(session.db, &ground)?,
             heads,
             next_item_id: session.item_ids.start,
@@ -83,51 +85,61 @@ impl Batch {
     }
 
     fn transact(&mut self, session: &Session<'_>, job: &TransactionJob) -> Receipt {
-        let parties = &job.transaction.parties;
+        let participants = &job.transaction.participants;
         let has_landed = || {
-            parties
-                .iter()
-                .any(|party| self.remembered.contains_key(&(party.character, party.key.id)))
+            participants.iter().any(|participant| {
+                self.remembered.contains_key(&(participant.character, participant.key.id))
+            })
         };
         let verdict = match &job.doubted {
             Some(applied) if has_landed() => Ok(applied.clone()),
             _ => self.decide(session, &job.transaction),
         };
-        let owned_inventory = |party: &Party| {
-            self.heads.get(&party.character).filter(|head| party.owns(head.epoch()))?;
-            self.inventories.get(&party.character).cloned()
+        let owned_inventory = |participant: &Participant| {
+            self.heads.get(&participant.character).filter(|head| participant.owns(head.epoch()))?;
+            self.inventories.get(&participant.character).cloned()
         };
-        Receipt { verdict, inventories: parties.iter().map(owned_inventory).collect() }
+        Receipt { verdict, inventories: participants.iter().map(owned_inventory).collect() }
     }
 
     fn decide(&mut self, session: &Session<'_>, transaction: &Transaction) -> Verdict {
-        let state = |party: &Party| {
-            Some(PartyState {
-                epoch: self.heads.get(&party.character)?.epoch(),
-                inventory: self.inventories.get(&party.character)?,
-                remembered: self.remembered.get(&(party.character, party.key.id)).copied(),
+        let state = |participant: &Participant| {
+            Some(StoredParticipant {
+                epoch: self.heads.get(&participant.character)?.epoch(),
+                inventory: self.inventories.get(&participant.character)?,
+                remembered: self
+                    .remembered
+                    .get(&(participant.character, participant.key.id))
+                    .copied(),
             })
         };
-        let states: Option<Vec<_>> = transaction.parties.iter().map(state).collect();
-        let books = Books {
+        let states: Option<Vec<_>> = transaction.participants.iter().map(state).collect();
+        let context = PlanContext {
             catalog: session.catalog,
             ground: &self.ground,
             next_item_id: self.next_item_id,
             now_ms: session.now_ms,
         };
         let (outcome, changes) =
-            match transaction.decide(&states.ok_or(Refusal::NO_SUCH_CHARACTER)?, &books)? {
+            match transaction.decide(&states.ok_or(Refusal::NO_SUCH_CHARACTER)?, &context)? {
                 Decision::Apply(outcome, changes) => (outcome, changes),
                 Decision::Settled(applied) => return Ok(applied),
             };
 
-        let first = transaction.parties.first();
-        self.writes.changes(&changes, transaction.reason, first.map(|party| party.key.id));
-        for party in &transaction.parties {
-            self.writes.operation(party, transaction.reason, outcome);
-            self.remembered.insert((party.character, party.key.id), Remembered::of(party, outcome));
+        let first = transaction.participants.first();
+        self.writes.changes(
+            &changes,
+            transaction.reason,
+            first.map(|participant| participant.key.id),
+        );
+        for participant in &transaction.participants {
+            self.writes.operation(participant, transaction.reason, outcome);
+            self.remembered.insert(
+                (participant.character, participant.key.id),
+                Remembered::of(participant, outcome),
+            );
         }
-        if let Some(save) = first.and_then(|party| Save::along_with(party, outcome)) {
+        if let Some(save) = first.and_then(|participant| Save::along_with(participant, outcome)) {
             self.save(&save);
         }
         self.next_item_id = changes.next_item_id;
@@ -155,7 +167,7 @@ impl Batch {
 
 fn remembered(
     db: &mut Db,
-    parties: &[&Party],
+    participants: &[&Participant],
 ) -> QueryResult<HashMap<(CharacterId, [u8; 16]), Remembered>> {
     #[derive(QueryableByName)]
     struct Row {
@@ -172,16 +184,17 @@ fn remembered(
         #[diesel(sql_type = Integer)]
         detail: i32,
     }
-    if parties.is_empty() {
+    if participants.is_empty() {
         return Ok(HashMap::new());
     }
     let ([open, close], [list, end]) = (db.dialect().bytes_literal, db.dialect().row_list);
-    let pair =
-        |party: &&Party| format!("({open}{}{close},{})", hex(&party.key.id), party.character);
+    let pair = |participant: &&Participant| {
+        format!("({open}{}{close},{})", hex::encode(participant.key.id), participant.character)
+    };
     let query = format!(
         "SELECT character_id, client_request_id, fingerprint, item_instance_id, quantity_delta, detail
          FROM inventory_operations WHERE (client_request_id, character_id) IN {list}{}{end}",
-        parties.iter().map(pair).collect::<Vec<_>>().join(",")
+        participants.iter().map(pair).collect::<Vec<_>>().join(",")
     );
     let entry = |row: Row| {
         let item = row.item_instance_id.map(|id| ItemId(id.cast_unsigned()));

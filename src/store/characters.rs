@@ -4,16 +4,18 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use diesel::prelude::*;
+use zoneline_content::{Content, ItemCount};
+use zoneline_model::{
+    AccountId, CharacterId, ContainerKind, Draft, ErrorCode, Inventory, PlanContext, Refusal,
+    SlotAddress, Vec2, commerce, require,
+};
 
 use super::connection::Db;
 use super::job::{Failure, Session};
 use super::schema::{accounts, character_inventories, characters};
 use super::writes::Writes;
 use super::{Admission, Store, rows};
-use crate::base::{AccountId, CharacterId, ErrorCode, Refusal, Vec2, require};
-use crate::content::Content;
 use crate::game::{Character, Vitals};
-use crate::items::{Books, Draft, Inventory, Kind, Place, commerce};
 
 pub(crate) struct Listed {
     pub(crate) id: CharacterId,
@@ -83,8 +85,9 @@ impl Store {
         account: AccountId,
         name: String,
         content: Arc<Content>,
+        max_characters: u32,
     ) -> Result<Listed, Refusal> {
-        self.run(move |session| create(session, account, &name, &content)).await
+        self.run(move |session| create(session, account, &name, &content, max_characters)).await
     }
 
     /// Raises the epoch, which ends the writes of every earlier login, and loads the character.
@@ -141,9 +144,10 @@ impl Store {
         self.run(move |session| {
             let (_, inventory) = lock_and_load(session.db, id)?;
             apply(session, &inventory, "character_deleted", |draft| {
-                for kind in Kind::ALL {
+                for kind in ContainerKind::ALL {
                     for (&slot, item) in inventory.container(kind) {
-                        let held = draft.take(Place { party: 0, kind, slot }, item.quantity)?;
+                        let held = draft
+                            .take(SlotAddress { participant: 0, kind, slot }, item.quantity)?;
                         draft.destroy(held);
                     }
                 }
@@ -176,16 +180,16 @@ fn create(
     account: AccountId,
     name: &str,
     content: &Content,
+    max_characters: u32,
 ) -> Result<Listed, Failure> {
-    let settings = &content.settings.characters;
+    let settings = &content.characters;
     // Locks the account, so that two connections cannot both take its last place.
     let account_row = accounts::table.find(account.0.cast_signed());
     diesel::update(account_row)
         .set(accounts::created_at.eq(accounts::created_at))
         .execute(session.db)?;
     require(find(session.db, name)?.is_none(), ErrorCode::NameTaken, "the name is taken")?;
-    let has_room =
-        list(session.db, account)?.len() < content.settings.accounts.max_characters as usize;
+    let has_room = list(session.db, account)?.len() < max_characters as usize;
     require(
         has_room,
         ErrorCode::TooManyCharacters,
@@ -217,7 +221,7 @@ fn create(
         session,
         &Inventory::empty(id, settings.bag_slots, settings.bank_slots),
         "character_created",
-        |draft| commerce::outfit(draft, settings),
+        |draft| commerce::outfit(draft, &ItemCount::pairs(&settings.items), settings.money),
     )?;
     Ok(Listed { id, account, name: name.to_owned(), zone, node: None })
 }
@@ -236,9 +240,13 @@ fn apply(
     plan: impl FnOnce(&mut Draft<'_>) -> Result<(), Refusal>,
 ) -> Result<(), Failure> {
     let (catalog, now_ms) = (session.catalog, session.now_ms);
-    let books =
-        Books { catalog, ground: &BTreeMap::new(), next_item_id: session.item_ids.start, now_ms };
-    let mut draft = Draft::new(vec![before.clone()], &books, rand::random());
+    let context = PlanContext {
+        catalog,
+        ground: &BTreeMap::new(),
+        next_item_id: session.item_ids.start,
+        now_ms,
+    };
+    let mut draft = Draft::new(vec![before.clone()], &context, rand::random());
     plan(&mut draft)?;
     let changes = draft.finish()?;
     session.use_item_ids_below(changes.next_item_id)?;

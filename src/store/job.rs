@@ -3,12 +3,11 @@
 use std::ops::Range;
 use std::time::Instant;
 
+use zoneline_model::{Applied, Catalog, Receipt, Refusal, Transaction};
+
 use super::connection::Db;
 use super::pending::Promise;
-use crate::base::Refusal;
-use crate::content::Catalog;
 use crate::game::Save;
-use crate::items::{Applied, Receipt, Transaction};
 
 /// A database transaction in progress.
 pub(super) struct Session<'a> {

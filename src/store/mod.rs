@@ -22,10 +22,19 @@ mod writes;
 
 use std::sync::Arc;
 use std::thread::{self, JoinHandle};
-use std::time::{Duration, Instant, SystemTime};
+use std::time::{Duration, Instant};
 
 use diesel::connection::SimpleConnection;
 use tokio::sync::{Semaphore, watch};
+use zoneline_model::{Catalog, ErrorCode, GroundItem, Receipt, Refusal, TemplateId, Transaction};
+
+use crate::clock::WallClock;
+use crate::game::Save;
+use crate::settings::DatabaseSettings;
+use connection::Db;
+use job::{Failure, FnTask, Job, SaveJob, Session, TransactionJob, Work};
+use pending::job_ends;
+use worker::{Connector, Worker};
 
 pub(crate) use accounts::Account;
 pub(crate) use audit::{Audit, Difference, Holding, Trace, TraceEntry, audit};
@@ -33,19 +42,9 @@ pub(crate) use characters::Listed;
 pub(crate) use job::Saved;
 pub(crate) use moderation::{ActionRow, Ban, Dossier, FOREVER_MS};
 pub(crate) use pending::Pending;
-pub(crate) use secrets::random_secret;
 pub(crate) use sessions::{Admission, Login};
 pub(crate) use setup::back_up;
 pub(crate) use url::DatabaseUrl;
-
-use crate::base::{ErrorCode, Refusal, TemplateId};
-use crate::content::{Catalog, DatabaseSettings};
-use crate::game::Save;
-use crate::items::{GroundItem, Receipt, Transaction};
-use connection::Db;
-use job::{Failure, FnTask, Job, SaveJob, Session, TransactionJob, Work};
-use pending::job_ends;
-use worker::{Connector, Worker};
 
 /// Also caps the pool's pause between attempts to reconnect, at half of this.
 const CONNECTION_TIMEOUT: Duration = Duration::from_secs(1);
@@ -95,6 +94,7 @@ pub(crate) struct Store {
     catalog: watch::Sender<Arc<Catalog>>,
     url: DatabaseUrl,
     inspections: Arc<Semaphore>,
+    clock: WallClock,
     /// How long anyone waits for a job.
     pub(crate) timeout: Duration,
 }
@@ -110,9 +110,10 @@ impl Store {
         url: &DatabaseUrl,
         settings: &DatabaseSettings,
         catalog: Arc<Catalog>,
+        clock: WallClock,
     ) -> Result<Opened, StoreError> {
         setup::open_to_serve(url)?;
-        let (store, worker) = Self::unstaffed(url, settings, catalog);
+        let (store, worker) = Self::unstaffed(url, settings, catalog, clock);
         let spawn = |number| {
             let worker = worker.clone();
             thread::Builder::new().name(format!("db-{number}")).spawn(move || worker.run())
@@ -125,6 +126,7 @@ impl Store {
         url: &DatabaseUrl,
         settings: &DatabaseSettings,
         catalog: Arc<Catalog>,
+        clock: WallClock,
     ) -> (Self, Worker) {
         let catalog = watch::Sender::new(catalog);
         let sole_writer = matches!(url, DatabaseUrl::Sqlite(_)).then(Arc::default);
@@ -148,12 +150,16 @@ impl Store {
             pool,
             catalog: catalog.subscribe(),
             batch_limit,
+            clock,
             sole_writer,
             item_ids: 1..1,
             in_outage: false,
         };
         let (url, inspections) = (url.clone(), Arc::new(Semaphore::new(MAX_INSPECTIONS)));
-        (Self { queue: sender, catalog, url, inspections, timeout: settings.timeout() }, worker)
+        (
+            Self { queue: sender, catalog, url, inspections, clock, timeout: settings.timeout() },
+            worker,
+        )
     }
 
     /// What lies on the ground in these zones.
@@ -234,15 +240,6 @@ impl Store {
         let job = Job { work, deadline: Instant::now() + self.timeout, in_doubt: false };
         self.queue.try_send(job).map_err(|_| Refusal::BUSY)
     }
-}
-
-/// Milliseconds since 1970, as every stored time is.
-pub(crate) fn now_ms() -> u64 {
-    #[cfg(test)]
-    if let Some(now_ms) = simulated::now_ms() {
-        return now_ms;
-    }
-    SystemTime::UNIX_EPOCH.elapsed().map_or(0, |since| since.as_millis() as u64)
 }
 
 #[cfg(test)]

@@ -2,13 +2,12 @@
 
 use diesel::prelude::*;
 use serde::Serialize;
+use zoneline_model::{AccountId, CharacterId, ErrorCode, Inventory, Refusal, Vec2};
 
 use super::audit::{Trace, TraceEntry, entries_of};
 use super::job::{Failure, Session};
 use super::schema::{accounts, admin_actions, characters};
 use super::{Listed, Store, rows};
-use crate::base::{AccountId, CharacterId, ErrorCode, Refusal, Vec2};
-use crate::items::Inventory;
 
 /// The end of the year 9999, which stands for "for good".
 pub(crate) const FOREVER_MS: u64 = 253_402_300_799_000;
@@ -114,6 +113,7 @@ impl Store {
     }
 
     pub(crate) async fn dossier(&self, name: String) -> Result<Dossier, Refusal> {
+        let now_ms = (self.clock)();
         let found = self.inspect(move |db| {
             let Some(listed) = super::characters::find(db, &name)? else { return Ok(None) };
             let id = listed.id.0.cast_signed();
@@ -131,7 +131,7 @@ impl Store {
             let inventory = rows::read_inventory(db, listed.id)?;
             let ledger = entries_of(db, &Trace::Character(listed.name.clone()), SHOWN_ROWS)?;
             let (ban, muted_until_ms) =
-                (Ban::in_force(until, reason, super::now_ms()), muted_until.cast_unsigned());
+                (Ban::in_force(until, reason, now_ms), muted_until.cast_unsigned());
             Ok(Some(Dossier { listed, account, ban, muted_until_ms, inventory, ledger }))
         });
         found.await?.ok_or(Refusal::NO_SUCH_CHARACTER)

@@ -7,8 +7,7 @@ use std::time::Duration;
 use std::{future, pin};
 
 use tokio::sync::oneshot;
-
-use crate::base::Refusal;
+use zoneline_model::Refusal;
 
 const QUEUED: u8 = 0;
 const STARTED: u8 = 1;

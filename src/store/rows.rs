@@ -5,11 +5,12 @@ use std::collections::BTreeMap;
 use diesel::prelude::*;
 use diesel::sql_types::{BigInt, Integer};
 use sha2::{Digest, Sha256};
+use zoneline_model::{
+    CharacterId, ContainerKind, GroundItem, GroundSpot, Inventory, Item, ItemId, TemplateId, Vec2,
+};
 
 use super::connection::{Db, id_list};
 use super::schema::{ground_spots, item_instances};
-use crate::base::{CharacterId, ItemId, TemplateId, Vec2};
-use crate::items::{GroundItem, Inventory, Item, Kind, Spot};
 
 const GROUND_CONTAINER: i32 = 4;
 
@@ -34,7 +35,11 @@ pub(super) struct ItemRow {
 
 impl ItemRow {
     /// With no `place`, the item lies on the ground.
-    pub(super) fn new(item: &Item, place: Option<(CharacterId, Kind, u32)>, now_ms: u64) -> Self {
+    pub(super) fn new(
+        item: &Item,
+        place: Option<(CharacterId, ContainerKind, u32)>,
+        now_ms: u64,
+    ) -> Self {
         let row = Self {
             item_instance_id: item.id.0.cast_signed(),
             character_id: place.map(|(owner, ..)| owner.0.cast_signed()),
@@ -114,8 +119,8 @@ impl SpotRow {
         }
     }
 
-    fn into_spot(self) -> Spot {
-        Spot {
+    fn into_spot(self) -> GroundSpot {
+        GroundSpot {
             zone: self.zone,
             position: Vec2::new(self.x as f32, self.y as f32),
             owner: CharacterId(self.owner_id.cast_unsigned()),
@@ -209,7 +214,7 @@ pub(super) fn load_inventories(
         .load::<ItemRow>(db)?
     {
         let owner = CharacterId(row.character_id.unwrap_or(0).cast_unsigned());
-        let kind = Kind::ALL.into_iter().find(|&kind| kind as i32 == row.container_type);
+        let kind = ContainerKind::ALL.into_iter().find(|&kind| kind as i32 == row.container_type);
         if let (Some(inventory), Some(kind)) = (inventories.get_mut(&owner), kind) {
             inventory.container_mut(kind).insert(row.slot_index.cast_unsigned(), row.to_item()?);
         }

@@ -1,15 +1,10 @@
 //! What the server generates once for a world, and every later start and every node reuses.
 
 use diesel::prelude::*;
+use zoneline_model::Refusal;
 
 use super::Store;
 use super::schema::secrets;
-use crate::base::{Refusal, hex};
-
-/// A secret that nobody can guess.
-pub(crate) fn random_secret() -> String {
-    hex(&rand::random::<[u8; 32]>())
-}
 
 impl Store {
     /// The stored secret of this name. If there is none, `fresh` becomes it.

@@ -1,12 +1,12 @@
 //! Resume tokens and tickets. Only their hashes are stored, and only the newest login has any.
 
 use diesel::prelude::*;
+use zoneline_model::{CharacterId, Refusal};
 
 use super::connection::Db;
 use super::job::Failure;
 use super::schema::characters;
 use super::{Store, rows};
-use crate::base::{CharacterId, Refusal};
 
 /// By what right a character enters the game.
 pub(crate) enum Admission {

@@ -8,12 +8,11 @@ use diesel::migration::MigrationSource;
 use diesel::prelude::*;
 use diesel::sql_types::Text;
 use diesel_migrations::{EmbeddedMigrations, MigrationHarness, embed_migrations};
+use zoneline_model::{Catalog, TemplateId};
 
 use super::connection::{Db, ROWS_A_STATEMENT, insert_all, on_backend};
 use super::schema::{counters, item_instances, item_templates};
 use super::{DatabaseUrl, StoreError};
-use crate::base::TemplateId;
-use crate::content::Catalog;
 
 const SQLITE: EmbeddedMigrations = embed_migrations!("migrations/sqlite");
 #[cfg(feature = "mariadb")]

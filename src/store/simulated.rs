@@ -2,7 +2,7 @@
 //!
 //! Jobs wait, overtake each other, and lose the link before or after their commit.
 
-use std::cell::{Cell, RefCell};
+use std::cell::RefCell;
 use std::rc::Rc;
 use std::time::Duration;
 
@@ -10,25 +10,15 @@ use diesel::connection::SimpleConnection;
 use diesel::prelude::*;
 use rand::{RngExt, SeedableRng};
 use tokio::task::JoinSet;
-use tokio::time::{Instant, sleep};
+use tokio::time::sleep;
+use zoneline_model::Rng;
 
 use super::job::{Failure, Job, Work};
 use super::schema::inventory_operations;
 use super::worker::{Worker, run_jobs};
 use super::{DatabaseUrl, Store, setup};
-use crate::base::Rng;
-use crate::content::Content;
-
-thread_local!(static STARTED: Cell<Option<Instant>> = const { Cell::new(None) });
-
-/// From now on, this thread's stored times follow tokio's clock.
-pub(crate) fn start_clock() {
-    STARTED.set(Some(Instant::now()));
-}
-
-pub(super) fn now_ms() -> Option<u64> {
-    Some(1_000_000_000_000 + STARTED.get()?.elapsed().as_millis() as u64)
-}
+use crate::clock::now_ms;
+use crate::settings::Config;
 
 /// A check to take away, to show that the simulation would notice.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -45,12 +35,12 @@ pub(crate) fn create(url: &DatabaseUrl) {
 /// The store, and what does its work. Dropping that is a crash.
 pub(crate) fn open(
     url: &DatabaseUrl,
-    content: &Content,
+    config: &Config,
     seed: u64,
     removed: Removed,
 ) -> (Store, impl Future<Output = ()> + use<>) {
     let (store, mut worker) =
-        Store::unstaffed(url, &content.settings.database, content.catalog.clone());
+        Store::unstaffed(url, &config.settings.database, config.content.catalog.clone(), now_ms);
     // Real time is no part of the simulation, so a busy machine must not fail it.
     let mut link = worker.pool.get_timeout(Duration::from_secs(60)).unwrap();
     link.db.batch_execute("PRAGMA synchronous = OFF").unwrap();
@@ -118,15 +108,16 @@ fn delay(rng: &mut Rng) -> Duration {
 /// Leaves the check nothing to find.
 fn remove_check(worker: &Worker, job: &mut Job, removed: Removed, rng: &mut Rng) {
     let (Work::Transaction(work), false) = (&mut job.work, job.in_doubt) else { return };
-    for party in &mut work.transaction.parties {
+    for participant in &mut work.transaction.participants {
         match removed {
             Removed::Nothing => {}
-            Removed::EpochCheck => party.epoch = None,
+            Removed::EpochCheck => participant.epoch = None,
             Removed::DuplicateCheck => {
-                let earlier = inventory_operations::table
-                    .filter(inventory_operations::client_request_id.eq(party.key.id.to_vec()));
+                let earlier = inventory_operations::table.filter(
+                    inventory_operations::client_request_id.eq(participant.key.id.to_vec()),
+                );
                 if earlier.count().get_result(&mut worker.pool.get().unwrap().db) != Ok(0i64) {
-                    party.key.id = rng.random();
+                    participant.key.id = rng.random();
                 }
             }
         }

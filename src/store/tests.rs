@@ -2,13 +2,13 @@
 
 use std::sync::mpsc;
 
+use zoneline_model::{Draft, OperationKey, Outcome, Participant, Vec2, commerce};
 use zoneline_test_support::{Backend, Database, POTION, on_every_database, write_world};
 
 use super::*;
-use crate::base::{ErrorCode, Vec2};
-use crate::content::{Content, Files};
+use crate::clock::now_ms;
 use crate::game::{Character, Fields};
-use crate::items::{Key, Outcome, Party, commerce};
+use crate::settings::Config;
 
 on_every_database!(
     i2_a_save_that_lands_after_a_newer_one_is_refused,
@@ -24,19 +24,18 @@ struct Fixture {
 impl Fixture {
     async fn on(backend: Backend) -> Self {
         let (world, database) = (write_world("database.workers = 1"), Database::new(backend));
-        let content = Arc::new(
-            Content::load(Files::Disk, &world.path().join("world.toml"), &Default::default())
-                .unwrap(),
-        );
+        let Config { settings, content } =
+            Config::load(Some(&world.path().join("world.toml")), &Default::default()).unwrap();
         let store = Store::open(
             &database.url.parse().unwrap(),
-            &content.settings.database,
+            &settings.database,
             content.catalog.clone(),
+            now_ms,
         )
         .unwrap()
         .store;
         let account = store.find_or_create_account("ann".into(), None).await.unwrap().id;
-        let id = store.create_character(account, "Ann".into(), content).await.unwrap().id;
+        let id = store.create_character(account, "Ann".into(), content, 1).await.unwrap().id;
         Self {
             character: store.enter_character(id, Admission::Login(None), None).await.unwrap(),
             store,
@@ -47,10 +46,11 @@ impl Fixture {
     fn submit(
         &self,
         name: &str,
-        plan: impl Fn(&mut crate::items::Draft<'_>) -> Result<Outcome, Refusal> + Send + 'static,
+        plan: impl Fn(&mut Draft<'_>) -> Result<Outcome, Refusal> + Send + 'static,
     ) -> Pending<Receipt> {
-        let party = Party::of_server(self.character.id, Key::for_grant(name, &[]));
-        self.store.transact(Transaction::new("test", vec![party], 0, plan)).unwrap()
+        let participant =
+            Participant::of_server(self.character.id, OperationKey::for_grant(name, &[]));
+        self.store.transact(Transaction::new("test", vec![participant], 0, plan)).unwrap()
     }
 }
 
@@ -104,7 +104,7 @@ async fn d4_a_panic_rolls_back_and_fails_only_its_own_job(backend: Backend) {
         .submit("hold", move |_| held.recv().map_or(Err(Refusal::BUSY), |()| Err(Refusal::BUSY)));
     zoneline_test_support::eventually("the worker is held", async || store.queued_jobs() == 0)
         .await;
-    let grant = |draft: &mut crate::items::Draft<'_>| commerce::grant(draft, TemplateId(POTION), 1);
+    let grant = |draft: &mut Draft<'_>| commerce::grant(draft, TemplateId(POTION), 1);
     let batch = [
         fixture.submit("first", grant),
         fixture.submit("panics", move |draft| grant(draft).map(|_| panic!("the test panics here"))),
@@ -117,7 +117,7 @@ async fn d4_a_panic_rolls_back_and_fails_only_its_own_job(backend: Backend) {
     let mut codes = Vec::new();
     for pending in batch {
         let verdict = pending.wait(store.timeout).await.and_then(|receipt| receipt.verdict);
-        codes.push(verdict.err().map(|refusal| refusal.code));
+        codes.push(verdict.err().map(|refusal| refusal.code()));
     }
     assert_eq!(codes, [None, Some(ErrorCode::Internal), Some(ErrorCode::NotEnoughMoney), None]);
 

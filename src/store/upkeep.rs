@@ -3,13 +3,12 @@
 use std::collections::BTreeMap;
 
 use diesel::prelude::*;
+use zoneline_model::{EntryKind, ItemId, OperationKey, Outcome, Refusal, Transaction};
 
+use super::Store;
 use super::connection::{Db, insert_all};
 use super::job::{Failure, Session};
 use super::schema::{counters, ground_spots, inventory_operations, ledger, ledger_balances};
-use super::{Store, now_ms};
-use crate::base::{ItemId, Refusal};
-use crate::items::{EntryKind, Key, Outcome, Transaction};
 
 /// Small enough that a step does not hold up the operations queued behind it.
 const ROWS_A_STEP: i64 = 250;
@@ -24,7 +23,7 @@ impl Store {
         ledger_days: f64,
         request_id_days: f64,
     ) -> Result<(), Refusal> {
-        let cutoff = |days: f64| now_ms().cast_signed() - (days * DAY_MS) as i64;
+        let cutoff = |days: f64| (self.clock)().cast_signed() - (days * DAY_MS) as i64;
         while self.destroy_expired_loot().await? {}
         if ledger_days > 0.0 {
             let cutoff_ms = cutoff(ledger_days);
@@ -142,6 +141,7 @@ fn prune_request_ids(db: &mut Db, cutoff_ms: i64, after: i64) -> Result<Option<i
         return Ok(None);
     };
     let old = operation_id.between(after, last).and(created_at.lt(cutoff_ms));
-    diesel::delete(table.filter(old.and(operation_type.ne(i32::from(Key::GRANT))))).execute(db)?;
+    diesel::delete(table.filter(old.and(operation_type.ne(i32::from(OperationKey::GRANT)))))
+        .execute(db)?;
     Ok(Some(last))
 }

@@ -7,15 +7,16 @@ use std::time::{Duration, Instant};
 
 use diesel::connection::SimpleConnection;
 use diesel::prelude::*;
-use diesel::result::{DatabaseErrorKind, Error};
+use diesel::result::Error;
 use tokio::sync::watch;
+use zoneline_model::{Catalog, Refusal};
 
 use super::connection::Db;
 use super::job::{Failure, Job, Session, Work};
 use super::schema::counters;
-use super::{DatabaseUrl, StoreError, batch, now_ms};
-use crate::base::{Refusal, lock};
-use crate::content::Catalog;
+use super::{DatabaseUrl, StoreError, batch};
+use crate::clock::WallClock;
+use crate::sync::lock;
 
 const ITEM_ID_BLOCK: u64 = 4096;
 /// After this many failures on a live connection, some job in the batch is taken to be at fault.
@@ -52,6 +53,7 @@ pub(super) struct Worker {
     pub(super) pool: r2d2::Pool<Connector>,
     pub(super) catalog: watch::Receiver<Arc<Catalog>>,
     pub(super) batch_limit: usize,
+    pub(super) clock: WallClock,
     /// SQLite has one writer. Queueing here beats its own lock, which sleeps and polls.
     pub(super) sole_writer: Option<Arc<Mutex<()>>>,
     pub(super) item_ids: Range<u64>,
@@ -159,7 +161,7 @@ impl Worker {
                 let mut session = Session {
                     db: &mut link.db,
                     catalog: &catalog,
-                    now_ms: now_ms(),
+                    now_ms: (self.clock)(),
                     item_ids: &mut self.item_ids,
                 };
                 let result = catch_unwind(AssertUnwindSafe(|| {
@@ -204,11 +206,10 @@ fn is_fault_of_a_job(failure: &Failure, failures: u32) -> bool {
     }
 }
 
-/// diesel reports most deadlocks and lock timeouts as `Unknown`, but all three backends say "lock".
+/// By SQLSTATE. MariaDB gives a lock timeout only its general code, which no bad value gets.
+/// SQLite's contention ends a transaction before it has begun, and so counts as a lost link.
 fn is_contention(error: &Error) -> bool {
-    match error {
-        Error::DatabaseError(DatabaseErrorKind::SerializationFailure, _) => true,
-        Error::DatabaseError(_, details) => details.message().to_lowercase().contains("lock"),
-        _ => false,
-    }
+    const DEADLOCK_OR_LOCK_TIMEOUT: [&str; 4] = ["40001", "40P01", "55P03", "HY000"];
+    let Error::DatabaseError(_, details) = error else { return false };
+    details.sqlstate().is_some_and(|code| DEADLOCK_OR_LOCK_TIMEOUT.contains(&code.as_str()))
 }

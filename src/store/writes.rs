@@ -1,6 +1,7 @@
 //! The rows that a batch changes, gathered so that each table takes one statement.
 
 use diesel::prelude::*;
+use zoneline_model::{Changes, Inventory, Outcome, Participant};
 
 use super::connection::{Db, ROWS_A_STATEMENT, insert_all, on_backend};
 use super::rows::{ItemRow, SpotRow};
@@ -8,7 +9,6 @@ use super::schema::{
     character_inventories, characters, ground_spots, inventory_operations, item_instances, ledger,
 };
 use crate::game::Save;
-use crate::items::{Changes, Inventory, Outcome, Party};
 
 #[derive(Insertable)]
 #[diesel(table_name = inventory_operations, treat_none_as_default_value = false)]
@@ -130,16 +130,21 @@ impl Writes {
         self.new_spots.extend(changes.dropped.iter().map(SpotRow::new));
     }
 
-    pub(super) fn operation(&mut self, party: &Party, reason: &'static str, outcome: Outcome) {
+    pub(super) fn operation(
+        &mut self,
+        participant: &Participant,
+        reason: &'static str,
+        outcome: Outcome,
+    ) {
         self.operations.push(OperationRow {
-            character_id: party.character.0.cast_signed(),
-            client_request_id: party.key.id.into(),
-            operation_type: party.key.operation.into(),
+            character_id: participant.character.0.cast_signed(),
+            client_request_id: participant.key.id.into(),
+            operation_type: participant.key.operation.into(),
             reason_code: reason,
             item_instance_id: outcome.item.map(|id| id.0.cast_signed()),
             quantity_delta: outcome.quantity_delta,
             detail: outcome.detail,
-            fingerprint: party.key.fingerprint,
+            fingerprint: participant.key.fingerprint,
             created_at: self.now_ms.cast_signed(),
         });
     }

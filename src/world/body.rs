@@ -1,9 +1,8 @@
 //! A body: where it is, where it wants to go, and what observers have yet to hear of it.
 
+use zoneline_content::ZoneTemplate;
+use zoneline_model::{EntityId, Vec2};
 use zoneline_proto::{Entity, EntityKind, Health, Motion};
-
-use crate::base::{EntityId, Vec2};
-use crate::content::ZoneTemplate;
 
 /// Each short-form turn builds on the last, so a full motion now and then stops rounding drift.
 const MAX_TURNS_IN_A_ROW: u8 = 64;

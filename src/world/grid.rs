@@ -1,8 +1,6 @@
 //! The interest grid: entities sorted by cell, so that a row of cells is one slice.
 
-use glam::UVec2;
-
-use crate::base::{EntityId, Rect, Vec2};
+use zoneline_model::{EntityId, Rect, UVec2, Vec2};
 
 /// Bounds the cost of a rebuild in a huge zone with a small view.
 const MAX_CELLS_A_SIDE: f32 = 128.0;

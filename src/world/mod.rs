@@ -2,17 +2,16 @@
 
 mod body;
 mod grid;
-mod paths;
 
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-pub(crate) use body::{Body, Intent, MotionNews};
-pub(crate) use paths::{find_path, is_clear};
+use zoneline_content::ZoneTemplate;
+use zoneline_model::{EntityId, EntityMap};
 
-use crate::base::{EntityId, EntityMap};
-use crate::content::ZoneTemplate;
 use grid::Grid;
+
+pub(crate) use body::{Body, Intent, MotionNews};
 
 /// A request in flight may still name a removed entity, so its id rests before it returns.
 const ID_REST_SECONDS: u64 = 10;

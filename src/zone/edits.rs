@@ -2,11 +2,11 @@
 
 use std::time::Duration;
 
+use zoneline_model::EntityId;
 use zoneline_proto::{SCatalogChanged, frame};
 
 use super::Zone;
 use super::transfer::{Cause, Trip};
-use crate::base::EntityId;
 use crate::game::Entrance;
 
 /// How soon those for whom there was no room elsewhere try again.
@@ -18,7 +18,7 @@ impl Zone {
         let content = self.services.content();
         let Some(zone) = content.zone_named(&self.handle.name) else { return };
         let is_redrawn = self.game.reload(content.clone(), zone);
-        self.content = content;
+        (self.content, self.settings) = (content, self.services.settings());
         self.carry_out_outputs();
         let notice = frame::to_bytes(0, &SCatalogChanged {});
         for id in self.player_ids() {

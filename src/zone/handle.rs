@@ -6,11 +6,11 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 use tokio::sync::{oneshot, watch};
+use zoneline_model::{CharacterId, ErrorCode, Refusal};
 
 use super::Zone;
 use super::handoff::{Parcel, Traveller};
 use super::metrics::Readings;
-use crate::base::{CharacterId, ErrorCode, Refusal};
 use crate::game::{Entrance, Game, Migrant};
 
 /// Each player in the mail holds a seat, so this is the most that `max_players` allows, and a few more.

@@ -9,13 +9,13 @@ use std::time::Duration;
 
 use tokio::sync::oneshot;
 use tokio::time::Instant;
+use zoneline_model::{EntityId, Refusal};
 use zoneline_proto::ClientMessage;
 
 use super::handle::{Mail, Seat, ZoneHandle};
 use super::outputs::Finished;
 use super::roster::Claim;
 use super::{Placement, Services, Zone, leaving};
-use crate::base::{EntityId, Refusal};
 use crate::game::{Character, Entrance, Migrant};
 use crate::net::Connection;
 

@@ -7,12 +7,12 @@ use std::sync::{Arc, Mutex, MutexGuard};
 use std::thread::JoinHandle;
 
 use dashmap::DashMap;
+use zoneline_model::GroundItem;
 
 use super::handle::Group;
 use super::supervisor::Supervision;
 use super::{NewLayer, Services, ZoneHandle};
-use crate::base::lock;
-use crate::items::GroundItem;
+use crate::sync::lock;
 
 /// A zone's entry is locked while a seat is taken and while a layer closes, so no layer can close
 /// under a traveller.

@@ -3,15 +3,17 @@
 use std::future::poll_fn;
 use std::time::Duration;
 
+use zoneline_model::{ErrorCode, Refusal};
 use zoneline_proto::SRedirect;
 
 use super::handoff::Returned;
 use super::roster::Claim;
 use super::{Berth, PartyChange, Services, Traveller, ZoneHandle};
-use crate::base::{ErrorCode, Refusal, fingerprint};
+use crate::clock::now_ms;
 use crate::game::{Character, Entrance, Ticket, Whereabouts};
 use crate::net::End;
-use crate::store::{Saved, Store, now_ms, random_secret};
+use crate::secret::{fingerprint, random_secret};
+use crate::store::{Saved, Store};
 
 const RETRY_PAUSE: Duration = Duration::from_millis(100);
 const REDIRECTED: Refusal = Refusal::fixed(ErrorCode::Redirected, "the zone is on another node");
@@ -33,12 +35,12 @@ pub(super) async fn log_out(traveller: Traveller, mut end: End, services: &Servi
         end = Refusal::DISPLACED.into();
     }
     let is_final = matches!(&end, End::Refused(why) if why.ends_the_session());
-    let token_ms = services.content().settings.resume.token_ms();
+    let token_ms = services.settings().resume.token_ms();
     character.resume_until_ms =
         character.resume_until_ms.map(|_| if is_final { 0 } else { now_ms() + token_ms });
     character.whereabouts = peers.as_ref().map(|_| Whereabouts::default());
     let goes_on = claim.is_evicted()
-        || matches!(&end, End::Refused(why) if why.code == ErrorCode::ShuttingDown);
+        || matches!(&end, End::Refused(why) if why.code() == ErrorCode::ShuttingDown);
 
     let unanswered = waiting.into_iter().map(|(request_id, _)| request_id).collect();
     let save = async {
@@ -71,7 +73,7 @@ pub(super) async fn emigrate(
     character.vitals.position = entrance.point(template, own, &mut rand::make_rng());
     character.vitals.zone = zone.into();
     let ticket = format!("t{}.{}", character.id, random_secret());
-    let until_ms = now_ms() + content.settings.cluster.ticket().as_millis() as u64;
+    let until_ms = now_ms() + services.settings().cluster.ticket().as_millis() as u64;
     let stored = Ticket { hash: fingerprint(&ticket), until_ms, baggage: character.pack() };
     character.whereabouts = Some(Whereabouts { node: Some(node), ticket: Some(stored) });
 
@@ -107,7 +109,7 @@ async fn save_for_good(mut character: Character, store: &Store) {
             Err(busy) => Err(busy),
         };
         match result {
-            Err(refusal) if refusal.code != ErrorCode::Internal => {
+            Err(refusal) if refusal.code() != ErrorCode::Internal => {
                 tokio::time::sleep(RETRY_PAUSE).await
             }
             _ => return,

@@ -12,9 +12,9 @@ use prometheus_client::metrics::gauge::Gauge;
 use prometheus_client::metrics::histogram::{Histogram, exponential_buckets, linear_buckets};
 use prometheus_client::registry::Registry;
 
-use crate::base::lock;
 use crate::net::Traffic;
 use crate::replication::Relief;
+use crate::sync::lock;
 
 /// What a zone's thread is busy with.
 #[derive(Clone, Copy)]

@@ -29,6 +29,18 @@ use std::time::Duration;
 use tokio::sync::broadcast;
 use tokio::task::JoinSet;
 use tokio::time::Instant;
+use zoneline_content::Content;
+use zoneline_model::{EntityId, EntityMap, GroundItem, ZoneId};
+
+use crate::clock::now_ms;
+use crate::game::{Game, Opening, Search};
+use crate::replication::Replicator;
+use crate::settings::Settings;
+use handle::Mail;
+use metrics::ZoneMetrics;
+use outputs::Finished;
+use player::Player;
+use ready::ReadyList;
 
 pub(crate) use handle::{Group, Seat, ZoneHandle};
 pub(crate) use handoff::Traveller;
@@ -41,18 +53,6 @@ pub(crate) use seating::Willing;
 pub(crate) use services::Services;
 pub(crate) use society::{Member, PartyChange, Society};
 pub(crate) use thread::NewLayer;
-
-use crate::base::{EntityId, EntityMap, ZoneId};
-use crate::content::Content;
-use crate::game::{Game, Opening, Search};
-use crate::items::GroundItem;
-use crate::replication::Replicator;
-use crate::store::now_ms;
-use handle::Mail;
-use metrics::ZoneMetrics;
-use outputs::Finished;
-use player::Player;
-use ready::ReadyList;
 
 /// A zone that falls further behind than this lets the time go, and does not race to catch up.
 const MAX_TICKS_BEHIND: u32 = 4;
@@ -70,6 +70,7 @@ struct Zone {
     handle: Arc<ZoneHandle>,
     /// The world as the game has it.
     content: Arc<Content>,
+    settings: Arc<Settings>,
     metrics: ZoneMetrics,
     game: Game,
     replicator: Replicator,
@@ -127,6 +128,7 @@ impl Zone {
             now: Instant::now(),
             lap: Instant::now(),
             evacuation_due: None,
+            settings: services.settings(),
             content,
             services,
             handle,

@@ -1,13 +1,12 @@
 //! Carries out what the game asks for, and feeds it the results that come back.
 
 use tokio::sync::oneshot;
+use zoneline_model::{EntityId, Transaction, Vec2};
+use zoneline_space::find_path;
 
 use super::Zone;
 use super::transfer::Homecoming;
-use crate::base::{EntityId, Vec2};
 use crate::game::{Entrance, Migrant, Output, Search};
-use crate::items::Transaction;
-use crate::world::find_path;
 
 /// Further searches fail at once.
 const MAX_SEARCHES: usize = 1024;

@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use futures_util::future::BoxFuture;
+use zoneline_model::{CharacterId, Refusal};
 
 use super::{Claimant, Member, PartyChange, Seat};
-use crate::base::{CharacterId, Refusal};
 
 pub(crate) type Answer<T> = BoxFuture<'static, Result<T, Refusal>>;
 

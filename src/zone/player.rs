@@ -5,6 +5,7 @@ use std::task::{Context, Poll};
 use std::time::Duration;
 
 use tokio::time::Instant;
+use zoneline_model::{EntityId, Receipt, Refusal};
 use zoneline_proto::ClientMessage;
 
 use super::handle::Seat;
@@ -13,12 +14,11 @@ use super::ready::Bell;
 use super::roster::Claim;
 use super::transfer::Trip;
 use super::{Answer, Placement, Zone};
-use crate::base::{EntityId, Refusal};
+use crate::clock::now_ms;
 use crate::game::Game;
-use crate::items::Receipt;
 use crate::net::{Connection, End};
 use crate::replication::{Allowance, View};
-use crate::store::{Pending, Saved, now_ms};
+use crate::store::{Pending, Saved};
 
 /// Beyond this, requests wait in the socket, which slows their sender down.
 const MAX_WAITING_REQUESTS: usize = 32;
@@ -111,9 +111,8 @@ impl Zone {
         let bell = Bell::new(&self.ready, id);
         claim.wake_with(&bell.waker);
         bell.ring();
-        let grace = self.content.settings.resume.grace();
-        let patience =
-            if connection.is_dropped() { grace } else { self.content.settings.limits.idle() };
+        let grace = self.settings.resume.grace();
+        let patience = if connection.is_dropped() { grace } else { self.settings.limits.idle() };
         Player {
             view: new_view(&connection, id, self.game.character(id).visit),
             allowance: Allowance::default(),
@@ -209,8 +208,8 @@ impl Zone {
     fn follow_saves(&mut self, id: EntityId) {
         let player = &mut self.players[id];
         if player.save_due <= self.now && player.save.is_none() && self.game.is_settled(id) {
-            let token_ms = self.content.settings.resume.token_ms();
-            let interval = Duration::from_secs_f64(self.content.settings.database.save_seconds);
+            let token_ms = self.settings.resume.token_ms();
+            let interval = Duration::from_secs_f64(self.settings.database.save_seconds);
             let next_save_ms = now_ms() + interval.as_millis() as u64;
             self.game.character_mut(id).keep_resumable(next_save_ms + token_ms, token_ms);
             player.save_due = self.now + interval;
@@ -256,7 +255,7 @@ impl Zone {
             else {
                 return;
             };
-            player.idle_due = self.now + self.content.settings.limits.idle();
+            player.idle_due = self.now + self.settings.limits.idle();
             match received {
                 Ok((0, Ok(message))) if player.view.absorbs(&message) => {}
                 Ok((request_id, Ok(message))) if Game::is_immediate(&message) => {

@@ -1,8 +1,9 @@
 //! What other threads have left for a player: chat, a changed bag, and operators' orders.
 
+use zoneline_model::{EntityId, ErrorCode, Refusal};
+
 use super::transfer::{Cause, Trip};
 use super::{Order, Zone};
-use crate::base::{EntityId, ErrorCode, Refusal};
 
 impl Zone {
     pub(super) fn collect_post(&mut self, id: EntityId) {

@@ -10,8 +10,9 @@ use std::thread::{self, Thread};
 
 use tokio::sync::Notify;
 use tokio::time::Instant;
+use zoneline_model::EntityId;
 
-use crate::base::{EntityId, lock};
+use crate::sync::lock;
 
 /// Holds each bell at most once, so the number of players bounds it.
 pub(super) struct ReadyList {

@@ -1,11 +1,11 @@
 //! A player whose connection drops waits in the zone, and takes a new one where it stands.
 
+use zoneline_model::{CharacterId, EntityId, Refusal};
 use zoneline_proto::{SEndpoints, SResumeRes};
 
 use super::handoff::deliver;
 use super::outputs::Finished;
 use super::{Roster, Zone};
-use crate::base::{CharacterId, EntityId, Refusal};
 use crate::net::{Connection, End};
 
 /// A new connection for a login, with the reply that it waits for.
@@ -28,7 +28,7 @@ impl Comeback {
 impl Zone {
     /// A player who can resume stays for the grace period. Any other logs out.
     pub(super) fn lose_connection(&mut self, id: EntityId, end: End) {
-        let grace = self.content.settings.resume.grace();
+        let grace = self.settings.resume.grace();
         let may_stay = self.game.character(id).resume_until_ms.is_some()
             && !matches!(end, End::Refused(_))
             && !self.players[id].is_logging_out();
@@ -56,7 +56,7 @@ impl Zone {
         self.hang_up(id, Refusal::LOGGED_IN_ELSEWHERE.into());
         connection.send(request_id, &reply);
         self.players[id].connection = connection;
-        self.players[id].expect_input_by(self.now + self.content.settings.limits.idle());
+        self.players[id].expect_input_by(self.now + self.settings.limits.idle());
         self.start_view_afresh(id);
         self.brief_new_connection(id);
         self.players[id].connection.outbox().extend(missed);

@@ -10,14 +10,14 @@ use std::time::Duration;
 
 use dashmap::DashMap;
 use tokio::sync::{OwnedMutexGuard, oneshot};
+use zoneline_model::{CharacterId, Inventory, Refusal};
 
 use super::handle::Group;
 use super::handoff::Parcel;
 use super::resume::Comeback;
 use super::{Member, PartyChange, Society, ZoneHandle};
-use crate::base::{CharacterId, Refusal, lock};
 use crate::game::Entrance;
-use crate::items::Inventory;
+use crate::sync::lock;
 
 /// Chat for a player whose zone is stalled is dropped beyond this.
 const MAX_POST_BYTES: usize = 65_536;

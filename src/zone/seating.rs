@@ -3,11 +3,11 @@
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
+use zoneline_model::{CharacterId, ErrorCode, Refusal};
 
 use super::layers::is_first;
 use super::society::MAX_PARTY;
 use super::{Member, Placement, Seat, Services, ZoneHandle};
-use crate::base::{CharacterId, ErrorCode, Refusal};
 
 /// How far a search for a seat goes.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Deserialize, Serialize)]

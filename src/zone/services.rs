@@ -3,19 +3,20 @@
 use std::sync::{Arc, Mutex, OnceLock, Weak};
 
 use tokio::sync::{broadcast, watch};
+use zoneline_content::Content;
+use zoneline_model::Meter;
 
 use super::{Layers, Metrics, Peers, Roster};
-use crate::base::Meter;
-use crate::content::Content;
 use crate::game::Setup;
 use crate::net::Gate;
+use crate::settings::{Config, Settings};
 use crate::store::Store;
 
 /// How many world chat messages a zone may be behind.
 const SHOUT_BACKLOG: usize = 256;
 
 pub(crate) struct Services {
-    content: watch::Sender<Arc<Content>>,
+    config: watch::Sender<Config>,
     pub(crate) store: Store,
     pub(crate) roster: Arc<Roster>,
     pub(crate) metrics: Metrics,
@@ -28,11 +29,11 @@ pub(crate) struct Services {
 }
 
 impl Services {
-    pub(crate) fn new(content: Arc<Content>, setup: Setup, store: Store) -> Self {
+    pub(crate) fn new(config: Config, setup: Setup, store: Store) -> Self {
         Self {
             gate: Arc::default(),
             world_chat: Mutex::default(),
-            content: watch::Sender::new(content),
+            config: watch::Sender::new(config),
             store,
             roster: Arc::default(),
             metrics: Metrics::default(),
@@ -45,12 +46,16 @@ impl Services {
 
     /// The newest. Each zone has its own copy, which follows a moment later.
     pub(crate) fn content(&self) -> Arc<Content> {
-        self.content.borrow().clone()
+        self.config.borrow().content.clone()
+    }
+
+    pub(crate) fn settings(&self) -> Arc<Settings> {
+        self.config.borrow().settings.clone()
     }
 
     /// Gives every zone an edited world, and waits until those that are not stalled have it.
-    pub(crate) async fn reload(self: &Arc<Self>, content: Arc<Content>) {
-        self.content.send_replace(content);
+    pub(crate) async fn reload(self: &Arc<Self>, config: Config) {
+        self.config.send_replace(config);
         // First, so that the players of a zone that is gone have somewhere to go.
         self.reconcile().await;
         let layers = self.layers.all();

@@ -3,12 +3,13 @@
 use std::sync::Arc;
 use std::task::{Context, Poll};
 
+use zoneline_model::{CharacterId, EntityId, ErrorCode, Refusal};
 use zoneline_proto::{SDone, SParty, SPartyInvitation, frame};
 
 use super::{Member, PartyChange, Services, Zone};
-use crate::base::{CharacterId, EntityId, ErrorCode, Refusal, lock};
+use crate::clock::now_ms;
 use crate::game::{Social, take_airtime};
-use crate::store::now_ms;
+use crate::sync::lock;
 
 impl Zone {
     pub(super) fn socialize(&mut self, id: EntityId, request_id: u32, social: Social) {
@@ -89,12 +90,7 @@ impl Services {
     ) -> Result<(), Refusal> {
         match social {
             Social::Shout(chat) => {
-                take_airtime(
-                    &mut lock(&self.world_chat),
-                    &chat,
-                    &self.content().settings.limits,
-                    now_ms(),
-                )?;
+                take_airtime(&mut lock(&self.world_chat), &chat, &self.content().limits, now_ms())?;
                 self.tell(None, frame::to_bytes(0, &chat)).await
             }
             Social::Whisper { to, chat } => {

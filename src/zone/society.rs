@@ -5,8 +5,7 @@
 use std::collections::{HashMap, VecDeque};
 
 use serde::{Deserialize, Serialize};
-
-use crate::base::{CharacterId, ErrorCode, Refusal, require};
+use zoneline_model::{CharacterId, ErrorCode, Refusal, require};
 
 pub(super) const MAX_PARTY: usize = 8;
 /// An older invitation gives way to a newer one.

@@ -9,8 +9,8 @@ use tokio::sync::Notify;
 use tokio::time::{Instant, timeout};
 
 use super::{Services, ZoneHandle};
-use crate::base::lock;
-use crate::store::now_ms;
+use crate::clock::now_ms;
+use crate::sync::lock;
 
 const ROUND_INTERVAL: Duration = Duration::from_millis(500);
 /// A zone that panics again within this time waits longer before each new start.
@@ -102,7 +102,7 @@ impl Services {
     }
 
     fn look_for_stalls(&self) {
-        let limit_ms = (self.content().settings.server.stall_seconds * 1000.0) as u64;
+        let limit_ms = (self.settings().server.stall_seconds * 1000.0) as u64;
         for handle in self.layers.all() {
             let (zone, layer) = (&handle.name, handle.layer);
             let stall = handle

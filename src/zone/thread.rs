@@ -4,9 +4,10 @@ use std::io;
 use std::sync::Arc;
 use std::thread::{self, JoinHandle};
 
+use zoneline_model::GroundItem;
+
 use super::handle::Mail;
 use super::{Services, Zone, ZoneHandle};
-use crate::items::GroundItem;
 
 /// A layer that has a handle, and has yet to run.
 pub(crate) struct NewLayer {

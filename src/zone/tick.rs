@@ -38,8 +38,7 @@ impl Zone {
 
     fn replicate(&mut self) {
         let world = &self.game.world;
-        let (budget, tick_hz) =
-            (self.content.settings.limits.update_bytes_per_second, world.zone.tick_hz);
+        let (budget, tick_hz) = (self.settings.limits.update_bytes_per_second, world.zone.tick_hz);
         let is_overloaded = self.pace.relieved_until.is_some_and(|until| self.now < until);
         self.replicator.prepare(world);
         for (id, player) in self.players.iter_mut() {

@@ -6,13 +6,13 @@ use std::task::{Context, Poll};
 
 use tokio::sync::oneshot;
 use tokio::time::Instant;
+use zoneline_model::{EntityId, Refusal};
 use zoneline_proto::STransferRefused;
 
 use super::handoff::Returned;
 use super::outputs::Finished;
 use super::player::{Exit, Player};
 use super::{Seat, Traveller, Zone, leaving};
-use crate::base::{EntityId, Refusal};
 use crate::game::Entrance;
 
 pub(super) struct Trip {
@@ -146,7 +146,7 @@ impl Zone {
         match cause {
             Cause::Portal(zone) => {
                 let refused =
-                    STransferRefused { zone, code: why.code.into(), message: why.to_string() };
+                    STransferRefused { zone, code: why.code().into(), message: why.to_string() };
                 self.players[id].connection.send(0, &refused);
                 self.players[id].bell.ring();
             }

@@ -1,7 +1,7 @@
 //! The handle that a game holds.
 
 use std::sync::Arc;
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
 
 use tokio::sync::oneshot;
 use tokio::time::{Instant, timeout, timeout_at};
@@ -254,9 +254,8 @@ impl Client {
     }
 }
 
-/// A new `client_request_id`: the time, then random bytes. Ids in time order are the cheapest for
-/// the server's database to index.
+/// A new `client_request_id`: a UUID of version 7. Ids in time order are the cheapest for the
+/// server's database to index.
 pub fn new_request_id() -> [u8; 16] {
-    let now_ms = SystemTime::UNIX_EPOCH.elapsed().map_or(0, |since| since.as_millis());
-    (now_ms << 80 | rand::random::<u128>() >> 48).to_be_bytes()
+    uuid::Uuid::now_v7().into_bytes()
 }

@@ -4,9 +4,8 @@
 //! lines up two texts, and the player goes on from the same step wherever it now stands.
 
 use sha2::{Digest, Sha256};
-
-use crate::content::Quest;
-use crate::game::progress::Record;
+use zoneline_content::Quest;
+use zoneline_model::QuestRecord;
 
 /// The high half of a mark leaves numbers out, so that `kill 5 Wolf` is still `kill 3 Wolf`.
 /// Stored records hold these: never change how they are made.
@@ -22,7 +21,7 @@ pub(super) fn outline(quest: &Quest) -> Vec<u32> {
     quest.steps.iter().map(|step| mark(&step.source.text)).collect()
 }
 
-pub(super) fn realign(record: &mut Record, new: Vec<u32>) {
+pub(super) fn realign(record: &mut QuestRecord, new: Vec<u32>) {
     let old = std::mem::replace(&mut record.outline, new);
     if old.is_empty() || old == record.outline {
         return;
@@ -89,8 +88,12 @@ mod tests {
             ("x a b y d", (3, 0)),
             ("x y", (0, 0)),
         ] {
-            let mut record =
-                Record { step: 2, count: 4, outline: marks("a b c d"), ..Record::default() };
+            let mut record = QuestRecord {
+                step: 2,
+                count: 4,
+                outline: marks("a b c d"),
+                ..QuestRecord::default()
+            };
             realign(&mut record, marks(edited));
             assert_eq!((record.step, record.count), expected, "{edited}");
         }

@@ -1,11 +1,10 @@
 //! The steps that wait for the player, and how a step is described to the client.
 
+use zoneline_content::{Command, Goal, Payment, Quest};
+use zoneline_model::{ContainerKind, EntityId, TemplateId, Vec2};
 use zoneline_proto::{Point, QuestState, SQuest};
 
-use crate::base::{EntityId, TemplateId, Vec2};
-use crate::content::{Command, Goal, Payment, Quest};
 use crate::game::{Event, Game};
-use crate::items::Kind;
 
 impl Game {
     /// Returns whether the goal is met.
@@ -17,7 +16,7 @@ impl Game {
         event: Option<&Event>,
     ) -> bool {
         let is_near = |point: Option<Vec2>, zone: &String| {
-            let reach = self.content.settings.characters.reach;
+            let reach = self.content.characters.reach;
             *zone == self.world.zone.name
                 && point.is_some_and(|point| point.distance(self.position(player)) <= reach)
         };
@@ -31,7 +30,7 @@ impl Game {
             (Goal::Equip(item), _) => {
                 return self
                     .inventory(player)
-                    .container(Kind::Equipment)
+                    .container(ContainerKind::Equipment)
                     .values()
                     .any(|worn| worn.template == *item);
             }
@@ -124,7 +123,8 @@ impl Game {
             }
         }
         if let Some(blockage) = &self.players[player].quests[&quest.name].blocked {
-            (status.blocked, status.message) = (blockage.why.code.into(), blockage.why.to_string());
+            (status.blocked, status.message) =
+                (blockage.why.code().into(), blockage.why.to_string());
         }
         status
     }

@@ -7,19 +7,18 @@ mod squads;
 
 use std::sync::Arc;
 
+use zoneline_content::{Command, Quest};
+use zoneline_model::{EntityId, ErrorCode, QuestRecord, Refusal, require};
 use zoneline_proto::{
     CQuestAbandonReq, CQuestStartReq, CTalkReq, QuestOffer, QuestState, SDone, SQuest, SQuestText,
     STalk,
 };
 
-use super::progress::Record;
 use super::{Event, Game, QuestStep, Zone};
-use crate::base::{EntityId, ErrorCode, Refusal, require};
-use crate::content::{Command, Quest};
 
 const MAX_ACTIVE: usize = 32;
 
-/// What a zone keeps about a quest in progress, besides its saved [`Record`].
+/// What a zone keeps about a quest in progress, besides its saved [`QuestRecord`].
 pub(super) struct Run {
     /// The version of its file that the record counts in.
     quest: Arc<Quest>,
@@ -81,7 +80,7 @@ impl Game {
         self.may_start(player, &quest)?;
         match &quest.giver {
             Some(giver) => {
-                let near = self.nearby(player, self.content.settings.characters.reach + 1.0);
+                let near = self.nearby(player, self.content.characters.reach + 1.0);
                 let is_giver = |id| {
                     self.npcs.get(id).is_some()
                         && self.world.bodies[id].name == *giver
@@ -204,7 +203,7 @@ impl Game {
 
     fn start_quest(&mut self, id: EntityId, quest: &Arc<Quest>) {
         let (since_ms, player) = (self.clock_ms(), &mut self.players[id]);
-        let record = Record { outline: edits::outline(quest), ..Record::default() };
+        let record = QuestRecord { outline: edits::outline(quest), ..QuestRecord::default() };
         player.character.progress.quests.insert(quest.name.clone(), record);
         player.quests.insert(quest.name.clone(), Run::new(quest.clone(), since_ms));
         self.advance_quest(id, quest, None);
@@ -313,7 +312,7 @@ impl Game {
     }
 
     /// The quest must be in progress, as for `run`.
-    fn record(&mut self, player: EntityId, quest: &Quest) -> &mut Record {
+    fn record(&mut self, player: EntityId, quest: &Quest) -> &mut QuestRecord {
         self.players[player]
             .character
             .progress

@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
+use zoneline_content::{Command, Payment, Quest};
+use zoneline_model::{EntityId, ErrorCode, Progress};
+
 use super::Blockage;
-use crate::base::{EntityId, ErrorCode};
-use crate::content::{Command, Payment, Quest};
-use crate::game::{Exchange, Game, Progress};
+use crate::game::{Exchange, Game};
 
 const RETRY_MS: i64 = 1000;
 
@@ -31,7 +32,7 @@ impl Game {
                     Ok(_) => game.go_to_step(player, &paid_quest, end),
                     Err(why) => {
                         let is_lasting =
-                            matches!(why.code, ErrorCode::NoRoom | ErrorCode::MissingIngredient);
+                            matches!(why.code(), ErrorCode::NoRoom | ErrorCode::MissingIngredient);
                         run.since_ms = clock_ms;
                         let revision = is_lasting.then(|| game.inventory(player).revision);
                         game.run(player, &paid_quest).blocked =

@@ -1,11 +1,11 @@
 //! The NPCs that a quest spawns for one player. The record, not the zone, says how many live, so
 //! they come back after a logout, a restart or a trip to another zone.
 
-use crate::base::EntityId;
-use crate::content::{Command, Quest};
+use zoneline_content::{Command, Quest};
+use zoneline_model::{EntityId, Squad};
+
 use crate::game::Game;
 use crate::game::npcs::Origin;
-use crate::game::progress::Squad;
 
 impl Game {
     pub(super) fn raise_squad(&mut self, player: EntityId, quest: &Quest, step: usize, alive: u32) {

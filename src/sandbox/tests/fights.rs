@@ -1,5 +1,6 @@
+use zoneline_model::Vec2;
+
 use super::*;
-use crate::base::Vec2;
 
 #[test]
 fn a_strike_checks_range_sight_cooldown_and_ammunition() {
@@ -22,7 +23,7 @@ fn a_strike_checks_range_sight_cooldown_and_ammunition() {
     assert_eq!(sandbox.act(ann, Action::Strike(near)), Err(ErrorCode::NoAmmunition));
     // Base 2 and the bow's 10, halved by 20 armour.
     assert_eq!(
-        (sandbox.hits(ann), sandbox.store.inventory(ann).units(crate::base::TemplateId(ORE))),
+        (sandbox.hits(ann), sandbox.store.inventory(ann).units(zoneline_model::TemplateId(ORE))),
         (vec![6; 5], 0)
     );
 }

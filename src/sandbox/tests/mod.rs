@@ -1,14 +1,14 @@
 //! The stock game's rules, in virtual time.
 
+mod fights;
+mod quests;
+
 use zoneline_proto::*;
 use zoneline_test_support::{GREATSWORD, ORE, SHIELD, write_world};
 
 use super::*;
-use crate::content::WORLD_FILE;
 use crate::game::{Action, Exchange};
-
-mod fights;
-mod quests;
+use crate::settings::WORLD_FILE;
 
 const BOW: u32 = 20;
 const KNIFE: u32 = 21;
@@ -42,7 +42,7 @@ fn field(objects: &str) -> (Sandbox, Player) {
 }
 
 fn demo(seed: u64) -> (Sandbox, Player) {
-    let content = Content::load(Files::Demo, Path::new(WORLD_FILE), &Default::default()).unwrap();
+    let content = Config::load(None, &Default::default()).unwrap().content;
     let mut sandbox = Sandbox::of(Setup::default(), content, seed);
     let player = sandbox.join("Ann");
     (sandbox, player)

@@ -14,16 +14,15 @@ mod world;
 use std::cell::{Cell, RefCell};
 use std::ops::Range;
 use std::rc::Rc;
-use std::sync::Arc;
 use std::time::Duration;
 
 use rand::{RngExt, SeedableRng};
 use rayon::prelude::*;
 use tokio::task::{LocalSet, spawn_local};
 use tokio::time::{Instant, sleep};
+use zoneline_model::Rng;
 
-use crate::base::Rng;
-use crate::content::Content;
+use crate::settings::Config;
 use crate::store::DatabaseUrl;
 use crate::store::simulated::{self, Removed};
 use checker::{Checker, Totals};
@@ -38,7 +37,7 @@ const CALM: Duration = Duration::from_secs(30);
 
 /// What all the tasks of one run share.
 struct Run {
-    content: Arc<Content>,
+    config: Config,
     database: DatabaseUrl,
     removed: Removed,
     rng: RefCell<Rng>,
@@ -69,7 +68,7 @@ impl Run {
     }
 
     async fn play(self: Rc<Self>) {
-        simulated::start_clock();
+        crate::clock::follow_tokio();
         for slot in &self.processes {
             slot.replace(Some(Process::start(&self)));
         }
@@ -113,11 +112,11 @@ impl Run {
 }
 
 /// Returns what went wrong, what was done, and a digest of all that the clients heard.
-fn simulate(content: &Arc<Content>, seed: u64, removed: Removed) -> (Vec<String>, Totals, u64) {
+fn simulate(config: &Config, seed: u64, removed: Removed) -> (Vec<String>, Totals, u64) {
     let folder = tempfile::TempDir::new().unwrap();
     let path = folder.path().join("world.db").display().to_string();
     let run = Rc::new(Run {
-        content: content.clone(),
+        config: config.clone(),
         database: DatabaseUrl::Sqlite(path.clone()),
         removed,
         rng: Rng::seed_from_u64(seed).into(),
@@ -141,9 +140,9 @@ fn simulate(content: &Arc<Content>, seed: u64, removed: Removed) -> (Vec<String>
 }
 
 /// On threads of its own, since each is left with the simulation's clock.
-fn each_seed<T: Send>(seeds: Range<u64>, run: impl Fn(&Arc<Content>, u64) -> T + Sync) -> Vec<T> {
-    let (content, pool) = (world::load(), rayon::ThreadPoolBuilder::new().build().unwrap());
-    pool.install(|| seeds.into_par_iter().map(|seed| run(&content, seed)).collect())
+fn each_seed<T: Send>(seeds: Range<u64>, run: impl Fn(&Config, u64) -> T + Sync) -> Vec<T> {
+    let (config, pool) = (world::load(), rayon::ThreadPoolBuilder::new().build().unwrap());
+    pool.install(|| seeds.into_par_iter().map(|seed| run(&config, seed)).collect())
 }
 
 #[test]
@@ -153,7 +152,7 @@ fn no_seed_loses_or_duplicates_anything() {
         first.parse().unwrap()..end.parse().unwrap()
     });
     let is_a_sample = seeds.end - seeds.start >= 100;
-    let runs = each_seed(seeds, |content, seed| (seed, simulate(content, seed, Removed::Nothing)));
+    let runs = each_seed(seeds, |config, seed| (seed, simulate(config, seed, Removed::Nothing)));
     let (mut totals, mut failures) = (Totals::default(), Vec::new());
     for (seed, (violations, counted, _)) in runs {
         failures.extend(violations.first().map(|first| format!("seed {seed}: {first}")));
@@ -166,14 +165,14 @@ fn no_seed_loses_or_duplicates_anything() {
 
 #[test]
 fn a_seed_repeats_exactly() {
-    let digests = || each_seed(0..6, |content, seed| simulate(content, seed, Removed::Nothing).2);
+    let digests = || each_seed(0..6, |config, seed| simulate(config, seed, Removed::Nothing).2);
     let first = digests();
     assert_eq!(first, digests());
     assert_ne!(first[0], first[1]);
 }
 
 fn assert_is_caught(removed: Removed, words: &str) {
-    let violations = each_seed(0..12, |content, seed| simulate(content, seed, removed).0).concat();
+    let violations = each_seed(0..12, |config, seed| simulate(config, seed, removed).0).concat();
     assert!(violations.iter().any(|what| what.contains(words)), "{violations:?}");
 }
 

@@ -11,10 +11,10 @@ use tokio::io::DuplexStream;
 use tokio::sync::watch;
 use tokio::task::JoinSet;
 use tokio::time::{Instant, sleep_until};
+use zoneline_model::CharacterId;
 use zoneline_test_support::JWT_SECRET;
 
 use super::{CHARACTERS, Run};
-use crate::base::CharacterId;
 use crate::game::Setup;
 use crate::net::{Connection, Stream, Wire};
 use crate::server::accounts::Accounts;
@@ -37,11 +37,11 @@ pub(super) struct Process {
 impl Process {
     pub(super) fn start(run: &Rc<Run>) -> Rc<Self> {
         let (store, store_work) =
-            simulated::open(&run.database, &run.content, run.seed(), run.removed);
-        let services = Arc::new(Services::new(run.content.clone(), Setup::default(), store));
+            simulated::open(&run.database, &run.config, run.seed(), run.removed);
+        let services = Arc::new(Services::new(run.config.clone(), Setup::default(), store));
         let (opener, new_layers) = flume::bounded(64);
         services.layers.unthreaded.set(opener).ok().unwrap();
-        let jwt = &run.content.settings.accounts.jwt;
+        let jwt = &run.config.settings.accounts.jwt;
         let accounts = Accounts {
             services: services.clone(),
             passwords: Passwords::new(1, Default::default()).unwrap(),
@@ -63,7 +63,7 @@ impl Process {
 
     pub(super) fn connect(&self) -> DuplexStream {
         let (client, server) = tokio::io::duplex(1 << 16);
-        let limits = self.accounts.services.content().settings.limits;
+        let limits = self.accounts.services.settings().limits;
         let connection = Connection::new(Wire::Stream(Stream::Memory(server)), limits, None);
         let deadline = Instant::now() + limits.time_to_log_in();
         self.spawn(

@@ -1,13 +1,11 @@
 //! Three small zones in a ring. One opens a second layer, and one is soon full.
 
-use std::sync::Arc;
-
 use zoneline_test_support::write_world;
 
-use crate::content::{Content, Files};
+use crate::settings::Config;
 
 pub(super) const PORTAL: [f32; 2] = [3.0, 0.0];
-/// As `tests/support/world` has them.
+/// As `tests/world` has them.
 pub(super) const START_MONEY: i64 = 100;
 pub(super) const START_UNITS: [(u32, i64); 3] = [(1, 10), (2, 5), (3, 1)];
 pub(super) const POTION_PRICE: i64 = 5;
@@ -19,7 +17,7 @@ characters = { speed = 20, reach = 100, loot_owner_seconds = 1, money = 100, ite
     { template = 1, quantity = 10 }, { template = 2, quantity = 5 }, { template = 3 }] }
 ";
 
-pub(super) fn load() -> Arc<Content> {
+pub(super) fn load() -> Config {
     let zone = |name, next, max_players, max_layers| {
         format!(
             "[[zone]]
@@ -51,6 +49,6 @@ pub(super) fn load() -> Arc<Content> {
     let items = folder.path().join("items.csv");
     std::fs::write(&items, std::fs::read_to_string(&items).unwrap().replace(",1000000", ","))
         .unwrap();
-    let content = Content::load(Files::Disk, &path, &Default::default());
-    Arc::new(content.unwrap_or_else(|problems| panic!("{problems}")))
+    let config = Config::load(Some(&path), &Default::default());
+    config.unwrap_or_else(|problems| panic!("{problems}"))
 }

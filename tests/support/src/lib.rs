@@ -1,4 +1,4 @@
-//! Private databases, a faulty proxy, a raw client and a small world, for Zoneline's tests.
+//! Private databases, a faulty proxy, and a raw client, for Zoneline's tests.
 
 mod database;
 mod lossy;
@@ -6,7 +6,6 @@ mod nats;
 mod proxy;
 mod raw;
 mod transport;
-mod world;
 
 use std::time::{Duration, Instant};
 
@@ -16,9 +15,9 @@ pub use nats::Nats;
 pub use proxy::{Fault, Proxy};
 pub use raw::Raw;
 pub use transport::{Route, Transport};
-pub use world::*;
 use zoneline_client::proto::ServerMessage;
 use zoneline_client::{Client, Event, Events, Options};
+pub use zoneline_test_world::*;
 
 /// Only a failing test waits this long.
 pub const PATIENCE: Duration = Duration::from_secs(60);

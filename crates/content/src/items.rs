@@ -1,0 +1,178 @@
+//! Item templates, from `items.csv`.
+
+use alloc::collections::BTreeMap;
+use core::ops::RangeInclusive;
+
+use zoneline_model::prelude::*;
+use zoneline_model::{Binding, Catalog, HEAL, ItemTemplate, TemplateId, Weapon, Wear};
+
+use crate::from_std::Path;
+use crate::problem::{Problems, unknown};
+use crate::reader::Reader;
+use crate::table::{Row, Table};
+use crate::vocabulary::Vocabulary;
+
+const REQUIRED_COLUMNS: [&str; 6] =
+    ["template_id", "name", "max_stack", "usable", "effect_type", "effect_value"];
+const OPTIONAL_COLUMNS: [&str; 7] =
+    ["slot", "max_durability", "bind", "value", "range", "cooldown_ms", "ammunition"];
+/// Lower effect types belong to the stock game.
+pub const FIRST_CUSTOM_EFFECT: u32 = 100;
+/// Every database stores this in an INTEGER.
+const MAX_NUMBER: u32 = i32::MAX as u32;
+const MAX_NAME_CHARS: usize = 100;
+const MAX_STAT: i32 = 1_000_000;
+
+/// A row with mistakes still gives a template, so that references to it raise no false alarm.
+/// `None` if it is not even known which ids and names there are.
+pub fn load_catalog(
+    reader: &Reader,
+    path: &Path,
+    vocabulary: &Vocabulary,
+    problems: &mut Problems,
+) -> Option<Catalog> {
+    let text = problems.keep(reader.read(path))?;
+    let table = problems.keep(Table::parse(path, &text, &REQUIRED_COLUMNS))?;
+    let is_known = |column: &&String| {
+        REQUIRED_COLUMNS.iter().chain(&OPTIONAL_COLUMNS).any(|known| known == column)
+            || stat_of(column).is_some()
+            || column.is_empty()
+    };
+    let ignored_columns = table.columns.iter().filter(|c| !is_known(c)).cloned().collect();
+    let stats: Vec<_> = table.columns.iter().filter_map(|column| stat_of(column)).collect();
+
+    let (mut templates, mut lines, mut is_whole) = (BTreeMap::new(), BTreeMap::new(), true);
+    for row in table.rows() {
+        let Some(template) = parse_row(&row, &stats, vocabulary, problems) else {
+            is_whole = false;
+            continue;
+        };
+        let first_line = *lines.entry(template.id).or_insert(row.line());
+        if first_line != row.line() {
+            problems.add(
+                row.problem(format!("template_id {} is also on line {first_line}", template.id)),
+            );
+        }
+        // Of two rows with one id, one was meant to have another.
+        is_whole &= first_line == row.line() && !template.name.is_empty();
+        templates.entry(template.id).or_insert(template);
+    }
+    if !is_whole {
+        return None;
+    }
+    for template in templates.values() {
+        if let Some(missing) =
+            template.weapon.ammunition.filter(|ammunition| !templates.contains_key(ammunition))
+        {
+            problems.add(Problems::one(
+                path,
+                lines.get(&template.id).copied(),
+                format!("the ammunition {missing} is not a template"),
+            ));
+        }
+    }
+    Some(Catalog::new(templates, ignored_columns))
+}
+
+pub(crate) fn load_optional_catalog(
+    reader: &Reader,
+    vocabulary: &Vocabulary,
+    problems: &mut Problems,
+) -> Option<Catalog> {
+    match problems.keep(reader.optional("items.csv"))? {
+        Some(path) => load_catalog(reader, &path, vocabulary, problems),
+        None => Some(Catalog::default()),
+    }
+}
+
+/// The stat that a column such as `stat_attack` or `stat_attack_max` is about.
+fn stat_of(column: &str) -> Option<&str> {
+    let name = column.strip_prefix("stat_")?;
+    Some(name.strip_suffix("_max").unwrap_or(name))
+}
+
+fn parse_row(
+    row: &Row<'_>,
+    stats: &[&str],
+    vocabulary: &Vocabulary,
+    problems: &mut Problems,
+) -> Option<ItemTemplate> {
+    problems.keep(row.check_length())?;
+    let id = problems.keep(row.number("template_id", 1..=MAX_NUMBER));
+    // A row of totals or of units is one mistake, not one for each cell.
+    if id.is_none() && row.text("name").is_empty() {
+        return None;
+    }
+    let max_stack = problems.keep(row.number("max_stack", 1..=MAX_NUMBER));
+    let mut number = |column| problems.keep(row.number(column, 0..=MAX_NUMBER)).unwrap_or(0);
+    let template = ItemTemplate {
+        id: TemplateId(id.unwrap_or(0)),
+        name: row.text("name").to_owned(),
+        max_stack: max_stack.unwrap_or(MAX_NUMBER),
+        effect_type: number("effect_type"),
+        effect_value: number("effect_value"),
+        max_durability: number("max_durability"),
+        value: number("value"),
+        weapon: weapon(number),
+        usable: problems.keep(row.flag("usable")).unwrap_or(false),
+        wear: problems
+            .keep(choice(row, "slot", &Wear::ALL.map(|wear| (wear.name, wear))))
+            .flatten(),
+        binding: problems
+            .keep(choice(row, "bind", &Binding::NAMED))
+            .flatten()
+            .unwrap_or(Binding::Never),
+        stats: stats.iter().filter_map(|stat| problems.keep(stat_range(row, stat))?).collect(),
+    };
+    if template.effect_type > HEAL && !vocabulary.item_effects.contains(&template.effect_type) {
+        problems.add(row.problem(format!(
+            "`effect_type` is {}; write 0 for none, 1 to heal, or a type that the rules register",
+            template.effect_type
+        )));
+    }
+    if !(1..=MAX_NAME_CHARS).contains(&template.name.chars().count()) {
+        problems.add(row.problem(format!("`name` needs 1 to {MAX_NAME_CHARS} characters")));
+    }
+    let is_unique =
+        template.wear.is_some() || template.max_durability > 0 || !template.stats.is_empty();
+    if is_unique && max_stack.is_some_and(|most| most != 1) {
+        problems.add(row.problem("an item with a slot, durability or stats needs `max_stack` 1"));
+    }
+    id.map(|_| template)
+}
+
+fn weapon(mut number: impl FnMut(&'static str) -> u32) -> Weapon {
+    let mut given = |column| Some(number(column)).filter(|&number| number > 0);
+    let bare = Weapon::default();
+    Weapon {
+        attack: 0,
+        range: given("range").map_or(bare.range, |tiles| tiles as f32),
+        cooldown_ms: given("cooldown_ms").unwrap_or(bare.cooldown_ms),
+        ammunition: given("ammunition").map(TemplateId),
+    }
+}
+
+fn choice<T: Copy>(
+    row: &Row<'_>,
+    column: &str,
+    options: &[(&str, T)],
+) -> Result<Option<T>, Problems> {
+    let word = row.text(column);
+    match options.iter().find(|(name, _)| name.eq_ignore_ascii_case(&word.replace([' ', '-'], "_")))
+    {
+        Some(&(_, option)) => Ok(Some(option)),
+        None if word.is_empty() => Ok(None),
+        None => Err(row.problem(unknown(column, word, options.iter().map(|(name, _)| *name)))),
+    }
+}
+
+fn stat_range(
+    row: &Row<'_>,
+    stat: &str,
+) -> Result<Option<(String, RangeInclusive<i32>)>, Problems> {
+    let min = row.number(&format!("stat_{stat}"), -MAX_STAT..=MAX_STAT)?;
+    let max_column = format!("stat_{stat}_max");
+    let has_max = !row.text(&max_column).is_empty();
+    let max = if has_max { row.number(&max_column, min..=MAX_STAT)? } else { min };
+    Ok(((min, max) != (0, 0)).then(|| (stat.to_owned(), min..=max)))
+}

@@ -1,0 +1,197 @@
+//! Which of an artist's names mean walls, spawns, portals and the rest.
+
+use alloc::collections::BTreeMap;
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+use zoneline_model::prelude::*;
+
+use super::xml::Properties;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Meaning {
+    Wall,
+    Spawn,
+    Portal,
+    Vendor,
+    Bank,
+    Chest,
+    Npc,
+    Node,
+    Place,
+}
+
+impl Meaning {
+    /// All that can stand in `world.toml`.
+    pub(crate) const PLACEABLE: [Self; 8] = [
+        Self::Spawn,
+        Self::Portal,
+        Self::Vendor,
+        Self::Bank,
+        Self::Chest,
+        Self::Npc,
+        Self::Node,
+        Self::Place,
+    ];
+
+    pub fn name(self) -> &'static str {
+        self.stock_words()[0]
+    }
+
+    fn stock_words(self) -> &'static [&'static str] {
+        match self {
+            Self::Wall => &["wall", "walls", "collision", "collisions"],
+            Self::Spawn => &["spawn"],
+            Self::Portal => &["portal"],
+            Self::Vendor => &["vendor"],
+            Self::Bank => &["bank"],
+            Self::Chest => &["chest"],
+            Self::Npc => &["npc"],
+            Self::Node => &["node"],
+            Self::Place => &["place"],
+        }
+    }
+
+    /// The properties that an object of this kind reads.
+    pub(crate) fn properties(self) -> &'static [&'static str] {
+        match self {
+            Self::Wall | Self::Spawn | Self::Bank | Self::Place => &[],
+            Self::Portal => &["zone", "spawn"],
+            Self::Vendor => &["vendor"],
+            Self::Chest => &["loot"],
+            Self::Npc => &["npc", "count"],
+            Self::Node => &["node", "count"],
+        }
+    }
+}
+
+#[derive(Clone, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Legend {
+    /// The layers, classes and true properties that mean a wall. By default `wall`, `walls`,
+    /// `collision` and `collisions`.
+    wall: Option<Vec<String>>,
+    /// The classes, layers and object names that mean a spawn. By default `spawn`.
+    spawn: Option<Vec<String>>,
+    /// The classes and layers that mean a portal. By default `portal`.
+    portal: Option<Vec<String>>,
+    /// The classes and layers that mean a vendor. By default `vendor`.
+    vendor: Option<Vec<String>>,
+    /// The classes and layers that mean a bank. By default `bank`.
+    bank: Option<Vec<String>>,
+    /// The classes and layers that mean a chest. By default `chest`.
+    chest: Option<Vec<String>>,
+    /// The classes and layers that spawn NPCs. By default `npc`.
+    npc: Option<Vec<String>>,
+    /// The classes and layers that spawn resource nodes. By default `node`.
+    node: Option<Vec<String>>,
+    /// Whether a tile with a shape from Tiled's collision editor is a wall. By default it is not.
+    collision_shapes: Option<bool>,
+    /// What the maps call the properties of objects, such as `{ zone = "destination" }`.
+    properties: PropertyNames,
+}
+
+#[derive(Clone, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+struct PropertyNames {
+    /// The property that names a portal's zone.
+    zone: Option<String>,
+    /// The property that names where in that zone a portal leads.
+    spawn: Option<String>,
+    /// The property that names a vendor of `vendors.toml`.
+    vendor: Option<String>,
+    /// The property that names a chest's table of `loot.toml`.
+    loot: Option<String>,
+    /// The property that names an NPC of `npcs.toml`.
+    npc: Option<String>,
+    /// The property that names a resource node of `npcs.toml`.
+    node: Option<String>,
+    /// The property that says how many NPCs or nodes there are.
+    count: Option<String>,
+}
+
+impl Legend {
+    /// A zone's legend, with the world's for each key that it lacks.
+    pub(crate) fn or(self, world: Self) -> Self {
+        let (own, shared) = (self.properties, world.properties);
+        Self {
+            wall: self.wall.or(world.wall),
+            spawn: self.spawn.or(world.spawn),
+            portal: self.portal.or(world.portal),
+            vendor: self.vendor.or(world.vendor),
+            bank: self.bank.or(world.bank),
+            chest: self.chest.or(world.chest),
+            npc: self.npc.or(world.npc),
+            node: self.node.or(world.node),
+            collision_shapes: self.collision_shapes.or(world.collision_shapes),
+            properties: PropertyNames {
+                zone: own.zone.or(shared.zone),
+                spawn: own.spawn.or(shared.spawn),
+                vendor: own.vendor.or(shared.vendor),
+                loot: own.loot.or(shared.loot),
+                npc: own.npc.or(shared.npc),
+                node: own.node.or(shared.node),
+                count: own.count.or(shared.count),
+            },
+        }
+    }
+
+    /// A word that the legend lists comes before a stock one.
+    pub(super) fn meaning(&self, word: &str) -> Option<Meaning> {
+        let lists = [
+            (Meaning::Wall, &self.wall),
+            (Meaning::Spawn, &self.spawn),
+            (Meaning::Portal, &self.portal),
+            (Meaning::Vendor, &self.vendor),
+            (Meaning::Bank, &self.bank),
+            (Meaning::Chest, &self.chest),
+            (Meaning::Npc, &self.npc),
+            (Meaning::Node, &self.node),
+            (Meaning::Place, &None),
+        ];
+        let word = word.to_lowercase();
+        let is_word = |listed: &String| !word.is_empty() && listed.trim().to_lowercase() == word;
+        let listed = lists.iter().find(|(_, words)| words.iter().flatten().any(is_word));
+        let stock = || {
+            lists.iter().find(|(it, words)| words.is_none() && it.stock_words().contains(&&*word))
+        };
+        listed.or_else(stock).map(|&(meaning, _)| meaning)
+    }
+
+    /// Whether a property that means a wall is true.
+    pub(super) fn marks_wall(&self, properties: &Properties) -> bool {
+        properties.iter().any(|(name, value)| {
+            ["true", "1", "yes"].iter().any(|yes| yes.eq_ignore_ascii_case(value))
+                && self.meaning(name) == Some(Meaning::Wall)
+        })
+    }
+
+    pub(super) fn takes_collision_shapes(&self) -> bool {
+        self.collision_shapes == Some(true)
+    }
+
+    /// Those of `drawn` that `meaning` reads, under their stock names.
+    pub(super) fn translate(
+        &self,
+        meaning: Meaning,
+        drawn: &Properties,
+    ) -> BTreeMap<String, String> {
+        let PropertyNames { zone, spawn, vendor, loot, npc, node, count } = &self.properties;
+        let names = [
+            ("zone", zone),
+            ("spawn", spawn),
+            ("vendor", vendor),
+            ("loot", loot),
+            ("npc", npc),
+            ("node", node),
+            ("count", count),
+        ];
+        let entry = |(stock, own): (&str, &Option<String>)| {
+            let value = drawn.get(&own.as_deref().unwrap_or(stock).to_lowercase())?;
+            // Tiled writes a property that was added and left blank.
+            (!value.is_empty()).then(|| (stock.to_owned(), value.clone()))
+        };
+        let is_read = |(stock, _): &(&str, _)| meaning.properties().contains(stock);
+        names.into_iter().filter(is_read).filter_map(entry).collect()
+    }
+}

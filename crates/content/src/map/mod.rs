@@ -1,0 +1,183 @@
+//! Tiled maps, reduced to what a server needs: walls and objects, in tiles.
+//!
+//! The `tiled` crate is not used: it inflates layers without a limit, and its errors have no line.
+
+mod drawing;
+mod layers;
+mod legend;
+mod scenery;
+mod tile_data;
+mod tilesets;
+mod walls;
+mod xml;
+
+use alloc::collections::BTreeMap;
+use alloc::sync::Arc;
+use core::fmt::Display;
+
+use bytes::Bytes;
+use glam::IVec2;
+use zoneline_model::prelude::*;
+use zoneline_model::{Shape, Vec2};
+use zoneline_space::Terrain;
+
+use crate::from_std::Path;
+use crate::problem::Problems;
+use crate::reader::Reader;
+use layers::{Canvas, TileLayer};
+use scenery::Scenery;
+use tilesets::Tilesets;
+use xml::{Element, XmlFile};
+
+pub use legend::{Legend, Meaning};
+
+const MAX_SIDE_TILES: i32 = 4096;
+
+pub struct Map {
+    pub terrain: Terrain,
+    pub objects: Vec<MapObject>,
+    pub(super) scenery: Option<Bytes>,
+    /// False if a mistake left a part of it out.
+    pub(super) is_whole: bool,
+}
+
+pub struct MapObject {
+    pub name: String,
+    /// As it was written.
+    pub class: String,
+    pub meaning: Option<Meaning>,
+    pub shape: Shape,
+    /// Those that its meaning reads, by their stock names.
+    pub(super) properties: BTreeMap<String, String>,
+    pub(super) file: Arc<Path>,
+    pub(super) line: usize,
+}
+
+impl MapObject {
+    pub(super) fn is(&self, meaning: Meaning) -> bool {
+        self.meaning == Some(meaning)
+    }
+
+    pub(super) fn problem(&self, message: impl Display) -> Problems {
+        let kind = self.meaning.map_or("object", Meaning::name);
+        Problems::one(&self.file, Some(self.line), format!("{kind} `{}`: {message}", self.name))
+    }
+}
+
+impl Map {
+    pub fn load(
+        reader: &Reader,
+        path: &Path,
+        legend: &Legend,
+        problems: &mut Problems,
+    ) -> Option<Self> {
+        let mut found = Problems::default();
+        let map = Self::read(reader, path, legend, &mut found);
+        let map = found.keep(map);
+        problems.add(found);
+        map
+    }
+
+    /// Fails only where the rest of the map cannot be read, and notes lesser `problems`.
+    fn read(
+        reader: &Reader,
+        path: &Path,
+        legend: &Legend,
+        problems: &mut Problems,
+    ) -> Result<Self, Problems> {
+        let text = reader.read_map(path).map_err(|error| Problems::unreadable(path, &error))?;
+        let file = XmlFile::parse(reader, path, &text, "map")?;
+        let root = file.root();
+        if let Some(other) = root.text("orientation").filter(|&kind| kind != "orthogonal") {
+            return Err(
+                root.problem(format!("the map is {other}; only orthogonal maps are supported"))
+            );
+        }
+        let size = IVec2::new(root.required("width")?, root.required("height")?);
+        // An infinite map may declare no size at all.
+        let size = if root.text("infinite") == Some("1") { size.max(IVec2::ONE) } else { size };
+        check_size(root, size)?;
+        let tile_size = Vec2::new(root.required("tilewidth")?, root.required("tileheight")?);
+        if tile_size.min_element() < 1.0 {
+            return Err(root.problem("tiles need a width and a height"));
+        }
+
+        let mut canvas = Canvas::new(reader, legend, size, tile_size);
+        canvas.read(root, problems)?;
+        let (min, max) = canvas.bounds();
+        check_size(root, max - min)?;
+        let area = (max - min).element_product() as u64;
+        Allowance::of_tiles(reader).spend(root, area * canvas.layers.len().max(1) as u64)?;
+
+        let mut terrain = Terrain::tiles(min, max);
+        let mut scenery = Scenery::new(min, max - min);
+        for layer in &canvas.layers {
+            paint(layer, &canvas.tilesets, &mut terrain, &mut scenery);
+        }
+        walls::add_all(&mut terrain, &canvas.wall_shapes, Allowance::of_wall_work(reader), root)?;
+        let (scenery, is_whole) = (Some(scenery.into_json()), problems.is_empty());
+        Ok(Self { terrain, objects: canvas.objects, scenery, is_whole })
+    }
+}
+
+fn paint(layer: &TileLayer, tilesets: &Tilesets, terrain: &mut Terrain, scenery: &mut Scenery) {
+    let plain = if layer.is_wall { "wall" } else { "floor" };
+    let mut drawn = layer.is_visible.then(|| scenery.blank_layer());
+    for (at, gid) in layer.tiles() {
+        let tile = tilesets.tile(gid);
+        if layer.is_wall || tile.is_some_and(|tile| tile.is_wall) {
+            terrain.add_wall(at.as_vec2());
+        }
+        if let Some(drawn) = &mut drawn {
+            let class = tile.map(|tile| tile.class.as_str()).filter(|class| !class.is_empty());
+            scenery.draw(drawn, at, class.unwrap_or(plain));
+        }
+    }
+    drawn.into_iter().for_each(|drawn| scenery.add_layer(&drawn));
+}
+
+fn check_size(element: Element<'_>, size: IVec2) -> Result<(), Problems> {
+    if size.min_element() >= 1 && size.max_element() <= MAX_SIDE_TILES {
+        return Ok(());
+    }
+    Err(element.problem(format!(
+        "the {} spans {} by {} tiles; a side may have 1 to {MAX_SIDE_TILES}",
+        element.tag(),
+        size.x,
+        size.y
+    )))
+}
+
+/// What a map may still grow by. It is spent before the memory or the time is.
+struct Allowance {
+    left: u64,
+    refusal: String,
+}
+
+impl Allowance {
+    fn of_tiles(reader: &Reader) -> Self {
+        let limit = reader.limits.map_tiles;
+        let refusal = format!("the layers have over {limit} tiles in all (`limits.map_tiles`)");
+        Self { left: limit.into(), refusal }
+    }
+
+    /// Each use of a template or a tile copies its outline and its properties.
+    fn of_object_bytes(reader: &Reader) -> Self {
+        let limit = reader.limits.map_file_bytes;
+        let refusal = format!(
+            "with their templates, the objects take over {limit} bytes (`limits.map_file_bytes`)"
+        );
+        Self { left: limit.into(), refusal }
+    }
+
+    fn of_wall_work(reader: &Reader) -> Self {
+        let limit = reader.limits.map_tiles;
+        let refusal = format!("the wall objects cover over {limit} tiles (`limits.map_tiles`)");
+        Self { left: limit.into(), refusal }
+    }
+
+    fn spend(&mut self, element: Element<'_>, amount: u64) -> Result<(), Problems> {
+        self.left = self.left.checked_sub(amount).ok_or_else(|| element.problem(&self.refusal))?;
+        Ok(())
+    }
+}

@@ -1,0 +1,131 @@
+//! Tilesets, inside a map or in files of their own: what each tile number stands for.
+
+use alloc::collections::BTreeMap;
+use alloc::rc::Rc;
+
+use zoneline_model::Vec2;
+use zoneline_model::prelude::*;
+
+use super::xml::{Element, Properties};
+use super::{Legend, Meaning};
+use crate::from_std::PathBuf;
+use crate::problem::Problems;
+use crate::reader::Reader;
+
+/// The higher bits of a tile's number say how it is flipped.
+pub(super) const GID_MASK: u32 = 0x0fff_ffff;
+
+/// By the number of the first tile of each.
+#[derive(Default)]
+pub(super) struct Tilesets(BTreeMap<u32, Rc<Tileset>>);
+
+/// The tileset files that a map has read, which its templates may name again.
+pub(super) type TilesetFiles = BTreeMap<PathBuf, Rc<Tileset>>;
+
+pub(super) struct Tileset {
+    tile_size: Vec2,
+    anchor: Vec2,
+    /// Only those that the file says something about.
+    tiles: BTreeMap<u32, Rc<Tile>>,
+}
+
+pub(super) struct Tile {
+    pub(super) class: String,
+    pub(super) properties: Properties,
+    pub(super) is_wall: bool,
+    /// In a collection of images, each tile has its own.
+    size: Option<Vec2>,
+}
+
+/// A tile, as an object shows it.
+#[derive(Clone)]
+pub(super) struct Picture {
+    pub(super) tile: Option<Rc<Tile>>,
+    pub(super) size: Vec2,
+    /// Where in it the object's origin lies, as shares of its size.
+    pub(super) anchor: Vec2,
+}
+
+impl Tilesets {
+    /// Adds the tileset of a `<tileset>` in a map or a template.
+    pub(super) fn add(
+        &mut self,
+        element: Element<'_>,
+        reader: &Reader,
+        legend: &Legend,
+        files: &mut TilesetFiles,
+    ) -> Result<(), Problems> {
+        let tileset = match element.text("source") {
+            None => Tileset::read(element, legend)?,
+            Some(source) => {
+                let path = reader.beside(element.path(), source);
+                let read =
+                    || element.follow(reader, source, "tileset", |it| Tileset::read(it, legend));
+                let tileset = files.get(&path).cloned().map_or_else(read, Ok)?;
+                files.insert(path, tileset.clone());
+                tileset
+            }
+        };
+        self.0.insert(element.required("firstgid")?, tileset);
+        Ok(())
+    }
+
+    pub(super) fn tile(&self, gid: u32) -> Option<&Rc<Tile>> {
+        let (first, tileset) = self.0.range(..=gid).next_back()?;
+        tileset.tiles.get(&(gid - first))
+    }
+
+    pub(super) fn picture(&self, gid: u32) -> Picture {
+        let tileset = self.0.range(..=gid).next_back().map(|(_, tileset)| tileset);
+        let tile = self.tile(gid).cloned();
+        let size = tile.as_ref().and_then(|tile| tile.size).or(tileset.map(|it| it.tile_size));
+        let anchor = tileset.map_or(anchor(""), |tileset| tileset.anchor);
+        Picture { tile, size: size.unwrap_or_default(), anchor }
+    }
+}
+
+impl Tileset {
+    fn read(element: Element<'_>, legend: &Legend) -> Result<Rc<Self>, Problems> {
+        if element.text("source").is_some() {
+            return Err(element.problem("a tileset's file cannot name another as its `source`"));
+        }
+        let tile = |tile: Element<'_>| Ok((tile.required("id")?, Tile::read(tile, legend)?));
+        Ok(Rc::new(Self {
+            tile_size: size(element, ["tilewidth", "tileheight"])?.unwrap_or_default(),
+            anchor: anchor(element.text("objectalignment").unwrap_or_default()),
+            tiles: element.all("tile").map(tile).collect::<Result<_, Problems>>()?,
+        }))
+    }
+}
+
+impl Tile {
+    fn read(element: Element<'_>, legend: &Legend) -> Result<Rc<Self>, Problems> {
+        let (class, properties) = (element.class().unwrap_or_default(), element.properties());
+        let has_shapes = element.all("objectgroup").any(|it| it.all("object").next().is_some());
+        let is_wall = legend.meaning(class) == Some(Meaning::Wall)
+            || legend.marks_wall(&properties)
+            || (has_shapes && legend.takes_collision_shapes());
+        // A tile may show only a part of its image.
+        let sizes = [element].into_iter().chain(element.all("image"));
+        let size = sizes.filter_map(|it| size(it, ["width", "height"]).transpose()).next();
+        Ok(Rc::new(Self { class: class.to_owned(), properties, is_wall, size: size.transpose()? }))
+    }
+}
+
+fn size(element: Element<'_>, [width, height]: [&str; 2]) -> Result<Option<Vec2>, Problems> {
+    Ok(element.number(width)?.zip(element.number(height)?).map(Vec2::from))
+}
+
+fn anchor(alignment: &str) -> Vec2 {
+    let x = match alignment {
+        "top" | "center" | "bottom" => 0.5,
+        "topright" | "right" | "bottomright" => 1.0,
+        _ => 0.0,
+    };
+    let y = match alignment {
+        "topleft" | "top" | "topright" => 0.0,
+        "left" | "center" | "right" => 0.5,
+        _ => 1.0,
+    };
+    Vec2::new(x, y)
+}

@@ -1,0 +1,98 @@
+//! Turns the shapes of wall objects into wall tiles.
+
+use zoneline_model::prelude::*;
+use zoneline_model::{Shape, Vec2};
+use zoneline_space::Terrain;
+
+use super::xml::Element;
+use super::{Allowance, MAX_SIDE_TILES};
+use crate::problem::Problems;
+
+const STEPS_PER_TILE: f32 = 4.0;
+
+pub(super) struct WallShape {
+    pub(super) shape: Shape,
+    /// Or else it is only a line.
+    pub(super) is_filled: bool,
+}
+
+/// Walls every tile whose centre a shape covers. A shape too thin for that walls those it touches.
+pub(super) fn add_all(
+    terrain: &mut Terrain,
+    walls: &[WallShape],
+    mut allowance: Allowance,
+    map: Element<'_>,
+) -> Result<(), Problems> {
+    let mut spend = |tiles: usize| allowance.spend(map, tiles as u64);
+    for wall in walls {
+        if wall.is_filled {
+            fill(terrain, &wall.shape, &mut spend)?;
+        }
+        if !wall.is_filled || is_thin(&wall.shape) {
+            trace(terrain, wall, &mut spend)?;
+        }
+    }
+    Ok(())
+}
+
+fn edges(corners: &[Vec2]) -> impl Iterator<Item = (Vec2, Vec2)> {
+    corners.iter().copied().zip(corners.iter().copied().cycle().skip(1))
+}
+
+/// Whether it could pass between the centres of tiles, at whatever angle it lies.
+fn is_thin(shape: &Shape) -> bool {
+    let (centre, size) = (shape.bounds.centre(), shape.bounds.size());
+    let twice_area: f32 =
+        edges(shape.corners()).map(|(a, b)| (a - centre).perp_dot(b - centre)).sum();
+    let thickness = twice_area.abs() / 2.0 / size.max_element();
+    // A round pillar on one tile is thinner than that tile, yet covers its centre.
+    size.min_element() < 0.99 || (thickness < 0.99 && size.max_element() > 1.5)
+}
+
+fn fill(
+    terrain: &mut Terrain,
+    shape: &Shape,
+    spend: &mut impl FnMut(usize) -> Result<(), Problems>,
+) -> Result<(), Problems> {
+    let bounds = terrain.bounds;
+    // The tiles along one axis whose centres lie from `from` up to `to`.
+    let covered = |from: f32, to: f32, axis: usize| {
+        let tile = |at: f32| (at - 0.5).ceil().clamp(bounds.min[axis], bounds.max[axis]) as i32;
+        tile(from)..tile(to)
+    };
+    for row in covered(shape.bounds.min.y, shape.bounds.max.y, 1) {
+        spend(shape.corners().len())?;
+        let y = row as f32 + 0.5;
+        let crossing = edges(shape.corners()).filter(|(a, b)| (a.y > y) != (b.y > y));
+        let mut xs: Vec<_> =
+            crossing.map(|(a, b)| a.x + (b.x - a.x) * (y - a.y) / (b.y - a.y)).collect();
+        xs.sort_by(f32::total_cmp);
+        for &[from, to] in xs.as_chunks().0 {
+            let columns = covered(from, to, 0);
+            spend(columns.len())?;
+            columns.for_each(|column| terrain.add_wall(Vec2::new(column as f32, y)));
+        }
+    }
+    Ok(())
+}
+
+fn trace(
+    terrain: &mut Terrain,
+    WallShape { shape, is_filled }: &WallShape,
+    spend: &mut impl FnMut(usize) -> Result<(), Problems>,
+) -> Result<(), Problems> {
+    // Pulled in a little, so that an edge on a tile border does not wall the neighbour too.
+    let inward = |corner: Vec2| {
+        corner + (shape.bounds.centre() - corner).clamp(Vec2::splat(-0.01), Vec2::splat(0.01))
+    };
+    let corners: Vec<_> = shape.corners().iter().map(|&corner| inward(corner)).collect();
+    let count = corners.len().saturating_sub(usize::from(!is_filled)).max(1);
+    for (from, to) in edges(&corners).take(count) {
+        let steps =
+            (from.distance(to).min(2.0 * MAX_SIDE_TILES as f32) * STEPS_PER_TILE) as usize + 1;
+        spend(steps)?;
+        (0..=steps)
+            .for_each(|step| terrain.add_wall(from + (to - from) * (step as f32 / steps as f32)));
+    }
+    Ok(())
+}

@@ -1,0 +1,144 @@
+//! Quests, from `.xmq` files: commands joined by `then`.
+
+mod commands;
+mod link;
+mod names;
+mod syntax;
+
+use alloc::collections::BTreeMap;
+use alloc::sync::Arc;
+
+use zoneline_model::Catalog;
+use zoneline_model::prelude::*;
+
+use crate::from_std::{Path, PathBuf};
+use crate::problem::Problems;
+use crate::reader::Reader;
+use crate::vocabulary::Vocabulary;
+use commands::{Parsed, STOCK};
+
+pub use commands::{Argument, Command, Form, Goal, Payment};
+pub(super) use link::{Surroundings, check_steps};
+pub(super) use names::{Names, check_names};
+
+/// Immutable, and shared by all who play it.
+pub struct Quest {
+    /// The file's name, without `.xmq`.
+    pub name: String,
+    pub title: String,
+    /// The NPC who offers it.
+    pub giver: Option<String>,
+    /// The quests that must be finished first.
+    pub after: Vec<String>,
+    /// It starts by itself, once it can.
+    pub automatic: bool,
+    pub steps: Vec<Step>,
+    pub path: PathBuf,
+    headings: Vec<Source>,
+    /// False if a mistake left one of its commands out.
+    is_whole: bool,
+}
+
+pub struct Step {
+    pub command: Command,
+    pub source: Source,
+}
+
+/// A command as it was written.
+pub struct Source {
+    /// The words that start its form, such as `show reel`.
+    pub name: String,
+    pub text: String,
+    pub line: usize,
+    pub arguments: Vec<Argument>,
+}
+
+impl Quest {
+    /// The world's quests, and the names of those and of any that could not be read.
+    pub(super) fn load_all(
+        reader: &Reader,
+        catalog: Option<&Catalog>,
+        vocabulary: &Vocabulary,
+        problems: &mut Problems,
+    ) -> (BTreeMap<String, Arc<Self>>, Vec<String>) {
+        let paths = reader.all_in("quests", ".xmq", problems);
+        let quests =
+            paths.iter().filter_map(|path| Self::load(reader, path, catalog, vocabulary, problems));
+        let quests = quests.map(|quest| (quest.name.clone(), Arc::new(quest))).collect();
+        (quests, paths.iter().map(|path| name_of(path)).collect())
+    }
+
+    /// With no `catalog`, the names of items go unchecked, as all other names do here.
+    pub fn load(
+        reader: &Reader,
+        path: &Path,
+        catalog: Option<&Catalog>,
+        vocabulary: &Vocabulary,
+        problems: &mut Problems,
+    ) -> Option<Self> {
+        let name = name_of(path);
+        let mut quest = Self {
+            title: name.clone(),
+            name,
+            giver: None,
+            after: Vec::new(),
+            automatic: false,
+            steps: Vec::new(),
+            path: path.to_owned(),
+            headings: Vec::new(),
+            is_whole: true,
+        };
+        let custom = vocabulary.quest_commands.iter().map(|pattern| Form::custom(pattern));
+        let forms: Vec<_> = STOCK.iter().copied().chain(custom).collect();
+        for clause in syntax::clauses(&problems.keep(reader.read(path))?) {
+            let parsed = clause.and_then(|words| syntax::parse(&words, &forms, catalog));
+            let Some((parsed, source)) =
+                problems.keep(parsed.map_err(|mistake| quest.problem(mistake)))
+            else {
+                quest.is_whole = false;
+                if problems.is_full() {
+                    break;
+                }
+                continue;
+            };
+            match parsed {
+                Parsed::Step(command) => {
+                    quest.steps.push(Step { command, source });
+                    continue;
+                }
+                Parsed::Title(title) => quest.title = title,
+                Parsed::Giver(npc) => quest.giver = Some(npc),
+                Parsed::After(other) => quest.after.push(other),
+                Parsed::Automatic => quest.automatic = true,
+            }
+            quest.headings.push(source);
+        }
+        if quest.is_whole && quest.steps.is_empty() {
+            problems.add(Problems::one(path, Some(1), "the quest has no steps"));
+        }
+        Some(quest)
+    }
+
+    /// Whether one of its steps starts the quest `other`.
+    pub fn starts(&self, other: &str) -> bool {
+        self.steps
+            .iter()
+            .any(|step| matches!(&step.command, Command::StartQuest(name) if name == other))
+    }
+
+    /// The run of payments that begins at the step `first`.
+    pub fn payments_from(&self, first: usize) -> impl Iterator<Item = &Payment> {
+        self.steps[first..].iter().map_while(|step| match &step.command {
+            Command::Payment(payment) => Some(payment),
+            _ => None,
+        })
+    }
+
+    fn problem(&self, mistake: syntax::Mistake) -> Problems {
+        Problems::at_word(&self.path, mistake.line, mistake.column, mistake.message)
+    }
+}
+
+fn name_of(path: &Path) -> String {
+    path.file_stem().unwrap_or_default().to_string_lossy().into_owned()
+}

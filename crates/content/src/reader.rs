@@ -1,0 +1,141 @@
+//! Reads the files of one load, and remembers what they said.
+
+use alloc::sync::Arc;
+
+use zoneline_model::prelude::*;
+
+use crate::files::Unreadable;
+use crate::files::{Files, Sources};
+use crate::from_std::{Mutex, OnceLock, Path, PathBuf, PoisonError};
+use crate::limits::WorldLimits;
+use crate::problem::Problems;
+
+/// Keeps a map from naming one file by ever new paths.
+const MAX_FILES: usize = 100_000;
+
+pub struct Reader {
+    files: Arc<dyn Files>,
+    folder: PathBuf,
+    /// The defaults, until `world.toml` has been read.
+    pub(crate) limits: WorldLimits,
+    sources: Mutex<Sources>,
+}
+
+impl Reader {
+    /// For the file at `path`, and those that it leads to.
+    pub fn new(files: Arc<dyn Files>, path: &Path) -> Self {
+        let folder = path.with_file_name("");
+        Self { files, folder, limits: WorldLimits::default(), sources: Mutex::default() }
+    }
+
+    pub(crate) fn exists(&self, path: &Path) -> bool {
+        self.files.exists(path)
+    }
+
+    /// The file that the file `from` calls `name`. A path typed on Windows loads anywhere.
+    pub(crate) fn beside(&self, from: &Path, name: &str) -> PathBuf {
+        self.locate(&from.with_file_name("").join(name.replace('\\', "/")))
+    }
+
+    /// The file `name` in the world's folder, if there is one.
+    pub(crate) fn optional(&self, name: &str) -> Result<Option<PathBuf>, Problems> {
+        let find =
+            |name: &str| Some(self.locate(&self.folder.join(name))).filter(|it| self.exists(it));
+        match (find(name), find(&format!("{name}.txt"))) {
+            (None, Some(misnamed)) => Err(ends_in_txt(&misnamed)),
+            (found, _) => Ok(found),
+        }
+    }
+
+    /// The files in the world's folder `name` that end in `extension`.
+    pub(crate) fn all_in(
+        &self,
+        name: &str,
+        extension: &str,
+        problems: &mut Problems,
+    ) -> Vec<PathBuf> {
+        let mut paths = self.list(&self.locate(&self.folder.join(name)));
+        paths.retain(|path| {
+            let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+            // Editors, Office and macOS leave companions beside the real files.
+            let is_companion = name.starts_with('.') || name.starts_with("~$");
+            let is_misnamed = name.strip_suffix(".txt").is_some_and(|it| it.ends_with(extension));
+            if is_misnamed && !is_companion && !self.exists(&path.with_extension("")) {
+                problems.add(ends_in_txt(path));
+                problems.hide(&path.file_name().unwrap_or_default().to_string_lossy());
+            }
+            name.ends_with(extension) && !is_companion
+        });
+        paths
+    }
+
+    pub(crate) fn read(&self, path: &Path) -> Result<Arc<str>, Problems> {
+        self.read_once(path, self.limits.world_file_bytes, "world_file_bytes")
+            .map_err(|error| Problems::unreadable(path, &error))
+    }
+
+    /// Reads a map, a tileset or a template.
+    pub(crate) fn read_map(&self, path: &Path) -> Result<Arc<str>, String> {
+        self.read_once(path, self.limits.map_file_bytes, "map_file_bytes")
+    }
+
+    /// An edit during the load must not give two versions of one file.
+    fn read_once(&self, path: &Path, most_bytes: u32, limit_key: &str) -> Result<Arc<str>, String> {
+        let key = path_clean::clean(path.strip_prefix(&self.folder).unwrap_or(path));
+        let mut sources = self.sources.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(text) = sources.get(&key) {
+            return Ok(text.clone());
+        }
+        if sources.len() >= MAX_FILES {
+            return Err(format!("the world has over {MAX_FILES} files"));
+        }
+        let text = self.files.read_text(path, most_bytes).map_err(|why| match why {
+            Unreadable::TooLarge => format!("it is over {most_bytes} bytes (`limits.{limit_key}`)"),
+            Unreadable::Other(cause) => cause,
+        })?;
+        sources.insert(key, text.clone());
+        Ok(text)
+    }
+
+    /// `path` with the letter case that it has on the disk, which on Windows never mattered.
+    fn locate(&self, path: &Path) -> PathBuf {
+        if self.exists(path) {
+            return path.to_owned();
+        }
+        path.iter().fold(PathBuf::new(), |folder, name| {
+            let exact = folder.join(name);
+            let is_alike =
+                |path: &PathBuf| path.file_name().is_some_and(|it| it.eq_ignore_ascii_case(name));
+            if self.exists(&exact) {
+                return exact;
+            }
+            self.list(&folder).into_iter().find(is_alike).unwrap_or(exact)
+        })
+    }
+
+    fn list(&self, folder: &Path) -> Vec<PathBuf> {
+        let mut paths = self.files.list(folder);
+        paths.sort();
+        paths
+    }
+
+    /// What `load` makes of each of `tables`, perhaps on many threads.
+    pub(crate) fn load_each<T: Sync, R: Send + Sync>(
+        &self,
+        tables: &[T],
+        load: impl Fn(&T) -> R + Sync,
+    ) -> Vec<R> {
+        let results: Vec<_> = tables.iter().map(|_| OnceLock::new()).collect();
+        self.files.share_out(tables.len(), &|index| drop(results[index].set(load(&tables[index]))));
+        results.into_iter().filter_map(OnceLock::into_inner).collect()
+    }
+
+    pub(crate) fn into_sources(self) -> Sources {
+        self.sources.into_inner().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+/// Notepad adds it, and Windows then hides it.
+fn ends_in_txt(path: &Path) -> Problems {
+    Problems::one(path, None, "the file is not read with `.txt` at the end of its name; rename it")
+}

@@ -1,0 +1,89 @@
+//! TOML files, read past each mistake so that all of them are reported, each with its line.
+
+mod explain;
+mod syntax;
+mod values;
+
+use alloc::collections::BTreeMap;
+use core::fmt::Display;
+use core::ops::Range;
+
+use serde::de::DeserializeOwned;
+use toml::Spanned;
+use zoneline_model::prelude::*;
+
+use crate::from_std::{Path, PathBuf};
+use crate::problem::{Lines, Problems, unknown};
+use crate::reader::Reader;
+
+/// Each mistake costs another pass over the file, so a larger file is given up on sooner.
+const MAX_BYTES_IN_ALL_PASSES: usize = 32 << 20;
+const PASSES: Range<usize> = 4..1000;
+
+pub(super) struct TomlFile {
+    pub(super) path: PathBuf,
+    lines: Lines,
+}
+
+impl TomlFile {
+    /// The value lacks what was wrong, and `problems` remembers the words that went with it.
+    pub(super) fn load<T: DeserializeOwned>(
+        reader: &Reader,
+        path: &Path,
+        problems: &mut Problems,
+    ) -> Option<(Self, T)> {
+        Self::parse(path, &problems.keep(reader.read(path))?, problems)
+    }
+
+    /// A file that is not there reads as an empty one.
+    pub(super) fn load_optional<T: DeserializeOwned>(
+        reader: &Reader,
+        name: &str,
+        problems: &mut Problems,
+    ) -> Option<(Self, T)> {
+        match problems.keep(reader.optional(name))? {
+            Some(path) => Self::load(reader, &path, problems),
+            None => Self::parse(Path::new(name), "", problems),
+        }
+    }
+
+    fn parse<T: DeserializeOwned>(
+        path: &Path,
+        text: &str,
+        problems: &mut Problems,
+    ) -> Option<(Self, T)> {
+        let file = Self { path: path.to_owned(), lines: Lines::new(text) };
+        let mut passes =
+            0..(MAX_BYTES_IN_ALL_PASSES / (text.len() + 1)).clamp(PASSES.start, PASSES.end);
+        let value = syntax::mend(&file, text, &mut passes, problems)
+            .and_then(|mended| values::read(&file, &mended, &mut passes, problems));
+        if value.is_none() {
+            problems.add(Problems::one(path, None, "the rest is checked once these are mended"));
+        }
+        Some((file, value?))
+    }
+
+    pub(super) fn problem(&self, span: Range<usize>, message: impl Display) -> Problems {
+        Problems::one(&self.path, Some(self.line_of(span)), message)
+    }
+
+    /// Notes a problem unless `table` has the `kind` of thing that `name` refers to.
+    pub(super) fn require<T>(
+        &self,
+        kind: &str,
+        name: &Spanned<String>,
+        table: &BTreeMap<String, T>,
+        problems: &mut Problems,
+    ) {
+        if !table.contains_key(name.get_ref()) && !problems.may_hide(name.get_ref()) {
+            problems.add(self.problem(
+                name.span(),
+                unknown(kind, name.get_ref(), table.keys().map(String::as_str)),
+            ));
+        }
+    }
+
+    pub(super) fn line_of(&self, span: Range<usize>) -> usize {
+        self.lines.at(span.start)
+    }
+}

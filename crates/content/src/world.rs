@@ -1,0 +1,144 @@
+//! A whole world: its parts, and the order in which they load and are checked.
+
+use alloc::collections::BTreeMap;
+use alloc::sync::Arc;
+
+use zoneline_model::prelude::*;
+use zoneline_model::{Catalog, ZoneId};
+
+use crate::combat::Combat;
+use crate::economy::Economy;
+use crate::files::{Files, Sources};
+use crate::from_std::{Path, PathBuf};
+use crate::items::load_optional_catalog;
+use crate::limits::WorldLimits;
+use crate::npcs::{self, Bestiary};
+use crate::objects::ObjectReferences;
+use crate::problem::Problems;
+use crate::quest::{self, Names, Quest};
+use crate::reader::Reader;
+use crate::toml_file::TomlFile;
+use crate::vocabulary::Vocabulary;
+use crate::world_file::{CharacterSettings, WorldFile, WorldSettings};
+use crate::zone::ZoneTemplate;
+use crate::zone_loader;
+
+/// A whole world, every reference in it checked.
+pub struct Content {
+    pub characters: CharacterSettings,
+    pub limits: WorldLimits,
+    pub catalog: Arc<Catalog>,
+    pub economy: Economy,
+    pub combat: Combat,
+    pub bestiary: Bestiary,
+    pub quests: BTreeMap<String, Arc<Quest>>,
+    pub zones: Vec<Arc<ZoneTemplate>>,
+    /// Where new characters start.
+    pub start_zone: ZoneId,
+    /// Every file that the load read.
+    pub sources: Sources,
+    /// Which of them is the `world.toml`.
+    pub world_file: PathBuf,
+}
+
+impl Content {
+    /// Loads the world whose `world.toml` is at `path`. The other files lie beside it.
+    pub fn load(
+        files: Arc<dyn Files>,
+        path: &Path,
+        vocabulary: &Vocabulary,
+    ) -> Result<Self, Problems> {
+        Self::load_with::<WorldSettings>(files, path, vocabulary).map(|(content, _)| content)
+    }
+
+    /// Also returns what else `world.toml` says, whose mistakes are reported along with the rest.
+    pub fn load_with<W: WorldFile>(
+        files: Arc<dyn Files>,
+        path: &Path,
+        vocabulary: &Vocabulary,
+    ) -> Result<(Self, W), Problems> {
+        Problems::gather(|problems| {
+            let reader = Reader::new(files, path);
+            // With no such file, whatever lies in the folder is no world.
+            problems.keep(reader.read(path))?;
+            let (file, mut rest) = TomlFile::load::<W>(&reader, path, problems).unzip();
+            let world = file.zip(rest.as_mut().map(W::take_world_settings));
+            Self::read(reader, world, vocabulary, problems).zip(rest)
+        })
+    }
+
+    /// Each part loads as far as it can. References into one that did not load at all go unchecked.
+    fn read(
+        mut reader: Reader,
+        world: Option<(TomlFile, WorldSettings)>,
+        vocabulary: &Vocabulary,
+        problems: &mut Problems,
+    ) -> Option<Self> {
+        reader.limits = world.as_ref().map_or(reader.limits, |(_, settings)| settings.limits);
+        let catalog = load_optional_catalog(&reader, vocabulary, problems);
+        let economy = Economy::load(&reader, catalog.as_ref(), problems);
+        let (combat_file, combat) =
+            TomlFile::load_optional::<Combat>(&reader, "combat.toml", problems).unzip();
+        let (npcs_file, bestiary) =
+            TomlFile::load_optional::<Bestiary>(&reader, "npcs.toml", problems).unzip();
+        let (quests, quest_names) =
+            Quest::load_all(&reader, catalog.as_ref(), vocabulary, problems);
+
+        let zone_names = world.as_ref().and_then(|(_, settings)| settings.zone_names());
+        let names = Names {
+            zones: zone_names.as_deref(),
+            economy: economy.as_ref(),
+            combat: combat.as_ref(),
+            bestiary: bestiary.as_ref(),
+            quests: &quest_names,
+        };
+        if let Some((combat, file)) = names.combat.zip(combat_file) {
+            combat.check(&file, names.bestiary.map(|bestiary| &bestiary.npc), problems);
+        }
+        if let Some((bestiary, file)) = names.bestiary.zip(npcs_file) {
+            let Names { zones, economy, combat, .. } = names;
+            let known =
+                npcs::References { catalog: catalog.as_ref(), economy, combat, zones, vocabulary };
+            bestiary.check(&file, &known, problems);
+        }
+        quest::check_names(&quests, &names, problems);
+
+        let (file, settings) = world.as_ref()?;
+        let start_zone = settings.check(file, catalog.as_ref(), problems);
+        let stock = ObjectReferences { economy: names.economy, bestiary: names.bestiary };
+        let zones = zone_loader::load_all(&reader, file, settings, stock, problems)?;
+        let surroundings = quest::Surroundings {
+            zones: &zones,
+            start_zone: start_zone?,
+            catalog: catalog.as_ref(),
+            combat: names.combat?,
+            bestiary: names.bestiary?,
+            names: &names,
+        };
+        if !problems.may_hide("hostile") && !problems.may_hide("summon") {
+            quest::check_steps(&quests, &surroundings, problems);
+        }
+        let (world_file, limits) = (file.path.file_name()?.into(), reader.limits);
+        Some(Self {
+            world_file,
+            characters: world?.1.characters,
+            limits,
+            catalog: Arc::new(catalog?),
+            economy: economy?,
+            combat: combat?,
+            bestiary: bestiary?,
+            quests,
+            zones,
+            start_zone: start_zone?,
+            sources: reader.into_sources(),
+        })
+    }
+
+    pub fn zone(&self, id: ZoneId) -> &Arc<ZoneTemplate> {
+        &self.zones[id.0]
+    }
+
+    pub fn zone_named(&self, name: &str) -> Option<ZoneId> {
+        self.zones.iter().position(|zone| zone.name == name).map(ZoneId)
+    }
+}

@@ -1,0 +1,180 @@
+//! The keys of a `[[zone]]` table.
+
+use alloc::collections::BTreeMap;
+use core::net::SocketAddr;
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+use toml::Spanned;
+use zoneline_model::prelude::*;
+use zoneline_model::{Rect, Shape};
+
+use crate::from_std::PathBuf;
+use crate::map::{Legend, MapObject, Meaning};
+use crate::problem::{Problems, unknown};
+use crate::toml_file::TomlFile;
+use crate::within::Within;
+
+const MAX_NAME_BYTES: usize = 64;
+/// Beyond this, a 32-bit position is too coarse to walk smoothly.
+const MAX_FIELD_SIDE: f32 = 100_000.0;
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+#[schemars(extend("required" = ["name"]))]
+pub struct ZoneSettings {
+    /// Letters, digits, `_` and `-`.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub(crate) name: String,
+    /// The path of a Tiled map. A zone has either this or `size`.
+    pub(crate) map: Option<PathBuf>,
+    /// The width and the height, in tiles, of an open field centred on the origin.
+    pub(crate) size: Option<[f32; 2]>,
+    /// A further game endpoint, as `IP:PORT`. Every endpoint serves every character.
+    pub(crate) listen: Option<SocketAddr>,
+    /// Steps of the simulation each second.
+    #[serde(with = "Within::<u32, 1, 240>")]
+    pub(crate) tick_hz: u32,
+    /// While its ticks take more than this share of their interval, far entities update less often.
+    #[serde(with = "Within::<f64, 0, 1000>")]
+    pub(crate) tick_budget: f64,
+    /// How far a player sees, in tiles.
+    #[serde(with = "Within::<f32, 1, 1_000_000>")]
+    pub(crate) view_radius: f32,
+    /// How many players one layer holds.
+    #[serde(with = "Within::<u32, 0, 100_000>")]
+    pub(crate) max_players: u32,
+    /// How many layers or instances may run. With 1, a full zone turns players away.
+    #[serde(with = "Within::<u32, 1, 1000>")]
+    pub(crate) max_layers: u32,
+    /// How long a further layer or an instance stays open once it is empty.
+    #[serde(with = "Within::<f64, 0, 86_400>")]
+    pub(crate) linger_seconds: f64,
+    /// Whether each party gets a copy of its own.
+    pub(crate) instanced: bool,
+    /// Whether players may attack each other.
+    pub(crate) pvp: bool,
+    /// In a cluster: the node that runs the zone whenever it is up.
+    pub(crate) node: Option<String>,
+    /// What the names in this zone's map mean. Each key replaces that of the world's `[legend]`.
+    pub(crate) legend: Legend,
+    /// Objects for a field, or to add to those of the map.
+    #[schemars(with = "Vec<ObjectSettings>")]
+    object: Vec<Spanned<ObjectSettings>>,
+}
+
+/// An object that is not drawn on a map. Its further keys are its properties.
+#[derive(Deserialize, JsonSchema)]
+struct ObjectSettings {
+    /// What it is.
+    #[schemars(extend("enum" = Meaning::PLACEABLE.map(Meaning::name)))]
+    class: String,
+    /// What players, portals and quests call it.
+    #[serde(default)]
+    name: String,
+    /// Its centre, in tiles.
+    at: [f32; 2],
+    /// Its width and its height, in tiles.
+    #[serde(default)]
+    size: [f32; 2],
+    #[serde(flatten)]
+    #[schemars(with = "BTreeMap<String, serde_json::Value>")]
+    properties: BTreeMap<String, toml::Value>,
+}
+
+impl Default for ZoneSettings {
+    fn default() -> Self {
+        Self {
+            name: String::new(),
+            map: None,
+            size: None,
+            listen: None,
+            tick_hz: 20,
+            tick_budget: 1.0,
+            view_radius: 50.0,
+            max_players: 5000,
+            max_layers: 16,
+            linger_seconds: 30.0,
+            instanced: false,
+            pvp: false,
+            node: None,
+            legend: Legend::default(),
+            object: Vec::new(),
+        }
+    }
+}
+
+impl ZoneSettings {
+    /// What is wrong with it, less what follows from the `known` problems.
+    pub(crate) fn mistakes(&self, earlier: &[Spanned<Self>], known: &Problems) -> Vec<String> {
+        let earlier = || earlier.iter().map(Spanned::get_ref);
+        let is_name_char = |c: char| c.is_alphanumeric() || c == '_' || c == '-';
+        let name = match &self.name {
+            name if name.is_empty() && known.may_hide("name") => None,
+            name if !(1..=MAX_NAME_BYTES).contains(&name.len())
+                || !name.chars().all(is_name_char) =>
+            {
+                Some(format!(
+                    "a zone needs a `name` of 1 to {MAX_NAME_BYTES} letters, digits, `_` and `-`"
+                ))
+            }
+            name => earlier()
+                .any(|other| other.name == *name)
+                .then(|| format!("there are two zones named `{name}`")),
+        };
+        let listen = self
+            .listen
+            .filter(|address| address.port() != 0 && earlier().any(|it| it.listen == self.listen))
+            .map(|address| format!("two zones listen on {address}"));
+        let ground = match (&self.map, self.size) {
+            (None, None) if known.may_hide("map") || known.may_hide("size") => None,
+            (Some(_), Some(_)) | (None, None) => Some("a zone needs either `map` or `size`".into()),
+            (None, Some(_)) if self.field_size().is_none() => {
+                Some(format!("each side of `size` must be from 1 to {MAX_FIELD_SIDE}"))
+            }
+            _ => None,
+        };
+        [name, listen, ground].into_iter().flatten().collect()
+    }
+
+    pub(crate) fn field_size(&self) -> Option<[f32; 2]> {
+        self.size.filter(|size| size.iter().all(|side| (1.0..=MAX_FIELD_SIDE).contains(side)))
+    }
+
+    pub(crate) fn objects(&self, file: &TomlFile, problems: &mut Problems) -> Vec<MapObject> {
+        let object = |table: &Spanned<ObjectSettings>| {
+            let object = table.get_ref().to_map_object(file, file.line_of(table.span()));
+            problems.keep(object.map_err(|message| file.problem(table.span(), message)))
+        };
+        self.object.iter().filter_map(object).collect()
+    }
+}
+
+impl ObjectSettings {
+    /// Here an unknown class or key is a mistake, where on a map it is the artist's own.
+    fn to_map_object(&self, file: &TomlFile, line: usize) -> Result<MapObject, String> {
+        let meaning = Meaning::PLACEABLE
+            .into_iter()
+            .find(|meaning| meaning.name().eq_ignore_ascii_case(&self.class))
+            .ok_or_else(|| unknown("class", &self.class, Meaning::PLACEABLE.map(Meaning::name)))?;
+        let keys = meaning.properties();
+        if let Some(stranger) = self.properties.keys().find(|key| !keys.contains(&key.as_str())) {
+            return Err(unknown("key", stranger, keys.iter().copied().chain(["name", "size"])));
+        }
+        let text =
+            |value: &toml::Value| value.as_str().map_or_else(|| value.to_string(), String::from);
+        Ok(MapObject {
+            name: self.name.clone(),
+            class: self.class.clone(),
+            meaning: Some(meaning),
+            shape: Shape::new(Rect::centred(self.at.into(), self.size.into()).corners()),
+            properties: self
+                .properties
+                .iter()
+                .map(|(key, value)| (key.clone(), text(value)))
+                .collect(),
+            file: file.path.as_path().into(),
+            line,
+        })
+    }
+}

@@ -1,0 +1,157 @@
+//! Plans that bring items in or pass them on: grants, loot, vendors, crafting and trade.
+
+use zoneline_proto::ErrorCode;
+
+use super::draft::{Draft, SlotAddress};
+use super::inventory::{ContainerKind, Item};
+use super::transaction::Outcome;
+use crate::prelude::*;
+use crate::refusal::{Refusal, require};
+use crate::{ItemId, TemplateId};
+
+/// Creates items in the first participant's bag, each with its own rolled stats.
+pub fn grant(
+    draft: &mut Draft<'_>,
+    template: TemplateId,
+    quantity: u32,
+) -> Result<Outcome, Refusal> {
+    let template = draft.template(template)?;
+    require(quantity > 0, ErrorCode::BadQuantity, "the quantity must be at least 1")?;
+    let mut outcome = Outcome { quantity_delta: quantity.into(), ..Outcome::default() };
+    let mut left = quantity;
+    while left > 0 {
+        let stack = Item::roll(template, left.min(template.max_stack), &mut draft.rng);
+        left -= stack.quantity;
+        let held = draft.mint(stack);
+        outcome.item = Some(draft.stow(0, held)?);
+    }
+    Ok(outcome)
+}
+
+/// What a new character starts with.
+pub fn outfit(
+    draft: &mut Draft<'_>,
+    items: &[(TemplateId, u32)],
+    money: u32,
+) -> Result<(), Refusal> {
+    grant_all(draft, items)?;
+    draft.credit(0, money.into())
+}
+
+fn grant_all(draft: &mut Draft<'_>, counts: &[(TemplateId, u32)]) -> Result<Outcome, Refusal> {
+    counts
+        .iter()
+        .try_fold(Outcome::default(), |_, &(template, quantity)| grant(draft, template, quantity))
+}
+
+/// Destroys units from the bag, the least upgraded first, and never the stack `spared`.
+pub fn use_up(
+    draft: &mut Draft<'_>,
+    template: TemplateId,
+    mut left: u32,
+    spared: Option<ItemId>,
+) -> Result<(), Refusal> {
+    while left > 0 {
+        let bag = draft.inventory(0).container(ContainerKind::Bag).iter();
+        let usable = bag.filter(|(_, item)| item.template == template && Some(item.id) != spared);
+        let Some((&slot, stack)) = usable.min_by_key(|(_, item)| item.upgrade_level) else {
+            let name = &draft.template(template)?.name;
+            return Err(Refusal::new(
+                ErrorCode::MissingIngredient,
+                format!("{left} more {name} needed"),
+            ));
+        };
+        let held = draft.take(
+            SlotAddress { participant: 0, kind: ContainerKind::Bag, slot },
+            left.min(stack.quantity),
+        )?;
+        left -= held.item.quantity;
+        draft.destroy(held);
+    }
+    Ok(())
+}
+
+pub(super) fn spend(
+    draft: &mut Draft<'_>,
+    inputs: &[(TemplateId, u32)],
+    money: u32,
+    spared: Option<ItemId>,
+) -> Result<(), Refusal> {
+    inputs
+        .iter()
+        .try_for_each(|&(template, quantity)| use_up(draft, template, quantity, spared))?;
+    draft.charge(0, money.into())
+}
+
+pub fn craft(
+    draft: &mut Draft<'_>,
+    inputs: &[(TemplateId, u32)],
+    money: u32,
+    outputs: &[(TemplateId, u32)],
+) -> Result<Outcome, Refusal> {
+    spend(draft, inputs, money, None)?;
+    grant_all(draft, outputs)
+}
+
+pub fn buy(
+    draft: &mut Draft<'_>,
+    template: TemplateId,
+    quantity: u32,
+    price: u32,
+) -> Result<Outcome, Refusal> {
+    draft.charge(0, u64::from(price) * u64::from(quantity))?;
+    grant(draft, template, quantity)
+}
+
+pub fn sell(draft: &mut Draft<'_>, id: ItemId, quantity: u32) -> Result<Outcome, Refusal> {
+    let (place, item) = draft.find(0, &[ContainerKind::Bag], id)?;
+    let template = draft.template(item.template)?;
+    require(template.value > 0, ErrorCode::UnsuitableItem, "vendors do not buy this")?;
+    let each = match u64::from(template.max_durability) {
+        0 => u64::from(template.value),
+        full => u64::from(template.value) * u64::from(item.durability).min(full) / full,
+    };
+    let held = draft.take(place, quantity)?;
+    draft.destroy(held);
+    draft.credit(0, each * u64::from(quantity))?;
+    Ok(Outcome::of(id, -i64::from(quantity)))
+}
+
+/// Takes a container's contents. An item with an id lies on the ground; the others are new.
+pub fn loot(draft: &mut Draft<'_>, items: &[Item], money: u32) -> Result<Outcome, Refusal> {
+    let mut outcome = Outcome::default();
+    for item in items {
+        let held = if item.id == Item::UNBORN {
+            draft.mint(item.clone())
+        } else {
+            draft.pick_up(item.id)?
+        };
+        outcome.quantity_delta += i64::from(held.item.quantity);
+        outcome.item = Some(draft.stow(0, held)?);
+    }
+    draft.credit(0, money.into())?;
+    Ok(outcome)
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Offer {
+    pub items: Vec<(ItemId, u32)>,
+    pub money: u64,
+}
+
+/// Both offers leave their bags before either arrives, so the slots that they free count.
+pub fn exchange(draft: &mut Draft<'_>, offers: &[Offer; 2]) -> Result<Outcome, Refusal> {
+    let mut in_transit = Vec::new();
+    for (participant, offer) in offers.iter().enumerate() {
+        for &(id, quantity) in &offer.items {
+            let (place, item) = draft.find(participant, &[ContainerKind::Bag], id)?;
+            require(!item.bound, ErrorCode::ItemBound, "a bound item cannot be traded")?;
+            in_transit.push((1 - participant, draft.take(place, quantity)?));
+        }
+        draft.pay(participant, 1 - participant, offer.money)?;
+    }
+    for (participant, held) in in_transit {
+        draft.stow(participant, held)?;
+    }
+    Ok(Outcome::default())
+}

@@ -1,0 +1,301 @@
+//! The few moves that every plan is made of. Each one writes its own ledger entries.
+
+use alloc::collections::BTreeMap;
+
+use rand::SeedableRng;
+use zoneline_proto::ErrorCode;
+
+use super::inventory::{ContainerKind, GroundItem, GroundSpot, Inventory, Item};
+use super::templates::{Binding, Catalog, ItemTemplate};
+use super::transaction::PlanContext;
+use crate::prelude::*;
+use crate::refusal::{Refusal, require};
+use crate::{CharacterId, ItemId, Rng, TemplateId};
+
+/// The holder of dropped items in the ledger.
+pub(super) const GROUND: CharacterId = CharacterId(0);
+/// The largest integer that a JavaScript client holds exactly.
+const MAX_MONEY: u64 = (1 << 53) - 1;
+
+const NO_SUCH_ITEM: Refusal = Refusal::fixed(ErrorCode::NoSuchItem, "the item is not there");
+
+/// A slot of one of the transaction's participants.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct SlotAddress {
+    pub participant: usize,
+    pub kind: ContainerKind,
+    pub slot: u32,
+}
+
+/// A change in what one holder has of one stack. Money is item 0 of template 0.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Entry {
+    pub kind: EntryKind,
+    pub holder: CharacterId,
+    pub item: ItemId,
+    pub template: TemplateId,
+    pub delta: i64,
+}
+
+/// The numbers are those of `ledger.kind`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum EntryKind {
+    Created = 1,
+    Destroyed = 2,
+    /// Between stacks or holders. These come in pairs that sum to 0.
+    Moved = 3,
+}
+
+/// Units that have left their place. A plan that does not put or destroy them is refused.
+#[must_use]
+pub struct Held {
+    pub item: Item,
+    /// The holder and stack that they left, unless they are new.
+    origin: Option<(CharacterId, ItemId)>,
+}
+
+/// All that a plan did.
+pub struct Changes {
+    pub inventories: Vec<Inventory>,
+    pub entries: Vec<Entry>,
+    pub dropped: Vec<GroundItem>,
+    pub picked_up: Vec<ItemId>,
+    pub next_item_id: u64,
+}
+
+pub struct Draft<'a> {
+    pub rng: Rng,
+    catalog: &'a Catalog,
+    ground: &'a BTreeMap<ItemId, GroundItem>,
+    now_ms: u64,
+    units_in_hand: u64,
+    changes: Changes,
+}
+
+impl<'a> Draft<'a> {
+    pub fn new(inventories: Vec<Inventory>, context: &PlanContext<'a>, seed: u64) -> Self {
+        Self {
+            rng: Rng::seed_from_u64(seed),
+            catalog: context.catalog,
+            ground: context.ground,
+            now_ms: context.now_ms,
+            units_in_hand: 0,
+            changes: Changes {
+                inventories,
+                entries: Vec::new(),
+                dropped: Vec::new(),
+                picked_up: Vec::new(),
+                next_item_id: context.next_item_id,
+            },
+        }
+    }
+
+    pub fn finish(mut self) -> Result<Changes, Refusal> {
+        require(self.units_in_hand == 0, ErrorCode::Internal, "the plan mislaid an item")?;
+        self.changes.inventories.iter_mut().for_each(|inventory| inventory.revision += 1);
+        Ok(self.changes)
+    }
+
+    pub fn inventory(&self, participant: usize) -> &Inventory {
+        &self.changes.inventories[participant]
+    }
+
+    pub fn template(&self, id: TemplateId) -> Result<&'a ItemTemplate, Refusal> {
+        let unknown =
+            || Refusal::new(ErrorCode::UnsuitableItem, format!("template {id} is unknown"));
+        self.catalog.get(id).ok_or_else(unknown)
+    }
+
+    pub fn at(&self, place: SlotAddress) -> Option<&Item> {
+        self.inventory(place.participant).container(place.kind).get(&place.slot)
+    }
+
+    /// The item at `place`, which must be the stack `id`.
+    pub fn expect(&self, place: SlotAddress, id: ItemId) -> Result<&Item, Refusal> {
+        self.at(place).filter(|item| item.id == id).ok_or(NO_SUCH_ITEM)
+    }
+
+    pub fn find(
+        &self,
+        participant: usize,
+        kinds: &[ContainerKind],
+        id: ItemId,
+    ) -> Result<(SlotAddress, Item), Refusal> {
+        let find_in = |&kind| {
+            let (slot, item) = self.inventory(participant).find(kind, id)?;
+            Some((SlotAddress { participant, kind, slot }, item.clone()))
+        };
+        kinds.iter().find_map(find_in).ok_or(NO_SUCH_ITEM)
+    }
+
+    pub fn take(&mut self, place: SlotAddress, quantity: u32) -> Result<Held, Refusal> {
+        let holder = self.inventory(place.participant).owner;
+        let mut item = self.at(place).ok_or(NO_SUCH_ITEM)?.clone();
+        let in_range = (1..=item.quantity).contains(&quantity);
+        require(in_range, ErrorCode::BadQuantity, "the quantity must be from 1 up to the stack")?;
+        let origin = Some((holder, item.id));
+        if quantity == item.quantity {
+            self.changes.inventories[place.participant]
+                .container_mut(place.kind)
+                .remove(&place.slot);
+        } else {
+            self.edit(place, |rest| rest.quantity -= quantity);
+            (item.id, item.quantity) = (Item::UNBORN, quantity);
+        }
+        Ok(self.hold(item, origin))
+    }
+
+    /// Creates the units of `item`.
+    pub fn mint(&mut self, item: Item) -> Held {
+        self.hold(Item { id: Item::UNBORN, ..item }, None)
+    }
+
+    pub fn pick_up(&mut self, id: ItemId) -> Result<Held, Refusal> {
+        let lying = self.ground.get(&id).filter(|_| !self.changes.picked_up.contains(&id));
+        let item = lying.ok_or(NO_SUCH_ITEM)?.item.clone();
+        self.changes.picked_up.push(id);
+        Ok(self.hold(item, Some((GROUND, id))))
+    }
+
+    /// Puts units into an empty slot, or onto a stack of their template.
+    pub fn put(&mut self, place: SlotAddress, mut held: Held) -> Result<ItemId, Refusal> {
+        let template = self.template(held.item.template)?;
+        let holder = self.inventory(place.participant).owner;
+        held.item.bound |= template.binding == Binding::OnPickup;
+        let Some(stack) = self.at(place) else {
+            let item = self.settle(held, holder);
+            let id = item.id;
+            self.changes.inventories[place.participant]
+                .container_mut(place.kind)
+                .insert(place.slot, item);
+            return Ok(id);
+        };
+        let room = template.max_stack.saturating_sub(stack.quantity);
+        let fits = stack.template == template.id && held.item.quantity <= room;
+        require(fits, ErrorCode::StackFull, "the stack would pass its maximum")?;
+        held.item.id = stack.id;
+        let Item { id, quantity, bound, .. } = self.settle(held, holder);
+        self.edit(place, |stack| {
+            stack.quantity += quantity;
+            stack.bound |= bound;
+        });
+        Ok(id)
+    }
+
+    /// Puts units into a bag: onto stacks that have room, then into the first free slot.
+    pub fn stow(&mut self, participant: usize, mut held: Held) -> Result<ItemId, Refusal> {
+        let template = self.template(held.item.template)?;
+        loop {
+            let inventory = self.inventory(participant);
+            let bag = inventory.container(ContainerKind::Bag);
+            let open_stack = bag.iter().find_map(|(&slot, stack)| {
+                let has_room = stack.template == template.id && stack.quantity < template.max_stack;
+                has_room.then(|| (slot, template.max_stack - stack.quantity))
+            });
+            let free_slot = || (0..inventory.bag_slots).find(|slot| !bag.contains_key(slot));
+            let (slot, room) = open_stack
+                .or_else(|| Some((free_slot()?, template.max_stack)))
+                .ok_or(Refusal::fixed(ErrorCode::NoRoom, "the bag is full"))?;
+            let place = SlotAddress { participant, kind: ContainerKind::Bag, slot };
+            if held.item.quantity <= room {
+                return self.put(place, held);
+            }
+            held.item.quantity -= room;
+            let item = Item { id: Item::UNBORN, quantity: room, ..held.item.clone() };
+            self.put(place, Held { item, origin: held.origin })?;
+        }
+    }
+
+    pub fn drop_at(&mut self, spot: GroundSpot, held: Held) -> ItemId {
+        let item = self.settle(held, GROUND);
+        let id = item.id;
+        self.changes.dropped.push(GroundItem { item, spot });
+        id
+    }
+
+    pub fn destroy(&mut self, held: Held) {
+        let Item { template, quantity, .. } = held.item;
+        self.units_in_hand -= u64::from(quantity);
+        if let Some((holder, item)) = held.origin {
+            let delta = -i64::from(quantity);
+            self.changes.entries.push(Entry {
+                kind: EntryKind::Destroyed,
+                holder,
+                item,
+                template,
+                delta,
+            });
+        }
+    }
+
+    /// Changes the durability, level or stats of the item at `place`.
+    pub(super) fn edit(&mut self, place: SlotAddress, change: impl FnOnce(&mut Item)) {
+        let container = self.changes.inventories[place.participant].container_mut(place.kind);
+        if let Some(item) = container.get_mut(&place.slot) {
+            change(item);
+            item.version += 1;
+        }
+    }
+
+    /// Creates money.
+    pub fn credit(&mut self, participant: usize, amount: u64) -> Result<(), Refusal> {
+        self.add_money(participant, amount.into(), EntryKind::Created)
+    }
+
+    /// Destroys money.
+    pub fn charge(&mut self, participant: usize, amount: u64) -> Result<(), Refusal> {
+        self.add_money(participant, -i128::from(amount), EntryKind::Destroyed)
+    }
+
+    pub fn pay(&mut self, from: usize, to: usize, amount: u64) -> Result<(), Refusal> {
+        self.add_money(from, -i128::from(amount), EntryKind::Moved)?;
+        self.add_money(to, amount.into(), EntryKind::Moved)
+    }
+
+    fn add_money(
+        &mut self,
+        participant: usize,
+        delta: i128,
+        kind: EntryKind,
+    ) -> Result<(), Refusal> {
+        let inventory = &mut self.changes.inventories[participant];
+        let balance = i128::from(inventory.money) + delta;
+        require(balance >= 0, ErrorCode::NotEnoughMoney, "not enough money")?;
+        require(balance <= MAX_MONEY.into(), ErrorCode::NoRoom, "the purse is full")?;
+        inventory.money = balance as u64;
+        if delta != 0 {
+            let (holder, item, template) = (inventory.owner, ItemId(0), TemplateId(0));
+            self.changes.entries.push(Entry { kind, holder, item, template, delta: delta as i64 });
+        }
+        Ok(())
+    }
+
+    fn hold(&mut self, item: Item, origin: Option<(CharacterId, ItemId)>) -> Held {
+        self.units_in_hand += u64::from(item.quantity);
+        Held { item, origin }
+    }
+
+    /// PlanContext held units to `holder`, and gives a new stack its id.
+    fn settle(&mut self, Held { mut item, origin }: Held, holder: CharacterId) -> Item {
+        if item.id == Item::UNBORN {
+            (item.id, item.version) = (ItemId(self.changes.next_item_id), 0);
+            item.created_ms = self.now_ms;
+            self.changes.next_item_id += 1;
+        }
+        item.version += 1;
+        self.units_in_hand -= u64::from(item.quantity);
+
+        let (template, delta) = (item.template, i64::from(item.quantity));
+        let arrival = Entry { kind: EntryKind::Moved, holder, item: item.id, template, delta };
+        match origin {
+            None => self.changes.entries.push(Entry { kind: EntryKind::Created, ..arrival }),
+            Some(origin) if origin == (holder, item.id) => {}
+            Some((holder, item)) => {
+                self.changes
+                    .entries
+                    .extend([Entry { holder, item, delta: -delta, ..arrival }, arrival]);
+            }
+        }
+        item
+    }
+}

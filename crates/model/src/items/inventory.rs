@@ -1,0 +1,182 @@
+//! What a character owns. Cloning an inventory is cheap: containers are copied on write.
+
+use alloc::collections::BTreeMap;
+use alloc::sync::Arc;
+
+use rand::RngExt;
+use zoneline_proto::{InventoryItem, SBank, SInventorySnapshot};
+
+use super::templates::ItemTemplate;
+use crate::prelude::*;
+use crate::{CharacterId, ItemId, Rng, TemplateId, Vec2};
+
+/// One stack.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Item {
+    /// [`Item::UNBORN`] until the stack is first put somewhere.
+    pub id: ItemId,
+    pub template: TemplateId,
+    pub quantity: u32,
+    pub durability: u32,
+    pub bound: bool,
+    pub upgrade_level: u32,
+    pub stats: BTreeMap<String, i32>,
+    /// Rises with each change.
+    pub version: u64,
+    pub created_ms: u64,
+}
+
+impl Item {
+    pub const UNBORN: ItemId = ItemId(0);
+
+    pub fn roll(template: &ItemTemplate, quantity: u32, rng: &mut Rng) -> Self {
+        let stats = template.stats.iter();
+        Self {
+            id: Self::UNBORN,
+            template: template.id,
+            quantity,
+            durability: template.max_durability,
+            bound: false,
+            upgrade_level: 0,
+            stats: stats
+                .map(|(name, range)| (name.clone(), rng.random_range(range.clone())))
+                .collect(),
+            version: 0,
+            created_ms: 0,
+        }
+    }
+
+    pub fn to_wire(&self, slot_index: u32) -> InventoryItem {
+        InventoryItem {
+            item_instance_id: self.id.0,
+            template_id: self.template.0,
+            quantity: self.quantity,
+            slot_index,
+            durability: self.durability,
+            bound: self.bound,
+            upgrade_level: self.upgrade_level,
+            stats: self.stats.clone(),
+        }
+    }
+}
+
+/// The numbers are those of `item_instances.container_type`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ContainerKind {
+    Bag = 1,
+    Equipment = 2,
+    Bank = 3,
+}
+
+impl ContainerKind {
+    pub const ALL: [Self; 3] = [Self::Bag, Self::Equipment, Self::Bank];
+    pub const CARRIED: [Self; 2] = [Self::Bag, Self::Equipment];
+}
+
+/// Items by slot.
+pub(super) type Container = BTreeMap<u32, Item>;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Inventory {
+    pub owner: CharacterId,
+    pub revision: u64,
+    pub money: u64,
+    pub bag_slots: u32,
+    pub bank_slots: u32,
+    containers: [Arc<Container>; 3],
+}
+
+impl Inventory {
+    pub fn empty(owner: CharacterId, bag_slots: u32, bank_slots: u32) -> Self {
+        Self { owner, revision: 0, money: 0, bag_slots, bank_slots, containers: Default::default() }
+    }
+
+    pub fn container(&self, kind: ContainerKind) -> &Container {
+        &self.containers[kind as usize - 1]
+    }
+
+    pub fn container_mut(&mut self, kind: ContainerKind) -> &mut Container {
+        Arc::make_mut(&mut self.containers[kind as usize - 1])
+    }
+
+    pub fn capacity(&self, kind: ContainerKind) -> u32 {
+        match kind {
+            ContainerKind::Bag => self.bag_slots,
+            ContainerKind::Equipment => u32::MAX,
+            ContainerKind::Bank => self.bank_slots,
+        }
+    }
+
+    pub fn find(&self, kind: ContainerKind, id: ItemId) -> Option<(u32, &Item)> {
+        self.container(kind)
+            .iter()
+            .find(|(_, item)| item.id == id)
+            .map(|(&slot, item)| (slot, item))
+    }
+
+    /// How many units of a template the bag holds.
+    pub fn units(&self, template: TemplateId) -> u64 {
+        self.container(ContainerKind::Bag)
+            .values()
+            .filter(|item| item.template == template)
+            .map(|item| u64::from(item.quantity))
+            .sum()
+    }
+
+    /// The items that `other` does not have in the same slot and state.
+    pub fn items_not_in<'a>(
+        &'a self,
+        other: &'a Self,
+    ) -> impl Iterator<Item = (ContainerKind, u32, &'a Item)> {
+        let touched = ContainerKind::ALL
+            .into_iter()
+            .filter(|&kind| !core::ptr::eq(self.container(kind), other.container(kind)));
+        touched.flat_map(move |kind| {
+            let differs =
+                move |&(slot, item): &(&u32, &Item)| other.container(kind).get(slot) != Some(item);
+            self.container(kind).iter().filter(differs).map(move |(&slot, item)| (kind, slot, item))
+        })
+    }
+
+    pub fn snapshot(&self) -> SInventorySnapshot {
+        SInventorySnapshot {
+            success: true,
+            message: String::new(),
+            revision: self.revision,
+            capacity: self.bag_slots,
+            items: self.wire_items(ContainerKind::Bag),
+            equipment: self.wire_items(ContainerKind::Equipment),
+            money: self.money,
+        }
+    }
+
+    pub fn bank(&self) -> SBank {
+        SBank {
+            revision: self.revision,
+            capacity: self.bank_slots,
+            items: self.wire_items(ContainerKind::Bank),
+        }
+    }
+
+    fn wire_items(&self, kind: ContainerKind) -> Vec<InventoryItem> {
+        self.container(kind).iter().map(|(&slot, item)| item.to_wire(slot)).collect()
+    }
+}
+
+/// A dropped stack. It is stored like any other, so a crash does not lose it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct GroundItem {
+    pub item: Item,
+    pub spot: GroundSpot,
+}
+
+/// Where a dropped stack lies, for whom, and for how long.
+#[derive(Clone, Debug, PartialEq)]
+pub struct GroundSpot {
+    pub zone: String,
+    pub position: Vec2,
+    pub owner: CharacterId,
+    /// From when anybody may take it.
+    pub public_ms: u64,
+    pub expires_ms: u64,
+}

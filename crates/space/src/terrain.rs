@@ -1,0 +1,177 @@
+//! Where a body can stand: a zone's bounds, and its wall tiles.
+
+use glam::{IVec2, Vec2};
+use zoneline_model::Rect;
+use zoneline_model::prelude::*;
+
+/// How far short of a wall a body stops, so that rounding cannot put it inside.
+const WALL_GAP: f32 = 0.02;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Terrain {
+    pub bounds: Rect,
+    columns: usize,
+    /// Row by row. Empty for an open field.
+    walls: Vec<bool>,
+    /// For each tile, a number that it shares with all tiles that a walk can reach from it.
+    regions: Vec<u32>,
+}
+
+impl Terrain {
+    pub fn field(size: Vec2) -> Self {
+        Self {
+            bounds: Rect::centred(Vec2::ZERO, size),
+            columns: 0,
+            walls: Vec::new(),
+            regions: Vec::new(),
+        }
+    }
+
+    /// Open tiles from `min` up to, but not including, `max`.
+    pub fn tiles(min: IVec2, max: IVec2) -> Self {
+        let size = max - min;
+        Self {
+            bounds: Rect { min: min.as_vec2(), max: max.as_vec2() },
+            columns: size.x as usize,
+            walls: vec![false; size.x as usize * size.y as usize],
+            regions: Vec::new(),
+        }
+    }
+
+    /// Makes the tile under `point` a wall, if there is one.
+    pub fn add_wall(&mut self, point: Vec2) {
+        if let Some(index) = self.tile_index(point) {
+            self.walls[index] = true;
+        }
+    }
+
+    /// Makes `is_connected` exact, once every wall is in place.
+    pub fn with_regions(mut self) -> Self {
+        self.regions = vec![0; self.walls.len()];
+        let mut unexplored = Vec::new();
+        for start in 0..self.walls.len() {
+            unexplored.push(start);
+            while let Some(tile) = unexplored.pop() {
+                if self.walls.get(tile) == Some(&false) && self.regions[tile] == 0 {
+                    self.regions[tile] = start as u32 + 1;
+                    let column = tile % self.columns;
+                    let beside = [
+                        (column > 0).then(|| tile - 1),
+                        (column + 1 < self.columns).then_some(tile + 1),
+                    ];
+                    unexplored.extend(
+                        beside
+                            .into_iter()
+                            .chain([tile.checked_sub(self.columns), Some(tile + self.columns)])
+                            .flatten(),
+                    );
+                }
+            }
+        }
+        self
+    }
+
+    /// Whether both points are open, and some walk leads from one to the other.
+    pub fn is_connected(&self, from: Vec2, to: Vec2) -> bool {
+        let region = |point| self.regions.get(self.tile_index(point)?);
+        self.is_open(from) && self.is_open(to) && region(from) == region(to)
+    }
+
+    pub fn wall_count(&self) -> usize {
+        self.walls.iter().filter(|&&wall| wall).count()
+    }
+
+    pub fn is_open(&self, point: Vec2) -> bool {
+        self.tile_index(point).is_some_and(|index| self.walls.get(index) != Some(&true))
+    }
+
+    /// Where a body that walks from the open point `from` to `to` is stopped, if it is.
+    pub fn obstruction(&self, from: Vec2, to: Vec2) -> Option<Vec2> {
+        let path = to - from;
+        let share = if self.walls.is_empty() {
+            self.share_to_edge(from, to)?
+        } else {
+            self.share_to_wall(from, to)?
+        };
+        let stop = from + path.normalize_or_zero() * (path.length() * share - WALL_GAP).max(0.0);
+        Some(if self.is_open(stop) { stop } else { from })
+    }
+
+    /// The tiles as `S_ZoneEntered.wall_runs`.
+    pub fn wall_runs(&self) -> Vec<u32> {
+        let empty_open_run = (self.walls.first() == Some(&true)).then_some(0);
+        let runs = self.walls.chunk_by(|a, b| a == b).map(|run| run.len() as u32);
+        empty_open_run.into_iter().chain(runs).collect()
+    }
+
+    fn tile_index(&self, point: Vec2) -> Option<usize> {
+        let tile = point.floor() - self.bounds.min;
+        self.bounds.contains(point).then(|| tile.y as usize * self.columns + tile.x as usize)
+    }
+
+    fn share_to_edge(&self, from: Vec2, to: Vec2) -> Option<f32> {
+        if self.bounds.contains(to) {
+            return None;
+        }
+        let path = to - from;
+        let edge = Vec2::select(path.cmpgt(Vec2::ZERO), self.bounds.max, self.bounds.min);
+        let shares = Vec2::select(path.cmpeq(Vec2::ZERO), Vec2::ONE, (edge - from) / path);
+        Some(shares.min_element())
+    }
+
+    /// Visits every tile on the way, so that no speed or angle slips between two walls.
+    fn share_to_wall(&self, from: Vec2, to: Vec2) -> Option<f32> {
+        let (path, last) = (to - from, to.floor());
+        let mut tile = from.floor();
+        while tile != last {
+            let border = tile + Vec2::select(path.cmpgt(Vec2::ZERO), Vec2::ONE, Vec2::ZERO);
+            let shares = Vec2::select(tile.cmpeq(last), Vec2::INFINITY, (border - from) / path);
+            let axis = usize::from(shares.y < shares.x);
+            tile[axis] += path[axis].signum();
+            if !self.is_open(tile) {
+                return Some(shares[axis]);
+            }
+        }
+        None
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use rand::{RngExt, SeedableRng};
+
+    use super::*;
+    use zoneline_model::Rng;
+
+    #[test]
+    fn no_walk_crosses_a_diagonal_of_walls_that_touch_at_their_corners() {
+        let mut terrain = Terrain::tiles(IVec2::splat(-4), IVec2::splat(4));
+        (-4..4).for_each(|n| terrain.add_wall(Vec2::splat(n as f32)));
+        let mut rng = Rng::seed_from_u64(1);
+        let mut at = Vec2::new(2.5, -2.5);
+        for step in 0..20_000 {
+            let mut to = Vec2::new(rng.random_range(-9.0..9.0), rng.random_range(-9.0..9.0));
+            if step % 2 == 0 {
+                to = to.round();
+            }
+            at = terrain.obstruction(at, to).unwrap_or(to);
+            assert!(terrain.is_open(at) && at.x > at.y, "step {step} ended at {at}");
+        }
+    }
+
+    #[test]
+    fn a_field_stops_a_body_just_inside_its_edge() {
+        let field = Terrain::field(Vec2::new(10.0, 6.0));
+        assert_eq!(field.obstruction(Vec2::ZERO, Vec2::new(4.9, -2.9)), None);
+        let stop = field.obstruction(Vec2::ZERO, Vec2::new(0.0, 50.0)).unwrap();
+        assert!(stop.abs_diff_eq(Vec2::new(0.0, 3.0 - WALL_GAP), 1e-4), "{stop}");
+    }
+
+    #[test]
+    fn wall_runs_start_with_open_tiles() {
+        let mut terrain = Terrain::tiles(IVec2::ZERO, IVec2::new(3, 2));
+        terrain.add_wall(Vec2::new(0.5, 0.5));
+        terrain.add_wall(Vec2::new(1.5, 1.5));
+        assert_eq!(terrain.wall_runs(), [0, 1, 3, 1, 1]);
+    }
+}

@@ -1,0 +1,23 @@
+//! The time of day.
+
+use std::time::SystemTime;
+
+/// Tells the milliseconds since 1970, as every stored time is.
+pub(crate) type WallClock = fn() -> u64;
+
+pub(crate) fn now_ms() -> u64 {
+    #[cfg(test)]
+    if let Some(started) = VIRTUAL_START.get() {
+        return 1_000_000_000_000 + started.elapsed().as_millis() as u64;
+    }
+    SystemTime::UNIX_EPOCH.elapsed().map_or(0, |since| since.as_millis() as u64)
+}
+
+#[cfg(test)]
+thread_local!(static VIRTUAL_START: std::cell::Cell<Option<tokio::time::Instant>> = const { std::cell::Cell::new(None) });
+
+/// From now on, this thread's time of day follows tokio's clock, which a test can pause.
+#[cfg(test)]
+pub(crate) fn follow_tokio() {
+    VIRTUAL_START.set(Some(tokio::time::Instant::now()));
+}

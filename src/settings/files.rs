@@ -1,0 +1,77 @@
+//! Where world files come from: the disk, or the demo world inside the binary.
+
+use std::fs;
+use std::io::{self, Read, Write};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use include_dir::{Dir, File, include_dir};
+use rayon::prelude::*;
+use zoneline_content::{Files, MemoryFiles, Unreadable, text_of};
+
+use super::schema::{SCHEMA_FILE, world_schema};
+
+pub(crate) const WORLD_FILE: &str = "world.toml";
+
+static DEMO: Dir<'static> = include_dir!("$CARGO_MANIFEST_DIR/config");
+
+pub(crate) struct Disk;
+
+impl Files for Disk {
+    fn exists(&self, path: &Path) -> bool {
+        path.exists()
+    }
+
+    fn list(&self, folder: &Path) -> Vec<PathBuf> {
+        let entries = fs::read_dir(Path::new(".").join(folder)).into_iter().flatten();
+        entries.flatten().map(|entry| folder.join(entry.file_name())).collect()
+    }
+
+    fn read_text(&self, path: &Path, most_bytes: u32) -> Result<Arc<str>, Unreadable> {
+        let failed = |error: io::Error| Unreadable::Other(error.to_string());
+        let (found, most_bytes) = (fs::metadata(path).map_err(failed)?, u64::from(most_bytes));
+        // Opening a pipe could wait for ever.
+        if !found.is_file() {
+            return Err(Unreadable::Other("it is not a regular file".into()));
+        }
+        let mut bytes = Vec::new();
+        if found.len() <= most_bytes {
+            let file = fs::File::open(path).map_err(failed)?;
+            file.take(most_bytes + 1).read_to_end(&mut bytes).map_err(failed)?;
+        }
+        if found.len().max(bytes.len() as u64) > most_bytes {
+            return Err(Unreadable::TooLarge);
+        }
+        text_of(&bytes)
+    }
+
+    fn share_out(&self, count: usize, job: &(dyn Fn(usize) + Sync)) {
+        (0..count).into_par_iter().for_each(job);
+    }
+}
+
+/// Without its pictures, which no load reads.
+pub(crate) fn demo_files() -> MemoryFiles {
+    let text = |file: &File<'_>| Some((file.path().to_owned(), text_of(file.contents()).ok()?));
+    MemoryFiles(files_in(&DEMO).into_iter().filter_map(text).collect())
+}
+
+/// Writes the demo world and its schema into `folder`, unless that would replace a file.
+pub(crate) fn write_demo(folder: &Path) -> io::Result<Vec<PathBuf>> {
+    let schema = format!("{:#}\n", world_schema());
+    let files = files_in(&DEMO).into_iter().map(|file| (file.path(), file.contents()));
+    let files: Vec<_> = files.chain([(Path::new(SCHEMA_FILE), schema.as_bytes())]).collect();
+    let paths: Vec<_> = files.iter().map(|(path, _)| folder.join(path)).collect();
+    if let Some(path) = paths.iter().find(|path| path.exists()) {
+        return Err(io::Error::other(format!("{} already exists", path.display())));
+    }
+    for ((_, contents), path) in files.iter().zip(&paths) {
+        fs::create_dir_all(path.parent().unwrap_or(folder))?;
+        fs::File::create_new(path)?.write_all(contents)?;
+    }
+    Ok(paths)
+}
+
+fn files_in(folder: &'static Dir<'static>) -> Vec<&'static File<'static>> {
+    folder.files().chain(folder.dirs().flat_map(files_in)).collect()
+}

@@ -1,0 +1,136 @@
+//! The `[limits]` of `world.toml`.
+
+use std::time::Duration;
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+use zoneline_content::{Within, WorldLimits};
+use zoneline_model::Rate;
+
+#[derive(Clone, Copy, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Limits {
+    /// How many connections may be open. Further ones are told that the server is full.
+    #[serde(with = "Within::<u32, 1, 1_000_000>")]
+    pub(crate) connections: u32,
+    /// How many of them may come from one address.
+    #[serde(with = "Within::<u32, 1, 1_000_000>")]
+    pub(crate) connections_per_address: u32,
+    /// How many logins may fail, or register, from one address once its burst is used.
+    #[serde(with = "Within::<u32, 1, 1_000_000>")]
+    pub(crate) failed_logins_per_minute: u32,
+    /// How many of those may come at once.
+    #[serde(with = "Within::<u32, 1, 1_000_000>")]
+    pub(crate) failed_login_burst: u32,
+    /// A connection that has not logged in by then is closed.
+    #[serde(with = "Within::<f64, 1, 86_400>")]
+    pub(crate) login_seconds: f64,
+    /// A client that is silent this long is disconnected.
+    #[serde(with = "Within::<f64, 1, 86_400>")]
+    pub(crate) idle_seconds: f64,
+    /// A larger frame from a client closes its connection.
+    #[serde(with = "Within::<u32, 1024, 16_777_216>")]
+    pub(crate) frame_bytes: u32,
+    /// How deeply a JSON message may nest.
+    #[serde(with = "Within::<u32, 4, 100>")]
+    pub(crate) json_depth: u32,
+    /// How many requests and inputs a connection may send once its burst is used.
+    #[serde(with = "Within::<u32, 1, 1_000_000>")]
+    pub(crate) requests_per_second: u32,
+    /// How many of those may come at once.
+    #[serde(with = "Within::<u32, 1, 1_000_000_000>")]
+    pub(crate) request_burst: u32,
+    /// A connection is read no faster than this, after two seconds' worth.
+    #[serde(with = "Within::<u32, 1024, 1_073_741_824>")]
+    pub(crate) receive_bytes_per_second: u32,
+    /// A client that leaves this much unread is dropped.
+    #[serde(with = "Within::<u32, 16_384, 1_073_741_824>")]
+    pub(crate) send_backlog_bytes: u32,
+    /// Past this many bytes of world updates a second, a client hears of far entities less often.
+    #[serde(with = "Within::<u32, 256, 1_073_741_824>")]
+    pub(crate) update_bytes_per_second: u32,
+    /// How many chat and party requests a character may make once its burst is used.
+    #[serde(with = "Within::<u32, 1, 1_000_000>")]
+    pub(crate) chats_per_minute: u32,
+    /// How many of those may come at once.
+    #[serde(with = "Within::<u32, 1, 1_000_000>")]
+    pub(crate) chat_burst: u32,
+    /// How much all players together may say in a layer, and to the world, after eight seconds' worth.
+    #[serde(with = "Within::<u32, 256, 100_000_000>")]
+    pub(crate) open_chat_bytes_per_second: u32,
+    /// How many stacks of one character's may lie on the ground of a layer.
+    #[serde(with = "Within::<u32, 1, 5000>")]
+    pub(crate) drops_per_character: u32,
+    /// The size of the largest TOML file, item table or quest that loads.
+    #[serde(with = "Within::<u32, 1024, 1_073_741_824>")]
+    pub(crate) world_file_bytes: u32,
+    /// The size of the largest map, tileset or template that loads.
+    #[serde(with = "Within::<u32, 1024, 1_073_741_824>")]
+    pub(crate) map_file_bytes: u32,
+    /// How many tiles the layers of one map may have in all, once decompressed.
+    #[serde(with = "Within::<u32, 1, 1_073_741_824>")]
+    pub(crate) map_tiles: u32,
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        let world = WorldLimits::default();
+        Self {
+            connections: 20_000,
+            connections_per_address: 500,
+            failed_logins_per_minute: 30,
+            failed_login_burst: 100,
+            login_seconds: 45.0,
+            idle_seconds: 60.0,
+            frame_bytes: 65_536,
+            json_depth: 32,
+            requests_per_second: 1000,
+            request_burst: 5000,
+            receive_bytes_per_second: 262_144,
+            send_backlog_bytes: world.send_backlog_bytes,
+            update_bytes_per_second: 131_072,
+            chats_per_minute: world.chats_per_minute,
+            chat_burst: world.chat_burst,
+            open_chat_bytes_per_second: world.open_chat_bytes_per_second,
+            drops_per_character: world.drops_per_character,
+            world_file_bytes: world.world_file_bytes,
+            map_file_bytes: world.map_file_bytes,
+            map_tiles: world.map_tiles,
+        }
+    }
+}
+
+impl Limits {
+    pub(crate) fn idle(&self) -> Duration {
+        Duration::from_secs_f64(self.idle_seconds)
+    }
+
+    pub(crate) fn time_to_log_in(&self) -> Duration {
+        Duration::from_secs_f64(self.login_seconds).min(self.idle())
+    }
+
+    pub(crate) fn failed_logins(&self) -> Rate {
+        Rate::per_minute(self.failed_logins_per_minute, self.failed_login_burst)
+    }
+
+    pub(crate) fn requests(&self) -> Rate {
+        Rate { per_second: self.requests_per_second.into(), burst: self.request_burst }
+    }
+
+    pub(crate) fn received_bytes(&self) -> Rate {
+        Rate::with_seconds_of_burst(self.receive_bytes_per_second, 2)
+    }
+
+    pub(super) fn of_the_world(&self) -> WorldLimits {
+        WorldLimits {
+            send_backlog_bytes: self.send_backlog_bytes,
+            chats_per_minute: self.chats_per_minute,
+            chat_burst: self.chat_burst,
+            open_chat_bytes_per_second: self.open_chat_bytes_per_second,
+            drops_per_character: self.drops_per_character,
+            world_file_bytes: self.world_file_bytes,
+            map_file_bytes: self.map_file_bytes,
+            map_tiles: self.map_tiles,
+        }
+    }
+}

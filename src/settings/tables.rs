@@ -1,0 +1,295 @@
+//! The keys of `world.toml`, with their defaults and ranges.
+//!
+//! Editors show the doc comment of each field, through the JSON Schema.
+
+use std::net::{IpAddr, Ipv6Addr, SocketAddr};
+use std::path::PathBuf;
+use std::time::Duration;
+
+use ipnet::IpNet;
+use schemars::JsonSchema;
+use serde::Deserialize;
+use toml::Spanned;
+use zoneline_content::{CharacterSettings, Legend, Within, WorldFile, WorldSettings, ZoneSettings};
+
+use super::limits::Limits;
+
+const JWT_ALGORITHMS: [&str; 12] = [
+    "HS256", "HS384", "HS512", "RS256", "RS384", "RS512", "PS256", "PS384", "PS512", "ES256",
+    "ES384", "EdDSA",
+];
+
+// Loading moves the private tables into the `Content`.
+/// The settings and the zones of a Zoneline world.
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+#[schemars(title = "world.toml")]
+pub(crate) struct Settings {
+    /// The addresses that the server listens on.
+    pub(crate) server: ServerSettings,
+    /// The certificate for TLS, secure WebSockets and QUIC.
+    pub(crate) tls: TlsSettings,
+    /// How a player carries on after losing the connection.
+    pub(crate) resume: ResumeSettings,
+    /// Where accounts, characters and items are stored.
+    pub(crate) database: DatabaseSettings,
+    /// How players register and log in.
+    pub(crate) accounts: AccountSettings,
+    /// What every character starts with and can do.
+    characters: CharacterSettings,
+    /// Bounds on clients and on world files.
+    pub(crate) limits: Limits,
+    /// How several processes share the world.
+    pub(crate) cluster: ClusterSettings,
+    /// Which names in the maps mean walls, spawns, portals and the rest.
+    legend: Legend,
+    /// The zones. A world needs at least one.
+    #[schemars(with = "Vec<ZoneSettings>")]
+    zone: Vec<Spanned<ZoneSettings>>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct ServerSettings {
+    /// The main game endpoint, as `IP:PORT`.
+    pub(crate) listen: SocketAddr,
+    /// Whether each game endpoint also takes QUIC, on the UDP port of its number.
+    pub(crate) quic: bool,
+    /// The address of the playable page and of WebSocket clients, as `IP:PORT`.
+    pub(crate) http: Option<SocketAddr>,
+    /// The address of the console, the metrics and the admin API, as `IP:PORT`.
+    pub(crate) admin: Option<SocketAddr>,
+    /// Addresses or networks, such as a proxy's, that have no limits of their own.
+    #[schemars(with = "Vec<String>")]
+    #[schemars(extend("default" = ["127.0.0.0/8", "::1"], "examples" = [["10.0.0.0/8"]]))]
+    pub(crate) trusted_addresses: Vec<Network>,
+    /// How long a shutdown waits for the last saves.
+    #[serde(with = "Within::<f64, 1, 3600>")]
+    pub(crate) shutdown_seconds: f64,
+    /// A zone that is busy with one thing for this long is reported as stalled.
+    #[serde(with = "Within::<f64, 0, 3600>")]
+    pub(crate) stall_seconds: f64,
+}
+
+#[derive(Deserialize)]
+#[serde(try_from = "String")]
+pub(crate) struct Network(pub(crate) IpNet);
+
+impl TryFrom<String> for Network {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        let network = text.parse().or_else(|_| text.parse::<IpAddr>().map(IpNet::from));
+        network
+            .map(Self)
+            .map_err(|_| format!("`{text}` is no IP address, nor a network such as 10.0.0.0/8"))
+    }
+}
+
+impl Default for ServerSettings {
+    fn default() -> Self {
+        Self {
+            listen: ([127, 0, 0, 1], 7777).into(),
+            quic: true,
+            http: None,
+            admin: None,
+            trusted_addresses: vec![
+                Network(IpNet::new_assert([127, 0, 0, 0].into(), 8)),
+                Network(IpAddr::from(Ipv6Addr::LOCALHOST).into()),
+            ],
+            shutdown_seconds: 10.0,
+            stall_seconds: 2.0,
+        }
+    }
+}
+
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct TlsSettings {
+    /// A PEM file with the certificate chain. Without it, the server signs one itself.
+    pub(crate) certificate: Option<PathBuf>,
+    /// A PEM file with the certificate's private key.
+    pub(crate) key: Option<PathBuf>,
+    /// Whether a server with a `certificate` still takes unencrypted connections.
+    pub(crate) allow_clear: bool,
+}
+
+impl TlsSettings {
+    /// Without a certificate of its own, a world has no way to insist on TLS.
+    pub(crate) fn takes_clear(&self) -> bool {
+        self.allow_clear || self.certificate.is_none()
+    }
+}
+
+#[derive(Clone, Copy, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct ResumeSettings {
+    /// How long a character stays in the world once its connection is lost.
+    #[serde(with = "Within::<f64, 0, 3600>")]
+    pub(crate) grace_seconds: f64,
+    /// How long a session can be resumed without a new login.
+    #[serde(with = "Within::<f64, 1, 2_592_000>")]
+    pub(crate) token_seconds: f64,
+}
+
+impl Default for ResumeSettings {
+    fn default() -> Self {
+        Self { grace_seconds: 30.0, token_seconds: 600.0 }
+    }
+}
+
+impl ResumeSettings {
+    pub(crate) fn grace(&self) -> Duration {
+        Duration::from_secs_f64(self.grace_seconds)
+    }
+
+    pub(crate) fn token_ms(&self) -> u64 {
+        (self.token_seconds * 1000.0) as u64
+    }
+}
+
+#[derive(Clone, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct DatabaseSettings {
+    /// `sqlite://PATH`, `mariadb://...` or `postgres://...`.
+    pub(crate) url: String,
+    /// Threads, each with a connection. On SQLite they take turns.
+    #[serde(with = "Within::<u32, 1, 64>")]
+    pub(crate) workers: u32,
+    /// Jobs that may wait. Further ones are answered "busy".
+    #[serde(with = "Within::<u32, 1, 1_000_000>")]
+    pub(crate) queue: u32,
+    /// The most jobs in one commit.
+    #[serde(with = "Within::<u32, 1, 1024>")]
+    pub(crate) batch: u32,
+    /// After this a request is answered "busy" or "outcome unknown".
+    #[serde(with = "Within::<u32, 10, 60_000>")]
+    pub(crate) timeout_ms: u32,
+    /// How often position, health and progress are saved, if they changed.
+    #[serde(with = "Within::<f64, 0, 86_400>")]
+    pub(crate) save_seconds: f64,
+    /// How long ledger entries are kept. 0 is for ever.
+    #[serde(with = "Within::<f64, 0, 36_500>")]
+    pub(crate) ledger_days: f64,
+    /// How long a retried request is recognised. 0 is for ever.
+    #[serde(with = "Within::<f64, 0, 36_500>")]
+    pub(crate) request_id_days: f64,
+}
+
+impl Default for DatabaseSettings {
+    fn default() -> Self {
+        Self {
+            url: "sqlite://zoneline.db".into(),
+            workers: 2,
+            queue: 4096,
+            batch: 256,
+            timeout_ms: 3000,
+            save_seconds: 30.0,
+            ledger_days: 0.0,
+            request_id_days: 30.0,
+        }
+    }
+}
+
+impl DatabaseSettings {
+    pub(crate) fn timeout(&self) -> Duration {
+        Duration::from_millis(self.timeout_ms.into())
+    }
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct AccountSettings {
+    /// Whether players may make password accounts.
+    pub(crate) registration: bool,
+    /// How many characters an account may have.
+    #[serde(with = "Within::<u32, 1, 1000>")]
+    pub(crate) max_characters: u32,
+    /// Threads that hash passwords. Each takes 19 MiB while it does.
+    #[serde(with = "Within::<u32, 1, 64>")]
+    pub(crate) hash_workers: u32,
+    /// Logins with tokens from a studio's own service.
+    pub(crate) jwt: JwtSettings,
+}
+
+impl Default for AccountSettings {
+    fn default() -> Self {
+        Self {
+            registration: true,
+            max_characters: 10,
+            hash_workers: 2,
+            jwt: JwtSettings::default(),
+        }
+    }
+}
+
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct JwtSettings {
+    /// The only algorithm that is accepted.
+    #[schemars(with = "String")]
+    #[schemars(extend("enum" = JWT_ALGORITHMS))]
+    pub(crate) algorithm: jsonwebtoken::Algorithm,
+    /// A PEM file, for all but the HS algorithms, whose key is in `ZONELINE_JWT_SECRET`.
+    pub(crate) public_key_file: Option<PathBuf>,
+    /// If set, a token's `iss` must equal it.
+    pub(crate) issuer: Option<String>,
+    /// A token's `aud` must include it. Without this key, a token with `aud` is refused.
+    pub(crate) audience: Option<String>,
+}
+
+#[derive(Clone, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct ClusterSettings {
+    /// Names the world's subjects and buckets, so that several worlds can share one NATS.
+    pub(crate) name: String,
+    /// How long a node may be silent before the others take its zones.
+    #[serde(with = "Within::<f64, 1, 600>")]
+    pub(crate) lease_seconds: f64,
+    /// How long a client has to follow a redirect.
+    #[serde(with = "Within::<f64, 1, 600>")]
+    pub(crate) ticket_seconds: f64,
+    /// A NATS `.creds` file.
+    pub(crate) credentials_file: Option<PathBuf>,
+    /// PEM certificates to trust for NATS. With it, NATS must speak TLS.
+    pub(crate) tls_roots: Option<PathBuf>,
+    /// A PEM certificate that this node shows to NATS.
+    pub(crate) tls_certificate: Option<PathBuf>,
+    /// The PEM key of `tls_certificate`.
+    pub(crate) tls_key: Option<PathBuf>,
+}
+
+impl Default for ClusterSettings {
+    fn default() -> Self {
+        Self {
+            name: "zoneline".into(),
+            lease_seconds: 5.0,
+            ticket_seconds: 10.0,
+            credentials_file: None,
+            tls_roots: None,
+            tls_certificate: None,
+            tls_key: None,
+        }
+    }
+}
+
+impl ClusterSettings {
+    pub(crate) fn lease(&self) -> Duration {
+        Duration::from_secs_f64(self.lease_seconds)
+    }
+
+    pub(crate) fn ticket(&self) -> Duration {
+        Duration::from_secs_f64(self.ticket_seconds)
+    }
+}
+
+impl WorldFile for Settings {
+    fn take_world_settings(&mut self) -> WorldSettings {
+        WorldSettings {
+            characters: std::mem::take(&mut self.characters),
+            limits: self.limits.of_the_world(),
+            legend: std::mem::take(&mut self.legend),
+            zone: std::mem::take(&mut self.zone),
+        }
+    }
+}
