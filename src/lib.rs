@@ -22,7 +22,7 @@
 //!
 //! [`Sandbox`] runs the same game in a test, with no sockets. `docs/rules.md` is a tutorial.
 
-// Each module uses only those above it. The first seven know no socket, clock, channel or SQL.
+// Each module uses only those above it.
 
 mod clock;
 
@@ -32,17 +32,17 @@ mod sync;
 
 mod settings;
 
-mod world;
-
-mod game;
-
-mod replication;
+mod setup;
 
 mod sandbox;
 
 mod store;
 
 mod net;
+
+mod journal;
+
+mod process;
 
 mod zone;
 
@@ -60,10 +60,11 @@ mod cli;
 #[doc(hidden)]
 pub mod internals;
 
-pub use game::{Action, Event, Exchange, Hit, QuestStep, Rules, Setup, Zone};
-pub use sandbox::{Player, Sandbox, Stuck};
+pub use sandbox::Sandbox;
+pub use setup::Setup;
 pub use zoneline_model::{EntityId, Refusal};
 pub use zoneline_proto as proto;
+pub use zoneline_sim::{Action, Event, Exchange, Hit, Player, QuestStep, Rules, Stuck, Zone};
 
 /// Compiles the tutorial's code.
 #[cfg(doctest)]

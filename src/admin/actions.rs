@@ -8,13 +8,14 @@ use serde_json::{Value, json};
 use zoneline_content::{ZoneTemplate, unknown};
 use zoneline_model::{ErrorCode, Refusal, Vec2, require};
 use zoneline_proto::{ChatChannel, SChat, frame};
+use zoneline_sim::require_plain_text;
 
 use super::api::invalid;
 use super::local::Task;
 use super::{Admin, Grant, Reloaded};
 use crate::clock::now_ms;
 use crate::cluster::Cluster;
-use crate::game::require_plain_text;
+use crate::process::{seating, social};
 use crate::store::{ActionRow, Ban, FOREVER_MS, Listed};
 
 /// Of an action's arguments, and of its result.
@@ -176,7 +177,7 @@ impl Admin {
                 require_plain_text(&text)?;
                 let chat =
                     SChat { channel: ChatChannel::Announcement.into(), from: String::new(), text };
-                self.services.tell(None, frame::to_bytes(0, &chat)).await?;
+                social::tell(&self.services, None, frame::to_bytes(0, &chat)).await?;
                 "Announced".into()
             }
             Action::Drain { zone, to } => {
@@ -184,7 +185,8 @@ impl Admin {
                 to.as_deref().map(|to| self.zone(to)).transpose()?;
                 let is_open =
                     to.as_ref().is_none_or(|to| *to != zone && self.services.is_wanted(to));
-                let has_refuge = is_open && !self.services.refuges_from(&zone).is_empty();
+                let has_refuge =
+                    is_open && !seating::refuges_from(&self.services, &zone).is_empty();
                 require(
                     has_refuge,
                     ErrorCode::InvalidArgument,

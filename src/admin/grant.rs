@@ -3,11 +3,11 @@
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use zoneline_model::{
-    ErrorCode, OperationKey, Outcome, Participant, Refusal, TemplateId, Transaction, commerce,
+    ErrorCode, ExchangeTerms, OperationKey, Participant, Plan, Refusal, TemplateId, Transaction,
     require,
 };
 
-use crate::zone::Services;
+use crate::process::Services;
 
 #[derive(Clone, Deserialize, Serialize)]
 #[serde(deny_unknown_fields)]
@@ -39,10 +39,14 @@ pub(super) async fn carry_out(services: &Services, grant: Grant) -> Result<Value
         found.id,
         OperationKey::for_grant(&format!("operator:{key}"), arguments.as_bytes()),
     );
-    let transaction = Transaction::new("grant", vec![participant], rand::random(), move |draft| {
-        draft.credit(0, money)?;
-        template.map_or(Ok(Outcome::default()), |template| commerce::grant(draft, template, count))
-    });
+    let gives = template.map(|template| (template, count)).into_iter().collect();
+    let plan = Plan::Exchange(ExchangeTerms { gives, pay: money, ..ExchangeTerms::default() });
+    let transaction = Transaction {
+        reason: "grant".into(),
+        participants: vec![participant],
+        seed: rand::random(),
+        plan,
+    };
     let mut pending = services.store.transact(transaction)?;
 
     // A task of its own: the player must hear of a commit that the operator no longer waits for.

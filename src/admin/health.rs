@@ -11,13 +11,14 @@ use zoneline_model::Refusal;
 
 use super::Admin;
 use super::api::Refused;
-use crate::zone::Peers;
+use crate::process::{Peers, supervisor};
 
 const OPEN_METRICS: &str = "application/openmetrics-text; version=1.0.0; charset=utf-8";
 
 pub(super) async fn readiness(State(admin): State<Arc<Admin>>) -> (StatusCode, String) {
-    let missing =
-        admin.services.missing_zones().into_iter().map(|zone| format!("{zone} is not running\n"));
+    let missing = supervisor::missing_zones(&admin.services)
+        .into_iter()
+        .map(|zone| format!("{zone} is not running\n"));
     let layers = admin.services.layers.all();
     let stalled = layers.iter().filter(|layer| layer.readings.is_stalled());
     let draining = admin.cluster.iter().filter(|cluster| cluster.is_draining());
@@ -35,6 +36,7 @@ pub(super) async fn readiness(State(admin): State<Arc<Admin>>) -> (StatusCode, S
 pub(super) async fn metrics(State(admin): State<Arc<Admin>>) -> Result<impl IntoResponse, Refused> {
     let (services, mut registry) = (&admin.services, Registry::with_prefix("zoneline"));
     services.metrics.register(&mut registry);
+    services.journal.iter().for_each(|journal| journal.register(&mut registry));
     registry.register("reloads", "Reloads that were asked of this process", admin.reloads.clone());
     let layers = services.layers.all();
     let mut gauge =

@@ -10,14 +10,13 @@ use serde_json::{Value, json};
 use tokio::sync::oneshot;
 use tokio::task::JoinSet;
 use zoneline_model::{CharacterId, ErrorCode, Refusal};
+use zoneline_sim::Entrance;
 
 use super::api::invalid;
-use super::sketch::Sketch;
 use super::{Admin, Grant, Reload};
 use crate::clock::now_ms;
 use crate::cluster::name_of;
-use crate::game::Entrance;
-use crate::zone::{Order, Phase};
+use crate::process::{OperatorCommand, Phase, supervisor};
 
 const TOPIC: &str = "admin";
 const TASKS_AT_ONCE: usize = 64;
@@ -91,21 +90,21 @@ impl Admin {
                     .into_iter()
                     .find(|running| running.name == zone && running.layer == layer);
                 let found = found.ok_or_else(|| invalid("that layer is not running"))?;
-                return Ok(found.look(Sketch::of).await?.to_json(layer));
+                return Ok(found.map().await?.to_json(layer));
             }
             Task::Grant(grant) => return super::grant::carry_out(services, grant).await,
             Task::Reload { dry_run, world } => return self.reload_here(dry_run, world).await,
             Task::Kick { character, is_ban, message } => {
                 let code = if is_ban { ErrorCode::Banned } else { ErrorCode::Kicked };
-                roster.order(character, Order::Kick(Refusal::new(code, message)))?;
+                roster.command(character, OperatorCommand::Kick(Refusal::new(code, message)))?;
             }
             Task::Mute { character, until_ms } => {
-                roster.order(character, Order::Mute { until_ms })?
+                roster.command(character, OperatorCommand::Mute { until_ms })?
             }
             Task::Teleport { character, zone, at } => {
                 let (done, result) = oneshot::channel();
                 let entrance = at.map_or(Entrance::Spawn, |at| Entrance::At(at.into()));
-                roster.order(character, Order::Teleport { zone, entrance, done })?;
+                roster.command(character, OperatorCommand::Teleport { zone, entrance, done })?;
                 let result = tokio::time::timeout(TASK_TIMEOUT / 2, result).await;
                 let has_left =
                     Refusal::fixed(ErrorCode::Busy, "the player has just left; try again");
@@ -114,12 +113,12 @@ impl Admin {
             Task::Drain { zone, to } => {
                 services.layers.drained().insert(zone, to);
                 services.layers.drained_at_ms.store(now_ms(), Relaxed);
-                services.reconcile().await;
+                supervisor::reconcile(services).await;
             }
             Task::Undrain { zone } => {
                 services.layers.drained().remove(&zone);
                 services.layers.drained_at_ms.store(now_ms(), Relaxed);
-                services.reconcile().await;
+                supervisor::reconcile(services).await;
             }
             Task::DrainNode(is_draining) => self.cluster()?.set_draining(is_draining)?,
         }

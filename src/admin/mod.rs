@@ -6,7 +6,6 @@ mod api;
 mod grant;
 mod health;
 mod local;
-mod sketch;
 mod views;
 
 use std::sync::Arc;
@@ -17,7 +16,7 @@ use serde::{Deserialize, Serialize};
 use tokio::sync::oneshot;
 
 use crate::cluster::Cluster;
-use crate::zone::Services;
+use crate::process::Services;
 
 pub(crate) use actions::Action;
 pub(crate) use api::{ApiError, router};

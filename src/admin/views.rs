@@ -15,7 +15,7 @@ use super::api::{Refused, invalid};
 use super::local::Task;
 use crate::clock::now_ms;
 use crate::cluster::name_of;
-use crate::store::{Dossier, Listed};
+use crate::store::{CharacterRecord, Listed};
 
 type Shared = State<Arc<Admin>>;
 type Asked<T> = Result<Query<T>, QueryRejection>;
@@ -85,8 +85,8 @@ pub(super) async fn characters(State(admin): Shared, asked: Asked<Name>) -> View
 }
 
 pub(super) async fn character(State(admin): Shared, asked: Asked<Name>) -> View {
-    let Dossier { listed, account, ban, muted_until_ms, inventory, ledger } =
-        admin.services.store.dossier(asked.map_err(invalid)?.0.name).await?;
+    let CharacterRecord { listed, account, ban, muted_until_ms, inventory, ledger } =
+        admin.services.store.character_record(asked.map_err(invalid)?.0.name).await?;
     let containers = [
         (ContainerKind::Bag, "bag"),
         (ContainerKind::Equipment, "equipment"),

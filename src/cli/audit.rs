@@ -6,7 +6,7 @@ use anyhow::anyhow;
 use clap::Args;
 
 use super::{Report, WorldArguments};
-use crate::game::Setup;
+use crate::setup::Setup;
 use crate::store::{self, Audit, Difference, Holding, Trace, TraceEntry};
 
 #[derive(Args)]

@@ -14,8 +14,8 @@ use zoneline_content::{
 use zoneline_model::{Catalog, ItemTemplate, Weapon};
 
 use super::{Report, world_file};
-use crate::game::Setup;
 use crate::settings::{Config, Disk};
+use crate::setup::Setup;
 
 #[derive(Args)]
 pub(super) struct Arguments {
@@ -27,7 +27,7 @@ pub(super) struct Arguments {
 }
 
 pub(super) fn run(arguments: &Arguments, setup: &Setup) -> anyhow::Result<Report> {
-    let vocabulary = &setup.vocabulary();
+    let vocabulary = &setup.0.vocabulary();
     let path = world_file(&arguments.path);
     let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
     let reader = &Reader::new(Arc::new(Disk), &path);

@@ -5,6 +5,7 @@ mod audit;
 mod check;
 mod completions;
 mod playtest;
+mod replay;
 mod schema;
 mod serve;
 
@@ -18,8 +19,8 @@ use clap::{Args, Parser, Subcommand};
 use serde_json::{Value, json};
 use zoneline_content::Problems;
 
-use crate::game::Setup;
 use crate::settings::{Config, Settings, WORLD_FILE, write_demo};
+use crate::setup::Setup;
 use crate::store::{self, DatabaseUrl};
 
 const EXAMPLES: &str = "Examples:
@@ -28,6 +29,8 @@ const EXAMPLES: &str = "Examples:
   zoneline check my-world               validate it
   zoneline playtest --config my-world   play its quests through
   zoneline --config my-world --watch    serve it, and apply each edit as it is saved
+  zoneline --journal runs               record every layer
+  zoneline replay runs --entity Wolf    run them again, and tell what befell the wolves
   zoneline admin status                 show a running server's zones and players
   zoneline audit --config my-world      check every item against the ledger";
 
@@ -51,6 +54,8 @@ enum Command {
     Check(check::Arguments),
     /// Play quests through in virtual time, and show the step where one sticks
     Playtest(playtest::Arguments),
+    /// Run the layers that --journal recorded again, and compare the outcome
+    Replay(replay::Arguments),
     /// Check stored items and money against the ledger
     Audit(audit::Arguments),
     /// Copy a SQLite database to a new file, also while the server runs
@@ -103,7 +108,7 @@ impl WorldArguments {
 
 /// `config` is a `world.toml` or its folder, or `None` for the demo.
 fn load_world(config: Option<&Path>, setup: &Setup) -> Result<Config, Problems> {
-    Config::load(config.map(world_file).as_deref(), &setup.vocabulary())
+    Config::load(config.map(world_file).as_deref(), &setup.0.vocabulary())
 }
 
 fn world_file(path: &Path) -> PathBuf {
@@ -136,7 +141,8 @@ fn run(cli: Cli, setup: Setup) -> ExitCode {
         Command::Serve(arguments) => return serve::run(&arguments, setup),
         Command::Init { dir } => (init(&dir), false),
         Command::Check(arguments) => (check::run(&arguments, &setup), arguments.json),
-        Command::Playtest(arguments) => (playtest::run(&arguments, setup), arguments.json),
+        Command::Playtest(arguments) => (playtest::run(&arguments, &setup), arguments.json),
+        Command::Replay(arguments) => (replay::run(&arguments, &setup), arguments.json),
         Command::Audit(arguments) => (audit::run(&arguments, &setup), arguments.json),
         Command::Backup { file, world } => (back_up(&file, &world, &setup), false),
         Command::Schema => (Ok(schema::run()), false),

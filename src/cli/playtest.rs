@@ -5,10 +5,10 @@ use std::path::PathBuf;
 
 use clap::Args;
 use serde_json::json;
+use zoneline_sim::Playthrough;
 
 use super::{Report, load_world, world_file};
-use crate::game::Setup;
-use crate::sandbox::{Playthrough, Sandbox};
+use crate::setup::Setup;
 
 #[derive(Args)]
 pub(super) struct Arguments {
@@ -25,7 +25,7 @@ pub(super) struct Arguments {
     pub(super) json: bool,
 }
 
-pub(super) fn run(arguments: &Arguments, setup: Setup) -> anyhow::Result<Report> {
+pub(super) fn run(arguments: &Arguments, setup: &Setup) -> anyhow::Result<Report> {
     if let Some(world) = arguments.quest.as_ref().filter(|_| arguments.config.is_none()) {
         let is_a_world = world_file(world.as_ref()).is_file();
         anyhow::ensure!(
@@ -33,18 +33,19 @@ pub(super) fn run(arguments: &Arguments, setup: Setup) -> anyhow::Result<Report>
             "`{world}` is no quest's name; did you mean `--config {world}`?"
         );
     }
-    let content = load_world(arguments.config.as_deref(), &setup)?.content;
+    let content = load_world(arguments.config.as_deref(), setup)?.content;
     let quests = arguments
         .quest
         .clone()
         .map_or_else(|| content.quests.keys().cloned().collect(), |quest| vec![quest]);
     anyhow::ensure!(!quests.is_empty(), "the world has no quests; they go in quests/NAME.xmq");
-    let mut sandbox = Sandbox::of(setup, content, arguments.seed);
+    let mut sandbox = zoneline_sim::Sandbox::new(&setup.0, content, arguments.seed);
     let (mut text, mut results, mut ok) = (String::new(), Vec::new(), true);
     for quest in &quests {
-        let (player, mut log) = (sandbox.join("Tester"), Playthrough::default());
-        let stuck = sandbox.play_and_log(player, quest, &mut log).err();
-        for done in log.0.iter().filter(|_| arguments.quest.is_some()) {
+        let player = sandbox.join("Tester");
+        let mut log = Playthrough::new(&mut sandbox, player);
+        let stuck = log.play(quest).err();
+        for done in log.done.iter().filter(|_| arguments.quest.is_some()) {
             writeln!(text, "{:>7.1} s  {}:{}  {}", done.seconds, done.quest, done.line, done.step)?;
         }
         match &stuck {
@@ -52,7 +53,7 @@ pub(super) fn run(arguments: &Arguments, setup: Setup) -> anyhow::Result<Report>
             None => writeln!(text, "{quest}: finished"),
         }?;
         ok &= stuck.is_none();
-        results.push(json!({ "quest": quest, "steps": log, "stuck": stuck }));
+        results.push(json!({ "quest": quest, "steps": log.done, "stuck": stuck }));
     }
     Ok(Report { ok, text, json: json!({ "quests": results }) })
 }

@@ -13,9 +13,9 @@ use tracing_subscriber::filter::LevelFilter;
 use super::WorldArguments;
 use crate::admin::{Admin, TOKEN_VARIABLE};
 use crate::cluster::Membership;
-use crate::game::Setup;
 use crate::server::{Directions, Launch, Loader, SECRET_VARIABLE, Server};
 use crate::settings::Config;
+use crate::setup::Setup;
 
 #[derive(Args)]
 pub(super) struct Arguments {
@@ -39,6 +39,9 @@ pub(super) struct Arguments {
     /// Reload whenever a file of the world changes
     #[arg(long, requires = "config")]
     watch: bool,
+    /// Record each layer's run into this folder, for `zoneline replay`
+    #[arg(long, value_name = "DIR")]
+    journal: Option<PathBuf>,
     /// Join the nodes that share this NATS, such as nats://127.0.0.1:4222. Commas part several servers
     #[arg(
         long,
@@ -107,7 +110,7 @@ fn loader(arguments: &Arguments) -> std::io::Result<Loader> {
         None => None,
     };
     Ok(Arc::new(move |setup| {
-        Config::load_adjusted(config.as_deref(), &setup.vocabulary(), |settings| {
+        Config::load_adjusted(config.as_deref(), &setup.0.vocabulary(), |settings| {
             settings.server.listen = listen.unwrap_or(settings.server.listen);
             settings.server.http = http.or(settings.server.http);
             settings.server.admin = admin.or(settings.server.admin);
@@ -132,6 +135,7 @@ fn serve(arguments: &Arguments, setup: Setup) -> anyhow::Result<()> {
         setup,
         folder,
         watch: arguments.watch,
+        journal: arguments.journal.clone(),
         jwt_secret: secret(SECRET_VARIABLE),
         admin_token: secret(TOKEN_VARIABLE),
         membership: membership.map(|(nats_urls, node)| Membership {

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 use zoneline_content::Content;
 
-use crate::zone::Group;
+use crate::process::Group;
 
 /// A running layer weighs as much as this many players.
 pub(super) const LAYER_WEIGHT: u32 = 20;
@@ -23,13 +23,14 @@ pub(crate) struct Node {
     pub(crate) urls: BTreeMap<String, String>,
     pub(crate) is_draining: bool,
     pub(crate) players: u32,
-    /// The zones whose first layer it runs, and maybe the society.
+    /// The zones whose first layer it runs, and maybe the parties.
     pub(super) homes: BTreeSet<String>,
     /// Its further layers and instances.
     pub(super) layers: Vec<Layer>,
     pub(super) drained: BTreeMap<String, Option<String>>,
     pub(super) drained_at_ms: u64,
-    pub(super) society_version: u64,
+    #[serde(rename = "society_version")]
+    pub(super) parties_version: u64,
 }
 
 #[derive(Clone, Deserialize, Serialize)]
@@ -45,7 +46,7 @@ impl Node {
     }
 
     pub(super) fn load(&self) -> u32 {
-        let zones = self.homes.iter().filter(|home| *home != super::SOCIETY).count();
+        let zones = self.homes.iter().filter(|home| *home != super::PARTIES).count();
         self.players + LAYER_WEIGHT * (zones + self.layers.len()) as u32
     }
 }
@@ -55,8 +56,8 @@ pub(super) fn choose<'a>(
     nodes: impl IntoIterator<Item = &'a Node>,
     pin: Option<&str>,
 ) -> Option<&'a Node> {
-    let willing = nodes.into_iter().filter(|node| !node.is_draining);
-    willing.min_by_key(|node| (Some(node.name()) != pin, node.load(), &node.id))
+    let able = nodes.into_iter().filter(|node| !node.is_draining);
+    able.min_by_key(|node| (Some(node.name()) != pin, node.load(), &node.id))
 }
 
 /// The same for the same files, wherever they lie and however their lines end.

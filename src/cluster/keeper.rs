@@ -11,13 +11,13 @@ use tokio::time::{Instant, timeout};
 use zoneline_content::Content;
 
 use super::directory::{LAYER_WEIGHT, Layer, Node, choose, world_hash};
-use super::leases::{Deed, Leases};
-use super::{Cluster, SOCIETY, lock};
-use crate::zone::Peers;
+use super::leases::{Assignment, Leases};
+use super::{Cluster, PARTIES, lock};
+use crate::process::Peers;
 
 const ROUNDS_A_LEASE: u32 = 10;
 
-pub(super) struct Keeper {
+pub(super) struct LeaseKeeper {
     cluster: Arc<Cluster>,
     urls: BTreeMap<String, String>,
     world: (Arc<Content>, String),
@@ -36,7 +36,7 @@ pub(super) struct Keeper {
     rounds_out_of_step: u32,
 }
 
-impl Keeper {
+impl LeaseKeeper {
     pub(super) fn new(cluster: Arc<Cluster>, urls: BTreeMap<String, String>) -> Self {
         let content = cluster.services.content();
         Self {
@@ -102,7 +102,7 @@ impl Keeper {
         };
         timeout(self.lease() / 3, chores(self)).await.unwrap_or(Ok(()))?;
         self.publish(others.clone());
-        self.follow_society(&others).await;
+        self.follow_parties(&others).await;
         Ok(())
     }
 
@@ -143,7 +143,7 @@ impl Keeper {
             layers: further.collect(),
             drained,
             drained_at_ms: cluster.services.layers.drained_at_ms.load(Ordering::Relaxed),
-            society_version: cluster.services.roster.society().version,
+            parties_version: cluster.services.roster.parties().version,
         }
     }
 
@@ -210,12 +210,16 @@ impl Keeper {
             if !self.doubts_homes && !others.iter().any(|node| node.homes.contains(&zone)) {
                 continue;
             }
-            let (leases, own) = (cluster.leases(), Deed { node: cluster.id.clone(), is_placed });
-            let held = leases.deed(&zone).await?;
+            let (leases, own) =
+                (cluster.leases(), Assignment { node: cluster.id.clone(), is_placed });
+            let held = leases.assignment(&zone).await?;
             // With no key at all, NATS has restarted and forgotten it.
             let is_restored =
                 held.value.is_none() && leases.assign(&zone, &own, held.revision).await?;
-            cluster.follow_deed(&zone, if is_restored { Some(&own) } else { held.value.as_ref() });
+            cluster.follow_assignment(
+                &zone,
+                if is_restored { Some(&own) } else { held.value.as_ref() },
+            );
         }
         self.doubts_homes = false;
         Ok(())
@@ -244,33 +248,36 @@ impl Keeper {
         let mut nodes = cluster.nodes().to_vec();
         let zones = content.zones.iter().filter(|zone| !zone.instanced);
         let zones =
-            zones.map(|zone| (zone.name.as_str(), zone.node.as_deref())).chain([(SOCIETY, None)]);
+            zones.map(|zone| (zone.name.as_str(), zone.node.as_deref())).chain([(PARTIES, None)]);
         for (zone, pin) in zones {
             if cluster.home_of(zone, &nodes).is_some() {
                 continue;
             }
-            let held = cluster.leases().deed(zone).await?;
-            cluster.follow_deed(zone, held.value.as_ref());
+            let held = cluster.leases().assignment(zone).await?;
+            cluster.follow_assignment(zone, held.value.as_ref());
             let is_free = match &held.value {
                 None => !self.has_had_trouble || self.is_steady(),
-                Some(deed) if nodes.iter().any(|node| node.id == deed.node) => false,
+                Some(assignment) if nodes.iter().any(|node| node.id == assignment.node) => false,
                 // Fenced off first, so that the old home has stopped writing before the new one starts.
-                Some(deed) => {
+                Some(assignment) => {
                     self.is_steady()
                         && cluster
                             .leases()
-                            .node(super::name_of(&deed.node))
+                            .node(super::name_of(&assignment.node))
                             .await?
                             .value
-                            .is_none_or(|node| node.id != deed.node)
-                        && cluster.services.store.fence_node(deed.node.clone()).await.is_ok()
+                            .is_none_or(|node| node.id != assignment.node)
+                        && cluster.services.store.fence_node(assignment.node.clone()).await.is_ok()
                 }
             };
             let Some(heir) = choose(&nodes, pin).filter(|_| is_free).map(|node| node.id.clone())
             else {
                 continue;
             };
-            if cluster.hand_over(zone, held, Deed { node: heir.clone(), is_placed: false }).await? {
+            if cluster
+                .hand_over(zone, held, Assignment { node: heir.clone(), is_placed: false })
+                .await?
+            {
                 note_home(&mut nodes, &heir, zone);
             }
         }
@@ -289,7 +296,7 @@ impl Keeper {
         for (zone, is_placed) in homes.into_iter().rev() {
             let template =
                 content.zone_named(&zone).map(|id| content.zone(id)).filter(|zone| !zone.instanced);
-            if template.is_none() && zone != SOCIETY {
+            if template.is_none() && zone != PARTIES {
                 // Not while the others may still have a world with it, or they would hand it back.
                 if self.rounds_out_of_step == 0 {
                     cluster.release(&zone).await?;
@@ -308,10 +315,10 @@ impl Keeper {
             if !(cluster.is_draining() || pin == Some(heir.name()) || evens_out) {
                 continue;
             }
-            let (heir, held) = (heir.id.clone(), cluster.leases().deed(&zone).await?);
-            cluster.follow_deed(&zone, held.value.as_ref());
-            let deed = Deed { node: heir.clone(), is_placed: false };
-            if cluster.is_home_of(&zone) && cluster.hand_over(&zone, held, deed).await? {
+            let (heir, held) = (heir.id.clone(), cluster.leases().assignment(&zone).await?);
+            cluster.follow_assignment(&zone, held.value.as_ref());
+            let assignment = Assignment { node: heir.clone(), is_placed: false };
+            if cluster.is_home_of(&zone) && cluster.hand_over(&zone, held, assignment).await? {
                 load = load.saturating_sub(LAYER_WEIGHT);
                 note_home(&mut others, &heir, &zone);
             }
@@ -320,17 +327,17 @@ impl Keeper {
     }
 
     /// A copy that differs from a version which has stood for a whole round has missed something.
-    async fn follow_society(&mut self, others: &[Node]) {
+    async fn follow_parties(&mut self, others: &[Node]) {
         let version = others
             .iter()
-            .find(|node| node.homes.contains(SOCIETY))
-            .map(|node| node.society_version);
+            .find(|node| node.homes.contains(PARTIES))
+            .map(|node| node.parties_version);
         let has_stood = std::mem::replace(&mut self.last_society_version, version) == version;
-        let own = self.cluster.services.roster.society().version;
+        let own = self.cluster.services.roster.parties().version;
         if has_stood && version.is_some_and(|version| version != own) {
-            self.cluster.is_society_stale.store(true, Ordering::Relaxed);
+            self.cluster.are_parties_stale.store(true, Ordering::Relaxed);
         }
-        self.cluster.mend_society().await;
+        self.cluster.mend_parties().await;
     }
 }
 

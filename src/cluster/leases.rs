@@ -16,8 +16,8 @@ use serde::{Deserialize, Serialize};
 
 use super::bus::{Bus, encode};
 use super::directory::Node;
+use crate::process::Group;
 use crate::settings::ClusterSettings;
-use crate::zone::Group;
 
 const REQUEST_TIMEOUT: Duration = Duration::from_secs(1);
 /// Enough to outlive one NATS server. A lone server gets one.
@@ -25,7 +25,7 @@ const REPLICAS: usize = 3;
 const SET_UP_TIMEOUT: Duration = Duration::from_secs(3);
 
 #[derive(Clone, Deserialize, Serialize)]
-pub(super) struct Deed {
+pub(super) struct Assignment {
     pub(super) node: String,
     /// An operator chose the node, so the zone is not moved to even out the load.
     pub(super) is_placed: bool,
@@ -112,7 +112,7 @@ impl Leases {
         Ok(self.nodes.delete(format!("node.{name}")).await?)
     }
 
-    pub(super) async fn deed(&self, zone: &str) -> anyhow::Result<Held<Deed>> {
+    pub(super) async fn assignment(&self, zone: &str) -> anyhow::Result<Held<Assignment>> {
         read(&self.zones, hex::encode(zone.as_bytes())).await
     }
 
@@ -120,10 +120,10 @@ impl Leases {
     pub(super) async fn assign(
         &self,
         zone: &str,
-        deed: &Deed,
+        assignment: &Assignment,
         revision: u64,
     ) -> anyhow::Result<bool> {
-        Ok(swap(&self.zones, hex::encode(zone.as_bytes()), deed, revision).await?.is_some())
+        Ok(swap(&self.zones, hex::encode(zone.as_bytes()), assignment, revision).await?.is_some())
     }
 
     pub(super) async fn release(&self, zone: &str, revision: u64) -> anyhow::Result<()> {

@@ -7,8 +7,8 @@ mod bus;
 mod directory;
 mod keeper;
 mod leases;
+mod parties;
 mod placement;
-mod society;
 
 use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
@@ -23,9 +23,11 @@ use tokio::task::JoinSet;
 use tokio::time::{Instant, sleep};
 use zoneline_model::{CharacterId, ErrorCode, Refusal, require};
 
+use crate::process::{
+    Answer, Claimant, Member, PartyChange, Peers, Placement, Seat, Services, social,
+};
 use crate::sync::lock;
-use crate::zone::{Answer, Claimant, Member, PartyChange, Peers, Placement, Seat, Services};
-use keeper::Keeper;
+use keeper::LeaseKeeper;
 use leases::Leases;
 use placement::KeptSeat;
 
@@ -33,7 +35,7 @@ pub(crate) use bus::Bus;
 pub(crate) use directory::{Node, world_hash};
 
 /// Stands among a node's zones for the one copy of the parties that takes changes.
-const SOCIETY: &str = "*";
+const PARTIES: &str = "*";
 /// For a question that the other node answers from memory.
 const CALL_TIMEOUT: Duration = Duration::from_secs(1);
 const JETSTREAM_PATIENCE: Duration = Duration::from_secs(30);
@@ -61,7 +63,7 @@ pub(crate) struct Cluster {
     is_draining: AtomicBool,
     /// The last round reached NATS.
     is_in_touch: AtomicBool,
-    is_society_stale: AtomicBool,
+    are_parties_stale: AtomicBool,
     /// Brings the keeper's next round forward.
     nudge: Notify,
 }
@@ -139,7 +141,7 @@ impl Cluster {
             kept_seats: Mutex::default(),
             is_draining: AtomicBool::new(false),
             is_in_touch: AtomicBool::new(false),
-            is_society_stale: AtomicBool::new(true),
+            are_parties_stale: AtomicBool::new(true),
             nudge: Notify::new(),
         });
         services.join_cluster(Arc::downgrade(&cluster) as Weak<dyn Peers>);
@@ -155,24 +157,27 @@ impl Cluster {
         let [a, b, c, d] = std::array::from_fn(|_| self.clone());
         let bus = &self.bus;
         tasks.spawn(
-            bus.serve("reserve", REQUESTS_AT_ONCE, move |wish| {
-                std::future::ready(a.keep_seat(wish))
+            bus.serve("reserve", REQUESTS_AT_ONCE, move |request| {
+                std::future::ready(a.keep_seat(request))
             })
             .await?,
         );
         tasks.spawn(
             bus.serve("evict", REQUESTS_AT_ONCE, move |claim| b.clone().end_login(claim)).await?,
         );
-        tasks.spawn(bus.serve("adopt", REQUESTS_AT_ONCE, move |zone| c.clone().adopt(zone)).await?);
+        tasks.spawn(
+            bus.serve("adopt", REQUESTS_AT_ONCE, move |zone| c.clone().check_assignment(zone))
+                .await?,
+        );
         let hear = move |Tell { from, to, frame }| {
             if from != d.id {
-                d.services.tell_here(to, &frame);
+                social::tell_here(&d.services, to, &frame);
             }
         };
         tasks.spawn(bus.listen("tell", hear).await?);
-        self.serve_society(tasks).await?;
+        self.serve_parties(tasks).await?;
 
-        let mut keeper = Keeper::new(self.clone(), urls);
+        let mut keeper = LeaseKeeper::new(self.clone(), urls);
         keeper.round().await?;
         self.is_in_touch.store(true, Ordering::Relaxed);
         tasks.spawn(keeper.run());

@@ -8,9 +8,12 @@ use zoneline_model::{ErrorCode, Refusal, require};
 
 use super::bus::CUT_OFF;
 use super::directory::{Node, choose};
-use super::leases::{Deed, Held};
+use super::leases::{Assignment, Held};
 use super::{CALL_TIMEOUT, Cluster, lock};
-use crate::zone::{Berth, Expected, Member, Peers, Placement, Seat, Willing, ZoneHandle};
+use crate::process::{
+    Expected, LayerHandle, Member, Peers, Placement, RemoteSeat, Seat, SeatSearch, seating,
+    supervisor,
+};
 
 /// A seat that waits for a player who is on the way from another node.
 pub(super) struct KeptSeat {
@@ -20,10 +23,11 @@ pub(super) struct KeptSeat {
 }
 
 #[derive(Deserialize, Serialize)]
-pub(super) struct Wish {
+pub(super) struct SeatRequest {
     zone: String,
     player: Member,
-    willing: Willing,
+    #[serde(rename = "willing")]
+    search: SeatSearch,
 }
 
 impl Cluster {
@@ -36,11 +40,14 @@ impl Cluster {
     ) -> Result<Placement, Refusal> {
         let (content, nodes) = (self.services.content(), self.nodes());
         let template = content.zone_named(zone).filter(|_| self.services.is_wanted(zone));
-        let template = content.zone(template.ok_or_else(|| ZoneHandle::unavailable(zone))?);
+        let template = content.zone(template.ok_or_else(|| LayerHandle::unavailable(zone))?);
         let (group, _) = self.services.roster.company(player.id, zone);
         let owner = template.instanced.then_some(group);
-        let ask = |node, willing| {
-            self.ask_for_seat(node, Wish { zone: zone.into(), player: player.clone(), willing })
+        let ask = |node, search| {
+            self.ask_for_seat(
+                node,
+                SeatRequest { zone: zone.into(), player: player.clone(), search },
+            )
         };
         let layers = |node: &Node| node.layers.iter().filter(|layer| layer.zone == zone).count();
         let home = self.home_of(zone, &nodes);
@@ -49,13 +56,14 @@ impl Cluster {
         let has_further_layers = template.instanced || nodes.iter().any(|node| layers(node) > 0);
         if self.services.roster.party(player.id).is_some() && has_further_layers {
             for node in hosts.clone().chain(home) {
-                if let Ok(placement) = ask(node, Willing::JoinTheParty).await {
+                if let Ok(placement) = ask(node, SeatSearch::JoinTheParty).await {
                     return Ok(placement);
                 }
             }
         }
         if !template.instanced {
-            match self.ask_home(zone, home, &nodes, |node| ask(node, Willing::JoinAnyone)).await {
+            match self.ask_home(zone, home, &nodes, |node| ask(node, SeatSearch::JoinAnyone)).await
+            {
                 Err(refusal) if refusal.code() == ErrorCode::ZoneFull => {}
                 settled => return settled,
             }
@@ -65,7 +73,7 @@ impl Cluster {
                 || node.layers.iter().any(|layer| layer.zone == zone && layer.owner == owner)
         };
         for node in hosts.filter(has_own) {
-            if let Ok(placement) = ask(node, Willing::JoinAnyone).await {
+            if let Ok(placement) = ask(node, SeatSearch::JoinAnyone).await {
                 return Ok(placement);
             }
         }
@@ -78,12 +86,12 @@ impl Cluster {
                     .any(|layer| layer.zone == zone && owner.is_some() && layer.owner == owner)
         };
         if let Some(node) = nodes.iter().find(has_instance) {
-            return ask(node, Willing::OpenALayer).await;
+            return ask(node, SeatSearch::OpenALayer).await;
         }
 
         let running = nodes.iter().map(layers).sum::<usize>() + usize::from(!template.instanced);
         if running >= template.max_layers as usize {
-            return Err(ZoneHandle::full(zone));
+            return Err(LayerHandle::full(zone));
         }
         let within_reach = nodes.iter().filter(|node| match node.id == self.id {
             true => !self.is_draining(),
@@ -95,13 +103,16 @@ impl Cluster {
                 self.leases().instance_node(zone, group, &node.id).await.unwrap_or_default();
             node = nodes.iter().find(|node| node.id == agreed && !node.is_draining).unwrap_or(node);
         }
-        ask(node, Willing::OpenALayer).await
+        ask(node, SeatSearch::OpenALayer).await
     }
 
-    pub(super) fn keep_seat(&self, Wish { zone, player, willing }: Wish) -> Result<(), Refusal> {
+    pub(super) fn keep_seat(
+        &self,
+        SeatRequest { zone, player, search }: SeatRequest,
+    ) -> Result<(), Refusal> {
         lock(&self.kept_seats).remove(&player.id);
         let expected = self.services.roster.expect(&player);
-        let seat = self.services.reserve(&zone, player.id, willing)?;
+        let seat = seating::reserve(&self.services, &zone, player.id, search)?;
         let patience = self.services.settings().cluster.ticket() + self.services.store.timeout;
         let kept = KeptSeat { seat, until: Instant::now() + patience, _expected: expected };
         lock(&self.kept_seats).insert(player.id, kept);
@@ -125,8 +136,9 @@ impl Cluster {
         if let Some(pin) = template.node.as_ref().filter(|pin| *pin != to).filter(is_up) {
             return invalid(format!("world.toml pins {zone} to the node {pin}"));
         }
-        let held = self.leases().deed(zone).await.map_err(|_| CUT_OFF)?;
-        let is_moved = self.hand_over(zone, held, Deed { node: target.id, is_placed: true }).await;
+        let held = self.leases().assignment(zone).await.map_err(|_| CUT_OFF)?;
+        let is_moved =
+            self.hand_over(zone, held, Assignment { node: target.id, is_placed: true }).await;
         require(
             is_moved.map_err(|_| CUT_OFF)?,
             ErrorCode::Busy,
@@ -139,36 +151,36 @@ impl Cluster {
     pub(super) async fn hand_over(
         &self,
         zone: &str,
-        held: Held<Deed>,
-        deed: Deed,
+        held: Held<Assignment>,
+        assignment: Assignment,
     ) -> anyhow::Result<bool> {
-        if !self.leases().assign(zone, &deed, held.revision).await? {
+        if !self.leases().assign(zone, &assignment, held.revision).await? {
             return Ok(false);
         }
-        let is_up = |old: &Deed| self.nodes().iter().any(|node| node.id == old.node);
-        for Deed { node, .. } in [deed].into_iter().chain(held.value.filter(is_up)) {
+        let is_up = |old: &Assignment| self.nodes().iter().any(|node| node.id == old.node);
+        for Assignment { node, .. } in [assignment].into_iter().chain(held.value.filter(is_up)) {
             let _ = self.bus.call::<()>((&node, "adopt"), &zone, CALL_TIMEOUT).await;
         }
         Ok(true)
     }
 
     /// Starts or closes the zone's first layer here, as its key says.
-    pub(super) async fn adopt(self: Arc<Self>, zone: String) -> Result<(), Refusal> {
-        let held = self.leases().deed(&zone).await.map_err(|_| CUT_OFF)?;
-        self.follow_deed(&zone, held.value.as_ref());
-        self.services.reconcile().await;
+    pub(super) async fn check_assignment(self: Arc<Self>, zone: String) -> Result<(), Refusal> {
+        let held = self.leases().assignment(&zone).await.map_err(|_| CUT_OFF)?;
+        self.follow_assignment(&zone, held.value.as_ref());
+        supervisor::reconcile(&self.services).await;
         self.nudge.notify_one();
         Ok(())
     }
 
-    pub(super) fn follow_deed(&self, zone: &str, deed: Option<&Deed>) {
-        let own = deed.filter(|deed| deed.node == self.id);
+    pub(super) fn follow_assignment(&self, zone: &str, assignment: Option<&Assignment>) {
+        let own = assignment.filter(|assignment| assignment.node == self.id);
         let was_own = match own {
-            Some(deed) => lock(&self.homes).insert(zone.into(), deed.is_placed),
+            Some(assignment) => lock(&self.homes).insert(zone.into(), assignment.is_placed),
             None => lock(&self.homes).remove(zone),
         };
         match (was_own, own) {
-            _ if zone == super::SOCIETY => {}
+            _ if zone == super::PARTIES => {}
             (None, Some(_)) => tracing::info!(zone, "the zone comes to this node"),
             (Some(_), None) => tracing::info!(zone, "the zone leaves this node"),
             _ => {}
@@ -176,11 +188,11 @@ impl Cluster {
     }
 
     pub(super) async fn release(&self, zone: &str) -> anyhow::Result<()> {
-        let held = self.leases().deed(zone).await?;
-        if held.value.is_some_and(|deed| deed.node == self.id) {
+        let held = self.leases().assignment(zone).await?;
+        if held.value.is_some_and(|assignment| assignment.node == self.id) {
             self.leases().release(zone, held.revision).await?;
         }
-        self.follow_deed(zone, None);
+        self.follow_assignment(zone, None);
         Ok(())
     }
 
@@ -210,22 +222,26 @@ impl Cluster {
         if !first.as_ref().is_err_and(may_have_moved) || !self.is_in_touch() {
             return first;
         }
-        let deed = self.leases().deed(zone).await.ok().and_then(|held| held.value);
-        let holder = deed.and_then(|deed| nodes.iter().find(|node| node.id == deed.node));
+        let assignment = self.leases().assignment(zone).await.ok().and_then(|held| held.value);
+        let holder =
+            assignment.and_then(|assignment| nodes.iter().find(|node| node.id == assignment.node));
         match holder.filter(|holder| listed.is_none_or(|listed| listed.id != holder.id)) {
             Some(node) => ask(node).await,
             None => first,
         }
     }
 
-    async fn ask_for_seat(&self, node: &Node, wish: Wish) -> Result<Placement, Refusal> {
+    async fn ask_for_seat(&self, node: &Node, request: SeatRequest) -> Result<Placement, Refusal> {
         if node.id == self.id {
-            return self
-                .services
-                .reserve(&wish.zone, wish.player.id, wish.willing)
-                .map(Placement::Here);
+            return seating::reserve(
+                &self.services,
+                &request.zone,
+                request.player.id,
+                request.search,
+            )
+            .map(Placement::Here);
         }
-        let () = self.bus.call((&node.id, "reserve"), &wish, CALL_TIMEOUT).await?;
-        Ok(Placement::Abroad(Berth { node: node.id.clone(), urls: node.urls.clone() }))
+        let () = self.bus.call((&node.id, "reserve"), &request, CALL_TIMEOUT).await?;
+        Ok(Placement::Abroad(RemoteSeat { node: node.id.clone(), urls: node.urls.clone() }))
     }
 }

@@ -1,9 +1,9 @@
 //! What the benchmarks and the fuzz targets need from inside. None of it is part of the API.
 
 mod field;
+mod raw;
 mod wire;
 
 pub use field::Field;
+pub use raw::{demo_sandbox, place, send_raw};
 pub use wire::read_frames;
-
-pub use crate::sandbox::raw::{demo_sandbox, place, send_raw};

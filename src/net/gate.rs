@@ -51,7 +51,7 @@ impl Record {
 }
 
 /// Counts as one connection until it is dropped.
-pub(crate) struct Place {
+pub(crate) struct Permit {
     gate: Arc<Gate>,
     /// `None` for a trusted one.
     address: Option<IpAddr>,
@@ -68,7 +68,7 @@ impl Gate {
         self: &Arc<Self>,
         from: IpAddr,
         settings: &Settings,
-    ) -> Result<Place, Refusal> {
+    ) -> Result<Permit, Refusal> {
         let (from, limits, now) = (from.to_canonical(), &settings.limits, self.opened.elapsed());
         let is_trusted =
             settings.server.trusted_addresses.iter().any(|network| network.0.contains(&from));
@@ -86,7 +86,7 @@ impl Gate {
             record.connections += 1;
         }
         register.connections += 1;
-        Ok(Place { gate: self.clone(), address })
+        Ok(Permit { gate: self.clone(), address })
     }
 
     pub(crate) fn connections(&self) -> usize {
@@ -94,7 +94,7 @@ impl Gate {
     }
 }
 
-impl Place {
+impl Permit {
     pub(crate) fn check_may_log_in(&self, limits: &Limits) -> Result<(), Refusal> {
         let wait = self.with_record(|record, now| {
             record.failed_logins.wait_for(1, limits.failed_logins(), now)
@@ -122,7 +122,7 @@ impl Place {
     }
 }
 
-impl Drop for Place {
+impl Drop for Permit {
     fn drop(&mut self) {
         let Register { connections, addresses, .. } = &mut *lock(&self.gate.register);
         *connections -= 1;
@@ -165,9 +165,9 @@ mod tests {
             ("::1", true),
             ("::1", true),
         ] {
-            let place = gate.admit(address.parse().unwrap(), &settings);
-            assert_eq!(place.is_ok(), is_admitted, "{address}");
-            held.extend(place);
+            let permit = gate.admit(address.parse().unwrap(), &settings);
+            assert_eq!(permit.is_ok(), is_admitted, "{address}");
+            held.extend(permit);
         }
         drop(held);
         assert_eq!((gate.connections(), lock(&gate.register).addresses.len()), (0, 0));

@@ -27,7 +27,7 @@ use buffer::{Buffer, frames};
 use throttle::Throttle;
 
 pub(crate) use certificate::Certificate;
-pub(crate) use gate::{Gate, Place};
+pub(crate) use gate::{Gate, Permit};
 pub(crate) use quic::{Quic, endpoint as quic_endpoint};
 pub(crate) use socket::Stream;
 pub(crate) use websocket::WebSocket;
@@ -94,11 +94,11 @@ pub(crate) struct Connection {
     limits: Limits,
     traffic: Traffic,
     throttle: Throttle,
-    pub(crate) place: Option<Place>,
+    pub(crate) permit: Option<Permit>,
 }
 
 impl Connection {
-    pub(crate) fn new(wire: Wire, limits: Limits, place: Option<Place>) -> Self {
+    pub(crate) fn new(wire: Wire, limits: Limits, permit: Option<Permit>) -> Self {
         Self {
             wire,
             inbox: Buffer::default(),
@@ -106,7 +106,7 @@ impl Connection {
             limits,
             traffic: Traffic::default(),
             throttle: Throttle::new(),
-            place,
+            permit,
         }
     }
 

@@ -2,13 +2,15 @@
 
 use std::sync::Arc;
 
+use zoneline_content::CharacterSettings;
 use zoneline_model::{AccountId, ErrorCode, Refusal, require};
 use zoneline_proto::{CLoginReq, PROTOCOL_VERSION};
 
 use super::passwords::Passwords;
 use super::tokens::Tokens;
-use crate::store::{Account, Listed};
-use crate::zone::{Claimant, Member, Services};
+use crate::process::{Claimant, Member, Services};
+use crate::settings::Config;
+use crate::store::{Account, Listed, NewCharacter};
 
 const MIN_PASSWORD_CHARS: usize = 8;
 const WRONG_PASSWORD: Refusal =
@@ -81,8 +83,12 @@ impl Accounts {
         name: String,
     ) -> Result<Listed, Refusal> {
         check_name(&name)?;
-        let most = self.services.settings().accounts.max_characters;
-        self.services.store.create_character(account, name, self.services.content(), most).await
+        let Config { settings, content } = self.services.config();
+        let CharacterSettings { bag_slots, bank_slots, .. } = content.characters;
+        let (zone, outfit) =
+            (content.zone(content.start_zone).name.clone(), content.characters.outfit());
+        let new = NewCharacter { name, zone, bag_slots, bank_slots, outfit };
+        self.services.store.create_character(account, new, settings.accounts.max_characters).await
     }
 
     pub(super) async fn delete_character(

@@ -3,16 +3,15 @@
 use std::time::Duration;
 
 use tokio::time::{Instant, sleep};
-use zoneline_model::{AccountId, ErrorCode, Refusal};
+use zoneline_model::{AccountId, Character, ErrorCode, Refusal, SaveTracker};
 use zoneline_proto::{CEnterGameReq, CResumeReq};
 
 use super::accounts::{Accounts, check_version};
 use super::sessions::{ResumeToken, character_of};
 use crate::clock::now_ms;
-use crate::game::Character;
+use crate::process::{Claim, Claimant, Member, Placement, seating};
 use crate::secret::fingerprint;
 use crate::store::{Admission, Listed, Login};
-use crate::zone::{Claim, Claimant, Member, Placement};
 
 /// For a zone that has panicked to start again.
 const RESTART_PATIENCE: Duration = Duration::from_secs(2);
@@ -20,6 +19,7 @@ const RETRY_PAUSE: Duration = Duration::from_millis(100);
 
 pub(super) struct CheckedIn {
     pub(super) character: Character,
+    pub(super) saves: SaveTracker,
     pub(super) claim: Claim,
     pub(super) zone: String,
     pub(super) placement: Placement,
@@ -71,7 +71,10 @@ impl Accounts {
         let Login { name, epoch, node, baggage } =
             self.services.store.punch_ticket(id, fingerprint(&request.token)).await?;
         let mut checked_in = self.load(Member { id, name }, node, Admission::Ticket(epoch)).await?;
-        checked_in.character.unpack(&baggage.unwrap_or_default(), &self.services.content());
+        let spells = &self.services.content().combat.spell;
+        checked_in
+            .character
+            .unpack(&baggage.unwrap_or_default(), |name| Some(spells.get(name)?.buff.clone()));
         Ok(Some(checked_in))
     }
 
@@ -106,14 +109,15 @@ impl Accounts {
         claim.eviction().map_or(Ok(()), Err)?;
         let kept = peers.as_ref().and_then(|peers| peers.take_kept_seat(player.id));
         let node = peers.map(|peers| peers.node());
-        let character = self.services.store.enter_character(player.id, admission, node).await?;
+        let (character, saves) =
+            self.services.store.enter_character(player.id, admission, node).await?;
         let own_zone = character.vitals.zone.clone();
         let (zone, placement) =
             match kept.filter(|seat| seat.zone.name == own_zone && seat.zone.is_open()) {
                 Some(seat) => (own_zone, Placement::Here(seat)),
                 None => self.find_place(own_zone, player).await?,
             };
-        Ok(CheckedIn { character, claim, zone, placement })
+        Ok(CheckedIn { character, saves, claim, zone, placement })
     }
 
     /// Waits for a zone that is on its way back. One that is full, closed or gone must not lock
@@ -126,7 +130,7 @@ impl Accounts {
         let (services, started) = (&self.services, Instant::now());
         let failover_patience = services.settings().cluster.lease() + RESTART_PATIENCE;
         let why = loop {
-            let why = match services.clone().place(zone.clone(), player.clone()).await {
+            let why = match seating::place(services.clone(), zone.clone(), player.clone()).await {
                 Ok(placement) => return Ok((zone, placement)),
                 Err(why) => why,
             };
@@ -139,6 +143,8 @@ impl Accounts {
             }
             sleep(RETRY_PAUSE).await;
         };
-        services.clone().place_in_any(services.refuges_from(&zone), player).await.or(Err(why))
+        seating::place_in_any(services.clone(), seating::refuges_from(services, &zone), player)
+            .await
+            .or(Err(why))
     }
 }

@@ -17,8 +17,8 @@ use zoneline_content::Content;
 
 use crate::net::{Stream, WebSocket, Wire};
 use crate::pages;
+use crate::process::Services;
 use crate::sync::lock;
-use crate::zone::Services;
 
 /// Room for the cookies of a studio's other sites.
 const MAX_HEAD_BYTES: usize = 32_768;

@@ -12,13 +12,13 @@ use zoneline_proto::{
     CEnterGameReq, CLoginReq, CResumeReq, ClientMessage, Framed, SCharacterCreated, SCharacterList,
     SDone, SEnterGameRes, SLoginRes, SPingRes, SResumeRes, frame,
 };
+use zoneline_sim::Entrance;
 
 use super::accounts::Accounts;
 use super::check_in::CheckedIn;
-use crate::game::Entrance;
-use crate::net::{Connection, End, Place};
+use crate::net::{Connection, End, Permit};
+use crate::process::{Reconnection, Traveller, travel};
 use crate::store::Listed;
-use crate::zone::{Comeback, Traveller};
 
 const TOO_SLOW: Refusal = Refusal::fixed(ErrorCode::Idle, "the login took too long");
 
@@ -30,7 +30,7 @@ pub(super) struct Lobby {
     accounts: Arc<Accounts>,
     account: Option<AccountId>,
     stopping: watch::Receiver<bool>,
-    /// Until the login, nothing moves it: pings cannot hold a place for ever.
+    /// Until the login, nothing moves it: pings cannot hold a permit for ever.
     deadline: Instant,
     /// The request in progress, which still needs its reply if the connection is closed.
     request_id: u32,
@@ -131,10 +131,13 @@ impl Lobby {
             Err(refusal) => return Ok(Err(refusal)),
         };
         let reply = SResumeRes { character_id: token.character.0, resume_token: token.text };
-        let comeback =
-            Comeback { connection: self.connection.detach(), request_id: self.request_id, reply };
-        let Some(Comeback { connection, reply, .. }) =
-            comeback.rejoin(&accounts.services.roster, login.epoch).await
+        let reconnection = Reconnection {
+            connection: self.connection.detach(),
+            request_id: self.request_id,
+            reply,
+        };
+        let Some(Reconnection { connection, reply, .. }) =
+            accounts.services.roster.reconnect(reconnection, login.epoch).await
         else {
             return Ok(Ok(()));
         };
@@ -150,17 +153,23 @@ impl Lobby {
         checked_in: CheckedIn,
         reply: &impl Framed,
     ) -> Result<(), Refusal> {
-        let CheckedIn { character, claim, zone, placement } = checked_in;
+        let CheckedIn { character, saves, claim, zone, placement } = checked_in;
         let traveller = Traveller {
             connection: self.connection.detach(),
-            character,
+            character: Box::new(character),
+            saves,
             claim,
             waiting: VecDeque::new(),
             welcome: Some(frame::to_bytes(self.request_id, reply)),
             set_out_at: None,
         };
-        let going =
-            Box::new(traveller).go(&self.accounts.services, &zone, placement, Entrance::Resume);
+        let going = travel::go(
+            Box::new(traveller),
+            &self.accounts.services,
+            &zone,
+            placement,
+            Entrance::Resume,
+        );
         let Some(returned) = going.await else {
             return Ok(());
         };
@@ -198,12 +207,12 @@ impl Lobby {
 
     fn check_may_log_in(&self) -> Result<(), Refusal> {
         let limits = &self.accounts.services.settings().limits;
-        self.connection.place.iter().try_for_each(|place| place.check_may_log_in(limits))
+        self.connection.permit.iter().try_for_each(|permit| permit.check_may_log_in(limits))
     }
 
     fn count_failed_login(&self) {
         let limits = &self.accounts.services.settings().limits;
-        self.connection.place.iter().for_each(|place| place.count_failed_login(limits));
+        self.connection.permit.iter().for_each(|permit| permit.count_failed_login(limits));
     }
 
     /// Sends what is waiting, and answers pings and bad frames itself.
@@ -236,7 +245,7 @@ impl Lobby {
 
     /// Awaits `work` in the address's turn, and abandons it if the client hangs up or the server stops.
     async fn attend<T>(&mut self, work: impl Future<Output = T>) -> Result<T, End> {
-        let turn = OptionFuture::from(self.connection.place.as_ref().map(Place::turn));
+        let turn = OptionFuture::from(self.connection.permit.as_ref().map(Permit::turn));
         let work = async {
             let _turn = turn.await;
             work.await

@@ -1,9 +1,9 @@
 //! Start-up, login, reload and shutdown.
 
+mod acceptor;
 mod accounts;
 mod changes;
 mod check_in;
-mod door;
 mod http;
 mod lobby;
 mod passwords;
@@ -29,13 +29,15 @@ use tokio_rustls::TlsAcceptor;
 use crate::admin::{self, Admin};
 use crate::clock::now_ms;
 use crate::cluster::{Cluster, Membership};
-use crate::game::Setup;
+use crate::journal::Journal;
+use crate::process::{Services, supervisor};
 use crate::secret::{fingerprint, random_secret};
 use crate::settings::Config;
+use crate::setup::Setup;
 use crate::store::{DatabaseUrl, Opened, Store};
-use crate::zone::Services;
+use crate::zone::on_own_thread;
+use acceptor::Acceptor;
 use accounts::Accounts;
-use door::Door;
 use passwords::Passwords;
 use ports::{Port, Ports, QuicThread};
 use reload::Reloader;
@@ -57,6 +59,8 @@ pub(crate) struct Launch {
     /// Where the world's files are.
     pub(crate) folder: PathBuf,
     pub(crate) watch: bool,
+    /// Where to record the layers.
+    pub(crate) journal: Option<PathBuf>,
     pub(crate) database: DatabaseUrl,
     pub(crate) jwt_secret: Option<String>,
     pub(crate) admin_token: Option<String>,
@@ -84,7 +88,8 @@ pub(crate) struct Server {
     quic_thread: Option<QuicThread>,
     stopping: Sender<bool>,
     tasks: JoinSet<()>,
-    store_threads: Vec<JoinHandle<()>>,
+    /// The store's and the journal's.
+    writer_threads: Vec<JoinHandle<()>>,
 }
 
 impl Server {
@@ -96,6 +101,7 @@ impl Server {
             setup,
             folder,
             watch,
+            journal,
             database,
             jwt_secret,
             admin_token,
@@ -108,14 +114,24 @@ impl Server {
         );
         let Config { settings, content } = &config;
         let tokens = Tokens::new(&settings.accounts.jwt, jwt_secret.as_deref(), &folder)?;
-        let Opened { store, workers } =
+        let Opened { store, mut workers } =
             Store::open(&database, &settings.database, content.catalog.clone(), now_ms)
                 .map_err(|error| anyhow!("cannot use the database {database}: {error}"))?;
         tracing::info!(%database, "database ready");
         let certificate = Arc::new(ports::load_certificate(&settings.tls, &folder, &store).await?);
         let resume_salt = store.secret("resume_salt", random_secret()).await?;
 
-        let services = Arc::new(Services::new(config.clone(), setup, store));
+        let open_journal = |folder: PathBuf| {
+            let opened = Journal::open(&folder, &settings.journal);
+            opened.map_err(|cause| {
+                anyhow!("cannot write the journal to {}: {cause}", folder.display())
+            })
+        };
+        let (journal, writer) = journal.map(open_journal).transpose()?.unzip();
+        workers.extend(writer);
+
+        let services =
+            Arc::new(Services::new(config.clone(), setup, store, journal, on_own_thread()));
         let hashes = services.metrics.password_hashes.clone();
         let passwords = Passwords::new(settings.accounts.hash_workers, hashes)?;
         let cluster = match &membership {
@@ -123,14 +139,14 @@ impl Server {
             None => None,
         };
         // Not earlier: a node that the cluster refuses must leave the shared templates alone.
-        let stored = services.store.adopt_catalog(content.catalog.clone()).await;
+        let stored = services.store.store_catalog(content.catalog.clone()).await;
         stored.map_err(|cause| anyhow!("cannot use the database {database}: {cause}"))?;
-        services.reconcile().await;
-        let missing = services.missing_zones();
+        supervisor::reconcile(&services).await;
+        let missing = supervisor::missing_zones(&services);
         ensure!(missing.is_empty(), "cannot start the zones {}", missing.join(", "));
 
         let (stopping, mut tasks, pin) = (Sender::new(false), JoinSet::new(), certificate.pin());
-        let door = Door {
+        let acceptor = Acceptor {
             accounts: Arc::new(Accounts {
                 services: services.clone(),
                 passwords,
@@ -140,7 +156,7 @@ impl Server {
             tls: TlsAcceptor::from(Arc::new(certificate.server_config())),
             stopping: stopping.subscribe(),
         };
-        let (opener, quic_thread) = Ports::new(door, certificate).await?;
+        let (opener, quic_thread) = Ports::new(acceptor, certificate).await?;
         let console = ports::listen_or_default("admin", settings.server.admin, DEFAULT_ADMIN_PORT)?;
         let http = ports::listen_or_default("http", settings.server.http, DEFAULT_HTTP_PORT)?;
         let ports = [opener.open_game("game", settings.server.listen)?, opener.open_http(http)?];
@@ -158,7 +174,7 @@ impl Server {
         if watch {
             tasks.spawn(watch::watch(folder, services.clone(), admin.clone()));
         }
-        tasks.spawn(services.clone().supervise());
+        tasks.spawn(supervisor::supervise(services.clone()));
         tasks.spawn(keep_up(services.clone()));
 
         // Last, so that a start that fails has not used the one chance to show a new token.
@@ -180,7 +196,7 @@ impl Server {
             quic_thread,
             stopping,
             tasks,
-            store_threads: workers,
+            writer_threads: workers,
         })
     }
 
@@ -195,7 +211,7 @@ impl Server {
             quic_thread,
             stopping,
             mut tasks,
-            store_threads,
+            writer_threads,
             ..
         } = self;
         let limit = Duration::from_secs_f64(services.settings().server.shutdown_seconds);
@@ -216,8 +232,9 @@ impl Server {
             cluster.leave().await;
         }
         drop(quic_thread);
-        // Only tidiness is left: closing the database folds SQLite's log into its file.
-        let _ = timeout_at(deadline, all_finished(&store_threads)).await;
+        // Only tidiness is left: closing the database folds SQLite's log into its file, and
+        // the journal gets its last records.
+        let _ = timeout_at(deadline, all_finished(&writer_threads)).await;
         Ok(())
     }
 }

@@ -13,7 +13,7 @@ use tokio::runtime;
 use tokio::sync::oneshot;
 use tokio::task::AbortHandle;
 
-use super::door::{Door, Speaks};
+use super::acceptor::{Acceptor, Speaks};
 use crate::net::{self, Certificate};
 use crate::settings::TlsSettings;
 use crate::store::Store;
@@ -36,7 +36,7 @@ impl Drop for Port {
 }
 
 pub(super) struct Ports {
-    door: Door,
+    acceptor: Acceptor,
     pub(super) certificate: Arc<Certificate>,
     quic: Option<runtime::Handle>,
 }
@@ -48,13 +48,13 @@ pub(super) struct QuicThread {
 
 impl Ports {
     pub(super) async fn new(
-        door: Door,
+        acceptor: Acceptor,
         certificate: Arc<Certificate>,
     ) -> anyhow::Result<(Self, Option<QuicThread>)> {
-        let wants_quic = door.accounts.services.settings().server.quic;
+        let wants_quic = acceptor.accounts.services.settings().server.quic;
         let started = if wants_quic { Some(start_quic_thread().await?) } else { None };
         let (quic, thread) = started.unzip();
-        Ok((Self { door, certificate, quic }, thread))
+        Ok((Self { acceptor, certificate, quic }, thread))
     }
 
     /// Frames over TCP and TLS, and QUIC on the UDP port of the same number.
@@ -70,10 +70,10 @@ impl Ports {
         let (listener, socket) = bind_pair(address).with_context(context)?;
         let mut port = self.admit(endpoint, listener, Speaks::Frames)?;
         let _on_quic_thread = quic.enter();
-        let limits = self.door.accounts.services.settings().limits;
+        let limits = self.acceptor.accounts.services.settings().limits;
         let endpoint = net::quic_endpoint(socket, self.certificate.server_config(), &limits)?;
         port.quic = Some(endpoint.clone());
-        port.tasks.push(quic.spawn(self.door.clone().admit_quic(endpoint)).abort_handle());
+        port.tasks.push(quic.spawn(self.acceptor.clone().admit_quic(endpoint)).abort_handle());
         Ok(port)
     }
 
@@ -83,14 +83,14 @@ impl Ports {
 
     fn admit(&self, endpoint: &str, listener: TcpListener, speaks: Speaks) -> anyhow::Result<Port> {
         let address = announce(endpoint, &listener)?;
-        let takes_clear = self.door.accounts.services.settings().tls.takes_clear();
+        let takes_clear = self.acceptor.accounts.services.settings().tls.takes_clear();
         if takes_clear && !address.ip().is_loopback() {
             tracing::warn!(
                 "{address} takes passwords in clear from the network; \
                  set tls.certificate and tls.key, or end TLS in a proxy"
             );
         }
-        let task = tokio::spawn(self.door.clone().admit_tcp(listener, speaks));
+        let task = tokio::spawn(self.acceptor.clone().admit_tcp(listener, speaks));
         Ok(Port { address, tasks: vec![task.abort_handle()], quic: None })
     }
 }

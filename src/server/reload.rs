@@ -12,9 +12,9 @@ use super::changes;
 use super::ports::{self, Port, Ports};
 use crate::admin::{Reload, Reloaded};
 use crate::cluster::world_hash;
-use crate::game::Setup;
+use crate::process::{Services, supervisor};
 use crate::settings::Config;
-use crate::zone::Services;
+use crate::setup::Setup;
 
 /// Reads the world's files as they are now, with the command line's overrides.
 pub(crate) type Loader = Arc<dyn Fn(&Setup) -> Result<Config, Problems> + Send + Sync>;
@@ -84,10 +84,10 @@ impl Reloader {
             let turns_clear =
                 config.settings.tls.takes_clear() && !services.settings().tls.takes_clear();
             if old.sources != new.sources {
-                let stored = services.store.adopt_catalog(new.catalog.clone()).await;
+                let stored = services.store.store_catalog(new.catalog.clone()).await;
                 stored.map_err(|cause| anyhow!("cannot store the item templates: {cause}"))?;
                 services.layers.drained().retain(|zone, _| new.zone_named(zone).is_some());
-                services.reload(config).await;
+                supervisor::reload(services, config).await;
             }
             self.ports.certificate.replace(&certificate);
             self.zone_ports = zone_ports;

@@ -7,7 +7,7 @@ use zoneline_proto::*;
 use zoneline_test_support::*;
 
 use super::*;
-use crate::zone::ZoneHandle;
+use crate::process::LayerHandle;
 
 struct Running {
     server: Server,
@@ -19,11 +19,12 @@ impl Running {
         let (world, database) =
             (write_world("server.stall_seconds = 0.3"), Database::new(Backend::Sqlite));
         let path = world.path().join("world.toml");
-        let load: Loader = Arc::new(move |setup| Config::load(Some(&path), &setup.vocabulary()));
+        let load: Loader = Arc::new(move |setup| Config::load(Some(&path), &setup.0.vocabulary()));
         let launch = Launch {
             config: load(&Setup::default()).unwrap(),
             load,
             watch: false,
+            journal: None,
             membership: None,
             setup: Setup::default(),
             folder: world.path().into(),
@@ -34,12 +35,12 @@ impl Running {
         Self { server: Server::start(launch).await.unwrap(), _keep: (world, database) }
     }
 
-    fn zone(&self, name: &str) -> Arc<ZoneHandle> {
+    fn zone(&self, name: &str) -> Arc<LayerHandle> {
         self.server.services.layers.first(name).unwrap()
     }
 
     /// With no way back, and none of the care that draining takes.
-    fn stop_zone(&self, name: &str) -> Arc<ZoneHandle> {
+    fn stop_zone(&self, name: &str) -> Arc<LayerHandle> {
         let zone = self.zone(name);
         zone.stop();
         self.server.services.layers.drained().insert(name.into(), None);
@@ -59,7 +60,7 @@ impl Running {
 }
 
 /// Holds the zone's thread until the sender is dropped, and panics there if it is sent anything.
-async fn stall(zone: &ZoneHandle) -> mpsc::Sender<()> {
+async fn stall(zone: &LayerHandle) -> mpsc::Sender<()> {
     let (release, released) = mpsc::channel();
     zone.run_on_thread(move || assert!(released.recv().is_err(), "the test kills this zone"));
     eventually("the zone stalls", async || zone.unread_mail() == 0).await;

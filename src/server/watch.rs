@@ -8,7 +8,7 @@ use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
 use crate::admin::{Action, Admin};
-use crate::zone::Services;
+use crate::process::Services;
 
 const POLL_INTERVAL: Duration = Duration::from_millis(300);
 const EXTENSIONS: [&str; 6] = ["toml", "csv", "xmq", "tmx", "tsx", "tx"];

@@ -10,4 +10,6 @@ pub(crate) use config::Config;
 pub(crate) use files::{Disk, WORLD_FILE, write_demo};
 pub(crate) use limits::Limits;
 pub(crate) use schema::world_schema;
-pub(crate) use tables::{ClusterSettings, DatabaseSettings, JwtSettings, Settings, TlsSettings};
+pub(crate) use tables::{
+    ClusterSettings, DatabaseSettings, JournalSettings, JwtSettings, Settings, TlsSettings,
+};

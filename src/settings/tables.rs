@@ -39,6 +39,8 @@ pub(crate) struct Settings {
     characters: CharacterSettings,
     /// Bounds on clients and on world files.
     pub(crate) limits: Limits,
+    /// How much `--journal` keeps.
+    pub(crate) journal: JournalSettings,
     /// How several processes share the world.
     pub(crate) cluster: ClusterSettings,
     /// Which names in the maps mean walls, spawns, portals and the rest.
@@ -280,6 +282,20 @@ impl ClusterSettings {
 
     pub(crate) fn ticket(&self) -> Duration {
         Duration::from_secs_f64(self.ticket_seconds)
+    }
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct JournalSettings {
+    /// Past this, closed layers are deleted, the oldest first. With none left, recordings end.
+    #[serde(with = "Within::<f64, 0, 1_000_000_000>")]
+    pub(crate) max_megabytes: f64,
+}
+
+impl Default for JournalSettings {
+    fn default() -> Self {
+        Self { max_megabytes: 4000.0 }
     }
 }
 

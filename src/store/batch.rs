@@ -8,14 +8,13 @@ use diesel::prelude::*;
 use diesel::sql_types::{BigInt, Binary, Integer, Nullable};
 use zoneline_model::{
     Applied, CharacterId, Decision, GroundItem, Inventory, ItemId, Outcome, Participant,
-    PlanContext, Receipt, Refusal, Remembered, StoredParticipant, Transaction, Verdict,
+    PlanContext, Receipt, Refusal, Remembered, Save, StoredParticipant, Transaction, Verdict,
 };
 
 use super::connection::Db;
 use super::job::{Failure, Job, Saved, Session, TransactionJob, Work};
 use super::rows::{self, Head};
 use super::writes::Writes;
-use crate::game::Save;
 
 /// The stored state that the jobs touch, kept current as each is decided.
 struct Batch {
@@ -51,7 +50,7 @@ impl Batch {
             match &job.work {
                 Work::Transaction(job) => {
                     participants.extend(&job.transaction.participants);
-                    ground.extend(&job.transaction.ground);
+                    ground.extend(job.transaction.plan.ground_items());
                 }
                 Work::Save(job) => characters.push(job.save.character),
                 Work::Task(_) => {}
@@ -129,11 +128,11 @@ impl Batch {
         let first = transaction.participants.first();
         self.writes.changes(
             &changes,
-            transaction.reason,
+            &transaction.reason,
             first.map(|participant| participant.key.id),
         );
         for participant in &transaction.participants {
-            self.writes.operation(participant, transaction.reason, outcome);
+            self.writes.operation(participant, &transaction.reason, outcome);
             self.remembered.insert(
                 (participant.character, participant.key.id),
                 Remembered::of(participant, outcome),

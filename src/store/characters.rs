@@ -1,13 +1,11 @@
 //! Listing, creating, entering and deleting characters.
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
 
 use diesel::prelude::*;
-use zoneline_content::{Content, ItemCount};
 use zoneline_model::{
-    AccountId, CharacterId, ContainerKind, Draft, ErrorCode, Inventory, PlanContext, Refusal,
-    SlotAddress, Vec2, commerce, require,
+    AccountId, Character, CharacterId, Draft, ErrorCode, Inventory, Plan, PlanContext, Refusal,
+    SaveTracker, Vec2, Vitals, require,
 };
 
 use super::connection::Db;
@@ -15,7 +13,6 @@ use super::job::{Failure, Session};
 use super::schema::{accounts, character_inventories, characters};
 use super::writes::Writes;
 use super::{Admission, Store, rows};
-use crate::game::{Character, Vitals};
 
 pub(crate) struct Listed {
     pub(crate) id: CharacterId,
@@ -24,6 +21,15 @@ pub(crate) struct Listed {
     pub(crate) zone: String,
     /// In a cluster: the run of the node that has it.
     pub(crate) node: Option<String>,
+}
+
+/// What a character is made with.
+pub(crate) struct NewCharacter {
+    pub(crate) name: String,
+    pub(crate) zone: String,
+    pub(crate) bag_slots: u32,
+    pub(crate) bank_slots: u32,
+    pub(crate) outfit: Plan,
 }
 
 type ListedRow = (i64, i64, String, String, Option<String>);
@@ -83,11 +89,10 @@ impl Store {
     pub(crate) async fn create_character(
         &self,
         account: AccountId,
-        name: String,
-        content: Arc<Content>,
+        new: NewCharacter,
         max_characters: u32,
     ) -> Result<Listed, Refusal> {
-        self.run(move |session| create(session, account, &name, &content, max_characters)).await
+        self.run(move |session| create(session, account, &new, max_characters)).await
     }
 
     /// Raises the epoch, which ends the writes of every earlier login, and loads the character.
@@ -96,7 +101,7 @@ impl Store {
         id: CharacterId,
         admission: Admission,
         node: Option<String>,
-    ) -> Result<Character, Refusal> {
+    ) -> Result<(Character, SaveTracker), Refusal> {
         self.run(move |session| {
             let (epoch, inventory) = lock_and_load(session.db, id)?;
             let muted_until_ms = super::moderation::standing(session, id)?;
@@ -132,10 +137,10 @@ impl Store {
             let progress = serde_json::from_str(progress.as_deref().unwrap_or("{}"))
                 .map_err(|error| diesel::result::Error::DeserializationError(error.into()))?;
             let vitals = Vitals { zone, position, health };
-            let mut character = Character::loaded(name, epoch + 1, vitals, progress, inventory);
-            (character.resume_until_ms, character.muted_until_ms) =
-                (resume_until_ms, muted_until_ms);
-            Ok(character)
+            let mut character = Character::loaded(name, vitals, progress, inventory);
+            character.muted_until_ms = muted_until_ms;
+            let saves = SaveTracker::new(&character, epoch + 1, resume_until_ms);
+            Ok((character, saves))
         })
         .await
     }
@@ -143,16 +148,7 @@ impl Store {
     pub(crate) async fn delete_character(&self, id: CharacterId) -> Result<(), Refusal> {
         self.run(move |session| {
             let (_, inventory) = lock_and_load(session.db, id)?;
-            apply(session, &inventory, "character_deleted", |draft| {
-                for kind in ContainerKind::ALL {
-                    for (&slot, item) in inventory.container(kind) {
-                        let held = draft
-                            .take(SlotAddress { participant: 0, kind, slot }, item.quantity)?;
-                        draft.destroy(held);
-                    }
-                }
-                draft.charge(0, inventory.money)
-            })?;
+            apply(session, &inventory, "character_deleted", &Plan::Liquidate)?;
             diesel::delete(character_inventories::table.find(id.0.cast_signed()))
                 .execute(session.db)?;
             diesel::delete(characters::table.find(id.0.cast_signed())).execute(session.db)?;
@@ -178,11 +174,10 @@ pub(super) fn find(db: &mut Db, name: &str) -> QueryResult<Option<Listed>> {
 fn create(
     session: &mut Session<'_>,
     account: AccountId,
-    name: &str,
-    content: &Content,
+    new: &NewCharacter,
     max_characters: u32,
 ) -> Result<Listed, Failure> {
-    let settings = &content.characters;
+    let NewCharacter { name, zone, bag_slots, bank_slots, outfit } = new;
     // Locks the account, so that two connections cannot both take its last place.
     let account_row = accounts::table.find(account.0.cast_signed());
     diesel::update(account_row)
@@ -196,12 +191,11 @@ fn create(
         "the account has no room for another character",
     )?;
 
-    let zone = content.zone(content.start_zone).name.clone();
     let character = (
         characters::account_id.eq(account.0.cast_signed()),
         characters::name.eq(name),
         characters::name_key.eq(name.to_lowercase()),
-        characters::zone.eq(&zone),
+        characters::zone.eq(zone),
         // More than any maximum, which depends on stats: it enters at full health.
         characters::health.eq(i64::from(u32::MAX)),
         characters::created_at.eq(session.now_ms.cast_signed()),
@@ -210,20 +204,15 @@ fn create(
     let id: i64 = insert.returning(characters::character_id).get_result(session.db)?;
     let inventory = (
         character_inventories::character_id.eq(id),
-        character_inventories::capacity.eq(settings.bag_slots.cast_signed()),
-        character_inventories::bank_capacity.eq(settings.bank_slots.cast_signed()),
+        character_inventories::capacity.eq(bag_slots.cast_signed()),
+        character_inventories::bank_capacity.eq(bank_slots.cast_signed()),
         character_inventories::revision.eq(0),
     );
     diesel::insert_into(character_inventories::table).values(inventory).execute(session.db)?;
 
     let id = CharacterId(id.cast_unsigned());
-    apply(
-        session,
-        &Inventory::empty(id, settings.bag_slots, settings.bank_slots),
-        "character_created",
-        |draft| commerce::outfit(draft, &ItemCount::pairs(&settings.items), settings.money),
-    )?;
-    Ok(Listed { id, account, name: name.to_owned(), zone, node: None })
+    apply(session, &Inventory::empty(id, *bag_slots, *bank_slots), "character_created", outfit)?;
+    Ok(Listed { id, account, name: name.clone(), zone: zone.clone(), node: None })
 }
 
 fn lock_and_load(db: &mut Db, id: CharacterId) -> Result<(u64, Inventory), Failure> {
@@ -237,7 +226,7 @@ fn apply(
     session: &mut Session<'_>,
     before: &Inventory,
     reason: &'static str,
-    plan: impl FnOnce(&mut Draft<'_>) -> Result<(), Refusal>,
+    plan: &Plan,
 ) -> Result<(), Failure> {
     let (catalog, now_ms) = (session.catalog, session.now_ms);
     let context = PlanContext {
@@ -247,7 +236,7 @@ fn apply(
         now_ms,
     };
     let mut draft = Draft::new(vec![before.clone()], &context, rand::random());
-    plan(&mut draft)?;
+    plan.run(&mut draft)?;
     let changes = draft.finish()?;
     session.use_item_ids_below(changes.next_item_id)?;
     let mut writes = Writes::new(now_ms);

@@ -3,11 +3,10 @@
 use std::ops::Range;
 use std::time::Instant;
 
-use zoneline_model::{Applied, Catalog, Receipt, Refusal, Transaction};
+use zoneline_model::{Applied, Catalog, Receipt, Refusal, Save, Transaction};
 
 use super::connection::Db;
 use super::pending::Promise;
-use crate::game::Save;
 
 /// A database transaction in progress.
 pub(super) struct Session<'a> {

@@ -26,10 +26,11 @@ use std::time::{Duration, Instant};
 
 use diesel::connection::SimpleConnection;
 use tokio::sync::{Semaphore, watch};
-use zoneline_model::{Catalog, ErrorCode, GroundItem, Receipt, Refusal, TemplateId, Transaction};
+use zoneline_model::{
+    Catalog, ErrorCode, GroundItem, Receipt, Refusal, Save, TemplateId, Transaction,
+};
 
 use crate::clock::WallClock;
-use crate::game::Save;
 use crate::settings::DatabaseSettings;
 use connection::Db;
 use job::{Failure, FnTask, Job, SaveJob, Session, TransactionJob, Work};
@@ -38,9 +39,9 @@ use worker::{Connector, Worker};
 
 pub(crate) use accounts::Account;
 pub(crate) use audit::{Audit, Difference, Holding, Trace, TraceEntry, audit};
-pub(crate) use characters::Listed;
+pub(crate) use characters::{Listed, NewCharacter};
 pub(crate) use job::Saved;
-pub(crate) use moderation::{ActionRow, Ban, Dossier, FOREVER_MS};
+pub(crate) use moderation::{ActionRow, Ban, CharacterRecord, FOREVER_MS};
 pub(crate) use pending::Pending;
 pub(crate) use sessions::{Admission, Login};
 pub(crate) use setup::back_up;
@@ -173,7 +174,7 @@ impl Store {
     }
 
     /// Stores a catalog, and plans every later transaction with it.
-    pub(crate) async fn adopt_catalog(&self, catalog: Arc<Catalog>) -> Result<(), Refusal> {
+    pub(crate) async fn store_catalog(&self, catalog: Arc<Catalog>) -> Result<(), Refusal> {
         let stored = catalog.clone();
         self.run(move |session| match setup::sync_templates(session.db, &stored) {
             Err(StoreError::Query(error)) => Err(error.into()),

@@ -37,7 +37,7 @@ impl Ban {
 }
 
 /// All that the console shows of a character.
-pub(crate) struct Dossier {
+pub(crate) struct CharacterRecord {
     pub(crate) listed: Listed,
     pub(crate) account: String,
     pub(crate) ban: Option<Ban>,
@@ -112,7 +112,7 @@ impl Store {
         .await
     }
 
-    pub(crate) async fn dossier(&self, name: String) -> Result<Dossier, Refusal> {
+    pub(crate) async fn character_record(&self, name: String) -> Result<CharacterRecord, Refusal> {
         let now_ms = (self.clock)();
         let found = self.inspect(move |db| {
             let Some(listed) = super::characters::find(db, &name)? else { return Ok(None) };
@@ -132,7 +132,7 @@ impl Store {
             let ledger = entries_of(db, &Trace::Character(listed.name.clone()), SHOWN_ROWS)?;
             let (ban, muted_until_ms) =
                 (Ban::in_force(until, reason, now_ms), muted_until.cast_unsigned());
-            Ok(Some(Dossier { listed, account, ban, muted_until_ms, inventory, ledger }))
+            Ok(Some(CharacterRecord { listed, account, ban, muted_until_ms, inventory, ledger }))
         });
         found.await?.ok_or(Refusal::NO_SUCH_CHARACTER)
     }

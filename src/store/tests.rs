@@ -2,12 +2,13 @@
 
 use std::sync::mpsc;
 
-use zoneline_model::{Draft, OperationKey, Outcome, Participant, Vec2, commerce};
+use zoneline_model::{
+    Character, ExchangeTerms, OperationKey, Participant, Plan, SavedFields, Vec2,
+};
 use zoneline_test_support::{Backend, Database, POTION, on_every_database, write_world};
 
 use super::*;
 use crate::clock::now_ms;
-use crate::game::{Character, Fields};
 use crate::settings::Config;
 
 on_every_database!(
@@ -18,6 +19,7 @@ on_every_database!(
 struct Fixture {
     store: Store,
     character: Character,
+    epoch: u64,
     database: Database,
 }
 
@@ -35,30 +37,33 @@ impl Fixture {
         .unwrap()
         .store;
         let account = store.find_or_create_account("ann".into(), None).await.unwrap().id;
-        let id = store.create_character(account, "Ann".into(), content, 1).await.unwrap().id;
-        Self {
-            character: store.enter_character(id, Admission::Login(None), None).await.unwrap(),
-            store,
-            database,
-        }
+        let (name, zone, outfit) = ("Ann".into(), "west".into(), content.characters.outfit());
+        let new = NewCharacter { name, zone, bag_slots: 40, bank_slots: 0, outfit };
+        let id = store.create_character(account, new, 1).await.unwrap().id;
+        let (character, saves) =
+            store.enter_character(id, Admission::Login(None), None).await.unwrap();
+        Self { character, epoch: saves.epoch(), store, database }
     }
 
-    fn submit(
-        &self,
-        name: &str,
-        plan: impl Fn(&mut Draft<'_>) -> Result<Outcome, Refusal> + Send + 'static,
-    ) -> Pending<Receipt> {
+    fn submit(&self, name: &str, plan: Plan) -> Pending<Receipt> {
         let participant =
             Participant::of_server(self.character.id, OperationKey::for_grant(name, &[]));
-        self.store.transact(Transaction::new("test", vec![participant], 0, plan)).unwrap()
+        self.store
+            .transact(Transaction {
+                reason: "test".into(),
+                participants: vec![participant],
+                seed: 0,
+                plan,
+            })
+            .unwrap()
     }
 }
 
 async fn i2_a_save_that_lands_after_a_newer_one_is_refused(backend: Backend) {
-    let Fixture { store, character, database: _keep } = Fixture::on(backend).await;
+    let Fixture { store, character, epoch, database: _keep } = Fixture::on(backend).await;
     let save = async |sequence, x| {
-        let fields = Fields { position: Some(Vec2::splat(x)), ..Fields::default() };
-        let save = Save { character: character.id, epoch: character.epoch, sequence, fields };
+        let fields = SavedFields { position: Some(Vec2::splat(x)), ..SavedFields::default() };
+        let save = Save { character: character.id, epoch, sequence, fields };
         store.save(save).unwrap().wait(store.timeout).await.unwrap()
     };
     assert_eq!(save(2, 2.0).await, Saved::Landed);
@@ -68,6 +73,7 @@ async fn i2_a_save_that_lands_after_a_newer_one_is_refused(backend: Backend) {
             .enter_character(character.id, Admission::Login(None), None)
             .await
             .unwrap()
+            .0
             .vitals
             .position
             .x,
@@ -79,6 +85,7 @@ async fn i2_a_save_that_lands_after_a_newer_one_is_refused(backend: Backend) {
             .enter_character(character.id, Admission::Login(None), None)
             .await
             .unwrap()
+            .0
             .vitals
             .position
             .x,
@@ -88,7 +95,7 @@ async fn i2_a_save_that_lands_after_a_newer_one_is_refused(backend: Backend) {
 
 async fn d4_a_panic_rolls_back_and_fails_only_its_own_job(backend: Backend) {
     let fixture = Fixture::on(backend).await;
-    let Fixture { store, character, database } = &fixture;
+    let Fixture { store, character, database, .. } = &fixture;
     let after_a_write = store.run::<()>(|session| {
         diesel::connection::SimpleConnection::batch_execute(
             session.db,
@@ -100,20 +107,26 @@ async fn d4_a_panic_rolls_back_and_fails_only_its_own_job(backend: Backend) {
 
     // While the worker is held, one batch gathers: a grant, a panic, a refusal and a grant.
     let (release, held) = mpsc::channel::<()>();
-    let holder = fixture
-        .submit("hold", move |_| held.recv().map_or(Err(Refusal::BUSY), |()| Err(Refusal::BUSY)));
+    let mut holder = Box::pin(store.run(move |_| Ok(held.recv().is_ok())));
+    assert!(futures_util::FutureExt::now_or_never(&mut holder).is_none());
     zoneline_test_support::eventually("the worker is held", async || store.queued_jobs() == 0)
         .await;
-    let grant = |draft: &mut Draft<'_>| commerce::grant(draft, TemplateId(POTION), 1);
+    let grant = |charge| {
+        Plan::Exchange(ExchangeTerms {
+            gives: vec![(TemplateId(POTION), 1)],
+            charge,
+            ..Default::default()
+        })
+    };
     let batch = [
-        fixture.submit("first", grant),
-        fixture.submit("panics", move |draft| grant(draft).map(|_| panic!("the test panics here"))),
-        fixture.submit("refused", move |draft| {
-            grant(draft).and(draft.charge(0, 1000)).map(|()| Outcome::default())
-        }),
-        fixture.submit("last", grant),
+        fixture.submit("first", grant(0)),
+        // With one participant, it reaches for an inventory that is not there.
+        fixture.submit("panics", Plan::Trade(Default::default())),
+        fixture.submit("refused", grant(1000)),
+        fixture.submit("last", grant(0)),
     ];
-    drop((release, holder));
+    drop(release);
+    holder.await.unwrap();
     let mut codes = Vec::new();
     for pending in batch {
         let verdict = pending.wait(store.timeout).await.and_then(|receipt| receipt.verdict);
@@ -125,6 +138,7 @@ async fn d4_a_panic_rolls_back_and_fails_only_its_own_job(backend: Backend) {
         .enter_character(character.id, Admission::Login(None), None)
         .await
         .unwrap()
+        .0
         .inventory
         .snapshot();
     assert_eq!(

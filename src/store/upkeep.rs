@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use diesel::prelude::*;
-use zoneline_model::{EntryKind, ItemId, OperationKey, Outcome, Refusal, Transaction};
+use zoneline_model::{EntryKind, ItemId, OperationKey, Plan, Refusal, Transaction};
 
 use super::Store;
 use super::connection::{Db, insert_all};
@@ -55,12 +55,12 @@ impl Store {
         if ground.is_empty() {
             return Ok(false);
         }
-        let ids = ground.clone();
-        let mut transaction = Transaction::new("expired", Vec::new(), 0, move |draft| {
-            ids.iter().try_for_each(|&id| draft.pick_up(id).map(|held| draft.destroy(held)))?;
-            Ok(Outcome::default())
-        });
-        transaction.ground = ground;
+        let transaction = Transaction {
+            reason: "expired".into(),
+            participants: Vec::new(),
+            seed: 0,
+            plan: Plan::Expire(ground),
+        };
         Ok(self.transact(transaction)?.wait(self.timeout).await?.verdict.is_ok())
     }
 }

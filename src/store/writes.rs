@@ -1,14 +1,13 @@
 //! The rows that a batch changes, gathered so that each table takes one statement.
 
 use diesel::prelude::*;
-use zoneline_model::{Changes, Inventory, Outcome, Participant};
+use zoneline_model::{Changes, Inventory, Outcome, Participant, Save};
 
 use super::connection::{Db, ROWS_A_STATEMENT, insert_all, on_backend};
 use super::rows::{ItemRow, SpotRow};
 use super::schema::{
     character_inventories, characters, ground_spots, inventory_operations, item_instances, ledger,
 };
-use crate::game::Save;
 
 #[derive(Insertable)]
 #[diesel(table_name = inventory_operations, treat_none_as_default_value = false)]
@@ -16,7 +15,7 @@ struct OperationRow {
     character_id: i64,
     client_request_id: Vec<u8>,
     operation_type: i32,
-    reason_code: &'static str,
+    reason_code: String,
     item_instance_id: Option<i64>,
     quantity_delta: i64,
     detail: i32,
@@ -32,7 +31,7 @@ struct LedgerRow {
     item_instance_id: i64,
     template_id: i32,
     delta: i64,
-    reason: &'static str,
+    reason: String,
     client_request_id: Option<Vec<u8>>,
     created_at: i64,
 }
@@ -105,19 +104,14 @@ impl Writes {
     }
 
     /// The ledger entries of a plan, and what it did on the ground.
-    pub(super) fn changes(
-        &mut self,
-        changes: &Changes,
-        reason: &'static str,
-        key: Option<[u8; 16]>,
-    ) {
+    pub(super) fn changes(&mut self, changes: &Changes, reason: &str, key: Option<[u8; 16]>) {
         self.ledger.extend(changes.entries.iter().map(|entry| LedgerRow {
             kind: entry.kind as i32,
             character_id: entry.holder.0.cast_signed(),
             item_instance_id: entry.item.0.cast_signed(),
             template_id: entry.template.0.cast_signed(),
             delta: entry.delta,
-            reason,
+            reason: reason.into(),
             client_request_id: key.map(Vec::from),
             created_at: self.now_ms.cast_signed(),
         }));
@@ -130,17 +124,12 @@ impl Writes {
         self.new_spots.extend(changes.dropped.iter().map(SpotRow::new));
     }
 
-    pub(super) fn operation(
-        &mut self,
-        participant: &Participant,
-        reason: &'static str,
-        outcome: Outcome,
-    ) {
+    pub(super) fn operation(&mut self, participant: &Participant, reason: &str, outcome: Outcome) {
         self.operations.push(OperationRow {
             character_id: participant.character.0.cast_signed(),
             client_request_id: participant.key.id.into(),
             operation_type: participant.key.operation.into(),
-            reason_code: reason,
+            reason_code: reason.into(),
             item_instance_id: outcome.item.map(|id| id.0.cast_signed()),
             quantity_delta: outcome.quantity_delta,
             detail: outcome.detail,

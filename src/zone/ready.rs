@@ -14,7 +14,7 @@ use zoneline_model::EntityId;
 
 use crate::sync::lock;
 
-/// Holds each bell at most once, so the number of players bounds it.
+/// Holds each player at most once, so the number of players bounds it.
 pub(super) struct ReadyList {
     players: Mutex<Vec<EntityId>>,
     changed: Notify,
@@ -48,7 +48,7 @@ impl ReadyList {
         self.changed.notified().await;
     }
 
-    /// Waits without watching the sockets. A ring from another thread, such as a receipt, ends it.
+    /// Waits without watching the sockets. A wake from another thread, such as a receipt, ends it.
     pub(super) fn rest_until(&self, deadline: Instant) {
         self.is_resting.store(true, Ordering::SeqCst);
         if self.is_empty() {
@@ -62,13 +62,13 @@ impl ReadyList {
     }
 }
 
-struct Ringer {
+struct Listing {
     list: Arc<ReadyList>,
     player: EntityId,
     listed: AtomicBool,
 }
 
-impl Wake for Ringer {
+impl Wake for Listing {
     fn wake(self: Arc<Self>) {
         self.wake_by_ref();
     }
@@ -90,24 +90,32 @@ impl Wake for Ringer {
     }
 }
 
-pub(super) struct Bell {
-    ringer: Arc<Ringer>,
-    pub(super) waker: Waker,
+pub(super) struct PlayerWaker {
+    listing: Arc<Listing>,
+    waker: Waker,
 }
 
-impl Bell {
+impl PlayerWaker {
     pub(super) fn new(list: &Arc<ReadyList>, player: EntityId) -> Self {
-        let ringer =
-            Arc::new(Ringer { list: list.clone(), player, listed: AtomicBool::new(false) });
-        Self { waker: Waker::from(ringer.clone()), ringer }
+        let listing =
+            Arc::new(Listing { list: list.clone(), player, listed: AtomicBool::new(false) });
+        Self { waker: Waker::from(listing.clone()), listing }
     }
 
-    pub(super) fn ring(&self) {
-        self.ringer.wake_by_ref();
+    pub(super) fn wake(&self) {
+        self.listing.wake_by_ref();
     }
 
-    /// Call before looking for the cause, so that a ring during the look is not lost.
-    pub(super) fn answer(&self) {
-        self.ringer.listed.swap(false, Ordering::AcqRel);
+    pub(super) fn waker(&self) -> &Waker {
+        &self.waker
+    }
+
+    pub(super) fn context(&self) -> std::task::Context<'_> {
+        std::task::Context::from_waker(&self.waker)
+    }
+
+    /// Call before looking for the cause, so that a wake during the look is not lost.
+    pub(super) fn acknowledge(&self) {
+        self.listing.listed.swap(false, Ordering::AcqRel);
     }
 }

@@ -1,58 +1,52 @@
 //! The start and the end of a layer's thread.
 
-use std::io;
 use std::sync::Arc;
-use std::thread::{self, JoinHandle};
+use std::thread;
 
-use zoneline_model::GroundItem;
+use zoneline_sim::Opening;
 
-use super::handle::Mail;
-use super::{Services, Zone, ZoneHandle};
+use super::event_loop;
+use super::host::LayerHost;
+use crate::process::{LayerHandle, Mail, NewLayer, Services, StartLayer};
 
-/// A layer that has a handle, and has yet to run.
-pub(crate) struct NewLayer {
-    pub(super) services: Arc<Services>,
-    pub(crate) handle: Arc<ZoneHandle>,
-    pub(super) mailbox: flume::Receiver<Mail>,
-    pub(super) ground: Vec<GroundItem>,
+pub(crate) fn on_own_thread() -> StartLayer {
+    Box::new(|services, new| {
+        let (name, layer) = (new.handle.name.clone(), new.handle.layer);
+        let suffix = if layer == 0 { String::new() } else { format!("-{layer}") };
+        let spawned =
+            thread::Builder::new().name(format!("zone-{name}{suffix}")).spawn(move || {
+                let _span = tracing::info_span!("zone", zone = &name, layer).entered();
+                let life = live(services, new, rand::random());
+                // Built here, since a runtime cannot be dropped on another zone's thread if this one never starts.
+                match tokio::runtime::Builder::new_current_thread().enable_all().build() {
+                    Ok(runtime) => runtime.block_on(life),
+                    Err(cause) => tracing::error!(%cause, "the zone cannot start"),
+                }
+            });
+        spawned.map(Some)
+    })
 }
 
-impl NewLayer {
-    pub(super) fn spawn(self) -> io::Result<JoinHandle<()>> {
-        let (name, layer) = (self.handle.name.clone(), self.handle.layer);
-        let suffix = if layer == 0 { String::new() } else { format!("-{layer}") };
-        thread::Builder::new().name(format!("zone-{name}{suffix}")).spawn(move || {
-            let _span = tracing::info_span!("zone", zone = &name, layer).entered();
-            let life = self.live(rand::random());
-            // Built here, since a runtime cannot be dropped on another zone's thread if this one never starts.
-            match tokio::runtime::Builder::new_current_thread().enable_all().build() {
-                Ok(runtime) => runtime.block_on(life),
-                Err(cause) => tracing::error!(%cause, "the zone cannot start"),
-            }
-        })
-    }
-
-    /// Dropping this closes the layer, even if it was never polled.
-    pub(crate) fn live(self, seed: u64) -> impl Future<Output = ()> {
-        let Self { services, handle, mailbox, ground } = self;
-        let closing =
-            ClosingMailbox { services: services.clone(), handle: handle.clone(), mailbox };
-        // The zone shares its time out itself, and tokio's budget would cut a tick's writes short.
-        tokio::task::coop::unconstrained(async move {
-            // Moved in, so that a panic drops it while unwinding.
-            let closing = closing;
-            let content = services.content();
-            // A reload may have removed it since it was asked for.
-            let Some(zone) = content.zone_named(&handle.name) else { return };
-            Zone::new(services, handle, (content, zone), ground, seed).run(&closing.mailbox).await;
-        })
-    }
+/// Dropping this closes the layer, even if it was never polled.
+pub(crate) fn live(services: Arc<Services>, new: NewLayer, seed: u64) -> impl Future<Output = ()> {
+    let NewLayer { handle, mailbox, ground } = new;
+    let closing = ClosingMailbox { services: services.clone(), handle: handle.clone(), mailbox };
+    // The zone shares its time out itself, and tokio's budget would cut a tick's writes short.
+    tokio::task::coop::unconstrained(async move {
+        // Moved in, so that a panic drops it while unwinding.
+        let closing = closing;
+        let opening = Opening { zone: handle.name.clone(), layer: handle.layer, ground, seed };
+        // A reload may have removed the zone since it was asked for.
+        if let Some(host) = LayerHost::open(services, handle, opening) {
+            event_loop::run(host, &closing.mailbox).await;
+        }
+    })
 }
 
 /// However the thread ends, the zone shows as stopped and its unread mail goes back.
 struct ClosingMailbox {
     services: Arc<Services>,
-    handle: Arc<ZoneHandle>,
+    handle: Arc<LayerHandle>,
     mailbox: flume::Receiver<Mail>,
 }
 
@@ -63,7 +57,7 @@ impl Drop for ClosingMailbox {
         self.mailbox.drain();
         if thread::panicking() {
             tracing::error!("the zone panicked; it starts again, and its players can resume");
-            self.services.layers.supervision.note_panic(&self.handle.name);
+            self.services.layers.restarts.note_panic(&self.handle.name);
         }
     }
 }

@@ -5,14 +5,12 @@ use alloc::sync::Arc;
 
 use serde::Deserialize;
 use toml::Spanned;
+use zoneline_model::Stats;
 use zoneline_model::prelude::*;
 
 use crate::problem::Problems;
 use crate::toml_file::TomlFile;
 use crate::within::Within;
-
-/// Numbers by name.
-pub type Stats = BTreeMap<String, i32>;
 
 /// Those that the stock rules read. A studio's rules may read others.
 pub const STOCK_STATS: [&str; 8] =

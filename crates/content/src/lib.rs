@@ -31,7 +31,7 @@ mod zone;
 mod zone_loader;
 mod zone_settings;
 
-pub use combat::{Combat, Feat, STOCK_STATS, Spell, Stats, Summon};
+pub use combat::{Combat, Feat, STOCK_STATS, Spell, Summon};
 pub use economy::{Economy, ItemCount, LootTable, Recipe, Vendor};
 pub use files::{Files, MemoryFiles, Sources, Unreadable};
 pub use items::{FIRST_CUSTOM_EFFECT, load_catalog};
@@ -39,7 +39,7 @@ pub use limits::WorldLimits;
 pub use map::{Legend, Map, Meaning};
 pub use npcs::{AiMachine, AiState, Behaviour, Bestiary, NodeTemplate, NpcTemplate, Trigger};
 pub use problem::{Problems, unknown};
-pub use quest::{Argument, Command, Form, Goal, Payment, Quest};
+pub use quest::{Argument, Command, Form, Goal, Payment, Quest, QuestStepSource};
 pub use reader::Reader;
 pub use text::text_of;
 pub use vocabulary::Vocabulary;

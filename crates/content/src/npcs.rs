@@ -3,12 +3,12 @@
 use alloc::collections::BTreeMap;
 use alloc::sync::Arc;
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use toml::Spanned;
 use zoneline_model::prelude::*;
-use zoneline_model::{Catalog, TemplateId, Weapon};
+use zoneline_model::{Catalog, Stats, TemplateId, Weapon};
 
-use crate::combat::{Combat, Stats};
+use crate::combat::Combat;
 use crate::economy::{Economy, check_templates};
 use crate::problem::{Problems, unknown};
 use crate::toml_file::TomlFile;
@@ -173,7 +173,7 @@ impl From<String> for Behaviour {
 }
 
 /// In the order in which they are tried.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Deserialize, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Trigger {
     FarFromHome,

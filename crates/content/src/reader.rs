@@ -4,8 +4,7 @@ use alloc::sync::Arc;
 
 use zoneline_model::prelude::*;
 
-use crate::files::Unreadable;
-use crate::files::{Files, Sources};
+use crate::files::{Files, Sources, Unreadable};
 use crate::from_std::{Mutex, OnceLock, Path, PathBuf, PoisonError};
 use crate::limits::WorldLimits;
 use crate::problem::Problems;

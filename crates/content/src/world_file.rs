@@ -9,7 +9,7 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use toml::Spanned;
 use zoneline_model::prelude::*;
-use zoneline_model::{Catalog, ZoneId};
+use zoneline_model::{Catalog, Plan, ZoneId};
 
 use crate::economy::{ItemCount, check_templates};
 use crate::limits::WorldLimits;
@@ -72,6 +72,13 @@ pub struct CharacterSettings {
     /// How long things lie on the ground.
     #[serde(with = "Within::<f64, 1, 31_536_000>")]
     pub loot_seconds: f64,
+}
+
+impl CharacterSettings {
+    /// Gives a new character what it starts with.
+    pub fn outfit(&self) -> Plan {
+        Plan::Outfit { items: ItemCount::pairs(&self.items), money: self.money }
+    }
 }
 
 impl Default for CharacterSettings {

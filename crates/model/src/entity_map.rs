@@ -2,11 +2,14 @@
 
 use core::ops::{Index, IndexMut};
 
-use crate::EntityId;
+use serde::Serialize;
+
+use crate::entity_id::EntityId;
 use crate::prelude::*;
 
+#[derive(Serialize)]
 pub struct EntityMap<T> {
-    slots: Vec<Option<T>>,
+    slots: Vec<Option<(EntityId, T)>>,
     len: usize,
 }
 
@@ -25,38 +28,55 @@ impl<T> EntityMap<T> {
         self.len == 0
     }
 
-    /// One more than the highest id that the table has held.
+    /// One more than the highest number that the table has held.
     pub fn id_limit(&self) -> usize {
         self.slots.len()
     }
 
+    /// The entry that `id` names, with the id that names that entry alone.
+    pub fn entry(&self, id: EntityId) -> Option<(EntityId, &T)> {
+        let (holder, value) = self.slots.get(id.index())?.as_ref()?;
+        (*holder == id).then_some((*holder, value))
+    }
+
+    pub fn contains(&self, id: EntityId) -> bool {
+        self.entry(id).is_some()
+    }
+
     pub fn get(&self, id: EntityId) -> Option<&T> {
-        self.slots.get(id.index())?.as_ref()
+        Some(self.entry(id)?.1)
     }
 
     pub fn get_mut(&mut self, id: EntityId) -> Option<&mut T> {
-        self.slots.get_mut(id.index())?.as_mut()
+        let (holder, value) = self.slots.get_mut(id.index())?.as_mut()?;
+        (*holder == id).then_some(value)
     }
 
+    /// Replaces any earlier holder of the number.
     pub fn insert(&mut self, id: EntityId, value: T) {
         if self.slots.len() <= id.index() {
             self.slots.resize_with(id.index() + 1, || None);
         }
-        self.len += usize::from(self.slots[id.index()].replace(value).is_none());
+        self.len += usize::from(self.slots[id.index()].replace((id, value)).is_none());
     }
 
     pub fn remove(&mut self, id: EntityId) -> Option<T> {
-        self.slots.get_mut(id.index())?.take().inspect(|_| self.len -= 1)
+        let (_, value) = self.slots.get_mut(id.index())?.take_if(|(holder, _)| *holder == id)?;
+        self.len -= 1;
+        Some(value)
+    }
+
+    /// A copy, so that the table can change while they are gone through.
+    pub fn ids(&self) -> Vec<EntityId> {
+        self.iter().map(|(id, _)| id).collect()
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (EntityId, &T)> + Clone {
-        let slots = self.slots.iter().enumerate();
-        slots.filter_map(|(index, slot)| Some((EntityId(index as u32), slot.as_ref()?)))
+        self.slots.iter().filter_map(|slot| slot.as_ref().map(|(id, value)| (*id, value)))
     }
 
     pub fn iter_mut(&mut self) -> impl Iterator<Item = (EntityId, &mut T)> {
-        let slots = self.slots.iter_mut().enumerate();
-        slots.filter_map(|(index, slot)| Some((EntityId(index as u32), slot.as_mut()?)))
+        self.slots.iter_mut().filter_map(|slot| slot.as_mut().map(|(id, value)| (*id, value)))
     }
 }
 

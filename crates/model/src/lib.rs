@@ -7,6 +7,9 @@ extern crate alloc;
 #[cfg(test)]
 extern crate std;
 
+mod character;
+mod condition;
+mod entity_id;
 mod entity_map;
 mod ids;
 mod items;
@@ -14,20 +17,25 @@ pub mod prelude;
 mod progress;
 mod rate;
 mod refusal;
+mod saves;
 mod shape;
 
+pub use character::{Character, Vitals};
+pub use condition::{Buff, Condition, Cooldown, Stats};
+pub use entity_id::EntityId;
 pub use entity_map::EntityMap;
-pub use glam::{UVec2, Vec2};
-pub use ids::{AccountId, CharacterId, EntityId, ItemId, TemplateId, ZoneId};
+pub use glam::Vec2;
+pub use ids::{AccountId, CharacterId, ItemId, TemplateId, ZoneId};
 pub use items::{
-    Applied, Binding, Catalog, Changes, ContainerKind, Decision, Draft, EntryKind, GroundItem,
-    GroundSpot, HEAL, Inventory, Item, ItemTemplate, OperationKey, Outcome, Participant, Plan,
-    PlanContext, Receipt, Remembered, SaveStamp, SlotAddress, StoredParticipant, Transaction,
-    UpgradeTerms, Verdict, Weapon, Wear, bag, commerce, equipment,
+    Applied, Binding, Catalog, Changes, ContainerKind, Decision, Draft, EntryKind, ExchangeTerms,
+    GroundItem, GroundSpot, HEAL, Inventory, Item, ItemTemplate, Offer, OperationKey, Outcome,
+    Participant, Plan, PlanContext, Receipt, Remembered, SaveStamp, SlotAddress, StoredParticipant,
+    Transaction, UpgradeTerms, Verdict, Weapon, Wear,
 };
 pub use progress::{Progress, QuestRecord, Squad};
 pub use rate::{Meter, Rate};
 pub use refusal::{Refusal, require};
+pub use saves::{Save, SaveTracker, SavedFields, Ticket, Whereabouts};
 pub use shape::{Rect, Shape};
 pub use zoneline_proto::ErrorCode;
 

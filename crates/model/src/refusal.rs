@@ -53,6 +53,11 @@ impl Refusal {
         Self { code, message: Cow::Borrowed(message) }
     }
 
+    /// The `code` and `message` of a reply that has both.
+    pub fn to_fields(&self) -> (i32, String) {
+        (self.code.into(), self.to_string())
+    }
+
     pub fn to_wire(&self) -> SError {
         SError { code: self.code.into(), message: self.to_string(), ..SError::default() }
     }

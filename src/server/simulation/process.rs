@@ -15,17 +15,18 @@ use zoneline_model::CharacterId;
 use zoneline_test_support::JWT_SECRET;
 
 use super::{CHARACTERS, Run};
-use crate::game::Setup;
 use crate::net::{Connection, Stream, Wire};
+use crate::process::{LayerHandle, NewLayer, Services, StartLayer, supervisor};
 use crate::server::accounts::Accounts;
 use crate::server::lobby::Lobby;
 use crate::server::passwords::Passwords;
 use crate::server::tokens::Tokens;
+use crate::setup::Setup;
 use crate::store::simulated;
-use crate::zone::{NewLayer, Services, ZoneHandle};
+use crate::zone::live;
 
 /// A layer, and until when its thread gets no turn.
-type Layer = (Arc<ZoneHandle>, Rc<Cell<Instant>>);
+type Layer = (Arc<LayerHandle>, Rc<Cell<Instant>>);
 
 pub(super) struct Process {
     accounts: Arc<Accounts>,
@@ -38,9 +39,13 @@ impl Process {
     pub(super) fn start(run: &Rc<Run>) -> Rc<Self> {
         let (store, store_work) =
             simulated::open(&run.database, &run.config, run.seed(), run.removed);
-        let services = Arc::new(Services::new(run.config.clone(), Setup::default(), store));
         let (opener, new_layers) = flume::bounded(64);
-        services.layers.unthreaded.set(opener).ok().unwrap();
+        // Layers are tasks of the simulation's one thread.
+        let start_layer: StartLayer = Box::new(move |_, layer| {
+            opener.send(layer).map(|()| None).map_err(|_| std::io::ErrorKind::BrokenPipe.into())
+        });
+        let services =
+            Arc::new(Services::new(run.config.clone(), Setup::default(), store, None, start_layer));
         let jwt = &run.config.settings.accounts.jwt;
         let accounts = Accounts {
             services: services.clone(),
@@ -51,7 +56,7 @@ impl Process {
         let (stopping, tasks, layers) = Default::default();
         let process = Rc::new(Self { accounts: Arc::new(accounts), stopping, tasks, layers });
         process.spawn(store_work);
-        process.spawn(services.supervise());
+        process.spawn(supervisor::supervise(services));
         let (host, run) = (process.clone(), run.clone());
         process.spawn(async move {
             while let Ok(layer) = new_layers.recv_async().await {
@@ -114,8 +119,9 @@ impl Process {
     fn run_layer(&self, layer: NewLayer, seed: u64) {
         let stalled_until = Rc::new(Cell::new(Instant::now()));
         self.layers.borrow_mut().push((layer.handle.clone(), stalled_until.clone()));
+        let life = live(self.accounts.services.clone(), layer, seed);
         self.spawn(async move {
-            let (mut life, mut stall) = (pin!(layer.live(seed)), pin!(sleep_until(Instant::now())));
+            let (mut life, mut stall) = (pin!(life), pin!(sleep_until(Instant::now())));
             poll_fn(|context| -> Poll<()> {
                 if stalled_until.get() > Instant::now() {
                     stall.as_mut().reset(stalled_until.get());

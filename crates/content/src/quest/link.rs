@@ -7,7 +7,7 @@ use zoneline_model::prelude::*;
 use zoneline_model::{Catalog, Vec2, ZoneId};
 
 use super::syntax::Mistake;
-use super::{Argument, Command, Goal, Names, Quest, Source};
+use super::{Argument, Command, Goal, Names, Quest, QuestStepSource};
 use crate::combat::Combat;
 use crate::npcs::Bestiary;
 use crate::problem::{Problems, unknown};
@@ -41,7 +41,7 @@ pub(crate) fn check_steps(
     }
     let checker = Checker { world, arrivals: arrivals(world) };
     for quest in quests.values() {
-        let is_named_well = |source: &Source| world.names.has_all(source);
+        let is_named_well = |source: &QuestStepSource| world.names.has_all(source);
         let givers = quest.headings.iter().filter(|it| it.name == "given_by" && is_named_well(it));
         let givers = givers.flat_map(|it| &it.arguments).map(|npc| checker.npc_is_there(npc));
         let steps = quest.steps.iter().filter(|step| is_named_well(&step.source));
@@ -69,7 +69,12 @@ fn arrivals(world: &Surroundings<'_>) -> BTreeMap<ZoneId, Vec<Vec2>> {
 }
 
 impl Checker<'_> {
-    fn step(&self, quest: &Quest, command: &Command, source: &Source) -> Result<(), Mistake> {
+    fn step(
+        &self,
+        quest: &Quest,
+        command: &Command,
+        source: &QuestStepSource,
+    ) -> Result<(), Mistake> {
         let (Some(first), Some(last)) = (source.arguments.first(), source.arguments.last()) else {
             return Ok(());
         };

@@ -34,18 +34,18 @@ pub struct Quest {
     pub automatic: bool,
     pub steps: Vec<Step>,
     pub path: PathBuf,
-    headings: Vec<Source>,
+    headings: Vec<QuestStepSource>,
     /// False if a mistake left one of its commands out.
     is_whole: bool,
 }
 
 pub struct Step {
     pub command: Command,
-    pub source: Source,
+    pub source: QuestStepSource,
 }
 
 /// A command as it was written.
-pub struct Source {
+pub struct QuestStepSource {
     /// The words that start its form, such as `show reel`.
     pub name: String,
     pub text: String,

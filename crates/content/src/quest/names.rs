@@ -5,7 +5,7 @@ use alloc::sync::Arc;
 
 use zoneline_model::prelude::*;
 
-use super::{Argument, Quest, Source};
+use super::{Argument, Quest, QuestStepSource};
 use crate::combat::Combat;
 use crate::economy::Economy;
 use crate::npcs::Bestiary;
@@ -39,7 +39,7 @@ impl Names<'_> {
         (!names.contains(&argument.text.as_str())).then_some((kind, names))
     }
 
-    pub(super) fn has_all(&self, source: &Source) -> bool {
+    pub(super) fn has_all(&self, source: &QuestStepSource) -> bool {
         source.arguments.iter().all(|argument| self.lacking(argument).is_none())
     }
 }

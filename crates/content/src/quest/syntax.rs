@@ -3,7 +3,7 @@
 use zoneline_model::Catalog;
 use zoneline_model::prelude::*;
 
-use super::Source;
+use super::QuestStepSource;
 use super::commands::{Argument, Form, Parsed, is_placeholder};
 use crate::problem::unknown;
 
@@ -100,7 +100,7 @@ pub(super) fn parse(
     words: &[Word],
     forms: &[Form<'_>],
     catalog: Option<&Catalog>,
-) -> Result<(Parsed, Source), Mistake> {
+) -> Result<(Parsed, QuestStepSource), Mistake> {
     let form = choose_form(words, forms)?;
     let mut rest = words.iter();
     let mut arguments = Vec::new();
@@ -133,7 +133,7 @@ pub(super) fn parse(
     let text = words.iter().map(Word::as_written).collect::<Vec<_>>().join(" ");
     Ok((
         (form.build)(&arguments),
-        Source { name: form.name(), text, line: words[0].line, arguments },
+        QuestStepSource { name: form.name(), text, line: words[0].line, arguments },
     ))
 }
 

@@ -2,15 +2,14 @@
 
 use zoneline_proto::ErrorCode;
 
-use super::draft::{Draft, SlotAddress};
+use super::draft::{Draft, Outcome, SlotAddress};
 use super::inventory::{ContainerKind, GroundSpot};
 use super::templates::HEAL;
-use super::transaction::Outcome;
 use crate::ItemId;
 use crate::refusal::{Refusal, require};
 
 /// Moves, splits, merges or swaps, according to what is at `to`.
-pub fn relocate(
+pub(super) fn relocate(
     draft: &mut Draft<'_>,
     id: ItemId,
     from: SlotAddress,
@@ -33,7 +32,7 @@ pub fn relocate(
     Ok(Outcome::of(draft.put(to, held)?, 0))
 }
 
-pub fn consume(draft: &mut Draft<'_>, id: ItemId, slot: u32) -> Result<Outcome, Refusal> {
+pub(super) fn consume(draft: &mut Draft<'_>, id: ItemId, slot: u32) -> Result<Outcome, Refusal> {
     let place = SlotAddress { participant: 0, kind: ContainerKind::Bag, slot };
     let template = draft.template(draft.expect(place, id)?.template)?;
     require(template.usable, ErrorCode::UnsuitableItem, "the item cannot be used")?;
@@ -43,14 +42,18 @@ pub fn consume(draft: &mut Draft<'_>, id: ItemId, slot: u32) -> Result<Outcome, 
     Ok(Outcome { heal, ..Outcome::of(id, -1) })
 }
 
-pub fn destroy(draft: &mut Draft<'_>, id: ItemId, quantity: u32) -> Result<Outcome, Refusal> {
+pub(super) fn destroy(
+    draft: &mut Draft<'_>,
+    id: ItemId,
+    quantity: u32,
+) -> Result<Outcome, Refusal> {
     let (place, _) = draft.find(0, &[ContainerKind::Bag], id)?;
     let held = draft.take(place, quantity)?;
     draft.destroy(held);
     Ok(Outcome::of(id, -i64::from(quantity)))
 }
 
-pub fn drop(
+pub(super) fn drop(
     draft: &mut Draft<'_>,
     id: ItemId,
     quantity: u32,
@@ -60,4 +63,20 @@ pub fn drop(
     require(!item.bound, ErrorCode::ItemBound, "a bound item cannot be dropped")?;
     let held = draft.take(place, quantity)?;
     Ok(Outcome::of(draft.drop_at(spot.clone(), held), -i64::from(quantity)))
+}
+
+pub(super) fn expire(draft: &mut Draft<'_>, lying: &[ItemId]) -> Result<Outcome, Refusal> {
+    lying.iter().try_for_each(|&id| draft.pick_up(id).map(|held| draft.destroy(held)))?;
+    Ok(Outcome::default())
+}
+
+pub(super) fn liquidate(draft: &mut Draft<'_>) -> Result<Outcome, Refusal> {
+    let inventory = draft.inventory(0).clone();
+    for kind in ContainerKind::ALL {
+        for (&slot, item) in inventory.container(kind) {
+            let held = draft.take(SlotAddress { participant: 0, kind, slot }, item.quantity)?;
+            draft.destroy(held);
+        }
+    }
+    draft.charge(0, inventory.money).map(|()| Outcome::default())
 }

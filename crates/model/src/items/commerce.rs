@@ -1,20 +1,16 @@
 //! Plans that bring items in or pass them on: grants, loot, vendors, crafting and trade.
 
+use serde::{Deserialize, Serialize};
 use zoneline_proto::ErrorCode;
 
-use super::draft::{Draft, SlotAddress};
+use super::draft::{Draft, Outcome, SlotAddress};
 use super::inventory::{ContainerKind, Item};
-use super::transaction::Outcome;
 use crate::prelude::*;
 use crate::refusal::{Refusal, require};
 use crate::{ItemId, TemplateId};
 
 /// Creates items in the first participant's bag, each with its own rolled stats.
-pub fn grant(
-    draft: &mut Draft<'_>,
-    template: TemplateId,
-    quantity: u32,
-) -> Result<Outcome, Refusal> {
+fn grant(draft: &mut Draft<'_>, template: TemplateId, quantity: u32) -> Result<Outcome, Refusal> {
     let template = draft.template(template)?;
     require(quantity > 0, ErrorCode::BadQuantity, "the quantity must be at least 1")?;
     let mut outcome = Outcome { quantity_delta: quantity.into(), ..Outcome::default() };
@@ -28,14 +24,33 @@ pub fn grant(
     Ok(outcome)
 }
 
-/// What a new character starts with.
-pub fn outfit(
+/// What one character gives up and receives. What is taken leaves first, so its slots count.
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
+pub struct ExchangeTerms {
+    pub takes: Vec<(TemplateId, u32)>,
+    pub gives: Vec<(TemplateId, u32)>,
+    pub charge: u64,
+    pub pay: u64,
+}
+
+pub(super) fn exchange(draft: &mut Draft<'_>, terms: &ExchangeTerms) -> Result<Outcome, Refusal> {
+    spend(draft, &terms.takes, terms.charge, None)?;
+    draft.credit(0, terms.pay)?;
+    grant_all(draft, &terms.gives)
+}
+
+pub(super) fn outfit(
     draft: &mut Draft<'_>,
     items: &[(TemplateId, u32)],
     money: u32,
-) -> Result<(), Refusal> {
-    grant_all(draft, items)?;
-    draft.credit(0, money.into())
+) -> Result<Outcome, Refusal> {
+    let outcome = grant_all(draft, items)?;
+    draft.credit(0, money.into()).map(|()| outcome)
+}
+
+pub(super) fn shoot(draft: &mut Draft<'_>, ammunition: TemplateId) -> Result<Outcome, Refusal> {
+    use_up(draft, ammunition, 1, None)?;
+    Ok(Outcome { quantity_delta: -1, ..Outcome::default() })
 }
 
 fn grant_all(draft: &mut Draft<'_>, counts: &[(TemplateId, u32)]) -> Result<Outcome, Refusal> {
@@ -45,7 +60,7 @@ fn grant_all(draft: &mut Draft<'_>, counts: &[(TemplateId, u32)]) -> Result<Outc
 }
 
 /// Destroys units from the bag, the least upgraded first, and never the stack `spared`.
-pub fn use_up(
+fn use_up(
     draft: &mut Draft<'_>,
     template: TemplateId,
     mut left: u32,
@@ -74,36 +89,16 @@ pub fn use_up(
 pub(super) fn spend(
     draft: &mut Draft<'_>,
     inputs: &[(TemplateId, u32)],
-    money: u32,
+    money: u64,
     spared: Option<ItemId>,
 ) -> Result<(), Refusal> {
     inputs
         .iter()
         .try_for_each(|&(template, quantity)| use_up(draft, template, quantity, spared))?;
-    draft.charge(0, money.into())
+    draft.charge(0, money)
 }
 
-pub fn craft(
-    draft: &mut Draft<'_>,
-    inputs: &[(TemplateId, u32)],
-    money: u32,
-    outputs: &[(TemplateId, u32)],
-) -> Result<Outcome, Refusal> {
-    spend(draft, inputs, money, None)?;
-    grant_all(draft, outputs)
-}
-
-pub fn buy(
-    draft: &mut Draft<'_>,
-    template: TemplateId,
-    quantity: u32,
-    price: u32,
-) -> Result<Outcome, Refusal> {
-    draft.charge(0, u64::from(price) * u64::from(quantity))?;
-    grant(draft, template, quantity)
-}
-
-pub fn sell(draft: &mut Draft<'_>, id: ItemId, quantity: u32) -> Result<Outcome, Refusal> {
+pub(super) fn sell(draft: &mut Draft<'_>, id: ItemId, quantity: u32) -> Result<Outcome, Refusal> {
     let (place, item) = draft.find(0, &[ContainerKind::Bag], id)?;
     let template = draft.template(item.template)?;
     require(template.value > 0, ErrorCode::UnsuitableItem, "vendors do not buy this")?;
@@ -118,7 +113,7 @@ pub fn sell(draft: &mut Draft<'_>, id: ItemId, quantity: u32) -> Result<Outcome,
 }
 
 /// Takes a container's contents. An item with an id lies on the ground; the others are new.
-pub fn loot(draft: &mut Draft<'_>, items: &[Item], money: u32) -> Result<Outcome, Refusal> {
+pub(super) fn loot(draft: &mut Draft<'_>, items: &[Item], money: u32) -> Result<Outcome, Refusal> {
     let mut outcome = Outcome::default();
     for item in items {
         let held = if item.id == Item::UNBORN {
@@ -133,14 +128,14 @@ pub fn loot(draft: &mut Draft<'_>, items: &[Item], money: u32) -> Result<Outcome
     Ok(outcome)
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize, Serialize)]
 pub struct Offer {
     pub items: Vec<(ItemId, u32)>,
     pub money: u64,
 }
 
 /// Both offers leave their bags before either arrives, so the slots that they free count.
-pub fn exchange(draft: &mut Draft<'_>, offers: &[Offer; 2]) -> Result<Outcome, Refusal> {
+pub(super) fn trade(draft: &mut Draft<'_>, offers: &[Offer; 2]) -> Result<Outcome, Refusal> {
     let mut in_transit = Vec::new();
     for (participant, offer) in offers.iter().enumerate() {
         for &(id, quantity) in &offer.items {

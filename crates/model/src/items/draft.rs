@@ -3,11 +3,11 @@
 use alloc::collections::BTreeMap;
 
 use rand::SeedableRng;
+use serde::{Deserialize, Serialize};
 use zoneline_proto::ErrorCode;
 
 use super::inventory::{ContainerKind, GroundItem, GroundSpot, Inventory, Item};
 use super::templates::{Binding, Catalog, ItemTemplate};
-use super::transaction::PlanContext;
 use crate::prelude::*;
 use crate::refusal::{Refusal, require};
 use crate::{CharacterId, ItemId, Rng, TemplateId};
@@ -20,7 +20,7 @@ const MAX_MONEY: u64 = (1 << 53) - 1;
 const NO_SUCH_ITEM: Refusal = Refusal::fixed(ErrorCode::NoSuchItem, "the item is not there");
 
 /// A slot of one of the transaction's participants.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
 pub struct SlotAddress {
     pub participant: usize,
     pub kind: ContainerKind,
@@ -48,10 +48,36 @@ pub enum EntryKind {
 
 /// Units that have left their place. A plan that does not put or destroy them is refused.
 #[must_use]
-pub struct Held {
-    pub item: Item,
+pub(super) struct Held {
+    pub(super) item: Item,
     /// The holder and stack that they left, unless they are new.
     origin: Option<(CharacterId, ItemId)>,
+}
+
+/// What a plan reports. All but `heal` is remembered, for the reply to a retry.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Serialize)]
+pub struct Outcome {
+    pub item: Option<ItemId>,
+    /// Units that the first participant gained or lost.
+    pub quantity_delta: i64,
+    /// The slot of an equip, or 1 for an upgrade that succeeded.
+    pub detail: i32,
+    /// Hit points for the first participant.
+    pub heal: u32,
+}
+
+impl Outcome {
+    pub fn of(item: ItemId, quantity_delta: i64) -> Self {
+        Self { item: Some(item), quantity_delta, ..Self::default() }
+    }
+}
+
+/// What a plan reads besides inventories.
+pub struct PlanContext<'a> {
+    pub catalog: &'a Catalog,
+    pub ground: &'a BTreeMap<ItemId, GroundItem>,
+    pub next_item_id: u64,
+    pub now_ms: u64,
 }
 
 /// All that a plan did.
@@ -64,7 +90,7 @@ pub struct Changes {
 }
 
 pub struct Draft<'a> {
-    pub rng: Rng,
+    pub(super) rng: Rng,
     catalog: &'a Catalog,
     ground: &'a BTreeMap<ItemId, GroundItem>,
     now_ms: u64,
@@ -96,26 +122,26 @@ impl<'a> Draft<'a> {
         Ok(self.changes)
     }
 
-    pub fn inventory(&self, participant: usize) -> &Inventory {
+    pub(super) fn inventory(&self, participant: usize) -> &Inventory {
         &self.changes.inventories[participant]
     }
 
-    pub fn template(&self, id: TemplateId) -> Result<&'a ItemTemplate, Refusal> {
+    pub(super) fn template(&self, id: TemplateId) -> Result<&'a ItemTemplate, Refusal> {
         let unknown =
             || Refusal::new(ErrorCode::UnsuitableItem, format!("template {id} is unknown"));
         self.catalog.get(id).ok_or_else(unknown)
     }
 
-    pub fn at(&self, place: SlotAddress) -> Option<&Item> {
+    pub(super) fn at(&self, place: SlotAddress) -> Option<&Item> {
         self.inventory(place.participant).container(place.kind).get(&place.slot)
     }
 
     /// The item at `place`, which must be the stack `id`.
-    pub fn expect(&self, place: SlotAddress, id: ItemId) -> Result<&Item, Refusal> {
+    pub(super) fn expect(&self, place: SlotAddress, id: ItemId) -> Result<&Item, Refusal> {
         self.at(place).filter(|item| item.id == id).ok_or(NO_SUCH_ITEM)
     }
 
-    pub fn find(
+    pub(super) fn find(
         &self,
         participant: usize,
         kinds: &[ContainerKind],
@@ -128,7 +154,7 @@ impl<'a> Draft<'a> {
         kinds.iter().find_map(find_in).ok_or(NO_SUCH_ITEM)
     }
 
-    pub fn take(&mut self, place: SlotAddress, quantity: u32) -> Result<Held, Refusal> {
+    pub(super) fn take(&mut self, place: SlotAddress, quantity: u32) -> Result<Held, Refusal> {
         let holder = self.inventory(place.participant).owner;
         let mut item = self.at(place).ok_or(NO_SUCH_ITEM)?.clone();
         let in_range = (1..=item.quantity).contains(&quantity);
@@ -146,11 +172,11 @@ impl<'a> Draft<'a> {
     }
 
     /// Creates the units of `item`.
-    pub fn mint(&mut self, item: Item) -> Held {
+    pub(super) fn mint(&mut self, item: Item) -> Held {
         self.hold(Item { id: Item::UNBORN, ..item }, None)
     }
 
-    pub fn pick_up(&mut self, id: ItemId) -> Result<Held, Refusal> {
+    pub(super) fn pick_up(&mut self, id: ItemId) -> Result<Held, Refusal> {
         let lying = self.ground.get(&id).filter(|_| !self.changes.picked_up.contains(&id));
         let item = lying.ok_or(NO_SUCH_ITEM)?.item.clone();
         self.changes.picked_up.push(id);
@@ -158,7 +184,7 @@ impl<'a> Draft<'a> {
     }
 
     /// Puts units into an empty slot, or onto a stack of their template.
-    pub fn put(&mut self, place: SlotAddress, mut held: Held) -> Result<ItemId, Refusal> {
+    pub(super) fn put(&mut self, place: SlotAddress, mut held: Held) -> Result<ItemId, Refusal> {
         let template = self.template(held.item.template)?;
         let holder = self.inventory(place.participant).owner;
         held.item.bound |= template.binding == Binding::OnPickup;
@@ -183,7 +209,7 @@ impl<'a> Draft<'a> {
     }
 
     /// Puts units into a bag: onto stacks that have room, then into the first free slot.
-    pub fn stow(&mut self, participant: usize, mut held: Held) -> Result<ItemId, Refusal> {
+    pub(super) fn stow(&mut self, participant: usize, mut held: Held) -> Result<ItemId, Refusal> {
         let template = self.template(held.item.template)?;
         loop {
             let inventory = self.inventory(participant);
@@ -206,14 +232,14 @@ impl<'a> Draft<'a> {
         }
     }
 
-    pub fn drop_at(&mut self, spot: GroundSpot, held: Held) -> ItemId {
+    pub(super) fn drop_at(&mut self, spot: GroundSpot, held: Held) -> ItemId {
         let item = self.settle(held, GROUND);
         let id = item.id;
         self.changes.dropped.push(GroundItem { item, spot });
         id
     }
 
-    pub fn destroy(&mut self, held: Held) {
+    pub(super) fn destroy(&mut self, held: Held) {
         let Item { template, quantity, .. } = held.item;
         self.units_in_hand -= u64::from(quantity);
         if let Some((holder, item)) = held.origin {
@@ -238,16 +264,16 @@ impl<'a> Draft<'a> {
     }
 
     /// Creates money.
-    pub fn credit(&mut self, participant: usize, amount: u64) -> Result<(), Refusal> {
+    pub(super) fn credit(&mut self, participant: usize, amount: u64) -> Result<(), Refusal> {
         self.add_money(participant, amount.into(), EntryKind::Created)
     }
 
     /// Destroys money.
-    pub fn charge(&mut self, participant: usize, amount: u64) -> Result<(), Refusal> {
+    pub(super) fn charge(&mut self, participant: usize, amount: u64) -> Result<(), Refusal> {
         self.add_money(participant, -i128::from(amount), EntryKind::Destroyed)
     }
 
-    pub fn pay(&mut self, from: usize, to: usize, amount: u64) -> Result<(), Refusal> {
+    pub(super) fn pay(&mut self, from: usize, to: usize, amount: u64) -> Result<(), Refusal> {
         self.add_money(from, -i128::from(amount), EntryKind::Moved)?;
         self.add_money(to, amount.into(), EntryKind::Moved)
     }

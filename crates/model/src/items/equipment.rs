@@ -4,10 +4,9 @@ use rand::RngExt;
 use zoneline_proto::{EquipmentSlot, ErrorCode};
 
 use super::commerce::spend;
-use super::draft::{Draft, SlotAddress};
+use super::draft::{Draft, Outcome, SlotAddress};
 use super::inventory::{ContainerKind, Item};
 use super::templates::{Binding, ItemTemplate, UpgradeTerms, Wear};
-use super::transaction::Outcome;
 use crate::ItemId;
 use crate::refusal::{Refusal, require};
 
@@ -25,7 +24,9 @@ fn wearable(item: &Item, template: &ItemTemplate) -> Result<Wear, Refusal> {
     Ok(wear)
 }
 
-pub fn equip(draft: &mut Draft<'_>, id: ItemId, wanted: EquipmentSlot) -> Result<Outcome, Refusal> {
+pub(super) fn equip(draft: &mut Draft<'_>, id: ItemId, wanted: i32) -> Result<Outcome, Refusal> {
+    let wanted = EquipmentSlot::try_from(wanted)
+        .map_err(|_| Refusal::fixed(ErrorCode::BadSlot, "no such equipment slot"))?;
     let (from, item) = draft.find(0, &[ContainerKind::Bag], id)?;
     let template = draft.template(item.template)?;
     let slots = wearable(&item, template)?.slots;
@@ -60,14 +61,14 @@ pub fn equip(draft: &mut Draft<'_>, id: ItemId, wanted: EquipmentSlot) -> Result
     Ok(Outcome { detail: slot.into(), ..Outcome::of(draft.put(worn(slot), held)?, 0) })
 }
 
-pub fn unequip(draft: &mut Draft<'_>, id: ItemId) -> Result<Outcome, Refusal> {
+pub(super) fn unequip(draft: &mut Draft<'_>, id: ItemId) -> Result<Outcome, Refusal> {
     let (place, item) = draft.find(0, &[ContainerKind::Equipment], id)?;
     let held = draft.take(place, item.quantity)?;
     Ok(Outcome::of(draft.stow(0, held)?, 0))
 }
 
 /// Each worn item loses `share` of its full durability.
-pub fn wear_out(draft: &mut Draft<'_>, share: f64) -> Result<Outcome, Refusal> {
+pub(super) fn wear_out(draft: &mut Draft<'_>, share: f64) -> Result<Outcome, Refusal> {
     for (slot, item) in draft.inventory(0).container(ContainerKind::Equipment).clone() {
         let loss = (f64::from(draft.template(item.template)?.max_durability) * share).ceil() as u32;
         draft.edit(SlotAddress { participant: 0, kind: ContainerKind::Equipment, slot }, |item| {
@@ -77,7 +78,7 @@ pub fn wear_out(draft: &mut Draft<'_>, share: f64) -> Result<Outcome, Refusal> {
     Ok(Outcome::default())
 }
 
-pub fn repair(draft: &mut Draft<'_>, id: ItemId) -> Result<Outcome, Refusal> {
+pub(super) fn repair(draft: &mut Draft<'_>, id: ItemId) -> Result<Outcome, Refusal> {
     let (place, item) = draft.find(0, &ContainerKind::CARRIED, id)?;
     let &ItemTemplate { max_durability, value, .. } = draft.template(item.template)?;
     let lost = max_durability.saturating_sub(item.durability);
@@ -87,7 +88,7 @@ pub fn repair(draft: &mut Draft<'_>, id: ItemId) -> Result<Outcome, Refusal> {
     Ok(Outcome::of(id, 0))
 }
 
-pub fn upgrade(
+pub(super) fn upgrade(
     draft: &mut Draft<'_>,
     id: ItemId,
     steps: &[UpgradeTerms],
@@ -97,7 +98,7 @@ pub fn upgrade(
     let step = steps.get(item.upgrade_level as usize);
     let step =
         step.ok_or(Refusal::fixed(ErrorCode::UnsuitableItem, "the item is at its highest level"))?;
-    spend(draft, &step.inputs, step.money, Some(id))?;
+    spend(draft, &step.inputs, step.money.into(), Some(id))?;
 
     // The roll comes after every refusal, so a refusal cannot be used to peek at it.
     let succeeded = draft.rng.random_bool(step.chance);

@@ -4,6 +4,7 @@ use alloc::collections::BTreeMap;
 use alloc::sync::Arc;
 
 use rand::RngExt;
+use serde::{Deserialize, Serialize};
 use zoneline_proto::{InventoryItem, SBank, SInventorySnapshot};
 
 use super::templates::ItemTemplate;
@@ -11,7 +12,7 @@ use crate::prelude::*;
 use crate::{CharacterId, ItemId, Rng, TemplateId, Vec2};
 
 /// One stack.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize, Serialize)]
 pub struct Item {
     /// [`Item::UNBORN`] until the stack is first put somewhere.
     pub id: ItemId,
@@ -61,7 +62,7 @@ impl Item {
 }
 
 /// The numbers are those of `item_instances.container_type`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
 pub enum ContainerKind {
     Bag = 1,
     Equipment = 2,
@@ -76,7 +77,7 @@ impl ContainerKind {
 /// Items by slot.
 pub(super) type Container = BTreeMap<u32, Item>;
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize, Serialize)]
 pub struct Inventory {
     pub owner: CharacterId,
     pub revision: u64,
@@ -164,14 +165,14 @@ impl Inventory {
 }
 
 /// A dropped stack. It is stored like any other, so a crash does not lose it.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
 pub struct GroundItem {
     pub item: Item,
     pub spot: GroundSpot,
 }
 
 /// Where a dropped stack lies, for whom, and for how long.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
 pub struct GroundSpot {
     pub zone: String,
     pub position: Vec2,

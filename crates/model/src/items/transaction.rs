@@ -1,46 +1,43 @@
 //! The one transaction primitive: who takes part, the plan, and the order of the checks.
 
-use alloc::collections::BTreeMap;
+use alloc::borrow::Cow;
 
+use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 use zoneline_proto::ErrorCode;
 
-use super::draft::{Changes, Draft};
+use super::draft::{Changes, Draft, Outcome, PlanContext};
 use super::inventory::{GroundItem, Inventory};
-use super::templates::Catalog;
+use super::plan::Plan;
+use crate::CharacterId;
 use crate::prelude::*;
 use crate::refusal::{Refusal, require};
-use crate::{CharacterId, ItemId};
 
-/// Runs again if the database transaction does, so it must depend on the draft alone.
-pub type Plan = Box<dyn Fn(&mut Draft<'_>) -> Result<Outcome, Refusal> + Send>;
-
+#[derive(Debug, Deserialize, Serialize)]
 pub struct Transaction {
     /// Goes into the ledger.
-    pub reason: &'static str,
+    pub reason: Cow<'static, str>,
     pub participants: Vec<Participant>,
-    /// The dropped items that the plan may pick up.
-    pub ground: Vec<ItemId>,
     /// Fixed before the first attempt, so that every attempt rolls the same.
     pub seed: u64,
-    /// Run the checks, but change and remember nothing.
-    pub rehearsal: bool,
     pub plan: Plan,
 }
 
+#[derive(Debug, Deserialize, Serialize)]
 pub struct Participant {
     pub character: CharacterId,
     pub key: OperationKey,
-    /// The login that asks. `None` when the server acts, whoever is playing.
+    /// The login that asks, once it has signed. `None` when the server acts, whoever is playing.
     pub epoch: Option<u64>,
     pub expected_revision: Option<u64>,
     /// Saves a read if it is still at the stored revision.
+    #[serde(skip)]
     pub cached: Option<Inventory>,
     pub stamp: Option<SaveStamp>,
 }
 
 /// What the store needs in order to save a heal, or a quest's step, along with the items.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Deserialize, Serialize)]
 pub struct SaveStamp {
     pub save_sequence: u64,
     pub health: u32,
@@ -50,7 +47,7 @@ pub struct SaveStamp {
 }
 
 /// Names an operation, so that it takes effect once.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
 pub struct OperationKey {
     pub id: [u8; 16],
     /// The request's opcode, [`OperationKey::GRANT`] or [`OperationKey::SERVER`].
@@ -78,24 +75,6 @@ impl OperationKey {
     }
 }
 
-/// What a plan reports. All but `heal` is remembered, for the reply to a retry.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Outcome {
-    pub item: Option<ItemId>,
-    /// Units that the first participant gained or lost.
-    pub quantity_delta: i64,
-    /// The slot of an equip, or 1 for an upgrade that succeeded.
-    pub detail: i32,
-    /// Hit points for the first participant.
-    pub heal: u32,
-}
-
-impl Outcome {
-    pub fn of(item: ItemId, quantity_delta: i64) -> Self {
-        Self { item: Some(item), quantity_delta, ..Self::default() }
-    }
-}
-
 #[derive(Clone, Copy, Debug)]
 pub struct Remembered {
     pub fingerprint: i64,
@@ -117,21 +96,13 @@ pub struct StoredParticipant<'a> {
     pub remembered: Option<Remembered>,
 }
 
-/// What a plan reads besides inventories.
-pub struct PlanContext<'a> {
-    pub catalog: &'a Catalog,
-    pub ground: &'a BTreeMap<ItemId, GroundItem>,
-    pub next_item_id: u64,
-    pub now_ms: u64,
-}
-
 pub enum Decision {
     Apply(Outcome, Changes),
     /// A duplicate, or a rehearsal: there is nothing to write.
     Settled(Applied),
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
 pub struct Applied {
     pub outcome: Outcome,
     /// It was applied earlier, and nothing changed now.
@@ -141,6 +112,7 @@ pub struct Applied {
 
 pub type Verdict = Result<Applied, Refusal>;
 
+#[derive(Deserialize, Serialize)]
 pub struct Receipt {
     pub verdict: Verdict,
     /// Each participant's inventory now, or `None` if its login has lost the character.
@@ -166,22 +138,6 @@ impl Participant {
 }
 
 impl Transaction {
-    pub fn new(
-        reason: &'static str,
-        participants: Vec<Participant>,
-        seed: u64,
-        plan: impl Fn(&mut Draft<'_>) -> Result<Outcome, Refusal> + Send + 'static,
-    ) -> Self {
-        Self {
-            reason,
-            participants,
-            ground: Vec::new(),
-            seed,
-            rehearsal: false,
-            plan: Box::new(plan),
-        }
-    }
-
     /// Checks ownership, then the keys, then the revisions, and then runs the plan.
     pub fn decide(
         &self,
@@ -214,8 +170,8 @@ impl Transaction {
         }
         let inventories = states.iter().map(|state| state.inventory.clone()).collect();
         let mut draft = Draft::new(inventories, context, self.seed);
-        let outcome = (self.plan)(&mut draft)?;
-        Ok(if self.rehearsal {
+        let outcome = self.plan.run(&mut draft)?;
+        Ok(if matches!(self.plan, Plan::Rehearse) {
             Decision::Settled(Applied::default())
         } else {
             Decision::Apply(outcome, draft.finish()?)

@@ -1,0 +1,66 @@
+//! The extension point that a studio implements.
+
+use zoneline_content::Argument;
+use zoneline_model::prelude::*;
+use zoneline_model::{EntityId, ErrorCode, Refusal};
+
+use super::zone::Zone;
+use crate::action::Action;
+use crate::combat::Hit;
+use crate::event::Event;
+
+/// A studio's own rules. Every method has a default, which is the stock game.
+///
+/// One value serves every zone, each on its own thread. A method must not block, and keeps what it
+/// needs to remember on the character, with [`Zone::set_state`]. For a journal to replay, it must
+/// depend on its arguments alone: no clock, no random numbers of its own, no state outside the zone.
+#[allow(unused_variables)]
+pub trait Rules: Send + Sync + 'static {
+    /// Answers a player's `C_CustomReq`. The bytes go back in `S_Custom`.
+    fn on_message(
+        &self,
+        zone: &mut Zone<'_>,
+        player: EntityId,
+        kind: &str,
+        body: &[u8],
+    ) -> Result<Vec<u8>, Refusal> {
+        Err(Refusal::fixed(ErrorCode::UnknownOpcode, "no such custom message"))
+    }
+
+    /// Hears of what has happened, after the stock game has dealt with it.
+    fn on_event(&self, zone: &mut Zone<'_>, event: &Event) {}
+
+    /// May veto a player's or an NPC's action. Each blow of an attack is asked as a strike.
+    fn allow(&self, zone: &Zone<'_>, actor: EntityId, action: &Action) -> Result<(), Refusal> {
+        Ok(())
+    }
+
+    /// The health that a hit takes.
+    fn damage(&self, zone: &Zone<'_>, hit: &Hit) -> u32 {
+        hit.stock_damage()
+    }
+}
+
+/// One look at a quest's step whose command a studio has registered.
+#[non_exhaustive]
+pub struct QuestStep<'a> {
+    /// Whose quest it is.
+    pub player: EntityId,
+    /// What the player has just done, or `None` on the regular look, four times a second.
+    pub event: Option<&'a Event>,
+    /// Starts at 0, is saved with the quest, and is shown to the player.
+    pub count: u32,
+    pub(super) arguments: &'a [Argument],
+}
+
+impl QuestStep<'_> {
+    /// The value of the command's argument at `index`, from 0. An `ITEM` gives its template.
+    pub fn number(&self, index: usize) -> f64 {
+        self.arguments.get(index).map_or(0.0, |argument| argument.number)
+    }
+
+    /// The argument at `index` as it was written.
+    pub fn text(&self, index: usize) -> &str {
+        self.arguments.get(index).map_or("", |argument| &argument.text)
+    }
+}

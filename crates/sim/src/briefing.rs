@@ -1,0 +1,97 @@
+//! What a client is told of the world's files: its zone, and the catalog.
+
+use alloc::sync::Arc;
+
+use ::zoneline_proto as wire;
+use zoneline_content::{Content, ItemCount, NpcTemplate, ZoneTemplate};
+use zoneline_model::prelude::*;
+use zoneline_model::{EntityId, TemplateId};
+use zoneline_proto::{SCatalog, SZoneEntered};
+
+use crate::facts::Facts;
+
+pub(crate) fn zone_entered(
+    facts: &Facts,
+    player: EntityId,
+    visit: u32,
+    layer: u32,
+) -> SZoneEntered {
+    let (zone, body) = (facts.scene.zone(), &facts.scene[player]);
+    SZoneEntered {
+        zone: zone.name.clone(),
+        visit,
+        tick: facts.scene.tick(),
+        tick_hz: zone.tick_hz,
+        you: Some(body.to_wire(player)),
+        speed: body.speed(),
+        view_radius: zone.view_radius,
+        bounds: Some(zone.terrain.bounds.to_wire()),
+        wall_runs: zone.wall_runs.clone(),
+        portals: portals(&facts.content, zone),
+        layer,
+        pvp: zone.pvp,
+    }
+}
+
+pub(crate) fn portals(content: &Content, zone: &ZoneTemplate) -> Vec<wire::Portal> {
+    let portals = zone.portals.iter().map(|portal| wire::Portal {
+        zone: content.zone(portal.target).name.clone(),
+        area: Some(portal.shape.bounds.to_wire()),
+        instanced: content.zone(portal.target).instanced,
+    });
+    portals.collect()
+}
+
+/// Whether an edit changes something that no update tells of, so that clients need the zone anew.
+pub(crate) fn is_redrawn(facts: &Facts, content: &Content, new: &ZoneTemplate) -> bool {
+    let old = facts.scene.zone();
+    let looks =
+        |zone: &ZoneTemplate| (zone.tick_hz, zone.view_radius, zone.pvp, zone.terrain.bounds);
+    let has_changed_sides = |(name, npc): (&String, &Arc<NpcTemplate>)| {
+        facts.content.bestiary.npc.get(name).is_some_and(|old| old.hostile != npc.hostile)
+    };
+    looks(old) != looks(new)
+        || content.bestiary.npc.iter().any(has_changed_sides)
+        || old.wall_runs != new.wall_runs
+        || portals(&facts.content, old) != portals(content, new)
+}
+
+pub(crate) fn catalog(content: &Content) -> SCatalog {
+    let counts = |pairs: &[(TemplateId, u32)]| {
+        pairs
+            .iter()
+            .map(|&(template, quantity)| wire::ItemCount { template_id: template.0, quantity })
+            .collect()
+    };
+    let templates = content.catalog.iter().map(|template| wire::ItemTemplate {
+        template_id: template.id.0,
+        name: template.name.clone(),
+        max_stack: template.max_stack,
+        usable: template.usable,
+        slots: template.wear.iter().flat_map(|wear| wear.slots).map(|&slot| slot.into()).collect(),
+        two_handed: template.is_two_handed(),
+        max_durability: template.max_durability,
+        value: template.value,
+        range: template.weapon.range,
+        cooldown_ms: template.weapon.cooldown_ms,
+        ammunition: template.weapon.ammunition.map_or(0, |ammunition| ammunition.0),
+    });
+    let recipes = content.economy.recipes.iter().map(|(name, recipe)| wire::Recipe {
+        name: name.clone(),
+        inputs: counts(&ItemCount::pairs(&recipe.inputs)),
+        money: recipe.money,
+        outputs: counts(&ItemCount::pairs(&recipe.outputs)),
+    });
+    let upgrades = content.economy.upgrades.iter().map(|step| wire::UpgradeStep {
+        inputs: counts(&step.inputs),
+        money: step.money,
+        chance: step.chance as f32,
+        wear: step.wear,
+    });
+    SCatalog {
+        templates: templates.collect(),
+        recipes: recipes.collect(),
+        upgrades: upgrades.collect(),
+        reach: content.characters.reach,
+    }
+}

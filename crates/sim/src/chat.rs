@@ -1,0 +1,127 @@
+//! Chat within the zone. What reaches farther, and all about parties, goes to the driver.
+
+use core::time::Duration;
+
+use serde::Serialize;
+use zoneline_content::WorldLimits;
+use zoneline_model::prelude::*;
+use zoneline_model::{EntityId, ErrorCode, Meter, Refusal, require};
+use zoneline_proto::{CChatReq, ChatChannel, SChat, frame};
+
+use crate::bus::Bus;
+use crate::clock::Clock;
+use crate::door::SocialRequest;
+use crate::facts::Facts;
+
+const MAX_CHARS: usize = 500;
+/// Twenty letters of four bytes.
+const MAX_NAME_BYTES: usize = 80;
+/// What a message costs each listener besides its text.
+const BYTES_AROUND_TEXT: usize = 32;
+
+#[derive(Default, Serialize)]
+pub(crate) struct Chat {
+    /// Of what is said nearby, or to the zone.
+    airtime: Meter,
+}
+
+/// A line that its speaker may say.
+pub(crate) struct Line {
+    speaker: EntityId,
+    channel: ChatChannel,
+    to: String,
+    chat: SChat,
+}
+
+impl Line {
+    pub(crate) fn check(
+        speaker: EntityId,
+        CChatReq { channel, text, to }: CChatReq,
+        facts: &Facts,
+    ) -> Result<Self, Refusal> {
+        require_plain_text(&text)?;
+        require_name(&to)?;
+        let channel = match ChatChannel::try_from(channel) {
+            Ok(ChatChannel::Announcement) | Err(_) => {
+                return Err(Refusal::fixed(ErrorCode::InvalidArgument, "no such channel"));
+            }
+            Ok(ChatChannel::Unspecified) => ChatChannel::Nearby,
+            Ok(channel) => channel,
+        };
+        let character = facts.players.character(speaker);
+        let may_speak = character.muted_until_ms <= facts.clock.unix_ms();
+        require(may_speak, ErrorCode::Muted, "an operator has muted this character")?;
+        Ok(Self {
+            speaker,
+            channel,
+            to,
+            chat: SChat { channel: channel.into(), from: character.name.clone(), text },
+        })
+    }
+}
+
+impl Chat {
+    /// Returns what the driver must carry out, unless the line stays in the zone.
+    pub(crate) fn say(
+        &mut self,
+        line: Line,
+        facts: &Facts,
+        bus: &mut Bus,
+    ) -> Result<Option<SocialRequest>, Refusal> {
+        let Line { speaker, channel, to, chat } = line;
+        let (text_bytes, encoded) = (chat.text.len(), || frame::to_bytes(0, &chat));
+        let listeners = match channel {
+            ChatChannel::World => {
+                return Ok(Some(SocialRequest::Shout { frame: encoded(), text_bytes }));
+            }
+            ChatChannel::Whisper => {
+                return Ok(Some(SocialRequest::Whisper { to, frame: encoded() }));
+            }
+            ChatChannel::Party => return Ok(Some(SocialRequest::TellParty(encoded()))),
+            ChatChannel::Zone => facts.players.ids().collect(),
+            _ => {
+                let near = facts.scene.within_earshot(facts.scene[speaker].position());
+                near.filter(|&id| id != speaker && facts.players.contains(id))
+                    .chain([speaker])
+                    .collect()
+            }
+        };
+        take_airtime(&mut self.airtime, text_bytes, &facts.content.limits, facts.clock.unix_ms())?;
+        bus.broadcast(listeners, &chat);
+        Ok(None)
+    }
+}
+
+/// For all text that one person writes and others read.
+pub fn require_plain_text(text: &str) -> Result<(), Refusal> {
+    let is_plain =
+        (1..=MAX_CHARS).contains(&text.chars().count()) && !text.chars().any(char::is_control);
+    let rule = "a message has 1 to 500 characters, and no control characters";
+    require(is_plain, ErrorCode::InvalidArgument, rule)
+}
+
+/// Every byte goes to many listeners, so all the speakers of a channel share one budget.
+pub fn take_airtime(
+    channel: &mut Meter,
+    text_bytes: usize,
+    limits: &WorldLimits,
+    now_ms: u64,
+) -> Result<(), Refusal> {
+    let bytes = (text_bytes + BYTES_AROUND_TEXT) as u32;
+    let fits = channel.admits(bytes, limits.open_chat_bytes(), Duration::from_millis(now_ms));
+    require(fits, ErrorCode::RateLimited, "this channel is too busy; try again in a moment")
+}
+
+/// Charges one chat or party request to a character's own meter.
+pub(crate) fn take_turn_to_speak(
+    meter: &mut Meter,
+    limits: &WorldLimits,
+    clock: &Clock,
+) -> Result<(), Refusal> {
+    let fits = meter.admits(1, limits.chats(), Duration::from_millis(clock.unix_ms()));
+    require(fits, ErrorCode::RateLimited, "too many messages; slow down")
+}
+
+pub(crate) fn require_name(name: &str) -> Result<(), Refusal> {
+    if name.len() <= MAX_NAME_BYTES { Ok(()) } else { Err(Refusal::NOT_ONLINE) }
+}

@@ -1,0 +1,193 @@
+//! All that goes into a simulation, and all that comes out. It is plain data, so it can be recorded.
+
+use alloc::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+use zoneline_content::{Content, ZoneTemplate};
+use zoneline_model::prelude::*;
+use zoneline_model::{Character, EntityId, Inventory, Receipt, Refusal, Rng, Transaction, Vec2};
+use zoneline_proto::ClientMessage;
+
+use crate::event::Event;
+
+/// An input that names a player who is not here is ignored.
+#[derive(Deserialize, Serialize)]
+pub enum Input {
+    /// The Unix time in milliseconds. Ticks cannot stand in for it, since an empty zone has none.
+    Time(u64),
+    Tick,
+    /// Unless [`is_immediate`], the player must be ready for it.
+    Message {
+        player: EntityId,
+        request_id: u32,
+        #[serde(with = "crate::wire_form")]
+        message: ClientMessage,
+    },
+    /// Answered by [`Output::Entered`].
+    Enter {
+        character: Box<Character>,
+        entrance: Entrance,
+        party: Option<u64>,
+    },
+    /// The player's client is gone: the character stands, and deals with nobody.
+    Disconnected(EntityId),
+    /// Tells a client that knows nothing all that it would hear on entering the game.
+    Reconnected(EntityId),
+    /// The player is about to leave: it stops, and nobody can start dealing with it.
+    Freeze(EntityId),
+    /// It stays after all.
+    Thaw(EntityId),
+    /// The player must be settled. Answered by [`Output::Left`].
+    Leave(EntityId),
+    /// How the player's [`Output::Transact`] went.
+    Receipt(EntityId, Receipt),
+    /// Its transaction is late and cannot be called back: answer now, and settle when it ends.
+    Overdue(EntityId),
+    /// Answers its operation in flight so that the client sends it again after a resume.
+    HandBack(EntityId),
+    /// Its inventory, as someone else's transaction has left it.
+    Inventory(EntityId, Inventory),
+    Party(EntityId, Option<u64>),
+    Mute {
+        player: EntityId,
+        until_ms: u64,
+    },
+    /// The waypoints for an [`Output::FindPath`], the first one last.
+    Path(PathSearch, Option<Vec<Vec2>>),
+    NpcArrives(Migrant, Entrance),
+    /// An edited world. One that lacks this zone is ignored. A journal records its files instead.
+    #[serde(skip)]
+    Reload(Arc<Content>),
+}
+
+impl Input {
+    /// The player whom it concerns.
+    pub fn player(&self) -> Option<EntityId> {
+        match *self {
+            Self::Message { player, .. }
+            | Self::Mute { player, .. }
+            | Self::Disconnected(player)
+            | Self::Reconnected(player)
+            | Self::Freeze(player)
+            | Self::Thaw(player)
+            | Self::Leave(player)
+            | Self::Receipt(player, _)
+            | Self::Overdue(player)
+            | Self::HandBack(player)
+            | Self::Inventory(player, _)
+            | Self::Party(player, _) => Some(player),
+            Self::Time(_)
+            | Self::Tick
+            | Self::Enter { .. }
+            | Self::Path(..)
+            | Self::NpcArrives(..)
+            | Self::Reload(_) => None,
+        }
+    }
+}
+
+/// What a simulation asks of whoever drives it, or tells them.
+#[derive(Debug, Deserialize, Serialize)]
+pub enum Output {
+    Frame(EntityId, Vec<u8>),
+    /// One frame for many players, which can wait for the tick's writes.
+    Broadcast(Vec<EntityId>, Vec<u8>),
+    /// The newcomer's id. It comes before all else that concerns the player.
+    Entered(EntityId),
+    Left(EntityId, Box<Character>),
+    /// The player has been sent the zone anew, and so knows of no other entity.
+    ViewReset(EntityId),
+    /// Have each player's login sign this, run it, and give the receipt to the first player.
+    Transact(Vec<EntityId>, Transaction),
+    /// The player's requests need wait no longer.
+    Unblocked(EntityId),
+    Kick(EntityId, Refusal),
+    /// The player has stopped in a portal to the zone of this name.
+    Portal {
+        player: EntityId,
+        zone: String,
+        entrance: Entrance,
+    },
+    /// An NPC has left for the zone of this name. If it cannot get there, it comes back.
+    NpcLeaves {
+        migrant: Migrant,
+        zone: String,
+        entrance: Entrance,
+    },
+    FindPath(PathSearch),
+    /// Carry this out, and answer the player's request.
+    Social {
+        player: EntityId,
+        request_id: u32,
+        request: SocialRequest,
+    },
+    /// It needs no action, and is there for the journal.
+    Happened(Event),
+}
+
+/// Whether `message` may overtake the requests that wait for a transaction.
+pub fn is_immediate(message: &ClientMessage) -> bool {
+    use ClientMessage as M;
+    matches!(message, M::SteerInput(_) | M::MoveToInput(_) | M::MotionAckInput(_) | M::PingReq(_))
+}
+
+/// Where an arriving player or NPC appears.
+#[derive(Clone, Copy, Debug, Deserialize, Serialize)]
+pub enum Entrance {
+    /// Its own position if that is in this zone and open, or else the spawn.
+    Resume,
+    /// This point if it is open, or else the spawn.
+    At(Vec2),
+    Spawn,
+}
+
+impl Entrance {
+    /// `own` is where the arriving one last stood in this zone.
+    pub fn point(self, zone: &ZoneTemplate, own: Option<Vec2>, rng: &mut Rng) -> Vec2 {
+        let wanted = match self {
+            Self::Resume => own,
+            Self::At(point) => Some(point),
+            Self::Spawn => None,
+        };
+        let open = wanted.filter(|&point| zone.terrain.is_open(point));
+        open.unwrap_or_else(|| zone.point_in(&zone.spawn, rng))
+    }
+}
+
+/// An NPC between two zones.
+#[derive(Debug, Deserialize, Serialize)]
+pub struct Migrant {
+    pub name: String,
+    pub(crate) health: u32,
+    pub(crate) ai_state: Option<String>,
+    /// Set by its first journey, and not put off by later ones.
+    pub(crate) vanishes_ms: Option<u64>,
+    /// Where it left, in case it has to return.
+    pub(crate) position: Vec2,
+}
+
+/// A request for a way around walls.
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize)]
+pub struct PathSearch {
+    pub entity: EntityId,
+    pub from: Vec2,
+    pub to: Vec2,
+}
+
+/// A request that needs other zones. Chat comes as the frame for its listeners.
+#[derive(Debug, Deserialize, Serialize)]
+pub enum SocialRequest {
+    Shout {
+        frame: Vec<u8>,
+        text_bytes: usize,
+    },
+    Whisper {
+        to: String,
+        frame: Vec<u8>,
+    },
+    TellParty(Vec<u8>),
+    Invite(String),
+    Accept(String),
+    /// Names the member to remove, or nobody for the player.
+    Leave(String),
+}

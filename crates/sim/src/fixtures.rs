@@ -1,0 +1,86 @@
+//! What stands on the map for players to deal with: vendors, banks and chests.
+
+use alloc::collections::BTreeMap;
+use alloc::sync::Arc;
+use core::mem::discriminant;
+
+use zoneline_content::{Fixture, LootTable, PlacedFixture, Vendor, ZoneTemplate};
+use zoneline_model::prelude::*;
+use zoneline_model::{EntityId, ErrorCode, Refusal, require};
+use zoneline_proto::EntityKind;
+
+use crate::facts::Facts;
+use crate::scene::{Body, Scene};
+
+#[derive(Default)]
+pub(crate) struct Fixtures {
+    all: BTreeMap<EntityId, Fixture>,
+}
+
+impl Fixtures {
+    /// Updates those that stand as `zone` has them, and removes the others.
+    pub(crate) fn refit(&mut self, zone: &ZoneTemplate, scene: &mut Scene) {
+        self.all.retain(|&id, fixture| {
+            let is_it = |placed: &&PlacedFixture| {
+                stands_as(&scene[id], placed)
+                    && discriminant(&placed.fixture) == discriminant(fixture)
+            };
+            let same = zone.fixtures.iter().find(is_it);
+            match same {
+                Some(placed) => *fixture = placed.fixture.clone(),
+                None => scene.remove(id),
+            }
+            same.is_some()
+        });
+    }
+
+    /// Places those of the scene's zone that are not there yet.
+    pub(crate) fn place_missing(&mut self, scene: &mut Scene) {
+        let standing: Vec<_> = self.all.keys().copied().collect();
+        for placed in &scene.zone().clone().fixtures {
+            if standing.iter().any(|&id| stands_as(&scene[id], placed)) {
+                continue;
+            }
+            let kind = match placed.fixture {
+                Fixture::Vendor(_) => EntityKind::Vendor,
+                Fixture::Bank => EntityKind::Bank,
+                Fixture::Chest(_) => EntityKind::Chest,
+            };
+            self.all.insert(
+                scene.spawn(kind, placed.name.clone(), placed.position, None),
+                placed.fixture.clone(),
+            );
+        }
+    }
+
+    pub(crate) fn chests(&self) -> impl Iterator<Item = (EntityId, &Arc<LootTable>)> {
+        self.all.iter().filter_map(|(&id, fixture)| match fixture {
+            Fixture::Chest(table) => Some((id, table)),
+            _ => None,
+        })
+    }
+
+    /// The vendor of this number, if the player can reach it.
+    pub(crate) fn vendor(
+        &self,
+        player: EntityId,
+        number: u32,
+        facts: &Facts,
+    ) -> Result<&Vendor, Refusal> {
+        let Some(Fixture::Vendor(vendor)) = self.all.get(&number.into()) else {
+            return Err(Refusal::fixed(ErrorCode::NoSuchEntity, "no such vendor"));
+        };
+        facts.require_reach(player, number.into())?;
+        Ok(vendor)
+    }
+
+    pub(crate) fn require_bank(&self, player: EntityId, facts: &Facts) -> Result<(), Refusal> {
+        let mut banks = self.all.iter().filter(|(_, fixture)| matches!(fixture, Fixture::Bank));
+        let is_near = banks.any(|(&bank, _)| facts.require_reach(player, bank).is_ok());
+        require(is_near, ErrorCode::OutOfRange, "no bank is within reach")
+    }
+}
+
+fn stands_as(body: &Body, placed: &PlacedFixture) -> bool {
+    body.name() == placed.name && body.position() == placed.position
+}

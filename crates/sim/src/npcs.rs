@@ -1,0 +1,331 @@
+//! Which NPCs there are, where each came from, and when it goes.
+
+use alloc::collections::{BTreeMap, BTreeSet};
+use alloc::sync::Arc;
+
+use rand::RngExt;
+use serde::Serialize;
+use zoneline_content::{Content, NpcTemplate, Summon};
+use zoneline_model::prelude::*;
+use zoneline_model::{EntityId, EntityMap, ErrorCode, Refusal, Rng, Vec2, require};
+use zoneline_proto::EntityKind;
+
+use crate::bus::{Bus, Signal};
+use crate::clock::Clock;
+use crate::door::Migrant;
+use crate::players::Players;
+use crate::scene::Scene;
+
+const MAX_NPCS: usize = 100_000;
+const MAX_ATTACKERS: usize = 16;
+const SUMMON_SECONDS: f64 = 60.0;
+const SUMMON_SPREAD: f32 = 2.0;
+
+#[derive(Default, Serialize)]
+pub(crate) struct Npcs {
+    all: EntityMap<Box<Npc>>,
+    /// By their summoner, or by the player whose quest they belong to. They go when that does.
+    followers: BTreeMap<EntityId, Vec<EntityId>>,
+    /// By the Unix time at which each vanishes.
+    vanishing: BTreeSet<(u64, EntityId)>,
+}
+
+#[derive(Serialize)]
+pub(crate) struct Npc {
+    #[serde(skip)]
+    template: Arc<NpcTemplate>,
+    origin: Origin,
+    home: Vec2,
+    /// The players who have hit it since it was last at rest, the first one first.
+    attackers: Vec<EntityId>,
+    vanishes_ms: Option<u64>,
+}
+
+#[derive(Clone, Serialize)]
+pub(crate) enum Origin {
+    Spawner(usize),
+    Summoner(EntityId),
+    /// It is this player's alone.
+    Quest {
+        owner: EntityId,
+        quest: String,
+        step: usize,
+    },
+    Loose,
+}
+
+impl Origin {
+    fn leader(&self) -> Option<EntityId> {
+        match *self {
+            Self::Summoner(leader) | Self::Quest { owner: leader, .. } => Some(leader),
+            Self::Spawner(_) | Self::Loose => None,
+        }
+    }
+}
+
+/// What an NPC starts out as.
+pub(crate) struct NewNpc<'a> {
+    name: &'a str,
+    position: Vec2,
+    origin: Origin,
+    health: u32,
+    ai_state: Option<String>,
+}
+
+impl<'a> NewNpc<'a> {
+    pub(crate) fn new(name: &'a str, position: Vec2, origin: Origin) -> Self {
+        Self { name, position, origin, health: u32::MAX, ai_state: None }
+    }
+}
+
+impl Npc {
+    pub(crate) fn template(&self) -> &Arc<NpcTemplate> {
+        &self.template
+    }
+
+    pub(crate) fn origin(&self) -> &Origin {
+        &self.origin
+    }
+
+    pub(crate) fn home(&self) -> Vec2 {
+        self.home
+    }
+
+    /// Some may have left since.
+    pub(crate) fn attackers(&self) -> &[EntityId] {
+        &self.attackers
+    }
+}
+
+impl Npcs {
+    pub(crate) fn get(&self, id: EntityId) -> Option<&Npc> {
+        self.all.get(id).map(|npc| &**npc)
+    }
+
+    pub(crate) fn template(&self, id: EntityId) -> Option<&Arc<NpcTemplate>> {
+        Some(&self.get(id)?.template)
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        self.all.is_empty()
+    }
+
+    pub(crate) fn ids(&self) -> Vec<EntityId> {
+        self.all.ids()
+    }
+
+    pub(crate) fn summoner_of(&self, id: EntityId) -> Option<EntityId> {
+        match self.get(id)?.origin {
+            Origin::Summoner(summoner) => Some(summoner),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn spawn(
+        &mut self,
+        new: NewNpc<'_>,
+        content: &Content,
+        scene: &mut Scene,
+        bus: &mut Bus,
+    ) -> Result<EntityId, Refusal> {
+        let NewNpc { name, position, origin, health, ai_state } = new;
+        let template = content.bestiary.npc.get(name).ok_or(Refusal::NO_SUCH_ENTITY)?.clone();
+        require(
+            scene.zone().terrain.is_open(position),
+            ErrorCode::InvalidArgument,
+            "nothing can stand there",
+        )?;
+        require(self.all.len() < MAX_NPCS, ErrorCode::NoRoom, "the zone has too many NPCs")?;
+        let audience = match origin {
+            Origin::Quest { owner, .. } => Some(owner),
+            Origin::Summoner(summoner) => scene[summoner].audience(),
+            _ => None,
+        };
+        let id = scene.spawn(EntityKind::Npc, name.to_owned(), position, audience);
+        scene[id].set_hostile(template.hostile);
+        if let Some(leader) = origin.leader() {
+            self.followers.entry(leader).or_default().push(id);
+        }
+        let npc =
+            Npc { template, origin, home: position, attackers: Vec::new(), vanishes_ms: None };
+        self.all.insert(id, Box::new(npc));
+        bus.signal(Signal::NpcSpawned { npc: id, health, ai_state });
+        Ok(id)
+    }
+
+    /// The next NPC of a spell's `summon`, for [`Npcs::spawn_briefly`].
+    pub(crate) fn summons<'a>(
+        summoner: EntityId,
+        summon: &'a Summon,
+        scene: &Scene,
+        clock: &Clock,
+        rng: &mut Rng,
+    ) -> (NewNpc<'a>, u64) {
+        let offset =
+            Vec2::from_angle(rng.random_range(0.0..core::f32::consts::TAU)) * SUMMON_SPREAD;
+        let new = NewNpc::new(
+            summon.npc.get_ref(),
+            scene.beside(summoner, offset),
+            Origin::Summoner(summoner),
+        );
+        (new, clock.unix_ms_after(SUMMON_SECONDS))
+    }
+
+    /// A visitor, for [`Npcs::spawn_briefly`]. It stays until its spawner has replaced it, so
+    /// travel adds nobody to the world.
+    pub(crate) fn visitor<'a>(
+        migrant: &'a Migrant,
+        position: Vec2,
+        content: &Content,
+        clock: &Clock,
+    ) -> (NewNpc<'a>, u64) {
+        let Migrant { name, health, ai_state, vanishes_ms, .. } = migrant;
+        let seconds = content.bestiary.npc.get(name).map_or(0.0, |npc| npc.respawn_seconds);
+        let new = NewNpc {
+            name,
+            position,
+            origin: Origin::Loose,
+            health: *health,
+            ai_state: ai_state.clone(),
+        };
+        (new, vanishes_ms.unwrap_or(clock.unix_ms_after(seconds)))
+    }
+
+    /// Spawns one that is awake, and vanishes at a Unix time. Returns whether it could.
+    pub(crate) fn spawn_briefly(
+        &mut self,
+        (new, vanishes_ms): (NewNpc<'_>, u64),
+        content: &Content,
+        scene: &mut Scene,
+        bus: &mut Bus,
+    ) -> bool {
+        let Ok(id) = self.spawn(new, content, scene, bus) else { return false };
+        self.all[id].vanishes_ms = Some(vanishes_ms);
+        self.vanishing.insert((vanishes_ms, id));
+        bus.signal(Signal::Alerted(id));
+        true
+    }
+
+    pub(crate) fn remove(&mut self, id: EntityId, scene: &mut Scene, bus: &mut Bus) {
+        let Some(npc) = self.all.remove(id) else { return };
+        scene.remove(id);
+        bus.signal(Signal::NpcRemoved(id));
+        self.vanishing.remove(&(npc.vanishes_ms.unwrap_or_default(), id));
+        if let Some(fellows) =
+            npc.origin.leader().and_then(|leader| self.followers.get_mut(&leader))
+        {
+            fellows.retain(|&other| other != id);
+        }
+        if let Origin::Spawner(spawner) = npc.origin {
+            bus.signal(Signal::Vacancy { spawner, seconds: npc.template.respawn_seconds });
+        }
+        self.dismiss_followers(id, scene, bus);
+    }
+
+    /// Takes it out of this zone, to be put into another, if it is an NPC.
+    pub(crate) fn emigrate(
+        &mut self,
+        id: EntityId,
+        ai_state: Option<String>,
+        scene: &mut Scene,
+        bus: &mut Bus,
+    ) -> Option<Migrant> {
+        let (vanishes_ms, body) = (self.all.get(id)?.vanishes_ms, &scene[id]);
+        let migrant = Migrant {
+            name: body.name().to_owned(),
+            health: body.health(),
+            ai_state,
+            vanishes_ms,
+            position: body.position(),
+        };
+        self.remove(id, scene, bus);
+        Some(migrant)
+    }
+
+    pub(crate) fn remove_vanished(&mut self, clock: &Clock, scene: &mut Scene, bus: &mut Bus) {
+        while let Some(&(_, id)) =
+            self.vanishing.first().filter(|(due_ms, _)| *due_ms <= clock.unix_ms())
+        {
+            self.remove(id, scene, bus);
+        }
+    }
+
+    pub(crate) fn dismiss_followers(&mut self, leader: EntityId, scene: &mut Scene, bus: &mut Bus) {
+        for id in self.followers.remove(&leader).unwrap_or_default() {
+            self.remove(id, scene, bus);
+        }
+    }
+
+    pub(crate) fn dismiss_squads(
+        &mut self,
+        owner: EntityId,
+        name: &str,
+        scene: &mut Scene,
+        bus: &mut Bus,
+    ) {
+        for id in self.followers.get(&owner).cloned().unwrap_or_default() {
+            if matches!(&self.all[id].origin, Origin::Quest { quest, .. } if quest == name) {
+                self.remove(id, scene, bus);
+            }
+        }
+    }
+
+    pub(crate) fn note_attacker(
+        &mut self,
+        target: EntityId,
+        attacker: EntityId,
+        players: &Players,
+    ) {
+        let Some(npc) = self.all.get_mut(target).filter(|_| players.contains(attacker)) else {
+            return;
+        };
+        npc.attackers.retain(|&earlier| players.contains(earlier));
+        if npc.attackers.len() < MAX_ATTACKERS && !npc.attackers.contains(&attacker) {
+            npc.attackers.push(attacker);
+        }
+    }
+
+    /// Leaves it whole, and ready to be fought again.
+    pub(crate) fn reset(&mut self, id: EntityId, scene: &mut Scene, bus: &mut Bus) {
+        scene.heal(id, u32::MAX);
+        self.all[id].attackers.clear();
+        self.dismiss_followers(id, scene, bus);
+    }
+
+    /// `renumbered` has each old spawner's new index. What a spawner that is gone made goes too.
+    pub(crate) fn renumber_spawners(
+        &mut self,
+        renumbered: &[Option<usize>],
+        scene: &mut Scene,
+        bus: &mut Bus,
+    ) {
+        for id in self.ids() {
+            let Some(npc) = self.all.get_mut(id) else { continue };
+            let Origin::Spawner(old) = npc.origin else { continue };
+            npc.origin = renumbered[old].map_or(Origin::Loose, Origin::Spawner);
+            if renumbered[old].is_none() {
+                self.remove(id, scene, bus);
+            }
+        }
+    }
+
+    /// Gives it its edited template, or removes it if it has none any more.
+    pub(crate) fn retemplate(
+        &mut self,
+        id: EntityId,
+        content: &Content,
+        scene: &mut Scene,
+        bus: &mut Bus,
+    ) {
+        let Some(template) = content.bestiary.npc.get(scene[id].name()) else {
+            return self.remove(id, scene, bus);
+        };
+        let npc = &mut self.all[id];
+        npc.template = template.clone();
+        if !scene.zone().terrain.is_open(npc.home) {
+            npc.home = scene[id].position();
+        }
+        scene[id].set_hostile(template.hostile);
+        bus.signal(Signal::StatsChanged(id));
+    }
+}

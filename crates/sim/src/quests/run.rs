@@ -1,0 +1,82 @@
+//! What a zone keeps about a quest in progress, besides its saved record.
+
+use alloc::sync::Arc;
+
+use serde::Serialize;
+use zoneline_content::Quest;
+use zoneline_model::prelude::*;
+use zoneline_model::{ErrorCode, Inventory, Progress, Refusal, require};
+use zoneline_proto::SQuest;
+
+const MAX_ACTIVE: usize = 32;
+const RETRY_MS: i64 = 1000;
+
+#[derive(Serialize)]
+pub(crate) struct Run {
+    /// The version of its file that the record counts in.
+    #[serde(skip)]
+    pub(super) quest: Arc<Quest>,
+    /// When the step began, or its last whole second of waiting ended.
+    pub(super) since_ms: i64,
+    pub(super) payment: PaymentState,
+    #[serde(skip)]
+    pub(super) shown: Option<SQuest>,
+    /// Its own NPCs whose `Event::Killed` is still to come. Their squads count them, so that must not.
+    pub(super) own_kills: Vec<String>,
+}
+
+#[derive(Serialize)]
+pub(super) enum PaymentState {
+    NotTried,
+    /// With why the try before this one failed, which the player is still shown.
+    Committing(Option<Refusal>),
+    /// `revision` is the inventory that it was tried on, or `None` to try again in a moment.
+    Blocked {
+        why: Refusal,
+        revision: Option<u64>,
+    },
+}
+
+impl Run {
+    pub(super) fn new(quest: Arc<Quest>, since_ms: i64) -> Self {
+        Self {
+            quest,
+            since_ms,
+            payment: PaymentState::NotTried,
+            shown: None,
+            own_kills: Vec::new(),
+        }
+    }
+
+    pub(super) fn is_paying(&self) -> bool {
+        matches!(self.payment, PaymentState::Committing(_))
+    }
+
+    pub(super) fn blockage(&self) -> Option<&Refusal> {
+        match &self.payment {
+            PaymentState::NotTried => None,
+            PaymentState::Committing(why) => why.as_ref(),
+            PaymentState::Blocked { why, .. } => Some(why),
+        }
+    }
+
+    /// False while a payment is under way, or would fail as the last one did.
+    pub(super) fn may_pay(&self, game_ms: i64, inventory: &Inventory) -> bool {
+        match self.payment {
+            PaymentState::NotTried => true,
+            PaymentState::Committing(_) => false,
+            PaymentState::Blocked { revision: Some(tried), .. } => tried != inventory.revision,
+            PaymentState::Blocked { revision: None, .. } => game_ms >= self.since_ms + RETRY_MS,
+        }
+    }
+}
+
+/// `active` is how many of the player's quests are in progress.
+pub(super) fn may_start(quest: &Quest, progress: &Progress, active: usize) -> Result<(), Refusal> {
+    let code = ErrorCode::QuestUnavailable;
+    require(!progress.quests.contains_key(&quest.name), code, "the quest is in progress")?;
+    require(!progress.finished.contains(&quest.name), code, "the quest is finished")?;
+    let is_next = quest.after.iter().all(|earlier| progress.finished.contains(earlier));
+    require(is_next, code, "another quest comes first")?;
+    require(active < MAX_ACTIVE, code, "too many quests are in progress")
+}

@@ -1,0 +1,140 @@
+//! Motion for a connection that can lose it: each is sent again until a datagram with it is
+//! acknowledged, or a newer motion takes its place.
+
+use alloc::collections::{BTreeMap, VecDeque};
+use core::mem;
+
+use prost::Message;
+use zoneline_model::prelude::*;
+use zoneline_proto::{CMotionAckInput, ClientMessage, Framed, SMotionUpdate, frame};
+
+use super::{Number, Replicator};
+use crate::scene::Scene;
+
+/// What is left over goes first at the next tick.
+const DATAGRAMS_A_TICK: usize = 32;
+/// An acknowledgement of an older datagram is ignored.
+const REMEMBERED_DATAGRAMS: usize = 512;
+/// The most that one motion takes.
+const MOTION_BYTES: usize = 52;
+
+pub(super) struct Repeats {
+    visit: u32,
+    owed: BTreeMap<Number, Owed>,
+    sent: VecDeque<Sent>,
+    last_sequence: u32,
+    newest_input: u32,
+    owes_input_ack: bool,
+}
+
+struct Owed {
+    changed_at: u64,
+    /// 0 until it is first sent.
+    sent_at: u64,
+}
+
+struct Sent {
+    sequence: u32,
+    tick: u64,
+    entities: Vec<Number>,
+}
+
+impl Repeats {
+    pub(super) fn new(visit: u32) -> Self {
+        Self {
+            visit,
+            owed: BTreeMap::new(),
+            sent: VecDeque::new(),
+            last_sequence: 0,
+            newest_input: 0,
+            owes_input_ack: false,
+        }
+    }
+
+    pub(super) fn owe(&mut self, id: Number, tick: u64) {
+        self.owed.insert(id, Owed { changed_at: tick, sent_at: 0 });
+    }
+
+    pub(super) fn forget(&mut self, id: Number) {
+        self.owed.remove(&id);
+    }
+
+    /// Takes acknowledgements, and inputs that were repeated or overtaken.
+    pub(super) fn absorbs(&mut self, message: &ClientMessage) -> bool {
+        let (sequence, visit) = match message {
+            ClientMessage::SteerInput(input) => (input.sequence, input.visit),
+            ClientMessage::MoveToInput(input) => (input.sequence, input.visit),
+            ClientMessage::MotionAckInput(ack) => {
+                self.acknowledge(ack);
+                return true;
+            }
+            _ => return false,
+        };
+        if visit != self.visit || sequence == 0 {
+            return false;
+        }
+        // A repeat means that the last acknowledgement may be lost.
+        self.owes_input_ack = true;
+        let is_new =
+            self.newest_input == 0 || sequence.wrapping_sub(self.newest_input).cast_signed() > 0;
+        if is_new {
+            self.newest_input = sequence;
+        }
+        !is_new
+    }
+
+    fn acknowledge(&mut self, ack: &CMotionAckInput) {
+        let arrived = u64::from(ack.earlier) << 1 | 1;
+        self.sent.retain(|sent| {
+            let age = ack.sequence.wrapping_sub(sent.sequence);
+            let has_arrived = ack.visit == self.visit && age <= 32 && arrived >> age & 1 == 1;
+            for id in sent.entities.iter().filter(|_| has_arrived) {
+                if self.owed.get(id).is_some_and(|owed| owed.changed_at <= sent.tick) {
+                    self.owed.remove(id);
+                }
+            }
+            !has_arrived
+        });
+    }
+
+    pub(super) fn send(
+        &mut self,
+        replicator: &mut Replicator,
+        scene: &Scene,
+        max_bytes: usize,
+        mut send: impl FnMut(&[u8]),
+    ) {
+        let mut due: Vec<_> = self.owed.iter_mut().collect();
+        due.sort_by_key(|(_, owed)| owed.sent_at);
+        let (mut due, mut datagram) = (due.into_iter().peekable(), Vec::new());
+        for _ in 0..DATAGRAMS_A_TICK {
+            if !mem::take(&mut self.owes_input_ack) && due.peek().is_none() {
+                return;
+            }
+            self.last_sequence = self.last_sequence.wrapping_add(1);
+            let head = SMotionUpdate {
+                visit: self.visit,
+                sequence: self.last_sequence,
+                tick: scene.tick(),
+                input_ack: self.newest_input,
+                motions: Vec::new(),
+            };
+            let mut entities = Vec::new();
+            datagram.clear();
+            frame::encode_with(&mut datagram, SMotionUpdate::OPCODE, 0, |out| {
+                head.encode(out).expect("a Vec grows to fit");
+                while let Some((&id, owed)) = due.next_if(|_| out.len() + MOTION_BYTES <= max_bytes)
+                {
+                    out.extend_from_slice(replicator.motion_of(scene, id));
+                    owed.sent_at = scene.tick();
+                    entities.push(id);
+                }
+            });
+            send(&datagram);
+            if self.sent.len() == REMEMBERED_DATAGRAMS {
+                self.sent.pop_front();
+            }
+            self.sent.push_back(Sent { sequence: head.sequence, tick: scene.tick(), entities });
+        }
+    }
+}

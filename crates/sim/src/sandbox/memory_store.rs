@@ -1,0 +1,127 @@
+//! The sandbox's stand-in for the database. It decides transactions with the server's own code.
+
+use alloc::collections::BTreeMap;
+use alloc::sync::Arc;
+
+use zoneline_content::Content;
+use zoneline_model::prelude::*;
+use zoneline_model::{
+    Applied, Character, CharacterId, Decision, Draft, GroundItem, Inventory, ItemId, Participant,
+    PlanContext, Receipt, Remembered, Save, StoredParticipant, Transaction, Vec2, Verdict, Vitals,
+};
+
+struct Stored {
+    name: String,
+    vitals: Vitals,
+    progress: String,
+    inventory: Inventory,
+    remembered: BTreeMap<[u8; 16], Remembered>,
+}
+
+pub(super) struct MemoryStore {
+    content: Arc<Content>,
+    /// A character's id is its place here, counted from 1.
+    characters: Vec<Stored>,
+    ground: BTreeMap<ItemId, GroundItem>,
+    next_item_id: u64,
+}
+
+impl MemoryStore {
+    pub(super) fn new(content: Arc<Content>) -> Self {
+        Self { content, characters: Vec::new(), ground: BTreeMap::new(), next_item_id: 1 }
+    }
+
+    pub(super) fn create(&mut self, name: &str, seed: u64) {
+        let settings = &self.content.characters;
+        let empty = Inventory::empty(
+            CharacterId(self.characters.len() as u64 + 1),
+            settings.bag_slots,
+            settings.bank_slots,
+        );
+        let mut draft = Draft::new(vec![empty], &self.context(0), seed);
+        let outfitted = settings.outfit().run(&mut draft).and_then(|_| draft.finish());
+        let mut changes = outfitted.expect("loading the world checked that the starting items fit");
+        let vitals = Vitals { zone: String::new(), position: Vec2::NAN, health: u32::MAX };
+        self.next_item_id = changes.next_item_id;
+        let inventory = changes.inventories.remove(0);
+        self.characters.push(Stored {
+            name: name.to_owned(),
+            vitals,
+            progress: "{}".into(),
+            inventory,
+            remembered: BTreeMap::new(),
+        });
+    }
+
+    pub(super) fn inventory(&self, index: usize) -> &Inventory {
+        &self.characters[index].inventory
+    }
+
+    pub(super) fn load(&self, index: usize) -> Character {
+        let Stored { name, vitals, progress, inventory, .. } = &self.characters[index];
+        let progress = serde_json::from_str(progress).expect("the game wrote this");
+        Character::loaded(name.clone(), vitals.clone(), progress, inventory.clone())
+    }
+
+    pub(super) fn save(&mut self, save: &Save) {
+        let (fields, Stored { vitals, progress, .. }) =
+            (save.fields.clone(), self.stored(save.character));
+        vitals.zone = fields.zone.unwrap_or(core::mem::take(&mut vitals.zone));
+        vitals.position = fields.position.unwrap_or(vitals.position);
+        vitals.health = fields.health.unwrap_or(vitals.health);
+        *progress = fields.progress.unwrap_or(core::mem::take(progress));
+    }
+
+    pub(super) fn transact(&mut self, transaction: &Transaction, now_ms: u64) -> Receipt {
+        let verdict = self.decide(transaction, now_ms);
+        let inventories = transaction
+            .participants
+            .iter()
+            .map(|participant| Some(self.stored(participant.character).inventory.clone()));
+        Receipt { verdict, inventories: inventories.collect() }
+    }
+
+    fn decide(&mut self, transaction: &Transaction, now_ms: u64) -> Verdict {
+        let state = |participant: &Participant| {
+            let stored = &self.characters[participant.character.0 as usize - 1];
+            StoredParticipant {
+                epoch: 0,
+                inventory: &stored.inventory,
+                remembered: stored.remembered.get(&participant.key.id).copied(),
+            }
+        };
+        let states: Vec<_> = transaction.participants.iter().map(state).collect();
+        let (outcome, changes) = match transaction.decide(&states, &self.context(now_ms))? {
+            Decision::Apply(outcome, changes) => (outcome, changes),
+            Decision::Settled(applied) => return Ok(applied),
+        };
+        for (participant, inventory) in transaction.participants.iter().zip(changes.inventories) {
+            let stored = self.stored(participant.character);
+            stored.inventory = inventory;
+            stored.remembered.insert(participant.key.id, Remembered::of(participant, outcome));
+        }
+        transaction
+            .participants
+            .first()
+            .and_then(|participant| Save::along_with(participant, outcome))
+            .iter()
+            .for_each(|save| self.save(save));
+        self.next_item_id = changes.next_item_id;
+        self.ground.retain(|id, _| !changes.picked_up.contains(id));
+        self.ground.extend(changes.dropped.iter().map(|lying| (lying.item.id, lying.clone())));
+        Ok(Applied { outcome, duplicate: false, dropped: changes.dropped })
+    }
+
+    fn context(&self, now_ms: u64) -> PlanContext<'_> {
+        PlanContext {
+            catalog: &self.content.catalog,
+            ground: &self.ground,
+            next_item_id: self.next_item_id,
+            now_ms,
+        }
+    }
+
+    fn stored(&mut self, id: CharacterId) -> &mut Stored {
+        &mut self.characters[id.0 as usize - 1]
+    }
+}

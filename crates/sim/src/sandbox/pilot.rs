@@ -1,0 +1,385 @@
+//! What the autopilot can do: travel, talk, fight, gather, buy, craft, and stay alive meanwhile.
+//!
+//! It knows from the world's files where things are, and gets there as a player would.
+
+use alloc::collections::BTreeMap;
+
+use pathfinding::prelude::bfs;
+use zoneline_content::{Fixture, LootTable, Spawned, ZoneTemplate};
+use zoneline_model::prelude::*;
+use zoneline_model::{ContainerKind, EntityId, HEAL, Inventory, TemplateId, Vec2, ZoneId};
+use zoneline_proto::{
+    CBuyReq, CCraftReq, CEquipReq, CInventoryUseReq, CRespawnReq, CTakeAllReq, CTalkReq,
+    EntityKind, Operation, Request, SInventoryOperationResult,
+};
+
+use super::driver::{Player, Sandbox};
+use crate::action::Action;
+use crate::scene::Body;
+
+const PACE_SECONDS: f64 = 0.25;
+const MAX_DEATHS: u32 = 5;
+const MAX_RECIPE_DEPTH: u32 = 6;
+
+type Attempt<T = ()> = Result<T, String>;
+type Location = (ZoneId, Vec2);
+
+pub(super) struct Pilot<'a> {
+    pub(super) sandbox: &'a mut Sandbox,
+    pub(super) player: Player,
+    seconds: f64,
+    deadline: f64,
+    deaths: u32,
+}
+
+impl<'a> Pilot<'a> {
+    pub(super) fn new(sandbox: &'a mut Sandbox, player: Player, seconds: f64) -> Self {
+        Self { deadline: sandbox.seconds() + seconds, sandbox, player, seconds, deaths: 0 }
+    }
+
+    pub(super) fn ask(&mut self, request: impl Request) -> Attempt {
+        self.sandbox.call(self.player, request).map(drop).map_err(|refusal| refusal.to_string())
+    }
+
+    pub(super) fn operate(
+        &mut self,
+        operation: impl Operation<Reply = SInventoryOperationResult>,
+    ) -> Attempt {
+        self.sandbox
+            .operate(self.player, operation)
+            .map(drop)
+            .map_err(|refusal| refusal.to_string())
+    }
+
+    /// Lets a moment pass, drinks a potion if hurt, and respawns if dead.
+    pub(super) fn pass_time(&mut self) -> Attempt {
+        self.sandbox.advance(PACE_SECONDS);
+        if self.sandbox.seconds() > self.deadline {
+            return Err(format!("it was not done after {} seconds of play", self.seconds));
+        }
+        let (health, max_health) = (self.body().health(), self.body().max_health());
+        if health == 0 {
+            self.deaths += 1;
+            return if self.deaths > MAX_DEATHS {
+                Err(format!("the player died {} times", self.deaths))
+            } else {
+                self.ask(CRespawnReq {})
+            };
+        }
+        let heals = |template| {
+            self.sandbox
+                .content()
+                .catalog
+                .get(template)
+                .is_some_and(|item| item.usable && item.effect_type == HEAL)
+        };
+        match self.in_bag(heals).filter(|_| health < max_health / 5 * 2) {
+            Some((slot_index, item_instance_id)) => self.operate(CInventoryUseReq {
+                item_instance_id,
+                slot_index,
+                ..Default::default()
+            }),
+            None => Ok(()),
+        }
+    }
+
+    pub(super) fn travel(&mut self, zone: &str) -> Attempt {
+        let content = self.sandbox.content().clone();
+        while content.zone(self.zone()).name != zone {
+            let onward = |&from: &ZoneId| {
+                content.zone(from).portals.iter().map(|portal| portal.target).collect::<Vec<_>>()
+            };
+            let way = bfs(&self.zone(), onward, |&at| content.zone(at).name == zone);
+            let next = way.ok_or_else(|| {
+                format!("no portals lead from `{}` to `{zone}`", content.zone(self.zone()).name)
+            })?[1];
+            self.perform(Action::UsePortal(content.zone(next).name.clone()), |_| {})?;
+        }
+        Ok(())
+    }
+
+    pub(super) fn walk(&mut self, point: Vec2) -> Attempt {
+        self.perform(Action::MoveTo(point.into()), |_| {})
+    }
+
+    pub(super) fn talk_to(&mut self, npc: &str) -> Attempt {
+        let home = self.home_of(|spawned| matches!(spawned, Spawned::Npc(name) if name == npc));
+        let entity_id = self
+            .meet(home, npc, |body| body.kind() == EntityKind::Npc && body.name() == npc)?
+            .number();
+        self.ask(CTalkReq { entity_id })
+    }
+
+    pub(super) fn hunt(&mut self, npc: &str) -> Attempt {
+        self.dress();
+        let home = self.home_of(|spawned| matches!(spawned, Spawned::Npc(name) if name == npc));
+        let prey =
+            self.meet(home, npc, |body| body.kind() == EntityKind::Npc && body.name() == npc)?;
+        self.perform(Action::Attack(prey), |pilot| pilot.cast_spells(prey))?;
+        if let Some(loot) =
+            self.nearest(|body| body.kind() == EntityKind::Loot && body.name() == npc)
+        {
+            self.walk(self.sandbox.view(self.player).0.scene()[loot].position())?;
+            // A full bag is no reason to stop hunting.
+            self.operate(CTakeAllReq { entity_id: loot.number(), ..Default::default() }).ok();
+        }
+        Ok(())
+    }
+
+    /// Hunts the weakest NPC that gives experience.
+    pub(super) fn hunt_anything(&mut self) -> Attempt {
+        let content = self.sandbox.content().clone();
+        let prey = content.bestiary.npc.iter().filter(|(name, npc)| {
+            npc.hostile && npc.experience > 0 && self.npc_home(name).is_some()
+        });
+        self.hunt(
+            prey.min_by_key(|(_, npc)| npc.stats.get("health"))
+                .ok_or("no NPC in the world gives experience")?
+                .0,
+        )
+    }
+
+    pub(super) fn gather(&mut self, item: TemplateId) -> Attempt {
+        let content = self.sandbox.content().clone();
+        let gives_it = |name: &str| {
+            content.bestiary.node.get(name).is_some_and(|node| *node.template.get_ref() == item)
+        };
+        let node = self.meet(self.node_home(item), "a node", |body| {
+            body.kind() == EntityKind::Node && gives_it(body.name())
+        })?;
+        let before = self.inventory().units(item);
+        self.perform(Action::Gather(node), |pilot| {
+            if pilot.inventory().units(item) > before {
+                pilot.sandbox.with_zone(pilot.player, |zone, me| zone.act(me, Action::Stop).ok());
+            }
+        })
+    }
+
+    pub(super) fn buy(&mut self, item: TemplateId) -> Attempt {
+        let (home, _) = self.seller(item).ok_or("no vendor sells it")?;
+        let entity_id = self
+            .meet(Some(home), "the vendor", |body| {
+                body.kind() == EntityKind::Vendor && body.position() == home.1
+            })?
+            .number();
+        self.operate(CBuyReq { entity_id, template_id: item.0, quantity: 1, ..Default::default() })
+    }
+
+    pub(super) fn craft(&mut self, recipe: &str, depth: u32) -> Attempt {
+        let inputs = self.sandbox.content().economy.recipes[recipe].clone();
+        self.obtain_all(
+            inputs.inputs.iter().map(|input| (input.template(), input.quantity)),
+            depth + 1,
+        )?;
+        self.operate(CCraftReq { recipe: recipe.into(), ..Default::default() })
+    }
+
+    /// Returns the slot and the id of a stack of it.
+    pub(super) fn obtain_one(&mut self, item: TemplateId) -> Attempt<(u32, u64)> {
+        self.obtain_all([(item, 1)], 0)?;
+        self.in_bag(|template| template == item).ok_or("the item is gone".into())
+    }
+
+    pub(super) fn obtain_all(
+        &mut self,
+        wanted: impl IntoIterator<Item = (TemplateId, u32)>,
+        depth: u32,
+    ) -> Attempt {
+        let mut totals = BTreeMap::<_, u64>::new();
+        wanted
+            .into_iter()
+            .for_each(|(item, count)| *totals.entry(item).or_default() += u64::from(count));
+        // Making one of them may use up another.
+        while let Some((&item, _)) =
+            totals.iter().find(|&(&item, &count)| self.inventory().units(item) < count)
+        {
+            self.obtain_some(item, depth)?;
+            self.pass_time()?;
+        }
+        Ok(())
+    }
+
+    fn obtain_some(&mut self, item: TemplateId, depth: u32) -> Attempt {
+        let content = self.sandbox.content().clone();
+        let has_it = |table: &LootTable| table.items.iter().any(|entry| entry.template() == item);
+        let mut recipes = content.economy.recipes.iter().filter(|_| depth < MAX_RECIPE_DEPTH);
+        let mut droppers = content.bestiary.npc.iter().filter(|(_, npc)| {
+            npc.loot.iter().any(|name| has_it(&content.economy.loot[name.get_ref()]))
+        });
+        if self.node_home(item).is_some() {
+            self.gather(item)
+        } else if self
+            .seller(item)
+            .is_some_and(|(_, price)| u64::from(price) <= self.inventory().money)
+        {
+            self.buy(item)
+        } else if let Some((name, _)) = recipes
+            .find(|(_, recipe)| recipe.outputs.iter().any(|output| output.template() == item))
+        {
+            self.craft(name, depth)
+        } else if let Some((name, _)) =
+            droppers.find(|(name, npc)| npc.hostile && self.npc_home(name).is_some())
+        {
+            self.hunt(name)
+        } else if let Some((home, ())) = self.fixture(|fixture| {
+            matches!(fixture, Fixture::Chest(table) if has_it(table)).then_some(())
+        }) {
+            let entity_id = self
+                .meet(Some(home), "the chest", |body| {
+                    body.kind() == EntityKind::Chest && body.position() == home.1
+                })?
+                .number();
+            // An empty chest refills.
+            self.operate(CTakeAllReq { entity_id, ..Default::default() }).or(Ok(()))
+        } else {
+            let name = content.catalog.get(item).map_or("", |template| &template.name);
+            Err(format!(
+                "nothing gives {name}: no node, recipe, loot, or vendor that the player can afford"
+            ))
+        }
+    }
+
+    /// Starts an action, and lets it run to its end.
+    fn perform(&mut self, action: Action, mut meanwhile: impl FnMut(&mut Self)) -> Attempt {
+        self.sandbox
+            .with_zone(self.player, |zone, me| zone.act(me, action))
+            .map_err(|refusal| refusal.to_string())?;
+        loop {
+            self.pass_time()?;
+            if self.sandbox.with_zone(self.player, |zone, me| zone.action(me).is_none()) {
+                return Ok(());
+            }
+            meanwhile(self);
+        }
+    }
+
+    /// Gets within reach of the nearest such entity, and waits at `home` while there is none.
+    fn meet(
+        &mut self,
+        home: Option<Location>,
+        what: &str,
+        is_it: impl Fn(&Body) -> bool,
+    ) -> Attempt<EntityId> {
+        loop {
+            let (found, (view, me)) = (self.nearest(&is_it), self.sandbox.view(self.player));
+            match (found, home) {
+                (Some(id), _)
+                    if view.scene().can_reach(me, id, self.sandbox.content().characters.reach) =>
+                {
+                    return Ok(id);
+                }
+                (Some(id), _) => self.walk(view.scene()[id].position())?,
+                (None, Some((zone, _))) if zone != self.zone() => {
+                    self.travel(&self.sandbox.content().zone(zone).name.clone())?
+                }
+                (None, Some((_, point))) => self.walk(point)?,
+                (None, None) => return Err(format!("no {what} is left, and none spawns anywhere")),
+            }
+        }
+    }
+
+    fn nearest(&self, is_it: impl Fn(&Body) -> bool) -> Option<EntityId> {
+        let (view, me) = self.sandbox.view(self.player);
+        let scene = view.scene();
+        let here = self.body().position();
+        let found = scene.bodies().iter().filter(|&(id, body)| {
+            is_it(body)
+                && scene.is_visible_to(id, me)
+                && scene.zone().terrain.is_connected(here, body.position())
+        });
+        // The player's own come first: a quest spawned them for this.
+        found
+            .min_by_key(|(_, body)| {
+                (body.audience().is_none(), body.position().distance(here).to_bits())
+            })
+            .map(|(id, _)| id)
+    }
+
+    /// Puts on whatever fits an empty slot.
+    fn dress(&mut self) {
+        for item in self.inventory().container(ContainerKind::Bag).clone().into_values() {
+            let worn = self.inventory().container(ContainerKind::Equipment);
+            let wear = self
+                .sandbox
+                .content()
+                .catalog
+                .get(item.template)
+                .and_then(|template| template.wear);
+            if wear.is_some_and(|wear| {
+                wear.slots.iter().any(|&slot| !worn.contains_key(&(slot as u32)))
+            }) {
+                self.operate(CEquipReq { item_instance_id: item.id.0, ..Default::default() }).ok();
+            }
+        }
+    }
+
+    fn cast_spells(&mut self, enemy: EntityId) {
+        let (view, me) = self.sandbox.view(self.player);
+        let is_hurt = self.body().health() < self.body().max_health() / 2;
+        for spell in view.sheet(me).spells.into_iter().filter(|spell| spell.harmful || is_hurt) {
+            let cast =
+                Action::Cast { target: if spell.harmful { enemy } else { me }, spell: spell.name };
+            self.sandbox.with_zone(self.player, |zone, me| zone.act(me, cast).ok());
+        }
+    }
+
+    fn home_of(&self, is_it: impl Fn(&Spawned) -> bool) -> Option<Location> {
+        self.zones_from_here().find_map(|zone| {
+            Some((
+                zone.id,
+                zone.spawners.iter().find(|spawner| is_it(&spawner.what))?.area.bounds.centre(),
+            ))
+        })
+    }
+
+    fn npc_home(&self, npc: &str) -> Option<Location> {
+        self.home_of(|spawned| matches!(spawned, Spawned::Npc(name) if name == npc))
+    }
+
+    fn node_home(&self, item: TemplateId) -> Option<Location> {
+        self.home_of(
+            |spawned| matches!(spawned, Spawned::Node(_, node) if *node.template.get_ref() == item),
+        )
+    }
+
+    fn seller(&self, item: TemplateId) -> Option<(Location, u32)> {
+        self.fixture(|fixture| match fixture {
+            Fixture::Vendor(vendor) => Some(vendor.wares().find(|ware| ware.0 == item)?.1),
+            _ => None,
+        })
+    }
+
+    fn fixture<T>(&self, pick: impl Fn(&Fixture) -> Option<T>) -> Option<(Location, T)> {
+        self.zones_from_here().find_map(|zone| {
+            zone.fixtures
+                .iter()
+                .find_map(|placed| Some(((zone.id, placed.position), pick(&placed.fixture)?)))
+        })
+    }
+
+    fn zones_from_here(&self) -> impl Iterator<Item = &ZoneTemplate> {
+        let content = self.sandbox.content();
+        core::iter::once(content.zone(self.zone())).chain(&content.zones).map(|zone| &**zone)
+    }
+
+    fn in_bag(&self, is_it: impl Fn(TemplateId) -> bool) -> Option<(u32, u64)> {
+        self.inventory()
+            .container(ContainerKind::Bag)
+            .iter()
+            .find(|(_, item)| is_it(item.template))
+            .map(|(&slot, item)| (slot, item.id.0))
+    }
+
+    fn inventory(&self) -> &Inventory {
+        self.sandbox.inventory(self.player)
+    }
+
+    fn body(&self) -> &Body {
+        let (view, me) = self.sandbox.view(self.player);
+        &view.scene()[me]
+    }
+
+    fn zone(&self) -> ZoneId {
+        self.sandbox.view(self.player).0.scene().zone().id
+    }
+}

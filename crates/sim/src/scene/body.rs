@@ -1,0 +1,355 @@
+//! A body: where it is, where it wants to go, and what observers have yet to hear of it.
+
+use core::mem;
+
+use serde::Serialize;
+use zoneline_content::ZoneTemplate;
+use zoneline_model::prelude::*;
+use zoneline_model::{EntityId, Vec2};
+use zoneline_proto::{Entity, EntityKind, Health, Motion};
+
+use super::intent::Intent;
+
+/// Each short-form turn builds on the last, so a full motion now and then stops rounding drift.
+const MAX_TURNS_IN_A_ROW: u8 = 64;
+/// Less than the narrowest portal, so that no speed jumps one.
+const PORTAL_PROBE_STEP: f32 = 0.4;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+pub enum MotionNews {
+    #[default]
+    None,
+    /// Only the heading changed.
+    Turned,
+    Replaced,
+}
+
+#[derive(Serialize)]
+pub struct Body {
+    #[serde(skip)]
+    kind: EntityKind,
+    name: String,
+    position: Vec2,
+    #[serde(serialize_with = "as_numbers")]
+    motion: Motion,
+    speed: f32,
+    health: u32,
+    max_health: u32,
+    hostile: bool,
+    /// The one player who can see it, if it is private.
+    audience: Option<EntityId>,
+    takes_portals: bool,
+    /// On the way out: its inputs are dropped, and nobody can start dealing with it.
+    is_leaving: bool,
+    /// The sequence number of the last input.
+    input_sequence: u32,
+    /// What the last step changed.
+    motion_news: MotionNews,
+    health_news: bool,
+    health_changed: bool,
+    intent: Intent,
+    intent_changed: bool,
+    has_jumped: bool,
+    /// Where it will be at the next tick, already checked against the walls.
+    next_position: Option<Vec2>,
+    turns_in_a_row: u8,
+    /// A portal works only for a body that was outside of it a moment ago.
+    in_portal: bool,
+}
+
+impl Body {
+    pub(super) fn new(
+        kind: EntityKind,
+        name: String,
+        position: Vec2,
+        audience: Option<EntityId>,
+        zone: &ZoneTemplate,
+        tick: u64,
+    ) -> Self {
+        Self {
+            kind,
+            name,
+            position,
+            // Later than any motion of an earlier holder of the number, which a client may remember.
+            motion: Motion { start_tick: tick, x: position.x, y: position.y, ..Motion::default() },
+            speed: 0.0,
+            health: 0,
+            max_health: 0,
+            hostile: false,
+            audience,
+            is_leaving: false,
+            takes_portals: kind == EntityKind::Player,
+            has_jumped: false,
+            input_sequence: 0,
+            motion_news: MotionNews::None,
+            health_news: false,
+            health_changed: false,
+            intent: Intent::Rest,
+            intent_changed: false,
+            next_position: None,
+            turns_in_a_row: 0,
+            in_portal: portal_at(zone, position).is_some(),
+        }
+    }
+
+    pub fn kind(&self) -> EntityKind {
+        self.kind
+    }
+
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    pub fn position(&self) -> Vec2 {
+        self.position
+    }
+
+    pub fn motion(&self) -> &Motion {
+        &self.motion
+    }
+
+    pub fn speed(&self) -> f32 {
+        self.speed
+    }
+
+    pub fn health(&self) -> u32 {
+        self.health
+    }
+
+    pub fn max_health(&self) -> u32 {
+        self.max_health
+    }
+
+    pub fn audience(&self) -> Option<EntityId> {
+        self.audience
+    }
+
+    pub fn is_leaving(&self) -> bool {
+        self.is_leaving
+    }
+
+    pub fn input_sequence(&self) -> u32 {
+        self.input_sequence
+    }
+
+    pub fn motion_news(&self) -> MotionNews {
+        self.motion_news
+    }
+
+    pub fn health_news(&self) -> bool {
+        self.health_news
+    }
+
+    /// Whether it is a player or an NPC.
+    pub fn can_act(&self) -> bool {
+        matches!(self.kind, EntityKind::Player | EntityKind::Npc)
+    }
+
+    pub(super) fn into_name(self) -> String {
+        self.name
+    }
+
+    pub(crate) fn set_hostile(&mut self, hostile: bool) {
+        self.hostile = hostile;
+    }
+
+    pub(crate) fn set_takes_portals(&mut self, takes_portals: bool) {
+        self.takes_portals = takes_portals;
+    }
+
+    pub(crate) fn set_leaving(&mut self, is_leaving: bool) {
+        self.is_leaving = is_leaving;
+    }
+
+    pub(crate) fn set_input_sequence(&mut self, input_sequence: u32) {
+        self.input_sequence = input_sequence;
+    }
+
+    /// Takes effect at the next tick. Repeating the present intent changes nothing.
+    pub fn intend(&mut self, intent: Intent) {
+        self.intent_changed |= intent != self.intent;
+        self.intent = intent;
+    }
+
+    /// As `intend`, but starts the motion afresh even if the intent is the same.
+    pub(crate) fn restart(&mut self, intent: Intent) {
+        (self.intent, self.intent_changed) = (intent, true);
+    }
+
+    /// Observers see it at the new place from the next tick.
+    pub(super) fn teleport(&mut self, position: Vec2, zone: &ZoneTemplate) {
+        (self.next_position, self.has_jumped) = (Some(position), true);
+        self.in_portal = portal_at(zone, position).is_some();
+        self.restart(Intent::Rest);
+    }
+
+    /// Starts its motion afresh from where it is, for a zone whose ticks or walls have changed.
+    pub(super) fn rebase(&mut self, zone: &ZoneTemplate, tick: u64) {
+        let is_steering = matches!(self.intent, Intent::Steer { .. });
+        let was_under_way = self.next_position.is_some() || self.intent_changed;
+        self.position = self.next_position.take().unwrap_or(self.position);
+        if !zone.terrain.is_open(self.position) {
+            (self.position, self.intent) = (zone.spawn.bounds.centre(), Intent::Rest);
+        }
+        self.motion = self.standing(tick, self.motion.heading);
+        self.intent_changed = was_under_way || is_steering;
+        self.in_portal = portal_at(zone, self.position).is_some();
+    }
+
+    /// Lets the portal that it stands in take it, without stepping out first.
+    pub(crate) fn arm_portals(&mut self) {
+        self.in_portal = false;
+        self.next_position.get_or_insert(self.position);
+    }
+
+    /// Where the motion of its next intent will start.
+    pub(crate) fn next_position(&self) -> Vec2 {
+        self.next_position.unwrap_or(self.position)
+    }
+
+    pub(crate) fn is_on_an_arc(&self) -> bool {
+        matches!(self.intent, Intent::Steer { turn_rate, .. } if turn_rate != 0.0 && (self.intent_changed || self.motion.turn_rate != 0.0))
+    }
+
+    pub(super) fn is_under_way(&self, zone: &ZoneTemplate, tick: u64) -> bool {
+        if self.intent_changed {
+            self.intent != Intent::Rest
+        } else {
+            self.motion.is_moving_at(tick as f64 + 1.0, zone.tick_hz)
+        }
+    }
+
+    /// Whether its next step has anything to do.
+    pub(super) fn is_restless(&self) -> bool {
+        let has_news = self.motion_news != MotionNews::None || self.health_news;
+        self.next_position.is_some() || self.intent_changed || self.health_changed || has_news
+    }
+
+    pub fn set_limits(&mut self, speed: f32, max_health: u32) {
+        self.intent_changed |= speed != self.speed && self.intent != Intent::Rest;
+        self.health_changed |= max_health != self.max_health;
+        (self.speed, self.max_health, self.health) =
+            (speed, max_health, self.health.min(max_health));
+    }
+
+    /// For a body that nobody has seen yet, so that it is no news.
+    pub(crate) fn start_with_health(&mut self, health: u32) {
+        (self.health, self.health_changed) = (health.min(self.max_health), false);
+    }
+
+    pub(crate) fn set_health(&mut self, health: u32) {
+        let health = health.min(self.max_health);
+        self.health_changed |= health != self.health;
+        self.health = health;
+    }
+
+    pub fn to_wire(&self, id: EntityId) -> Entity {
+        Entity {
+            entity_id: id.number(),
+            kind: self.kind.into(),
+            name: self.name.clone(),
+            motion: Some(self.motion),
+            health: self.health,
+            max_health: self.max_health,
+            hostile: self.hostile,
+        }
+    }
+
+    pub(crate) fn health_to_wire(&self, id: EntityId) -> Health {
+        Health { entity_id: id.number(), health: self.health, max_health: self.max_health }
+    }
+
+    /// Moves to `tick`. One who walks into a portal stops, and the portal is returned.
+    pub(super) fn step(&mut self, zone: &ZoneTemplate, tick: u64) -> Option<usize> {
+        self.motion_news = MotionNews::None;
+        self.health_news = mem::take(&mut self.health_changed);
+        let mut portal = None;
+        if let Some(next) = self.next_position.take() {
+            let from = mem::replace(&mut self.position, next);
+            if !self.has_jumped && self.takes_portals && !zone.portals.is_empty() {
+                portal = self.portal_entered(zone, from);
+            }
+        } else if !self.intent_changed {
+            return None;
+        }
+        if portal.is_some() {
+            self.intend(Intent::Rest);
+        }
+        if mem::take(&mut self.intent_changed) {
+            self.start_motion(zone, tick);
+        }
+        self.look_ahead(zone, tick);
+        portal
+    }
+
+    fn start_motion(&mut self, zone: &ZoneTemplate, tick: u64) {
+        let old = self.motion;
+        self.motion = match self.intent {
+            Intent::Rest => self.standing(tick, old.heading_at(tick as f64, zone.tick_hz)),
+            Intent::Steer { heading, throttle, turn_rate } => {
+                Motion { speed: self.speed * throttle, turn_rate, ..self.standing(tick, heading) }
+            }
+            Intent::MoveTo(point) => self.walk_to(point, self.speed, tick),
+        };
+        let is_endless_line = |motion: &Motion| motion.turn_rate == 0.0 && motion.duration == 0.0;
+        let only_turned = !mem::take(&mut self.has_jumped)
+            && old.speed > 0.0
+            && old.speed == self.motion.speed
+            && is_endless_line(&old)
+            && is_endless_line(&self.motion);
+        (self.motion_news, self.turns_in_a_row) =
+            if only_turned && self.turns_in_a_row < MAX_TURNS_IN_A_ROW {
+                (MotionNews::Turned, self.turns_in_a_row + 1)
+            } else {
+                (MotionNews::Replaced, 0)
+            };
+    }
+
+    /// A wall is announced a tick early, as a motion that ends at it, so clients never overshoot.
+    fn look_ahead(&mut self, zone: &ZoneTemplate, tick: u64) {
+        if !self.motion.is_moving_at(tick as f64, zone.tick_hz) {
+            return;
+        }
+        let mut next = Vec2::from(self.motion.position_at(tick as f64 + 1.0, zone.tick_hz));
+        if let Some(stop) = zone.terrain.obstruction(self.position, next) {
+            self.motion = self.walk_to(stop, self.motion.speed, tick);
+            self.motion_news = MotionNews::Replaced;
+            next = stop;
+        }
+        self.next_position = Some(next);
+    }
+
+    fn standing(&self, start_tick: u64, heading: f32) -> Motion {
+        Motion { start_tick, x: self.position.x, y: self.position.y, heading, ..Motion::default() }
+    }
+
+    fn walk_to(&self, point: Vec2, speed: f32, tick: u64) -> Motion {
+        let path = point - self.position;
+        let duration = path.length() / speed;
+        if duration > 1e-4 && duration.is_finite() {
+            Motion { speed, duration, ..self.standing(tick, path.to_angle()) }
+        } else {
+            self.standing(tick, self.motion.heading)
+        }
+    }
+
+    fn portal_entered(&mut self, zone: &ZoneTemplate, from: Vec2) -> Option<usize> {
+        let probes = (from.distance(self.position) / PORTAL_PROBE_STEP) as usize + 1;
+        let mut entered = None;
+        for probe in 1..=probes {
+            let portal = portal_at(zone, from.lerp(self.position, probe as f32 / probes as f32));
+            entered = entered.or(portal.filter(|_| !self.in_portal));
+            self.in_portal = portal.is_some();
+        }
+        entered
+    }
+}
+
+fn portal_at(zone: &ZoneTemplate, point: Vec2) -> Option<usize> {
+    zone.portals.iter().position(|portal| portal.shape.contains(point))
+}
+
+fn as_numbers<S: serde::Serializer>(motion: &Motion, output: S) -> Result<S::Ok, S::Error> {
+    let Motion { start_tick, x, y, heading, speed, turn_rate, duration, .. } = *motion;
+    (start_tick, [x, y, heading, speed, turn_rate, duration]).serialize(output)
+}

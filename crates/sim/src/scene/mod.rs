@@ -1,0 +1,235 @@
+//! One layer's bodies: where they are, who can see or reach whom, and the step that moves them.
+
+mod body;
+mod grid;
+mod ids;
+mod intent;
+
+use alloc::sync::Arc;
+use core::mem;
+use core::ops::{Index, IndexMut};
+
+use serde::Serialize;
+use zoneline_content::ZoneTemplate;
+use zoneline_model::prelude::*;
+use zoneline_model::{EntityId, EntityMap, ErrorCode, Refusal, Vec2, require};
+use zoneline_proto::EntityKind;
+
+use grid::Grid;
+use ids::Ids;
+
+pub use body::{Body, MotionNews};
+pub use intent::Intent;
+
+const ID_REST_SECONDS: u64 = 10;
+
+#[derive(Serialize)]
+pub struct Scene {
+    #[serde(skip)]
+    zone: Arc<ZoneTemplate>,
+    tick: u64,
+    bodies: EntityMap<Body>,
+    ids: Ids,
+    players: usize,
+    /// Where the bodies were at the last `index`. Some may be gone since.
+    #[serde(skip)]
+    grid: Grid,
+    is_quiet: bool,
+    is_disturbed: bool,
+}
+
+impl Scene {
+    pub fn new(zone: Arc<ZoneTemplate>) -> Self {
+        let (bodies, ids, grid) = Default::default();
+        Self { zone, tick: 0, bodies, ids, players: 0, grid, is_quiet: false, is_disturbed: true }
+    }
+
+    pub fn zone(&self) -> &Arc<ZoneTemplate> {
+        &self.zone
+    }
+
+    pub fn tick(&self) -> u64 {
+        self.tick
+    }
+
+    pub fn bodies(&self) -> &EntityMap<Body> {
+        &self.bodies
+    }
+
+    pub fn get(&self, id: EntityId) -> Option<&Body> {
+        self.bodies.get(id)
+    }
+
+    /// Also for an entity that has only just gone.
+    pub fn name_of(&self, id: EntityId) -> Option<&str> {
+        self.get(id).map(Body::name).or_else(|| self.ids.last_name(id))
+    }
+
+    /// Nothing moved, changed, came or went between the last two calls of `index`.
+    pub fn is_quiet(&self) -> bool {
+        self.is_quiet
+    }
+
+    pub(crate) fn grid(&self) -> &Grid {
+        &self.grid
+    }
+
+    /// Pins a number from outside to whoever has it now, so that it can be kept.
+    pub(crate) fn resolve(&self, id: impl Into<EntityId>) -> EntityId {
+        let id = id.into();
+        self.bodies.entry(id).map_or(id, |(holder, _)| holder)
+    }
+
+    /// Only `audience` can see it, if that is set.
+    pub fn spawn(
+        &mut self,
+        kind: EntityKind,
+        name: String,
+        position: Vec2,
+        audience: Option<EntityId>,
+    ) -> EntityId {
+        let id = self.ids.issue(self.tick);
+        debug_assert!(!self.bodies.contains(id.number().into()), "the number is taken");
+        self.bodies.insert(id, Body::new(kind, name, position, audience, &self.zone, self.tick));
+        self.players += usize::from(kind == EntityKind::Player);
+        self.is_disturbed = true;
+        id
+    }
+
+    pub fn remove(&mut self, id: EntityId) {
+        let id = self.resolve(id);
+        let Some(body) = self.bodies.remove(id) else { return };
+        self.players -= usize::from(body.kind() == EntityKind::Player);
+        self.is_disturbed = true;
+        let free_at = self.tick + ID_REST_SECONDS * u64::from(self.zone.tick_hz);
+        self.ids.take_back(id, body.into_name(), free_at);
+        if self.players == 0 {
+            self.ids.free_all();
+        }
+    }
+
+    /// Takes an edited zone. If `is_redrawn`, every observer must be told of everything anew.
+    pub(crate) fn replace_zone(&mut self, zone: Arc<ZoneTemplate>, is_redrawn: bool) {
+        if is_redrawn {
+            self.bodies.iter_mut().for_each(|(_, body)| body.rebase(&zone, self.tick));
+        }
+        (self.zone, self.is_disturbed) = (zone, true);
+    }
+
+    /// Observers see it at the new place from the next tick.
+    pub(crate) fn teleport(&mut self, id: EntityId, position: Vec2) {
+        self.bodies[id].teleport(position, &self.zone);
+    }
+
+    /// The dead stay dead.
+    pub(crate) fn heal(&mut self, id: EntityId, amount: u32) {
+        if let Some(body) = self.bodies.get_mut(id).filter(|body| body.health() > 0) {
+            body.set_health(body.health().saturating_add(amount));
+        }
+    }
+
+    /// Advances one tick, and returns who walked into which of the zone's portals.
+    pub fn step(&mut self) -> Vec<(EntityId, usize)> {
+        self.tick += 1;
+        let (zone, tick) = (&*self.zone, self.tick);
+        let restless = self
+            .bodies
+            .iter_mut()
+            .filter(|(_, body)| body.is_restless())
+            .inspect(|_| self.is_disturbed = true);
+        restless.filter_map(|(id, body)| Some((id, body.step(zone, tick)?))).collect()
+    }
+
+    /// Brings the grid up to date. Call it last in each tick.
+    pub fn index(&mut self) {
+        self.is_quiet = !mem::take(&mut self.is_disturbed);
+        if !self.is_quiet {
+            let positions = self.bodies.iter().map(|(id, body)| (id, body.position()));
+            self.grid.rebuild(self.zone.terrain.bounds, self.zone.view_radius, positions);
+        }
+    }
+
+    pub(crate) fn is_alive(&self, id: EntityId) -> bool {
+        self.get(id).is_some_and(|body| body.health() > 0)
+    }
+
+    /// Whether the body will still be moving after the next tick.
+    pub(crate) fn is_under_way(&self, id: EntityId) -> bool {
+        self[id].is_under_way(&self.zone, self.tick)
+    }
+
+    /// A player's own NPC sees, and is seen by, only that player and its other NPCs.
+    pub(crate) fn is_visible_to(&self, id: EntityId, observer: EntityId) -> bool {
+        let (Some(body), Some(watcher)) = (self.get(id), self.get(observer)) else { return false };
+        body.audience() == watcher.audience()
+            || body.audience() == Some(observer)
+            || watcher.audience() == Some(id)
+    }
+
+    pub(crate) fn distance(&self, from: EntityId, to: EntityId) -> f32 {
+        self[from].position().distance(self[to].position())
+    }
+
+    /// Whether `to` is within `range` of `from`, with no wall between them.
+    pub(crate) fn can_reach(&self, from: EntityId, to: EntityId, range: f32) -> bool {
+        let [Some(from), Some(to)] = [from, to].map(|id| self.get(id).map(Body::position)) else {
+            return false;
+        };
+        from.distance(to) <= range && self.zone.terrain.obstruction(from, to).is_none()
+    }
+
+    /// Where `target` is, if `id` could have it in view.
+    pub(crate) fn sighted(&self, id: EntityId, target: EntityId) -> Result<Vec2, Refusal> {
+        let is_there =
+            |body: &&Body| id != target && !body.is_leaving() && self.is_visible_to(target, id);
+        let position = self.get(target).filter(is_there).ok_or(Refusal::NO_SUCH_ENTITY)?.position();
+        require(
+            self.distance(id, target) <= self.farthest_sight(),
+            ErrorCode::OutOfRange,
+            "out of sight",
+        )?;
+        Ok(position)
+    }
+
+    /// A little more than the view, since what is leaving a view lingers in it.
+    pub(crate) fn farthest_sight(&self) -> f32 {
+        self.zone.view_radius * 1.25
+    }
+
+    /// What `id` could see within `radius`, the nearest first.
+    pub(crate) fn nearby(&self, id: EntityId, radius: f32) -> Vec<EntityId> {
+        let Some(centre) = self.get(id).map(Body::position) else { return Vec::new() };
+        let around = self.grid.within(centre, radius);
+        let mut found: Vec<_> =
+            around.filter(|&other| other != id && self.is_visible_to(other, id)).collect();
+        found.sort_by_cached_key(|&other| {
+            (self[other].position().distance_squared(centre).to_bits(), other)
+        });
+        found
+    }
+
+    pub(crate) fn within_earshot(&self, place: Vec2) -> impl Iterator<Item = EntityId> {
+        self.grid.within(place, self.zone.view_radius / 2.0)
+    }
+
+    /// A point at `offset` from an entity, or as far towards it as the walls allow.
+    pub(crate) fn beside(&self, id: EntityId, offset: Vec2) -> Vec2 {
+        let (terrain, here) = (&self.zone.terrain, self[id].position());
+        let is_reachable = terrain.is_connected(here, here + offset);
+        terrain.obstruction(here, here + offset).filter(|_| !is_reachable).unwrap_or(here + offset)
+    }
+}
+
+impl Index<EntityId> for Scene {
+    type Output = Body;
+
+    fn index(&self, id: EntityId) -> &Body {
+        &self.bodies[id]
+    }
+}
+
+impl IndexMut<EntityId> for Scene {
+    fn index_mut(&mut self, id: EntityId) -> &mut Body {
+        &mut self.bodies[id]
+    }
+}

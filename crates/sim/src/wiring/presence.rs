@@ -1,0 +1,92 @@
+//! Players entering a zone, waiting in it, and leaving it.
+
+use core::mem;
+
+use zoneline_model::prelude::*;
+use zoneline_model::{Character, EntityId};
+use zoneline_proto::EntityKind;
+
+use super::signals::relay;
+use super::systems::Systems;
+use super::{events, quest_steps};
+use crate::briefing;
+use crate::bus::Signal;
+use crate::door::{Entrance, Output};
+use crate::event::Event;
+
+pub(crate) fn enter(
+    layer: &mut Systems,
+    mut character: Character,
+    entrance: Entrance,
+    party: Option<u64>,
+) {
+    let Systems { facts, rng, bus, .. } = layer;
+    let (zone, vitals) = (facts.scene.zone(), &mut character.vitals);
+    let position =
+        entrance.point(zone, Some(vitals.position).filter(|_| vitals.zone == zone.name), rng);
+    vitals.zone.clone_from(&zone.name);
+    let (health, is_new) = (vitals.health, !mem::replace(&mut character.has_seen_inventory, true));
+    let player = facts.scene.spawn(EntityKind::Player, character.name.clone(), position, None);
+    facts.conditions.arrive(player, mem::take(&mut character.condition), &facts.clock);
+    facts.players.add(player, character, party);
+    bus.output(Output::Entered(player));
+    bus.signal(Signal::StatsChanged(player));
+    relay(layer);
+    layer.facts.scene[player].start_with_health(health);
+    begin_visit(layer, player);
+    if is_new {
+        push_inventory(layer, player);
+    }
+    quest_steps::resume(layer, player);
+    layer.bus.announce(&layer.facts.scene, Event::Entered { player });
+}
+
+/// The character stands, and deals with nobody.
+pub(crate) fn stand_by(layer: &mut Systems, player: EntityId) {
+    layer.activities.stop(player, &mut layer.facts.scene);
+    layer.trades.cancel_all_of(player, &mut layer.bus);
+}
+
+/// Tells a client that knows nothing all that it would hear on entering the game.
+pub(crate) fn catch_up(layer: &mut Systems, player: EntityId) {
+    layer.facts.scene[player].set_input_sequence(0);
+    begin_visit(layer, player);
+    layer.bus.output(Output::ViewReset(player));
+    push_inventory(layer, player);
+    layer.quest_log(player).forget_what_was_shown();
+    quest_steps::advance_all(layer, player, None);
+    layer.sheets.mark(player, &layer.facts.players);
+}
+
+pub(crate) fn freeze(layer: &mut Systems, player: EntityId) {
+    layer.facts.scene[player].set_leaving(true);
+    stand_by(layer, player);
+}
+
+pub(crate) fn leave(layer: &mut Systems, player: EntityId) {
+    debug_assert!(layer.transactions.is_settled(player), "its receipt would find nobody");
+    freeze(layer, player);
+    layer.bus.announce(&layer.facts.scene, Event::Leaving { player });
+    events::dispatch(layer);
+
+    let Systems { facts, bus, activities, containers, quests, sheets, .. } = layer;
+    facts.npcs.dismiss_followers(player, &mut facts.scene, bus);
+    containers.clear_private(player, &mut facts.scene);
+    activities.take(player);
+    quests.forget(player);
+    sheets.forget(player);
+    let (vitals, condition) = (facts.vitals(player), facts.conditions.depart(player, &facts.clock));
+    facts.scene.remove(player);
+    if let Some(character) = facts.players.remove(player) {
+        bus.output(Output::Left(player, Box::new(Character { vitals, condition, ..character })));
+    }
+}
+
+pub(super) fn push_inventory(layer: &mut Systems, player: EntityId) {
+    layer.bus.push(player, &layer.facts.players.inventory(player).snapshot());
+}
+
+fn begin_visit(layer: &mut Systems, player: EntityId) {
+    let visit = layer.facts.players.begin_visit(player);
+    layer.bus.push(player, &briefing::zone_entered(&layer.facts, player, visit, layer.layer));
+}

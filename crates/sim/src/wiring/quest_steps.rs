@@ -1,0 +1,77 @@
+//! Moves quests along, and fetches what their steps ask for: a payment, another quest, a studio's verdict.
+
+use alloc::sync::Arc;
+
+use zoneline_content::Quest;
+use zoneline_model::EntityId;
+use zoneline_model::prelude::*;
+
+use super::signals::relay;
+use super::systems::Systems;
+use crate::event::Event;
+use crate::quests::Next;
+
+/// Looks at each of the player's quests, in the light of what it has just done, if anything.
+pub(super) fn advance_all(layer: &mut Systems, player: EntityId, event: Option<&Event>) {
+    for quest in layer.quests.in_progress(player).cloned().collect::<Vec<_>>() {
+        advance(layer, player, &quest, event);
+    }
+}
+
+pub(super) fn start(layer: &mut Systems, player: EntityId, quest: &Arc<Quest>) {
+    layer.quest_log(player).start(quest);
+    advance(layer, player, quest, None);
+}
+
+/// On arriving, and after an edit.
+pub(super) fn resume(layer: &mut Systems, player: EntityId) {
+    layer.quest_log(player).resume();
+    relay(layer);
+    start_automatic(layer, player);
+}
+
+fn start_automatic(layer: &mut Systems, player: EntityId) {
+    for quest in layer.facts.content.clone().quests.values().filter(|quest| quest.automatic) {
+        if layer.quest_log(player).starts_by_itself(quest) {
+            start(layer, player, quest);
+        }
+    }
+}
+
+fn advance(layer: &mut Systems, player: EntityId, quest: &Quest, event: Option<&Event>) {
+    let name = &quest.name;
+    let mut uncounted = layer.quest_log(player).unless_own_kill(name, event);
+    loop {
+        // One event counts for one step.
+        let event = uncounted.take();
+        let next = layer.quest_log(player).look(quest, event);
+        relay(layer);
+        match next {
+            Next::Done => {}
+            Next::Wait => break,
+            Next::Finished => return start_automatic(layer, player),
+            Next::Start(other) => start(layer, player, &other),
+            Next::Pay(exchange, follow_up) => {
+                if layer.exchange(player, *exchange, follow_up).is_ok() {
+                    layer.quest_log(player).begin_payment(name);
+                }
+                break;
+            }
+            Next::AskRules { step, mut count } => {
+                let is_done = layer.hooks().quest_step(
+                    layer,
+                    player,
+                    &quest.steps[step].source,
+                    event,
+                    &mut count,
+                );
+                layer.quest_log(player).set_count(name, count);
+                if !is_done {
+                    break;
+                }
+            }
+        }
+        layer.quest_log(player).go_to_next_step(name);
+    }
+    layer.quest_log(player).show(name);
+}

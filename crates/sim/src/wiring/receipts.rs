@@ -1,0 +1,126 @@
+//! The end of an item operation: the new inventories, what follows it, and then the reply.
+
+use zoneline_model::prelude::*;
+use zoneline_model::{Applied, ContainerKind, EntityId, Inventory, Receipt, Refusal, Verdict};
+use zoneline_proto::SWorldUpdate;
+
+use super::signals::relay;
+use super::systems::Systems;
+use super::{presence, quest_steps};
+use crate::bus::Signal;
+use crate::door::Output;
+use crate::event::Event;
+use crate::transactions::{FollowUp, PendingTransaction};
+
+pub(crate) fn settle(
+    layer: &mut Systems,
+    player: EntityId,
+    Receipt { mut verdict, inventories }: Receipt,
+) {
+    let Some(PendingTransaction { players, reply, follow_up, growth }) =
+        layer.transactions.finish(player)
+    else {
+        return;
+    };
+    for (&participant, inventory) in players.iter().zip(inventories) {
+        match inventory {
+            // A reply has the inventory in it.
+            Some(inventory) => update_inventory(layer, participant, inventory, reply.is_none()),
+            None => layer.bus.output(Output::Kick(participant, Refusal::LOGGED_IN_ELSEWHERE)),
+        }
+    }
+    players[1..].iter().for_each(|&partner| layer.bus.output(Output::Unblocked(partner)));
+    if let Ok(Applied { outcome, dropped, duplicate }) = &mut verdict {
+        show_heal(layer, player, outcome.heal);
+        for lying in dropped.drain(..) {
+            layer.containers.show_dropped(
+                lying,
+                &layer.facts.content.catalog,
+                &mut layer.facts.scene,
+            );
+        }
+        if !*duplicate && !growth.is_nothing() {
+            layer.career(player).grow(&growth);
+            relay(layer);
+        }
+    }
+    let verdict = follow(layer, player, follow_up, &verdict).and(verdict);
+
+    let Systems { facts, rng, bus, trades, transactions, .. } = layer;
+    reply.into_iter().for_each(|reply| reply.send(&verdict, &facts.players, bus));
+    if let Some((signatures, work)) = trades.commit_if_agreed(player, transactions) {
+        transactions.start(&signatures, work, None, facts, rng, bus);
+    }
+    players
+        .into_iter()
+        .for_each(|participant| transactions.start_next(participant, facts, rng, bus));
+}
+
+/// Takes an inventory that the store has committed, unless a later one is already here.
+pub(crate) fn update_inventory(
+    layer: &mut Systems,
+    player: EntityId,
+    inventory: Inventory,
+    is_pushed: bool,
+) {
+    let Some(old) = layer.facts.players.update_inventory(player, inventory) else { return };
+    let worn = layer.facts.players.inventory(player).container(ContainerKind::Equipment);
+    if old.container(ContainerKind::Equipment) != worn {
+        layer.bus.signal(Signal::StatsChanged(player));
+        relay(layer);
+    }
+    layer.trades.void_acceptance(player, &layer.facts.players, &mut layer.bus);
+    if is_pushed {
+        presence::push_inventory(layer, player);
+    }
+}
+
+/// An error turns the reply into a refusal.
+fn follow(
+    layer: &mut Systems,
+    player: EntityId,
+    follow_up: FollowUp,
+    verdict: &Verdict,
+) -> Result<(), Refusal> {
+    let is_new = verdict.as_ref().is_ok_and(|applied| !applied.duplicate);
+    let Systems { facts, bus, containers, trades, .. } = layer;
+    match follow_up {
+        FollowUp::Nothing | FollowUp::Shot(_) => {}
+        FollowUp::Announce(_) | FollowUp::UseItem(_) | FollowUp::ConfirmTrade { .. } if !is_new => {
+        }
+        FollowUp::Announce(event) => bus.announce(&facts.scene, event),
+        FollowUp::UseItem(id) => {
+            if let Some(template) = facts.content.clone().catalog.get(id) {
+                layer.hooks().use_item(layer, player, template);
+                layer.bus.announce(&layer.facts.scene, Event::Used { player, template: id.0 });
+            }
+        }
+        FollowUp::Release(reservation) => containers.release(reservation, is_new, &facts.clock),
+        FollowUp::ConfirmTrade { trade, version, signature } => {
+            trades.confirm(signature, trade, version, facts, bus)?
+        }
+        FollowUp::FinishTrade(trade) => trades.finish(trade, verdict, facts, bus),
+        FollowUp::QuestPayment { quest, next_step } => {
+            layer.quest_log(player).end_payment(&quest, next_step, verdict);
+            // The file may have been edited meanwhile.
+            quest_steps::resume(layer, player);
+            quest_steps::advance_all(layer, player, None);
+        }
+        FollowUp::Callback(number) => {
+            if let Some(then) = layer.take_callback(number) {
+                then(layer, verdict.as_ref().map(drop).map_err(Refusal::clone));
+            }
+        }
+    }
+    Ok(())
+}
+
+fn show_heal(Systems { facts, bus, .. }: &mut Systems, player: EntityId, amount: u32) {
+    if amount > 0 {
+        facts.scene.heal(player, amount);
+        // Others see it at the next tick, but the player must see it before the reply.
+        let (tick, healths) =
+            (facts.scene.tick(), vec![facts.scene[player].health_to_wire(player)]);
+        bus.push(player, &SWorldUpdate { tick, healths, ..SWorldUpdate::default() });
+    }
+}

@@ -1,0 +1,130 @@
+//! One tick, in its order.
+
+use zoneline_model::EntityId;
+use zoneline_model::prelude::*;
+
+use super::signals::relay;
+use super::systems::Systems;
+use super::{actions, events, quest_steps, spawning};
+use crate::ai::{Intention, Mind};
+use crate::door::{Entrance, Migrant, Output};
+use crate::stats;
+
+pub(crate) fn tick(layer: &mut Systems) {
+    layer.facts.clock.tick();
+    let departures = enter_portals(layer);
+    spawning::meet_deadlines(layer);
+    actions::drive_activities(layer);
+    events::dispatch(layer);
+    run_minds(layer);
+    attend_to_players(layer);
+    events::dispatch(layer);
+    layer.containers.expire(&layer.facts.clock, &mut layer.facts.scene);
+    layer.sheets.send_stale(&layer.facts, &mut layer.bus);
+    departures.into_iter().for_each(|departure| send_off(layer, departure));
+    layer.facts.scene.index();
+}
+
+/// Who has walked into the portal of this index. An NPC has left already.
+struct Departure {
+    id: EntityId,
+    portal: usize,
+    migrant: Option<Migrant>,
+}
+
+/// Moves the bodies.
+fn enter_portals(layer: &mut Systems) -> Vec<Departure> {
+    let Systems { facts, bus, activities, minds, .. } = layer;
+    let mut departures = Vec::new();
+    for (id, portal) in facts.scene.step() {
+        activities.take(id);
+        let ai_state = minds.get(id).map(|mind| mind.state_name().to_owned());
+        let migrant = facts.npcs.emigrate(id, ai_state, &mut facts.scene, bus);
+        if migrant.is_some() || facts.players.contains(id) {
+            departures.push(Departure { id, portal, migrant });
+        }
+    }
+    relay(layer);
+    departures
+}
+
+fn send_off(
+    Systems { facts, rng, bus, .. }: &mut Systems,
+    Departure { id, portal, migrant }: Departure,
+) {
+    let portal = &facts.scene.zone().portals[portal];
+    let target = facts.content.zone(portal.target);
+    let (zone, entrance) =
+        (target.name.clone(), Entrance::At(target.point_in(&portal.arrival, rng)));
+    bus.output(match migrant {
+        Some(migrant) => Output::NpcLeaves { migrant, zone, entrance },
+        None => Output::Portal { player: id, zone, entrance },
+    });
+}
+
+fn run_minds(layer: &mut Systems) {
+    for id in layer.minds.thinkers(&layer.facts) {
+        // An earlier thinker may have killed it.
+        if layer.facts.npcs.get(id).is_some() {
+            expire_buffs(layer, id);
+            if layer.facts.cadence().is_second_of(id) {
+                regenerate(layer, id);
+            }
+            think(layer, id);
+        }
+    }
+}
+
+fn think(layer: &mut Systems, id: EntityId) {
+    let Systems { facts, rng, activities, minds, .. } = layer;
+    let Some(mind) = minds.get_mut(id) else { return };
+    if mind.reconsider(facts) {
+        activities.stop(id, &mut facts.scene);
+    }
+    match mind.intention(activities.action(id).is_some(), facts, rng) {
+        None => {}
+        Some(Intention::AskRules { behaviour, target }) => {
+            let is_done = layer.hooks().behave(layer, &behaviour, id, target);
+            layer.minds.get_mut(id).filter(|_| is_done).into_iter().for_each(Mind::finish_state);
+        }
+        Some(Intention::Act { spells, action }) => {
+            let _ = spells.into_iter().any(|cast| actions::act(layer, id, cast).is_ok());
+            let is_refused = action.is_some_and(|action| actions::act(layer, id, action).is_err());
+            let Some(mind) = layer.minds.get_mut(id) else { return };
+            if is_refused {
+                mind.end_action(false);
+            }
+            mind.review(&layer.facts, &mut layer.bus);
+            relay(layer);
+        }
+    }
+}
+
+fn attend_to_players(layer: &mut Systems) {
+    let cadence = layer.facts.cadence();
+    let due = layer.facts.players.ids().filter(|&id| cadence.is_quarter_second_of(id));
+    for id in due.collect::<Vec<_>>() {
+        expire_buffs(layer, id);
+        if !layer.facts.content.quests.is_empty() {
+            quest_steps::advance_all(layer, id, None);
+        }
+        if cadence.is_second_of(id) {
+            regenerate(layer, id);
+            layer.minds.wake_around(id, &layer.facts);
+        }
+    }
+}
+
+fn expire_buffs(layer: &mut Systems, id: EntityId) {
+    layer.facts.conditions.expire_buffs(id, layer.facts.clock.game_ms(), &mut layer.bus);
+    relay(layer);
+}
+
+fn regenerate(Systems { facts, sheets, .. }: &mut Systems, id: EntityId) {
+    let (health, mana) = stats::regeneration(facts, id);
+    facts.scene.heal(id, health);
+    if mana > 0 {
+        facts.conditions.regain_mana(id, mana);
+        sheets.mark(id, &facts.players);
+    }
+}

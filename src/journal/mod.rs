@@ -1,0 +1,26 @@
+//! Recording each layer's inputs and outcomes, and running them again.
+//!
+//! A journal's folder has a folder for each run of a server, with a recording for each layer and a
+//! file for each version of the world.
+
+mod blocks;
+mod describe;
+mod difference;
+mod folder;
+mod outcomes;
+mod recorder;
+mod records;
+mod replay;
+mod report;
+mod shelf;
+mod worlds;
+mod writer;
+
+pub(crate) use folder::find_recordings;
+pub(crate) use recorder::RecordedSimulation;
+pub(crate) use replay::{Question, Replayer};
+pub(crate) use report::{LayerReport, Stop};
+pub(crate) use writer::Journal;
+
+#[cfg(test)]
+mod tests;

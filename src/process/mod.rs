@@ -1,0 +1,29 @@
+//! What serves the whole process: the running layers, who is logged in, parties, and the way
+//! between them. Zone threads, the lobby, the cluster and the admin API all work through it.
+
+mod handle;
+mod handoff;
+mod layers;
+mod map_snapshot;
+mod metrics;
+mod parties;
+mod peers;
+mod restarts;
+mod roster;
+pub(crate) mod seating;
+mod services;
+pub(crate) mod social;
+pub(crate) mod supervisor;
+pub(crate) mod travel;
+mod traveller;
+
+pub(crate) use handle::{LayerHandle, Mail, Seat};
+pub(crate) use layers::NewLayer;
+pub(crate) use map_snapshot::MapSnapshot;
+pub(crate) use metrics::{LayerMetrics, Phase};
+pub(crate) use parties::{Group, Member, Parties, PartyChange};
+pub(crate) use peers::{Answer, Peers, Placement, RemoteSeat};
+pub(crate) use roster::{Claim, Claimant, Expected, OperatorCommand, Reconnection};
+pub(crate) use seating::SeatSearch;
+pub(crate) use services::{Services, StartLayer};
+pub(crate) use traveller::{Returned, Traveller};

@@ -1,0 +1,377 @@
+//! Stands between a simulation and its players' sessions. Every input goes in, and every output
+//! is carried out, in `pump`.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+use std::time::Duration;
+
+use tokio::task::JoinSet;
+use tokio::time::Instant;
+use zoneline_content::ZoneTemplate;
+use zoneline_model::{EntityId, EntityMap};
+use zoneline_sim::{Entrance, Input, Opening, Output, View};
+
+use super::ready::ReadyList;
+use super::searches::PathSearches;
+use super::session::{Arrival, Session, Shared};
+use super::tasks::Finished;
+use super::trip::{Cause, Trip};
+use super::updates::Updates;
+use crate::clock::now_ms;
+use crate::journal::RecordedSimulation;
+use crate::process::{
+    LayerHandle, LayerMetrics, Mail, MapSnapshot, Phase, Returned, Seat, Services, Traveller,
+    seating, travel,
+};
+use crate::settings::Config;
+
+/// Then the others get their turn.
+const FRAMES_A_TURN: usize = 32;
+/// How soon those for whom there was no room elsewhere try again.
+const EVACUATION_RETRY: Duration = Duration::from_millis(500);
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Course {
+    Open,
+    /// Its players move elsewhere. Those who find no room try again at `retry_at`.
+    Closing {
+        retry_at: Instant,
+    },
+    /// Its players are saved and disconnected.
+    Stopping,
+}
+
+pub(super) struct LayerHost {
+    handle: Arc<LayerHandle>,
+    course: Course,
+    simulation: RecordedSimulation,
+    sessions: EntityMap<Box<Session>>,
+    /// What sessions work with in their turns.
+    shared: Shared,
+    ready: Arc<ReadyList>,
+    /// The player whose turn it is, and whose frames will be flushed without a wake.
+    serving: Option<EntityId>,
+    searches: PathSearches,
+    updates: Updates,
+    metrics: LayerMetrics,
+}
+
+impl LayerHost {
+    /// `None` if the world has no such zone.
+    pub(super) fn open(
+        services: Arc<Services>,
+        handle: Arc<LayerHandle>,
+        opening: Opening,
+    ) -> Option<Self> {
+        let Config { settings, content } = services.config();
+        Some(Self {
+            course: Course::Open,
+            simulation: RecordedSimulation::open(
+                opening,
+                content,
+                &services.setup.0,
+                services.journal.as_ref(),
+            )?,
+            sessions: EntityMap::default(),
+            ready: Arc::default(),
+            serving: None,
+            searches: PathSearches::default(),
+            updates: Updates::new(services.shouts.subscribe()),
+            metrics: services.metrics.of_layer(&handle.name, handle.readings.clone()),
+            shared: Shared {
+                services,
+                settings,
+                now: Instant::now(),
+                inputs: VecDeque::new(),
+                tasks: JoinSet::new(),
+            },
+            handle,
+        })
+    }
+
+    pub(super) fn handle(&self) -> Arc<LayerHandle> {
+        self.handle.clone()
+    }
+
+    pub(super) fn ready_list(&self) -> Arc<ReadyList> {
+        self.ready.clone()
+    }
+
+    pub(super) fn template(&self) -> &ZoneTemplate {
+        self.simulation.view().scene().zone()
+    }
+
+    pub(super) fn course(&self) -> Course {
+        self.course
+    }
+
+    pub(super) fn is_empty(&self) -> bool {
+        self.sessions.is_empty()
+    }
+
+    /// Whether some of the last tick's updates are still to be written.
+    pub(super) fn is_writing(&self) -> bool {
+        self.updates.is_writing()
+    }
+
+    pub(super) fn tasks(&mut self) -> &mut JoinSet<Finished> {
+        &mut self.shared.tasks
+    }
+
+    /// Reads the clocks, after a wait.
+    pub(super) fn wake(&mut self) -> Instant {
+        let unix_ms = now_ms();
+        self.shared.now = Instant::now();
+        self.metrics.wake(self.shared.now, unix_ms);
+        if unix_ms != self.simulation.view().unix_ms() {
+            self.feed(Input::Time(unix_ms));
+        }
+        self.shared.now
+    }
+
+    /// Call before a wait.
+    pub(super) fn rest(&mut self) {
+        if self.is_empty() {
+            // No tick will come to do it.
+            self.simulation.flush();
+        }
+        self.metrics.rest();
+    }
+
+    pub(super) fn stop(&mut self) {
+        self.course = Course::Stopping;
+        self.sessions.iter().for_each(|(_, session)| session.wake());
+    }
+
+    /// Takes an empty layer off the list, unless something is still on its way.
+    pub(super) fn retire(&self) -> bool {
+        self.shared.tasks.is_empty() && self.shared.services.layers.retire(&self.handle)
+    }
+
+    pub(super) fn read_mail(&mut self, mail: Mail) {
+        match mail {
+            _ if self.course == Course::Stopping => {}
+            Mail::Player(parcel, seat, entrance) => {
+                let Some(traveller) = parcel.open() else { return };
+                // Only one who has been in a zone has had a visit, on this node or another.
+                self.metrics.transfers.inc_by((traveller.character.visit > 0).into());
+                self.admit(*traveller, seat, entrance);
+            }
+            Mail::Npc(parcel, entrance) => parcel
+                .open()
+                .into_iter()
+                .for_each(|migrant| self.feed(Input::NpcArrives(migrant, entrance))),
+            Mail::Reload(_done) => {
+                let Config { settings, content } = self.shared.services.config();
+                self.shared.settings = settings;
+                self.feed(Input::Reload(content));
+            }
+            Mail::Map(answer) => drop(answer.send(MapSnapshot::of(self.simulation.view()))),
+            Mail::EndpointsChanged => {
+                let services = &self.shared.services;
+                self.sessions
+                    .iter_mut()
+                    .for_each(|(_, session)| session.tell_of_endpoints(services));
+            }
+            Mail::Close => self.evacuate(),
+            #[cfg(test)]
+            Mail::Run(action) => action(),
+        }
+    }
+
+    pub(super) fn finish(&mut self, task: Finished) {
+        match task {
+            Finished::Done => {}
+            Finished::PlayerReturned { returned: Returned { traveller, why }, seat, cause } => {
+                let id = self.admit(*traveller, seat, Entrance::Resume);
+                self.sessions[id].refuse_transfer(cause, why);
+            }
+            Finished::NpcReturned(migrant) => {
+                self.feed(Input::NpcArrives(migrant, Entrance::Resume))
+            }
+            Finished::Searched(search, waypoints) => {
+                self.searches.finish(
+                    search,
+                    self.simulation.view().scene().zone(),
+                    &mut self.shared.tasks,
+                );
+                self.feed(Input::Path(search, waypoints));
+            }
+        }
+    }
+
+    pub(super) fn serve_all(&mut self, players: impl Iterator<Item = EntityId>) {
+        for id in players {
+            self.serving = Some(id);
+            self.serve(id);
+        }
+        self.serving = None;
+        self.metrics.end_phase(Phase::Requests);
+    }
+
+    pub(super) fn tick(&mut self) {
+        let started = self.metrics.begin_phase(Phase::Simulation);
+        self.feed(Input::Tick);
+        self.updates.relay_shouts(&mut self.sessions);
+        if matches!(self.course, Course::Closing { retry_at } if retry_at <= self.shared.now) {
+            self.evacuate();
+        }
+        self.metrics.end_phase(Phase::Simulation);
+        let scene = self.simulation.view().scene();
+        self.updates.prepare(started, scene, &mut self.sessions, &self.shared, &mut self.metrics);
+    }
+
+    /// Returns whether there were any.
+    pub(super) fn write_some_updates(&mut self) -> bool {
+        let budget = self.template().tick_budget;
+        self.updates.write_some(budget, &mut self.sessions, &mut self.metrics)
+    }
+
+    /// Does all that can be done for a player who was woken.
+    fn serve(&mut self, id: EntityId) {
+        let is_stopping = self.course == Course::Stopping;
+        self.turn(id, |session, _, shared| session.begin_turn(is_stopping, shared));
+        if let Some(Some((reconnection, missed))) = self.turn(id, Session::hang_up_for_reconnection)
+        {
+            self.turn(id, |session, _, shared| session.reconnect(reconnection, shared));
+            self.turn(id, |session, _, shared| session.brief(&missed, shared));
+        }
+        self.turn(id, Session::follow_saves);
+        if (0..FRAMES_A_TURN).all(|_| self.turn(id, Session::next_request) == Some(true)) {
+            self.sessions[id].wake();
+        }
+        self.turn(id, Session::end_turn);
+    }
+
+    fn admit(&mut self, traveller: Traveller, seat: Seat, entrance: Entrance) -> EntityId {
+        let (character, arrival) = Arrival::split(traveller, seat);
+        let roster = &self.shared.services.roster;
+        roster.set_place(character.id, &self.handle.name, self.handle.layer);
+        let party = roster.party(character.id).map(|(party, _)| party);
+        self.simulation.apply(Input::Enter { character, entrance, party });
+        let Some(Output::Entered(id)) = self.simulation.poll_output() else {
+            unreachable!("the newcomer's id comes first");
+        };
+        if self.is_empty() {
+            self.updates.forget_shouts();
+        }
+        let is_new_connection = arrival.is_new_connection();
+        let session = Session::new(id, arrival, &self.ready, self.simulation.view(), &self.shared);
+        self.sessions.insert(id, Box::new(session));
+        self.metrics.players.inc();
+        self.pump();
+        if is_new_connection {
+            self.turn(id, |session, _, shared| session.brief(&[], shared));
+        }
+        id
+    }
+
+    /// Sends everyone to the same zone elsewhere if it goes on, and otherwise to a refuge.
+    fn evacuate(&mut self) {
+        self.course = Course::Closing { retry_at: self.shared.now + EVACUATION_RETRY };
+        let (services, name) = (&self.shared.services, &self.handle.name);
+        let zones = if services.is_wanted(name) {
+            vec![name.clone()]
+        } else {
+            seating::refuges_from(services, name)
+        };
+        for (_, session) in self.sessions.iter_mut() {
+            session.begin_transfer(
+                zones.clone(),
+                Trip::new(Entrance::Resume, Cause::Evacuation),
+                &mut self.shared,
+            );
+        }
+        self.pump();
+    }
+
+    /// Lets a session take one step, and the simulation take the inputs that come of it.
+    fn turn<T>(
+        &mut self,
+        id: EntityId,
+        step: impl FnOnce(&mut Session, View<'_>, &mut Shared) -> T,
+    ) -> Option<T> {
+        let result = step(self.sessions.get_mut(id)?, self.simulation.view(), &mut self.shared);
+        if !self.shared.inputs.is_empty() {
+            self.pump();
+        }
+        Some(result)
+    }
+
+    fn feed(&mut self, input: Input) {
+        self.shared.inputs.push_back(input);
+        self.pump();
+    }
+
+    /// Leaves no input waiting, and no output.
+    fn pump(&mut self) {
+        loop {
+            while let Some(output) = self.simulation.poll_output() {
+                self.carry_out(output);
+            }
+            let Some(input) = self.shared.inputs.pop_front() else { return };
+            self.simulation.apply(input);
+        }
+    }
+
+    fn carry_out(&mut self, output: Output) {
+        let Self { sessions, shared, .. } = self;
+        let view = self.simulation.view();
+        match output {
+            // The rules may address any id.
+            Output::Frame(id, bytes) => {
+                let Some(session) = sessions.get_mut(id) else { return };
+                session.send_frames(&bytes);
+                if self.serving != Some(id) {
+                    session.wake();
+                }
+            }
+            Output::Broadcast(listeners, bytes) => {
+                listeners.into_iter().for_each(|id| sessions[id].send_frames(&bytes))
+            }
+            Output::Left(id, character) => {
+                self.metrics.players.dec();
+                if let Some(session) = sessions.remove(id) {
+                    session.depart(character, shared);
+                }
+            }
+            Output::ViewReset(id) => sessions[id].reset_view(view),
+            Output::Transact(players, mut transaction) => {
+                players.iter().for_each(|&id| sessions[id].sign(&mut transaction));
+                sessions[players[0]].submit(transaction, shared);
+            }
+            Output::Unblocked(id) => sessions[id].wake(),
+            Output::Kick(id, why) => sessions[id].log_out(why.into(), shared),
+            Output::Portal { player, zone, entrance } => {
+                sessions[player].begin_transfer(
+                    vec![zone.clone()],
+                    Trip::new(entrance, Cause::Portal(zone)),
+                    shared,
+                );
+            }
+            Output::NpcLeaves { migrant, zone, entrance } => {
+                let sent = travel::send_npc(&shared.services, migrant, &zone, entrance);
+                shared
+                    .tasks
+                    .spawn(async { sent.await.map_or(Finished::Done, Finished::NpcReturned) });
+            }
+            Output::FindPath(search) => {
+                if !self.searches.begin(search, view.scene().zone(), &mut shared.tasks) {
+                    shared.inputs.push_back(Input::Path(search, None));
+                }
+            }
+            Output::Social { player, request_id, request } => {
+                sessions[player].socialize(request_id, request, shared)
+            }
+            Output::Entered(_) | Output::Happened(_) => {}
+        }
+    }
+}
+
+impl Drop for LayerHost {
+    /// Only a panic leaves players behind.
+    fn drop(&mut self) {
+        self.metrics.players.dec_by(self.sessions.len() as i64);
+        self.metrics.panics.inc_by(std::thread::panicking().into());
+    }
+}

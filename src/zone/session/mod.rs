@@ -1,0 +1,495 @@
+//! One player in one layer, from its arrival to its departure.
+//!
+//! A session never touches the simulation: it reads the view, and queues inputs.
+
+mod link;
+mod storage;
+
+use std::collections::VecDeque;
+use std::mem;
+use std::sync::Arc;
+use std::task::Poll;
+
+use tokio::task::JoinSet;
+use tokio::time::Instant;
+use zoneline_model::{Character, EntityId, ErrorCode, Refusal, SaveTracker, Transaction};
+use zoneline_proto::{ClientMessage, SDone, SEndpoints, SParty, STransferRefused};
+use zoneline_sim::{Input, Replicator, Scene, SocialRequest, View};
+
+use super::ready::{PlayerWaker, ReadyList};
+use super::tasks::Finished;
+use super::trip::{Cause, Trip};
+use crate::net::{Connection, End};
+use crate::process::{
+    Answer, Claim, LayerMetrics, OperatorCommand, Placement, Reconnection, Seat, Services,
+    Traveller, seating, social, travel,
+};
+use crate::settings::Settings;
+use link::{Link, Received};
+use storage::{Storage, TransactionNews};
+
+/// What all of a layer's sessions work with.
+pub(super) struct Shared {
+    pub(super) services: Arc<Services>,
+    /// As of the layer's last reload.
+    pub(super) settings: Arc<Settings>,
+    /// As of the thread's last waking.
+    pub(super) now: Instant,
+    /// For the simulation, in order. The host empties it after each step of a session.
+    pub(super) inputs: VecDeque<Input>,
+    pub(super) tasks: JoinSet<Finished>,
+}
+
+/// A failure on the way to `Transferring` leaves the player playing where it was.
+enum Stage {
+    Playing,
+    /// It plays on while a place in another zone is looked for.
+    Seeking(Trip, Answer<(String, Placement)>),
+    /// A place is kept in the zone of this name. It is frozen, and goes once it is settled.
+    Transferring(Trip, String, Placement),
+    /// Likewise, for good.
+    LoggingOut(End),
+}
+
+pub(super) struct Session {
+    id: EntityId,
+    stage: Stage,
+    link: Link,
+    storage: Storage,
+    claim: Claim,
+    seat: Seat,
+    waker: PlayerWaker,
+    /// A chat or party request that other nodes have yet to carry out.
+    social: Option<(u32, Answer<()>)>,
+    /// When it set out for this zone, until it has its first update.
+    set_out_at: Option<Instant>,
+}
+
+/// A traveller whose character has gone into the simulation.
+pub(super) struct Arrival {
+    connection: Connection,
+    saves: SaveTracker,
+    claim: Claim,
+    seat: Seat,
+    waiting: VecDeque<(u32, ClientMessage)>,
+    welcome: Option<Vec<u8>>,
+    set_out_at: Option<Instant>,
+}
+
+impl Arrival {
+    pub(super) fn split(traveller: Traveller, seat: Seat) -> (Box<Character>, Self) {
+        let Traveller { connection, character, saves, claim, waiting, welcome, set_out_at } =
+            traveller;
+        (character, Self { connection, saves, claim, seat, waiting, welcome, set_out_at })
+    }
+
+    pub(super) fn is_new_connection(&self) -> bool {
+        self.welcome.is_some()
+    }
+}
+
+impl Session {
+    pub(super) fn new(
+        id: EntityId,
+        arrival: Arrival,
+        ready: &Arc<ReadyList>,
+        view: View<'_>,
+        shared: &Shared,
+    ) -> Self {
+        let Arrival { mut connection, saves, claim, seat, waiting, welcome, set_out_at } = arrival;
+        if let Some(welcome) = welcome {
+            connection.outbox().extend(welcome);
+            tracing::debug!(character = claim.member().name, "entered the game");
+        }
+        let waker = PlayerWaker::new(ready, id);
+        claim.wake_with(waker.waker());
+        waker.wake();
+        let mut link = Link::new(connection, waiting, id, &shared.settings, shared.now);
+        link.reset_view(id, view.character(id).visit);
+        let storage = Storage::new(saves, shared.now);
+        Self {
+            id,
+            stage: Stage::Playing,
+            link,
+            storage,
+            claim,
+            seat,
+            waker,
+            social: None,
+            set_out_at,
+        }
+    }
+
+    /// Asks for a turn.
+    pub(super) fn wake(&self) {
+        self.waker.wake();
+    }
+
+    pub(super) fn send_frames(&mut self, frames: &[u8]) {
+        self.link.connection().outbox().extend_from_slice(frames);
+    }
+
+    // The steps of a turn, in their order.
+
+    /// Follows up on all that may have woken it.
+    pub(super) fn begin_turn(&mut self, is_stopping: bool, shared: &mut Shared) {
+        self.waker.acknowledge();
+        let stopping = is_stopping.then_some(Refusal::SHUTTING_DOWN);
+        let idle = self.link.is_idle(shared.now).then_some(Refusal::IDLE);
+        if let Some(why) = self.claim.eviction().or(stopping).or(idle) {
+            self.log_out(why.into(), shared);
+        }
+        self.collect_post(shared);
+        self.follow_search(shared);
+        self.follow_social(shared);
+        self.follow_transaction(shared);
+    }
+
+    /// Only when no reply is owed to the old connection: on the new one it would answer nothing.
+    pub(super) fn hang_up_for_reconnection(
+        &mut self,
+        view: View<'_>,
+        shared: &mut Shared,
+    ) -> Option<(Reconnection, Vec<u8>)> {
+        let (epoch, parcel) = self.is_free(view).then(|| self.claim.take_reconnection())??;
+        let reconnection = (epoch == self.storage.epoch()).then(|| parcel.open())??;
+        let missed = self.link.connection().missed();
+        self.hang_up(Refusal::LOGGED_IN_ELSEWHERE.into(), shared);
+        Some((reconnection, missed))
+    }
+
+    pub(super) fn reconnect(
+        &mut self,
+        Reconnection { mut connection, request_id, reply }: Reconnection,
+        shared: &mut Shared,
+    ) {
+        connection.send(request_id, &reply);
+        *self.link.connection() = connection;
+        self.link.expect_input_by(shared.now + shared.settings.limits.idle());
+        shared.inputs.push_back(Input::Reconnected(self.id));
+    }
+
+    /// Tells a new connection what the game does not know: the party, where else to resume, and
+    /// the frames that it has missed.
+    pub(super) fn brief(&mut self, missed: &[u8], shared: &mut Shared) {
+        let party = self.look_up_party(shared);
+        if !party.members.is_empty() {
+            self.link.connection().send(0, &party);
+        }
+        self.tell_of_endpoints(&shared.services);
+        self.send_frames(missed);
+    }
+
+    pub(super) fn follow_saves(&mut self, view: View<'_>, shared: &mut Shared) {
+        self.storage.save_if_due(
+            self.id,
+            view,
+            &shared.services.store,
+            &shared.settings,
+            shared.now,
+        );
+        if let Err(fenced) = self.storage.poll_save(&mut self.waker.context(), shared.now) {
+            self.log_out(fenced.into(), shared);
+        }
+    }
+
+    /// Returns whether there may be more.
+    pub(super) fn next_request(&mut self, view: View<'_>, shared: &mut Shared) -> bool {
+        let received = match self.is_free(view).then(|| self.link.next_waiting()).flatten() {
+            Some(waiting) => waiting,
+            None if matches!(self.stage, Stage::LoggingOut(_)) => Received::Nothing,
+            None => self
+                .link
+                .read(&mut self.waker.context(), || shared.now + shared.settings.limits.idle()),
+        };
+        match received {
+            Received::Nothing => return false,
+            Received::Absorbed => {}
+            Received::Request(request_id, message) => {
+                shared.inputs.push_back(Input::Message { player: self.id, request_id, message })
+            }
+            Received::Ended(end) => {
+                self.lose_connection(end, shared);
+                return false;
+            }
+        }
+        true
+    }
+
+    /// Writes the replies. A player with somewhere to go leaves once nothing of its own is in flight.
+    pub(super) fn end_turn(&mut self, view: View<'_>, shared: &mut Shared) {
+        if let Err(end) = self.link.flush(&mut self.waker.context()) {
+            self.lose_connection(end, shared);
+        }
+        match self.stage {
+            Stage::Playing | Stage::Seeking(..) => {}
+            _ if self.social.is_some() => {}
+            _ if view.is_settled(self.id) => shared.inputs.push_back(Input::Leave(self.id)),
+            // The transaction that the transfer waits for is overdue.
+            Stage::Transferring(..) if view.is_ready(self.id) => {
+                if let Stage::Transferring(trip, ..) = mem::replace(&mut self.stage, Stage::Playing)
+                {
+                    shared.inputs.push_back(Input::Thaw(self.id));
+                    self.refuse_transfer(trip.cause, Refusal::BUSY);
+                }
+            }
+            Stage::Transferring(..) | Stage::LoggingOut(_) => {}
+        }
+    }
+
+    // The steps of a tick.
+
+    /// Returns whether there is anything to write.
+    pub(super) fn take_update(
+        &mut self,
+        replicator: &mut Replicator,
+        scene: &Scene,
+        is_overloaded: bool,
+        shared: &Shared,
+        metrics: &mut LayerMetrics,
+    ) -> bool {
+        metrics.count_relief(self.link.take_update(
+            self.id,
+            replicator,
+            scene,
+            is_overloaded,
+            &shared.settings,
+        ));
+        self.link.connection().count_traffic(&mut metrics.traffic);
+        if let Some(set_out) = self.set_out_at.take() {
+            shared.services.metrics.handoff_seconds.observe(set_out.elapsed().as_secs_f64());
+            // Its first view does not queue behind everyone else's news.
+            self.wake();
+        }
+        if self.link.is_idle(shared.now) || self.storage.has_deadline_by(shared.now) {
+            self.wake();
+        }
+        !self.link.connection().outbox().is_empty()
+    }
+
+    pub(super) fn write(&mut self) {
+        // The player's turn meets the same error, and acts on it.
+        if self.link.flush(&mut self.waker.context()).is_err() {
+            self.wake();
+        }
+    }
+
+    // What the simulation's outputs ask for.
+
+    pub(super) fn reset_view(&mut self, view: View<'_>) {
+        self.link.reset_view(self.id, view.character(self.id).visit);
+    }
+
+    pub(super) fn sign(&mut self, transaction: &mut Transaction) {
+        self.storage.sign(transaction);
+    }
+
+    pub(super) fn submit(&mut self, transaction: Transaction, shared: &mut Shared) {
+        if let Err(busy) = self.storage.submit(transaction, &shared.services.store, shared.now) {
+            shared.inputs.push_back(Input::Receipt(self.id, busy.into()));
+        }
+        self.wake();
+    }
+
+    pub(super) fn socialize(
+        &mut self,
+        request_id: u32,
+        request: SocialRequest,
+        shared: &mut Shared,
+    ) {
+        let work = social::carry_out(shared.services.clone(), self.claim.member(), request);
+        self.social = Some((request_id, Box::pin(work)));
+        self.follow_social(shared);
+    }
+
+    /// The first reason stands.
+    pub(super) fn log_out(&mut self, end: End, shared: &mut Shared) {
+        if !matches!(self.stage, Stage::LoggingOut(_)) {
+            self.claim.leave_the_game();
+            self.stage = Stage::LoggingOut(end);
+            self.wake();
+            shared.inputs.push_back(Input::Freeze(self.id));
+        }
+    }
+
+    /// Looks for a place in the first of `zones` that has one, unless it is already on its way.
+    pub(super) fn begin_transfer(&mut self, zones: Vec<String>, trip: Trip, shared: &mut Shared) {
+        if matches!(self.stage, Stage::Playing) {
+            let search = seating::place_in_any(shared.services.clone(), zones, self.claim.member());
+            self.stage = Stage::Seeking(trip, Box::pin(search));
+            self.follow_search(shared);
+        }
+    }
+
+    pub(super) fn refuse_transfer(&mut self, cause: Cause, why: Refusal) {
+        match cause {
+            Cause::Portal(zone) => {
+                let (code, message) = why.to_fields();
+                self.link.connection().send(0, &STransferRefused { zone, code, message });
+                self.wake();
+            }
+            Cause::Operator(done) => drop(done.send(Err(why))),
+            Cause::Evacuation => {}
+        }
+    }
+
+    /// Sends the player on its way. If a transfer fails from here on, it returns as a new entity.
+    pub(super) fn depart(self, character: Box<Character>, shared: &mut Shared) {
+        let Self { stage, link, storage, claim, seat, .. } = self;
+        let ((connection, waiting), saves) = (link.into_parts(), storage.into_tracker());
+        let mut traveller = Box::new(Traveller {
+            connection,
+            character,
+            saves,
+            claim,
+            waiting,
+            welcome: None,
+            set_out_at: None,
+        });
+        let services = shared.services.clone();
+        match stage {
+            Stage::Transferring(Trip { entrance, cause, asked_at }, zone, placement) => {
+                shared.tasks.spawn(async move {
+                    traveller.set_out_at = Some(asked_at);
+                    match (
+                        travel::go(traveller, &services, &zone, placement, entrance).await,
+                        cause,
+                    ) {
+                        (Some(returned), cause) => {
+                            return Finished::PlayerReturned { returned, seat, cause };
+                        }
+                        (None, Cause::Operator(done)) => drop(done.send(Ok(()))),
+                        (None, _) => {}
+                    }
+                    Finished::Done
+                })
+            }
+            Stage::LoggingOut(end) => shared.tasks.spawn(async move {
+                travel::log_out(*traveller, end, &services).await;
+                Finished::Done
+            }),
+            Stage::Playing | Stage::Seeking(..) => {
+                unreachable!("only a player with somewhere to go departs")
+            }
+        };
+    }
+
+    pub(super) fn tell_of_endpoints(&mut self, services: &Services) {
+        let connection = self.link.connection();
+        if let Some((peers, scheme)) = services.peers().zip(connection.scheme()) {
+            connection.send(0, &SEndpoints { urls: peers.endpoints(scheme) });
+        }
+    }
+
+    /// Whether every request that has been started has its reply, and more can be started.
+    fn is_free(&self, view: View<'_>) -> bool {
+        matches!(self.stage, Stage::Playing | Stage::Seeking(..))
+            && self.social.is_none()
+            && view.is_ready(self.id)
+    }
+
+    /// What other threads have left: chat, a changed bag or party, and operators' commands.
+    fn collect_post(&mut self, shared: &mut Shared) {
+        let Some(post) = self.claim.take_post() else { return };
+        self.send_frames(&post.frames);
+        shared.inputs.extend(post.inventory.map(|inventory| Input::Inventory(self.id, inventory)));
+        if post.party_changed {
+            let party = self.look_up_party(shared);
+            self.link.connection().send(0, &party);
+        }
+        for command in post.commands {
+            match command {
+                OperatorCommand::Kick(why) => self.log_out(why.into(), shared),
+                OperatorCommand::Mute { until_ms } => {
+                    shared.inputs.push_back(Input::Mute { player: self.id, until_ms })
+                }
+                OperatorCommand::Teleport { zone, entrance, done }
+                    if matches!(self.stage, Stage::Playing) =>
+                {
+                    self.begin_transfer(
+                        vec![zone],
+                        Trip::new(entrance, Cause::Operator(done)),
+                        shared,
+                    );
+                }
+                OperatorCommand::Teleport { done, .. } => {
+                    let _ = done.send(Err(Refusal::fixed(
+                        ErrorCode::Busy,
+                        "the player is just leaving the zone",
+                    )));
+                }
+            }
+        }
+    }
+
+    /// Tells the simulation of the player's party, and returns it.
+    fn look_up_party(&self, shared: &mut Shared) -> SParty {
+        let (party, members) = shared.services.roster.party(self.claim.member().id).unzip();
+        shared.inputs.push_back(Input::Party(self.id, party));
+        SParty { members: members.into_iter().flatten().map(|member| member.name).collect() }
+    }
+
+    fn follow_search(&mut self, shared: &mut Shared) {
+        let Stage::Seeking(_, search) = &mut self.stage else { return };
+        let Poll::Ready(found) = search.as_mut().poll(&mut self.waker.context()) else { return };
+        let Stage::Seeking(trip, _) = mem::replace(&mut self.stage, Stage::Playing) else { return };
+        self.wake();
+        match found {
+            Ok((zone, placement)) => {
+                self.stage = Stage::Transferring(trip, zone, placement);
+                shared.inputs.push_back(Input::Freeze(self.id));
+            }
+            Err(why) => self.refuse_transfer(trip.cause, why),
+        }
+    }
+
+    fn follow_social(&mut self, shared: &mut Shared) {
+        let Some((request_id, work)) = &mut self.social else { return };
+        let Poll::Ready(result) = work.as_mut().poll(&mut self.waker.context()) else { return };
+        let request_id = *request_id;
+        self.social = None;
+        // So that the player's own news of the party comes before the reply.
+        self.collect_post(shared);
+        match result {
+            Ok(()) => self.link.connection().send(request_id, &SDone {}),
+            Err(refusal) => self.link.connection().send(request_id, &refusal.to_wire()),
+        }
+    }
+
+    fn follow_transaction(&mut self, shared: &mut Shared) {
+        match self.storage.poll_transaction(&mut self.waker.context(), shared.now) {
+            None => {}
+            Some(TransactionNews::Overdue) => shared.inputs.push_back(Input::Overdue(self.id)),
+            Some(TransactionNews::Ended(receipt)) => {
+                let is_fenced = matches!(receipt.inventories.first(), Some(None));
+                if is_fenced && travel::is_displaced(&self.claim, &shared.services) {
+                    shared.inputs.push_back(Input::HandBack(self.id));
+                }
+                shared.inputs.push_back(Input::Receipt(self.id, receipt));
+            }
+        }
+    }
+
+    /// A player who can resume stays for the grace period. Any other logs out.
+    fn lose_connection(&mut self, end: End, shared: &mut Shared) {
+        let grace = shared.settings.resume.grace();
+        let may_stay = self.storage.is_resumable()
+            && !matches!(end, End::Refused(_))
+            && !matches!(self.stage, Stage::LoggingOut(_));
+        if grace.is_zero() || !may_stay {
+            return self.log_out(end, shared);
+        }
+        tracing::debug!(character = self.claim.member().name, reason = %end, "waiting");
+        self.hang_up(end, shared);
+        self.link.expect_input_by(shared.now + grace);
+    }
+
+    fn hang_up(&mut self, end: End, shared: &mut Shared) {
+        let closing = self.link.hang_up(end);
+        shared.tasks.spawn(async {
+            closing.await;
+            Finished::Done
+        });
+        shared.inputs.push_back(Input::Disconnected(self.id));
+    }
+}

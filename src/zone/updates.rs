@@ -1,0 +1,118 @@
+//! What a tick sends to everyone: world chat, each player's update, and the writes.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+use std::time::Duration;
+
+use tokio::sync::broadcast;
+use tokio::sync::broadcast::error::TryRecvError;
+use tokio::time::Instant;
+use zoneline_model::{EntityId, EntityMap};
+use zoneline_sim::{Replicator, Scene};
+
+use super::session::{Session, Shared};
+use crate::process::{LayerMetrics, Phase};
+
+const WRITES_A_TURN: usize = 128;
+/// The mean is over about this many ticks, so that a busy moment of the machine is no overload.
+const OVERLOAD_MEMORY: u32 = 64;
+/// Then the zone tries without it again.
+const RELIEF_LASTS: Duration = Duration::from_secs(5);
+
+type Sessions = EntityMap<Box<Session>>;
+
+pub(super) struct Updates {
+    replicator: Replicator,
+    shouts: broadcast::Receiver<Arc<[u8]>>,
+    /// Set until the last of the tick's updates is written.
+    tick_started: Option<Instant>,
+    /// The players whose update of this tick is still in their outbox.
+    unwritten: VecDeque<EntityId>,
+    mean_tick: Duration,
+    /// Set when the zone is past its time budget.
+    relieved_until: Option<Instant>,
+}
+
+impl Updates {
+    pub(super) fn new(shouts: broadcast::Receiver<Arc<[u8]>>) -> Self {
+        let (replicator, unwritten) = Default::default();
+        Self {
+            replicator,
+            shouts,
+            tick_started: None,
+            unwritten,
+            mean_tick: Duration::ZERO,
+            relieved_until: None,
+        }
+    }
+
+    pub(super) fn is_writing(&self) -> bool {
+        self.tick_started.is_some()
+    }
+
+    /// What was shouted while the zone stood empty is old news.
+    pub(super) fn forget_shouts(&mut self) {
+        self.shouts = self.shouts.resubscribe();
+    }
+
+    /// World chat waits in one shared ring, and goes out with each zone's next tick.
+    pub(super) fn relay_shouts(&mut self, sessions: &mut Sessions) {
+        loop {
+            match self.shouts.try_recv() {
+                Ok(frame) => {
+                    sessions.iter_mut().for_each(|(_, session)| session.send_frames(&frame))
+                }
+                Err(TryRecvError::Lagged(_)) => {}
+                Err(_) => return,
+            }
+        }
+    }
+
+    /// Puts the news of the tick that began at `started` into each player's outbox.
+    pub(super) fn prepare(
+        &mut self,
+        started: Instant,
+        scene: &Scene,
+        sessions: &mut Sessions,
+        shared: &Shared,
+        metrics: &mut LayerMetrics,
+    ) {
+        metrics.begin_phase(Phase::Replication);
+        self.tick_started = Some(started);
+        let is_overloaded = self.relieved_until.is_some_and(|until| shared.now < until);
+        self.replicator.prepare(scene);
+        for (id, session) in sessions.iter_mut() {
+            if session.take_update(&mut self.replicator, scene, is_overloaded, shared, metrics) {
+                self.unwritten.push_back(id);
+            }
+        }
+        metrics.end_phase(Phase::Replication);
+    }
+
+    /// Writes are most of a tick, so they go in slices, and requests are answered in between.
+    /// Returns whether a tick was under way.
+    pub(super) fn write_some(
+        &mut self,
+        budget: Duration,
+        sessions: &mut Sessions,
+        metrics: &mut LayerMetrics,
+    ) -> bool {
+        let Some(started) = self.tick_started else { return false };
+        metrics.begin_phase(Phase::Writes);
+        for id in self.unwritten.drain(..self.unwritten.len().min(WRITES_A_TURN)) {
+            sessions.get_mut(id).into_iter().for_each(|session| session.write());
+        }
+        let ended = metrics.end_phase(Phase::Writes);
+        if self.unwritten.is_empty() {
+            self.tick_started = None;
+            metrics.end_tick(ended - started);
+            // One long stall is not an overload.
+            let counted = (ended - started).min(budget * 2 + Duration::from_micros(1));
+            self.mean_tick = (self.mean_tick * (OVERLOAD_MEMORY - 1) + counted) / OVERLOAD_MEMORY;
+            if self.mean_tick > budget {
+                self.relieved_until = Some(ended + RELIEF_LASTS);
+            }
+        }
+        true
+    }
+}
