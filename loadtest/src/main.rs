@@ -2,6 +2,7 @@
 
 mod bots;
 mod faults;
+mod journal;
 mod probe;
 mod process;
 mod report;
@@ -52,6 +53,9 @@ struct Options {
     /// For `play`: edit the world this many times, every other time wrongly, and reload it
     #[arg(long, value_name = "N", default_value_t = 0, conflicts_with = "connect")]
     reloads: u32,
+    /// Have the started server record into this new or empty folder, and replay that afterwards
+    #[arg(long, value_name = "DIR", conflicts_with = "connect")]
+    journal: Option<std::path::PathBuf>,
     /// Use a running server, at an address or a URL. The bots register, or sign tokens if ZONELINE_JWT_SECRET is set
     #[arg(long, value_name = "ADDR")]
     connect: Option<String>,
@@ -120,6 +124,12 @@ fn measure(options: &Options) -> anyhow::Result<report::Report> {
     ensure!(
         options.connect.is_none() || !options.scenario.kills_servers(),
         "this scenario kills servers, so it starts its own"
+    );
+    let holds_files =
+        |folder: &std::path::Path| folder.read_dir().is_ok_and(|mut files| files.next().is_some());
+    ensure!(
+        !options.journal.as_deref().is_some_and(holds_files),
+        "--journal needs a new or empty folder"
     );
     rlimit::increase_nofile_limit(u64::MAX)?;
     // One thread, so that the bots leave the other cores to the server.

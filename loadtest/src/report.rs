@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use crate::journal::Replay;
 use crate::{Scenario, Transport};
 
 /// A figure is `None` where it cannot be measured, as CPU time is with `--connect`.
@@ -43,6 +44,7 @@ pub(crate) struct Report {
     pub(crate) recovery_seconds: Option<f64>,
     /// Those that ended as they should: the good applied, and the bad refused.
     pub(crate) reloads: u64,
+    pub(crate) replay: Option<Replay>,
 }
 
 impl Report {
@@ -105,6 +107,12 @@ impl fmt::Display for Report {
                 "  kills      {} survived{}",
                 self.kills_survived,
                 back.unwrap_or_default()
+            )?;
+        }
+        if let Some(Replay { ticks, seconds, journal_bytes }) = &self.replay {
+            writeln!(
+                f,
+                "  replay     {ticks} ticks in {seconds:.1} s, from {journal_bytes} bytes"
             )?;
         }
         if self.operations_per_second > 0.0 {

@@ -11,7 +11,7 @@ use tokio::time::{Instant, sleep_until};
 use crate::bots::{Bot, Crew, receipts};
 use crate::report::Report;
 use crate::server::{OwnServer, SECRET_VARIABLE};
-use crate::{Options, faults, probe};
+use crate::{Options, faults, journal, probe};
 
 const JOINING_AT_ONCE: usize = 32;
 const WARM_UP_SECONDS: u32 = 3;
@@ -79,6 +79,13 @@ pub(crate) async fn run(options: &Options) -> anyhow::Result<Report> {
         }
     }
 
+    let mut replay = None;
+    if let Some((server, folder)) = server.as_ref().zip(options.journal.as_ref()) {
+        let (figures, findings) = journal::replay(server, folder).await?;
+        findings.into_iter().for_each(|finding| crew.tally.violation(finding));
+        replay = Some(figures);
+    }
+
     let far_mistake = crew.tally.findings().far_mistake.take();
     far_mistake
         .filter(|_| last.relieved_updates == 0)
@@ -124,6 +131,7 @@ pub(crate) async fn run(options: &Options) -> anyhow::Result<Report> {
         kills_survived,
         recovery_seconds: findings.longest_recovery.map(|time| time.as_secs_f64()),
         reloads: load.reloads,
+        replay,
     })
 }
 

@@ -21,6 +21,7 @@ pub(crate) struct OwnServer {
     program: PathBuf,
     database: String,
     flags: Vec<String>,
+    journal: Option<PathBuf>,
     folder: TempDir,
 }
 
@@ -42,6 +43,7 @@ impl OwnServer {
                 .iter()
                 .flat_map(|batch| ["--db-batch".into(), batch.to_string()])
                 .collect(),
+            journal: options.journal.clone(),
             folder,
         };
         server.write_world(options).await?;
@@ -127,6 +129,7 @@ impl OwnServer {
     fn serve(&self) -> Command {
         let mut command = self.command();
         command.arg("--config").arg(self.world_file("")).args(&self.flags);
+        self.journal.iter().for_each(|folder| _ = command.arg("--journal").arg(folder));
         command
     }
 

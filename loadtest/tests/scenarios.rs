@@ -13,9 +13,12 @@ fn loadtest(arguments: &[&str]) -> (Option<i32>, Value) {
     (output.status.code(), serde_json::from_slice(&output.stdout).unwrap())
 }
 
+/// A layer whose journal does not replay counts as a violation.
 fn passes(scenario: &str, seconds: &str, evidence: &str) -> Value {
-    let arguments: Vec<_> =
-        scenario.split(' ').chain(["--bots", "20", "--seconds", seconds]).collect();
+    let journal = tempfile::TempDir::new().unwrap();
+    let common =
+        ["--bots", "20", "--seconds", seconds, "--journal", journal.path().to_str().unwrap()];
+    let arguments: Vec<_> = scenario.split(' ').chain(common).collect();
     let (status, report) = loadtest(&arguments);
     assert_eq!(status, Some(0), "{report}");
     assert!(
@@ -25,6 +28,7 @@ fn passes(scenario: &str, seconds: &str, evidence: &str) -> Value {
     for figure in [evidence, "reply_p99_ms", "bytes_per_player_second"] {
         assert!(report[figure].as_f64().unwrap() > 0.0, "{figure} in {report}");
     }
+    assert!(report["replay"]["ticks"].as_u64() > Some(0), "{report}");
     assert!(report["kills_survived"] != 0 || report["tick_hz"].as_f64().unwrap() > 0.0, "{report}");
     report
 }

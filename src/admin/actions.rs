@@ -10,8 +10,8 @@ use zoneline_model::{ErrorCode, Refusal, Vec2, require};
 use zoneline_proto::{ChatChannel, SChat, frame};
 use zoneline_sim::require_plain_text;
 
-use super::api::invalid;
 use super::local::Task;
+use super::refusals::invalid;
 use super::{Admin, Grant, Reloaded};
 use crate::clock::now_ms;
 use crate::cluster::Cluster;

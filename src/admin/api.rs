@@ -1,5 +1,6 @@
 //! The routes of the admin address.
 
+use super::refusals::{Refused, invalid, refuse};
 use std::net::SocketAddr;
 use std::sync::Arc;
 
@@ -7,13 +8,12 @@ use axum::body::Bytes;
 use axum::extract::{ConnectInfo, Path, Request, State};
 use axum::http::{StatusCode, Uri, header};
 use axum::middleware::{self, Next};
-use axum::response::{IntoResponse, Response};
+use axum::response::Response;
 use axum::routing::{get, post};
 use axum::{Json, Router};
-use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use subtle::ConstantTimeEq;
-use zoneline_model::{ErrorCode, Refusal};
+use zoneline_model::Refusal;
 
 use super::{Action, Admin, health, views};
 use crate::pages;
@@ -35,41 +35,6 @@ pub(crate) fn router(admin: Arc<Admin>, token_hash: String) -> Router {
         .route("/readyz", get(health::readiness))
         .fallback(get(async |uri: Uri| pages::console(uri.path())))
         .with_state(admin)
-}
-
-/// The body of every refusal.
-#[derive(Deserialize, Serialize)]
-pub(crate) struct ApiError {
-    pub(crate) error: String,
-}
-
-fn refuse(status: StatusCode, error: impl ToString) -> Response {
-    (status, Json(ApiError { error: error.to_string() })).into_response()
-}
-
-/// A refusal as an HTTP response.
-pub(super) struct Refused(Refusal);
-
-impl From<Refusal> for Refused {
-    fn from(refusal: Refusal) -> Self {
-        Self(refusal)
-    }
-}
-
-impl IntoResponse for Refused {
-    fn into_response(self) -> Response {
-        let status = match self.0.code() {
-            ErrorCode::NoSuchCharacter => StatusCode::NOT_FOUND,
-            ErrorCode::Busy | ErrorCode::OutcomeUnknown => StatusCode::SERVICE_UNAVAILABLE,
-            ErrorCode::Internal => StatusCode::INTERNAL_SERVER_ERROR,
-            _ => StatusCode::UNPROCESSABLE_ENTITY,
-        };
-        refuse(status, self.0)
-    }
-}
-
-pub(super) fn invalid(why: impl ToString) -> Refusal {
-    Refusal::new(ErrorCode::InvalidArgument, why.to_string())
 }
 
 async fn authorize(State(token_hash): State<Arc<str>>, request: Request, next: Next) -> Response {

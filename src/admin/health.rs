@@ -10,7 +10,7 @@ use prometheus_client::registry::Registry;
 use zoneline_model::Refusal;
 
 use super::Admin;
-use super::api::Refused;
+use super::refusals::Refused;
 use crate::process::{Peers, supervisor};
 
 const OPEN_METRICS: &str = "application/openmetrics-text; version=1.0.0; charset=utf-8";

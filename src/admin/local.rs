@@ -12,7 +12,7 @@ use tokio::task::JoinSet;
 use zoneline_model::{CharacterId, ErrorCode, Refusal};
 use zoneline_sim::Entrance;
 
-use super::api::invalid;
+use super::refusals::invalid;
 use super::{Admin, Grant, Reload};
 use crate::clock::now_ms;
 use crate::cluster::name_of;

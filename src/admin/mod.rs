@@ -6,6 +6,7 @@ mod api;
 mod grant;
 mod health;
 mod local;
+mod refusals;
 mod views;
 
 use std::sync::Arc;
@@ -19,8 +20,9 @@ use crate::cluster::Cluster;
 use crate::process::Services;
 
 pub(crate) use actions::Action;
-pub(crate) use api::{ApiError, router};
+pub(crate) use api::router;
 pub(crate) use grant::Grant;
+pub(crate) use refusals::ApiError;
 
 pub(crate) const TOKEN_VARIABLE: &str = "ZONELINE_ADMIN_TOKEN";
 

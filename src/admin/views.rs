@@ -11,8 +11,8 @@ use serde_json::{Value, json};
 use zoneline_model::ContainerKind;
 
 use super::Admin;
-use super::api::{Refused, invalid};
 use super::local::Task;
+use super::refusals::{Refused, invalid};
 use crate::clock::now_ms;
 use crate::cluster::name_of;
 use crate::store::{CharacterRecord, Listed};

@@ -9,7 +9,7 @@ use clap::{Args, Subcommand};
 use serde_json::Value;
 use zoneline_model::TemplateId;
 
-use super::Report;
+use super::report::Report;
 use crate::admin::{Action, ApiError, Grant, TOKEN_VARIABLE};
 use show::text;
 

@@ -5,7 +5,8 @@ use std::fmt::Write;
 use anyhow::anyhow;
 use clap::Args;
 
-use super::{Report, WorldArguments};
+use super::report::Report;
+use super::world::WorldArguments;
 use crate::setup::Setup;
 use crate::store::{self, Audit, Difference, Holding, Trace, TraceEntry};
 

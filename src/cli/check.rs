@@ -13,7 +13,8 @@ use zoneline_content::{
 };
 use zoneline_model::{Catalog, ItemTemplate, Weapon};
 
-use super::{Report, world_file};
+use super::report::Report;
+use super::world::world_file;
 use crate::settings::{Config, Disk};
 use crate::setup::Setup;
 

@@ -6,8 +6,10 @@ mod check;
 mod completions;
 mod playtest;
 mod replay;
+mod report;
 mod schema;
 mod serve;
+mod world;
 
 use std::ffi::OsString;
 use std::io::Write;
@@ -15,13 +17,15 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Context, anyhow};
-use clap::{Args, Parser, Subcommand};
-use serde_json::{Value, json};
+use clap::{CommandFactory, Parser, Subcommand};
+use serde_json::json;
 use zoneline_content::Problems;
 
-use crate::settings::{Config, Settings, WORLD_FILE, write_demo};
+use crate::settings::{WORLD_FILE, write_demo};
 use crate::setup::Setup;
-use crate::store::{self, DatabaseUrl};
+use crate::store;
+use report::{Report, fail};
+use world::WorldArguments;
 
 const EXAMPLES: &str = "Examples:
   zoneline                              serve the demo world, and print a link to play it
@@ -72,63 +76,6 @@ enum Command {
     Completions(completions::Arguments),
 }
 
-#[derive(Args)]
-struct WorldArguments {
-    /// A world.toml, or its folder [default: the built-in demo world]
-    #[arg(long, value_name = "FILE")]
-    config: Option<PathBuf>,
-    /// sqlite://PATH, mariadb://... or postgres://... [default: the world's database.url]
-    #[arg(long, value_name = "URL", env = "ZONELINE_DATABASE_URL", hide_env_values = true)]
-    database: Option<String>,
-}
-
-impl WorldArguments {
-    /// What the world's paths are relative to.
-    fn folder(&self) -> PathBuf {
-        let file = self.config.as_deref().map(world_file);
-        file.map(|file| file.with_file_name("")).unwrap_or_default()
-    }
-
-    fn database(&self, settings: &Settings) -> anyhow::Result<DatabaseUrl> {
-        let url = match &self.database {
-            Some(url) => url.parse(),
-            None => settings
-                .database
-                .url
-                .parse()
-                .map(|url: DatabaseUrl| url.relative_to(&self.folder())),
-        };
-        url.map_err(|message| anyhow!(message))
-    }
-
-    fn database_alone(&self, setup: &Setup) -> anyhow::Result<DatabaseUrl> {
-        self.database(&load_world(self.config.as_deref(), setup)?.settings)
-    }
-}
-
-/// `config` is a `world.toml` or its folder, or `None` for the demo.
-fn load_world(config: Option<&Path>, setup: &Setup) -> Result<Config, Problems> {
-    Config::load(config.map(world_file).as_deref(), &setup.0.vocabulary())
-}
-
-fn world_file(path: &Path) -> PathBuf {
-    if path.is_dir() { path.join(WORLD_FILE) } else { path.to_owned() }
-}
-
-/// What a command has to say, in both of its forms.
-struct Report {
-    /// False for a finding.
-    ok: bool,
-    text: String,
-    json: Value,
-}
-
-impl Report {
-    fn plain(text: String) -> Self {
-        Self { ok: true, text, json: json!({}) }
-    }
-}
-
 impl Setup {
     /// Runs the `zoneline` command, with all its subcommands, for this game. Pass it `std::env::args_os()`.
     pub fn run(self, arguments: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> ExitCode {
@@ -146,7 +93,9 @@ fn run(cli: Cli, setup: Setup) -> ExitCode {
         Command::Audit(arguments) => (audit::run(&arguments, &setup), arguments.json),
         Command::Backup { file, world } => (back_up(&file, &world, &setup), false),
         Command::Schema => (Ok(schema::run()), false),
-        Command::Completions(arguments) => (Ok(completions::run(&arguments)), false),
+        Command::Completions(arguments) => {
+            (Ok(completions::run(&arguments, Cli::command())), false)
+        }
         Command::Admin(arguments) => (admin::run(&arguments), arguments.json),
     };
     let mut report = match result {
@@ -163,14 +112,6 @@ fn run(cli: Cli, setup: Setup) -> ExitCode {
     // A reader such as `head` may have closed the pipe.
     let _ = writeln!(std::io::stdout(), "{}", output.trim_end());
     if report.ok { ExitCode::SUCCESS } else { ExitCode::FAILURE }
-}
-
-fn fail(error: &anyhow::Error) -> ExitCode {
-    match error.downcast_ref::<Problems>() {
-        Some(problems) => problems.to_string().lines().for_each(|line| eprintln!("error: {line}")),
-        None => eprintln!("error: {error:#}"),
-    }
-    ExitCode::FAILURE
 }
 
 fn init(folder: &Path) -> anyhow::Result<Report> {

@@ -7,7 +7,8 @@ use clap::Args;
 use serde_json::json;
 use zoneline_sim::Playthrough;
 
-use super::{Report, load_world, world_file};
+use super::report::Report;
+use super::world::{load_world, world_file};
 use crate::setup::Setup;
 
 #[derive(Args)]

@@ -10,7 +10,8 @@ use anyhow::{Context, ensure};
 use clap::Args;
 use serde_json::json;
 
-use super::{Report, load_world};
+use super::report::Report;
+use super::world::load_world;
 use crate::journal::{LayerReport, Question, Replayer, Stop, find_recordings};
 use crate::setup::Setup;
 

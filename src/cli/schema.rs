@@ -1,6 +1,6 @@
 //! `zoneline schema`: the JSON Schema of `world.toml`.
 
-use super::Report;
+use super::report::Report;
 use crate::settings::world_schema;
 
 pub(super) fn run() -> Report {

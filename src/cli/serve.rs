@@ -10,7 +10,8 @@ use clap::{Args, ValueEnum};
 use tracing_subscriber::EnvFilter;
 use tracing_subscriber::filter::LevelFilter;
 
-use super::WorldArguments;
+use super::report::fail;
+use super::world::{WorldArguments, world_file};
 use crate::admin::{Admin, TOKEN_VARIABLE};
 use crate::cluster::Membership;
 use crate::server::{Directions, Launch, Loader, SECRET_VARIABLE, Server};
@@ -98,13 +99,13 @@ pub(super) fn run(arguments: &Arguments, setup: Setup) -> ExitCode {
             tracing::error!("{error:#}");
             ExitCode::FAILURE
         }
-        Err(error) => super::fail(&error),
+        Err(error) => fail(&error),
     }
 }
 
 fn loader(arguments: &Arguments) -> std::io::Result<Loader> {
     let Arguments { listen, http, admin, db_batch, .. } = *arguments;
-    let config = arguments.world.config.as_deref().map(super::world_file);
+    let config = arguments.world.config.as_deref().map(world_file);
     let tls = match arguments.tls_certificate.as_ref().zip(arguments.tls_key.as_ref()) {
         Some((certificate, key)) => Some((absolute(certificate)?, absolute(key)?)),
         None => None,

@@ -2,6 +2,7 @@
 //!
 //! Nodes of different versions talk during an upgrade, so messages only ever gain fields.
 
+use super::directory::name_of;
 use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
@@ -110,12 +111,8 @@ impl Bus {
         let request = async_nats::Request::new().payload(encode(request)).timeout(Some(patience));
         let reply =
             tokio::time::timeout(patience, self.client.send_request(subject, request)).await;
-        let silent = || {
-            Refusal::new(
-                ErrorCode::Busy,
-                format!("the node {} does not answer", super::name_of(node)),
-            )
-        };
+        let silent =
+            || Refusal::new(ErrorCode::Busy, format!("the node {} does not answer", name_of(node)));
         let reply = reply.ok().and_then(Result::ok).ok_or_else(silent)?;
         let reply: Result<R, Refusal> =
             serde_json::from_slice(&reply.payload).map_err(|_| Refusal::INTERNAL)?;

@@ -42,11 +42,11 @@ pub(super) struct Layer {
 
 impl Node {
     pub(crate) fn name(&self) -> &str {
-        super::name_of(&self.id)
+        name_of(&self.id)
     }
 
     pub(super) fn load(&self) -> u32 {
-        let zones = self.homes.iter().filter(|home| *home != super::PARTIES).count();
+        let zones = self.homes.iter().filter(|home| *home != PARTIES).count();
         self.players + LAYER_WEIGHT * (zones + self.layers.len()) as u32
     }
 }
@@ -67,4 +67,11 @@ pub(crate) fn world_hash(content: &Content) -> String {
         hash.update(format!("{}\0{text}\0", path.to_string_lossy().replace('\\', "/")));
     }
     hex::encode(&hash.finalize()[..8])
+}
+
+/// Stands among a node's zones for the one copy of the parties that takes changes.
+pub(super) const PARTIES: &str = "*";
+
+pub(crate) fn name_of(node: &str) -> &str {
+    node.split('~').next().unwrap_or(node)
 }

@@ -10,10 +10,11 @@ use anyhow::{bail, ensure};
 use tokio::time::{Instant, timeout};
 use zoneline_content::Content;
 
-use super::directory::{LAYER_WEIGHT, Layer, Node, choose, world_hash};
+use super::Cluster;
+use super::directory::{LAYER_WEIGHT, Layer, Node, PARTIES, choose, name_of, world_hash};
 use super::leases::{Assignment, Leases};
-use super::{Cluster, PARTIES, lock};
 use crate::process::Peers;
+use crate::sync::lock;
 
 const ROUNDS_A_LEASE: u32 = 10;
 
@@ -32,7 +33,7 @@ pub(super) struct LeaseKeeper {
     doubts_homes: bool,
     /// The other nodes that have been seen, until each is fenced off.
     seen: BTreeSet<String>,
-    last_society_version: Option<u64>,
+    last_parties_version: Option<u64>,
     rounds_out_of_step: u32,
 }
 
@@ -49,7 +50,7 @@ impl LeaseKeeper {
             has_had_trouble: false,
             doubts_homes: false,
             seen: BTreeSet::new(),
-            last_society_version: None,
+            last_parties_version: None,
             rounds_out_of_step: 0,
         }
     }
@@ -58,14 +59,10 @@ impl LeaseKeeper {
         let cluster = self.cluster.clone();
         loop {
             let _ = timeout(self.lease() / ROUNDS_A_LEASE, cluster.nudge.notified()).await;
-            let expired: Vec<_> = lock(&cluster.kept_seats)
-                .extract_if(|_, kept| kept.until <= Instant::now())
-                .collect();
-            if !expired.is_empty() {
+            if cluster.kept_seats.free_expired() {
                 let (store, node) = (cluster.services.store.clone(), cluster.id.clone());
                 tokio::spawn(async move { store.forget_no_shows(node).await });
             }
-            drop(expired);
             let result = self.round().await;
             match (&result, cluster.is_in_touch.swap(result.is_ok(), Ordering::Relaxed)) {
                 (Err(cause), true) => tracing::warn!(%cause, "cut off from the cluster"),
@@ -232,11 +229,7 @@ impl LeaseKeeper {
             if has_fallen
                 && let Ok(characters) = self.cluster.services.store.fence_node(id.clone()).await
             {
-                tracing::info!(
-                    node = super::name_of(&id),
-                    characters,
-                    "a node has left the cluster"
-                );
+                tracing::info!(node = name_of(&id), characters, "a node has left the cluster");
                 self.seen.remove(&id);
             }
         }
@@ -263,7 +256,7 @@ impl LeaseKeeper {
                     self.is_steady()
                         && cluster
                             .leases()
-                            .node(super::name_of(&assignment.node))
+                            .node(name_of(&assignment.node))
                             .await?
                             .value
                             .is_none_or(|node| node.id != assignment.node)
@@ -308,7 +301,7 @@ impl LeaseKeeper {
                 continue;
             };
             let is_free_to_go = template.is_some()
-                && pin != Some(super::name_of(&cluster.id))
+                && pin != Some(name_of(&cluster.id))
                 && !is_placed
                 && running.iter().all(|layer| layer.name != zone || layer.seats_taken() == 0);
             let evens_out = is_free_to_go && load >= heir.load() + 2 * LAYER_WEIGHT;
@@ -332,7 +325,7 @@ impl LeaseKeeper {
             .iter()
             .find(|node| node.homes.contains(PARTIES))
             .map(|node| node.parties_version);
-        let has_stood = std::mem::replace(&mut self.last_society_version, version) == version;
+        let has_stood = std::mem::replace(&mut self.last_parties_version, version) == version;
         let own = self.cluster.services.roster.parties().version;
         if has_stood && version.is_some_and(|version| version != own) {
             self.cluster.are_parties_stale.store(true, Ordering::Relaxed);

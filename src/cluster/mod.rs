@@ -6,11 +6,13 @@
 mod bus;
 mod directory;
 mod keeper;
+mod kept_seats;
 mod leases;
 mod parties;
 mod placement;
+mod start;
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, Weak};
@@ -19,27 +21,21 @@ use std::time::Duration;
 use anyhow::{bail, ensure};
 use serde::{Deserialize, Serialize};
 use tokio::sync::{Notify, watch};
-use tokio::task::JoinSet;
 use tokio::time::{Instant, sleep};
 use zoneline_model::{CharacterId, ErrorCode, Refusal, require};
 
-use crate::process::{
-    Answer, Claimant, Member, PartyChange, Peers, Placement, Seat, Services, social,
-};
+use crate::process::{Answer, Claimant, Member, PartyChange, Peers, Placement, Seat, Services};
 use crate::sync::lock;
-use keeper::LeaseKeeper;
+use kept_seats::KeptSeats;
 use leases::Leases;
-use placement::KeptSeat;
 
 pub(crate) use bus::Bus;
-pub(crate) use directory::{Node, world_hash};
+pub(crate) use directory::{Node, name_of, world_hash};
+pub(crate) use start::start;
 
-/// Stands among a node's zones for the one copy of the parties that takes changes.
-const PARTIES: &str = "*";
 /// For a question that the other node answers from memory.
 const CALL_TIMEOUT: Duration = Duration::from_secs(1);
 const JETSTREAM_PATIENCE: Duration = Duration::from_secs(30);
-const REQUESTS_AT_ONCE: usize = 1024;
 const POLL_INTERVAL: Duration = Duration::from_millis(100);
 
 /// From the command line.
@@ -59,7 +55,7 @@ pub(crate) struct Cluster {
     nodes: watch::Sender<Arc<[Node]>>,
     /// The zones whose first layer belongs here, each with whether an operator chose that.
     homes: Mutex<BTreeMap<String, bool>>,
-    kept_seats: Mutex<HashMap<CharacterId, KeptSeat>>,
+    kept_seats: KeptSeats,
     is_draining: AtomicBool,
     /// The last round reached NATS.
     is_in_touch: AtomicBool,
@@ -75,12 +71,8 @@ struct Tell {
     frame: Vec<u8>,
 }
 
-pub(crate) fn name_of(node: &str) -> &str {
-    node.split('~').next().unwrap_or(node)
-}
-
 impl Cluster {
-    /// Checks that this node may join. It takes no part until [`Cluster::start`].
+    /// Checks that this node may join. It takes no part until [`start()`].
     pub(crate) async fn connect(
         membership: &Membership,
         services: &Arc<Services>,
@@ -138,7 +130,7 @@ impl Cluster {
             leases: watch::Sender::new(leases),
             nodes: watch::Sender::new(others.into()),
             homes: Mutex::default(),
-            kept_seats: Mutex::default(),
+            kept_seats: KeptSeats::default(),
             is_draining: AtomicBool::new(false),
             is_in_touch: AtomicBool::new(false),
             are_parties_stale: AtomicBool::new(true),
@@ -146,42 +138,6 @@ impl Cluster {
         });
         services.join_cluster(Arc::downgrade(&cluster) as Weak<dyn Peers>);
         Ok(cluster)
-    }
-
-    /// Takes a lease and a share of the zones. `urls` are where clients reach this node.
-    pub(crate) async fn start(
-        self: &Arc<Self>,
-        urls: BTreeMap<String, String>,
-        tasks: &mut JoinSet<()>,
-    ) -> anyhow::Result<()> {
-        let [a, b, c, d] = std::array::from_fn(|_| self.clone());
-        let bus = &self.bus;
-        tasks.spawn(
-            bus.serve("reserve", REQUESTS_AT_ONCE, move |request| {
-                std::future::ready(a.keep_seat(request))
-            })
-            .await?,
-        );
-        tasks.spawn(
-            bus.serve("evict", REQUESTS_AT_ONCE, move |claim| b.clone().end_login(claim)).await?,
-        );
-        tasks.spawn(
-            bus.serve("adopt", REQUESTS_AT_ONCE, move |zone| c.clone().check_assignment(zone))
-                .await?,
-        );
-        let hear = move |Tell { from, to, frame }| {
-            if from != d.id {
-                social::tell_here(&d.services, to, &frame);
-            }
-        };
-        tasks.spawn(bus.listen("tell", hear).await?);
-        self.serve_parties(tasks).await?;
-
-        let mut keeper = LeaseKeeper::new(self.clone(), urls);
-        keeper.round().await?;
-        self.is_in_touch.store(true, Ordering::Relaxed);
-        tasks.spawn(keeper.run());
-        Ok(())
     }
 
     pub(crate) fn nodes(&self) -> Arc<[Node]> {
@@ -246,7 +202,7 @@ impl Cluster {
         (player, claimant): (Member, Claimant),
     ) -> Result<(), Refusal> {
         let Services { roster, store, .. } = &*self.services;
-        lock(&self.kept_seats).remove(&player.id);
+        self.kept_seats.take(player.id);
         if roster.is_present(player.id) {
             roster.claim(&player, claimant, store.timeout).await;
         }
@@ -272,8 +228,7 @@ impl Peers for Cluster {
     }
 
     fn take_kept_seat(&self, id: CharacterId) -> Option<Seat> {
-        let kept = lock(&self.kept_seats).remove(&id);
-        kept.map(|kept| kept.seat)
+        self.kept_seats.take(id)
     }
 
     fn place(self: Arc<Self>, zone: String, player: Member) -> Answer<Placement> {

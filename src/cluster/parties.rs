@@ -9,7 +9,8 @@ use std::time::Duration;
 use tokio::task::JoinSet;
 use zoneline_model::{ErrorCode, Refusal};
 
-use super::{CALL_TIMEOUT, Cluster, PARTIES};
+use super::directory::{Node, PARTIES};
+use super::{CALL_TIMEOUT, Cluster};
 use crate::process::{Parties, PartyChange, Peers};
 
 /// Whoever is on no node at two sweeps in a row leaves their party.
@@ -60,7 +61,7 @@ impl Cluster {
         request: &(impl serde::Serialize + Sync),
     ) -> Result<T, Refusal> {
         let nodes = self.nodes();
-        let ask = |node: &super::Node| {
+        let ask = |node: &Node| {
             let id = node.id.clone();
             async move { self.bus.call((&id, topic), request, CALL_TIMEOUT).await }
         };

@@ -7,20 +7,13 @@ use tokio::time::Instant;
 use zoneline_model::{ErrorCode, Refusal, require};
 
 use super::bus::CUT_OFF;
-use super::directory::{Node, choose};
+use super::directory::{Node, PARTIES, choose};
 use super::leases::{Assignment, Held};
-use super::{CALL_TIMEOUT, Cluster, lock};
+use super::{CALL_TIMEOUT, Cluster};
 use crate::process::{
-    Expected, LayerHandle, Member, Peers, Placement, RemoteSeat, Seat, SeatSearch, seating,
-    supervisor,
+    LayerHandle, Member, Peers, Placement, RemoteSeat, SeatSearch, seating, supervisor,
 };
-
-/// A seat that waits for a player who is on the way from another node.
-pub(super) struct KeptSeat {
-    pub(super) seat: Seat,
-    pub(super) until: Instant,
-    _expected: Expected,
-}
+use crate::sync::lock;
 
 #[derive(Deserialize, Serialize)]
 pub(super) struct SeatRequest {
@@ -110,12 +103,11 @@ impl Cluster {
         &self,
         SeatRequest { zone, player, search }: SeatRequest,
     ) -> Result<(), Refusal> {
-        lock(&self.kept_seats).remove(&player.id);
+        self.kept_seats.take(player.id);
         let expected = self.services.roster.expect(&player);
         let seat = seating::reserve(&self.services, &zone, player.id, search)?;
         let patience = self.services.settings().cluster.ticket() + self.services.store.timeout;
-        let kept = KeptSeat { seat, until: Instant::now() + patience, _expected: expected };
-        lock(&self.kept_seats).insert(player.id, kept);
+        self.kept_seats.keep(player.id, seat, expected, Instant::now() + patience);
         Ok(())
     }
 
@@ -180,7 +172,7 @@ impl Cluster {
             None => lock(&self.homes).remove(zone),
         };
         match (was_own, own) {
-            _ if zone == super::PARTIES => {}
+            _ if zone == PARTIES => {}
             (None, Some(_)) => tracing::info!(zone, "the zone comes to this node"),
             (Some(_), None) => tracing::info!(zone, "the zone leaves this node"),
             _ => {}

@@ -7,7 +7,9 @@ mod blocks;
 mod describe;
 mod difference;
 mod folder;
+mod handle;
 mod outcomes;
+mod queue;
 mod recorder;
 mod records;
 mod replay;
@@ -17,10 +19,10 @@ mod worlds;
 mod writer;
 
 pub(crate) use folder::find_recordings;
+pub(crate) use handle::Journal;
 pub(crate) use recorder::RecordedSimulation;
 pub(crate) use replay::{Question, Replayer};
 pub(crate) use report::{LayerReport, Stop};
-pub(crate) use writer::Journal;
 
 #[cfg(test)]
 mod tests;

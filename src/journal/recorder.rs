@@ -8,9 +8,10 @@ use zoneline_content::Content;
 use zoneline_proto::ClientMessage;
 use zoneline_sim::{Extensions, Input, Opening, Output, Simulation, View};
 
+use super::handle::Journal;
 use super::outcomes::{Outcome, TickWitness};
+use super::queue::{Chunk, Recording};
 use super::records::{self, Provenance, Record, Start};
-use super::writer::{Chunk, Journal, Recording};
 
 /// A kill loses what has not been handed to the writer: at most this share of a second's ticks.
 const CHUNKS_A_SECOND: u32 = 4;

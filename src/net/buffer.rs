@@ -8,7 +8,7 @@ use std::task::{Context, Poll, ready};
 use tokio::io::{AsyncRead, AsyncWrite, ReadBuf};
 use zoneline_proto::frame::Frame;
 
-use super::End;
+use super::incoming::End;
 
 const READ_BYTES: usize = 8192;
 /// A buffer that a burst grew beyond this is given back once it is empty.

@@ -15,7 +15,7 @@ use quinn::{Endpoint, EndpointConfig, RecvStream, SendStream, ServerConfig, Tran
 use zoneline_proto::{CMotionAckInput, CMoveToInput, CSteerInput, Framed, QUIC_ALPN, frame};
 
 use super::buffer::{Buffer, frames};
-use super::{End, Incoming, decode};
+use super::incoming::{End, Incoming, decode};
 use crate::settings::Limits;
 
 /// What quinn may hold for one connection, in each direction.

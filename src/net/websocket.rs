@@ -12,7 +12,8 @@ use zoneline_model::{ErrorCode, Refusal, require};
 use zoneline_proto::json;
 
 use super::buffer::{Buffer, frames};
-use super::{End, Incoming, Stream};
+use super::incoming::{End, Incoming};
+use super::socket::Stream;
 use crate::settings::Limits;
 
 /// A message may be this many times the frame limit, for several frames or for JSON's padding.

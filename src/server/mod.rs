@@ -28,7 +28,7 @@ use tokio_rustls::TlsAcceptor;
 
 use crate::admin::{self, Admin};
 use crate::clock::now_ms;
-use crate::cluster::{Cluster, Membership};
+use crate::cluster::{self, Cluster, Membership};
 use crate::journal::Journal;
 use crate::process::{Services, supervisor};
 use crate::secret::{fingerprint, random_secret};
@@ -167,9 +167,12 @@ impl Server {
         let admin = Admin::new(services.clone(), cluster.clone(), reloads);
         if let Some((cluster, membership)) = cluster.as_ref().zip(membership) {
             admin.serve_other_nodes(&mut tasks).await?;
-            cluster
-                .start(ports::public_urls(&membership.advertise, [game, http])?, &mut tasks)
-                .await?;
+            cluster::start(
+                cluster,
+                ports::public_urls(&membership.advertise, [game, http])?,
+                &mut tasks,
+            )
+            .await?;
         }
         if watch {
             tasks.spawn(watch::watch(folder, services.clone(), admin.clone()));

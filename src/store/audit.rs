@@ -163,7 +163,7 @@ pub(super) fn entries_of(
     let rows: Vec<Row> = match trace {
         Trace::Item(id) => latest.filter(ledger::item_instance_id.eq(id)).load(db)?,
         Trace::Character(name) => {
-            let by_name = super::characters::find(db, name)?.map(|found| found.id.0.cast_signed());
+            let by_name = super::listing::find(db, name)?.map(|found| found.id.0.cast_signed());
             let id = by_name
                 .or(name.parse().ok())
                 .ok_or_else(|| StoreError::NoSuchCharacter(name.clone()))?;

@@ -1,5 +1,6 @@
 //! Listing, creating, entering and deleting characters.
 
+use super::listing::{LISTED, Listed, ListedRow, find, list};
 use std::collections::BTreeMap;
 
 use diesel::prelude::*;
@@ -14,15 +15,6 @@ use super::schema::{accounts, character_inventories, characters};
 use super::writes::Writes;
 use super::{Admission, Store, rows};
 
-pub(crate) struct Listed {
-    pub(crate) id: CharacterId,
-    pub(crate) account: AccountId,
-    pub(crate) name: String,
-    pub(crate) zone: String,
-    /// In a cluster: the run of the node that has it.
-    pub(crate) node: Option<String>,
-}
-
 /// What a character is made with.
 pub(crate) struct NewCharacter {
     pub(crate) name: String,
@@ -30,34 +22,6 @@ pub(crate) struct NewCharacter {
     pub(crate) bag_slots: u32,
     pub(crate) bank_slots: u32,
     pub(crate) outfit: Plan,
-}
-
-type ListedRow = (i64, i64, String, String, Option<String>);
-
-const LISTED: (
-    characters::character_id,
-    characters::account_id,
-    characters::name,
-    characters::zone,
-    characters::node,
-) = (
-    characters::character_id,
-    characters::account_id,
-    characters::name,
-    characters::zone,
-    characters::node,
-);
-
-impl From<ListedRow> for Listed {
-    fn from((id, account, name, zone, node): ListedRow) -> Self {
-        Self {
-            id: CharacterId(id.cast_unsigned()),
-            account: AccountId(account.cast_unsigned()),
-            name,
-            zone,
-            node,
-        }
-    }
 }
 
 impl Store {
@@ -156,19 +120,6 @@ impl Store {
         })
         .await
     }
-}
-
-fn list(db: &mut Db, account: AccountId) -> QueryResult<Vec<Listed>> {
-    let query = characters::table.filter(characters::account_id.eq(account.0.cast_signed()));
-    let rows: Vec<ListedRow> = query.order(characters::character_id).select(LISTED).load(db)?;
-    Ok(rows.into_iter().map(Listed::from).collect())
-}
-
-pub(super) fn find(db: &mut Db, name: &str) -> QueryResult<Option<Listed>> {
-    // PostgreSQL refuses a NUL even in a comparison.
-    let key = name.to_lowercase().replace('\0', " ");
-    let query = characters::table.filter(characters::name_key.eq(key)).select(LISTED);
-    Ok(query.get_result::<ListedRow>(db).optional()?.map(Listed::from))
 }
 
 fn create(

@@ -5,7 +5,9 @@ mod audit;
 mod batch;
 mod characters;
 mod connection;
+mod error;
 mod job;
+mod listing;
 mod moderation;
 mod pending;
 mod rows;
@@ -26,9 +28,7 @@ use std::time::{Duration, Instant};
 
 use diesel::connection::SimpleConnection;
 use tokio::sync::{Semaphore, watch};
-use zoneline_model::{
-    Catalog, ErrorCode, GroundItem, Receipt, Refusal, Save, TemplateId, Transaction,
-};
+use zoneline_model::{Catalog, GroundItem, Receipt, Refusal, Save, Transaction};
 
 use crate::clock::WallClock;
 use crate::settings::DatabaseSettings;
@@ -39,8 +39,10 @@ use worker::{Connector, Worker};
 
 pub(crate) use accounts::Account;
 pub(crate) use audit::{Audit, Difference, Holding, Trace, TraceEntry, audit};
-pub(crate) use characters::{Listed, NewCharacter};
+pub(crate) use characters::NewCharacter;
+pub(crate) use error::StoreError;
 pub(crate) use job::Saved;
+pub(crate) use listing::Listed;
 pub(crate) use moderation::{ActionRow, Ban, CharacterRecord, FOREVER_MS};
 pub(crate) use pending::Pending;
 pub(crate) use sessions::{Admission, Login};
@@ -53,41 +55,6 @@ const CONNECTION_TIMEOUT: Duration = Duration::from_secs(1);
 /// How many of the operators' questions the database gets at once.
 const MAX_INSPECTIONS: usize = 4;
 const INSPECTION_TIMEOUT: Duration = Duration::from_secs(60);
-
-/// Why a database cannot be opened or read.
-#[derive(Debug, thiserror::Error)]
-pub(crate) enum StoreError {
-    #[error("cannot connect: {0}")]
-    Connect(String),
-    #[error("{0}")]
-    Query(#[from] diesel::result::Error),
-    #[error("a migration failed: {0}")]
-    Migration(Box<dyn std::error::Error + Send + Sync>),
-    #[error("it is not a Zoneline database: {0}")]
-    NotZoneline(diesel::result::Error),
-    #[error("it is newer than this build, which lacks migration {0}; upgrade zoneline")]
-    Newer(String),
-    #[error("it is older than this build; start the server on it once to upgrade it")]
-    Older,
-    #[error("players own items of template {0}, which items.csv no longer has; put its row back")]
-    TemplateInUse(TemplateId),
-    #[error("no character is named `{0}`")]
-    NoSuchCharacter(String),
-    #[error("`backup` copies SQLite files; use mariadb-dump or pg_dump for a database server")]
-    BackupNeedsSqlite,
-    #[error("cannot start a worker thread: {0}")]
-    Thread(#[from] std::io::Error),
-}
-
-impl From<StoreError> for Refusal {
-    fn from(error: StoreError) -> Self {
-        let code = match error {
-            StoreError::TemplateInUse(_) => ErrorCode::InvalidArgument,
-            _ => ErrorCode::Busy,
-        };
-        Self::new(code, error.to_string())
-    }
-}
 
 #[derive(Clone)]
 pub(crate) struct Store {

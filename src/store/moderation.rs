@@ -115,7 +115,7 @@ impl Store {
     pub(crate) async fn character_record(&self, name: String) -> Result<CharacterRecord, Refusal> {
         let now_ms = (self.clock)();
         let found = self.inspect(move |db| {
-            let Some(listed) = super::characters::find(db, &name)? else { return Ok(None) };
+            let Some(listed) = super::listing::find(db, &name)? else { return Ok(None) };
             let id = listed.id.0.cast_signed();
             let columns = (
                 accounts::login,

@@ -1,6 +1,7 @@
 //! Faults that need a hand inside the store. `tests/server` has the rest of its suite.
 
 use std::sync::mpsc;
+use zoneline_model::{ErrorCode, TemplateId};
 
 use zoneline_model::{
     Character, ExchangeTerms, OperationKey, Participant, Plan, SavedFields, Vec2,

@@ -19,6 +19,7 @@ mod movement;
 mod operators;
 mod releases;
 mod reload;
+mod replay;
 mod resume;
 mod rushes;
 mod saves;

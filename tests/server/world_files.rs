@@ -84,6 +84,22 @@ async fn w3_an_item_table_reads_the_same_however_it_was_saved() {
 }
 
 #[tokio::test]
+async fn w5_an_item_table_in_a_national_code_page_keeps_its_names() {
+    for (name, bytes) in [
+        ("Зелье здоровья", &b"\xc7\xe5\xeb\xfc\xe5 \xe7\xe4\xee\xf0\xee\xe2\xfc\xff"[..]),
+        ("Żelazny łuk", b"\xafelazny \xb3uk"),
+        ("回復のポーション", b"\x89\xf1\x95\x9c\x82\xcc\x83|\x81[\x83V\x83\x87\x83\x93"),
+        ("生命药水", b"\xc9\xfa\xc3\xfc\xd2\xa9\xcb\xae"),
+        ("체력 물약", b"\xc3\xbc\xb7\xc2 \xb9\xb0\xbe\xe0"),
+        ("Épée de l’aîné", b"\xc9p\xe9e de l\x92a\xeen\xe9"),
+    ] {
+        let header = b"template_id;name;max_stack;usable;effect_type;effect_value\r\n7;";
+        let (_, report) = check("items.csv", [header, bytes, b";5;1;1;30\r\n"].concat()).await;
+        assert_eq!(report["items"][0]["name"], name);
+    }
+}
+
+#[tokio::test]
 async fn a_quest_checks_by_itself_and_against_its_world() {
     let alone = "\u{feff}show reel 1\r\n\tthen flyto -10 -2.5 insys 7th_Heaven then\nspawn_oku  ship 3 X_1 near_user 5 -5 insys a";
     let (status, report) = check("quest.xmq", alone).await;

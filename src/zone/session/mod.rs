@@ -2,43 +2,33 @@
 //!
 //! A session never touches the simulation: it reads the view, and queues inputs.
 
+mod arrival;
 mod link;
+mod shared;
 mod storage;
 
-use std::collections::VecDeque;
 use std::mem;
 use std::sync::Arc;
 use std::task::Poll;
 
-use tokio::task::JoinSet;
 use tokio::time::Instant;
-use zoneline_model::{Character, EntityId, ErrorCode, Refusal, SaveTracker, Transaction};
-use zoneline_proto::{ClientMessage, SDone, SEndpoints, SParty, STransferRefused};
+use zoneline_model::{Character, EntityId, ErrorCode, Refusal, Transaction};
+use zoneline_proto::{SDone, SEndpoints, SParty, STransferRefused};
 use zoneline_sim::{Input, Replicator, Scene, SocialRequest, View};
 
 use super::ready::{PlayerWaker, ReadyList};
 use super::tasks::Finished;
 use super::trip::{Cause, Trip};
-use crate::net::{Connection, End};
+use crate::net::End;
 use crate::process::{
     Answer, Claim, LayerMetrics, OperatorCommand, Placement, Reconnection, Seat, Services,
     Traveller, seating, social, travel,
 };
-use crate::settings::Settings;
 use link::{Link, Received};
 use storage::{Storage, TransactionNews};
 
-/// What all of a layer's sessions work with.
-pub(super) struct Shared {
-    pub(super) services: Arc<Services>,
-    /// As of the layer's last reload.
-    pub(super) settings: Arc<Settings>,
-    /// As of the thread's last waking.
-    pub(super) now: Instant,
-    /// For the simulation, in order. The host empties it after each step of a session.
-    pub(super) inputs: VecDeque<Input>,
-    pub(super) tasks: JoinSet<Finished>,
-}
+pub(super) use arrival::Arrival;
+pub(super) use shared::Shared;
 
 /// A failure on the way to `Transferring` leaves the player playing where it was.
 enum Stage {
@@ -63,29 +53,6 @@ pub(super) struct Session {
     social: Option<(u32, Answer<()>)>,
     /// When it set out for this zone, until it has its first update.
     set_out_at: Option<Instant>,
-}
-
-/// A traveller whose character has gone into the simulation.
-pub(super) struct Arrival {
-    connection: Connection,
-    saves: SaveTracker,
-    claim: Claim,
-    seat: Seat,
-    waiting: VecDeque<(u32, ClientMessage)>,
-    welcome: Option<Vec<u8>>,
-    set_out_at: Option<Instant>,
-}
-
-impl Arrival {
-    pub(super) fn split(traveller: Traveller, seat: Seat) -> (Box<Character>, Self) {
-        let Traveller { connection, character, saves, claim, waiting, welcome, set_out_at } =
-            traveller;
-        (character, Self { connection, saves, claim, seat, waiting, welcome, set_out_at })
-    }
-
-    pub(super) fn is_new_connection(&self) -> bool {
-        self.welcome.is_some()
-    }
 }
 
 impl Session {

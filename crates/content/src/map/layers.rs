@@ -6,11 +6,14 @@ use glam::IVec2;
 use zoneline_model::prelude::*;
 use zoneline_model::{Shape, Vec2};
 
+use super::bounds::{Allowance, check_size};
 use super::drawing::Drawing;
+use super::legend::{Legend, Meaning};
+use super::object::MapObject;
+use super::tile_data;
 use super::tilesets::{TilesetFiles, Tilesets};
 use super::walls::WallShape;
 use super::xml::Element;
-use super::{Allowance, Legend, MapObject, Meaning, check_size, tile_data};
 use crate::problem::Problems;
 use crate::reader::Reader;
 

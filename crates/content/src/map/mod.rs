@@ -2,36 +2,34 @@
 //!
 //! The `tiled` crate is not used: it inflates layers without a limit, and its errors have no line.
 
+mod bounds;
 mod drawing;
 mod layers;
 mod legend;
+mod object;
 mod scenery;
 mod tile_data;
 mod tilesets;
 mod walls;
 mod xml;
 
-use alloc::collections::BTreeMap;
-use alloc::sync::Arc;
-use core::fmt::Display;
-
 use bytes::Bytes;
 use glam::IVec2;
+use zoneline_model::Vec2;
 use zoneline_model::prelude::*;
-use zoneline_model::{Shape, Vec2};
 use zoneline_space::Terrain;
 
 use crate::from_std::Path;
 use crate::problem::Problems;
 use crate::reader::Reader;
+use bounds::{Allowance, check_size};
 use layers::{Canvas, TileLayer};
 use scenery::Scenery;
 use tilesets::Tilesets;
-use xml::{Element, XmlFile};
+use xml::XmlFile;
 
 pub use legend::{Legend, Meaning};
-
-const MAX_SIDE_TILES: i32 = 4096;
+pub(crate) use object::MapObject;
 
 pub struct Map {
     pub terrain: Terrain,
@@ -39,29 +37,6 @@ pub struct Map {
     pub(super) scenery: Option<Bytes>,
     /// False if a mistake left a part of it out.
     pub(super) is_whole: bool,
-}
-
-pub struct MapObject {
-    pub name: String,
-    /// As it was written.
-    pub class: String,
-    pub meaning: Option<Meaning>,
-    pub shape: Shape,
-    /// Those that its meaning reads, by their stock names.
-    pub(super) properties: BTreeMap<String, String>,
-    pub(super) file: Arc<Path>,
-    pub(super) line: usize,
-}
-
-impl MapObject {
-    pub(super) fn is(&self, meaning: Meaning) -> bool {
-        self.meaning == Some(meaning)
-    }
-
-    pub(super) fn problem(&self, message: impl Display) -> Problems {
-        let kind = self.meaning.map_or("object", Meaning::name);
-        Problems::one(&self.file, Some(self.line), format!("{kind} `{}`: {message}", self.name))
-    }
 }
 
 impl Map {
@@ -134,50 +109,4 @@ fn paint(layer: &TileLayer, tilesets: &Tilesets, terrain: &mut Terrain, scenery:
         }
     }
     drawn.into_iter().for_each(|drawn| scenery.add_layer(&drawn));
-}
-
-fn check_size(element: Element<'_>, size: IVec2) -> Result<(), Problems> {
-    if size.min_element() >= 1 && size.max_element() <= MAX_SIDE_TILES {
-        return Ok(());
-    }
-    Err(element.problem(format!(
-        "the {} spans {} by {} tiles; a side may have 1 to {MAX_SIDE_TILES}",
-        element.tag(),
-        size.x,
-        size.y
-    )))
-}
-
-/// What a map may still grow by. It is spent before the memory or the time is.
-struct Allowance {
-    left: u64,
-    refusal: String,
-}
-
-impl Allowance {
-    fn of_tiles(reader: &Reader) -> Self {
-        let limit = reader.limits.map_tiles;
-        let refusal = format!("the layers have over {limit} tiles in all (`limits.map_tiles`)");
-        Self { left: limit.into(), refusal }
-    }
-
-    /// Each use of a template or a tile copies its outline and its properties.
-    fn of_object_bytes(reader: &Reader) -> Self {
-        let limit = reader.limits.map_file_bytes;
-        let refusal = format!(
-            "with their templates, the objects take over {limit} bytes (`limits.map_file_bytes`)"
-        );
-        Self { left: limit.into(), refusal }
-    }
-
-    fn of_wall_work(reader: &Reader) -> Self {
-        let limit = reader.limits.map_tiles;
-        let refusal = format!("the wall objects cover over {limit} tiles (`limits.map_tiles`)");
-        Self { left: limit.into(), refusal }
-    }
-
-    fn spend(&mut self, element: Element<'_>, amount: u64) -> Result<(), Problems> {
-        self.left = self.left.checked_sub(amount).ok_or_else(|| element.problem(&self.refusal))?;
-        Ok(())
-    }
 }

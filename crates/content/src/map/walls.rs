@@ -4,8 +4,8 @@ use zoneline_model::prelude::*;
 use zoneline_model::{Shape, Vec2};
 use zoneline_space::Terrain;
 
+use super::bounds::{Allowance, MAX_SIDE_TILES};
 use super::xml::Element;
-use super::{Allowance, MAX_SIDE_TILES};
 use crate::problem::Problems;
 
 const STEPS_PER_TILE: f32 = 4.0;

@@ -3,7 +3,7 @@
 use zoneline_model::prelude::*;
 use zoneline_model::{TemplateId, Vec2};
 
-use super::syntax::Mistake;
+use super::mistake::Mistake;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Command {

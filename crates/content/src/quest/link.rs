@@ -6,7 +6,7 @@ use alloc::sync::Arc;
 use zoneline_model::prelude::*;
 use zoneline_model::{Catalog, Vec2, ZoneId};
 
-use super::syntax::Mistake;
+use super::mistake::Mistake;
 use super::{Argument, Command, Goal, Names, Quest, QuestStepSource};
 use crate::combat::Combat;
 use crate::npcs::Bestiary;

@@ -2,6 +2,7 @@
 
 mod commands;
 mod link;
+mod mistake;
 mod names;
 mod syntax;
 
@@ -20,6 +21,7 @@ use commands::{Parsed, STOCK};
 pub use commands::{Argument, Command, Form, Goal, Payment};
 pub(super) use link::{Surroundings, check_steps};
 pub(super) use names::{Names, check_names};
+pub use syntax::QuestStepSource;
 
 /// Immutable, and shared by all who play it.
 pub struct Quest {
@@ -42,15 +44,6 @@ pub struct Quest {
 pub struct Step {
     pub command: Command,
     pub source: QuestStepSource,
-}
-
-/// A command as it was written.
-pub struct QuestStepSource {
-    /// The words that start its form, such as `show reel`.
-    pub name: String,
-    pub text: String,
-    pub line: usize,
-    pub arguments: Vec<Argument>,
 }
 
 impl Quest {
@@ -134,7 +127,7 @@ impl Quest {
         })
     }
 
-    fn problem(&self, mistake: syntax::Mistake) -> Problems {
+    fn problem(&self, mistake: mistake::Mistake) -> Problems {
         Problems::at_word(&self.path, mistake.line, mistake.column, mistake.message)
     }
 }

@@ -3,18 +3,12 @@
 use zoneline_model::Catalog;
 use zoneline_model::prelude::*;
 
-use super::QuestStepSource;
 use super::commands::{Argument, Form, Parsed, is_placeholder};
+use super::mistake::Mistake;
 use crate::problem::unknown;
 
 const MAX_COUNT: f64 = 1e9;
 const MAX_COORDINATE: f64 = 1e6;
-
-pub(super) struct Mistake {
-    pub(super) line: usize,
-    pub(super) column: usize,
-    pub(super) message: String,
-}
 
 pub(super) struct Word {
     text: String,
@@ -198,4 +192,13 @@ fn item(text: &str, catalog: &Catalog) -> Result<f64, String> {
             Err(unknown("item", text, names.iter().map(String::as_str)))
         }
     }
+}
+
+/// A command as it was written.
+pub struct QuestStepSource {
+    /// The words that start its form, such as `show reel`.
+    pub name: String,
+    pub text: String,
+    pub line: usize,
+    pub arguments: Vec<Argument>,
 }

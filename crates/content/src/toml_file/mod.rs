@@ -55,8 +55,9 @@ impl TomlFile {
         let file = Self { path: path.to_owned(), lines: Lines::new(text) };
         let mut passes =
             0..(MAX_BYTES_IN_ALL_PASSES / (text.len() + 1)).clamp(PASSES.start, PASSES.end);
-        let value = syntax::mend(&file, text, &mut passes, problems)
-            .and_then(|mended| values::read(&file, &mended, &mut passes, problems));
+        let locate = |span, message| file.problem(span, message);
+        let value = syntax::mend(&locate, text, &mut passes, problems)
+            .and_then(|mended| values::read(&locate, &mended, &mut passes, problems));
         if value.is_none() {
             problems.add(Problems::one(path, None, "the rest is checked once these are mended"));
         }

@@ -7,12 +7,12 @@ use core::ops::Range;
 use toml::de::DeTable;
 use zoneline_model::prelude::*;
 
-use super::{TomlFile, explain};
+use super::explain;
 use crate::problem::Problems;
 
 /// Valid TOML, with every byte that is left still in its place. `None` once `passes` run out.
 pub(super) fn mend(
-    file: &TomlFile,
+    locate: &dyn Fn(Range<usize>, String) -> Problems,
     text: &str,
     passes: &mut Range<usize>,
     problems: &mut Problems,
@@ -35,7 +35,7 @@ pub(super) fn mend(
             before.take(10).find(|byte| !byte.is_ascii_alphanumeric()) == Some(&b'\\');
         let message =
             explain::syntax(error.message(), line_from(&text, at), found_at >= end, is_in_escape);
-        problems.add(file.problem(at..at, message));
+        problems.add(locate(at..at, message));
 
         problems.hide(&text[start..end]);
         problems.hide(text[..start].lines().rfind(|line| is_header(line)).unwrap_or_default());

@@ -7,12 +7,12 @@ use toml::Spanned;
 use toml::de::{DeArray, DeTable, DeValue, Deserializer};
 use zoneline_model::prelude::*;
 
-use super::{TomlFile, explain};
+use super::explain;
 use crate::problem::Problems;
 
 /// `text` is valid TOML. `None` once `passes` run out.
 pub(super) fn read<T: DeserializeOwned>(
-    file: &TomlFile,
+    locate: &dyn Fn(Range<usize>, String) -> Problems,
     text: &str,
     passes: &mut Range<usize>,
     problems: &mut Problems,
@@ -37,7 +37,7 @@ pub(super) fn read<T: DeserializeOwned>(
             let message = explain::value(message, key.map(String::as_str));
             // The key that was meant is missing too.
             problems.hide(message.split_once("did you mean").map_or("", |(_, meant)| meant));
-            problems.add(file.problem(span, message));
+            problems.add(locate(span, message));
         }
         let Taken { value, keys, parent } = taken?;
         keys.iter().for_each(|key| problems.hide(key));

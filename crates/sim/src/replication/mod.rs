@@ -15,12 +15,9 @@ use zoneline_model::{EntityId, Vec2};
 use zoneline_proto::{ClientMessage, Framed, Motion, SWorldUpdate, frame};
 
 use crate::scene::{MotionNews, Scene};
-use repeats::Repeats;
+use repeats::{Number, Repeats};
 
 pub use relief::{ByteBudget, Relief};
-
-/// An `entity_id` of the wire. A number rests before it is used again, so a view needs no more.
-type Number = u32;
 
 /// An entity has left a view by the time that it is this much farther out than it entered.
 const HYSTERESIS: f32 = 1.1;
@@ -223,7 +220,9 @@ impl Replicator {
         send: impl FnMut(&[u8]),
     ) {
         if let Some(repeats) = &mut view.repeats {
-            repeats.send(self, scene, max_bytes, send);
+            let append_motion =
+                |id, out: &mut Vec<u8>| out.extend_from_slice(self.motion_of(scene, id));
+            repeats.send(scene.tick(), max_bytes, append_motion, send);
         }
     }
 

@@ -8,15 +8,15 @@ use prost::Message;
 use zoneline_model::prelude::*;
 use zoneline_proto::{CMotionAckInput, ClientMessage, Framed, SMotionUpdate, frame};
 
-use super::{Number, Replicator};
-use crate::scene::Scene;
-
 /// What is left over goes first at the next tick.
 const DATAGRAMS_A_TICK: usize = 32;
 /// An acknowledgement of an older datagram is ignored.
 const REMEMBERED_DATAGRAMS: usize = 512;
 /// The most that one motion takes.
 const MOTION_BYTES: usize = 52;
+
+/// An `entity_id` of the wire. A number rests before it is used again, so a view needs no more.
+pub(super) type Number = u32;
 
 pub(super) struct Repeats {
     visit: u32,
@@ -99,9 +99,9 @@ impl Repeats {
 
     pub(super) fn send(
         &mut self,
-        replicator: &mut Replicator,
-        scene: &Scene,
+        tick: u64,
         max_bytes: usize,
+        mut append_motion: impl FnMut(Number, &mut Vec<u8>),
         mut send: impl FnMut(&[u8]),
     ) {
         let mut due: Vec<_> = self.owed.iter_mut().collect();
@@ -115,7 +115,7 @@ impl Repeats {
             let head = SMotionUpdate {
                 visit: self.visit,
                 sequence: self.last_sequence,
-                tick: scene.tick(),
+                tick: tick,
                 input_ack: self.newest_input,
                 motions: Vec::new(),
             };
@@ -125,8 +125,8 @@ impl Repeats {
                 head.encode(out).expect("a Vec grows to fit");
                 while let Some((&id, owed)) = due.next_if(|_| out.len() + MOTION_BYTES <= max_bytes)
                 {
-                    out.extend_from_slice(replicator.motion_of(scene, id));
-                    owed.sent_at = scene.tick();
+                    append_motion(id, out);
+                    owed.sent_at = tick;
                     entities.push(id);
                 }
             });
@@ -134,7 +134,7 @@ impl Repeats {
             if self.sent.len() == REMEMBERED_DATAGRAMS {
                 self.sent.pop_front();
             }
-            self.sent.push_back(Sent { sequence: head.sequence, tick: scene.tick(), entities });
+            self.sent.push_back(Sent { sequence: head.sequence, tick: tick, entities });
         }
     }
 }

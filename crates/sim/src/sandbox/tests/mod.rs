@@ -1,6 +1,7 @@
 //! The stock game's rules, in virtual time.
 
 mod fights;
+mod ids;
 mod quests;
 
 use zoneline_model::prelude::*;

@@ -1,9 +1,10 @@
 use std::sync::mpsc;
 
-use zoneline_proto::CCraftReq;
+use zoneline_proto::{CCraftReq, ClientMessage};
 use zoneline_test_support::Raw;
 
 use super::*;
+use crate::net::listen;
 
 fn runtime() -> tokio::runtime::Runtime {
     tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap()

@@ -1,0 +1,48 @@
+//! A node begins to take part: it answers the others, and makes its rounds.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
+
+use tokio::task::JoinSet;
+
+use super::keeper::LeaseKeeper;
+use super::{Cluster, Tell};
+use crate::process::social;
+
+const REQUESTS_AT_ONCE: usize = 1024;
+
+/// Takes a lease and a share of the zones. `urls` are where clients reach this node.
+pub(crate) async fn start(
+    cluster: &Arc<Cluster>,
+    urls: BTreeMap<String, String>,
+    tasks: &mut JoinSet<()>,
+) -> anyhow::Result<()> {
+    let [a, b, c, d] = std::array::from_fn(|_| cluster.clone());
+    let bus = &cluster.bus;
+    tasks.spawn(
+        bus.serve("reserve", REQUESTS_AT_ONCE, move |request| {
+            std::future::ready(a.keep_seat(request))
+        })
+        .await?,
+    );
+    tasks.spawn(
+        bus.serve("evict", REQUESTS_AT_ONCE, move |claim| b.clone().end_login(claim)).await?,
+    );
+    tasks.spawn(
+        bus.serve("adopt", REQUESTS_AT_ONCE, move |zone| c.clone().check_assignment(zone)).await?,
+    );
+    let hear = move |Tell { from, to, frame }| {
+        if from != d.id {
+            social::tell_here(&d.services, to, &frame);
+        }
+    };
+    tasks.spawn(bus.listen("tell", hear).await?);
+    cluster.serve_parties(tasks).await?;
+
+    let mut keeper = LeaseKeeper::new(cluster.clone(), urls);
+    keeper.round().await?;
+    cluster.is_in_touch.store(true, Ordering::Relaxed);
+    tasks.spawn(keeper.run());
+    Ok(())
+}

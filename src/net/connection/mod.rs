@@ -1,0 +1,271 @@
+//! A client's connection on any transport, with its half-read and half-written frames.
+
+use std::future::poll_fn;
+use std::task::{Context, Poll, ready};
+use std::time::Duration;
+
+use tokio::io::{AsyncReadExt, AsyncWriteExt};
+use zoneline_model::{ErrorCode, Refusal};
+use zoneline_proto::frame::{self, Frame};
+use zoneline_proto::{
+    Framed, SCatalogChanged, SChat, SCustom, SError, SPartyInvitation, SQuestText,
+};
+
+use super::buffer::{Buffer, frames};
+use super::gate::Permit;
+use super::incoming::{End, Incoming, decode};
+use super::quic::Quic;
+use super::socket::Stream;
+use super::throttle::Throttle;
+use super::websocket::WebSocket;
+use crate::settings::Limits;
+
+const FAREWELL_TIMEOUT: Duration = Duration::from_secs(1);
+
+const MAX_DISCARDED_BYTES: u64 = 32 << 20;
+
+/// After this many reads that complete no frame, the others get their turn.
+const READS_A_TURN: usize = 16;
+
+/// The pushes that the state sent on resuming does not make up for.
+const KEPT_FOR_RESUME: [u16; 5] = [
+    SChat::OPCODE,
+    SQuestText::OPCODE,
+    SPartyInvitation::OPCODE,
+    SCustom::OPCODE,
+    SCatalogChanged::OPCODE,
+];
+
+const MAX_KEPT_BYTES: usize = 16_384;
+
+pub(crate) enum Wire {
+    Stream(Stream),
+    WebSocket(Box<WebSocket>),
+    Quic(Box<Quic>),
+    /// The client is gone and may resume. Holds the pushes that are kept for it.
+    Dropped(Vec<u8>),
+}
+
+/// Bytes of frames, without what the transport adds.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Traffic {
+    pub(crate) received: u64,
+    pub(crate) sent: u64,
+}
+
+pub(crate) struct Connection {
+    wire: Wire,
+    inbox: Buffer,
+    outbox: Buffer,
+    limits: Limits,
+    traffic: Traffic,
+    throttle: Throttle,
+    pub(crate) permit: Option<Permit>,
+}
+
+impl Connection {
+    pub(crate) fn new(wire: Wire, limits: Limits, permit: Option<Permit>) -> Self {
+        Self {
+            wire,
+            inbox: Buffer::default(),
+            outbox: Buffer::default(),
+            limits,
+            traffic: Traffic::default(),
+            throttle: Throttle::new(),
+            permit,
+        }
+    }
+
+    /// Readies the connection for another thread.
+    pub(crate) fn park(&mut self) {
+        self.throttle.park();
+        match &mut self.wire {
+            Wire::Stream(stream) => stream.park(),
+            Wire::WebSocket(websocket) => websocket.stream.park(),
+            Wire::Quic(_) | Wire::Dropped(_) => {}
+        }
+    }
+
+    /// Takes the connection away, and leaves a dropped one in its place.
+    pub(crate) fn detach(&mut self) -> Self {
+        std::mem::replace(self, Self::new(Wire::Dropped(Vec::new()), self.limits, None))
+    }
+
+    pub(crate) fn is_dropped(&self) -> bool {
+        matches!(self.wire, Wire::Dropped(_))
+    }
+
+    /// As in a URL. `None` once it is dropped.
+    pub(crate) fn scheme(&self) -> Option<&'static str> {
+        let choose = |stream: &Stream, clear, tls| {
+            if matches!(stream, Stream::Tls(_)) { tls } else { clear }
+        };
+        match &self.wire {
+            Wire::Stream(stream) => Some(choose(stream, "tcp", "tls")),
+            Wire::WebSocket(websocket) => Some(choose(&websocket.stream, "ws", "wss")),
+            Wire::Quic(_) => Some("quic"),
+            Wire::Dropped(_) => None,
+        }
+    }
+
+    /// Adds what has passed since the last call.
+    pub(crate) fn count_traffic(&mut self, total: &mut Traffic) {
+        let Traffic { received, sent } = std::mem::take(&mut self.traffic);
+        (total.received, total.sent) = (total.received + received, total.sent + sent);
+    }
+
+    /// The frames that were kept while it was dropped.
+    pub(crate) fn missed(&mut self) -> Vec<u8> {
+        let Wire::Dropped(kept) = &mut self.wire else { return Vec::new() };
+        keep_for_resume(&mut self.outbox, kept);
+        std::mem::take(kept)
+    }
+
+    pub(crate) fn send(&mut self, request_id: u32, message: &impl Framed) {
+        frame::encode(self.outbox(), request_id, message);
+    }
+
+    /// Append whole frames only.
+    pub(crate) fn outbox(&mut self) -> &mut Vec<u8> {
+        &mut self.outbox.bytes
+    }
+
+    /// The size of the largest datagram, if the connection takes any.
+    pub(crate) fn datagram_bytes(&self) -> Option<usize> {
+        let Wire::Quic(quic) = &self.wire else { return None };
+        quic.datagram_bytes()
+    }
+
+    pub(crate) fn send_datagram(&mut self, frame: &[u8]) {
+        if let Wire::Quic(quic) = &self.wire {
+            quic.send_datagram(frame);
+            self.traffic.sent += frame.len() as u64;
+        }
+    }
+
+    pub(crate) fn poll_receive(
+        &mut self,
+        context: &mut Context<'_>,
+    ) -> Poll<Result<Incoming, End>> {
+        for _ in 0..READS_A_TURN {
+            if let Some(incoming) = self.next_buffered()? {
+                return Poll::Ready(Ok(incoming));
+            }
+            if let Some((request_id, message)) = ready!(self.poll_read(context))? {
+                let admitted = self.throttle.admit(1, &self.limits);
+                return Poll::Ready(Ok((request_id, admitted.and(message))));
+            }
+        }
+        context.waker().wake_by_ref();
+        Poll::Pending
+    }
+
+    /// Pending means that the client is behind, but not yet by more than the limit.
+    pub(crate) fn poll_flush(&mut self, context: &mut Context<'_>) -> Poll<Result<(), End>> {
+        let unsent = self.outbox.rest().len();
+        let flushed = match &mut self.wire {
+            Wire::Stream(stream) => self.outbox.poll_drain(stream, context),
+            Wire::WebSocket(websocket) => websocket.poll_flush(&mut self.outbox, context),
+            Wire::Quic(quic) => quic.poll_flush(&mut self.outbox, context),
+            Wire::Dropped(kept) => {
+                keep_for_resume(&mut self.outbox, kept);
+                Poll::Ready(Ok(()))
+            }
+        };
+        self.traffic.sent += (unsent - self.outbox.rest().len()) as u64;
+        let is_far_behind = self.outbox.rest().len() > self.limits.send_backlog_bytes as usize;
+        if is_far_behind && flushed.is_pending() { Poll::Ready(Err(End::Backlog)) } else { flushed }
+    }
+
+    /// Resolves if the client hangs up. What it sends meanwhile is kept, up to one frame's limit.
+    pub(crate) async fn hung_up(&mut self) -> End {
+        while self.inbox.rest().len() + self.outbox.rest().len() < self.limits.frame_bytes as usize
+        {
+            tokio::task::coop::consume_budget().await;
+            match poll_fn(|context| self.poll_read(context)).await {
+                Ok(Some((request_id, Err(refusal)))) => self.send(request_id, &refusal.to_wire()),
+                Ok(_) => {}
+                Err(end) => return end,
+            }
+        }
+        std::future::pending().await
+    }
+
+    /// Answers the requests that are left, tells the client why, and closes.
+    pub(crate) async fn close(mut self, end: End, unanswered: Vec<u32>) {
+        match end {
+            End::Lost | End::Backlog => return,
+            End::Closed => {}
+            End::Refused(refusal) => {
+                let error = SError { may_resume: refusal.allows_resume(), ..refusal.to_wire() };
+                let buffered = std::iter::from_fn(|| self.next_buffered().ok().flatten());
+                let buffered: Vec<_> = buffered.map(|(request_id, _)| request_id).collect();
+                for request_id in unanswered.into_iter().chain(buffered).filter(|&id| id != 0) {
+                    self.send(request_id, &error);
+                }
+                self.send(0, &SError { closing: true, ..error });
+            }
+        }
+        let _ = tokio::time::timeout(FAREWELL_TIMEOUT, self.say_farewell()).await;
+    }
+
+    async fn say_farewell(&mut self) -> Option<()> {
+        poll_fn(|context| self.poll_flush(context)).await.ok()?;
+        let stream = match &mut self.wire {
+            Wire::Stream(stream) => stream,
+            Wire::WebSocket(websocket) => {
+                websocket.queue_close();
+                poll_fn(|context| websocket.poll_flush(&mut self.outbox, context)).await.ok()?;
+                &mut websocket.stream
+            }
+            Wire::Quic(quic) => return quic.close().await,
+            Wire::Dropped(_) => return None,
+        };
+        stream.shutdown().await.ok()?;
+        // Closing with unread input resets the connection, which can destroy the last frames.
+        tokio::io::copy(&mut stream.take(MAX_DISCARDED_BYTES), &mut tokio::io::sink())
+            .await
+            .ok()
+            .map(drop)
+    }
+
+    fn next_buffered(&mut self) -> Result<Option<Incoming>, End> {
+        let parsed = Frame::parse(self.inbox.rest(), self.limits.frame_bytes as usize);
+        let parsed =
+            parsed.map_err(|error| Refusal::new(ErrorCode::BadFrameLength, error.to_string()))?;
+        let Some(frame) = parsed else { return Ok(None) };
+        let incoming = match self.throttle.admit_frame(frame.opcode, &self.limits) {
+            Ok(()) => decode(frame),
+            Err(refusal) => (frame.request_id, Err(refusal)),
+        };
+        self.traffic.received += frame.wire_bytes() as u64;
+        self.inbox.consume(frame.wire_bytes());
+        Ok(Some(incoming))
+    }
+
+    /// Adds to the inbox, or returns something that does not pass through it.
+    fn poll_read(&mut self, context: &mut Context<'_>) -> Poll<Result<Option<Incoming>, End>> {
+        ready!(self.throttle.poll_turn(&self.limits, context));
+        let read = match &mut self.wire {
+            Wire::Stream(stream) => self.inbox.poll_fill(stream, context).map_ok(|()| None),
+            Wire::WebSocket(websocket) => websocket.poll_read(&mut self.inbox, context),
+            Wire::Quic(quic) => quic.poll_read(&mut self.inbox, context),
+            Wire::Dropped(_) => Poll::Pending,
+        };
+        self.throttle.count_bytes(std::mem::take(&mut self.inbox.filled), &self.limits);
+        read
+    }
+}
+
+fn keep_for_resume(outbox: &mut Buffer, kept: &mut Vec<u8>) {
+    for (frame, bytes) in frames(outbox.rest()) {
+        let is_wanted = frame.request_id == 0 && KEPT_FOR_RESUME.contains(&frame.opcode);
+        if is_wanted && kept.len() + bytes.len() <= MAX_KEPT_BYTES {
+            kept.extend_from_slice(bytes);
+        }
+    }
+    outbox.clear();
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,24 @@
+//! What a layer's sessions have in common.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+
+use tokio::task::JoinSet;
+use tokio::time::Instant;
+use zoneline_sim::Input;
+
+use crate::process::Services;
+use crate::settings::Settings;
+use crate::zone::tasks::Finished;
+
+/// What all of a layer's sessions work with.
+pub(in crate::zone) struct Shared {
+    pub(in crate::zone) services: Arc<Services>,
+    /// As of the layer's last reload.
+    pub(in crate::zone) settings: Arc<Settings>,
+    /// As of the thread's last waking.
+    pub(in crate::zone) now: Instant,
+    /// For the simulation, in order. The host empties it after each step of a session.
+    pub(in crate::zone) inputs: VecDeque<Input>,
+    pub(in crate::zone) tasks: JoinSet<Finished>,
+}
