@@ -49,7 +49,7 @@ fn without_settings(text: &str, content: &Content) -> String {
     world.to_string()
 }
 
-/// Each reads on from the world's name.
+/// Each message follows the name of the world's file.
 #[derive(Debug, thiserror::Error)]
 pub(super) enum WorldError {
     #[error("cannot be read, so the journal is damaged: {0}")]

@@ -68,7 +68,7 @@ pub(crate) struct Post {
 #[derive(Clone, Copy, PartialEq, Eq, serde::Deserialize, serde::Serialize)]
 pub(crate) enum Claimant {
     Login,
-    /// It may have been overtaken on its way, so whoever it evicts may try its own token.
+    /// A newer login may have come in first, so whoever this evicts may try to resume.
     Resume,
 }
 
@@ -193,7 +193,7 @@ impl Roster {
         deliver(reconnection, |parcel| self.offer_reconnection(id, epoch, parcel)).await
     }
 
-    /// Drops the parcel at once unless the character is in the game.
+    /// Unless the character is in the game, the parcel is dropped, and so the sender takes it back.
     fn offer_reconnection(&self, id: CharacterId, epoch: u64, parcel: Parcel<Reconnection>) {
         let Some(presence) = self.present.get(&id) else { return };
         let mut inbox = presence.inbox();

@@ -22,8 +22,8 @@ use crate::store::{Saved, Store};
 const RETRY_PAUSE: Duration = Duration::from_millis(100);
 const REDIRECTED: Refusal = Refusal::fixed(ErrorCode::Redirected, "the zone is on another node");
 
-/// Whether a character that SQL has fenced off may resume. Another node tells of a newer login,
-/// so SQL alone speaks only when this node has lost its lease.
+/// Whether a character that SQL has fenced off may resume. A newer login would have evicted its
+/// claim, so without that, this node has lost its lease.
 pub(crate) fn is_displaced(claim: &Claim, services: &Services) -> bool {
     services.peers().is_some() && !claim.is_evicted()
 }

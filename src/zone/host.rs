@@ -1,5 +1,5 @@
-//! Stands between a simulation and its players' sessions. Every input goes in, and every output
-//! is carried out, in `pump`.
+//! Stands between a simulation and its players' sessions. `pump` feeds the inputs and carries
+//! out the outputs. Only `admit` applies one itself, since a session needs the newcomer's id.
 
 use std::collections::VecDeque;
 use std::sync::Arc;

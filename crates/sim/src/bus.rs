@@ -1,4 +1,4 @@
-//! How a subsystem speaks: signals to the other subsystems, events to the game, outputs to the driver.
+//! How a feature speaks: signals to the other features, events to the game, outputs to the driver.
 
 use alloc::collections::VecDeque;
 
@@ -13,9 +13,10 @@ use crate::scene::{Body, Scene};
 
 const MAX_QUEUED_EVENTS: usize = 100_000;
 
-/// What one subsystem tells the others. `wiring::signals` delivers each before any rule runs.
+/// What one feature tells the others. `wiring::signals` delivers each before any rule runs.
 pub(crate) enum Signal {
-    /// It has a body, and has yet to get its stats and its mind. A traveller brings both of these.
+    /// It has a body, and has yet to get its stats and its mind. One from another zone brings its
+    /// health and its AI state.
     NpcSpawned {
         npc: EntityId,
         health: u32,

@@ -32,7 +32,8 @@ pub struct Inspection<'a> {
 type Encode = fn(&Systems) -> postcard::Result<Vec<u8>>;
 
 /// All that the game remembers, in parts that are named for a person. Nothing that the world's
-/// files say is among it, so an edit shows only where it has an effect.
+/// files say is among it, so an edit shows only where it has an effect. That leaves out fixtures.
+/// Sheets keep nothing past a tick, and each waiting closure has its pending transaction.
 const STATE: [(&str, Encode); 14] = [
     ("the bodies", |layer| postcard::to_allocvec(&layer.facts.scene)),
     ("the characters' progress", |layer| postcard::to_allocvec(&layer.facts.players)),

@@ -301,7 +301,7 @@ impl<'a> Draft<'a> {
         Held { item, origin }
     }
 
-    /// PlanContext held units to `holder`, and gives a new stack its id.
+    /// Books held units to `holder`, and gives a new stack its id.
     fn settle(&mut self, Held { mut item, origin }: Held, holder: CharacterId) -> Item {
         if item.id == Item::UNBORN {
             (item.id, item.version) = (ItemId(self.changes.next_item_id), 0);

@@ -1,4 +1,4 @@
-//! NPCs' minds, and which of them are awake. An NPC that no player is near sleeps, and costs nothing.
+//! NPCs' minds, and which of them are awake. An NPC that no player is near does not think.
 
 mod mind;
 

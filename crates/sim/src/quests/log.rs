@@ -89,7 +89,7 @@ impl<'a> QuestLog<'a> {
                 .get(&name)
                 .map(|quest| (quest, edits::outline(quest)));
             match (self.runs.get_mut(&name), &latest) {
-                // The payment's own end comes here again.
+                // This runs again when the payment's receipt has come.
                 (Some(run), _) if run.is_paying() => continue,
                 (Some(run), Some((quest, outline)))
                     if *outline == self.progress.quests[&name].outline =>

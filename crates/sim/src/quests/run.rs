@@ -21,7 +21,8 @@ pub(crate) struct Run {
     pub(super) payment: PaymentState,
     #[serde(skip)]
     pub(super) shown: Option<SQuest>,
-    /// Its own NPCs whose `Event::Killed` is still to come. Their squads count them, so that must not.
+    /// Its own NPCs whose `Event::Killed` is still to come. Their squads have counted them, so
+    /// that event must not count again.
     pub(super) own_kills: Vec<String>,
 }
 

@@ -74,7 +74,8 @@ impl Transactions {
         })
     }
 
-    /// Takes the stamp off a client's operation. If it cannot go to the store, it is answered here.
+    /// Takes the key and the expected revision off a client's operation. If it cannot go to the
+    /// store, it is answered here.
     pub(crate) fn accept<R: Operation>(
         &self,
         caller: Caller,
@@ -93,7 +94,7 @@ impl Transactions {
             (Ok(id), Some(late)) if late.key.id == id => Refusal::OUTCOME_UNKNOWN,
             (Ok(_), Some(_)) => Refusal::BUSY,
             (Ok(id), None) => {
-                // With the stamp taken out, what is left of the request identifies the operation.
+                // With those taken out, what is left of the request identifies the operation.
                 let key = OperationKey::new(id, R::OPCODE, &request.encode_to_vec());
                 return Some((Signature { player: caller.player, key, expected_revision }, reply));
             }

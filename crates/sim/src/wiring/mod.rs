@@ -1,6 +1,6 @@
-//! Connects the subsystems. Only this module holds them all, and only it calls a studio's rules.
+//! Connects the features. Only this module holds them all, and only it calls a studio's rules.
 //!
-//! It decides nothing itself: it asks one subsystem, and passes the answer on to the next.
+//! It keeps no state of its own. What spans several features, such as a death, is spelt out here.
 
 pub(crate) mod actions;
 pub(crate) mod events;

@@ -1,4 +1,4 @@
-//! Routes each client message to its subsystem. A message without an arm here fails the build.
+//! Routes each client message to its feature. A message without an arm here fails the build.
 
 use zoneline_model::prelude::*;
 use zoneline_model::{EntityId, ErrorCode, ItemId, Plan, Refusal, require};
