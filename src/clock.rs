@@ -1,6 +1,7 @@
-//! The time of day.
+//! The time of day, and a clock that nobody can set.
 
-use std::time::SystemTime;
+use std::sync::LazyLock;
+use std::time::{Instant, SystemTime};
 
 /// Tells the milliseconds since 1970, as every stored time is.
 pub(crate) type WallClock = fn() -> u64;
@@ -11,6 +12,16 @@ pub(crate) fn now_ms() -> u64 {
         return 1_000_000_000_000 + started.elapsed().as_millis() as u64;
     }
     SystemTime::UNIX_EPOCH.elapsed().map_or(0, |since| since.as_millis() as u64)
+}
+
+/// Milliseconds since about this process's start, for lengths of time.
+pub(crate) fn steady_ms() -> u64 {
+    static ORIGIN: LazyLock<Instant> = LazyLock::new(Instant::now);
+    #[cfg(test)]
+    if VIRTUAL_START.get().is_some() {
+        return now_ms();
+    }
+    1 + ORIGIN.elapsed().as_millis() as u64
 }
 
 #[cfg(test)]

@@ -157,8 +157,8 @@ impl<'a> Replayer<'a> {
             Input::Tick if self.question.until == Some(run.simulation.view().scene().tick()) => {
                 return Err(Stop::Until);
             }
-            Input::Time(unix_ms) if report.from.is_none() => {
-                report.from = Some(time_of_day(unix_ms))
+            Input::Time(now) if report.from.is_none() => {
+                report.from = Some(time_of_day(now.unix_ms))
             }
             _ => {}
         }

@@ -28,6 +28,10 @@ impl Throttle {
         Self { opened: Instant::now(), requests, bytes, is_overdrawn: false, pause: None }
     }
 
+    pub(super) fn is_overdrawn(&self) -> bool {
+        self.is_overdrawn
+    }
+
     pub(super) fn park(&mut self) {
         self.pause = None;
     }

@@ -235,9 +235,9 @@ fn with_phase(zone: &str, phase: Phase) -> [(&'static str, String); 2] {
 }
 
 impl LayerMetrics {
-    pub(crate) fn wake(&mut self, now: Instant, unix_ms: u64) {
+    pub(crate) fn wake(&mut self, now: Instant, steady_ms: u64) {
         self.lap = now;
-        self.readings.set_busy(Some(unix_ms));
+        self.readings.set_busy(Some(steady_ms));
         self.readings.set_phase(Phase::Requests);
     }
 

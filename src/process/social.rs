@@ -8,7 +8,7 @@ use zoneline_sim::{SocialRequest, take_airtime};
 
 use super::parties::{Member, PartyChange};
 use super::services::Services;
-use crate::clock::now_ms;
+use crate::clock::steady_ms;
 use crate::sync::lock;
 
 /// Gives a frame to these characters, or with `None` to everyone, on every node.
@@ -45,7 +45,7 @@ pub(crate) async fn carry_out(
                 &mut lock(&services.world_chat),
                 text_bytes,
                 &services.content().limits,
-                now_ms(),
+                steady_ms(),
             )?;
             tell(&services, None, frame).await
         }

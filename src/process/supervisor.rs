@@ -10,7 +10,7 @@ use zoneline_model::GroundItem;
 
 use super::handle::LayerHandle;
 use super::services::Services;
-use crate::clock::now_ms;
+use crate::clock::steady_ms;
 use crate::settings::Config;
 
 const ROUND_INTERVAL: Duration = Duration::from_millis(500);
@@ -97,7 +97,7 @@ fn look_for_stalls(services: &Services) {
     for handle in services.layers.all() {
         let (zone, layer) = (&handle.name, handle.layer);
         let stall =
-            handle.readings.busy_since().filter(|(since_ms, _)| since_ms + limit_ms <= now_ms());
+            handle.readings.busy_since().filter(|(since_ms, _)| since_ms + limit_ms <= steady_ms());
         match (stall, handle.readings.set_stalled(stall.is_some())) {
             (Some((_, phase)), false) => {
                 tracing::error!(zone, layer, phase = phase.name(), "the zone is stalled");

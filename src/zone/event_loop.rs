@@ -66,7 +66,8 @@ pub(super) async fn run(mut host: LayerHost, mailbox: &flume::Receiver<Mail>) {
         }
         ready.take_into(&mut turns);
         turns_this_tick += turns.len();
-        host.serve_all(turns.drain(..));
+        host.serve_all(&turns);
+        turns.clear();
         if host.is_empty() && matches!(host.course(), Course::Closing { .. }) {
             let soon = closing_time.deadline().min(now + CLOSE_RETRY);
             closing_time.as_mut().reset(soon);

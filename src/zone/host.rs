@@ -9,15 +9,15 @@ use tokio::task::JoinSet;
 use tokio::time::Instant;
 use zoneline_content::ZoneTemplate;
 use zoneline_model::{EntityId, EntityMap};
-use zoneline_sim::{Entrance, Input, Opening, Output, View};
+use zoneline_sim::{Entrance, Input, Moment, Opening, Output, View};
 
 use super::ready::ReadyList;
 use super::searches::PathSearches;
-use super::session::{Arrival, Session, Shared};
+use super::session::{Arrival, Session, Shared, WARM_GROUP};
 use super::tasks::Finished;
 use super::trip::{Cause, Trip};
 use super::updates::Updates;
-use crate::clock::now_ms;
+use crate::clock::{now_ms, steady_ms};
 use crate::journal::RecordedSimulation;
 use crate::process::{
     LayerHandle, LayerMetrics, Mail, MapSnapshot, Phase, Returned, Seat, Services, Traveller,
@@ -120,11 +120,11 @@ impl LayerHost {
 
     /// Reads the clocks, after a wait.
     pub(super) fn wake(&mut self) -> Instant {
-        let unix_ms = now_ms();
+        let now = Moment { unix_ms: now_ms(), steady_ms: steady_ms() };
         self.shared.now = Instant::now();
-        self.metrics.wake(self.shared.now, unix_ms);
-        if unix_ms != self.simulation.view().unix_ms() {
-            self.feed(Input::Time(unix_ms));
+        self.metrics.wake(self.shared.now, now.steady_ms);
+        if now.unix_ms != self.simulation.view().unix_ms() {
+            self.feed(Input::Time(now));
         }
         self.shared.now
     }
@@ -200,10 +200,17 @@ impl LayerHost {
         }
     }
 
-    pub(super) fn serve_all(&mut self, players: impl Iterator<Item = EntityId>) {
-        for id in players {
-            self.serving = Some(id);
-            self.serve(id);
+    pub(super) fn serve_all(&mut self, players: &[EntityId]) {
+        for group in players.chunks(WARM_GROUP) {
+            let (scene, sessions) = (self.simulation.view().scene(), &self.sessions);
+            group
+                .iter()
+                .filter_map(|&id| sessions.get(id))
+                .for_each(|session| session.warm(scene, self.shared.now));
+            for &id in group {
+                self.serving = Some(id);
+                self.serve(id);
+            }
         }
         self.serving = None;
         self.metrics.end_phase(Phase::Requests);

@@ -106,6 +106,10 @@ impl PlayerWaker {
         self.listing.wake_by_ref();
     }
 
+    pub(super) fn is_woken(&self) -> bool {
+        self.listing.listed.load(Ordering::Relaxed)
+    }
+
     pub(super) fn waker(&self) -> &Waker {
         &self.waker
     }

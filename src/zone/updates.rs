@@ -10,7 +10,7 @@ use tokio::time::Instant;
 use zoneline_model::{EntityId, EntityMap};
 use zoneline_sim::{Replicator, Scene};
 
-use super::session::{Session, Shared};
+use super::session::{Session, Shared, WARM_GROUP};
 use crate::process::{LayerMetrics, Phase};
 
 const WRITES_A_TURN: usize = 128;
@@ -81,9 +81,18 @@ impl Updates {
         self.tick_started = Some(started);
         let is_overloaded = self.relieved_until.is_some_and(|until| shared.now < until);
         self.replicator.prepare(scene);
-        for (id, session) in sessions.iter_mut() {
-            if session.take_update(&mut self.replicator, scene, is_overloaded, shared, metrics) {
-                self.unwritten.push_back(id);
+        for group in sessions.ids().chunks(WARM_GROUP) {
+            group.iter().for_each(|&id| sessions[id].warm(scene, shared.now));
+            for &id in group {
+                if sessions[id].take_update(
+                    &mut self.replicator,
+                    scene,
+                    is_overloaded,
+                    shared,
+                    metrics,
+                ) {
+                    self.unwritten.push_back(id);
+                }
             }
         }
         metrics.end_phase(Phase::Replication);
@@ -99,8 +108,15 @@ impl Updates {
     ) -> bool {
         let Some(started) = self.tick_started else { return false };
         metrics.begin_phase(Phase::Writes);
-        for id in self.unwritten.drain(..self.unwritten.len().min(WRITES_A_TURN)) {
-            sessions.get_mut(id).into_iter().for_each(|session| session.write());
+        for _ in 0..WRITES_A_TURN / WARM_GROUP {
+            let group = ..self.unwritten.len().min(WARM_GROUP);
+            self.unwritten
+                .range(group)
+                .filter_map(|&id| sessions.get(id))
+                .for_each(|session| session.warm_for_writing());
+            for id in self.unwritten.drain(group) {
+                sessions.get_mut(id).into_iter().for_each(|session| session.write());
+            }
         }
         let ended = metrics.end_phase(Phase::Writes);
         if self.unwritten.is_empty() {

@@ -86,7 +86,12 @@ impl Chat {
                     .collect()
             }
         };
-        take_airtime(&mut self.airtime, text_bytes, &facts.content.limits, facts.clock.unix_ms())?;
+        take_airtime(
+            &mut self.airtime,
+            text_bytes,
+            &facts.content.limits,
+            facts.clock.steady_ms(),
+        )?;
         bus.broadcast(listeners, &chat);
         Ok(None)
     }
@@ -118,7 +123,13 @@ pub(crate) fn take_turn_to_speak(
     limits: &WorldLimits,
     clock: &Clock,
 ) -> Result<(), Refusal> {
-    let fits = meter.admits(1, limits.chats(), Duration::from_millis(clock.unix_ms()));
+    // It is saved with the character, so it goes by the time of day.
+    let (rate, now) = (limits.chats(), Duration::from_millis(clock.unix_ms()));
+    if !meter.wait_for(0, rate, now).is_zero() {
+        // Nobody can speak past the burst, so the clock has been set back.
+        *meter = Meter::default();
+    }
+    let fits = meter.admits(1, rate, now);
     require(fits, ErrorCode::RateLimited, "too many messages; slow down")
 }
 

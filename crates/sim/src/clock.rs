@@ -1,11 +1,18 @@
-//! A layer's two times: the time of day, which is an input, and its own, which passes in ticks.
+//! A layer's times: the machine's, which are an input, and its own, which passes in ticks.
+
+use core::mem;
 
 use serde::Serialize;
 use zoneline_model::EntityId;
 
+use crate::door::Moment;
+
+/// Less may be a pause between reading one clock and the other.
+const MIN_JUMP_MS: u64 = 1000;
+
 #[derive(Serialize)]
 pub(crate) struct Clock {
-    unix_ms: u64,
+    now: Moment,
     tick_hz: u32,
     /// The game time at which the present tick rate began, and the ticks since.
     origin_ms: i64,
@@ -14,16 +21,25 @@ pub(crate) struct Clock {
 
 impl Clock {
     pub(crate) fn new(tick_hz: u32) -> Self {
-        Self { unix_ms: 0, tick_hz, origin_ms: 0, ticks: 0 }
+        Self { now: Moment::default(), tick_hz, origin_ms: 0, ticks: 0 }
     }
 
-    /// For what goes on while the zone stands empty: respawns, chests and loot.
+    /// For what is stored: mutes, and loot on the ground.
     pub(crate) fn unix_ms(&self) -> u64 {
-        self.unix_ms
+        self.now.unix_ms
     }
 
     pub(crate) fn unix_ms_after(&self, seconds: f64) -> u64 {
-        self.unix_ms + (seconds * 1000.0) as u64
+        self.unix_ms() + (seconds * 1000.0) as u64
+    }
+
+    /// For what goes on while the zone stands empty, such as respawns and chests.
+    pub(crate) fn steady_ms(&self) -> u64 {
+        self.now.steady_ms
+    }
+
+    pub(crate) fn steady_ms_after(&self, seconds: f64) -> u64 {
+        self.steady_ms() + (seconds * 1000.0) as u64
     }
 
     /// For fights and quests.
@@ -35,8 +51,12 @@ impl Clock {
         self.game_ms() + (seconds * 1000.0) as i64
     }
 
-    pub(crate) fn set_unix_ms(&mut self, unix_ms: u64) {
-        self.unix_ms = unix_ms;
+    /// Returns by how many milliseconds the time of day has jumped, if it has.
+    pub(crate) fn set(&mut self, now: Moment) -> Option<i64> {
+        let offset = |moment: Moment| moment.unix_ms.wrapping_sub(moment.steady_ms);
+        let before = mem::replace(&mut self.now, now);
+        let jump_ms = offset(now).wrapping_sub(offset(before)).cast_signed();
+        (before != Moment::default() && jump_ms.unsigned_abs() >= MIN_JUMP_MS).then_some(jump_ms)
     }
 
     pub(crate) fn tick(&mut self) {

@@ -83,7 +83,7 @@ impl Containers {
         let Some(container) = self.all.get_mut(&reservation.container) else { return };
         container.takers -= 1;
         if is_taken {
-            container.start_refill(clock.unix_ms());
+            container.start_refill(clock.steady_ms());
         } else {
             container.money += reservation.money;
             container.items.extend(reservation.items);
@@ -169,6 +169,16 @@ impl Containers {
         });
     }
 
+    /// Loot keeps the time that it had left when the time of day jumped.
+    pub(crate) fn follow_jump(&mut self, jump_ms: i64) {
+        for container in self.all.values_mut() {
+            if let Source::Ground(spot) = &mut container.source {
+                spot.public_ms = spot.public_ms.saturating_add_signed(jump_ms);
+                spot.expires_ms = spot.expires_ms.saturating_add_signed(jump_ms);
+            }
+        }
+    }
+
     /// Follows the chests that now stand. What one holds stays until its next refill, unless the
     /// world no longer has such items.
     pub(crate) fn refit<'a>(
@@ -216,13 +226,12 @@ impl Containers {
         let container =
             container.ok_or(Refusal::fixed(ErrorCode::NoSuchEntity, "no such container"))?;
         facts.require_reach(player, id)?;
-        let now_ms = facts.clock.unix_ms();
         if let Source::Ground(spot) = &container.source {
-            let may_take =
-                spot.owner == facts.players.character(player).id || spot.public_ms <= now_ms;
+            let may_take = spot.owner == facts.players.character(player).id
+                || spot.public_ms <= facts.clock.unix_ms();
             require(may_take, ErrorCode::NotYours, "the loot is reserved for someone else")?;
         }
-        container.refill_if_due(now_ms, &facts.content.catalog, rng);
+        container.refill_if_due(facts.clock.steady_ms(), &facts.content.catalog, rng);
         Ok(container)
     }
 }

@@ -10,11 +10,20 @@ use zoneline_proto::ClientMessage;
 
 use crate::event::Event;
 
+/// One reading of both of a machine's clocks, in milliseconds.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Deserialize, Serialize)]
+pub struct Moment {
+    /// For what is stored. It jumps when someone sets the clock.
+    pub unix_ms: u64,
+    /// For lengths of time. It never jumps, and is the same in all layers of a process.
+    pub steady_ms: u64,
+}
+
 /// An input that names a player who is not here is ignored.
 #[derive(Deserialize, Serialize)]
 pub enum Input {
-    /// The Unix time in milliseconds. Ticks cannot stand in for it, since an empty zone has none.
-    Time(u64),
+    /// Ticks cannot stand in for it, since an empty zone has none.
+    Time(Moment),
     Tick,
     /// Unless [`is_immediate`], the player must be ready for it.
     Message {

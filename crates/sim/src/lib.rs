@@ -61,7 +61,7 @@ pub use action::Action;
 pub use api::{Extensions, QuestStep, Rules, Zone};
 pub use chat::{require_plain_text, take_airtime};
 pub use combat::Hit;
-pub use door::{Entrance, Input, Migrant, Output, PathSearch, SocialRequest, is_immediate};
+pub use door::{Entrance, Input, Migrant, Moment, Output, PathSearch, SocialRequest, is_immediate};
 pub use event::Event;
 pub use exchange::Exchange;
 pub use replication::{ByteBudget, Observer, Relief, Replicator};

@@ -168,7 +168,7 @@ impl Npcs {
             scene.beside(summoner, offset),
             Origin::Summoner(summoner),
         );
-        (new, clock.unix_ms_after(SUMMON_SECONDS))
+        (new, clock.steady_ms_after(SUMMON_SECONDS))
     }
 
     /// A visitor, for [`Npcs::spawn_briefly`]. It stays until its spawner has replaced it, so
@@ -188,7 +188,7 @@ impl Npcs {
             health: *health,
             ai_state: ai_state.clone(),
         };
-        (new, vanishes_ms.unwrap_or(clock.unix_ms_after(seconds)))
+        (new, vanishes_ms.unwrap_or(clock.steady_ms_after(seconds)))
     }
 
     /// Spawns one that is awake, and vanishes at a Unix time. Returns whether it could.
@@ -244,7 +244,7 @@ impl Npcs {
 
     pub(crate) fn remove_vanished(&mut self, clock: &Clock, scene: &mut Scene, bus: &mut Bus) {
         while let Some(&(_, id)) =
-            self.vanishing.first().filter(|(due_ms, _)| *due_ms <= clock.unix_ms())
+            self.vanishing.first().filter(|(due_ms, _)| *due_ms <= clock.steady_ms())
         {
             self.remove(id, scene, bus);
         }

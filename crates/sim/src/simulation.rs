@@ -50,7 +50,7 @@ impl Simulation {
             return;
         }
         match input {
-            Input::Time(unix_ms) => return layer.facts.clock.set_unix_ms(unix_ms),
+            Input::Time(now) => return tick::set_time(layer, now),
             Input::Tick => return tick::tick(layer),
             Input::Message { player, request_id, message } => {
                 requests::handle(layer, Caller { player, request_id }, message)

@@ -22,7 +22,7 @@ impl Spawners {
     }
 
     pub(crate) fn next_due(&mut self, clock: &Clock) -> Option<usize> {
-        self.due.peek().filter(|Reverse((due_ms, _))| *due_ms <= clock.unix_ms())?;
+        self.due.peek().filter(|Reverse((due_ms, _))| *due_ms <= clock.steady_ms())?;
         self.due.pop().map(|Reverse((_, spawner))| spawner)
     }
 

@@ -12,7 +12,7 @@ use tempfile::TempDir;
 use zoneline_content::Content;
 use zoneline_model::{Character, CharacterId, EntityId, Inventory, Progress, Vec2, Vitals};
 use zoneline_proto::{CActReq, ClientMessage, c_act_req};
-use zoneline_sim::{Entrance, Extensions, Input, Opening, Output};
+use zoneline_sim::{Entrance, Extensions, Input, Moment, Opening, Output};
 use zoneline_test_support::write_world;
 
 use super::*;
@@ -50,7 +50,7 @@ impl Layer {
         let vitals = Vitals { zone: "field".into(), position: Vec2::ZERO, health: u32::MAX };
         let inventory = Inventory::empty(CharacterId(1), 10, 10);
         let ann = Character::loaded("Ann".into(), vitals, Progress::default(), inventory);
-        layer.apply(Input::Time(1_800_000_000_000));
+        layer.apply(Input::Time(Moment { unix_ms: 1_800_000_000_000, steady_ms: 1 }));
         layer.apply(Input::Enter {
             character: ann.into(),
             entrance: Entrance::Resume,

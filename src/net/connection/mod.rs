@@ -1,6 +1,7 @@
 //! A client's connection on any transport, with its half-read and half-written frames.
 
 use std::future::poll_fn;
+use std::hint::black_box;
 use std::task::{Context, Poll, ready};
 use std::time::Duration;
 
@@ -84,6 +85,18 @@ impl Connection {
             Wire::WebSocket(websocket) => websocket.stream.park(),
             Wire::Quic(_) | Wire::Dropped(_) => {}
         }
+    }
+
+    /// Reads what each read and write will, so that it is in the cache by then.
+    pub(crate) fn warm(&self) {
+        let Self { inbox, outbox, limits, traffic, throttle, .. } = self;
+        let sizes = (inbox.rest().len(), limits.send_backlog_bytes, traffic.sent);
+        black_box((
+            sizes,
+            outbox.rest().first().copied(),
+            throttle.is_overdrawn(),
+            self.is_dropped(),
+        ));
     }
 
     /// Takes the connection away, and leaves a dropped one in its place.

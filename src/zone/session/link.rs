@@ -57,6 +57,20 @@ impl Link {
         &mut self.connection
     }
 
+    pub(super) fn warm(&self) {
+        self.connection.warm();
+        std::hint::black_box((
+            self.idle_due,
+            self.waiting.len(),
+            self.budget.is_spent(),
+            self.observer.first_in_view(),
+        ));
+    }
+
+    pub(super) fn warm_for_writing(&self) {
+        self.connection.warm();
+    }
+
     pub(super) fn is_idle(&self, now: Instant) -> bool {
         self.idle_due <= now
     }

@@ -7,6 +7,7 @@ mod link;
 mod shared;
 mod storage;
 
+use std::hint::black_box;
 use std::mem;
 use std::sync::Arc;
 use std::task::Poll;
@@ -29,6 +30,9 @@ use storage::{Storage, TransactionNews};
 
 pub(super) use arrival::Arrival;
 pub(super) use shared::Shared;
+
+/// How many sessions to warm at a time.
+pub(super) const WARM_GROUP: usize = 16;
 
 /// A failure on the way to `Transferring` leaves the player playing where it was.
 enum Stage {
@@ -90,6 +94,20 @@ impl Session {
     /// Asks for a turn.
     pub(super) fn wake(&self) {
         self.waker.wake();
+    }
+
+    /// Reads what its turn or its update will. Between two visits the kernel's socket work has
+    /// pushed a session out of the cache, and done for several in a row, those misses overlap.
+    pub(super) fn warm(&self, scene: &Scene, now: Instant) {
+        self.link.warm();
+        let flags =
+            (self.waker.is_woken(), self.claim.is_evicted(), self.storage.has_deadline_by(now));
+        let body = scene.get(self.id).map(|body| (body.position(), body.input_sequence()));
+        black_box((flags, body, self.set_out_at.is_some(), self.social.is_some()));
+    }
+
+    pub(super) fn warm_for_writing(&self) {
+        self.link.warm_for_writing();
     }
 
     pub(super) fn send_frames(&mut self, frames: &[u8]) {

@@ -72,6 +72,10 @@ impl Observer {
         Self { repeats: Some(Box::new(Repeats::new(visit))), ..Self::new(own) }
     }
 
+    pub fn first_in_view(&self) -> Option<u32> {
+        self.visible.first().copied()
+    }
+
     /// Whether `message` concerns only the datagrams, so that the game need not see it.
     pub fn absorbs(&mut self, message: &ClientMessage) -> bool {
         self.repeats.as_mut().is_some_and(|repeats| repeats.absorbs(message))

@@ -16,7 +16,7 @@ use zoneline_space::find_path;
 
 use super::memory_store::MemoryStore;
 use crate::api::{Extensions, Zone};
-use crate::door::{Entrance, Input, Output};
+use crate::door::{Entrance, Input, Moment, Output};
 use crate::simulation::{Opening, Simulation};
 use crate::view::View;
 
@@ -44,6 +44,8 @@ pub struct Sandbox {
     sessions: Vec<Session>,
     store: MemoryStore,
     now_us: u64,
+    /// How far the time of day is ahead of that.
+    pub(super) clock_offset_ms: i64,
     rng: Rng,
     /// A transfer waits until all else is done, as it waits for transactions on a server.
     transfers: VecDeque<(Player, String, Entrance)>,
@@ -71,6 +73,7 @@ impl Sandbox {
             sessions: Vec::new(),
             store: MemoryStore::new(content.clone()),
             now_us: 0,
+            clock_offset_ms: 0,
             rng,
             content,
             transfers: VecDeque::new(),
@@ -203,7 +206,10 @@ impl Sandbox {
 
     fn set_time(&mut self, now_us: u64) {
         self.now_us = now_us;
-        self.zones.iter_mut().for_each(|zone| zone.apply(Input::Time(now_us / 1000)));
+        let steady_ms = now_us / 1000;
+        let now =
+            Moment { unix_ms: steady_ms.saturating_add_signed(self.clock_offset_ms), steady_ms };
+        self.zones.iter_mut().for_each(|zone| zone.apply(Input::Time(now)));
     }
 
     fn log_in(&mut self, player: Player) {

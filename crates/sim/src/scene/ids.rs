@@ -9,6 +9,7 @@ use zoneline_model::prelude::*;
 #[derive(Default, Serialize)]
 pub(super) struct Ids {
     highest_number: u32,
+    now_ms: u64,
     /// The longest gone comes first.
     resting: VecDeque<Departed>,
 }
@@ -19,6 +20,7 @@ struct Departed {
     name: String,
     /// A request in flight may still name it by its number, which therefore rests until this tick.
     free_at: u64,
+    gone_at_ms: u64,
 }
 
 impl Ids {
@@ -34,13 +36,19 @@ impl Ids {
     }
 
     pub(super) fn take_back(&mut self, id: EntityId, name: String, free_at: u64) {
-        self.resting.push_back(Departed { id, name, free_at });
+        self.resting.push_back(Departed { id, name, free_at, gone_at_ms: self.now_ms });
     }
 
-    /// Ends every rest, for a zone with no client that could name them, and no ticks to wait for.
-    pub(super) fn free_all(&mut self) {
-        let waiting = self.resting.iter_mut().rev().take_while(|departed| departed.free_at > 0);
-        waiting.for_each(|departed| departed.free_at = 0);
+    pub(super) fn set_time(&mut self, steady_ms: u64) {
+        self.now_ms = steady_ms;
+    }
+
+    pub(super) fn free_those_gone_for(&mut self, rest_ms: u64) {
+        let rested = self
+            .resting
+            .iter_mut()
+            .take_while(|departed| departed.gone_at_ms + rest_ms <= self.now_ms);
+        rested.for_each(|departed| departed.free_at = 0);
     }
 
     /// Known until its number is given out again.

@@ -103,8 +103,13 @@ impl Scene {
         self.is_disturbed = true;
         let free_at = self.tick + ID_REST_SECONDS * u64::from(self.zone.tick_hz);
         self.ids.take_back(id, body.into_name(), free_at);
+    }
+
+    /// With no players there are no ticks, so the rest of ids goes by the clock.
+    pub(crate) fn set_time(&mut self, steady_ms: u64) {
+        self.ids.set_time(steady_ms);
         if self.players == 0 {
-            self.ids.free_all();
+            self.ids.free_those_gone_for(ID_REST_SECONDS * 1000);
         }
     }
 

@@ -47,7 +47,7 @@ fn deliver(layer: &mut Systems, signal: Signal) {
             facts.conditions.regain_mana(npc, u32::MAX);
         }
         Signal::Vacancy { spawner, seconds } => {
-            spawners.schedule(spawner, facts.clock.unix_ms_after(seconds))
+            spawners.schedule(spawner, facts.clock.steady_ms_after(seconds))
         }
         Signal::Wounded { target, attacker } => {
             facts.npcs.note_attacker(target, attacker, &facts.players);

@@ -80,7 +80,7 @@ fn spawn_from(layer: &mut Systems, index: usize) {
         }
         Spawned::Npc(name) => {
             if spawn_npc(layer, NewNpc::new(name, position, Origin::Spawner(index))).is_err() {
-                layer.spawners.schedule(index, layer.facts.clock.unix_ms_after(RETRY_SECONDS));
+                layer.spawners.schedule(index, layer.facts.clock.steady_ms_after(RETRY_SECONDS));
             }
         }
     }

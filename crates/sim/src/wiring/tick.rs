@@ -7,8 +7,15 @@ use super::signals::relay;
 use super::systems::Systems;
 use super::{actions, events, quest_steps, spawning};
 use crate::ai::{Intention, Mind};
-use crate::door::{Entrance, Migrant, Output};
+use crate::door::{Entrance, Migrant, Moment, Output};
 use crate::stats;
+
+pub(crate) fn set_time(Systems { facts, containers, .. }: &mut Systems, now: Moment) {
+    if let Some(jump_ms) = facts.clock.set(now) {
+        containers.follow_jump(jump_ms);
+    }
+    facts.scene.set_time(now.steady_ms);
+}
 
 pub(crate) fn tick(layer: &mut Systems) {
     layer.facts.clock.tick();

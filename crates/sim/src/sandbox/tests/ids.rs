@@ -1,4 +1,5 @@
 use super::*;
+use crate::Entrance;
 
 #[test]
 fn an_id_that_was_kept_too_long_finds_nothing_once_its_number_is_given_out_again() {
@@ -22,11 +23,14 @@ fn an_id_that_was_kept_too_long_finds_nothing_once_its_number_is_given_out_again
 }
 
 #[test]
-fn a_zone_that_players_only_pass_through_leaks_no_ids() {
+fn a_zone_that_never_ticks_leaks_no_ids() {
     let (mut sandbox, ann) = field("{ class = 'npc', npc = 'Dummy', at = [9, 0] }");
-    let first = sandbox.view(ann).1;
-    (0..1000).for_each(|_| sandbox.relog(ann));
-    let (view, last) = sandbox.view(ann);
-    assert!(view.scene().bodies().id_limit() <= 3, "{}", view.scene().bodies().id_limit());
-    assert_ne!(first, last);
+    let [west, field] = [ZoneId(0), ZoneId(2)];
+    for _ in 0..100 {
+        sandbox.transfer(ann, west, Entrance::Spawn);
+        sandbox.advance(1.0);
+        sandbox.transfer(ann, field, Entrance::Spawn);
+    }
+    let scene = sandbox.view(ann).0.scene();
+    assert_eq!((scene.tick(), scene.bodies().id_limit()), (0, 12), "ten rest at a time");
 }

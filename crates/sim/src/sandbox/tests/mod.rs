@@ -1,5 +1,6 @@
 //! The stock game's rules, in virtual time.
 
+mod clocks;
 mod fights;
 mod ids;
 mod quests;
