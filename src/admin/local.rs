@@ -128,7 +128,7 @@ impl Admin {
     async fn reload_here(&self, dry_run: bool, world: Option<String>) -> Result<Value, Refusal> {
         let (done, result) = oneshot::channel();
         self.reloader.try_send(Reload { dry_run, world, done }).map_err(|_| Refusal::BUSY)?;
-        Ok(json!(result.await.map_err(|_| Refusal::SHUTTING_DOWN)?.map_err(invalid)?))
+        Ok(json!(result.await.map_err(|_| Refusal::SHUTTING_DOWN)??))
     }
 
     fn status_here(&self) -> Value {

@@ -6,6 +6,7 @@ mod api;
 mod grant;
 mod health;
 mod local;
+mod orders;
 mod refusals;
 mod views;
 
@@ -15,6 +16,7 @@ use prometheus_client::metrics::counter::Counter;
 use prometheus_client::metrics::family::Family;
 use serde::{Deserialize, Serialize};
 use tokio::sync::oneshot;
+use zoneline_model::Refusal;
 
 use crate::cluster::Cluster;
 use crate::process::Services;
@@ -22,6 +24,7 @@ use crate::process::Services;
 pub(crate) use actions::Action;
 pub(crate) use api::router;
 pub(crate) use grant::Grant;
+pub(crate) use orders::{follow_orders, read_orders};
 pub(crate) use refusals::ApiError;
 
 pub(crate) const TOKEN_VARIABLE: &str = "ZONELINE_ADMIN_TOKEN";
@@ -39,7 +42,7 @@ pub(crate) struct Reload {
     pub(crate) dry_run: bool,
     /// Refuse unless the files have this hash.
     pub(crate) world: Option<String>,
-    pub(crate) done: oneshot::Sender<Result<Reloaded, String>>,
+    pub(crate) done: oneshot::Sender<Result<Reloaded, Refusal>>,
 }
 
 #[derive(Deserialize, Serialize)]

@@ -2,6 +2,7 @@
 
 mod acceptor;
 mod accounts;
+mod admission;
 mod changes;
 mod check_in;
 mod http;
@@ -10,6 +11,7 @@ mod passwords;
 mod ports;
 mod reload;
 mod sessions;
+mod storage;
 mod tokens;
 mod watch;
 
@@ -27,7 +29,7 @@ use tokio::time::{Instant, timeout_at};
 use tokio_rustls::TlsAcceptor;
 
 use crate::admin::{self, Admin};
-use crate::clock::now_ms;
+
 use crate::cluster::{self, Cluster, Membership};
 use crate::journal::Journal;
 use crate::process::{Services, supervisor};
@@ -49,7 +51,7 @@ pub(crate) use tokens::SECRET_VARIABLE;
 const DEFAULT_HTTP_PORT: u16 = 7778;
 const DEFAULT_ADMIN_PORT: u16 = 7779;
 const MAX_WAITING_RELOADS: usize = 8;
-const UPKEEP_INTERVAL: Duration = Duration::from_secs(60);
+
 const THREAD_POLL_INTERVAL: Duration = Duration::from_millis(5);
 
 pub(crate) struct Launch {
@@ -107,17 +109,10 @@ impl Server {
             admin_token,
             membership,
         } = launch;
-        ensure!(
-            membership.is_none() || !matches!(database, DatabaseUrl::Sqlite(_)),
-            "a cluster needs MariaDB or PostgreSQL: nodes hand players over through a database \
-             that they share, and a SQLite file belongs to one machine"
-        );
         let Config { settings, content } = &config;
         let tokens = Tokens::new(&settings.accounts.jwt, jwt_secret.as_deref(), &folder)?;
         let Opened { store, mut workers } =
-            Store::open(&database, &settings.database, content.catalog.clone(), now_ms)
-                .map_err(|error| anyhow!("cannot use the database {database}: {error}"))?;
-        tracing::info!(%database, "database ready");
+            storage::open(&database, &config, membership.as_ref(), &folder).await?;
         let certificate = Arc::new(ports::load_certificate(&settings.tls, &folder, &store).await?);
         let resume_salt = store.secret("resume_salt", random_secret()).await?;
 
@@ -141,6 +136,7 @@ impl Server {
         // Not earlier: a node that the cluster refuses must leave the shared templates alone.
         let stored = services.store.store_catalog(content.catalog.clone()).await;
         stored.map_err(|cause| anyhow!("cannot use the database {database}: {cause}"))?;
+        admin::read_orders(&services).await?;
         supervisor::reconcile(&services).await;
         let missing = supervisor::missing_zones(&services);
         ensure!(missing.is_empty(), "cannot start the zones {}", missing.join(", "));
@@ -175,10 +171,11 @@ impl Server {
             .await?;
         }
         if watch {
-            tasks.spawn(watch::watch(folder, services.clone(), admin.clone()));
+            tasks.spawn(watch::watch(folder.clone(), services.clone(), admin.clone()));
         }
         tasks.spawn(supervisor::supervise(services.clone()));
-        tasks.spawn(keep_up(services.clone()));
+        tasks.spawn(storage::keep_up(services.clone(), folder));
+        tasks.spawn(admin::follow_orders(services.clone()));
 
         // Last, so that a start that fails has not used the one chance to show a new token.
         let (token_hash, new_admin_token) = admin_token_hash(admin_token, &services.store).await?;
@@ -266,18 +263,6 @@ fn serve_admin(
     let stopped = async move { drop(stopping.wait_for(|&stopping| stopping).await) };
     let service = router.into_make_service_with_connect_info::<SocketAddr>();
     async move { drop(axum::serve(listener, service).with_graceful_shutdown(stopped).await) }
-}
-
-async fn keep_up(services: Arc<Services>) {
-    loop {
-        let settings = services.settings().database.clone();
-        if let Err(cause) =
-            services.store.keep_up(settings.ledger_days, settings.request_id_days).await
-        {
-            tracing::warn!(%cause, "pruning is put off");
-        }
-        tokio::time::sleep(UPKEEP_INTERVAL).await;
-    }
 }
 
 /// A thread that is stuck in a database call cannot be joined with a deadline, so this polls.

@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use anyhow::{Context, anyhow, ensure};
 use zoneline_content::{Content, Problems, Sources};
+use zoneline_model::{ErrorCode, Refusal};
 
 use super::changes;
 use super::ports::{self, Port, Ports};
@@ -49,7 +50,10 @@ impl Reloader {
     pub(super) async fn run(mut self, requests: flume::Receiver<Reload>) {
         while let Ok(Reload { dry_run, world, done }) = requests.recv_async().await {
             let reloaded = self.reload(dry_run, world).await;
-            let _ = done.send(reloaded.map_err(|error| format!("{error:#}").trim_end().to_owned()));
+            let refuse = |error: anyhow::Error| {
+                Refusal::new(ErrorCode::InvalidArgument, format!("{error:#}").trim_end().to_owned())
+            };
+            let _ = done.send(reloaded.map_err(refuse));
         }
     }
 

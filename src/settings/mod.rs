@@ -1,15 +1,19 @@
 //! The server's own settings, and reading them from the disk along with the world.
 
+mod accounts;
+mod cluster;
 mod config;
+mod database;
 mod files;
 mod limits;
 mod schema;
 mod tables;
 
+pub(crate) use accounts::AccountSettings;
+pub(crate) use cluster::ClusterSettings;
 pub(crate) use config::Config;
+pub(crate) use database::DatabaseSettings;
 pub(crate) use files::{Disk, WORLD_FILE, write_demo};
 pub(crate) use limits::Limits;
 pub(crate) use schema::world_schema;
-pub(crate) use tables::{
-    ClusterSettings, DatabaseSettings, JournalSettings, JwtSettings, Settings, TlsSettings,
-};
+pub(crate) use tables::{JournalSettings, JwtSettings, Settings, TlsSettings};

@@ -12,6 +12,9 @@ use serde::Deserialize;
 use toml::Spanned;
 use zoneline_content::{CharacterSettings, Legend, Within, WorldFile, WorldSettings, ZoneSettings};
 
+use super::accounts::AccountSettings;
+use super::cluster::ClusterSettings;
+use super::database::DatabaseSettings;
 use super::limits::Limits;
 
 const JWT_ALGORITHMS: [&str; 12] = [
@@ -150,81 +153,6 @@ impl ResumeSettings {
     }
 }
 
-#[derive(Clone, Deserialize, JsonSchema)]
-#[serde(default, deny_unknown_fields)]
-pub(crate) struct DatabaseSettings {
-    /// `sqlite://PATH`, `mariadb://...` or `postgres://...`.
-    pub(crate) url: String,
-    /// Threads, each with a connection. On SQLite they take turns.
-    #[serde(with = "Within::<u32, 1, 64>")]
-    pub(crate) workers: u32,
-    /// Jobs that may wait. Further ones are answered "busy".
-    #[serde(with = "Within::<u32, 1, 1_000_000>")]
-    pub(crate) queue: u32,
-    /// The most jobs in one commit.
-    #[serde(with = "Within::<u32, 1, 1024>")]
-    pub(crate) batch: u32,
-    /// After this a request is answered "busy" or "outcome unknown".
-    #[serde(with = "Within::<u32, 10, 60_000>")]
-    pub(crate) timeout_ms: u32,
-    /// How often position, health and progress are saved, if they changed.
-    #[serde(with = "Within::<f64, 0, 86_400>")]
-    pub(crate) save_seconds: f64,
-    /// How long ledger entries are kept. 0 is for ever.
-    #[serde(with = "Within::<f64, 0, 36_500>")]
-    pub(crate) ledger_days: f64,
-    /// How long a retried request is recognised. 0 is for ever.
-    #[serde(with = "Within::<f64, 0, 36_500>")]
-    pub(crate) request_id_days: f64,
-}
-
-impl Default for DatabaseSettings {
-    fn default() -> Self {
-        Self {
-            url: "sqlite://zoneline.db".into(),
-            workers: 2,
-            queue: 4096,
-            batch: 256,
-            timeout_ms: 3000,
-            save_seconds: 30.0,
-            ledger_days: 0.0,
-            request_id_days: 30.0,
-        }
-    }
-}
-
-impl DatabaseSettings {
-    pub(crate) fn timeout(&self) -> Duration {
-        Duration::from_millis(self.timeout_ms.into())
-    }
-}
-
-#[derive(Deserialize, JsonSchema)]
-#[serde(default, deny_unknown_fields)]
-pub(crate) struct AccountSettings {
-    /// Whether players may make password accounts.
-    pub(crate) registration: bool,
-    /// How many characters an account may have.
-    #[serde(with = "Within::<u32, 1, 1000>")]
-    pub(crate) max_characters: u32,
-    /// Threads that hash passwords. Each takes 19 MiB while it does.
-    #[serde(with = "Within::<u32, 1, 64>")]
-    pub(crate) hash_workers: u32,
-    /// Logins with tokens from a studio's own service.
-    pub(crate) jwt: JwtSettings,
-}
-
-impl Default for AccountSettings {
-    fn default() -> Self {
-        Self {
-            registration: true,
-            max_characters: 10,
-            hash_workers: 2,
-            jwt: JwtSettings::default(),
-        }
-    }
-}
-
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct JwtSettings {
@@ -238,51 +166,6 @@ pub(crate) struct JwtSettings {
     pub(crate) issuer: Option<String>,
     /// A token's `aud` must include it. Without this key, a token with `aud` is refused.
     pub(crate) audience: Option<String>,
-}
-
-#[derive(Clone, Deserialize, JsonSchema)]
-#[serde(default, deny_unknown_fields)]
-pub(crate) struct ClusterSettings {
-    /// Names the world's subjects and buckets, so that several worlds can share one NATS.
-    pub(crate) name: String,
-    /// How long a node may be silent before the others take its zones.
-    #[serde(with = "Within::<f64, 1, 600>")]
-    pub(crate) lease_seconds: f64,
-    /// How long a client has to follow a redirect.
-    #[serde(with = "Within::<f64, 1, 600>")]
-    pub(crate) ticket_seconds: f64,
-    /// A NATS `.creds` file.
-    pub(crate) credentials_file: Option<PathBuf>,
-    /// PEM certificates to trust for NATS. With it, NATS must speak TLS.
-    pub(crate) tls_roots: Option<PathBuf>,
-    /// A PEM certificate that this node shows to NATS.
-    pub(crate) tls_certificate: Option<PathBuf>,
-    /// The PEM key of `tls_certificate`.
-    pub(crate) tls_key: Option<PathBuf>,
-}
-
-impl Default for ClusterSettings {
-    fn default() -> Self {
-        Self {
-            name: "zoneline".into(),
-            lease_seconds: 5.0,
-            ticket_seconds: 10.0,
-            credentials_file: None,
-            tls_roots: None,
-            tls_certificate: None,
-            tls_key: None,
-        }
-    }
-}
-
-impl ClusterSettings {
-    pub(crate) fn lease(&self) -> Duration {
-        Duration::from_secs_f64(self.lease_seconds)
-    }
-
-    pub(crate) fn ticket(&self) -> Duration {
-        Duration::from_secs_f64(self.ticket_seconds)
-    }
 }
 
 #[derive(Deserialize, JsonSchema)]
