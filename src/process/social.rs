@@ -72,6 +72,7 @@ pub(crate) async fn carry_out(
         SocialRequest::Leave(name) => {
             change_party(&services, PartyChange::Remove { asker: asker.id, name }).await
         }
+        SocialRequest::Report { .. } => Err(Refusal::NOT_ONLINE),
     }
 }
 

@@ -143,7 +143,12 @@ async fn one_address_has_few_lobby_requests_in_the_queues_at_once() {
         crowd.push(Raw::connect(server.address()).await);
     }
     let writes_held = server.hold_writes();
-    let resume = CResumeReq { protocol_version: 1, token: "1.00".into(), attempt_id: vec![0; 16] };
+    let resume = CResumeReq {
+        protocol_version: 1,
+        token: "1.00".into(),
+        attempt_id: vec![0; 16],
+        client_build: 0,
+    };
     for raw in &mut crowd {
         raw.send(1, &resume).await;
     }

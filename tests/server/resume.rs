@@ -35,7 +35,12 @@ async fn resume(server: &Server, token: &str, attempt: u8) -> Result<(Raw, Strin
     let mut raw = Raw::connect(server.address()).await;
     raw.send(
         1,
-        &CResumeReq { protocol_version: 1, token: token.into(), attempt_id: vec![attempt; 16] },
+        &CResumeReq {
+            protocol_version: 1,
+            token: token.into(),
+            attempt_id: vec![attempt; 16],
+            client_build: 0,
+        },
     )
     .await;
     match raw.reply(1).await {

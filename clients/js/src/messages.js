@@ -30,6 +30,9 @@
  *   | "BANNED"
  *   | "TLS_REQUIRED"
  *   | "LOGGED_OUT"
+ *   | "MAINTENANCE"
+ *   | "CLIENT_TOO_OLD"
+ *   | "QUEUED"
  *   | "ZONE_FULL"
  *   | "ZONE_UNAVAILABLE"
  *   | "NO_SUCH_ENTITY"
@@ -668,6 +671,7 @@
  * @property {string} password At least 8 characters.
  * @property {boolean} create Register the account if it is new.
  * @property {string} token A JWT from the studio's login service, in place of account and password.
+ * @property {number} clientBuild The number of the game's own build, for a world that asks for a lowest one.
  */
 
 /**
@@ -697,7 +701,8 @@
 /**
  * Creates a character without entering the game.
  * @typedef {object} C_CharacterCreateReq
- * @property {string} characterName 3 to 20 letters and digits, unique in the world whatever the letter case.
+ * @property {string} characterName 3 to 20 letters and digits of one script; 2 do in Chinese, Japanese and Korean. It must not
+ * look like another character's name, whatever the letter case.
  */
 
 /**
@@ -731,6 +736,14 @@
  */
 
 /**
+ * The connection's place in the login queue. It comes before an S_EnterGameRes that says QUEUED,
+ * and again whenever the place changes. Keep the connection alive meanwhile.
+ * @typedef {object} S_LoginQueue
+ * @property {number} place 1 is the next in line. At 0 it is this client's turn: send C_EnterGameReq within 30 seconds.
+ * @property {number} length How many wait in all.
+ */
+
+/**
  * Goes on with a session, as the first request of a new connection, on any transport.
  * S_ZoneEntered, S_InventorySnapshot and the rest of the state follow the reply, as on entering.
  * A trade that was open is over. BUSY, ZONE_FULL and ZONE_UNAVAILABLE are worth another try.
@@ -738,6 +751,7 @@
  * @property {number} protocolVersion Must be 1.
  * @property {string} token The newest resume token, or the ticket of S_Redirect. Each works once.
  * @property {Uint8Array} attemptId 16 random bytes. If the reply is lost, a resume token works again with the same bytes.
+ * @property {number} clientBuild As in C_LoginReq.
  */
 
 /**
@@ -770,7 +784,7 @@
  * The speaker hears it too, except for a whisper.
  * @typedef {object} C_ChatReq
  * @property {ChatChannel} channel
- * @property {string} text 1 to 500 characters, with no control characters.
+ * @property {string} text 1 to 500 characters, with none that controls the line or the direction of text.
  * @property {string} to For a whisper: the name of a character who is online.
  */
 
@@ -809,6 +823,13 @@
  * Pushed to each member when the party changes, and on entering the game.
  * @typedef {object} S_Party
  * @property {string[]} members The leader comes first. Empty for a player who is now in no party.
+ */
+
+/**
+ * Reports a character, online or not, to the moderators. The server adds the chat that it saw.
+ * @typedef {object} C_ReportReq
+ * @property {string} characterName
+ * @property {string} text What happened: 1 to 500 characters, as for chat.
  */
 
 /**
@@ -995,6 +1016,7 @@
  * @property {C_PartyInviteReq} C_PartyInviteReq
  * @property {C_PartyAcceptReq} C_PartyAcceptReq
  * @property {C_PartyLeaveReq} C_PartyLeaveReq
+ * @property {C_ReportReq} C_ReportReq
  * @property {C_SteerInput} C_SteerInput
  * @property {C_MoveToInput} C_MoveToInput
  * @property {C_MotionAckInput} C_MotionAckInput
@@ -1026,6 +1048,7 @@
  * @property {S_CharacterList} S_CharacterList
  * @property {S_CharacterCreated} S_CharacterCreated
  * @property {S_EnterGameRes} S_EnterGameRes
+ * @property {S_LoginQueue} S_LoginQueue
  * @property {S_ResumeRes} S_ResumeRes
  * @property {S_Redirect} S_Redirect
  * @property {S_Endpoints} S_Endpoints
@@ -1084,6 +1107,7 @@
  * @property {S_Done} C_PartyInviteReq
  * @property {S_Done} C_PartyAcceptReq
  * @property {S_Done} C_PartyLeaveReq
+ * @property {S_Done} C_ReportReq
  */
 
 /**

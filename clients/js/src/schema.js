@@ -35,6 +35,9 @@ export const ENUMS = {
       BANNED: 34,
       TLS_REQUIRED: 35,
       LOGGED_OUT: 36,
+      MAINTENANCE: 37,
+      CLIENT_TOO_OLD: 38,
+      QUEUED: 39,
       ZONE_FULL: 40,
       ZONE_UNAVAILABLE: 41,
       NO_SUCH_ENTITY: 42,
@@ -620,6 +623,7 @@ export const MESSAGES = {
       ["password", 3, "string", "plain"],
       ["create", 4, "bool", "plain"],
       ["token", 5, "string", "plain"],
+      ["clientBuild", 6, "uint32", "plain"],
     ],
   },
   S_LoginRes: {
@@ -669,6 +673,13 @@ export const MESSAGES = {
       ["resumeToken", 5, "string", "plain"],
     ],
   },
+  S_LoginQueue: {
+    opcode: 269,
+    fields: [
+      ["place", 1, "uint32", "plain"],
+      ["length", 2, "uint32", "plain"],
+    ],
+  },
   C_ResumeReq: {
     opcode: 264,
     reply: "S_ResumeRes",
@@ -676,6 +687,7 @@ export const MESSAGES = {
       ["protocolVersion", 1, "uint32", "plain"],
       ["token", 2, "string", "plain"],
       ["attemptId", 3, "bytes", "plain"],
+      ["clientBuild", 4, "uint32", "plain"],
     ],
   },
   S_ResumeRes: {
@@ -728,6 +740,14 @@ export const MESSAGES = {
     fields: [["characterName", 1, "string", "plain"]],
   },
   S_Party: { opcode: 1556, fields: [["members", 1, "string", "list"]] },
+  C_ReportReq: {
+    opcode: 1568,
+    reply: "S_Done",
+    fields: [
+      ["characterName", 1, "string", "plain"],
+      ["text", 2, "string", "plain"],
+    ],
+  },
   S_ZoneEntered: {
     opcode: 769,
     fields: [

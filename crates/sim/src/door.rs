@@ -199,4 +199,9 @@ pub enum SocialRequest {
     Accept(String),
     /// Names the member to remove, or nobody for the player.
     Leave(String),
+    /// Tells the moderators of the character of this name.
+    Report {
+        name: String,
+        text: String,
+    },
 }

@@ -99,8 +99,12 @@ impl Device {
     async fn resume(&mut self, line: &mut Line) -> Option<()> {
         let attempt_id =
             self.attempt_id.get_or_insert_with(|| self.run.checker.borrow_mut().new_id()).to_vec();
-        let request =
-            CResumeReq { protocol_version: 1, token: self.resume_token.clone(), attempt_id };
+        let request = CResumeReq {
+            protocol_version: 1,
+            token: self.resume_token.clone(),
+            attempt_id,
+            client_build: 0,
+        };
         match line.call(request).await? {
             ServerMessage::ResumeRes(resumed) => {
                 (self.resume_token, self.attempt_id) = (resumed.resume_token, None)

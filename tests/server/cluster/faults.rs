@@ -162,7 +162,12 @@ async fn a_ticket_works_once_and_not_late() {
         let mut raw = Raw::connect(node.endpoints["game"]).await;
         raw.send(
             1,
-            &CResumeReq { protocol_version: 1, token: token.into(), attempt_id: vec![0; 16] },
+            &CResumeReq {
+                protocol_version: 1,
+                token: token.into(),
+                attempt_id: vec![0; 16],
+                client_build: 0,
+            },
         )
         .await;
         match raw.reply(1).await {

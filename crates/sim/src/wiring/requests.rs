@@ -2,7 +2,9 @@
 
 use zoneline_model::prelude::*;
 use zoneline_model::{EntityId, ErrorCode, ItemId, Plan, Refusal, require};
-use zoneline_proto::{CChatReq, CCustomReq, ClientMessage, Operation, SCustom, SDone, SPingRes};
+use zoneline_proto::{
+    CChatReq, CCustomReq, CReportReq, ClientMessage, Operation, SCustom, SDone, SPingRes,
+};
 
 use super::systems::Systems;
 use super::{actions, quest_steps};
@@ -173,6 +175,7 @@ pub(crate) fn handle(layer: &mut Systems, caller: Caller, message: ClientMessage
         M::PartyLeaveReq(request) => {
             social(caller, about_party(layer, player, request.character_name, SocialRequest::Leave))
         }
+        M::ReportReq(request) => social(caller, report(layer, player, request)),
 
         M::LoginReq(_)
         | M::ResumeReq(_)
@@ -289,6 +292,16 @@ fn about_party(
 ) -> Result<Option<SocialRequest>, Refusal> {
     take_turn(&mut layer.facts, player)?;
     chat::require_name(&name).map(|()| Some(request(name)))
+}
+
+fn report(
+    layer: &mut Systems,
+    player: EntityId,
+    CReportReq { character_name: name, text }: CReportReq,
+) -> Result<Option<SocialRequest>, Refusal> {
+    chat::require_name(&name).and(chat::require_plain_text(&text))?;
+    take_turn(&mut layer.facts, player)?;
+    Ok(Some(SocialRequest::Report { name, text }))
 }
 
 fn take_turn(
