@@ -6,9 +6,9 @@ use clap::Subcommand;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use zoneline_content::{ZoneTemplate, unknown};
+use zoneline_model::names::require_plain_text;
 use zoneline_model::{ErrorCode, Refusal, Vec2, require};
 use zoneline_proto::{ChatChannel, SChat, frame};
-use zoneline_sim::require_plain_text;
 
 use super::local::Task;
 use super::refusals::invalid;

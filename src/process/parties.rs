@@ -5,7 +5,7 @@
 use std::collections::{HashMap, VecDeque};
 
 use serde::{Deserialize, Serialize};
-use zoneline_model::{CharacterId, ErrorCode, Refusal, require};
+use zoneline_model::{AccountId, CharacterId, ErrorCode, Refusal, names, require};
 
 pub(super) const MAX_PARTY: usize = 8;
 /// An older invitation gives way to a newer one.
@@ -21,6 +21,7 @@ pub(crate) enum Group {
 #[derive(Clone, Debug, PartialEq, Eq, Deserialize, Serialize)]
 pub(crate) struct Member {
     pub(crate) id: CharacterId,
+    pub(crate) account: AccountId,
     pub(crate) name: String,
 }
 
@@ -123,7 +124,7 @@ impl Parties {
     fn remove(&mut self, asker: CharacterId, name: &str) -> Result<Vec<Member>, Refusal> {
         let is_meant = |member: &&Member| match name {
             "" => member.id == asker,
-            _ => member.name.to_lowercase() == name.to_lowercase(),
+            _ => names::key(&member.name) == names::key(&name),
         };
         let members = self.party(asker).map_or(&[][..], |(_, members)| members);
         let member = members.iter().find(is_meant);

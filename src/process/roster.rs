@@ -10,7 +10,7 @@ use std::time::Duration;
 
 use dashmap::DashMap;
 use tokio::sync::{OwnedMutexGuard, oneshot};
-use zoneline_model::{CharacterId, Inventory, Refusal};
+use zoneline_model::{CharacterId, Inventory, Refusal, names};
 use zoneline_proto::SResumeRes;
 use zoneline_sim::Entrance;
 
@@ -33,9 +33,8 @@ pub(crate) struct Roster {
     are_parties_shared: AtomicBool,
 }
 
-#[derive(Default)]
 struct Presence {
-    name: String,
+    member: Member,
     /// Held from before the load until after the last save.
     turn: Arc<tokio::sync::Mutex<()>>,
     newest_login: AtomicU64,
@@ -86,6 +85,18 @@ pub(crate) enum OperatorCommand {
 }
 
 impl Presence {
+    fn new(member: Member) -> Self {
+        Self {
+            member,
+            turn: Arc::default(),
+            newest_login: AtomicU64::new(0),
+            newest_is_a_resume: AtomicBool::new(false),
+            has_post: AtomicBool::new(false),
+            has_reconnection: AtomicBool::new(false),
+            inbox: Mutex::default(),
+        }
+    }
+
     fn inbox(&self) -> MutexGuard<'_, Inbox> {
         lock(&self.inbox)
     }
@@ -123,7 +134,7 @@ impl Drop for Entry {
             let is_last = Arc::strong_count(presence) == 1;
             roster
                 .named
-                .remove_if(&presence.name.to_lowercase(), |_, named| is_last && named == id);
+                .remove_if(&names::key(&presence.member.name), |_, named| is_last && named == id);
             is_last
         };
         let has_left = roster.present.remove_if(id, is_last).is_some();
@@ -134,11 +145,11 @@ impl Drop for Entry {
 }
 
 impl Roster {
-    pub(crate) fn expect(self: &Arc<Self>, Member { id, name }: &Member) -> Expected {
-        let new = || Arc::new(Presence { name: name.clone(), ..Presence::default() });
-        let presence = self.present.entry(*id).or_insert_with(new).clone();
-        self.named.insert(name.to_lowercase(), *id);
-        Expected { presence, entry: Entry(self.clone(), *id) }
+    pub(crate) fn expect(self: &Arc<Self>, member: &Member) -> Expected {
+        let new = || Arc::new(Presence::new(member.clone()));
+        let presence = self.present.entry(member.id).or_insert_with(new).clone();
+        self.named.insert(names::key(&member.name), member.id);
+        Expected { presence, entry: Entry(self.clone(), member.id) }
     }
 
     /// Evicts the earlier logins, and waits up to `patience` for their last save.
@@ -214,7 +225,7 @@ impl Roster {
     }
 
     pub(super) fn find(&self, name: &str) -> Option<CharacterId> {
-        self.named.get(&name.to_lowercase()).map(|id| *id)
+        self.named.get(&names::key(name)).map(|id| *id)
     }
 
     /// Hold it for a look, and across nothing else.
@@ -265,7 +276,7 @@ impl Roster {
 
 impl Claim {
     pub(crate) fn member(&self) -> Member {
-        Member { id: self.expected.entry.1, name: self.expected.presence.name.clone() }
+        self.expected.presence.member.clone()
     }
 
     pub(crate) fn is_evicted(&self) -> bool {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use zoneline_content::CharacterSettings;
-use zoneline_model::{AccountId, ErrorCode, Refusal, require};
+use zoneline_model::{AccountId, ErrorCode, Refusal, names, require};
 use zoneline_proto::{CLoginReq, PROTOCOL_VERSION};
 
 use super::passwords::Passwords;
@@ -59,13 +59,13 @@ impl Accounts {
         let CLoginReq { account: name, password, create, .. } = request;
         let store = &self.services.store;
         let registers = create && self.services.settings().accounts.registration;
-        check_name(&name)?;
+        names::require_possible(&name)?;
         let is_long_enough = !registers || password.chars().count() >= MIN_PASSWORD_CHARS;
         require(is_long_enough, ErrorCode::WeakPassword, "a password needs at least 8 characters")?;
-        let mut account = store.find_account(name.to_lowercase()).await?;
+        let mut account = store.find_account(names::key(&name)).await?;
         if account.is_none() && registers {
             let hash = Some(self.passwords.hash(password.clone()).await?);
-            let stored = store.find_or_create_account(name.to_lowercase(), hash.clone()).await?;
+            let stored = store.find_or_create_account(names::key(&name), hash.clone()).await?;
             if stored.password_hash == hash {
                 return Ok((stored, true));
             }
@@ -82,7 +82,7 @@ impl Accounts {
         account: AccountId,
         name: String,
     ) -> Result<Listed, Refusal> {
-        check_name(&name)?;
+        let name = names::for_character(&name)?;
         let Config { settings, content } = self.services.config();
         let CharacterSettings { bag_slots, bank_slots, .. } = content.characters;
         let (zone, outfit) =
@@ -97,7 +97,7 @@ impl Accounts {
         name: String,
     ) -> Result<(), Refusal> {
         let Listed { id, name, node, .. } = self.own_character(account, name).await?;
-        let _claim = self.take_over(&Member { id, name }, node, Claimant::Login).await;
+        let _claim = self.take_over(&Member { id, account, name }, node, Claimant::Login).await;
         self.services.store.delete_character(id).await
     }
 
@@ -123,7 +123,7 @@ impl Accounts {
     }
 
     async fn own_character(&self, account: AccountId, name: String) -> Result<Listed, Refusal> {
-        check_name(&name)?;
+        names::require_possible(&name)?;
         let found = self.services.store.find_character(name).await?;
         found.filter(|found| found.account == account).ok_or(Refusal::NO_SUCH_CHARACTER)
     }
@@ -135,10 +135,4 @@ pub(super) fn check_version(version: u32) -> Result<(), Refusal> {
     }
     let message = format!("this server speaks protocol version {PROTOCOL_VERSION}, not {version}");
     Err(Refusal::new(ErrorCode::ProtocolVersion, message))
-}
-
-fn check_name(name: &str) -> Result<(), Refusal> {
-    let is_valid =
-        (3..=20).contains(&name.chars().count()) && name.chars().all(char::is_alphanumeric);
-    require(is_valid, ErrorCode::InvalidName, "a name needs 3 to 20 letters and digits")
 }

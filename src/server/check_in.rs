@@ -38,7 +38,7 @@ impl Accounts {
         let token = resumable.then(|| ResumeToken::random(id));
         let until_ms = now_ms() + self.services.settings().resume.token_ms();
         let admission = Admission::Login(token.as_ref().map(|token| (token.hash(), until_ms)));
-        let checked_in = self.load(Member { id, name }, node, admission).await?;
+        let checked_in = self.load(Member { id, account, name }, node, admission).await?;
         Ok((checked_in, token.map(|token| token.text).unwrap_or_default()))
     }
 
@@ -55,8 +55,13 @@ impl Accounts {
     /// For a session whose character is not in this process's game.
     pub(super) async fn check_in_again(&self, request: &CResumeReq) -> Result<CheckedIn, Refusal> {
         // Once more, so as not to evict a login that came in between.
-        let (Login { name, node, .. }, token) = self.renew(request).await?;
-        self.load(Member { id: token.character, name }, node, Admission::Resume(token.hash())).await
+        let (Login { account, name, node, .. }, token) = self.renew(request).await?;
+        self.load(
+            Member { id: token.character, account, name },
+            node,
+            Admission::Resume(token.hash()),
+        )
+        .await
     }
 
     /// `None` if the request holds no ticket.
@@ -68,9 +73,10 @@ impl Accounts {
         let Some(id) = request.token.strip_prefix('t').map(character_of).transpose()? else {
             return Ok(None);
         };
-        let Login { name, epoch, node, baggage } =
+        let Login { account, name, epoch, node, baggage } =
             self.services.store.punch_ticket(id, fingerprint(&request.token)).await?;
-        let mut checked_in = self.load(Member { id, name }, node, Admission::Ticket(epoch)).await?;
+        let mut checked_in =
+            self.load(Member { id, account, name }, node, Admission::Ticket(epoch)).await?;
         let spells = &self.services.content().combat.spell;
         checked_in
             .character

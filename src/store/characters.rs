@@ -1,6 +1,6 @@
 //! Listing, creating, entering and deleting characters.
 
-use super::listing::{LISTED, Listed, ListedRow, find, list};
+use super::listing::{Listed, find, list};
 use std::collections::BTreeMap;
 
 use diesel::prelude::*;
@@ -13,7 +13,7 @@ use super::connection::Db;
 use super::job::{Failure, Session};
 use super::schema::{accounts, character_inventories, characters};
 use super::writes::Writes;
-use super::{Admission, Store, rows};
+use super::{Admission, Store, names, rows};
 
 /// What a character is made with.
 pub(crate) struct NewCharacter {
@@ -31,23 +31,6 @@ impl Store {
 
     pub(crate) async fn find_character(&self, name: String) -> Result<Option<Listed>, Refusal> {
         self.run(move |session| Ok(find(session.db, &name)?)).await
-    }
-
-    /// The first few whose names start with `prefix`, in any letter case.
-    pub(crate) async fn search_characters(&self, prefix: String) -> Result<Vec<Listed>, Refusal> {
-        const MAX_FOUND: i64 = 50;
-        // Names have only letters and digits, so nothing else, wildcards included, can match.
-        if !prefix.chars().all(char::is_alphanumeric) {
-            return Ok(Vec::new());
-        }
-        self.inspect(move |db| {
-            let like =
-                characters::table.filter(characters::name_key.like(prefix.to_lowercase() + "%"));
-            let rows: Vec<ListedRow> =
-                like.order(characters::name_key).limit(MAX_FOUND).select(LISTED).load(db)?;
-            Ok(rows.into_iter().map(Listed::from).collect())
-        })
-        .await
     }
 
     pub(crate) async fn create_character(
@@ -80,6 +63,7 @@ impl Store {
             diesel::update(row).set(new_login).execute(session.db)?;
 
             let columns = (
+                characters::account_id,
                 characters::name,
                 characters::zone,
                 characters::x,
@@ -87,7 +71,8 @@ impl Store {
                 characters::health,
                 characters::progress,
             );
-            let (name, zone, x, y, health, progress): (
+            let (account, name, zone, x, y, health, progress): (
+                i64,
                 _,
                 _,
                 Option<f64>,
@@ -102,6 +87,7 @@ impl Store {
                 .map_err(|error| diesel::result::Error::DeserializationError(error.into()))?;
             let vitals = Vitals { zone, position, health };
             let mut character = Character::loaded(name, vitals, progress, inventory);
+            character.account = AccountId(account.cast_unsigned());
             character.muted_until_ms = muted_until_ms;
             let saves = SaveTracker::new(&character, epoch + 1, resume_until_ms);
             Ok((character, saves))
@@ -115,6 +101,7 @@ impl Store {
             apply(session, &inventory, "character_deleted", &Plan::Liquidate)?;
             diesel::delete(character_inventories::table.find(id.0.cast_signed()))
                 .execute(session.db)?;
+            names::release(session.db, id)?;
             diesel::delete(characters::table.find(id.0.cast_signed())).execute(session.db)?;
             Ok(())
         })
@@ -145,7 +132,7 @@ fn create(
     let character = (
         characters::account_id.eq(account.0.cast_signed()),
         characters::name.eq(name),
-        characters::name_key.eq(name.to_lowercase()),
+        characters::name_key.eq(zoneline_model::names::key(name)),
         characters::zone.eq(zone),
         // More than any maximum, which depends on stats: it enters at full health.
         characters::health.eq(i64::from(u32::MAX)),
@@ -162,6 +149,7 @@ fn create(
     diesel::insert_into(character_inventories::table).values(inventory).execute(session.db)?;
 
     let id = CharacterId(id.cast_unsigned());
+    names::reserve(session.db, id, name)?;
     apply(session, &Inventory::empty(id, *bag_slots, *bank_slots), "character_created", outfit)?;
     Ok(Listed { id, account, name: name.clone(), zone: zone.clone(), node: None })
 }

@@ -11,6 +11,7 @@ mod keys;
 mod ledger;
 mod listing;
 mod moderation;
+mod names;
 mod once;
 mod pending;
 mod rows;

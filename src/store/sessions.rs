@@ -1,7 +1,7 @@
 //! Resume tokens and tickets. Only their hashes are stored, and only the newest login has any.
 
 use diesel::prelude::*;
-use zoneline_model::{CharacterId, Refusal};
+use zoneline_model::{AccountId, CharacterId, Refusal};
 
 use super::connection::Db;
 use super::job::Failure;
@@ -46,6 +46,7 @@ impl Admission {
 
 /// The login that a token or a ticket belongs to.
 pub(crate) struct Login {
+    pub(crate) account: AccountId,
     pub(crate) name: String,
     pub(crate) epoch: u64,
     pub(crate) node: Option<String>,
@@ -54,10 +55,12 @@ pub(crate) struct Login {
 
 impl Login {
     fn of(db: &mut Db, id: CharacterId) -> QueryResult<Self> {
-        use characters::{baggage, epoch, name, node, table};
-        let row: (_, i64, _, _) =
-            table.find(id.0.cast_signed()).select((name, epoch, node, baggage)).get_result(db)?;
-        Ok(Self { name: row.0, epoch: row.1.cast_unsigned(), node: row.2, baggage: row.3 })
+        use characters::{account_id, baggage, epoch, name, node, table};
+        let columns = (account_id, name, epoch, node, baggage);
+        let row: (i64, _, i64, _, _) =
+            table.find(id.0.cast_signed()).select(columns).get_result(db)?;
+        let account = AccountId(row.0.cast_unsigned());
+        Ok(Self { account, name: row.1, epoch: row.2.cast_unsigned(), node: row.3, baggage: row.4 })
     }
 }
 

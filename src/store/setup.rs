@@ -47,7 +47,7 @@ pub(super) fn open_to_serve(url: &DatabaseUrl) -> Result<(), StoreError> {
         on_backend!(&mut db, |connection| connection.run_pending_migrations(migrations).map(drop))
             .map_err(StoreError::Migration)?;
     }
-    Ok(())
+    Ok(super::names::reserve_stored(&mut db)?)
 }
 
 /// Opens a database that a server has set up, and changes nothing.

@@ -6,7 +6,7 @@ use crate::condition::{Buff, Condition, Cooldown, Stats};
 use crate::items::Inventory;
 use crate::prelude::*;
 use crate::progress::Progress;
-use crate::{CharacterId, Vec2};
+use crate::{AccountId, CharacterId, Vec2};
 
 /// What lives in memory between saves.
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
@@ -20,6 +20,7 @@ pub struct Vitals {
 #[derive(Clone, Debug, Deserialize, Serialize)]
 pub struct Character {
     pub id: CharacterId,
+    pub account: AccountId,
     pub name: String,
     pub vitals: Vitals,
     pub progress: Progress,
@@ -49,6 +50,8 @@ impl Character {
     pub fn loaded(name: String, vitals: Vitals, progress: Progress, inventory: Inventory) -> Self {
         Self {
             id: inventory.owner,
+            // Until its real one is set, it counts as an account of its own.
+            account: AccountId(inventory.owner.0),
             name,
             vitals,
             progress,

@@ -13,6 +13,7 @@ mod entity_id;
 mod entity_map;
 mod ids;
 mod items;
+pub mod names;
 pub mod prelude;
 mod progress;
 mod rate;

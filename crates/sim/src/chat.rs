@@ -5,7 +5,7 @@ use core::time::Duration;
 use serde::Serialize;
 use zoneline_content::WorldLimits;
 use zoneline_model::prelude::*;
-use zoneline_model::{EntityId, ErrorCode, Meter, Refusal, require};
+use zoneline_model::{EntityId, ErrorCode, Meter, Refusal, names, require};
 use zoneline_proto::{CChatReq, ChatChannel, SChat, frame};
 
 use crate::bus::Bus;
@@ -13,7 +13,6 @@ use crate::clock::Clock;
 use crate::door::SocialRequest;
 use crate::facts::Facts;
 
-const MAX_CHARS: usize = 500;
 /// Twenty letters of four bytes.
 const MAX_NAME_BYTES: usize = 80;
 /// What a message costs each listener besides its text.
@@ -39,7 +38,7 @@ impl Line {
         CChatReq { channel, text, to }: CChatReq,
         facts: &Facts,
     ) -> Result<Self, Refusal> {
-        require_plain_text(&text)?;
+        names::require_plain_text(&text)?;
         require_name(&to)?;
         let channel = match ChatChannel::try_from(channel) {
             Ok(ChatChannel::Announcement) | Err(_) => {
@@ -95,14 +94,6 @@ impl Chat {
         bus.broadcast(listeners, &chat);
         Ok(None)
     }
-}
-
-/// For all text that one person writes and others read.
-pub fn require_plain_text(text: &str) -> Result<(), Refusal> {
-    let is_plain =
-        (1..=MAX_CHARS).contains(&text.chars().count()) && !text.chars().any(char::is_control);
-    let rule = "a message has 1 to 500 characters, and no control characters";
-    require(is_plain, ErrorCode::InvalidArgument, rule)
 }
 
 /// Every byte goes to many listeners, so all the speakers of a channel share one budget.

@@ -59,7 +59,7 @@ mod test_worlds;
 
 pub use action::Action;
 pub use api::{Extensions, QuestStep, Rules, Zone};
-pub use chat::{require_plain_text, take_airtime};
+pub use chat::take_airtime;
 pub use combat::Hit;
 pub use door::{Entrance, Input, Migrant, Moment, Output, PathSearch, SocialRequest, is_immediate};
 pub use event::Event;

@@ -1,7 +1,7 @@
 //! Routes each client message to its feature. A message without an arm here fails the build.
 
 use zoneline_model::prelude::*;
-use zoneline_model::{EntityId, ErrorCode, ItemId, Plan, Refusal, require};
+use zoneline_model::{EntityId, ErrorCode, ItemId, Plan, Refusal, names, require};
 use zoneline_proto::{
     CChatReq, CCustomReq, CReportReq, ClientMessage, Operation, SCustom, SDone, SPingRes,
 };
@@ -299,7 +299,7 @@ fn report(
     player: EntityId,
     CReportReq { character_name: name, text }: CReportReq,
 ) -> Result<Option<SocialRequest>, Refusal> {
-    chat::require_name(&name).and(chat::require_plain_text(&text))?;
+    chat::require_name(&name).and(names::require_plain_text(&text))?;
     take_turn(&mut layer.facts, player)?;
     Ok(Some(SocialRequest::Report { name, text }))
 }
