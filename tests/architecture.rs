@@ -87,7 +87,10 @@ impl Crate {
                 (syn::parse_file(&text).unwrap().items, Mentions::default());
             items.iter().for_each(|item| mentions.visit_item(item));
             unread.extend(
-                mentions.children.iter().map(|child| [&name[..], &[child.clone()]].concat()),
+                mentions
+                    .children
+                    .iter()
+                    .map(|child| [&name[..], std::slice::from_ref(child)].concat()),
             );
             modules.insert(name, mentions);
         }
@@ -103,7 +106,7 @@ impl Crate {
             "super" => self.resolve(&module[..module.len() - 1], rest, false),
             "self" => self.resolve(module, rest, false),
             _ if mentions.children.contains(first) => {
-                self.resolve(&[module, &[first.clone()]].concat(), rest, false)
+                self.resolve(&[module, std::slice::from_ref(first)].concat(), rest, false)
             }
             _ => match mentions.bindings.get(first).filter(|bound| bound[0] != *first) {
                 Some(bound) => self.resolve(module, &[bound, rest].concat(), true),

@@ -116,7 +116,7 @@ pub(crate) struct Claim {
 pub(crate) struct Expected {
     presence: Arc<Presence>,
     // Last, so that `presence` has been dropped when this looks for other holders.
-    entry: Entry,
+    _entry: Entry,
 }
 
 impl Drop for Claim {
@@ -149,7 +149,7 @@ impl Roster {
         let new = || Arc::new(Presence::new(member.clone()));
         let presence = self.present.entry(member.id).or_insert_with(new).clone();
         self.named.insert(names::key(&member.name), member.id);
-        Expected { presence, entry: Entry(self.clone(), member.id) }
+        Expected { presence, _entry: Entry(self.clone(), member.id) }
     }
 
     /// Evicts the earlier logins, and waits up to `patience` for their last save.

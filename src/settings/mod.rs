@@ -9,7 +9,6 @@ mod limits;
 mod schema;
 mod tables;
 
-pub(crate) use accounts::AccountSettings;
 pub(crate) use cluster::ClusterSettings;
 pub(crate) use config::Config;
 pub(crate) use database::DatabaseSettings;

@@ -115,7 +115,7 @@ impl Repeats {
             let head = SMotionUpdate {
                 visit: self.visit,
                 sequence: self.last_sequence,
-                tick: tick,
+                tick,
                 input_ack: self.newest_input,
                 motions: Vec::new(),
             };
@@ -134,7 +134,7 @@ impl Repeats {
             if self.sent.len() == REMEMBERED_DATAGRAMS {
                 self.sent.pop_front();
             }
-            self.sent.push_back(Sent { sequence: head.sequence, tick: tick, entities });
+            self.sent.push_back(Sent { sequence: head.sequence, tick, entities });
         }
     }
 }
