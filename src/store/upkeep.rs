@@ -24,6 +24,7 @@ impl Store {
         request_id_days: f64,
     ) -> Result<(), Refusal> {
         let cutoff = |days: f64| (self.clock)().cast_signed() - (days * DAY_MS) as i64;
+        self.prune_task_results().await?;
         while self.destroy_expired_loot().await? {}
         if ledger_days > 0.0 {
             let cutoff_ms = cutoff(ledger_days);
