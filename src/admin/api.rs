@@ -1,6 +1,5 @@
 //! The routes of the admin address.
 
-use super::refusals::{Refused, invalid, refuse};
 use std::net::SocketAddr;
 use std::sync::Arc;
 
@@ -8,28 +7,32 @@ use axum::body::Bytes;
 use axum::extract::{ConnectInfo, Path, Request, State};
 use axum::http::{StatusCode, Uri, header};
 use axum::middleware::{self, Next};
-use axum::response::Response;
+use axum::response::{IntoResponse, Response};
 use axum::routing::{get, post};
-use axum::{Json, Router};
+use axum::{Extension, Json, Router};
 use serde_json::{Value, json};
-use subtle::ConstantTimeEq;
 use zoneline_model::Refusal;
 
-use super::{Action, Admin, health, views};
+use super::refusals::{Refused, invalid, refuse};
+use super::{Action, Admin, Operator, health, perform, views};
 use crate::pages;
-use crate::secret::fingerprint;
 
-/// `token_hash` is the fingerprint of the one token that the API takes.
+/// `token_hash` is the fingerprint of the admin token.
 pub(crate) fn router(admin: Arc<Admin>, token_hash: String) -> Router {
     Router::new()
-        .route("/api/status", get(views::status))
-        .route("/api/map", get(views::map))
-        .route("/api/characters", get(views::characters))
-        .route("/api/character", get(views::character))
-        .route("/api/templates", get(views::templates))
-        .route("/api/actions", get(views::actions))
+        .route("/api/me", get(me))
+        .route("/api/tokens", get(tokens))
+        .route("/api/status", get(views::world::status))
+        .route("/api/map", get(views::world::map))
+        .route("/api/templates", get(views::world::templates))
+        .route("/api/economy", get(views::world::economy))
+        .route("/api/characters", get(views::people::characters))
+        .route("/api/character", get(views::people::character))
+        .route("/api/account", get(views::people::account))
+        .route("/api/reports", get(views::people::reports))
+        .route("/api/actions", get(views::people::actions))
         .route("/api/{action}", post(act))
-        .route_layer(middleware::from_fn_with_state(Arc::from(token_hash), authorize))
+        .route_layer(middleware::from_fn_with_state((admin.clone(), token_hash.into()), authorize))
         .route("/metrics", get(health::metrics))
         .route("/healthz", get(async || "ok\n"))
         .route("/readyz", get(health::readiness))
@@ -37,28 +40,59 @@ pub(crate) fn router(admin: Arc<Admin>, token_hash: String) -> Router {
         .with_state(admin)
 }
 
-async fn authorize(State(token_hash): State<Arc<str>>, request: Request, next: Next) -> Response {
-    let given = request.headers().get(header::AUTHORIZATION);
-    let given =
-        given.and_then(|value| str::from_utf8(value.as_bytes()).ok()?.strip_prefix("Bearer "));
-    if given.is_some_and(|given| fingerprint(given).as_bytes().ct_eq(token_hash.as_bytes()).into())
-    {
-        next.run(request).await
-    } else {
-        refuse(StatusCode::UNAUTHORIZED, "the admin token is wrong")
+async fn authorize(
+    State((admin, token_hash)): State<(Arc<Admin>, Arc<str>)>,
+    ConnectInfo(address): ConnectInfo<SocketAddr>,
+    mut request: Request,
+    next: Next,
+) -> Response {
+    let operator = request.headers().get(header::AUTHORIZATION).and_then(|value| {
+        let token = str::from_utf8(value.as_bytes()).ok()?.strip_prefix("Bearer ")?;
+        let staff = admin.services.orders.staff();
+        Operator::with_token(token, address.ip().to_string(), &token_hash, &staff)
+    });
+    let Some(operator) = operator else {
+        return refuse(StatusCode::UNAUTHORIZED, "the admin token is wrong");
+    };
+    request.extensions_mut().insert(operator);
+    next.run(request).await
+}
+
+async fn me(Extension(Operator { name, role, .. }): Extension<Operator>) -> Json<Value> {
+    let mut actions = Action::names();
+    actions.retain(|action| role.may(action));
+    Json(json!({ "name": name, "role": role, "actions": actions }))
+}
+
+async fn tokens(State(admin): State<Arc<Admin>>, Extension(operator): Extension<Operator>) -> Response {
+    if !operator.role.may("token-create") {
+        return refuse(StatusCode::FORBIDDEN, past_role(&operator));
     }
+    Json(json!({ "tokens": admin.services.orders.staff() })).into_response()
 }
 
 async fn act(
     State(admin): State<Arc<Admin>>,
+    Extension(operator): Extension<Operator>,
     Path(name): Path<String>,
-    ConnectInfo(operator): ConnectInfo<SocketAddr>,
     body: Bytes,
-) -> Result<Json<Value>, Refused> {
-    let arguments =
-        if body.is_empty() { json!({}) } else { serde_json::from_slice(&body).map_err(invalid)? };
-    let action: Action = serde_json::from_value(json!({ name: arguments })).map_err(invalid)?;
+) -> Response {
+    let arguments = if body.is_empty() { Ok(json!({})) } else { serde_json::from_slice(&body) };
+    let action = arguments.and_then(|arguments| serde_json::from_value(json!({ &name: arguments })));
+    if !operator.role.may(&name) {
+        let why = past_role(&operator);
+        if let Ok(action) = action {
+            let refused = Err(invalid(&why));
+            let record = async move { perform::record(&admin, &action, operator, &refused).await };
+            let _ = tokio::spawn(record).await;
+        }
+        return refuse(StatusCode::FORBIDDEN, why);
+    }
     // A task of its own, so that an operator who hangs up leaves no action half done or unrecorded.
-    let done = tokio::spawn(admin.perform(action, operator.ip().to_string())).await;
-    Ok(Json(done.unwrap_or(Err(Refusal::INTERNAL))?))
+    let done = tokio::spawn(async { admin.perform(action.map_err(invalid)?, operator).await });
+    done.await.unwrap_or(Err(Refusal::INTERNAL)).map(Json).map_err(Refused::from).into_response()
+}
+
+fn past_role(operator: &Operator) -> String {
+    format!("a {}'s token cannot do this", operator.role.name())
 }

@@ -9,31 +9,37 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use tokio::sync::oneshot;
 use tokio::task::JoinSet;
-use zoneline_model::{CharacterId, ErrorCode, Refusal};
+use zoneline_model::{AccountId, CharacterId, ErrorCode, Refusal};
 use zoneline_sim::Entrance;
 
+use super::orders::obey_orders;
 use super::refusals::invalid;
-use super::{Admin, Grant, Reload};
-use crate::clock::now_ms;
+use super::{Admin, Reload};
 use crate::cluster::name_of;
-use crate::process::{OperatorCommand, Phase, supervisor};
+use crate::process::{Member, OperatorCommand, Phase};
 
 const TOPIC: &str = "admin";
 const TASKS_AT_ONCE: usize = 64;
-const STATUS_TIMEOUT: Duration = Duration::from_secs(1);
+const GLANCE_TIMEOUT: Duration = Duration::from_secs(1);
+const NEWS_TIMEOUT: Duration = Duration::from_secs(5);
 const TASK_TIMEOUT: Duration = Duration::from_secs(20);
 
 #[derive(Clone, Deserialize, Serialize)]
 pub(super) enum Task {
     Status,
     Map { zone: String, layer: u32 },
-    Kick { character: CharacterId, is_ban: bool, message: String },
-    Mute { character: CharacterId, until_ms: u64 },
+    Locate(CharacterId),
+    Kick(CharacterId, Refusal),
+    KickAllBut(Vec<AccountId>, Refusal),
+Mute { character: CharacterId, until_ms: u64 },
     Teleport { character: CharacterId, zone: String, at: Option<[f32; 2]> },
-    Grant(Grant),
-    Drain { zone: String, to: Option<String> },
-    Undrain { zone: String },
-    DrainNode(bool),
+    /// Its inventory has changed in the database.
+    Refresh(CharacterId),
+    Rename(Member),
+    /// The account has been erased.
+    Forget(AccountId),
+    ObeyOrders,
+DrainNode(bool),
     Reload { dry_run: bool, world: Option<String> },
 }
 
@@ -54,7 +60,11 @@ impl Admin {
 
     /// On the node of this id. Outside a cluster, and for a node that is not up, here.
     pub(super) async fn on(&self, node: Option<&str>, task: Task) -> Result<Value, Refusal> {
-        let patience = if matches!(task, Task::Status) { STATUS_TIMEOUT } else { TASK_TIMEOUT };
+        let patience = match task {
+            Task::Status | Task::Locate(_) => GLANCE_TIMEOUT,
+            Task::ObeyOrders | Task::Refresh(_) | Task::Rename(_) | Task::Forget(_) => NEWS_TIMEOUT,
+            _ => TASK_TIMEOUT,
+        };
         match self.cluster.as_ref().zip(node) {
             Some((cluster, id))
                 if id != cluster.id && cluster.nodes().iter().any(|node| node.id == id) =>
@@ -79,6 +89,19 @@ impl Admin {
         named.collect()
     }
 
+    /// A node that does not answer goes without.
+    pub(super) async fn tell_the_others(&self, task: Task) {
+        let Some(cluster) = &self.cluster else { return };
+        let nodes = cluster.nodes();
+        let others = nodes.iter().filter(|node| node.id != cluster.id);
+        join_all(others.map(|node| self.on(Some(&node.id), task.clone()))).await;
+    }
+
+    /// Has every node read the standing orders now. One that is out of reach does within seconds.
+    pub(super) async fn spread_orders(&self) -> Result<(), Refusal> {
+        tokio::join!(obey_orders(&self.services), self.tell_the_others(Task::ObeyOrders)).0
+    }
+
     async fn here(&self, task: Task) -> Result<Value, Refusal> {
         let (services, roster) = (&self.services, &self.services.roster);
         match task {
@@ -92,13 +115,14 @@ impl Admin {
                 let found = found.ok_or_else(|| invalid("that layer is not running"))?;
                 return Ok(found.map().await?.to_json(layer));
             }
-            Task::Grant(grant) => return super::grant::carry_out(services, grant).await,
-            Task::Reload { dry_run, world } => return self.reload_here(dry_run, world).await,
-            Task::Kick { character, is_ban, message } => {
-                let code = if is_ban { ErrorCode::Banned } else { ErrorCode::Kicked };
-                roster.command(character, OperatorCommand::Kick(Refusal::new(code, message)))?;
+            Task::Locate(character) => {
+                let (zone, layer) = roster.place(character).unzip();
+                return Ok(json!({ "zone": zone, "layer": layer }));
             }
-            Task::Mute { character, until_ms } => {
+            Task::Reload { dry_run, world } => return self.reload_here(dry_run, world).await,
+            Task::Kick(character, why) => roster.command(character, OperatorCommand::Kick(why))?,
+            Task::KickAllBut(allowed, why) => roster.kick(|member| !allowed.contains(&member.account), &why),
+Task::Mute { character, until_ms } => {
                 roster.command(character, OperatorCommand::Mute { until_ms })?
             }
             Task::Teleport { character, zone, at } => {
@@ -110,17 +134,18 @@ impl Admin {
                     Refusal::fixed(ErrorCode::Busy, "the player has just left; try again");
                 result.map_err(|_| Refusal::OUTCOME_UNKNOWN)?.map_err(|_| has_left)??;
             }
-            Task::Drain { zone, to } => {
-                services.layers.drained().insert(zone, to);
-                services.layers.drained_at_ms.store(now_ms(), Relaxed);
-                supervisor::reconcile(services).await;
+            Task::Refresh(character) if roster.is_present(character) => {
+                roster.announce(services.store.inventory(character).await?)
             }
-            Task::Undrain { zone } => {
-                services.layers.drained().remove(&zone);
-                services.layers.drained_at_ms.store(now_ms(), Relaxed);
-                supervisor::reconcile(services).await;
+            Task::Refresh(_) => {}
+            Task::Rename(renamed) => roster.rename(renamed),
+            Task::Forget(account) => {
+                let why = Refusal::fixed(ErrorCode::Kicked, "the account has been erased");
+                roster.kick(|member| member.account == account, &why);
+                services.chat_log.forget(account);
             }
-            Task::DrainNode(is_draining) => self.cluster()?.set_draining(is_draining)?,
+            Task::ObeyOrders => obey_orders(services).await?,
+Task::DrainNode(is_draining) => self.cluster()?.set_draining(is_draining)?,
         }
         Ok(Value::Null)
     }

@@ -10,8 +10,7 @@ use serde_json::Value;
 use zoneline_model::TemplateId;
 
 use super::report::Report;
-use crate::admin::{Action, ApiError, Grant, TOKEN_VARIABLE};
-use show::text;
+use crate::admin::{Action, ApiError, Goods, Role, TOKEN_VARIABLE};
 
 const EXAMPLES: &str = "Examples:
   zoneline admin status
@@ -20,8 +19,12 @@ const EXAMPLES: &str = "Examples:
   zoneline admin teleport Ann forest
   zoneline admin grant Ann 1001 5 --key ticket-4711
   zoneline admin ban Ann --hours 24 --reason 'selling gold'
+  zoneline admin token create mia --role moderator
+  zoneline admin maintenance on --message 'Back at 10' --allow mia --kick
   zoneline admin drain caves --to town";
-const TIMEOUT: Duration = Duration::from_secs(60);
+const TIMEOUT: Duration = Duration::from_secs(120);
+/// An export can be large.
+const MAX_ANSWER_BYTES: u64 = 1 << 30;
 
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
@@ -53,47 +56,94 @@ enum Command {
         #[arg(long)]
         node: Option<String>,
     },
+    /// Show a character's account: its characters, former names, sanctions and reports
+    Account {
+        /// A character, or `account:` and the login
+        character: String,
+    },
+    /// List the reports that wait for a moderator, with their chat
+    Reports {
+        /// The last that were closed, instead
+        #[arg(long)]
+        closed: bool,
+    },
+    /// Show what was made and destroyed each day, by reason
+    Economy {
+        /// `money`, `items`, or a template id
+        #[arg(default_value = "money")]
+        of: String,
+        #[arg(long, default_value_t = 7)]
+        days: u32,
+    },
     /// List the operators' latest actions
     Actions,
+    /// Give a character items or money, online or offline
+    Grant(GoodsArguments),
+    /// Take items or money from a character, online or offline: all of it, or nothing
+    Revoke(GoodsArguments),
     #[command(flatten)]
     Act(Action),
-    /// Give a character items or money, online or offline
-    Grant {
-        character: String,
-        /// A template id, or `money`
-        #[arg(value_name = "TEMPLATE", value_parser = parse_goods)]
-        goods: Goods,
-        #[arg(value_parser = clap::value_parser!(u32).range(1..))]
-        count: u32,
-        /// Names the grant. Repeating it under the same key changes nothing [default: a new key]
-        #[arg(long)]
-        key: Option<String>,
+    /// Make, list and revoke the tokens of staff
+    #[command(subcommand)]
+    Token(TokenCommand),
+}
+
+#[derive(Subcommand)]
+enum TokenCommand {
+    /// Make a token, and print it
+    Create {
+        /// Whose it is, for the log of actions
+        name: String,
+        #[arg(long, ignore_case = true)]
+        role: Role,
     },
+    /// End a token, on every node
+    Revoke { name: String },
+    /// List the names and roles
+    List,
+}
+
+#[derive(Args)]
+struct GoodsArguments {
+    character: String,
+    /// A template id, or `money`
+    #[arg(value_name = "TEMPLATE", value_parser = parse_kind)]
+    kind: Kind,
+    #[arg(value_parser = clap::value_parser!(u32).range(1..))]
+    count: u32,
+    /// Names it. Repeating it under the same key changes nothing [default: a new key]
+    #[arg(long)]
+    key: Option<String>,
 }
 
 #[derive(Clone, Copy)]
-enum Goods {
+enum Kind {
     Money,
     Items(TemplateId),
 }
 
-fn parse_goods(word: &str) -> Result<Goods, &'static str> {
-    match word {
-        "money" => Ok(Goods::Money),
-        id => id
-            .parse()
-            .map(|id| Goods::Items(TemplateId(id)))
-            .map_err(|_| "write a template id, or `money`"),
+fn parse_kind(word: &str) -> Result<Kind, &'static str> {
+    if word.eq_ignore_ascii_case("money") {
+        return Ok(Kind::Money);
     }
+    word.parse().map(|id| Kind::Items(TemplateId(id))).map_err(|_| "write a template id, or `money`")
 }
 
 pub(super) fn run(arguments: &Arguments) -> anyhow::Result<Report> {
-    let get = |route, query: &[(&str, &str)]| call(&arguments.address, route, query, None);
+    let get = |route: &str, query: &[(&str, &str)]| call(&arguments.address, route, query, None);
     let act = |action: &Action| {
         let (route, body) = action.to_request();
         call(&arguments.address, &route, &[], Some(body))
     };
-    let message = |answer: &Value| text(&answer["message"]);
+    let act_once = |action: fn(Goods) -> Action, GoodsArguments { character, kind, count, key }: &GoodsArguments| {
+        let key = key.clone().unwrap_or_else(|| format!("{:016x}", rand::random::<u64>()));
+        let (template, count, money) = match *kind {
+            Kind::Money => (None, 0, (*count).into()),
+            Kind::Items(template) => (Some(template), *count, 0),
+        };
+        let goods = Goods { character: character.clone(), key: key.clone(), template, count, money };
+        act(&action(goods)).map_err(|error| anyhow!("{error:#} (to retry safely, add --key {key})"))
+    };
     let (json, show): (_, &dyn Fn(&Value) -> String) = match &arguments.command {
         Command::Status => (get("status", &[])?, &show::status),
         Command::Find { prefix } => (get("characters", &[("name", prefix)])?, &show::characters),
@@ -109,23 +159,26 @@ pub(super) fn run(arguments: &Arguments) -> anyhow::Result<Report> {
             )
         }
         Command::Actions => (get("actions", &[])?, &show::actions),
-        Command::Act(action) => (act(action)?, &message),
-        Command::Grant { character, goods, count, key } => {
-            let key = key.clone().unwrap_or_else(|| format!("{:016x}", rand::random::<u64>()));
-            let (template, count, money) = match *goods {
-                Goods::Money => (None, 0, (*count).into()),
-                Goods::Items(template) => (Some(template), *count, 0),
-            };
-            let grant =
-                Grant { character: character.clone(), key: key.clone(), template, count, money };
-            let granted = act(&Action::Grant(grant));
-            (
-                granted.map_err(|error| anyhow!("{error:#} (to retry safely, add --key {key})"))?,
-                &message,
-            )
+        Command::Account { character } => (get("account", &[("name", character)])?, &show::account),
+        Command::Reports { closed } => {
+            (get("reports", &[("state", if *closed { "closed" } else { "open" })])?, &show::reports)
         }
+        Command::Economy { of, days } => {
+            (get("economy", &[("of", of), ("days", &days.to_string())])?, &show::economy)
+        }
+        Command::Grant(goods) => (act_once(Action::Grant, goods)?, &show::outcome),
+        Command::Revoke(goods) => (act_once(Action::Revoke, goods)?, &show::outcome),
+        Command::Act(export @ Action::Export { .. }) => (act(export)?, &|data| format!("{data:#}")),
+        Command::Act(action) => (act(action)?, &show::outcome),
+        Command::Token(TokenCommand::Create { name, role }) => {
+            (act(&Action::TokenCreate { name: name.clone(), role: *role })?, &show::outcome)
+        }
+        Command::Token(TokenCommand::Revoke { name }) => {
+            (act(&Action::TokenRevoke { name: name.clone() })?, &show::outcome)
+        }
+        Command::Token(TokenCommand::List) => (get("tokens", &[])?, &show::tokens),
     };
-    Ok(Report { ok: true, text: show(&json), json })
+Ok(Report { ok: true, text: show(&json), json })
 }
 
 fn call(
@@ -156,7 +209,7 @@ fn call(
     let mut response = response.with_context(|| {
         format!("no answer from {address}; is that the server's admin address?")
     })?;
-    let text = response.body_mut().read_to_string()?;
+    let text = response.body_mut().with_config().limit(MAX_ANSWER_BYTES).read_to_string()?;
     if let Ok(ApiError { error }) = serde_json::from_str(&text) {
         bail!(error);
     }

@@ -8,16 +8,16 @@ use clap::Args;
 use super::report::Report;
 use super::world::WorldArguments;
 use crate::setup::Setup;
-use crate::store::{self, Audit, Difference, Holding, Trace, TraceEntry};
+use crate::store::{self, Audit, Difference, EntryRow, Holding, Trace, TraceEntry};
 
 #[derive(Args)]
 pub(super) struct Arguments {
     #[command(flatten)]
     world: WorldArguments,
-    /// Also list the ledger entries of this item instance
+    /// Check only this item instance, and list its ledger entries
     #[arg(long, value_name = "ID", conflicts_with = "character")]
     item: Option<i64>,
-    /// Also list the ledger entries of this character, by name or id
+    /// Check only this character, by name or id, and list its ledger entries
     #[arg(long, value_name = "NAME")]
     character: Option<String>,
     /// Print one JSON object
@@ -34,18 +34,11 @@ pub(super) fn run(arguments: &Arguments, setup: &Setup) -> anyhow::Result<Report
     let Audit { characters, items, ledger_entries, pruned_entries, differences, trace } = &audit;
 
     let mut text = String::new();
-    for TraceEntry {
-        kind,
-        character_id,
-        item_instance_id,
-        template_id,
-        delta,
-        reason,
-        created_at,
-        ..
-    } in trace.iter().flatten()
-    {
-        let time = std::time::UNIX_EPOCH
+    for TraceEntry { row, counterpart } in trace.iter().flatten() {
+        let EntryRow { character_id, item_instance_id, template_id, delta, reason, created_at, .. } = row;
+        let other = counterpart.clone().or(row.counterpart_id.map(holder));
+        let (kind, with) = (row.kind(), other.map(|other| format!(", with {other}")).unwrap_or_default());
+let time = std::time::UNIX_EPOCH
             + std::time::Duration::from_millis(
                 created_at.clamp(&0, &store::FOREVER_MS.cast_signed()).cast_unsigned(),
             );
@@ -54,7 +47,7 @@ pub(super) fn run(arguments: &Arguments, setup: &Setup) -> anyhow::Result<Report
             holder(*character_id),
             holding(*item_instance_id, *template_id),
         );
-        writeln!(text, "{time}  {holder}  {delta:+} of {what}, {kind}: {reason}")?;
+        writeln!(text, "{time}  {holder}  {delta:+} of {what}, {kind}: {reason}{with}")?;
     }
     if trace.as_ref().is_some_and(Vec::is_empty) {
         writeln!(text, "The ledger has no entry to trace.")?;

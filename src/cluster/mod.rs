@@ -19,12 +19,14 @@ use std::sync::{Arc, Mutex, Weak};
 use std::time::Duration;
 
 use anyhow::{bail, ensure};
+use futures_util::future::join_all;
 use serde::{Deserialize, Serialize};
 use tokio::sync::{Notify, watch};
 use tokio::time::{Instant, sleep};
 use zoneline_model::{CharacterId, ErrorCode, Refusal, require};
 
 use crate::process::{Answer, Claimant, Member, PartyChange, Peers, Placement, Seat, Services};
+use crate::store::support::reports::ChatLine;
 use crate::sync::lock;
 use kept_seats::KeptSeats;
 use leases::Leases;
@@ -254,6 +256,15 @@ impl Peers for Cluster {
     fn tell(self: Arc<Self>, to: Option<Vec<CharacterId>>, frame: Vec<u8>) -> Answer<()> {
         Box::pin(async move {
             self.bus.broadcast("tell", &Tell { from: self.id.clone(), to, frame }).await
+        })
+    }
+
+    fn chat_between(self: Arc<Self>, pair: [CharacterId; 2]) -> Answer<Vec<ChatLine>> {
+        Box::pin(async move {
+            let nodes = self.nodes();
+            let others = nodes.iter().filter(|node| node.id != self.id);
+            let asked = others.map(|node| self.bus.call::<Vec<_>>((&node.id, "chat"), &pair, CALL_TIMEOUT));
+            Ok(join_all(asked).await.into_iter().flatten().flatten().collect())
         })
     }
 

@@ -38,6 +38,9 @@ pub(crate) async fn start(
         }
     };
     tasks.spawn(bus.listen("tell", hear).await?);
+    let services = cluster.services.clone();
+    let recall = move |pair| std::future::ready(Ok(services.chat_log.between(pair)));
+    tasks.spawn(bus.serve("chat", REQUESTS_AT_ONCE, recall).await?);
     cluster.serve_parties(tasks).await?;
 
     let mut keeper = LeaseKeeper::new(cluster.clone(), urls);

@@ -91,6 +91,7 @@ pub(super) fn gist(output: &Output, scene: &Scene) -> String {
             format!("{} looks for a way to {}", name(&search.entity), search.to)
         }
         Output::Social { player, .. } => format!("a chat or party request of {}", name(player)),
+        Output::Said { player, .. } => format!("{} speaks", name(player)),
         Output::Happened(event) => format!("an event of {}", name(&event.actor())),
     }
 }

@@ -49,6 +49,13 @@ pub(crate) struct Seat {
     pub(crate) zone: Arc<LayerHandle>,
 }
 
+impl Seat {
+    /// A second one for its holder, who is to leave the layer and enter it anew.
+    pub(crate) fn again(&self) -> Result<Self, Refusal> {
+        self.zone.reserve(u32::MAX)
+    }
+}
+
 impl Drop for Seat {
     fn drop(&mut self) {
         self.zone.seats_taken.fetch_sub(1, Ordering::AcqRel);

@@ -1,11 +1,13 @@
 //! What serves the whole process: the running layers, who is logged in, parties, and the way
 //! between them. Zone threads, the lobby, the cluster and the admin API all work through it.
 
+mod chat_log;
 mod handle;
 mod handoff;
 mod layers;
 mod map_snapshot;
 mod metrics;
+mod orders;
 mod parties;
 mod peers;
 mod restarts;

@@ -42,6 +42,7 @@ pub(crate) enum PartyChange {
     },
     /// The character has left the game.
     Forget(CharacterId),
+    Rename(Member),
 }
 
 #[derive(Clone, Default, Deserialize, Serialize)]
@@ -78,6 +79,7 @@ impl Parties {
             PartyChange::Accept { guest, inviter } => self.accept(guest, inviter),
             PartyChange::Remove { asker, name } => self.remove(asker, &name),
             PartyChange::Forget(member) => Ok(self.forget(member)),
+            PartyChange::Rename(renamed) => Ok(self.rename(&renamed)),
         }?;
         self.version += 1;
         Ok(affected.into_iter().map(|member| member.id).collect())
@@ -150,6 +152,12 @@ impl Parties {
             }
         }
         before
+    }
+
+    fn rename(&mut self, renamed: &Member) -> Vec<Member> {
+        let members = self.parties.values_mut().flatten().chain(self.inviters.values_mut().flatten());
+        members.filter(|member| member.id == renamed.id).for_each(|member| member.clone_from(renamed));
+        self.party(renamed.id).map(|(_, members)| members.to_vec()).unwrap_or_default()
     }
 
     fn require_place(&self, inviter: CharacterId, guest: CharacterId) -> Result<(), Refusal> {

@@ -9,6 +9,7 @@ use zoneline_model::{CharacterId, Refusal};
 use super::handle::Seat;
 use super::parties::{Member, PartyChange};
 use super::roster::Claimant;
+use crate::store::support::reports::ChatLine;
 
 pub(crate) type Answer<T> = BoxFuture<'static, Result<T, Refusal>>;
 
@@ -45,6 +46,8 @@ pub(crate) trait Peers: Send + Sync {
     fn find(self: Arc<Self>, name: String) -> Answer<CharacterId>;
     /// Gives a frame to these characters on the other nodes, or with `None` to all their players.
     fn tell(self: Arc<Self>, to: Option<Vec<CharacterId>>, frame: Vec<u8>) -> Answer<()>;
+    /// What `ChatLog::between` gives on the other nodes, of those that answer.
+    fn chat_between(self: Arc<Self>, pair: [CharacterId; 2]) -> Answer<Vec<ChatLine>>;
     /// Returns once this node's copy of the parties has the change.
     fn change_party(self: Arc<Self>, change: PartyChange) -> Answer<()>;
 }

@@ -34,7 +34,7 @@ pub(crate) struct Roster {
 }
 
 struct Presence {
-    member: Member,
+    member: Mutex<Member>,
     /// Held from before the load until after the last save.
     turn: Arc<tokio::sync::Mutex<()>>,
     newest_login: AtomicU64,
@@ -81,13 +81,15 @@ pub(crate) struct Reconnection {
 pub(crate) enum OperatorCommand {
     Kick(Refusal),
     Mute { until_ms: u64 },
+    /// Its claim has the new name.
+    Renamed,
     Teleport { zone: String, entrance: Entrance, done: oneshot::Sender<Result<(), Refusal>> },
 }
 
 impl Presence {
     fn new(member: Member) -> Self {
         Self {
-            member,
+            member: Mutex::new(member),
             turn: Arc::default(),
             newest_login: AtomicU64::new(0),
             newest_is_a_resume: AtomicBool::new(false),
@@ -96,6 +98,10 @@ impl Presence {
             inbox: Mutex::default(),
         }
     }
+
+    fn member(&self) -> Member {
+ lock(&self.member).clone()
+}
 
     fn inbox(&self) -> MutexGuard<'_, Inbox> {
         lock(&self.inbox)
@@ -134,7 +140,7 @@ impl Drop for Entry {
             let is_last = Arc::strong_count(presence) == 1;
             roster
                 .named
-                .remove_if(&names::key(&presence.member.name), |_, named| is_last && named == id);
+                .remove_if(&names::key(&presence.member().name), |_, named| is_last && named == id);
             is_last
         };
         let has_left = roster.present.remove_if(id, is_last).is_some();
@@ -181,6 +187,29 @@ impl Roster {
             post.commands.extend(result.is_ok().then_some(command));
         });
         result
+    }
+
+    pub(crate) fn kick(&self, is_meant: impl Fn(&Member) -> bool, why: &Refusal) {
+        let all: Vec<_> = self.present.iter().map(|presence| presence.member()).collect();
+        for member in all.into_iter().filter(is_meant) {
+            // It has just left.
+            let _ = self.command(member.id, OperatorCommand::Kick(why.clone()));
+        }
+    }
+
+    pub(crate) fn rename(&self, renamed: Member) {
+        let (id, key) = (renamed.id, names::key(&renamed.name));
+        if let Some(presence) = self.present.get(&id) {
+            let old = std::mem::replace(&mut *lock(&presence.member), renamed);
+            self.named.remove_if(&names::key(&old.name), |_, named| *named == id);
+            self.named.insert(key, id);
+        }
+        let _ = self.command(id, OperatorCommand::Renamed);
+    }
+
+    /// The zone and layer that it is in, or is going to.
+    pub(crate) fn place(&self, id: CharacterId) -> Option<(String, u32)> {
+        self.present.get(&id)?.inbox().place.clone()
     }
 
     /// Tells the owner, if logged in here, of an inventory that the server has changed.
@@ -256,7 +285,7 @@ impl Roster {
         let Some((party, members)) = self.party(id) else { return (Group::Solo(id), Vec::new()) };
         let others = members.iter().filter(|member| member.id != id);
         let places =
-            others.filter_map(|member| self.present.get(&member.id)?.inbox().place.clone());
+            others.filter_map(|member| self.place(member.id));
         (Group::Party(party), places.filter(|place| place.0 == zone).map(|place| place.1).collect())
     }
 
@@ -276,7 +305,7 @@ impl Roster {
 
 impl Claim {
     pub(crate) fn member(&self) -> Member {
-        self.expected.presence.member.clone()
+        self.expected.presence.member()
     }
 
     pub(crate) fn is_evicted(&self) -> bool {

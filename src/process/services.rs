@@ -8,9 +8,11 @@ use tokio::sync::{broadcast, watch};
 use zoneline_content::Content;
 use zoneline_model::{GroundItem, Meter};
 
+use super::chat_log::ChatLog;
 use super::handle::LayerHandle;
 use super::layers::{Layers, NewLayer};
 use super::metrics::Metrics;
+use super::orders::KnownOrders;
 use super::parties::Group;
 use super::peers::Peers;
 use super::roster::Roster;
@@ -34,6 +36,8 @@ pub(crate) struct Services {
     pub(crate) roster: Arc<Roster>,
     pub(crate) metrics: Metrics,
     pub(crate) layers: Layers,
+    pub(crate) orders: KnownOrders,
+    pub(crate) chat_log: ChatLog,
     pub(crate) gate: Arc<Gate>,
     pub(crate) shouts: broadcast::Sender<Arc<[u8]>>,
     pub(super) world_chat: Mutex<Meter>,
@@ -57,7 +61,9 @@ impl Services {
             roster: Arc::default(),
             metrics: Metrics::default(),
             layers: Layers::default(),
-            gate: Arc::default(),
+orders: KnownOrders::default(),
+chat_log: ChatLog::default(),
+gate: Arc::default(),
             shouts: broadcast::Sender::new(SHOUT_BACKLOG),
             world_chat: Mutex::default(),
             config: watch::Sender::new(config),

@@ -1,14 +1,15 @@
-//! Chat and party requests that reach beyond the zone.
+//! Chat, party requests and reports, which reach beyond the zone.
 
 use std::sync::Arc;
 
-use zoneline_model::{CharacterId, ErrorCode, Refusal};
-use zoneline_proto::SPartyInvitation;
+use zoneline_model::{CharacterId, ErrorCode, Refusal, require};
+use zoneline_proto::{ChatChannel, SChat, SPartyInvitation, frame};
 use zoneline_sim::{SocialRequest, take_airtime};
 
 use super::parties::{Member, PartyChange};
 use super::services::Services;
 use crate::clock::steady_ms;
+use crate::store::support::reports::{Channel, ChatLine, NewReport};
 use crate::sync::lock;
 
 /// Gives a frame to these characters, or with `None` to everyone, on every node.
@@ -40,28 +41,26 @@ pub(crate) async fn carry_out(
     request: SocialRequest,
 ) -> Result<(), Refusal> {
     match request {
-        SocialRequest::Shout { frame, text_bytes } => {
-            take_airtime(
-                &mut lock(&services.world_chat),
-                text_bytes,
-                &services.content().limits,
-                steady_ms(),
-            )?;
-            tell(&services, None, frame).await
+        SocialRequest::Shout(text) => {
+            let limits = &services.content().limits;
+            take_airtime(&mut lock(&services.world_chat), text.len(), limits, steady_ms())?;
+            say(&services, &asker, None, ChatLine::new(&asker, Channel::World, text)).await
         }
-        SocialRequest::Whisper { to, frame } => {
-            tell(&services, Some(vec![find(&services, to).await?]), frame).await
+        SocialRequest::Whisper { to, text } => {
+            let listener = find(&services, to.clone()).await?;
+            let line = ChatLine { to: Some(to), ..ChatLine::new(&asker, Channel::Whisper, text) };
+            say(&services, &asker, Some(vec![listener]), line).await
         }
-        SocialRequest::TellParty(frame) => {
+        SocialRequest::TellParty(text) => {
             let party = services.roster.party(asker.id);
             let (_, members) = party.ok_or(Refusal::fixed(ErrorCode::NoParty, "not in a party"))?;
             let members = members.iter().map(|member| member.id).collect();
-            tell(&services, Some(members), frame).await
+            say(&services, &asker, Some(members), ChatLine::new(&asker, Channel::Party, text)).await
         }
-        SocialRequest::Invite(name) => {
+SocialRequest::Invite(name) => {
             let guest = find(&services, name).await?;
             let invitation =
-                zoneline_proto::frame::to_bytes(0, &SPartyInvitation { from: asker.name.clone() });
+                frame::to_bytes(0, &SPartyInvitation { from: asker.name.clone() });
             change_party(&services, PartyChange::Invite { inviter: asker, guest }).await?;
             tell(&services, Some(vec![guest]), invitation).await
         }
@@ -72,8 +71,40 @@ pub(crate) async fn carry_out(
         SocialRequest::Leave(name) => {
             change_party(&services, PartyChange::Remove { asker: asker.id, name }).await
         }
-        SocialRequest::Report { .. } => Err(Refusal::NOT_ONLINE),
+        SocialRequest::Report { name, text } => report(&services, &asker, name, text).await,
     }
+}
+
+async fn say(
+    services: &Services,
+    speaker: &Member,
+    listeners: Option<Vec<CharacterId>>,
+    line: ChatLine,
+) -> Result<(), Refusal> {
+    let channel = ChatChannel::from(line.channel).into();
+    let chat = SChat { channel, from: line.from.clone(), text: line.text.clone() };
+    // First, so that whoever has heard it can report it.
+    services.chat_log.note(speaker.account, listeners.clone().unwrap_or_default(), line);
+    tell(services, listeners, frame::to_bytes(0, &chat)).await
+}
+
+async fn report(services: &Services, reporter: &Member, name: String, text: String) -> Result<(), Refusal> {
+    let accused = services.store.find_character(name).await?.ok_or(Refusal::NO_SUCH_CHARACTER)?;
+    require(accused.id != reporter.id, ErrorCode::InvalidArgument, "nobody can report themselves")?;
+    let pair = [reporter.id, accused.id];
+    let mut chat = services.chat_log.between(pair);
+    if let Some(peers) = services.peers() {
+        chat.extend(peers.chat_between(pair).await?);
+        chat.sort_by_key(|line| line.at);
+    }
+    let report = NewReport {
+        reporter: (reporter.account, reporter.id),
+        accused: (accused.account, accused.id),
+        zone: services.roster.place(reporter.id).map(|(zone, _)| zone).unwrap_or_default(),
+        text,
+        chat,
+    };
+    services.store.file_report(report).await
 }
 
 async fn find(services: &Services, name: String) -> Result<CharacterId, Refusal> {
@@ -83,7 +114,7 @@ async fn find(services: &Services, name: String) -> Result<CharacterId, Refusal>
     }
 }
 
-async fn change_party(services: &Services, change: PartyChange) -> Result<(), Refusal> {
+pub(crate) async fn change_party(services: &Services, change: PartyChange) -> Result<(), Refusal> {
     match services.peers() {
         Some(peers) => peers.change_party(change).await,
         None => services.roster.change_parties(|parties| parties.apply(change)),

@@ -4,10 +4,12 @@ use std::sync::Arc;
 
 use argon2::Argon2;
 use argon2::password_hash::phc::PasswordHash;
-use argon2::password_hash::{PasswordHasher, PasswordVerifier};
+use argon2::password_hash::PasswordVerifier;
 use prometheus_client::metrics::counter::Counter;
 use tokio::sync::{Semaphore, oneshot};
 use zoneline_model::Refusal;
+
+use crate::secret::password_hash;
 
 /// Further logins are told "busy".
 const MAX_QUEUED_HASHES: usize = 2048;
@@ -26,7 +28,7 @@ impl Passwords {
     }
 
     pub(super) async fn hash(&self, password: String) -> Result<String, Refusal> {
-        self.run(move || hash(&password)).await?.ok_or(Refusal::INTERNAL)
+        self.run(move || password_hash(&password)).await?.ok_or(Refusal::INTERNAL)
     }
 
     /// Takes as long with no stored hash, so that timing does not tell whether an account exists.
@@ -38,7 +40,7 @@ impl Passwords {
         self.run(move || match stored.and_then(|stored| PasswordHash::new(&stored).ok()) {
             Some(stored) => Argon2::default().verify_password(password.as_bytes(), &stored).is_ok(),
             None => {
-                std::hint::black_box(hash(&password));
+                std::hint::black_box(password_hash(&password));
                 false
             }
         })
@@ -61,8 +63,4 @@ impl Passwords {
         });
         result.await.map_err(|_| Refusal::INTERNAL)
     }
-}
-
-fn hash(password: &str) -> Option<String> {
-    Argon2::default().hash_password(password.as_bytes()).ok().map(|hash| hash.to_string())
 }

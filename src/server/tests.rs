@@ -40,8 +40,9 @@ impl Running {
     }
 
     /// With no way back, and none of the care that draining takes.
-    fn stop_zone(&self, name: &str) -> Arc<LayerHandle> {
+    async fn stop_zone(&self, name: &str) -> Arc<LayerHandle> {
         let zone = self.zone(name);
+        self.server.services.store.drain(name, None).await.unwrap();
         zone.stop();
         self.server.services.layers.drained().insert(name.into(), None);
         zone
@@ -90,7 +91,7 @@ async fn t1_a_stopped_zone_turns_travellers_away_and_its_players_can_log_in_agai
     let (ann, bob) = (running.player("Ann").await, running.player("Bob").await);
     bob.move_to(PORTAL[0], PORTAL[1]).unwrap();
     bob.wait_until(|mirror| mirror.zone().zone == "east").await.unwrap();
-    running.stop_zone("east");
+    running.stop_zone("east").await;
     assert_eq!(bob.closed().await.code(), Some(ErrorCode::ShuttingDown));
 
     expect_to_stay(&ann, async {}).await;
@@ -137,7 +138,7 @@ async fn t4_a_frame_split_by_a_transfer_is_answered_after_the_old_zone_has_stopp
     ann.write(&[&walk, before].concat()).await;
     eventually("the player has left", async || running.zone("west").seats_taken() == 0).await;
 
-    let west = running.stop_zone("west");
+    let west = running.stop_zone("west").await;
     eventually("the old thread has ended", async || west.has_ended()).await;
     ann.write(after).await;
     for id in 1..=100 {

@@ -14,6 +14,8 @@ pub(crate) struct AccountSettings {
     /// How many characters an account may have.
     #[serde(with = "Within::<u32, 1, 1000>")]
     pub(crate) max_characters: u32,
+    /// Whether a mute holds for all the characters of an account.
+    pub(crate) mute_whole_account: bool,
     /// Threads that hash passwords. Each takes 19 MiB while it does.
     #[serde(with = "Within::<u32, 1, 64>")]
     pub(crate) hash_workers: u32,
@@ -26,6 +28,7 @@ impl Default for AccountSettings {
         Self {
             registration: true,
             max_characters: 10,
+            mute_whole_account: true,
             hash_workers: 2,
             jwt: JwtSettings::default(),
         }

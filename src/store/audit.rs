@@ -3,15 +3,16 @@
 //! All of it reads one snapshot, so a live server neither disturbs it nor waits for it.
 
 use diesel::connection::SimpleConnection;
+use diesel::dsl::sql;
 use diesel::prelude::*;
-use diesel::sql_types::{BigInt, Integer};
+use diesel::sql_types::{BigInt, Bool, Integer};
 use serde::Serialize;
 use zoneline_model::EntryKind;
 
 use super::connection::Db;
+use super::ledger::{ISSUED, PRUNED, Subject, TraceEntry, entries_of};
 use super::rows::ItemRow;
-use super::schema::{characters, counters, item_instances, ledger};
-use super::upkeep::ISSUED;
+use super::schema::item_instances;
 use super::{DatabaseUrl, StoreError, setup};
 
 /// Bounds the memory that a badly damaged database can take.
@@ -56,55 +57,89 @@ pub(crate) struct Holding {
     pub(crate) expected: i64,
 }
 
-#[derive(Debug, Serialize)]
-pub(crate) struct TraceEntry {
-    pub(crate) entry_id: i64,
-    pub(crate) kind: &'static str,
-    pub(crate) character_id: i64,
-    pub(crate) item_instance_id: i64,
-    pub(crate) template_id: i32,
-    pub(crate) delta: i64,
-    pub(crate) reason: String,
-    pub(crate) client_request_id: Option<String>,
-    pub(crate) created_at: i64,
-}
-
 pub(crate) enum Trace {
     Item(i64),
     /// A name, or else the id of a character that may have been deleted.
     Character(String),
 }
 
+/// With a `trace`, it checks only that, and takes no longer as the rest of the ledger grows.
 pub(crate) fn audit(url: &DatabaseUrl, trace: Option<&Trace>) -> Result<Audit, StoreError> {
     let db = &mut setup::open_to_read(url)?;
     db.batch_execute(db.dialect().begin_snapshot)?;
-    let mut differences: Vec<_> = holdings(db)?.into_iter().map(Difference::Holding).collect();
-    differences.extend(unbalanced_templates(db)?);
-    find_edited_rows(db, &mut differences)?;
+    let subject = trace.map(|trace| trace.subject(db)).transpose()?;
+    let scope = Scope::of(subject);
+    let mut differences: Vec<_> =
+        holdings(db, &scope)?.into_iter().map(Difference::Holding).collect();
+    if subject.is_none() {
+        differences.extend(unbalanced_templates(db)?);
+    }
+    find_edited_rows(db, &scope, &mut differences)?;
     Ok(Audit {
-        characters: characters::table.count().get_result(db)?,
-        items: item_instances::table.count().get_result(db)?,
-        ledger_entries: ledger::table.count().get_result(db)?,
-        pruned_entries: counters::table
-            .find("pruned_entries")
-            .select(counters::value)
-            .get_result(db)?,
+        characters: count(db, "character_inventories", &scope.purses)?,
+        items: count(db, "item_instances", &scope.items)?,
+        ledger_entries: count(db, "ledger", &scope.entries)?,
+        pruned_entries: PRUNED.get(db)?,
         differences,
-        trace: trace.map(|trace| entries_of(db, trace, MAX_TRACE_ENTRIES)).transpose()?,
+        trace: subject.map(|subject| entries_of(db, subject, MAX_TRACE_ENTRIES)).transpose()?,
     })
 }
 
-fn holdings(db: &mut Db) -> QueryResult<Vec<Holding>> {
+impl Trace {
+    fn subject(&self, db: &mut Db) -> Result<Subject, StoreError> {
+        match self {
+            Self::Item(id) => Ok(Subject::Item(*id)),
+            Self::Character(name) => {
+                let by_name = super::listing::find(db, name)?.map(|found| found.id.0.cast_signed());
+                let id = by_name.or(name.parse().ok());
+                id.map(Subject::Holder).ok_or_else(|| StoreError::NoSuchCharacter(name.clone()))
+            }
+        }
+    }
+}
+
+/// Which rows are checked, as conditions in SQL.
+struct Scope {
+    entries: String,
+    items: String,
+    purses: String,
+}
+
+impl Scope {
+    fn of(subject: Option<Subject>) -> Self {
+        let entries = match subject {
+            None => "1 = 1".into(),
+            Some(Subject::Item(id)) => format!("item_instance_id = {id}"),
+            Some(Subject::Holder(id)) => format!("character_id = {id}"),
+        };
+        let (mut items, mut purses) = (entries.clone(), entries.clone());
+        match subject {
+            Some(Subject::Item(id)) => purses = format!("0 = {id}"),
+            Some(Subject::Holder(0)) => items = "character_id IS NULL".into(),
+            _ => {}
+        }
+        Self { entries, items, purses }
+    }
+}
+
+fn count(db: &mut Db, table: &str, condition: &str) -> QueryResult<i64> {
+    let count = format!("(SELECT COUNT(*) FROM {table} WHERE {condition})");
+    diesel::select(sql::<BigInt>(&count)).get_result(db)
+}
+
+fn holdings(db: &mut Db, Scope { entries, items, purses }: &Scope) -> QueryResult<Vec<Holding>> {
     let big_int = db.dialect().big_int;
     let query = format!(
         "SELECT character_id, item_instance_id, template_id,
                 CAST(SUM(has) AS {big_int}) AS stored, CAST(SUM(due) AS {big_int}) AS expected
-         FROM (SELECT character_id, item_instance_id, template_id, 0 AS has, delta AS due FROM ledger
+         FROM (SELECT character_id, item_instance_id, template_id, 0 AS has, delta AS due
+               FROM ledger WHERE {entries}
                UNION ALL SELECT character_id, item_instance_id, template_id, 0, quantity
-                         FROM ledger_balances WHERE character_id <> {ISSUED}
+                         FROM ledger_balances WHERE character_id <> {ISSUED} AND {entries}
                UNION ALL SELECT COALESCE(character_id, 0), item_instance_id, template_id, quantity, 0
-                         FROM item_instances
-               UNION ALL SELECT character_id, 0, 0, money, 0 FROM character_inventories) AS sides
+                         FROM item_instances WHERE {items}
+               UNION ALL SELECT character_id, 0, 0, money, 0
+                         FROM character_inventories WHERE {purses}) AS sides
          GROUP BY character_id, item_instance_id, template_id HAVING SUM(has) <> SUM(due)
          ORDER BY character_id, item_instance_id LIMIT {MAX_DIFFERENCES}"
     );
@@ -134,12 +169,12 @@ fn unbalanced_templates(db: &mut Db) -> QueryResult<impl Iterator<Item = Differe
         .map(|Row { template_id, excess }| Difference::Unbalanced { template_id, excess }))
 }
 
-fn find_edited_rows(db: &mut Db, differences: &mut Vec<Difference>) -> QueryResult<()> {
+fn find_edited_rows(db: &mut Db, scope: &Scope, differences: &mut Vec<Difference>) -> QueryResult<()> {
     let id = item_instances::item_instance_id;
     let mut after = i64::MIN;
     while differences.len() < MAX_DIFFERENCES {
-        let page: Vec<ItemRow> =
-            item_instances::table.filter(id.gt(after)).order(id).limit(ITEMS_A_PAGE).load(db)?;
+        let rows = item_instances::table.filter(sql::<Bool>(&scope.items));
+        let page: Vec<ItemRow> = rows.filter(id.gt(after)).order(id).limit(ITEMS_A_PAGE).load(db)?;
         let Some(last) = page.last() else { break };
         after = last.item_instance_id;
         differences.extend(page.iter().filter(|row| !row.is_as_written()).map(|row| {
@@ -151,49 +186,4 @@ fn find_edited_rows(db: &mut Db, differences: &mut Vec<Difference>) -> QueryResu
         }));
     }
     Ok(())
-}
-
-pub(super) fn entries_of(
-    db: &mut Db,
-    trace: &Trace,
-    limit: i64,
-) -> Result<Vec<TraceEntry>, StoreError> {
-    type Row = (i64, i32, i64, i64, i32, i64, String, Option<Vec<u8>>, i64);
-    let latest = ledger::table.order(ledger::entry_id.desc()).limit(limit);
-    let rows: Vec<Row> = match trace {
-        Trace::Item(id) => latest.filter(ledger::item_instance_id.eq(id)).load(db)?,
-        Trace::Character(name) => {
-            let by_name = super::listing::find(db, name)?.map(|found| found.id.0.cast_signed());
-            let id = by_name
-                .or(name.parse().ok())
-                .ok_or_else(|| StoreError::NoSuchCharacter(name.clone()))?;
-            latest.filter(ledger::character_id.eq(id)).load(db)?
-        }
-    };
-    let entry = |(
-        entry_id,
-        kind,
-        character_id,
-        item_instance_id,
-        template_id,
-        delta,
-        reason,
-        key,
-        created_at,
-    ): Row| TraceEntry {
-        entry_id,
-        kind: match kind {
-            kind if kind == EntryKind::Created as i32 => "created",
-            kind if kind == EntryKind::Destroyed as i32 => "destroyed",
-            _ => "moved",
-        },
-        character_id,
-        item_instance_id,
-        template_id,
-        delta,
-        reason,
-        client_request_id: key.as_deref().map(hex::encode),
-        created_at,
-    };
-    Ok(rows.into_iter().rev().map(entry).collect())
 }

@@ -2,17 +2,16 @@
 //!
 //! A refusal is only a result, so it costs the other jobs nothing.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 
 use diesel::prelude::*;
-use diesel::sql_types::{BigInt, Binary, Integer, Nullable};
 use zoneline_model::{
-    Applied, CharacterId, Decision, GroundItem, Inventory, ItemId, Outcome, Participant,
-    PlanContext, Receipt, Refusal, Remembered, Save, StoredParticipant, Transaction, Verdict,
+    Applied, CharacterId, Decision, GroundItem, Inventory, ItemId, Participant,
+    PlanContext, Receipt, Refusal, Save, StoredParticipant, Transaction, Verdict,
 };
 
-use super::connection::Db;
 use super::job::{Failure, Job, Saved, Session, TransactionJob, Work};
+use super::keys::Memory;
 use super::rows::{self, Head};
 use super::writes::Writes;
 
@@ -20,7 +19,7 @@ use super::writes::Writes;
 struct Batch {
     heads: BTreeMap<CharacterId, Head>,
     inventories: BTreeMap<CharacterId, Inventory>,
-    remembered: HashMap<(CharacterId, [u8; 16]), Remembered>,
+    remembered: Memory,
     ground: BTreeMap<ItemId, GroundItem>,
     next_item_id: u64,
     writes: Writes,
@@ -75,7 +74,7 @@ impl Batch {
 
         Ok(Self {
             inventories,
-            remembered: remembered(session.db, &participants)?,
+            remembered: Memory::read(session.db, &participants)?,
             ground: rows::lock_ground(session.db, &ground)?,
             heads,
             next_item_id: session.item_ids.start,
@@ -87,7 +86,7 @@ impl Batch {
         let participants = &job.transaction.participants;
         let has_landed = || {
             participants.iter().any(|participant| {
-                self.remembered.contains_key(&(participant.character, participant.key.id))
+                self.remembered.of(participant).is_some()
             })
         };
         let verdict = match &job.doubted {
@@ -106,10 +105,7 @@ impl Batch {
             Some(StoredParticipant {
                 epoch: self.heads.get(&participant.character)?.epoch(),
                 inventory: self.inventories.get(&participant.character)?,
-                remembered: self
-                    .remembered
-                    .get(&(participant.character, participant.key.id))
-                    .copied(),
+                remembered: self.remembered.of(participant),
             })
         };
         let states: Option<Vec<_>> = transaction.participants.iter().map(state).collect();
@@ -133,10 +129,7 @@ impl Batch {
         );
         for participant in &transaction.participants {
             self.writes.operation(participant, &transaction.reason, outcome);
-            self.remembered.insert(
-                (participant.character, participant.key.id),
-                Remembered::of(participant, outcome),
-            );
+            self.remembered.add(participant, outcome);
         }
         if let Some(save) = first.and_then(|participant| Save::along_with(participant, outcome)) {
             self.save(&save);
@@ -162,46 +155,4 @@ impl Batch {
         self.writes.save(save);
         Saved::Landed
     }
-}
-
-fn remembered(
-    db: &mut Db,
-    participants: &[&Participant],
-) -> QueryResult<HashMap<(CharacterId, [u8; 16]), Remembered>> {
-    #[derive(QueryableByName)]
-    struct Row {
-        #[diesel(sql_type = BigInt)]
-        character_id: i64,
-        #[diesel(sql_type = Binary)]
-        client_request_id: Vec<u8>,
-        #[diesel(sql_type = BigInt)]
-        fingerprint: i64,
-        #[diesel(sql_type = Nullable<BigInt>)]
-        item_instance_id: Option<i64>,
-        #[diesel(sql_type = BigInt)]
-        quantity_delta: i64,
-        #[diesel(sql_type = Integer)]
-        detail: i32,
-    }
-    if participants.is_empty() {
-        return Ok(HashMap::new());
-    }
-    let ([open, close], [list, end]) = (db.dialect().bytes_literal, db.dialect().row_list);
-    let pair = |participant: &&Participant| {
-        format!("({open}{}{close},{})", hex::encode(participant.key.id), participant.character)
-    };
-    let query = format!(
-        "SELECT character_id, client_request_id, fingerprint, item_instance_id, quantity_delta, detail
-         FROM inventory_operations WHERE (client_request_id, character_id) IN {list}{}{end}",
-        participants.iter().map(pair).collect::<Vec<_>>().join(",")
-    );
-    let entry = |row: Row| {
-        let item = row.item_instance_id.map(|id| ItemId(id.cast_unsigned()));
-        let outcome =
-            Outcome { item, quantity_delta: row.quantity_delta, detail: row.detail, heal: 0 };
-        let key =
-            (CharacterId(row.character_id.cast_unsigned()), row.client_request_id.try_into().ok()?);
-        Some((key, Remembered { fingerprint: row.fingerprint, outcome }))
-    };
-    Ok(diesel::sql_query(query).load(db)?.into_iter().filter_map(entry).collect())
 }

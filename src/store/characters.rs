@@ -96,17 +96,19 @@ impl Store {
     }
 
     pub(crate) async fn delete_character(&self, id: CharacterId) -> Result<(), Refusal> {
-        self.run(move |session| {
-            let (_, inventory) = lock_and_load(session.db, id)?;
-            apply(session, &inventory, "character_deleted", &Plan::Liquidate)?;
-            diesel::delete(character_inventories::table.find(id.0.cast_signed()))
-                .execute(session.db)?;
-            names::release(session.db, id)?;
-            diesel::delete(characters::table.find(id.0.cast_signed())).execute(session.db)?;
-            Ok(())
-        })
-        .await
+        self.run(move |session| remove(session, id)).await
     }
+}
+
+/// Deletes a character. All that it has is destroyed, through the ledger.
+pub(super) fn remove(session: &mut Session<'_>, id: CharacterId) -> Result<(), Failure> {
+    let (_, inventory) = lock_and_load(session.db, id)?;
+    apply(session, &inventory, "character_deleted", &Plan::Liquidate)?;
+    super::former_names::keep(session, id)?;
+    names::release(session.db, id)?;
+    diesel::delete(character_inventories::table.find(id.0.cast_signed())).execute(session.db)?;
+    diesel::delete(characters::table.find(id.0.cast_signed())).execute(session.db)?;
+    Ok(())
 }
 
 fn create(

@@ -8,6 +8,7 @@ diesel::table! {
         created_at -> BigInt,
         banned_until -> BigInt,
         ban_reason -> Text,
+        muted_until -> BigInt,
     }
 }
 
@@ -114,6 +115,7 @@ diesel::table! {
         reason -> Text,
         client_request_id -> Nullable<Binary>,
         created_at -> BigInt,
+        counterpart -> Nullable<BigInt>,
     }
 }
 
@@ -149,6 +151,80 @@ diesel::table! {
         arguments -> Text,
         succeeded -> Integer,
         message -> Text,
+        staff -> Text,
+        account_id -> Nullable<BigInt>,
+    }
+}
+
+diesel::table! {
+    daily_flows (day, template_id, reason) {
+        day -> Integer,
+        template_id -> Integer,
+        reason -> Text,
+        made -> Double,
+        destroyed -> Double,
+    }
+}
+
+diesel::table! {
+    old_requests (operation_id) {
+        operation_id -> BigInt,
+        tag -> BigInt,
+        mark -> BigInt,
+        item_instance_id -> Nullable<BigInt>,
+        quantity_delta -> Nullable<BigInt>,
+        detail -> Nullable<Integer>,
+        hour -> Integer,
+    }
+}
+
+diesel::table! {
+    grant_claims (claim, character_id) {
+        claim -> Text,
+        character_id -> BigInt,
+    }
+}
+
+diesel::table! {
+    staff_tokens (name) {
+        name -> Text,
+        role -> Text,
+        token_hash -> Text,
+        created_at -> BigInt,
+    }
+}
+
+diesel::table! {
+    standing_orders (name) {
+        name -> Text,
+        terms -> Text,
+    }
+}
+
+diesel::table! {
+    former_names (former_name_id) {
+        former_name_id -> BigInt,
+        account_id -> BigInt,
+        character_id -> BigInt,
+        name -> Text,
+        ended_at -> BigInt,
+    }
+}
+
+diesel::table! {
+    reports (report_id) {
+        report_id -> BigInt,
+        created_at -> BigInt,
+        reporter_account -> BigInt,
+        reporter_id -> BigInt,
+        accused_account -> BigInt,
+        accused_id -> BigInt,
+        zone -> Text,
+        complaint -> Text,
+        chat -> Text,
+        closed_at -> BigInt,
+        closed_by -> Nullable<Text>,
+        note -> Text,
     }
 }
 

@@ -34,6 +34,7 @@ struct LedgerRow {
     reason: String,
     client_request_id: Option<Vec<u8>>,
     created_at: i64,
+    counterpart: Option<i64>,
 }
 
 #[derive(AsChangeset, Identifiable)]
@@ -113,6 +114,7 @@ impl Writes {
             delta: entry.delta,
             reason: reason.into(),
             client_request_id: key.map(Vec::from),
+counterpart: entry.counterpart.map(|holder| holder.0.cast_signed()),
             created_at: self.now_ms.cast_signed(),
         }));
         let picked_up = changes.picked_up.iter().map(|id| id.0.cast_signed());
@@ -127,7 +129,7 @@ impl Writes {
     pub(super) fn operation(&mut self, participant: &Participant, reason: &str, outcome: Outcome) {
         self.operations.push(OperationRow {
             character_id: participant.character.0.cast_signed(),
-            client_request_id: participant.key.id.into(),
+            client_request_id: participant.key.stored_id().into(),
             operation_type: participant.key.operation.into(),
             reason_code: reason.into(),
             item_instance_id: outcome.item.map(|id| id.0.cast_signed()),

@@ -24,6 +24,7 @@ use crate::process::{
     seating, travel,
 };
 use crate::settings::Config;
+use crate::store::support::reports::{Channel, ChatLine};
 
 /// Then the others get their turn.
 const FRAMES_A_TURN: usize = 32;
@@ -285,7 +286,7 @@ impl LayerHost {
         for (_, session) in self.sessions.iter_mut() {
             session.begin_transfer(
                 zones.clone(),
-                Trip::new(Entrance::Resume, Cause::Evacuation),
+                Trip::new(Entrance::Resume, Cause::Server),
                 &mut self.shared,
             );
         }
@@ -369,6 +370,11 @@ impl LayerHost {
             }
             Output::Social { player, request_id, request } => {
                 sessions[player].socialize(request_id, request, shared)
+            }
+            Output::Said { player, is_to_zone, text } => {
+                let speaker = sessions[player].member();
+                let channel = if is_to_zone { Channel::Zone } else { Channel::Nearby };
+                shared.services.chat_log.note(speaker.account, Vec::new(), ChatLine::new(&speaker, channel, text));
             }
             Output::Entered(_) | Output::Happened(_) => {}
         }

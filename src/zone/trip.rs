@@ -22,5 +22,6 @@ pub(super) enum Cause {
     /// The player, who walked into the portal to this zone.
     Portal(String),
     Operator(oneshot::Sender<Result<(), Refusal>>),
-    Evacuation,
+    /// Nobody: its layer closes, or it has been renamed.
+    Server,
 }

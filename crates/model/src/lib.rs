@@ -30,8 +30,8 @@ pub use ids::{AccountId, CharacterId, ItemId, TemplateId, ZoneId};
 pub use items::{
     Applied, Binding, Catalog, Changes, ContainerKind, Decision, Draft, EntryKind, ExchangeTerms,
     GroundItem, GroundSpot, HEAL, Inventory, Item, ItemTemplate, Offer, OperationKey, Outcome,
-    Participant, Plan, PlanContext, Receipt, Remembered, SaveStamp, SlotAddress, StoredParticipant,
-    Transaction, UpgradeTerms, Verdict, Weapon, Wear,
+    Participant, Plan, PlanContext, Receipt, Received, Remembered, SaveStamp, SlotAddress,
+    StoredParticipant, Transaction, UpgradeTerms, Verdict, Weapon, Wear,
 };
 pub use progress::{Progress, QuestRecord, Squad};
 pub use rate::{Meter, Rate};

@@ -6,11 +6,11 @@ use serde::Serialize;
 use zoneline_content::WorldLimits;
 use zoneline_model::prelude::*;
 use zoneline_model::{EntityId, ErrorCode, Meter, Refusal, names, require};
-use zoneline_proto::{CChatReq, ChatChannel, SChat, frame};
+use zoneline_proto::{CChatReq, ChatChannel, SChat};
 
 use crate::bus::Bus;
 use crate::clock::Clock;
-use crate::door::SocialRequest;
+use crate::door::{Output, SocialRequest};
 use crate::facts::Facts;
 
 /// Twenty letters of four bytes.
@@ -47,9 +47,8 @@ impl Line {
             Ok(ChatChannel::Unspecified) => ChatChannel::Nearby,
             Ok(channel) => channel,
         };
+        require_voice(facts, speaker)?;
         let character = facts.players.character(speaker);
-        let may_speak = character.muted_until_ms <= facts.clock.unix_ms();
-        require(may_speak, ErrorCode::Muted, "an operator has muted this character")?;
         Ok(Self {
             speaker,
             channel,
@@ -68,15 +67,12 @@ impl Chat {
         bus: &mut Bus,
     ) -> Result<Option<SocialRequest>, Refusal> {
         let Line { speaker, channel, to, chat } = line;
-        let (text_bytes, encoded) = (chat.text.len(), || frame::to_bytes(0, &chat));
         let listeners = match channel {
-            ChatChannel::World => {
-                return Ok(Some(SocialRequest::Shout { frame: encoded(), text_bytes }));
-            }
+            ChatChannel::World => return Ok(Some(SocialRequest::Shout(chat.text))),
             ChatChannel::Whisper => {
-                return Ok(Some(SocialRequest::Whisper { to, frame: encoded() }));
+                return Ok(Some(SocialRequest::Whisper { to, text: chat.text }));
             }
-            ChatChannel::Party => return Ok(Some(SocialRequest::TellParty(encoded()))),
+            ChatChannel::Party => return Ok(Some(SocialRequest::TellParty(chat.text))),
             ChatChannel::Zone => facts.players.ids().collect(),
             _ => {
                 let near = facts.scene.within_earshot(facts.scene[speaker].position());
@@ -87,13 +83,21 @@ impl Chat {
         };
         take_airtime(
             &mut self.airtime,
-            text_bytes,
+            chat.text.len(),
             &facts.content.limits,
             facts.clock.steady_ms(),
         )?;
         bus.broadcast(listeners, &chat);
+        let is_to_zone = channel == ChatChannel::Zone;
+        bus.output(Output::Said { player: speaker, is_to_zone, text: chat.text });
         Ok(None)
     }
+}
+
+/// For all by which a player can address another unasked.
+pub(crate) fn require_voice(facts: &Facts, player: EntityId) -> Result<(), Refusal> {
+    let may_speak = facts.players.character(player).muted_until_ms <= facts.clock.unix_ms();
+    require(may_speak, ErrorCode::Muted, "an operator has muted this character")
 }
 
 /// Every byte goes to many listeners, so all the speakers of a channel share one budget.

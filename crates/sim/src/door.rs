@@ -130,6 +130,12 @@ pub enum Output {
         request_id: u32,
         request: SocialRequest,
     },
+    /// The player has spoken to those nearby, or to the whole zone. Keep it, in case of a report.
+    Said {
+        player: EntityId,
+        is_to_zone: bool,
+        text: String,
+    },
     /// It needs no action, and is there for the journal.
     Happened(Event),
 }
@@ -183,18 +189,15 @@ pub struct PathSearch {
     pub to: Vec2,
 }
 
-/// A request that needs other zones. Chat comes as the frame for its listeners.
+/// A request that needs other zones.
 #[derive(Debug, Deserialize, Serialize)]
 pub enum SocialRequest {
-    Shout {
-        frame: Vec<u8>,
-        text_bytes: usize,
-    },
+    Shout(String),
     Whisper {
         to: String,
-        frame: Vec<u8>,
+        text: String,
     },
-    TellParty(Vec<u8>),
+    TellParty(String),
     Invite(String),
     Accept(String),
     /// Names the member to remove, or nobody for the player.

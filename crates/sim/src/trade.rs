@@ -55,6 +55,9 @@ impl Trades {
         require(is_free(player) && is_free(partner), ErrorCode::AlreadyTrading, "already trading")?;
         let invitation =
             self.of(partner).filter(|trade| trade.sides[1].player == player).map(|trade| trade.id);
+        if invitation.is_none() {
+            crate::chat::require_voice(facts, player)?;
+        }
 
         if let Some(&withdrawn) = self.of_player.get(&player) {
             self.end(withdrawn, TradeState::Cancelled, None, bus);

@@ -7,7 +7,7 @@ use serde_json::Value;
 use crate::store::FOREVER_MS;
 
 /// Control characters are dropped, so that nobody's text can steer the terminal.
-pub(super) fn text(value: &Value) -> String {
+fn text(value: &Value) -> String {
     let text = value.as_str().map_or_else(|| value.to_string(), String::from);
     text.chars().filter(|&c| c == '\n' || !c.is_control()).collect()
 }
@@ -27,6 +27,10 @@ fn lines(list: &Value, line: impl Fn(&Value) -> String) -> String {
 
 fn when(condition: bool, words: String) -> String {
     if condition { words } else { String::new() }
+}
+
+fn or_else(lines: String, instead: &str) -> String {
+    if lines.is_empty() { instead.into() } else { lines }
 }
 
 fn time(ms: &Value) -> String {
@@ -55,6 +59,9 @@ pub(super) fn status(status: &Value) -> String {
     nodes
         + &zones
         + &drained
+        + &when(!status["maintenance"].is_null(), fill("maintenance: {message}\n", &status["maintenance"]))
+        + &when(status["login_queue"].as_u64() > Some(0), fill("login queue: {login_queue}\n", status))
+        + &when(status["open_reports"].as_u64() > Some(0), fill("open reports: {open_reports}\n", status))
         + &fill("connections: {connections}\ndatabase queue: {database_queue}", status)
 }
 
@@ -65,29 +72,29 @@ fn summary(character: &Value) -> String {
 }
 
 pub(super) fn characters(found: &Value) -> String {
-    Some(lines(&found["characters"], summary))
-        .filter(|lines| !lines.is_empty())
-        .unwrap_or("Nobody.".into())
+    or_else(lines(&found["characters"], summary), "Nobody.")
 }
 
 pub(super) fn character(character: &Value) -> String {
-    let until = |key, words| {
-        when(!character[key].is_null(), format!("{words} until {}\n", time(&character[key])))
-    };
-    let entry = |entry: &Value| {
+let entry = |entry: &Value| {
         let what = if entry["template_id"] == 0 {
             "money"
         } else {
             "item {item_instance_id} (template {template_id})"
         };
+        let with = match (&entry["counterpart"], entry["counterpart_id"].as_i64()) {
+            (Value::String(_), _) => ", with {counterpart}",
+            (_, Some(1..)) => ", with character {counterpart_id}",
+            _ => "",
+        };
         format!("  {}  ", time(&entry["created_at"]))
-            + &fill(&format!("{{delta}} of {what}, {{kind}}: {{reason}}"), entry)
+            + &fill(&format!("{{delta}} of {what}, {{kind}}: {{reason}}{with} (entry {{entry_id}})"), entry)
     };
     summary(character)
+        + &when(character["layer"].as_u64() > Some(0), fill(", layer {layer}", character))
         + &fill("\naccount {account}, money {money}, revision {revision}\n", character)
-        + &until("banned_until", "banned")
-        + &until("muted_until", "muted")
-        + "items:\n"
+        + &standing(character)
++ "items:\n"
         + &lines(&character["items"], |item| {
             fill("  {container} {slot}: {quantity} of template {template} (item {id})", item)
         })
@@ -104,9 +111,74 @@ pub(super) fn actions(record: &Value) -> String {
     let actions = lines(&record["actions"], |action| {
         let outcome = text(&action["message"]).replace('\n', "\n    ");
         time(&action["created_at"])
-            + &fill("  {source}  {action} {arguments}: ", action)
+            + &fill("  {staff} at {source}  {action} {arguments}: ", action)
             + &when(action["ok"] == false, "FAILED: ".into())
             + &outcome
     });
-    Some(actions).filter(|lines| !lines.is_empty()).unwrap_or("None yet.".into())
+    or_else(actions, "None yet.")
+}
+
+fn standing(of: &Value) -> String {
+    let until = |key, words| when(!of[key].is_null(), format!("{words} until {}\n", time(&of[key])));
+    until("banned_until", "banned") + &until("muted_until", "muted")
+}
+
+pub(super) fn account(account: &Value) -> String {
+    let part = |key: &str, line: &dyn Fn(&Value) -> String| {
+        let lines = lines(&account[key], |entry| format!("  {}", line(entry)));
+        when(!lines.is_empty(), format!("{}:\n{lines}", key.replace('_', " ")))
+    };
+    let sanction = |sanction: &Value| {
+        time(&sanction["created_at"])
+            + &fill("  {kind} by {staff}", sanction)
+            + &when(!sanction["until"].is_null(), format!(", until {}", time(&sanction["until"])))
+            + &when(sanction["reason"] != "", fill(": {reason}", sanction))
+    };
+    fill("{login} (account {id}), since ", account)
+        + &time(&account["created_at"])
+        + "\n"
+        + &standing(account)
+        + &part("characters", &summary)
+        + &part("former_names", &|former| fill("{name} (character {character_id}), until ", former) + &time(&former["until"]))
+        + &part("sanctions", &sanction)
+        + &part("reports", &report)
+}
+
+fn report(report: &Value) -> String {
+    let name = |key| if report[key].is_null() { "a deleted character".into() } else { text(&report[key]) };
+    time(&report["created_at"])
+        + &format!("  report {} by {} of {}", report["id"], name("reporter"), name("accused"))
+        + &fill(" (account {accused_account}), in {zone}: {text}", report)
+        + &when(!report["closed_at"].is_null(), fill(" [closed by {closed_by}]", report))
+        + &when(report["note"] != "", fill(" {note}", report))
+}
+
+pub(super) fn reports(queue: &Value) -> String {
+    let line = |line: &Value| {
+        format!("    {}", time(&line["at"]))
+            + &fill("  [{channel}] {from}", line)
+            + &when(!line["to"].is_null(), fill(" to {to}", line))
+            + &fill(": {text}", line)
+    };
+    lines(&queue["reports"], |entry| report(entry) + "\n" + &lines(&entry["chat"], line))
+        + &fill("open reports: {open}", queue)
+}
+
+pub(super) fn economy(economy: &Value) -> String {
+    let flows = lines(&economy["flows"], |flow| {
+        let day: String = time(&flow["day"]).chars().take_while(|&c| c != 'T').collect();
+        day + &fill("  {reason}: made {made}, destroyed {destroyed}", flow)
+    });
+    or_else(flows, "None was made or destroyed.")
+}
+
+pub(super) fn tokens(staff: &Value) -> String {
+    let line = |token: &Value| fill("{name}: {role}, since ", token) + &time(&token["created_at"]);
+    or_else(lines(&staff["tokens"], line), "None yet.")
+}
+
+/// A new secret has a line of its own.
+pub(super) fn outcome(answer: &Value) -> String {
+    let shown = ["message", "token", "password"].into_iter().filter_map(|key| answer.get(key));
+    shown.map(text).collect::<Vec<_>>().join("\n")
 }

@@ -15,14 +15,14 @@ use std::task::Poll;
 use tokio::time::Instant;
 use zoneline_model::{Character, EntityId, ErrorCode, Refusal, Transaction};
 use zoneline_proto::{SDone, SEndpoints, SParty, STransferRefused};
-use zoneline_sim::{Input, Replicator, Scene, SocialRequest, View};
+use zoneline_sim::{Entrance, Input, Replicator, Scene, SocialRequest, View};
 
 use super::ready::{PlayerWaker, ReadyList};
 use super::tasks::Finished;
 use super::trip::{Cause, Trip};
 use crate::net::End;
 use crate::process::{
-    Answer, Claim, LayerMetrics, OperatorCommand, Placement, Reconnection, Seat, Services,
+    Answer, Claim, LayerMetrics, Member, OperatorCommand, Placement, Reconnection, Seat, Services,
     Traveller, seating, social, travel,
 };
 use link::{Link, Received};
@@ -57,6 +57,8 @@ pub(super) struct Session {
     social: Option<(u32, Answer<()>)>,
     /// When it set out for this zone, until it has its first update.
     set_out_at: Option<Instant>,
+    /// Its claim has a name that its body has not.
+    is_renamed: bool,
 }
 
 impl Session {
@@ -88,8 +90,13 @@ impl Session {
             waker,
             social: None,
             set_out_at,
+is_renamed: false,
         }
     }
+
+    pub(super) fn member(&self) -> Member {
+self.claim.member()
+}
 
     /// Asks for a turn.
     pub(super) fn wake(&self) {
@@ -207,6 +214,7 @@ impl Session {
             self.lose_connection(end, shared);
         }
         match self.stage {
+            Stage::Playing if self.is_renamed && view.is_settled(self.id) => self.enter_anew(shared),
             Stage::Playing | Stage::Seeking(..) => {}
             _ if self.social.is_some() => {}
             _ if view.is_settled(self.id) => shared.inputs.push_back(Input::Leave(self.id)),
@@ -314,12 +322,15 @@ impl Session {
                 self.wake();
             }
             Cause::Operator(done) => drop(done.send(Err(why))),
-            Cause::Evacuation => {}
+            Cause::Server => {}
         }
     }
 
     /// Sends the player on its way. If a transfer fails from here on, it returns as a new entity.
-    pub(super) fn depart(self, character: Box<Character>, shared: &mut Shared) {
+    pub(super) fn depart(self, mut character: Box<Character>, shared: &mut Shared) {
+        if self.is_renamed {
+            character.name = self.claim.member().name;
+        }
         let Self { stage, link, storage, claim, seat, .. } = self;
         let ((connection, waiting), saves) = (link.into_parts(), storage.into_tracker());
         let mut traveller = Box::new(Traveller {
@@ -385,6 +396,7 @@ impl Session {
         for command in post.commands {
             match command {
                 OperatorCommand::Kick(why) => self.log_out(why.into(), shared),
+OperatorCommand::Renamed => self.is_renamed = true,
                 OperatorCommand::Mute { until_ms } => {
                     shared.inputs.push_back(Input::Mute { player: self.id, until_ms })
                 }
@@ -405,6 +417,15 @@ impl Session {
                 }
             }
         }
+    }
+
+    /// Clients learn an entity's name only when it appears, so a renamed player comes back as a new one.
+    fn enter_anew(&mut self, shared: &mut Shared) {
+        let Ok(seat) = self.seat.again() else { return };
+        let trip = Trip::new(Entrance::Resume, Cause::Server);
+        self.stage = Stage::Transferring(trip, seat.zone.name.clone(), Placement::Here(seat));
+        self.wake();
+        shared.inputs.push_back(Input::Freeze(self.id));
     }
 
     /// Tells the simulation of the player's party, and returns it.

@@ -35,6 +35,8 @@ pub struct Entry {
     pub item: ItemId,
     pub template: TemplateId,
     pub delta: i64,
+    /// The other holder of a move between two.
+    pub counterpart: Option<CharacterId>,
 }
 
 /// The numbers are those of `ledger.kind`.
@@ -250,6 +252,7 @@ impl<'a> Draft<'a> {
                 item,
                 template,
                 delta,
+                counterpart: None,
             });
         }
     }
@@ -265,17 +268,17 @@ impl<'a> Draft<'a> {
 
     /// Creates money.
     pub(super) fn credit(&mut self, participant: usize, amount: u64) -> Result<(), Refusal> {
-        self.add_money(participant, amount.into(), EntryKind::Created)
+        self.add_money(participant, amount.into(), EntryKind::Created, None)
     }
 
     /// Destroys money.
     pub(super) fn charge(&mut self, participant: usize, amount: u64) -> Result<(), Refusal> {
-        self.add_money(participant, -i128::from(amount), EntryKind::Destroyed)
+        self.add_money(participant, -i128::from(amount), EntryKind::Destroyed, None)
     }
 
     pub(super) fn pay(&mut self, from: usize, to: usize, amount: u64) -> Result<(), Refusal> {
-        self.add_money(from, -i128::from(amount), EntryKind::Moved)?;
-        self.add_money(to, amount.into(), EntryKind::Moved)
+        self.add_money(from, -i128::from(amount), EntryKind::Moved, Some(to))?;
+        self.add_money(to, amount.into(), EntryKind::Moved, Some(from))
     }
 
     fn add_money(
@@ -283,7 +286,9 @@ impl<'a> Draft<'a> {
         participant: usize,
         delta: i128,
         kind: EntryKind,
+        other: Option<usize>,
     ) -> Result<(), Refusal> {
+        let counterpart = other.map(|other| self.inventory(other).owner);
         let inventory = &mut self.changes.inventories[participant];
         let balance = i128::from(inventory.money) + delta;
         require(balance >= 0, ErrorCode::NotEnoughMoney, "not enough money")?;
@@ -291,7 +296,14 @@ impl<'a> Draft<'a> {
         inventory.money = balance as u64;
         if delta != 0 {
             let (holder, item, template) = (inventory.owner, ItemId(0), TemplateId(0));
-            self.changes.entries.push(Entry { kind, holder, item, template, delta: delta as i64 });
+            self.changes.entries.push(Entry {
+                kind,
+                holder,
+                item,
+                template,
+                delta: delta as i64,
+                counterpart,
+            });
         }
         Ok(())
     }
@@ -312,14 +324,23 @@ impl<'a> Draft<'a> {
         self.units_in_hand -= u64::from(item.quantity);
 
         let (template, delta) = (item.template, i64::from(item.quantity));
-        let arrival = Entry { kind: EntryKind::Moved, holder, item: item.id, template, delta };
+        let arrival = Entry {
+            kind: EntryKind::Moved,
+            holder,
+            item: item.id,
+            template,
+            delta,
+            counterpart: None,
+        };
         match origin {
             None => self.changes.entries.push(Entry { kind: EntryKind::Created, ..arrival }),
             Some(origin) if origin == (holder, item.id) => {}
-            Some((holder, item)) => {
-                self.changes
-                    .entries
-                    .extend([Entry { holder, item, delta: -delta, ..arrival }, arrival]);
+            Some((source, item)) => {
+                let (to, from) = (source != holder).then_some((holder, source)).unzip();
+                self.changes.entries.extend([
+                    Entry { holder: source, item, delta: -delta, counterpart: to, ..arrival },
+                    Entry { counterpart: from, ..arrival },
+                ]);
             }
         }
         item

@@ -72,6 +72,14 @@ pub enum ContainerKind {
 impl ContainerKind {
     pub const ALL: [Self; 3] = [Self::Bag, Self::Equipment, Self::Bank];
     pub const CARRIED: [Self; 2] = [Self::Bag, Self::Equipment];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Bag => "bag",
+            Self::Equipment => "equipment",
+            Self::Bank => "bank",
+        }
+    }
 }
 
 /// Items by slot.

@@ -9,6 +9,7 @@ mod draft;
 mod equipment;
 mod inventory;
 mod plan;
+mod redress;
 mod templates;
 mod transaction;
 
@@ -16,6 +17,7 @@ pub use commerce::{ExchangeTerms, Offer};
 pub use draft::{Changes, Draft, EntryKind, Outcome, PlanContext, SlotAddress};
 pub use inventory::{ContainerKind, GroundItem, GroundSpot, Inventory, Item};
 pub use plan::Plan;
+pub use redress::Received;
 pub use templates::{Binding, Catalog, HEAL, ItemTemplate, UpgradeTerms, Weapon, Wear};
 pub use transaction::{
     Applied, Decision, OperationKey, Participant, Receipt, Remembered, SaveStamp,

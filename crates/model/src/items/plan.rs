@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::commerce::{self, ExchangeTerms, Offer};
 use super::draft::{Draft, Outcome, SlotAddress};
 use super::inventory::{ContainerKind, GroundSpot, Item};
+use super::redress::{self, Received};
 use super::templates::UpgradeTerms;
 use super::{bag, equipment};
 use crate::prelude::*;
@@ -75,6 +76,10 @@ pub enum Plan {
     },
     /// Destroys all that a character has.
     Liquidate,
+    /// Destroys so many units of a template, and so much money.
+    Revoke(Option<(TemplateId, u32)>, u64),
+    /// Each side of a trade gives back what it received.
+    Reverse(Box<[Received; 2]>),
 }
 
 impl Plan {
@@ -101,6 +106,8 @@ impl Plan {
             Self::Expire(items) => bag::expire(draft, items),
             Self::Outfit { items, money } => commerce::outfit(draft, items, *money),
             Self::Liquidate => bag::liquidate(draft),
+            &Self::Revoke(items, money) => redress::revoke(draft, items, money),
+            Self::Reverse(sides) => redress::reverse(draft, sides),
         }
     }
 

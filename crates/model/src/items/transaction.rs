@@ -62,6 +62,17 @@ impl OperationKey {
     /// The `operation` of all else that the server starts. Its random key only settles a doubt.
     pub const SERVER: u16 = 1;
 
+    /// A client's id has 16 bytes, so it can never be one of the server's.
+    pub const SERVER_ID_BYTES: usize = 15;
+
+    /// What it is remembered under.
+    pub fn stored_id(&self) -> &[u8] {
+        match self.operation {
+            Self::GRANT | Self::SERVER => &self.id[..Self::SERVER_ID_BYTES],
+            _ => &self.id,
+        }
+    }
+
     pub fn new(id: [u8; 16], operation: u16, arguments: &[u8]) -> Self {
         let digest =
             Sha256::new().chain_update(operation.to_le_bytes()).chain_update(arguments).finalize();

@@ -301,6 +301,7 @@ impl Sandbox {
             Output::ViewReset(_)
             | Output::Unblocked(_)
             | Output::Kick(..)
+            | Output::Said { .. }
             | Output::Happened(_) => {}
         }
     }

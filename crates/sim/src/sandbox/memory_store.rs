@@ -15,7 +15,7 @@ struct Stored {
     vitals: Vitals,
     progress: String,
     inventory: Inventory,
-    remembered: BTreeMap<[u8; 16], Remembered>,
+    remembered: BTreeMap<Vec<u8>, Remembered>,
 }
 
 pub(super) struct MemoryStore {
@@ -87,7 +87,7 @@ impl MemoryStore {
             StoredParticipant {
                 epoch: 0,
                 inventory: &stored.inventory,
-                remembered: stored.remembered.get(&participant.key.id).copied(),
+                remembered: stored.remembered.get(participant.key.stored_id()).copied(),
             }
         };
         let states: Vec<_> = transaction.participants.iter().map(state).collect();
@@ -98,7 +98,9 @@ impl MemoryStore {
         for (participant, inventory) in transaction.participants.iter().zip(changes.inventories) {
             let stored = self.stored(participant.character);
             stored.inventory = inventory;
-            stored.remembered.insert(participant.key.id, Remembered::of(participant, outcome));
+            stored
+                .remembered
+                .insert(participant.key.stored_id().into(), Remembered::of(participant, outcome));
         }
         transaction
             .participants

@@ -166,7 +166,9 @@ pub(crate) fn handle(layer: &mut Systems, caller: Caller, message: ClientMessage
         M::ChatReq(request) => social(caller, speak(layer, player, request)),
         M::PartyInviteReq(request) => social(
             caller,
-            about_party(layer, player, request.character_name, SocialRequest::Invite),
+            chat::require_voice(facts, player).and_then(|()| {
+                about_party(layer, player, request.character_name, SocialRequest::Invite)
+            }),
         ),
         M::PartyAcceptReq(request) => social(
             caller,

@@ -1,0 +1,132 @@
+//! Removing an account, and every trace of its names. The ledger keeps its numbers.
+
+use std::sync::Arc;
+
+use diesel::connection::SimpleConnection;
+use diesel::prelude::*;
+use zoneline_model::{AccountId, Refusal};
+
+use super::orders::edit_maintenance;
+use super::records::{AccountRow, NO_SUCH_ACCOUNT};
+use super::scrubber::Scrubber;
+use crate::store::connection::Db;
+use crate::store::job::{Failure, Session};
+use crate::store::once::task_results;
+use crate::store::schema::{accounts, admin_actions, former_names, reports};
+use crate::store::{Store, characters, listing};
+
+const ROWS_A_PAGE: i64 = 200;
+const EDITS_A_STEP: usize = 100;
+/// An action is recorded a moment after the rename that it made.
+const RECORDING_MS: i64 = 60_000;
+
+type Edit = Box<dyn Fn(&mut Db) -> QueryResult<usize> + Send + Sync>;
+
+/// Adds an edit for each row of `$rows` whose `$text` holds a name.
+macro_rules! find_names {
+    ($db:ident, $scrubber:ident, $edits:ident, $rows:expr, $id:path: $id_type:ty, $time:path, $text:path) => {
+        let mut after = <$id_type>::default();
+        loop {
+            let page = $rows.filter($id.gt(after)).order($id).limit(ROWS_A_PAGE);
+            let page: Vec<($id_type, i64, String)> = page.select(($id, $time, $text)).load($db)?;
+            let Some((last, ..)) = page.last() else { break };
+            after = last.to_owned();
+            for (id, written_ms, text) in page {
+                let clean = $scrubber.scrub(&text, written_ms);
+                if clean != text {
+                    $edits.push(Box::new(move |db| {
+                        diesel::update($rows.filter($id.eq(&id))).set($text.eq(&clean)).execute(db)
+                    }));
+                }
+            }
+        }
+    };
+}
+
+impl Store {
+    /// Returns how many characters it had. The names go first, so that a second try can finish
+    /// what a failure has left.
+    pub(crate) async fn erase(&self, account: AccountId) -> Result<usize, Refusal> {
+        let found = self.inspect(move |db| {
+            let Some(scrubber) = names_of(db, account)? else { return Ok(None) };
+            Ok(Some((find_traces(db, &scrubber)?, scrubber)))
+        });
+        let (mut edits, scrubber) = found.await?.ok_or(NO_SUCH_ACCOUNT)?;
+        while !edits.is_empty() {
+            let step = edits.split_off(edits.len().saturating_sub(EDITS_A_STEP));
+            self.run(move |session| Ok(step.iter().try_for_each(|edit| edit(session.db).map(drop))?))
+                .await?;
+        }
+        let scrubber = Arc::new(scrubber);
+        let erased = self.run_once(move |session| remove(session, account, &scrubber)).await?;
+        // SQLite's log still holds the old pages. If it is too busy now, it overwrites them soon.
+        let _ = self
+            .inspect(|db| match db {
+                Db::Sqlite(_) => Ok(db.batch_execute("COMMIT; PRAGMA busy_timeout = 40; PRAGMA wal_checkpoint(TRUNCATE)")?),
+                #[cfg(any(feature = "mariadb", feature = "postgres"))]
+                _ => Ok(()),
+            })
+            .await;
+        Ok(erased)
+    }
+}
+
+fn names_of(db: &mut Db, id: AccountId) -> QueryResult<Option<Scrubber>> {
+    let Some(AccountRow { login, .. }) = AccountRow::of(db, id)? else { return Ok(None) };
+    let mut scrubber = Scrubber::default();
+    for character in listing::list(db, id)? {
+        scrubber.add(&character.name, i64::MAX);
+    }
+    let is_anothers = |db: &mut Db, name: &str| {
+        QueryResult::Ok(listing::find(db, name)?.is_some_and(|bearer| bearer.account != id))
+    };
+    for former in crate::store::former_names::of(db, id)? {
+        let has_passed_on = is_anothers(db, &former.name)?;
+        scrubber.add(&former.name, if has_passed_on { former.until + RECORDING_MS } else { i64::MAX });
+    }
+    scrubber.add(&format!("account:{login}"), i64::MAX);
+    // A subject such as `42` would take every such number with it.
+    let subject = login.strip_prefix("token:").filter(|subject| subject.contains(char::is_alphabetic));
+    for name in [login.as_str()].into_iter().chain(subject) {
+        if !is_anothers(db, name)? {
+            scrubber.add(name, i64::MAX);
+        }
+    }
+    Ok(Some(scrubber))
+}
+
+/// In all text that people wrote, or that the server wrote about them.
+fn find_traces(db: &mut Db, scrubber: &Scrubber) -> QueryResult<Vec<Edit>> {
+    use {admin_actions as log, reports as report, task_results as task};
+    let mut edits: Vec<Edit> = Vec::new();
+    find_names!(db, scrubber, edits, log::table, log::action_id: i64, log::created_at, log::arguments);
+    find_names!(db, scrubber, edits, log::table, log::action_id: i64, log::created_at, log::message);
+    find_names!(db, scrubber, edits, report::table, report::report_id: i64, report::created_at, report::complaint);
+    find_names!(db, scrubber, edits, report::table, report::report_id: i64, report::created_at, report::chat);
+    find_names!(db, scrubber, edits, report::table, report::report_id: i64, report::created_at, report::note);
+    find_names!(db, scrubber, edits, task::table, task::task_id: String, task::created_at, task::result);
+    let banned = accounts::table.filter(accounts::ban_reason.ne(""));
+    find_names!(db, scrubber, edits, banned, accounts::account_id: i64, accounts::created_at, accounts::ban_reason);
+    Ok(edits)
+}
+
+fn remove(session: &mut Session<'_>, id: AccountId, scrubber: &Scrubber) -> Result<usize, Failure> {
+    let account = id.0.cast_signed();
+    // The lock keeps it from making another character meanwhile.
+    let row = accounts::table.find(account);
+    diesel::update(row).set(accounts::created_at.eq(accounts::created_at)).execute(session.db)?;
+    let login = AccountRow::of(session.db, id)?.ok_or(NO_SUCH_ACCOUNT)?.login;
+    let listed = listing::list(session.db, id)?;
+    listed.iter().try_for_each(|character| characters::remove(session, character.id))?;
+
+    let (db, now_ms) = (&mut *session.db, session.now_ms.cast_signed());
+    diesel::delete(former_names::table.filter(former_names::account_id.eq(account))).execute(db)?;
+    let involved = reports::reporter_account.eq(account).or(reports::accused_account.eq(account));
+    diesel::delete(reports::table.filter(involved)).execute(db)?;
+    edit_maintenance(db, |terms| {
+        terms.accounts.retain(|other| *other != login);
+        terms.message = scrubber.scrub_text(&terms.message, now_ms);
+    })?;
+    diesel::delete(row).execute(db)?;
+    Ok(listed.len())
+}
