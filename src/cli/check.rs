@@ -9,7 +9,8 @@ use anyhow::bail;
 use clap::Args;
 use serde_json::{Value, json};
 use zoneline_content::{
-    Content, Legend, Map, Meaning, Problems, Quest, Reader, STOCK_STATS, load_catalog,
+    Content, Legend, Map, Meaning, Problems, Quest, Reader, STOCK_STATS, Warnings, load_catalog,
+    warnings,
 };
 use zoneline_model::{Catalog, ItemTemplate, Weapon};
 
@@ -33,22 +34,38 @@ pub(super) fn run(arguments: &Arguments, setup: &Setup) -> anyhow::Result<Report
     let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
     let reader = &Reader::new(Arc::new(Disk), &path);
     match extension.as_str() {
-        "toml" => world(&Config::load(Some(&path), vocabulary)?.content),
-        "tmx" | "tmj" => {
-            map(&Problems::gather(|found| Map::load(reader, &path, &Legend::default(), found))?)
+        "toml" => {
+            let content = Config::load(Some(&path), vocabulary)?.content;
+            Ok(warned(world(&content)?, &warnings(&content)))
         }
+        "tmx" | "tmj" => alone(map, |found| Map::load(reader, &path, &Legend::default(), found)),
         "csv" | "tsv" | "txt" => {
-            items(&Problems::gather(|found| load_catalog(reader, &path, vocabulary, found))?)
+            alone(items, |found| load_catalog(reader, &path, vocabulary, found))
         }
-        "xmq" => {
-            quest(&Problems::gather(|found| Quest::load(reader, &path, None, vocabulary, found))?)
-        }
+        "xmq" => alone(quest, |found| Quest::load(reader, &path, vocabulary, found)),
         _ if !path.exists() => bail!("{} does not exist", path.display()),
         _ => bail!(
             "{}: give a world.toml or its folder, a .tmx map, a .xmq quest or a .csv item table",
             path.display()
         ),
     }
+}
+
+/// Checks a file without its world.
+fn alone<T>(
+    describe: fn(&T) -> anyhow::Result<Report>,
+    load: impl FnOnce(&mut Problems) -> Option<T>,
+) -> anyhow::Result<Report> {
+    let (loaded, warnings) = Problems::gather_with_warnings(load)?;
+    Ok(warned(describe(&loaded)?, &warnings))
+}
+
+/// Warnings come last, where a long report cannot hide them.
+fn warned(mut report: Report, warnings: &Warnings) -> Report {
+    report.text.truncate(report.text.trim_end().len());
+    report.text.extend(warnings.lines().map(|line| format!("\nwarning: {line}")));
+    report.json["warnings"] = json!(warnings);
+    report
 }
 
 fn world(content: &Content) -> anyhow::Result<Report> {
@@ -95,7 +112,7 @@ fn world(content: &Content) -> anyhow::Result<Report> {
             "note: the stat `{stat}` does nothing without a rule of your own; the stock ones are {stock}"
         )?;
     }
-    writeln!(text, "{}new characters start in {start_zone}", ignored_columns(&content.catalog))?;
+    writeln!(text, "new characters start in {start_zone}")?;
     let json = json!({
         "zones": zones,
         "start_zone": start_zone,
@@ -157,7 +174,7 @@ fn quest(quest: &Quest) -> anyhow::Result<Report> {
 }
 
 fn items(catalog: &Catalog) -> anyhow::Result<Report> {
-    let mut text = format!("{} items\n{}", catalog.iter().len(), ignored_columns(catalog));
+    let mut text = format!("{} items\n", catalog.iter().len());
     for template in catalog.iter() {
         write!(text, "  {} {:?}", template.id, template.name)?;
         let columns = item_json(template);
@@ -173,14 +190,6 @@ fn items(catalog: &Catalog) -> anyhow::Result<Report> {
         text,
         json: json!({ "items": items, "ignored_columns": catalog.ignored_columns }),
     })
-}
-
-fn ignored_columns(catalog: &Catalog) -> String {
-    catalog
-        .ignored_columns
-        .iter()
-        .map(|column| format!("note: the item column `{column}` is ignored\n"))
-        .collect()
 }
 
 /// Optional columns appear only where they are set.

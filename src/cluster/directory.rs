@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 use zoneline_content::Content;
+use zoneline_model::AccountId;
 
 use crate::process::Group;
 
@@ -38,6 +39,9 @@ pub(super) struct Layer {
     pub(super) zone: String,
     pub(super) number: u32,
     pub(super) owner: Option<Group>,
+    /// The accounts that an instance counts for.
+    #[serde(default)]
+    pub(super) holders: Vec<AccountId>,
 }
 
 impl Node {

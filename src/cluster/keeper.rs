@@ -126,6 +126,7 @@ impl LeaseKeeper {
             zone: layer.name.clone(),
             number: layer.layer,
             owner: layer.owner,
+            holders: layer.holders(),
         });
         let homes = lock(&cluster.homes).keys().cloned().collect();
         let drained = cluster.services.layers.drained().clone();

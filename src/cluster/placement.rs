@@ -7,7 +7,7 @@ use tokio::time::Instant;
 use zoneline_model::{ErrorCode, Refusal, require};
 
 use super::bus::CUT_OFF;
-use super::directory::{Node, PARTIES, choose};
+use super::directory::{Layer, Node, PARTIES, choose};
 use super::leases::{Assignment, Held};
 use super::{CALL_TIMEOUT, Cluster};
 use crate::process::{
@@ -90,7 +90,11 @@ impl Cluster {
             true => !self.is_draining(),
             false => self.is_in_touch(),
         });
-        let mut node = choose(within_reach, template.node.as_deref()).ok_or(CUT_OFF)?;
+        // An account's instances stay on one node, which counts them.
+        let is_held = |layer: &Layer| layer.zone == zone && layer.holders.contains(&player.account);
+        let holding =
+            within_reach.clone().find(|it| !it.is_draining && it.layers.iter().any(is_held));
+        let mut node = holding.or(choose(within_reach, template.node.as_deref())).ok_or(CUT_OFF)?;
         if template.instanced && self.is_in_touch() {
             let agreed =
                 self.leases().instance_node(zone, group, &node.id).await.unwrap_or_default();
@@ -105,7 +109,7 @@ impl Cluster {
     ) -> Result<(), Refusal> {
         self.kept_seats.take(player.id);
         let expected = self.services.roster.expect(&player);
-        let seat = seating::reserve(&self.services, &zone, player.id, search)?;
+        let seat = seating::reserve(&self.services, &zone, &player, search)?;
         let patience = self.services.settings().cluster.ticket() + self.services.store.timeout;
         self.kept_seats.keep(player.id, seat, expected, Instant::now() + patience);
         Ok(())
@@ -228,7 +232,7 @@ impl Cluster {
             return seating::reserve(
                 &self.services,
                 &request.zone,
-                request.player.id,
+                &request.player,
                 request.search,
             )
             .map(Placement::Here);

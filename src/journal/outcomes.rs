@@ -46,11 +46,18 @@ pub(super) struct BodyState {
 
 impl Outcome {
     pub(super) fn of_output(output: &Output, view: View<'_>) -> Self {
-        let bytes = postcard::to_allocvec(output).expect("every list knows its length");
-        if bytes.len() <= MAX_OUTPUT_BYTES {
-            return Self::Output(bytes);
+        let long = |bytes: &[u8]| Self::LongOutput {
+            gist: describe::gist(output, view.scene()),
+            digest: digest(bytes),
+        };
+        // The gist names its player. Encoding a catalog would take far longer than its digest.
+        if let Output::Frame(_, frame) = output
+            && frame.len() > MAX_OUTPUT_BYTES
+        {
+            return long(frame);
         }
-        Self::LongOutput { gist: describe::gist(output, view.scene()), digest: digest(&bytes) }
+        let bytes = postcard::to_allocvec(output).expect("every list knows its length");
+        if bytes.len() <= MAX_OUTPUT_BYTES { Self::Output(bytes) } else { long(&bytes) }
     }
 }
 

@@ -1,18 +1,20 @@
 //! A layer as other threads see it: a mailbox, a count of its places, and its readings.
 
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
+use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Duration;
 
 use tokio::sync::{oneshot, watch};
-use zoneline_model::{ErrorCode, Refusal};
+use zoneline_model::{AccountId, ErrorCode, Refusal};
 use zoneline_sim::{Entrance, Migrant};
 
 use super::handoff::Parcel;
 use super::map_snapshot::MapSnapshot;
 use super::metrics::Readings;
 use super::parties::Group;
+use super::tenants::{Tenant, Tenants};
 use super::traveller::Traveller;
+use crate::sync::lock;
 
 /// Each player in the mail holds a seat, so this is the most that `max_players` allows, and a few more.
 const MAILBOX: usize = 100_100;
@@ -42,11 +44,14 @@ pub(crate) struct LayerHandle {
     stopped: watch::Sender<bool>,
     closing: AtomicBool,
     seats_taken: AtomicU32,
+    /// Only an instance has any.
+    tenants: Mutex<Tenants>,
 }
 
 /// One of a zone's `max_players` places, held from before the handoff until the player leaves.
 pub(crate) struct Seat {
     pub(crate) zone: Arc<LayerHandle>,
+    tenant: Option<Tenant>,
 }
 
 impl Seat {
@@ -58,6 +63,7 @@ impl Seat {
 
 impl Drop for Seat {
     fn drop(&mut self) {
+        self.tenant.inspect(|&tenant| self.zone.tenants().remove(tenant));
         self.zone.seats_taken.fetch_sub(1, Ordering::AcqRel);
     }
 }
@@ -78,19 +84,29 @@ impl LayerHandle {
             stopped: watch::Sender::new(false),
             closing: AtomicBool::new(false),
             seats_taken: AtomicU32::new(0),
+            tenants: Mutex::default(),
         };
         (Arc::new(handle), mail)
     }
 
-    pub(super) fn reserve(self: &Arc<Self>, seats: u32) -> Result<Seat, Refusal> {
+    pub(super) fn reserve(self: &Arc<Self>, player: Tenant, seats: u32) -> Result<Seat, Refusal> {
         if !self.is_open() {
             return Err(Self::unavailable(&self.name));
         }
         let one_more = |taken| (taken < seats).then_some(taken + 1);
-        match self.seats_taken.fetch_update(Ordering::AcqRel, Ordering::Acquire, one_more) {
-            Ok(_) => Ok(Seat { zone: self.clone() }),
-            Err(_) => Err(Self::full(&self.name)),
-        }
+        let taken = self.seats_taken.fetch_update(Ordering::AcqRel, Ordering::Acquire, one_more);
+        taken.map_err(|_| Self::full(&self.name))?;
+        let tenant = self.owner.map(|_| player).inspect(|&tenant| self.tenants().add(tenant));
+        Ok(Seat { zone: self.clone(), tenant })
+    }
+
+    pub(super) fn tenants(&self) -> MutexGuard<'_, Tenants> {
+        lock(&self.tenants)
+    }
+
+    /// The accounts for which this counts as one of their instances.
+    pub(crate) fn holders(&self) -> Vec<AccountId> {
+        self.tenants().holders()
     }
 
     /// Mail that finds no room is dropped, which its sender notices.

@@ -16,6 +16,7 @@ pub(crate) mod seating;
 mod services;
 pub(crate) mod social;
 pub(crate) mod supervisor;
+mod tenants;
 pub(crate) mod travel;
 mod traveller;
 

@@ -126,7 +126,7 @@ impl Parties {
     fn remove(&mut self, asker: CharacterId, name: &str) -> Result<Vec<Member>, Refusal> {
         let is_meant = |member: &&Member| match name {
             "" => member.id == asker,
-            _ => names::key(&member.name) == names::key(name),
+            _ => names::keys(name).any(|key| key == names::key(&member.name)),
         };
         let members = self.party(asker).map_or(&[][..], |(_, members)| members);
         let member = members.iter().find(is_meant);

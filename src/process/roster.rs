@@ -254,7 +254,7 @@ impl Roster {
     }
 
     pub(super) fn find(&self, name: &str) -> Option<CharacterId> {
-        self.named.get(&names::key(name)).map(|id| *id)
+        names::keys(name).find_map(|key| self.named.get(&key).map(|id| *id))
     }
 
     /// Hold it for a look, and across nothing else.

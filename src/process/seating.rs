@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
-use zoneline_model::{CharacterId, ErrorCode, Refusal};
+use zoneline_content::ZoneTemplate;
+use zoneline_model::{ErrorCode, Refusal};
 
 use super::handle::{LayerHandle, Seat};
 use super::layers::is_first;
@@ -28,7 +29,7 @@ pub(crate) async fn place(
 ) -> Result<Placement, Refusal> {
     match services.peers() {
         Some(peers) => peers.place(zone, player).await,
-        None => reserve(&services, &zone, player.id, SeatSearch::OpenALayer).map(Placement::Here),
+        None => reserve(&services, &zone, &player, SeatSearch::OpenALayer).map(Placement::Here),
     }
 }
 
@@ -53,14 +54,14 @@ pub(crate) async fn place_in_any(
 pub(crate) fn reserve(
     services: &Arc<Services>,
     zone: &str,
-    player: CharacterId,
+    player: &Member,
     search: SeatSearch,
 ) -> Result<Seat, Refusal> {
     let content = services.content();
     let template =
         content.zone_named(zone).filter(|_| !services.layers.drained().contains_key(zone));
     let template = content.zone(template.ok_or_else(|| LayerHandle::unavailable(zone))?);
-    let (group, with_party) = services.roster.company(player, zone);
+    let (group, with_party) = services.roster.company(player.id, zone);
     let owner = template.instanced.then_some(group);
     let peers = services.peers();
     let is_at_home = peers.as_ref().is_none_or(|peers| peers.is_home_of(zone));
@@ -78,12 +79,21 @@ pub(crate) fn reserve(
     // Where layers could part a party, a full one still takes the rest of it.
     let spare_seats = if template.max_layers > 1 { MAX_PARTY as u32 - 1 } else { 0 };
     let open = || layers.iter().filter(|handle| !handle.is_closing());
+    let limit = services.settings().limits.instances_per_account;
+    let share = limit.min(template.max_layers / 2).max(1) as usize;
+    let take = |handle: &Arc<LayerHandle>, seats| {
+        let others = open().filter(|other| !Arc::ptr_eq(other, handle));
+        let spare = beyond_share(others, template, player, share)?;
+        let seat = handle.reserve(player.into(), seats)?;
+        spare.iter().for_each(|instance| instance.close());
+        Ok(seat)
+    };
     let joined = open()
         .filter(|handle| with_party.contains(&handle.layer))
-        .map(|handle| handle.reserve(template.max_players + spare_seats));
+        .map(|handle| take(handle, template.max_players + spare_seats));
     let others = open()
         .filter(|handle| handle.owner == owner && search >= SeatSearch::JoinAnyone)
-        .map(|handle| handle.reserve(template.max_players));
+        .map(|handle| take(handle, template.max_players));
     let mut attempt = Err(LayerHandle::full(zone));
     for next in joined.chain(others) {
         attempt = next;
@@ -92,20 +102,50 @@ pub(crate) fn reserve(
         }
     }
     let has_own_instance = owner.is_some() && open().any(|handle| handle.owner == owner);
-    let may_open = open().count() < template.max_layers as usize
-        && template.max_players > 0
+    let may_open = template.max_players > 0
         && search == SeatSearch::OpenALayer
         && !is_draining
-        && !has_own_instance;
-    if attempt.is_err() && may_open && !services.layers.is_stopping() {
-        let number = services.layers.next_number();
-        let handle = services
-            .open_layer(zone, number, owner, Vec::new())
-            .map_err(|_| LayerHandle::unavailable(zone))?;
-        attempt = handle.reserve(template.max_players);
-        layers.push(handle);
+        && !has_own_instance
+        && !services.layers.is_stopping();
+    if attempt.is_err() && may_open {
+        let mut spare = beyond_share(open(), template, player, share)?;
+        let is_full = |spare: &[_]| open().count() - spare.len() >= template.max_layers as usize;
+        if spare.is_empty() && is_full(&spare) {
+            spare.extend(open().find(|it| it.tenants().was_left_empty_by(player.account)));
+        }
+        if !is_full(&spare) {
+            let number = services.layers.next_number();
+            let handle = services
+                .open_layer(zone, number, owner, Vec::new())
+                .map_err(|_| LayerHandle::unavailable(zone))?;
+            spare.iter().for_each(|instance| instance.close());
+            attempt = handle.reserve(player.into(), template.max_players);
+            layers.push(handle);
+        }
     }
-    attempt.inspect(|seat| services.roster.set_place(player, zone, seat.zone.layer))
+    attempt.inspect(|seat| services.roster.set_place(player.id, zone, seat.zone.layer))
+}
+
+/// Which of the `others` must close for the player to be in one more instance, and its account
+/// within its `share`: those that the account has left empty, the oldest first.
+fn beyond_share<'a>(
+    others: impl Iterator<Item = &'a Arc<LayerHandle>>,
+    zone: &ZoneTemplate,
+    player: &Member,
+    share: usize,
+) -> Result<Vec<&'a Arc<LayerHandle>>, Refusal> {
+    let (mut in_use, mut empty) = (0, Vec::new());
+    for instance in others.filter(|layer| layer.owner.is_some()) {
+        let tenants = instance.tenants();
+        in_use += usize::from(tenants.has_sibling_of(player.into()));
+        empty.extend(tenants.was_left_empty_by(player.account).then_some(instance));
+    }
+    let Some(room) = share.checked_sub(in_use + 1) else {
+        let why = format!("the account's characters are in too many instances of {}", zone.name);
+        return Err(Refusal::new(ErrorCode::ZoneFull, why));
+    };
+    empty.truncate(empty.len().saturating_sub(room));
+    Ok(empty)
 }
 
 /// Where the players of `zone` can go if they cannot be in it, the best first.

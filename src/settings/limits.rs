@@ -58,9 +58,12 @@ pub(crate) struct Limits {
     /// How much all players together may say in a layer, and to the world, after eight seconds' worth.
     #[serde(with = "Within::<u32, 256, 100_000_000>")]
     pub(crate) open_chat_bytes_per_second: u32,
-    /// How many stacks of one character's may lie on the ground of a layer.
+    /// How many stacks may lie on the ground of a layer for a character and the rest of its account.
     #[serde(with = "Within::<u32, 1, 5000>")]
     pub(crate) drops_per_character: u32,
+    /// How many instances of a zone one account may hold. It never gets over half of `max_layers`.
+    #[serde(with = "Within::<u32, 1, 1000>")]
+    pub(crate) instances_per_account: u32,
     /// The size of the largest TOML file, item table or quest that loads.
     #[serde(with = "Within::<u32, 1024, 1_073_741_824>")]
     pub(crate) world_file_bytes: u32,
@@ -70,6 +73,24 @@ pub(crate) struct Limits {
     /// How many tiles the layers of one map may have in all, once decompressed.
     #[serde(with = "Within::<u32, 1, 1_073_741_824>")]
     pub(crate) map_tiles: u32,
+    /// The size of all files together, with the objects and the scenery that maps and zones hold.
+    #[serde(with = "Within::<u32, 1024, 4_294_967_295>")]
+    pub(crate) world_bytes: u32,
+    /// The area of all maps together. One that several zones share counts once.
+    #[serde(with = "Within::<u32, 1, 4_294_967_295>")]
+    pub(crate) world_tiles: u32,
+    /// How many tables and lists one TOML file may have. It may have 8 values for each.
+    #[serde(with = "Within::<u32, 1, 100_000_000>")]
+    pub(crate) world_file_tables: u32,
+    /// How many items, NPC templates, recipes, quests and so on there may be, of each kind.
+    #[serde(with = "Within::<u32, 1, 100_000_000>")]
+    pub(crate) names: u32,
+    /// How many commands all quests together may have.
+    #[serde(with = "Within::<u32, 1, 100_000_000>")]
+    pub(crate) quest_steps: u32,
+    /// How many NPCs and resource nodes the objects of all zones together may spawn.
+    #[serde(with = "Within::<u32, 1, 1_000_000_000>")]
+    pub(crate) spawns: u32,
 }
 
 impl Default for Limits {
@@ -93,9 +114,16 @@ impl Default for Limits {
             chat_burst: world.chat_burst,
             open_chat_bytes_per_second: world.open_chat_bytes_per_second,
             drops_per_character: world.drops_per_character,
+            instances_per_account: 3,
             world_file_bytes: world.world_file_bytes,
             map_file_bytes: world.map_file_bytes,
             map_tiles: world.map_tiles,
+            world_bytes: world.world_bytes,
+            world_tiles: world.world_tiles,
+            world_file_tables: world.world_file_tables,
+            names: world.names,
+            quest_steps: world.quest_steps,
+            spawns: world.spawns,
         }
     }
 }
@@ -131,6 +159,12 @@ impl Limits {
             world_file_bytes: self.world_file_bytes,
             map_file_bytes: self.map_file_bytes,
             map_tiles: self.map_tiles,
+            world_bytes: self.world_bytes,
+            world_tiles: self.world_tiles,
+            world_file_tables: self.world_file_tables,
+            names: self.names,
+            quest_steps: self.quest_steps,
+            spawns: self.spawns,
         }
     }
 }

@@ -1,5 +1,7 @@
 //! Finding characters by account or by name, without loading them.
 
+use std::collections::BTreeSet;
+
 use diesel::prelude::*;
 use zoneline_model::{AccountId, CharacterId, Refusal, names};
 
@@ -48,15 +50,27 @@ impl Store {
     /// The first few whose names start with `prefix`, in any letter case.
     pub(crate) async fn search_characters(&self, prefix: String) -> Result<Vec<Listed>, Refusal> {
         const MAX_FOUND: i64 = 50;
-        // Names have only letters and digits, so nothing else, wildcards included, can match.
-        if !prefix.chars().all(char::is_alphanumeric) {
+        // No name has anything else, and so no wildcard gets through.
+        if !prefix.chars().all(names::is_name_char) {
             return Ok(Vec::new());
         }
+        // A Greek sigma has another small form at the end of a word, so try it as both.
+        let mut starts: BTreeSet<_> = names::keys(&prefix).collect();
+        let within =
+            starts.iter().filter_map(|start| Some(format!("{}σ", start.strip_suffix('ς')?)));
+        starts.extend(within.collect::<Vec<_>>());
         self.inspect(move |db| {
-            let like =
-                characters::table.filter(characters::name_key.like(prefix.to_lowercase() + "%"));
-            let rows: Vec<ListedRow> =
-                like.order(characters::name_key).limit(MAX_FOUND).select(LISTED).load(db)?;
+            let mut rows: Vec<ListedRow> = Vec::new();
+            for start in &starts {
+                let like = characters::table.filter(characters::name_key.like(format!("{start}%")));
+                let room = MAX_FOUND - rows.len() as i64;
+                rows.extend(
+                    like.order(characters::name_key)
+                        .limit(room)
+                        .select(LISTED)
+                        .load::<ListedRow>(db)?,
+                );
+            }
             Ok(rows.into_iter().map(Listed::from).collect())
         })
         .await
@@ -71,7 +85,11 @@ pub(super) fn list(db: &mut Db, account: AccountId) -> QueryResult<Vec<Listed>> 
 
 pub(super) fn find(db: &mut Db, name: &str) -> QueryResult<Option<Listed>> {
     // PostgreSQL refuses a NUL even in a comparison.
-    let key = names::key(name).replace('\0', " ");
-    let query = characters::table.filter(characters::name_key.eq(key)).select(LISTED);
-    Ok(query.get_result::<ListedRow>(db).optional()?.map(Listed::from))
+    for key in names::keys(&name.replace('\0', " ")) {
+        let query = characters::table.filter(characters::name_key.eq(key)).select(LISTED);
+        if let Some(row) = query.get_result::<ListedRow>(db).optional()? {
+            return Ok(Some(row.into()));
+        }
+    }
+    Ok(None)
 }

@@ -6,7 +6,8 @@ use diesel::prelude::*;
 use diesel::sql_types::{BigInt, Integer};
 use sha2::{Digest, Sha256};
 use zoneline_model::{
-    CharacterId, ContainerKind, GroundItem, GroundSpot, Inventory, Item, ItemId, TemplateId, Vec2,
+    AccountId, CharacterId, ContainerKind, GroundItem, GroundSpot, Inventory, Item, ItemId,
+    TemplateId, Vec2,
 };
 
 use super::connection::{Db, id_list};
@@ -104,6 +105,7 @@ pub(super) struct SpotRow {
     owner_id: i64,
     public_at: i64,
     expires_at: i64,
+    account_id: i64,
 }
 
 impl SpotRow {
@@ -116,6 +118,7 @@ impl SpotRow {
             owner_id: spot.owner.0.cast_signed(),
             public_at: spot.public_ms.cast_signed(),
             expires_at: spot.expires_ms.cast_signed(),
+            account_id: spot.account.0.cast_signed(),
         }
     }
 
@@ -124,6 +127,7 @@ impl SpotRow {
             zone: self.zone,
             position: Vec2::new(self.x as f32, self.y as f32),
             owner: CharacterId(self.owner_id.cast_unsigned()),
+            account: AccountId(self.account_id.cast_unsigned()),
             public_ms: self.public_at.cast_unsigned(),
             expires_ms: self.expires_at.cast_unsigned(),
         }

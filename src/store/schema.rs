@@ -86,6 +86,7 @@ diesel::table! {
         owner_id -> BigInt,
         public_at -> BigInt,
         expires_at -> BigInt,
+        account_id -> BigInt,
     }
 }
 

@@ -142,6 +142,37 @@ async fn w1_a_broken_file_leaves_the_old_world_whole_and_is_named_with_its_line(
     cross(&ann).await;
 }
 
+#[tokio::test]
+async fn l7_large_catalogs_keep_their_place_among_replies_and_only_a_change_is_announced() {
+    let server = Server::start("limits.send_backlog_bytes = 100_000_000").await;
+    let mut ann = Raw::player(server.route(Transport::Tcp), "Ann").await;
+    let items: String = (100..5100).map(|id| format!("{id},Trinket {id},9,0,0,0\n")).collect();
+    server.write("items.csv", &(server.read("items.csv") + &items));
+    reload(&server).await;
+    server.write("npcs.toml", &server.read("npcs.toml").replace("health = 20 }", "health = 70 }"));
+    assert_ne!(reload(&server).await["changes"], json!([]));
+
+    // Several times what one tick sends.
+    let pair = |n: u32| {
+        [Raw::encode(2 * n + 1, &CCatalogReq {}), Raw::encode(2 * n + 2, &CCharacterSheetReq {})]
+    };
+    ann.write(&(0..40).flat_map(pair).flatten().collect::<Vec<_>>()).await;
+    let (mut answered, mut announcements) = (0, 0);
+    while answered < 80 {
+        match ann.next().await.unwrap() {
+            (0, ServerMessage::CatalogChanged(_)) => announcements += 1,
+            (0, _) => {}
+            (id, reply) => {
+                answered += 1;
+                let is_catalog =
+                    matches!(reply, ServerMessage::Catalog(it) if it.templates.len() > 5000);
+                assert_eq!((id, is_catalog), (answered, answered % 2 == 1));
+            }
+        }
+    }
+    assert_eq!(announcements, 1);
+}
+
 async fn w2_a_reload_never_strands_or_shrinks_an_item(backend: Backend) {
     let server = Server::on(backend, "").await;
     let (ann, items) = (server.player("Ann").await, server.read("items.csv"));

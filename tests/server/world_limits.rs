@@ -137,3 +137,109 @@ async fn walls_must_fit_what_a_client_may_leave_unread() {
     assert_errors(&check(16_384).await, &[("world.toml", 1, "limits.send_backlog_bytes")]);
     assert_eq!(check(32_768).await.0, 0);
 }
+
+fn repeated(count: usize, text: impl Fn(usize) -> String) -> String {
+    (0..count).map(text).collect()
+}
+
+const FIELD: &str = "zone = [{ name = 'a', size = [9, 9] }]\n";
+
+#[tokio::test]
+async fn w6_a_large_map_that_many_zones_share_is_held_and_counted_once() {
+    let zones = repeated(200, |n| format!("[[zone]]\nname = 'z{n}'\nmap = 'a.tmx'\n"));
+    let world = format!("limits.world_tiles = {}\n{zones}", 4096 * 4096);
+    // Stripes, whose runs alone take a megabyte.
+    let wall =
+        |n| format!("<object type='wall' x='{}' y='0' width='16' height='65536'/>", 16 + n * 32);
+    let walls = format!("<objectgroup>{}</objectgroup>", repeated(40, wall));
+    let (status, report) =
+        check_capped(&[("world.toml", world), ("a.tmx", map(4096, 4096, &walls))]).await;
+    assert_eq!((status, &report["zones"][199]["walls"]), (0, &(40 * 4096).into()), "{report}");
+}
+
+#[tokio::test]
+async fn w6_huge_tables_are_refused_under_a_memory_cap() {
+    let header = "template_id,name,max_stack,usable,effect_type,effect_value\n";
+    for (file, text, line, words) in [
+        (
+            "npcs.toml",
+            repeated(260_000, |n| format!("[npc.n{n}]\nhostile=true\n")),
+            500_001,
+            "world_file_tables",
+        ),
+        (
+            "npcs.toml",
+            repeated(100_000, |n| format!("k{n}{}=1\n", ".1".repeat(30))),
+            8334,
+            "world_file_tables",
+        ),
+        ("combat.toml", format!("levels.experience = [{}]", "1,".repeat(4_000_000)), 1, "values"),
+        (
+            "items.csv",
+            header.to_owned() + &repeated(400_000, |n| format!("{},a,1,0,0,0\n", n + 1)),
+            100_002,
+            "limits.names",
+        ),
+    ] {
+        let report = check_capped(&[("world.toml", FIELD.into()), (file, text)]).await;
+        assert_errors(&report, &[(file, line, words)]);
+    }
+}
+
+#[tokio::test]
+async fn w6_each_limit_on_a_whole_world_holds_at_its_number() {
+    let zone = |name| {
+        format!(
+            "[[zone]]\nname = '{name}'\nmap = '{name}.tmx'\nobject = [{{ class = 'npc', npc = 'A', count = 5, at = [1, 1] }}]\n"
+        )
+    };
+    let check = async |limit: String| {
+        check_files(&[
+            ("world.toml", format!("limits.{limit}\n{}{}", zone("a"), zone("b"))),
+            ("a.tmx", map(10, 10, "")),
+            ("b.tmx", map(10, 10, "")),
+            ("npcs.toml", "[npc.A]\nspeed = 1.5\n[npc.B]\n[npc.C]".into()),
+            ("quests/a.xmq", "wait 1 then wait 2".into()),
+            ("quests/b.xmq", format!("wait 1 #{}", "x".repeat(5000))),
+        ])
+        .await
+    };
+    for (key, enough, too_few) in [
+        ("world_tiles", 200, 199),
+        ("spawns", 10, 9),
+        ("names", 3, 2),
+        ("world_file_tables", 3, 2),
+        ("quest_steps", 3, 2),
+        ("world_bytes", 7000, 5000),
+    ] {
+        let (status, report) = check(format!("{key} = {enough}")).await;
+        assert_eq!(status, 0, "{key}: {report}");
+        let (status, report) = check(format!("{key} = {too_few}")).await;
+        assert!(
+            status == 1 && report.to_string().contains(&format!("`limits.{key}`")),
+            "{key}: {report}"
+        );
+    }
+}
+
+#[tokio::test]
+async fn w6_what_zones_copy_from_a_shared_map_is_counted() {
+    let zones = repeated(4000, |n| format!("[[zone]]\nname = 'z{n}'\nmap = 'a.tmx'\n"));
+    let object = format!("<objectgroup><object name='{}'/></objectgroup>", "x".repeat(1 << 20));
+    let world = format!("limits.world_bytes = {}\n{zones}", 20 << 20);
+    let report = check_capped(&[("world.toml", world), ("a.tmx", map(4, 4, &object))]).await;
+    assert_errors(&report, &[("world.toml", 53, "limits.world_bytes")]);
+}
+
+#[tokio::test]
+async fn w6_suggestions_stop_once_their_work_is_spent() {
+    let name = |n: usize| format!("{n}_{}", "long".repeat(20));
+    let npcs = repeated(2000, |n| format!("[npc.{}]\n", name(n)));
+    let quest = repeated(3000, |n| format!("talk_to {}x then\n", name(n))) + "wait 1";
+    let files = [("world.toml", FIELD.into()), ("npcs.toml", npcs), ("quests/a.xmq", quest)];
+    let report = check_capped(&files).await;
+    assert_error(&report, "a.xmq", 1, &format!("did you mean `{}`", name(0)));
+    let errors = report.1["errors"].as_array().unwrap();
+    let hints = errors.iter().filter(|error| error.to_string().contains("did you mean")).count();
+    assert!(errors.len() == 1000 && hints < 20, "{hints} of {}", errors.len());
+}

@@ -17,7 +17,7 @@ const SHARE_OF_REACH = 0.6;
 export class Game {
   /** @type {Z.S_Catalog} */
   catalog = { templates: [], recipes: [], upgrades: [], reach: 2 };
-  /** Rises when the world is edited. */
+  /** Rises when an edit changes the catalog, or the zone's scenery. */
   edition = 0;
   /** @type {Z.SeenEntity | undefined} */
   target;

@@ -86,15 +86,24 @@ struct UpgradeStep {
     /// Durability lost on failure.
     #[serde(default)]
     wear: u32,
-    /// Added to each of the item's stats on success.
+    /// Added to the item's stats on success.
     #[serde(default = "one", with = "Within::<i32, 0, 1_000_000>")]
     bonus: i32,
+    /// The stats that get the bonus. By default all do, a studio's own too.
+    stats: Option<Vec<String>>,
 }
 
 impl UpgradeStep {
     fn terms(&self) -> UpgradeTerms {
         let Self { money, chance, wear, bonus, .. } = *self;
-        UpgradeTerms { inputs: ItemCount::pairs(&self.inputs), money, chance, wear, bonus }
+        UpgradeTerms {
+            inputs: ItemCount::pairs(&self.inputs),
+            money,
+            chance,
+            wear,
+            bonus,
+            stats: self.stats.clone(),
+        }
     }
 }
 

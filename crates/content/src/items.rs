@@ -5,9 +5,12 @@ use core::ops::RangeInclusive;
 
 use zoneline_model::prelude::*;
 use zoneline_model::{Binding, Catalog, HEAL, ItemTemplate, TemplateId, Weapon, Wear};
+use zoneline_proto::EquipmentSlot;
 
+use crate::combat::STOCK_STATS;
 use crate::from_std::Path;
-use crate::problem::{Problems, unknown};
+use crate::hints::unknown;
+use crate::problem::Problems;
 use crate::reader::Reader;
 use crate::table::{Row, Table};
 use crate::vocabulary::Vocabulary;
@@ -32,13 +35,25 @@ pub fn load_catalog(
     problems: &mut Problems,
 ) -> Option<Catalog> {
     let text = problems.keep(reader.read(path))?;
-    let table = problems.keep(Table::parse(path, &text, &REQUIRED_COLUMNS))?;
+    let most_rows = reader.limits.names as usize + 1;
+    let table = problems.keep(Table::parse(path, &text, &REQUIRED_COLUMNS, most_rows))?;
+    if let Some((index, last)) = table.rows().enumerate().last() {
+        let checked = reader.limits.check_names("items", index + 1);
+        problems.keep(checked.map_err(|message| last.problem(message)))?;
+    }
     let is_known = |column: &&String| {
         REQUIRED_COLUMNS.iter().chain(&OPTIONAL_COLUMNS).any(|known| known == column)
             || stat_of(column).is_some()
             || column.is_empty()
     };
-    let ignored_columns = table.columns.iter().filter(|c| !is_known(c)).cloned().collect();
+    let ignored_columns: Vec<_> = table.columns.iter().filter(|c| !is_known(c)).cloned().collect();
+    for column in &ignored_columns {
+        let message = format!("the item column `{column}` is ignored");
+        problems.warn(Problems::one(path, Some(table.header_line), message));
+    }
+    if let Some(row) = table.rows().find(Row::has_stray_cell) {
+        problems.warn(row.problem("a column with no heading is ignored"));
+    }
     let stats: Vec<_> = table.columns.iter().filter_map(|column| stat_of(column)).collect();
 
     let (mut templates, mut lines, mut is_whole) = (BTreeMap::new(), BTreeMap::new(), true);
@@ -138,7 +153,41 @@ fn parse_row(
     if is_unique && max_stack.is_some_and(|most| most != 1) {
         problems.add(row.problem("an item with a slot, durability or stats needs `max_stack` 1"));
     }
+    warn_of_ignored(row, &template, problems);
     id.map(|_| template)
+}
+
+fn warn_of_ignored(row: &Row<'_>, item: &ItemTemplate, problems: &mut Problems) {
+    let mut warn = |column: &str, cause: &str| {
+        problems.warn(row.problem(format!("`{column}` is ignored: {cause}")));
+    };
+    match (item.effect_type, item.effect_value) {
+        (0, 1..) => warn("effect_value", "`effect_type` is 0"),
+        (1.., _) if !item.usable => warn("effect_type", "the item is not `usable`"),
+        _ => {}
+    }
+    let hands = [EquipmentSlot::MainHand, EquipmentSlot::OffHand];
+    let is_held = item.wear.is_some_and(|wear| hands.iter().any(|hand| wear.slots.contains(hand)));
+    let is_weapon = is_held && item.stats.contains_key("attack");
+    for column in ["range", "cooldown_ms", "ammunition"] {
+        match row.number(column, 0..=MAX_NUMBER) {
+            Ok(1..) if !is_weapon => {
+                warn(column, "only an item for a hand, with a `stat_attack`, is a weapon")
+            }
+            Ok(0) if is_weapon && column != "ammunition" && !row.text(column).is_empty() => {
+                warn(column, "0 stands for the default");
+            }
+            _ => {}
+        }
+    }
+    if item.wear.is_none() {
+        let cause = "the item has no `slot` to be worn in";
+        let stock = item.stats.keys().filter(|stat| STOCK_STATS.contains(&stat.as_str()));
+        stock.for_each(|stat| warn(&format!("stat_{stat}"), cause));
+        if item.binding == Binding::OnEquip {
+            warn("bind", cause);
+        }
+    }
 }
 
 fn weapon(mut number: impl FnMut(&'static str) -> u32) -> Weapon {

@@ -2,6 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 use zoneline_model::Rate;
+use zoneline_model::prelude::*;
+
+/// In one layer, however they came there.
+pub const MAX_NPCS: usize = 100_000;
 
 /// The server's own table describes each key, and checks its range.
 #[derive(Clone, Copy, Deserialize, Serialize)]
@@ -15,6 +19,12 @@ pub struct WorldLimits {
     pub world_file_bytes: u32,
     pub map_file_bytes: u32,
     pub map_tiles: u32,
+    pub world_bytes: u32,
+    pub world_tiles: u32,
+    pub world_file_tables: u32,
+    pub names: u32,
+    pub quest_steps: u32,
+    pub spawns: u32,
 }
 
 impl Default for WorldLimits {
@@ -28,11 +38,26 @@ impl Default for WorldLimits {
             world_file_bytes: 8 << 20,
             map_file_bytes: 64 << 20,
             map_tiles: 32 << 20,
+            world_bytes: 512 << 20,
+            world_tiles: 512 << 20,
+            world_file_tables: 250_000,
+            names: 100_000,
+            quest_steps: 250_000,
+            spawns: 1_000_000,
         }
     }
 }
 
 impl WorldLimits {
+    /// The refusal, if `count` is too many of the `kind`.
+    pub(crate) fn check_names(&self, kind: &str, count: usize) -> Result<(), String> {
+        let most = self.names;
+        if count > most as usize {
+            return Err(format!("there are over {most} {kind} (`limits.names`)"));
+        }
+        Ok(())
+    }
+
     pub fn chats(&self) -> Rate {
         Rate::per_minute(self.chats_per_minute, self.chat_burst)
     }

@@ -10,7 +10,8 @@ use zoneline_model::{Catalog, Stats, TemplateId, Weapon};
 
 use crate::combat::Combat;
 use crate::economy::{Economy, check_templates};
-use crate::problem::{Problems, unknown};
+use crate::hints::{Hints, unknown};
+use crate::problem::Problems;
 use crate::toml_file::TomlFile;
 use crate::vocabulary::Vocabulary;
 use crate::within::Within;
@@ -218,7 +219,7 @@ impl Bestiary {
                 .chain([&machine.start])
                 .for_each(|name| file.require("state", name, &machine.states, problems));
             for state in machine.states.values() {
-                if let Err(message) = state.check(known, problems) {
+                if let Err(message) = state.check(known, &file.hints, problems) {
                     problems.add(file.problem(state.behaviour.span(), message));
                 }
             }
@@ -227,7 +228,12 @@ impl Bestiary {
 }
 
 impl AiState {
-    fn check(&self, known: &References<'_>, problems: &Problems) -> Result<(), String> {
+    fn check(
+        &self,
+        known: &References<'_>,
+        hints: &Hints,
+        problems: &Problems,
+    ) -> Result<(), String> {
         let custom = || known.vocabulary.behaviours.iter().map(String::as_str);
         match (self.behaviour.get_ref(), self.zone.as_ref().map(|zone| zone.get_ref().as_str())) {
             _ if self.seconds.is_some_and(|seconds| !(0.0..=1e9).contains(&seconds)) => {
@@ -245,7 +251,7 @@ impl AiState {
             }
             (_, Some(zone)) if !problems.may_hide(zone) => match known.zones {
                 Some(zones) if !zones.contains(&zone) => {
-                    Err(unknown("zone", zone, zones.iter().copied()))
+                    Err(hints.unknown("zone", zone, zones.iter().copied()))
                 }
                 _ => Ok(()),
             },

@@ -8,19 +8,26 @@ use zoneline_model::prelude::*;
 use zoneline_model::{Rect, Shape, Vec2, ZoneId};
 
 use crate::economy::Economy;
-use crate::map::{Map, MapObject, Meaning};
+use crate::hints::Hints;
+use crate::map::{MapObject, Meaning};
 use crate::npcs::Bestiary;
-use crate::problem::{Problems, unknown};
+use crate::problem::Problems;
+use crate::reader::Reader;
+use crate::site::Site;
 use crate::zone::{Fixture, PlacedFixture, Portal, Spawned, Spawner, ZoneTemplate};
 use crate::zone_settings::ZoneSettings;
 
 const MAX_COUNT: u32 = 100_000;
 
 pub(crate) struct Linker<'a> {
-    pub(crate) zones: &'a [Spanned<ZoneSettings>],
+    reader: &'a Reader,
+    zones: BTreeMap<&'a str, usize>,
+    /// By the file's name. `None` if several zones use it.
+    zones_of_maps: BTreeMap<String, Option<usize>>,
     /// `None` for one that failed to load.
-    pub(crate) maps: &'a [Option<Map>],
-    pub(crate) stock: ObjectReferences<'a>,
+    sites: &'a [Option<Site>],
+    stock: ObjectReferences<'a>,
+    hints: Hints,
 }
 
 /// Why an object has no place in its zone.
@@ -35,35 +42,41 @@ enum Fault {
     },
 }
 
-impl Fault {
-    fn unknown<'a>(kind: &str, name: &str, known: impl Iterator<Item = &'a str>) -> Self {
-        Self::Unknown { name: name.to_owned(), message: unknown(kind, name, known) }
+impl<'a> Linker<'a> {
+    pub(crate) fn new(
+        reader: &'a Reader,
+        tables: &'a [Spanned<ZoneSettings>],
+        sites: &'a [Option<Site>],
+        stock: ObjectReferences<'a>,
+    ) -> Self {
+        let (mut zones, mut zones_of_maps) = (BTreeMap::new(), BTreeMap::new());
+        for (index, zone) in tables.iter().map(Spanned::get_ref).enumerate() {
+            zones.entry(zone.name.as_str()).or_insert(index);
+            if let Some(map) = &zone.map {
+                let entry = zones_of_maps.entry(file_name(&map.to_string_lossy()));
+                entry.and_modify(|only| *only = None).or_insert(Some(index));
+            }
+        }
+        Self { reader, zones, zones_of_maps, sites, stock, hints: Hints::default() }
     }
-}
 
-/// A map's first spawn, or else its middle.
-pub(crate) fn default_spawn(map: &Map) -> Shape {
-    let drawn = map.objects.iter().find(|object| object.is(Meaning::Spawn));
-    drawn.map_or_else(
-        || Shape::new(vec![map.terrain.bounds.centre()]),
-        |object| object.shape.clone(),
-    )
-}
-
-impl Linker<'_> {
     /// Returns whether all that a quest may depend on is in place.
     pub(crate) fn place_all(
         &self,
-        map: &Map,
+        site: &Site,
         zone: &mut ZoneTemplate,
         problems: &mut Problems,
     ) -> bool {
         let mut is_whole = true;
-        for object in &map.objects {
+        for object in site.objects() {
             let position = object.shape.bounds.centre();
             zone.places.entry(object.name.clone()).or_insert(position);
             let Some(meaning) = object.meaning.filter(|&it| it != Meaning::Wall) else { continue };
-            let is_buried = map.is_whole && !zone.terrain.is_open(position);
+            if is_idle_spawn(object, site) {
+                let message = "nobody appears here: it is not the first spawn, and has no name of its own for a portal to lead to";
+                problems.warn(object.problem(message));
+            }
+            let is_buried = site.is_whole && !zone.terrain.is_open(position);
             let buried = is_buried
                 .then(|| Fault::Wrong("its centre is in a wall or outside the map".into()));
             for fault in buried.into_iter().chain(self.place(object, meaning, zone).err()) {
@@ -90,25 +103,27 @@ impl Linker<'_> {
         zone: &mut ZoneTemplate,
     ) -> Result<(), Fault> {
         let position = object.shape.bounds.centre();
-        let mut fix = |fixture| {
-            zone.fixtures.push(PlacedFixture { name: object.name.clone(), position, fixture })
+        let mut fix = |own_name: &str, fixture| {
+            let name = if object.name.trim().is_empty() { own_name } else { &object.name };
+            zone.fixtures.push(PlacedFixture { name: name.to_owned(), position, fixture })
         };
         let spawner =
             |what| Ok(Spawner { what, count: count(object)?, area: object.shape.clone() });
         match (meaning, self.stock.economy, self.stock.bestiary) {
             (Meaning::Portal, ..) => zone.portals.push(self.portal(object)?),
-            (Meaning::Bank, ..) => fix(Fixture::Bank),
+            (Meaning::Bank, ..) => fix("Bank", Fixture::Bank),
             (Meaning::Vendor, Some(economy), _) => {
-                fix(Fixture::Vendor(named(object, "vendor", &economy.vendors)?.1))
+                let (name, vendor) = self.named(object, "vendor", &economy.vendors)?;
+                fix(&name, Fixture::Vendor(vendor))
             }
             (Meaning::Chest, Some(economy), _) => {
-                fix(Fixture::Chest(named(object, "loot", &economy.loot)?.1))
+                fix("Chest", Fixture::Chest(self.named(object, "loot", &economy.loot)?.1))
             }
-            (Meaning::Npc, _, Some(bestiary)) => {
-                zone.spawners.push(spawner(Spawned::Npc(named(object, "npc", &bestiary.npc)?.0))?)
-            }
+            (Meaning::Npc, _, Some(bestiary)) => zone
+                .spawners
+                .push(spawner(Spawned::Npc(self.named(object, "npc", &bestiary.npc)?.0))?),
             (Meaning::Node, _, Some(bestiary)) => {
-                let (name, template) = named(object, "node", &bestiary.node)?;
+                let (name, template) = self.named(object, "node", &bestiary.node)?;
                 zone.spawners.push(spawner(Spawned::Node(name, template))?);
             }
             _ => {}
@@ -118,19 +133,16 @@ impl Linker<'_> {
 
     fn portal(&self, object: &MapObject) -> Result<Portal, Fault> {
         let target = self.target(property(object, "zone")?)?;
-        let arrival = match (object.properties.get("spawn"), &self.maps[target]) {
-            (Some(spawn), Some(map)) if map.is_whole => {
-                let places = || {
-                    map.objects.iter().filter(|it| it.is(Meaning::Spawn) || it.is(Meaning::Portal))
-                };
-                let missing = || {
-                    Fault::Wrong(unknown("spawn", spawn, places().map(|place| place.name.as_str())))
-                };
-                places().find(|place| place.name == *spawn).ok_or_else(missing)?.shape.clone()
+        let arrival = match (object.properties.get("spawn"), &self.sites[target]) {
+            (Some(spawn), Some(site)) if site.is_whole => {
+                let missing =
+                    || Fault::Wrong(self.hints.unknown("spawn", spawn, site.entrance_names()));
+                site.entrance(spawn).ok_or_else(missing)?.shape.clone()
             }
-            (None, Some(map)) => default_spawn(map),
+            (None, Some(site)) => site.default_spawn(),
             _ => Shape::new(Vec::new()),
         };
+        self.reader.spend_bytes(size_of_val(arrival.corners())).map_err(Fault::Wrong)?;
         // Nobody could step on a point or a hairline.
         let bounds = object.shape.bounds;
         let shape = if bounds.size().min_element() < 0.5 {
@@ -143,26 +155,46 @@ impl Linker<'_> {
 
     /// The zone called `name`, or else the one zone whose map file is.
     fn target(&self, name: &str) -> Result<usize, Fault> {
-        let zones = || self.zones.iter().map(Spanned::get_ref);
-        if let Some(index) = zones().position(|zone| zone.name == name) {
+        if let Some(&index) = self.zones.get(name) {
             return Ok(index);
         }
-        let file_name = |path: &str| path.rsplit(['/', '\\']).next().map(str::to_lowercase);
-        let has_map = |zone: &ZoneSettings| {
-            zone.map
-                .as_ref()
-                .is_some_and(|map| file_name(&map.to_string_lossy()) == file_name(name))
-        };
-        let mut users = zones().enumerate().filter(|(_, zone)| has_map(zone));
-        match (users.next(), users.next()) {
-            (Some((index, _)), None) => Ok(index),
-            (Some(_), Some(_)) => {
+        match self.zones_of_maps.get(&file_name(name)) {
+            Some(&Some(index)) => Ok(index),
+            Some(None) => {
                 Err(Fault::Wrong(format!("several zones use `{name}`; name one of them")))
             }
-            (None, _) if zones().any(|zone| zone.name.is_empty()) => Err(Fault::Echo),
-            (None, _) => Err(Fault::unknown("zone", name, zones().map(|zone| zone.name.as_str()))),
+            None if self.zones.contains_key("") => Err(Fault::Echo),
+            None => Err(self.unknown("zone", name, self.zones.keys().copied())),
         }
     }
+
+    /// The entry of `table` that the object's property `kind` names.
+    fn named<T>(
+        &self,
+        object: &MapObject,
+        kind: &str,
+        table: &BTreeMap<String, Arc<T>>,
+    ) -> Result<(String, Arc<T>), Fault> {
+        let name = property(object, kind)?;
+        let missing = || self.unknown(kind, name, table.keys().map(String::as_str));
+        Ok((name.to_owned(), table.get(name).ok_or_else(missing)?.clone()))
+    }
+
+    fn unknown<'n>(&self, kind: &str, name: &str, known: impl Iterator<Item = &'n str>) -> Fault {
+        Fault::Unknown { name: name.to_owned(), message: self.hints.unknown(kind, name, known) }
+    }
+}
+
+/// Whether it is a spawn that is not the default, and that no portal could name.
+fn is_idle_spawn(object: &MapObject, site: &Site) -> bool {
+    let is_it = |other: Option<&MapObject>| other.is_some_and(|it| core::ptr::eq(it, object));
+    object.is(Meaning::Spawn)
+        && !is_it(site.first_spawn())
+        && (object.name.is_empty() || !is_it(site.entrance(&object.name)))
+}
+
+fn file_name(path: &str) -> String {
+    path.rsplit(['/', '\\']).next().unwrap_or_default().to_lowercase()
 }
 
 fn property<'a>(object: &'a MapObject, name: &str) -> Result<&'a str, Fault> {
@@ -184,19 +216,6 @@ fn count(object: &MapObject) -> Result<u32, Fault> {
         .ok_or_else(|| {
             Fault::Wrong(format!("`count` must be a whole number from 0 to {MAX_COUNT}"))
         })
-}
-
-/// The entry of `table` that the object's property `kind` names.
-fn named<T>(
-    object: &MapObject,
-    kind: &str,
-    table: &BTreeMap<String, Arc<T>>,
-) -> Result<(String, Arc<T>), Fault> {
-    let name = property(object, kind)?;
-    let entry = table
-        .get(name)
-        .ok_or_else(|| Fault::unknown(kind, name, table.keys().map(String::as_str)))?;
-    Ok((name.to_owned(), entry.clone()))
 }
 
 /// What a zone's objects refer to. A part that failed to load is `None`, and goes unchecked.

@@ -9,10 +9,9 @@ use crate::from_std::{Path, PathBuf};
 
 const MAX_PROBLEMS: usize = 1000;
 const MAX_MESSAGE_CHARS: usize = 600;
-/// Of a word that is quoted, or compared with others.
-const MAX_WORD_CHARS: usize = 100;
+const MAX_WARNINGS: usize = 1000;
 
-#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
 pub(crate) struct Problem {
     file: PathBuf,
     line: Option<usize>,
@@ -28,6 +27,36 @@ pub struct Problems {
     /// The words in the parts of files that mistakes kept from loading.
     #[serde(skip)]
     hidden: Words,
+    #[serde(skip)]
+    warnings: Warnings,
+}
+
+/// What loads, and yet is unlikely to be meant. In the order of their lines.
+#[derive(Clone, Debug, Default, serde::Serialize)]
+#[serde(transparent)]
+pub struct Warnings(BTreeSet<Problem>);
+
+impl Warnings {
+    pub(crate) fn add(&mut self, more: Problems) {
+        more.list.into_iter().for_each(|problem| self.insert(problem));
+    }
+
+    fn insert(&mut self, mut problem: Problem) {
+        if self.0.len() < MAX_WARNINGS && !self.0.contains(&problem) {
+            if self.0.len() == MAX_WARNINGS - 1 {
+                problem.message += &format!(" (only {MAX_WARNINGS} warnings are shown)");
+            }
+            self.0.insert(problem);
+        }
+    }
+
+    pub(crate) fn append(&mut self, more: Self) {
+        more.0.into_iter().for_each(|problem| self.insert(problem));
+    }
+
+    pub fn lines(&self) -> impl Iterator<Item = String> {
+        self.0.iter().map(Problem::to_string)
+    }
 }
 
 #[derive(Clone, Debug, Default)]
@@ -57,6 +86,13 @@ impl Problems {
         value.ok_or(problems)
     }
 
+    /// The same, with the warnings that `load` notes.
+    pub fn gather_with_warnings<T>(
+        load: impl FnOnce(&mut Self) -> Option<T>,
+    ) -> Result<(T, Warnings), Self> {
+        Self::gather(|problems| Some((load(problems)?, problems.take_warnings())))
+    }
+
     pub(crate) fn one(file: &Path, line: Option<usize>, message: impl fmt::Display) -> Self {
         let message = shortened(&message.to_string(), MAX_MESSAGE_CHARS);
         let list = vec![Problem { file: file.to_owned(), line, column: None, message }];
@@ -73,7 +109,17 @@ impl Problems {
         Self::one(file, None, format!("cannot read the file: {error}"))
     }
 
+    /// Notes `more` as no reason to refuse the world.
+    pub(crate) fn warn(&mut self, more: Self) {
+        self.warnings.add(more);
+    }
+
+    pub(crate) fn take_warnings(&mut self) -> Warnings {
+        core::mem::take(&mut self.warnings)
+    }
+
     pub(crate) fn add(&mut self, more: Self) {
+        self.warnings.append(more.warnings);
         for problem in more.list {
             // Two zones may share a map, and with it a mistake.
             if !self.is_full() && !self.list.contains(&problem) {
@@ -110,15 +156,17 @@ impl Problems {
     }
 }
 
+impl fmt::Display for Problem {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { file, line, column, message } = self;
+        let line: String = line.iter().chain(column).map(|number| format!(":{number}")).collect();
+        write!(f, "{}{line}: {message}", file.display())
+    }
+}
+
 impl fmt::Display for Problems {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for (index, Problem { file, line, column, message }) in self.list.iter().enumerate() {
-            let separator = if index == 0 { "" } else { "\n" };
-            let line: String =
-                line.iter().chain(column).map(|number| format!(":{number}")).collect();
-            write!(f, "{separator}{}{line}: {message}", file.display())?;
-        }
-        Ok(())
+        f.write_str(&self.list.iter().map(Problem::to_string).collect::<Vec<_>>().join("\n"))
     }
 }
 
@@ -145,16 +193,4 @@ pub(crate) fn shortened(text: &str, most: usize) -> String {
     let mut short: String = letters.by_ref().take(most).collect();
     short.extend(letters.next().map(|_| '…'));
     short
-}
-
-/// Says that `word` is no known `kind`, and suggests the nearest of `known`.
-pub fn unknown<'a>(kind: &str, word: &str, known: impl IntoIterator<Item = &'a str>) -> String {
-    let word = shortened(word, MAX_WORD_CHARS);
-    let lowered = word.to_lowercase();
-    let likeness = |name: &str| strsim::jaro_winkler(&lowered, &name.to_lowercase());
-    let rated = known.into_iter().map(|name| (likeness(name), name));
-    match rated.max_by(|a, b| a.0.total_cmp(&b.0)) {
-        Some((_, nearest)) => format!("unknown {kind} `{word}`; did you mean `{nearest}`?"),
-        None => format!("unknown {kind} `{word}`; there are none"),
-    }
 }

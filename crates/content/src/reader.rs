@@ -1,11 +1,13 @@
 //! Reads the files of one load, and remembers what they said.
 
 use alloc::sync::Arc;
+use core::sync::atomic::{AtomicU64, Ordering};
 
 use zoneline_model::prelude::*;
 
 use crate::files::{Files, Sources, Unreadable};
 use crate::from_std::{Mutex, OnceLock, Path, PathBuf, PoisonError};
+use crate::hints::is_slip_for;
 use crate::limits::WorldLimits;
 use crate::problem::Problems;
 
@@ -14,17 +16,54 @@ const MAX_FILES: usize = 100_000;
 
 pub struct Reader {
     files: Arc<dyn Files>,
-    folder: PathBuf,
+    pub(crate) folder: PathBuf,
     /// The defaults, until `world.toml` has been read.
     pub(crate) limits: WorldLimits,
     sources: Mutex<Sources>,
+    /// What the load has taken of `world_bytes` and of `world_tiles`.
+    bytes: AtomicU64,
+    tiles: AtomicU64,
 }
 
 impl Reader {
     /// For the file at `path`, and those that it leads to.
     pub fn new(files: Arc<dyn Files>, path: &Path) -> Self {
         let folder = path.with_file_name("");
-        Self { files, folder, limits: WorldLimits::default(), sources: Mutex::default() }
+        Self {
+            files,
+            folder,
+            limits: WorldLimits::default(),
+            sources: Mutex::default(),
+            bytes: 0.into(),
+            tiles: 0.into(),
+        }
+    }
+
+    /// Counts memory that the world will hold. Once this has failed, it always does.
+    pub(crate) fn spend_bytes(&self, bytes: usize) -> Result<(), String> {
+        let most = self.limits.world_bytes;
+        spend(&self.bytes, bytes as u64, most).ok_or_else(|| {
+            format!("the world takes over {most} bytes in all (`limits.world_bytes`)")
+        })
+    }
+
+    pub(crate) fn spend_tiles(&self, tiles: u64) -> Result<(), String> {
+        let most = self.limits.world_tiles;
+        spend(&self.tiles, tiles, most)
+            .ok_or_else(|| format!("the maps have over {most} tiles in all (`limits.world_tiles`)"))
+    }
+
+    /// Warns of what lies in the world's folder under nearly the name of one of the missing `names`.
+    pub(crate) fn warn_of_misnamed(&self, names: &[&str], problems: &mut Problems) {
+        let paths = self.list(&self.folder);
+        let name_of =
+            |path: &Path| path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+        for meant in names.iter().filter(|&&name| paths.iter().all(|path| name_of(path) != name)) {
+            for path in paths.iter().filter(|path| is_slip_for(&name_of(path), meant)) {
+                let message = format!("it is not read under this name; did you mean `{meant}`?");
+                problems.warn(Problems::one(path, Some(1), message));
+            }
+        }
     }
 
     pub(crate) fn exists(&self, path: &Path) -> bool {
@@ -88,10 +127,12 @@ impl Reader {
         if sources.len() >= MAX_FILES {
             return Err(format!("the world has over {MAX_FILES} files"));
         }
+        self.spend_bytes(0)?;
         let text = self.files.read_text(path, most_bytes).map_err(|why| match why {
             Unreadable::TooLarge => format!("it is over {most_bytes} bytes (`limits.{limit_key}`)"),
             Unreadable::Other(cause) => cause,
         })?;
+        self.spend_bytes(text.len())?;
         sources.insert(key, text.clone());
         Ok(text)
     }
@@ -132,6 +173,10 @@ impl Reader {
     pub(crate) fn into_sources(self) -> Sources {
         self.sources.into_inner().unwrap_or_else(PoisonError::into_inner)
     }
+}
+
+fn spend(spent: &AtomicU64, amount: u64, most: u32) -> Option<()> {
+    (spent.fetch_add(amount, Ordering::Relaxed) + amount <= most.into()).then_some(())
 }
 
 /// Notepad adds it, and Windows then hides it.

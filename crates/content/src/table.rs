@@ -20,6 +20,7 @@ pub(crate) struct Table<'a> {
     pub(crate) columns: Vec<String>,
     /// Counts also the last columns, if they have no heading.
     width: usize,
+    pub(crate) header_line: usize,
     rows: Vec<Record>,
 }
 
@@ -32,7 +33,13 @@ struct Record {
 
 impl<'a> Table<'a> {
     /// The header is the first row that names the most of the `required` columns.
-    pub(crate) fn parse(path: &'a Path, text: &str, required: &[&str]) -> Result<Self, Problems> {
+    /// Reads no more than `most_rows` below it.
+    pub(crate) fn parse(
+        path: &'a Path,
+        text: &str,
+        required: &[&str],
+        most_rows: usize,
+    ) -> Result<Self, Problems> {
         let names = |record: &Record| -> Vec<_> {
             record.cells.iter().map(|cell| column_name(cell)).collect()
         };
@@ -74,8 +81,8 @@ impl<'a> Table<'a> {
         }
         // Joined exports repeat the header.
         let is_row = |record: &Record| record.line > header_line && names(record) != columns;
-        let rows = records(text, separator).filter(is_row).collect();
-        Ok(Self { path, columns, width, rows })
+        let rows = records(text, separator).filter(is_row).take(most_rows).collect();
+        Ok(Self { path, columns, width, header_line, rows })
     }
 
     pub(crate) fn rows(&self) -> impl Iterator<Item = Row<'_>> {
@@ -105,6 +112,16 @@ impl Row<'_> {
             );
         }
         Ok(())
+    }
+
+    /// Whether it has a value in a column with no heading.
+    pub(crate) fn has_stray_cell(&self) -> bool {
+        let is_unnamed = |index| self.table.columns.get(index).is_none_or(String::is_empty);
+        self.record
+            .cells
+            .iter()
+            .enumerate()
+            .any(|(index, cell)| !cell.is_empty() && is_unnamed(index))
     }
 
     /// Empty if the column or the cell is missing.

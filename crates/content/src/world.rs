@@ -6,15 +6,17 @@ use alloc::sync::Arc;
 use zoneline_model::prelude::*;
 use zoneline_model::{Catalog, ZoneId};
 
+use crate::catalog_message;
 use crate::combat::Combat;
 use crate::economy::Economy;
 use crate::files::{Files, Sources};
 use crate::from_std::{Path, PathBuf};
+use crate::hints::Hints;
 use crate::items::load_optional_catalog;
 use crate::limits::WorldLimits;
 use crate::npcs::{self, Bestiary};
 use crate::objects::ObjectReferences;
-use crate::problem::Problems;
+use crate::problem::{Problems, Warnings};
 use crate::quest::{self, Names, Quest};
 use crate::reader::Reader;
 use crate::toml_file::TomlFile;
@@ -23,11 +25,24 @@ use crate::world_file::{CharacterSettings, WorldFile, WorldSettings};
 use crate::zone::ZoneTemplate;
 use crate::zone_loader;
 
+/// What a world's folder may hold beside `world.toml` and the maps.
+const PARTS: [&str; 7] = [
+    "items.csv",
+    "vendors.toml",
+    "recipes.toml",
+    "loot.toml",
+    "combat.toml",
+    "npcs.toml",
+    "quests",
+];
+
 /// A whole world, every reference in it checked.
 pub struct Content {
     pub characters: CharacterSettings,
     pub limits: WorldLimits,
     pub catalog: Arc<Catalog>,
+    /// The body of `S_Catalog`. Made with the world, since making it would stall a zone.
+    pub encoded_catalog: Vec<u8>,
     pub economy: Economy,
     pub combat: Combat,
     pub bestiary: Bestiary,
@@ -39,6 +54,10 @@ pub struct Content {
     pub sources: Sources,
     /// Which of them is the `world.toml`.
     pub world_file: PathBuf,
+    /// Where the `sources` lay.
+    pub(crate) folder: PathBuf,
+    /// Those that showed during the load. [`warnings`](crate::warnings) finds the rest.
+    pub(crate) load_warnings: Warnings,
 }
 
 impl Content {
@@ -75,6 +94,7 @@ impl Content {
         problems: &mut Problems,
     ) -> Option<Self> {
         reader.limits = world.as_ref().map_or(reader.limits, |(_, settings)| settings.limits);
+        reader.warn_of_misnamed(&PARTS, problems);
         let catalog = load_optional_catalog(&reader, vocabulary, problems);
         let economy = Economy::load(&reader, catalog.as_ref(), problems);
         let (combat_file, combat) =
@@ -91,6 +111,7 @@ impl Content {
             combat: combat.as_ref(),
             bestiary: bestiary.as_ref(),
             quests: &quest_names,
+            hints: Hints::default(),
         };
         if let Some((combat, file)) = names.combat.zip(combat_file) {
             combat.check(&file, names.bestiary.map(|bestiary| &bestiary.npc), problems);
@@ -119,17 +140,21 @@ impl Content {
             quest::check_steps(&quests, &surroundings, problems);
         }
         let (world_file, limits) = (file.path.file_name()?.into(), reader.limits);
+        let (characters, catalog, economy) = (world?.1.characters, catalog?, economy?);
         Some(Self {
             world_file,
-            characters: world?.1.characters,
+            encoded_catalog: catalog_message::encode(&catalog, &economy, characters.reach),
+            characters,
             limits,
-            catalog: Arc::new(catalog?),
-            economy: economy?,
+            catalog: Arc::new(catalog),
+            economy,
             combat: combat?,
             bestiary: bestiary?,
             quests,
             zones,
             start_zone: start_zone?,
+            folder: reader.folder.clone(),
+            load_warnings: problems.take_warnings(),
             sources: reader.into_sources(),
         })
     }

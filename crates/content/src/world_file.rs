@@ -12,9 +12,10 @@ use zoneline_model::prelude::*;
 use zoneline_model::{Catalog, Plan, ZoneId};
 
 use crate::economy::{ItemCount, check_templates};
+use crate::hints::unknown;
 use crate::limits::WorldLimits;
 use crate::map::Legend;
-use crate::problem::{Problems, unknown};
+use crate::problem::Problems;
 use crate::toml_file::TomlFile;
 use crate::within::Within;
 use crate::zone_settings::ZoneSettings;

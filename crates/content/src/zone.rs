@@ -3,6 +3,7 @@
 use alloc::collections::BTreeMap;
 use alloc::sync::Arc;
 use core::net::SocketAddr;
+use core::ops::Deref;
 use core::time::Duration;
 
 use bytes::Bytes;
@@ -30,11 +31,7 @@ pub struct ZoneTemplate {
     pub instanced: bool,
     pub pvp: bool,
     pub node: Option<String>,
-    pub terrain: Terrain,
-    /// Made once: scanning a large map for each arrival would stall the zone.
-    pub wall_runs: Vec<u32>,
-    /// What its map looks like, as JSON. A field has none.
-    pub scenery: Option<Bytes>,
+    pub ground: Arc<Ground>,
     /// Where players appear who have no other place to go. Its centre is open.
     pub spawn: Shape,
     pub portals: Vec<Portal>,
@@ -42,6 +39,23 @@ pub struct ZoneTemplate {
     pub spawners: Vec<Spawner>,
     /// The centre of each named object.
     pub places: BTreeMap<String, Vec2>,
+}
+
+/// The part of a zone that all zones on one map share. Its fields read as the zone's own.
+pub struct Ground {
+    pub terrain: Terrain,
+    /// Made once: scanning a large map for each arrival would stall the zone.
+    pub wall_runs: Vec<u32>,
+    /// What its map looks like, as JSON. A field has none.
+    pub scenery: Option<Bytes>,
+}
+
+impl Deref for ZoneTemplate {
+    type Target = Ground;
+
+    fn deref(&self) -> &Ground {
+        &self.ground
+    }
 }
 
 /// Keeps `count` of something in an area, and replaces each that is gone.

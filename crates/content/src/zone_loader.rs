@@ -4,19 +4,18 @@ use alloc::collections::BTreeMap;
 use alloc::sync::Arc;
 use core::time::Duration;
 
-use toml::Spanned;
 use zoneline_model::ZoneId;
 use zoneline_model::prelude::*;
-use zoneline_space::Terrain;
 
-use crate::from_std::Path;
-use crate::map::{Legend, Map, Meaning};
-use crate::objects::{Linker, ObjectReferences, default_spawn};
+use crate::limits::MAX_NPCS;
+use crate::map::MapObject;
+use crate::objects::{Linker, ObjectReferences};
 use crate::problem::Problems;
 use crate::reader::Reader;
+use crate::site::{self, Site};
 use crate::toml_file::TomlFile;
 use crate::world_file::WorldSettings;
-use crate::zone::ZoneTemplate;
+use crate::zone::{Spawned, ZoneTemplate};
 use crate::zone_settings::ZoneSettings;
 
 const MAX_ZONES: usize = 4096;
@@ -42,18 +41,35 @@ pub(crate) fn load_all(
             problems.add(file.problem(table.span(), message));
         }
     }
-    let maps = load_maps(reader, file, settings, problems);
-    let linker = Linker { zones: tables, maps: &maps, stock };
+    let sites = site::load_all(reader, file, settings, problems);
+    let linker = Linker::new(reader, tables, &sites, stock);
 
     // A zone whose table is broken may be missing altogether.
     let mut is_whole = !problems.may_hide("map") && !problems.may_hide("size");
-    let mut zones = Vec::new();
-    for (index, (table, map)) in tables.iter().zip(&maps).enumerate() {
-        let Some(map) = map else { continue };
-        let mut zone = table.get_ref().template(ZoneId(index), map);
-        is_whole &= linker.place_all(map, &mut zone, problems) && map.is_whole;
-        if map.is_whole
-            && !map.objects.iter().any(|object| object.is(Meaning::Spawn))
+    let (mut zones, mut spawns) = (Vec::new(), 0);
+    for (index, (table, site)) in tables.iter().zip(&sites).enumerate() {
+        let Some(site) = site else { continue };
+        let refuse = |message| file.problem(table.span(), message);
+        let bytes = site.objects().map(MapObject::placed_bytes).sum();
+        problems.keep(reader.spend_bytes(bytes).map_err(refuse))?;
+        let mut zone = table.get_ref().template(ZoneId(index), site);
+        is_whole &= linker.place_all(site, &mut zone, problems) && site.is_whole;
+
+        spawns += count(&zone, |_| true);
+        let most = reader.limits.spawns;
+        if spawns > most.into() {
+            problems.add(refuse(format!(
+                "the zones spawn over {most} NPCs and nodes in all (`limits.spawns`)"
+            )));
+            return None;
+        }
+        if count(&zone, |spawned| matches!(spawned, Spawned::Npc(_))) > MAX_NPCS as u64 {
+            problems.warn(refuse(format!(
+                "a layer holds {MAX_NPCS} NPCs, and the zone's objects ask for more"
+            )));
+        }
+        if site.is_whole
+            && site.first_spawn().is_none()
             && !zone.terrain.is_open(zone.spawn.bounds.centre())
         {
             let message = "the map's centre is a wall, so it needs a spawn: \
@@ -61,8 +77,7 @@ pub(crate) fn load_all(
             problems.add(file.problem(table.span(), message));
             is_whole = false;
         }
-        let wall_bytes: usize =
-            zone.wall_runs.iter().map(|&run| prost::length_delimiter_len(run as usize)).sum();
+        let wall_bytes = site.wall_bytes;
         if wall_bytes > settings.limits.send_backlog_bytes as usize / 2 {
             let message = format!(
                 "the map's walls take {wall_bytes} bytes to send, which would drop a client as it \
@@ -75,67 +90,13 @@ pub(crate) fn load_all(
     (is_whole && zones.len() == tables.len()).then_some(zones)
 }
 
-fn load_maps(
-    reader: &Reader,
-    file: &TomlFile,
-    settings: &WorldSettings,
-    problems: &mut Problems,
-) -> Vec<Option<Map>> {
-    let load = |table: &_| {
-        let mut found = Problems::default();
-        (load_map(reader, file, table, &settings.legend, &mut found), found)
-    };
-    let loaded = reader.load_each(&settings.zone, load);
-    let is_doubtful = problems.may_hide("legend") || problems.may_hide("object");
-    let keep = |(map, found): (Option<Map>, _)| {
-        problems.add(found);
-        map.map(|map| Map { is_whole: map.is_whole && !is_doubtful, ..map })
-    };
-    loaded.into_iter().map(keep).collect()
-}
-
-/// A field is a map with no tiles.
-fn load_map(
-    reader: &Reader,
-    file: &TomlFile,
-    table: &Spanned<ZoneSettings>,
-    legend: &Legend,
-    problems: &mut Problems,
-) -> Option<Map> {
-    let zone = table.get_ref();
-    let typed = zone.objects(file, problems);
-    let is_whole = problems.is_empty();
-    let mut map = match &zone.map {
-        Some(name) => {
-            let path = reader.beside(&file.path, &name.to_string_lossy());
-            if !reader.exists(&path) {
-                problems.add(file.problem(table.span(), no_such_map(&path)));
-                return None;
-            }
-            Map::load(reader, &path, &zone.legend.clone().or(legend.clone()), problems)?
-        }
-        None => {
-            let terrain = Terrain::field(zone.field_size()?.into());
-            Map { terrain, objects: Vec::new(), scenery: None, is_whole }
-        }
-    };
-    map.is_whole &= is_whole;
-    map.objects.extend(typed);
-    Some(map)
-}
-
-fn no_such_map(path: &Path) -> String {
-    let path = path.to_string_lossy();
-    if path.contains(char::is_control) {
-        // Such as the `\t` in "maps\town.tmx".
-        "`map`: in double quotes a `\\` starts an escape; write `/` in a path".into()
-    } else {
-        format!("the map {path} does not exist")
-    }
+fn count(zone: &ZoneTemplate, is_wanted: impl Fn(&Spawned) -> bool) -> u64 {
+    let wanted = zone.spawners.iter().filter(|spawner| is_wanted(&spawner.what));
+    wanted.map(|spawner| u64::from(spawner.count)).sum()
 }
 
 impl ZoneSettings {
-    fn template(&self, id: ZoneId, map: &Map) -> ZoneTemplate {
+    fn template(&self, id: ZoneId, site: &Site) -> ZoneTemplate {
         ZoneTemplate {
             id,
             name: self.name.clone(),
@@ -149,10 +110,8 @@ impl ZoneSettings {
             instanced: self.instanced,
             pvp: self.pvp,
             node: self.node.clone(),
-            wall_runs: map.terrain.wall_runs(),
-            scenery: map.scenery.clone(),
-            terrain: map.terrain.clone().with_regions(),
-            spawn: default_spawn(map),
+            ground: site.ground.clone(),
+            spawn: site.default_spawn(),
             portals: Vec::new(),
             fixtures: Vec::new(),
             spawners: Vec::new(),

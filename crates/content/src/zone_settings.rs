@@ -10,8 +10,9 @@ use zoneline_model::prelude::*;
 use zoneline_model::{Rect, Shape};
 
 use crate::from_std::PathBuf;
+use crate::hints::unknown;
 use crate::map::{Legend, MapObject, Meaning};
-use crate::problem::{Problems, unknown};
+use crate::problem::Problems;
 use crate::toml_file::TomlFile;
 use crate::within::Within;
 

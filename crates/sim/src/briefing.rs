@@ -1,12 +1,12 @@
-//! What a client is told of the world's files: its zone, and the catalog.
+//! What a client is told of its zone.
 
 use alloc::sync::Arc;
 
 use ::zoneline_proto as wire;
-use zoneline_content::{Content, ItemCount, NpcTemplate, ZoneTemplate};
+use zoneline_content::{Content, NpcTemplate, ZoneTemplate};
+use zoneline_model::EntityId;
 use zoneline_model::prelude::*;
-use zoneline_model::{EntityId, TemplateId};
-use zoneline_proto::{SCatalog, SZoneEntered};
+use zoneline_proto::SZoneEntered;
 
 use crate::facts::Facts;
 
@@ -54,44 +54,4 @@ pub(crate) fn is_redrawn(facts: &Facts, content: &Content, new: &ZoneTemplate) -
         || content.bestiary.npc.iter().any(has_changed_sides)
         || old.wall_runs != new.wall_runs
         || portals(&facts.content, old) != portals(content, new)
-}
-
-pub(crate) fn catalog(content: &Content) -> SCatalog {
-    let counts = |pairs: &[(TemplateId, u32)]| {
-        pairs
-            .iter()
-            .map(|&(template, quantity)| wire::ItemCount { template_id: template.0, quantity })
-            .collect()
-    };
-    let templates = content.catalog.iter().map(|template| wire::ItemTemplate {
-        template_id: template.id.0,
-        name: template.name.clone(),
-        max_stack: template.max_stack,
-        usable: template.usable,
-        slots: template.wear.iter().flat_map(|wear| wear.slots).map(|&slot| slot.into()).collect(),
-        two_handed: template.is_two_handed(),
-        max_durability: template.max_durability,
-        value: template.value,
-        range: template.weapon.range,
-        cooldown_ms: template.weapon.cooldown_ms,
-        ammunition: template.weapon.ammunition.map_or(0, |ammunition| ammunition.0),
-    });
-    let recipes = content.economy.recipes.iter().map(|(name, recipe)| wire::Recipe {
-        name: name.clone(),
-        inputs: counts(&ItemCount::pairs(&recipe.inputs)),
-        money: recipe.money,
-        outputs: counts(&ItemCount::pairs(&recipe.outputs)),
-    });
-    let upgrades = content.economy.upgrades.iter().map(|step| wire::UpgradeStep {
-        inputs: counts(&step.inputs),
-        money: step.money,
-        chance: step.chance as f32,
-        wear: step.wear,
-    });
-    SCatalog {
-        templates: templates.collect(),
-        recipes: recipes.collect(),
-        upgrades: upgrades.collect(),
-        reach: content.characters.reach,
-    }
 }

@@ -49,6 +49,10 @@ impl Conditions {
         self.all.get_mut(id).into_iter().for_each(|condition| condition.regain_mana(amount));
     }
 
+    pub(crate) fn lose_mana(&mut self, id: EntityId, amount: u32) {
+        self.of_mut(id).spend_mana(amount);
+    }
+
     pub(crate) fn buff(
         &mut self,
         id: EntityId,

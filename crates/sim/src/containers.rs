@@ -98,7 +98,7 @@ impl Containers {
         facts: &Facts,
     ) -> Result<GroundSpot, Refusal> {
         let spot = spot_for(player, facts);
-        let is_own = |container: &&Container| matches!(&container.source, Source::Ground(other) if other.owner == spot.owner);
+        let is_own = |container: &&Container| matches!(&container.source, Source::Ground(other) if other.account == spot.account);
         let own = self.all.values().filter(is_own).count();
         // The other half is kept for the loot of NPCs.
         let has_room = self.all.len() < MAX_CONTAINERS / 2
@@ -241,6 +241,7 @@ fn spot_for(player: EntityId, Facts { content, clock, scene, players, .. }: &Fac
         zone: scene.zone().name.clone(),
         position: scene[player].position(),
         owner: players.character(player).id,
+        account: players.character(player).account,
         public_ms: clock.unix_ms_after(content.characters.loot_owner_seconds),
         expires_ms: clock.unix_ms_after(content.characters.loot_seconds),
     }

@@ -20,7 +20,7 @@ pub enum Event {
     /// A blow or a spell took health.
     #[non_exhaustive]
     Hit { attacker: EntityId, target: EntityId, damage: u32, critical: bool },
-    /// A player or an NPC died. An NPC is already gone.
+    /// A player or an NPC died. An NPC is already gone. One who was drained is its own killer.
     #[non_exhaustive]
     Died { entity: EntityId, killer: EntityId },
     /// A player has a share in an NPC's death, by a hit or as a nearby member of a party.

@@ -30,6 +30,7 @@ mod stats;
 mod activities;
 mod ai;
 mod briefing;
+mod catalogs;
 mod chat;
 mod combat;
 mod containers;

@@ -5,7 +5,7 @@ use alloc::sync::Arc;
 
 use rand::RngExt;
 use serde::Serialize;
-use zoneline_content::{Content, NpcTemplate, Summon};
+use zoneline_content::{Content, MAX_NPCS, NpcTemplate, Summon};
 use zoneline_model::prelude::*;
 use zoneline_model::{EntityId, EntityMap, ErrorCode, Refusal, Rng, Vec2, require};
 use zoneline_proto::EntityKind;
@@ -16,7 +16,6 @@ use crate::door::Migrant;
 use crate::players::Players;
 use crate::scene::Scene;
 
-const MAX_NPCS: usize = 100_000;
 const MAX_ATTACKERS: usize = 16;
 const SUMMON_SECONDS: f64 = 60.0;
 const SUMMON_SPREAD: f32 = 2.0;

@@ -4,8 +4,8 @@ use alloc::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use zoneline_content::Content;
-use zoneline_model::GroundItem;
 use zoneline_model::prelude::*;
+use zoneline_model::{EntityId, GroundItem};
 
 use crate::api::{Extensions, Zone};
 use crate::bus::Caller;
@@ -87,6 +87,12 @@ impl Simulation {
 
     pub fn view(&self) -> View<'_> {
         View::of(&self.0)
+    }
+
+    /// For the sandbox, whose calls cannot wait for a tick.
+    pub(crate) fn hurry_reply(&mut self, player: EntityId) {
+        let Systems { facts, bus, catalogs, .. } = &mut self.0;
+        catalogs.answer_now(player, facts, bus);
     }
 
     /// Lets the sandbox act as the rules would. No journal could hold this.

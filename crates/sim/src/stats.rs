@@ -19,7 +19,7 @@ pub(crate) fn stat(facts: &Facts, id: EntityId, name: &str) -> i32 {
     if name == "health" && facts.players.contains(id) {
         sum += i64::from(facts.content.characters.max_health);
     }
-    sum.clamp(i32::MIN.into(), i32::MAX.into()) as i32
+    narrowed(sum)
 }
 
 pub(crate) fn unsigned(facts: &Facts, id: EntityId, name: &str) -> u32 {
@@ -41,11 +41,20 @@ pub(crate) fn body_limits(facts: &Facts, id: EntityId) -> (f32, u32) {
     (speed, unsigned(facts, id, "health").max(1))
 }
 
-/// The health and the mana that it gets back in a second.
-pub(crate) fn regeneration(facts: &Facts, id: EntityId) -> (u32, u32) {
-    let (body, spent) = (&facts.scene[id], facts.conditions.of(id).mana_spent());
-    let rate = |is_lacking, name| if is_lacking { unsigned(facts, id, name) } else { 0 };
-    (rate(body.health() < body.max_health(), "health_regen"), rate(spent > 0, "mana_regen"))
+/// The health and the mana that it gains in a second. Either is negative for a drain.
+pub(crate) fn regeneration(facts: &Facts, id: EntityId) -> (i32, i32) {
+    let (mut health, mut mana) = (0i64, 0i64);
+    // One pass for both, since this is asked each second of all who are awake.
+    for_each_source(facts, id, |stats, times, _| {
+        let value = |name| i64::from(stats.get(name).copied().unwrap_or(0)) * i64::from(times);
+        health = health.saturating_add(value("health_regen"));
+        mana = mana.saturating_add(value("mana_regen"));
+    });
+    (narrowed(health), narrowed(mana))
+}
+
+fn narrowed(sum: i64) -> i32 {
+    sum.clamp(i32::MIN.into(), i32::MAX.into()) as i32
 }
 
 pub(crate) fn level(facts: &Facts, player: EntityId) -> u32 {

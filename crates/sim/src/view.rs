@@ -34,7 +34,7 @@ type Encode = fn(&Systems) -> postcard::Result<Vec<u8>>;
 /// All that the game remembers, in parts that are named for a person. Nothing that the world's
 /// files say is among it, so an edit shows only where it has an effect. That leaves out fixtures.
 /// Sheets keep nothing past a tick, and each waiting closure has its pending transaction.
-const STATE: [(&str, Encode); 14] = [
+const STATE: [(&str, Encode); 15] = [
     ("the bodies", |layer| postcard::to_allocvec(&layer.facts.scene)),
     ("the characters' progress", |layer| postcard::to_allocvec(&layer.facts.players)),
     ("the NPCs", |layer| postcard::to_allocvec(&layer.facts.npcs)),
@@ -47,6 +47,7 @@ const STATE: [(&str, Encode); 14] = [
     ("the trades", |layer| postcard::to_allocvec(&layer.trades)),
     ("the pending transactions", |layer| postcard::to_allocvec(&layer.transactions)),
     ("the chat's budget", |layer| postcard::to_allocvec(&layer.chat)),
+    ("who waits for the catalog", |layer| postcard::to_allocvec(&layer.catalogs)),
     ("the clock", |layer| postcard::to_allocvec(&layer.facts.clock)),
     ("the rolls of the dice", |layer| postcard::to_allocvec(&layer.rng.clone().random::<u64>())),
 ];
@@ -94,7 +95,7 @@ impl<'a> View<'a> {
 
     /// Whether the player's next request can be answered in order.
     pub fn is_ready(self, player: EntityId) -> bool {
-        self.0.transactions.is_ready(player)
+        self.0.transactions.is_ready(player) && !self.0.catalogs.owes(player)
     }
 
     pub fn inspect(self, id: EntityId) -> Inspection<'a> {

@@ -8,6 +8,7 @@ extern crate alloc;
 extern crate std;
 
 mod paths;
+mod regions;
 mod terrain;
 
 pub use paths::{find_path, is_clear};

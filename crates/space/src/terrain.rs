@@ -4,6 +4,8 @@ use glam::{IVec2, Vec2};
 use zoneline_model::Rect;
 use zoneline_model::prelude::*;
 
+use crate::regions::Regions;
+
 /// How far short of a wall a body stops, so that rounding cannot put it inside.
 const WALL_GAP: f32 = 0.02;
 
@@ -11,10 +13,10 @@ const WALL_GAP: f32 = 0.02;
 pub struct Terrain {
     pub bounds: Rect,
     columns: usize,
-    /// Row by row. Empty for an open field.
-    walls: Vec<bool>,
-    /// For each tile, a number that it shares with all tiles that a walk can reach from it.
-    regions: Vec<u32>,
+    tiles: usize,
+    /// A bit for each tile, row by row. Empty for an open field.
+    walls: Vec<u64>,
+    regions: Regions,
 }
 
 impl Terrain {
@@ -22,67 +24,53 @@ impl Terrain {
         Self {
             bounds: Rect::centred(Vec2::ZERO, size),
             columns: 0,
+            tiles: 0,
             walls: Vec::new(),
-            regions: Vec::new(),
+            regions: Regions::default(),
         }
     }
 
     /// Open tiles from `min` up to, but not including, `max`.
     pub fn tiles(min: IVec2, max: IVec2) -> Self {
         let size = max - min;
+        let tiles = size.x as usize * size.y as usize;
         Self {
             bounds: Rect { min: min.as_vec2(), max: max.as_vec2() },
             columns: size.x as usize,
-            walls: vec![false; size.x as usize * size.y as usize],
-            regions: Vec::new(),
+            tiles,
+            walls: vec![0; tiles.div_ceil(64)],
+            regions: Regions::default(),
         }
     }
 
     /// Makes the tile under `point` a wall, if there is one.
     pub fn add_wall(&mut self, point: Vec2) {
-        if let Some(index) = self.tile_index(point) {
-            self.walls[index] = true;
+        if let Some(index) = self.tile_index(point).filter(|&index| index < self.tiles) {
+            self.walls[index / 64] |= 1 << (index % 64);
         }
     }
 
     /// Makes `is_connected` exact, once every wall is in place.
     pub fn with_regions(mut self) -> Self {
-        self.regions = vec![0; self.walls.len()];
-        let mut unexplored = Vec::new();
-        for start in 0..self.walls.len() {
-            unexplored.push(start);
-            while let Some(tile) = unexplored.pop() {
-                if self.walls.get(tile) == Some(&false) && self.regions[tile] == 0 {
-                    self.regions[tile] = start as u32 + 1;
-                    let column = tile % self.columns;
-                    let beside = [
-                        (column > 0).then(|| tile - 1),
-                        (column + 1 < self.columns).then_some(tile + 1),
-                    ];
-                    unexplored.extend(
-                        beside
-                            .into_iter()
-                            .chain([tile.checked_sub(self.columns), Some(tile + self.columns)])
-                            .flatten(),
-                    );
-                }
-            }
-        }
+        self.regions = Regions::new(&self.wall_runs(), self.columns as u32);
         self
     }
 
     /// Whether both points are open, and some walk leads from one to the other.
     pub fn is_connected(&self, from: Vec2, to: Vec2) -> bool {
-        let region = |point| self.regions.get(self.tile_index(point)?);
+        let region = |point| self.regions.of(self.tile_index(point)?);
         self.is_open(from) && self.is_open(to) && region(from) == region(to)
     }
 
     pub fn wall_count(&self) -> usize {
-        self.walls.iter().filter(|&&wall| wall).count()
+        self.walls.iter().map(|word| word.count_ones() as usize).sum()
     }
 
     pub fn is_open(&self, point: Vec2) -> bool {
-        self.tile_index(point).is_some_and(|index| self.walls.get(index) != Some(&true))
+        let is_wall = |index: usize| {
+            self.walls.get(index / 64).is_some_and(|word| word >> (index % 64) & 1 == 1)
+        };
+        self.tile_index(point).is_some_and(|index| !is_wall(index))
     }
 
     /// Where a body that walks from the open point `from` to `to` is stopped, if it is.
@@ -99,9 +87,18 @@ impl Terrain {
 
     /// The tiles as `S_ZoneEntered.wall_runs`.
     pub fn wall_runs(&self) -> Vec<u32> {
-        let empty_open_run = (self.walls.first() == Some(&true)).then_some(0);
-        let runs = self.walls.chunk_by(|a, b| a == b).map(|run| run.len() as u32);
-        empty_open_run.into_iter().chain(runs).collect()
+        let (mut runs, mut start, mut last_bit) = (Vec::new(), 0, 0);
+        for (index, &word) in self.walls.iter().enumerate() {
+            let mut changes = word ^ (word << 1 | last_bit);
+            last_bit = word >> 63;
+            while changes != 0 {
+                let end = index * 64 + changes.trailing_zeros() as usize;
+                runs.push((end - start) as u32);
+                (start, changes) = (end, changes & (changes - 1));
+            }
+        }
+        runs.extend((start < self.tiles).then(|| (self.tiles - start) as u32));
+        runs
     }
 
     fn tile_index(&self, point: Vec2) -> Option<usize> {
@@ -165,6 +162,37 @@ mod tests {
         assert_eq!(field.obstruction(Vec2::ZERO, Vec2::new(4.9, -2.9)), None);
         let stop = field.obstruction(Vec2::ZERO, Vec2::new(0.0, 50.0)).unwrap();
         assert!(stop.abs_diff_eq(Vec2::new(0.0, 3.0 - WALL_GAP), 1e-4), "{stop}");
+    }
+
+    #[test]
+    fn regions_and_runs_agree_with_a_walk_over_the_tiles() {
+        let mut rng = Rng::seed_from_u64(2);
+        for _ in 0..300 {
+            let size = IVec2::new(rng.random_range(1..20), rng.random_range(1..20));
+            let tiles = || (0..size.x * size.y).map(|n| IVec2::new(n % size.x, n / size.x));
+            let mut terrain = Terrain::tiles(IVec2::ZERO, size);
+            tiles().filter(|_| rng.random_bool(0.35)).for_each(|at| terrain.add_wall(at.as_vec2()));
+            let terrain = terrain.with_regions();
+
+            let runs = terrain.wall_runs().into_iter().enumerate();
+            let sent = runs.flat_map(|(index, run)| vec![index % 2 == 0; run as usize]);
+            assert!(sent.eq(tiles().map(|at| terrain.is_open(at.as_vec2()))));
+
+            let (start, mut reached) = (size / 2, Vec::new());
+            let mut unexplored = vec![start];
+            while let Some(at) = unexplored.pop() {
+                if terrain.is_open(at.as_vec2()) && !reached.contains(&at) {
+                    reached.push(at);
+                    unexplored.extend([at + IVec2::X, at - IVec2::X, at + IVec2::Y, at - IVec2::Y]);
+                }
+            }
+            for at in tiles() {
+                assert_eq!(
+                    terrain.is_connected(start.as_vec2(), at.as_vec2()),
+                    reached.contains(&at)
+                );
+            }
+        }
     }
 
     #[test]

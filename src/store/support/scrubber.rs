@@ -59,7 +59,8 @@ impl Scrubber {
             } else {
                 clean.push(next);
                 (rest, is_after_letter) = (&rest[next.len_utf8()..], is_in_word(next));
-}
+            }
+        }
         clean
     }
 }

@@ -221,7 +221,7 @@ impl<'a> Canvas<'a> {
             self.wall_shapes
                 .push(WallShape { shape: shape.clone(), is_filled: drawing.is_filled() });
         }
-        self.objects.push(MapObject {
+        let object = MapObject {
             name: drawing.name.clone(),
             class: class.to_owned(),
             meaning,
@@ -231,7 +231,12 @@ impl<'a> Canvas<'a> {
                 .unwrap_or_default(),
             file: element.path().clone(),
             line: element.line(),
-        });
+        };
+        self.reader.spend_bytes(object.bytes()).map_err(|refusal| element.problem(refusal))?;
+        for message in self.legend.unread(meaning, &properties) {
+            problems.warn(object.problem(message));
+        }
+        self.objects.push(object);
         Ok(())
     }
 

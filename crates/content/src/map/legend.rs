@@ -7,6 +7,7 @@ use serde::Deserialize;
 use zoneline_model::prelude::*;
 
 use super::xml::Properties;
+use crate::hints::is_slip_for;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Meaning {
@@ -65,7 +66,7 @@ impl Meaning {
     }
 }
 
-#[derive(Clone, Default, Deserialize, JsonSchema)]
+#[derive(Clone, Default, PartialEq, Eq, PartialOrd, Ord, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Legend {
     /// The layers, classes and true properties that mean a wall. By default `wall`, `walls`,
@@ -91,7 +92,7 @@ pub struct Legend {
     properties: PropertyNames,
 }
 
-#[derive(Clone, Default, Deserialize, JsonSchema)]
+#[derive(Clone, Default, PartialEq, Eq, PartialOrd, Ord, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 struct PropertyNames {
     /// The property that names a portal's zone.
@@ -176,6 +177,46 @@ impl Legend {
         meaning: Meaning,
         drawn: &Properties,
     ) -> BTreeMap<String, String> {
+        let entry = |(stock, name): (&str, String)| {
+            // Tiled writes a property that was added and left blank.
+            let value = drawn.get(&name).filter(|value| !value.is_empty())?;
+            Some((stock.to_owned(), value.clone()))
+        };
+        let is_read = |(stock, _): &(&str, _)| meaning.properties().contains(stock);
+        self.property_names().filter(is_read).filter_map(entry).collect()
+    }
+
+    /// A warning for each of `drawn` that seems meant for the server, and that nothing reads.
+    pub(super) fn unread(&self, meaning: Option<Meaning>, drawn: &Properties) -> Vec<String> {
+        if drawn.is_empty() {
+            return Vec::new();
+        }
+        let stock_names = meaning.map_or(&[][..], Meaning::properties);
+        let (read, others): (Vec<_>, Vec<_>) =
+            self.property_names().partition(|(stock, _)| stock_names.contains(stock));
+        let warning = |name: &String| {
+            let is_it = |(_, known): &&(&str, String)| known == name;
+            let is_meant = |(_, known): &&(&str, String)| {
+                is_slip_for(name, known) && !drawn.contains_key(known)
+            };
+            let cause = match (others.iter().find(is_it), read.iter().find(is_meant), meaning) {
+                _ if read.iter().any(|known| is_it(&known)) => return None,
+                (_, Some((_, meant)), _) => format!("; did you mean `{meant}`?"),
+                (Some(_), _, Some(_)) => " on this kind of object".into(),
+                // Anything may have a count.
+                (Some((stock, _)), _, None) if *stock != "count" => {
+                    ", since the object has no class that the legend knows".into()
+                }
+                _ => return None,
+            };
+            Some(format!("the property `{name}` is ignored{cause}"))
+        };
+        let filled = drawn.iter().filter(|(_, value)| !value.is_empty());
+        filled.filter_map(|(name, _)| warning(name)).collect()
+    }
+
+    /// Each stock name, and what the maps call it.
+    fn property_names(&self) -> impl Iterator<Item = (&'static str, String)> {
         let PropertyNames { zone, spawn, vendor, loot, npc, node, count } = &self.properties;
         let names = [
             ("zone", zone),
@@ -186,12 +227,8 @@ impl Legend {
             ("node", node),
             ("count", count),
         ];
-        let entry = |(stock, own): (&str, &Option<String>)| {
-            let value = drawn.get(&own.as_deref().unwrap_or(stock).to_lowercase())?;
-            // Tiled writes a property that was added and left blank.
-            (!value.is_empty()).then(|| (stock.to_owned(), value.clone()))
-        };
-        let is_read = |(stock, _): &(&str, _)| meaning.properties().contains(stock);
-        names.into_iter().filter(is_read).filter_map(entry).collect()
+        names
+            .into_iter()
+            .map(|(stock, own)| (stock, own.as_deref().unwrap_or(stock).to_lowercase()))
     }
 }

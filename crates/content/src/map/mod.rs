@@ -60,7 +60,8 @@ impl Map {
         legend: &Legend,
         problems: &mut Problems,
     ) -> Result<Self, Problems> {
-        let text = reader.read_map(path).map_err(|error| Problems::unreadable(path, &error))?;
+        let text = reader.spend_bytes(0).and_then(|()| reader.read_map(path));
+        let text = text.map_err(|error| Problems::unreadable(path, &error))?;
         let file = XmlFile::parse(reader, path, &text, "map")?;
         let root = file.root();
         if let Some(other) = root.text("orientation").filter(|&kind| kind != "orthogonal") {
@@ -77,12 +78,16 @@ impl Map {
             return Err(root.problem("tiles need a width and a height"));
         }
 
+        let declared = size.element_product() as u64;
+        reader.spend_tiles(declared).map_err(|refusal| root.problem(refusal))?;
+
         let mut canvas = Canvas::new(reader, legend, size, tile_size);
         canvas.read(root, problems)?;
         let (min, max) = canvas.bounds();
         check_size(root, max - min)?;
         let area = (max - min).element_product() as u64;
         Allowance::of_tiles(reader).spend(root, area * canvas.layers.len().max(1) as u64)?;
+        reader.spend_tiles(area - declared).map_err(|refusal| root.problem(refusal))?;
 
         let mut terrain = Terrain::tiles(min, max);
         let mut scenery = Scenery::new(min, max - min);
@@ -90,7 +95,9 @@ impl Map {
             paint(layer, &canvas.tilesets, &mut terrain, &mut scenery);
         }
         walls::add_all(&mut terrain, &canvas.wall_shapes, Allowance::of_wall_work(reader), root)?;
-        let (scenery, is_whole) = (Some(scenery.into_json()), problems.is_empty());
+        let scenery = scenery.into_json();
+        reader.spend_bytes(scenery.len()).map_err(|refusal| root.problem(refusal))?;
+        let (scenery, is_whole) = (Some(scenery), problems.is_empty());
         Ok(Self { terrain, objects: canvas.objects, scenery, is_whole })
     }
 }

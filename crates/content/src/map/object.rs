@@ -11,6 +11,9 @@ use super::legend::Meaning;
 use crate::from_std::Path;
 use crate::problem::Problems;
 
+/// Roughly what a table of properties takes, unless it is empty.
+const TABLE_BYTES: usize = 550;
+
 pub struct MapObject {
     pub name: String,
     /// As it was written.
@@ -26,6 +29,18 @@ pub struct MapObject {
 impl MapObject {
     pub(crate) fn is(&self, meaning: Meaning) -> bool {
         self.meaning == Some(meaning)
+    }
+
+    /// Roughly what it takes in memory.
+    pub(crate) fn bytes(&self) -> usize {
+        let table = if self.properties.is_empty() { 0 } else { TABLE_BYTES };
+        table + self.class.len() + self.placed_bytes()
+    }
+
+    /// Roughly what each zone keeps of it.
+    pub(crate) fn placed_bytes(&self) -> usize {
+        let texts = self.name.len() + self.properties.values().map(String::len).sum::<usize>();
+        size_of::<Self>() + texts + size_of_val(self.shape.corners())
     }
 
     pub(crate) fn problem(&self, message: impl Display) -> Problems {

@@ -10,7 +10,7 @@ use super::mistake::Mistake;
 use super::{Argument, Command, Goal, Names, Quest, QuestStepSource};
 use crate::combat::Combat;
 use crate::npcs::Bestiary;
-use crate::problem::{Problems, unknown};
+use crate::problem::Problems;
 use crate::zone::{Spawned, ZoneTemplate};
 
 /// Bounds what one step can add to a zone.
@@ -102,7 +102,8 @@ impl Checker<'_> {
             Command::Goal(Goal::Visit { place, .. }) => {
                 let zone = self.zone(last)?;
                 let missing = || {
-                    first.mistake(unknown("place", place, zone.places.keys().map(String::as_str)))
+                    let places = zone.places.keys().map(String::as_str);
+                    first.mistake(self.world.names.hints.unknown("place", place, places))
                 };
                 self.point(zone, *zone.places.get(place).ok_or_else(missing)?, first)
             }

@@ -1,12 +1,13 @@
 //! Quests, from `.xmq` files: commands joined by `then`.
 
 mod commands;
+mod item_names;
 mod link;
 mod mistake;
 mod names;
 mod syntax;
 
-use alloc::collections::BTreeMap;
+use alloc::collections::{BTreeMap, BTreeSet};
 use alloc::sync::Arc;
 
 use zoneline_model::Catalog;
@@ -17,6 +18,7 @@ use crate::problem::Problems;
 use crate::reader::Reader;
 use crate::vocabulary::Vocabulary;
 use commands::{Parsed, STOCK};
+use item_names::ItemNames;
 
 pub use commands::{Argument, Command, Form, Goal, Payment};
 pub(super) use link::{Surroundings, check_steps};
@@ -53,19 +55,45 @@ impl Quest {
         catalog: Option<&Catalog>,
         vocabulary: &Vocabulary,
         problems: &mut Problems,
-    ) -> (BTreeMap<String, Arc<Self>>, Vec<String>) {
+    ) -> (BTreeMap<String, Arc<Self>>, BTreeSet<String>) {
         let paths = reader.all_in("quests", ".xmq", problems);
-        let quests =
-            paths.iter().filter_map(|path| Self::load(reader, path, catalog, vocabulary, problems));
-        let quests = quests.map(|quest| (quest.name.clone(), Arc::new(quest))).collect();
+        let items = catalog.filter(|_| !paths.is_empty()).map(ItemNames::new);
+        let (mut quests, mut steps, most) = (BTreeMap::new(), 0, reader.limits.quest_steps);
+        for (index, path) in paths.iter().enumerate() {
+            let refuse = |message| Problems::one(path, None, message);
+            if let Err(message) = reader.limits.check_names("quests", index + 1) {
+                problems.add(refuse(message));
+                break;
+            }
+            let Some(quest) = Self::read(reader, path, items.as_ref(), vocabulary, problems) else {
+                continue;
+            };
+            steps += quest.steps.len() + quest.headings.len();
+            if steps > most as usize {
+                problems.add(refuse(format!(
+                    "the quests have over {most} commands in all (`limits.quest_steps`)"
+                )));
+                break;
+            }
+            quests.insert(quest.name.clone(), Arc::new(quest));
+        }
         (quests, paths.iter().map(|path| name_of(path)).collect())
     }
 
-    /// With no `catalog`, the names of items go unchecked, as all other names do here.
+    /// One quest by itself, whose names go unchecked.
     pub fn load(
         reader: &Reader,
         path: &Path,
-        catalog: Option<&Catalog>,
+        vocabulary: &Vocabulary,
+        problems: &mut Problems,
+    ) -> Option<Self> {
+        Self::read(reader, path, None, vocabulary, problems)
+    }
+
+    fn read(
+        reader: &Reader,
+        path: &Path,
+        items: Option<&ItemNames>,
         vocabulary: &Vocabulary,
         problems: &mut Problems,
     ) -> Option<Self> {
@@ -84,7 +112,7 @@ impl Quest {
         let custom = vocabulary.quest_commands.iter().map(|pattern| Form::custom(pattern));
         let forms: Vec<_> = STOCK.iter().copied().chain(custom).collect();
         for clause in syntax::clauses(&problems.keep(reader.read(path))?) {
-            let parsed = clause.and_then(|words| syntax::parse(&words, &forms, catalog));
+            let parsed = clause.and_then(|words| syntax::parse(&words, &forms, items));
             let Some((parsed, source)) =
                 problems.keep(parsed.map_err(|mistake| quest.problem(mistake)))
             else {
@@ -109,7 +137,29 @@ impl Quest {
         if quest.is_whole && quest.steps.is_empty() {
             problems.add(Problems::one(path, Some(1), "the quest has no steps"));
         }
+        quest.warn_of_ignored(problems);
         Some(quest)
+    }
+
+    fn warn_of_ignored(&self, problems: &mut Problems) {
+        let mut warn = |source: &QuestStepSource, cause: &str| {
+            let message = format!("`{}` is ignored: {cause}", source.name);
+            problems.warn(Problems::one(&self.path, Some(source.line), message));
+        };
+        for name in ["title", "given_by"] {
+            let earlier = self.headings.iter().filter(|it| it.name == name).rev().skip(1);
+            earlier.for_each(|source| warn(source, "a later one replaces it"));
+        }
+        let mut has_spawned = false;
+        for Step { command, source } in &self.steps {
+            match command {
+                Command::Spawn { .. } => has_spawned = true,
+                Command::Despawn | Command::Goal(Goal::KillSpawned) if !has_spawned => {
+                    warn(source, "no earlier step spawns anything");
+                }
+                _ => {}
+            }
+        }
     }
 
     /// Whether one of its steps starts the quest `other`.

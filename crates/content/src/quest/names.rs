@@ -8,8 +8,9 @@ use zoneline_model::prelude::*;
 use super::{Argument, Quest, QuestStepSource};
 use crate::combat::Combat;
 use crate::economy::Economy;
+use crate::hints::Hints;
 use crate::npcs::Bestiary;
-use crate::problem::{Problems, unknown};
+use crate::problem::Problems;
 
 /// A part that failed to load is `None`, and goes unchecked.
 pub(crate) struct Names<'a> {
@@ -18,25 +19,32 @@ pub(crate) struct Names<'a> {
     pub(crate) combat: Option<&'a Combat>,
     pub(crate) bestiary: Option<&'a Bestiary>,
     /// Also of those that failed to load.
-    pub(crate) quests: &'a [String],
+    pub(crate) quests: &'a BTreeSet<String>,
+    pub(crate) hints: Hints,
 }
+
+type Known<'a> = Box<dyn Iterator<Item = &'a str> + 'a>;
 
 impl Names<'_> {
     /// What the argument's kind is called, and all names of that kind, if `argument` is not one.
-    fn lacking(&self, argument: &Argument) -> Option<(&'static str, Vec<&str>)> {
-        fn keys<T>(table: &BTreeMap<String, T>) -> Vec<&str> {
-            table.keys().map(String::as_str).collect()
+    fn lacking(&self, argument: &Argument) -> Option<(&'static str, Known<'_>)> {
+        fn keys<'a, T>(table: &'a BTreeMap<String, T>, name: &str) -> Option<Known<'a>> {
+            (!table.contains_key(name)).then(|| Box::new(table.keys().map(String::as_str)) as _)
         }
-        let (kind, names) = match argument.kind.as_str() {
-            "ZONE" => ("zone", self.zones?.to_vec()),
-            "NPC" => ("NPC", keys(&self.bestiary?.npc)),
-            "RECIPE" => ("recipe", keys(&self.economy?.recipes)),
-            "SPELL" => ("spell", keys(&self.combat?.spell)),
-            "SKILL" => ("skill", keys(&self.combat?.skill)),
-            "QUEST" => ("quest", self.quests.iter().map(String::as_str).collect()),
+        let name = argument.text.as_str();
+        Some(match argument.kind.as_str() {
+            "ZONE" if !self.zones?.contains(&name) => {
+                ("zone", Box::new(self.zones?.iter().copied()))
+            }
+            "NPC" => ("NPC", keys(&self.bestiary?.npc, name)?),
+            "RECIPE" => ("recipe", keys(&self.economy?.recipes, name)?),
+            "SPELL" => ("spell", keys(&self.combat?.spell, name)?),
+            "SKILL" => ("skill", keys(&self.combat?.skill, name)?),
+            "QUEST" if !self.quests.contains(name) => {
+                ("quest", Box::new(self.quests.iter().map(String::as_str)))
+            }
             _ => return None,
-        };
-        (!names.contains(&argument.text.as_str())).then_some((kind, names))
+        })
     }
 
     pub(super) fn has_all(&self, source: &QuestStepSource) -> bool {
@@ -55,7 +63,8 @@ pub(crate) fn check_names(
             if let Some((kind, names)) = known.lacking(argument)
                 && !problems.may_hide(&argument.text)
             {
-                problems.add(quest.problem(argument.mistake(unknown(kind, &argument.text, names))));
+                let message = known.hints.unknown(kind, &argument.text, names);
+                problems.add(quest.problem(argument.mistake(message)));
             }
         }
         let awaited = quest.headings.iter().filter(|heading| heading.name == "after");

@@ -1,11 +1,11 @@
 //! Splits a quest into words and clauses, and matches each clause to a form.
 
-use zoneline_model::Catalog;
 use zoneline_model::prelude::*;
 
 use super::commands::{Argument, Form, Parsed, is_placeholder};
+use super::item_names::ItemNames;
 use super::mistake::Mistake;
-use crate::problem::unknown;
+use crate::hints::unknown;
 
 const MAX_COUNT: f64 = 1e9;
 const MAX_COORDINATE: f64 = 1e6;
@@ -93,7 +93,7 @@ fn words_of(line: &str, number: usize) -> Vec<Result<Word, Mistake>> {
 pub(super) fn parse(
     words: &[Word],
     forms: &[Form<'_>],
-    catalog: Option<&Catalog>,
+    items: Option<&ItemNames>,
 ) -> Result<(Parsed, QuestStepSource), Mistake> {
     let form = choose_form(words, forms)?;
     let mut rest = words.iter();
@@ -105,7 +105,7 @@ pub(super) fn parse(
         })?;
         if is_placeholder(expected) {
             let number =
-                value(expected, &word.text, catalog).map_err(|message| word.mistake(message))?;
+                value(expected, &word.text, items).map_err(|message| word.mistake(message))?;
             arguments.push(Argument {
                 kind: expected.into(),
                 text: word.text.clone(),
@@ -153,13 +153,13 @@ fn choose_form<'a>(words: &[Word], forms: &[Form<'a>]) -> Result<Form<'a>, Mista
 }
 
 /// The number that `text` stands for as a `kind`, or 0 for a name.
-fn value(kind: &str, text: &str, catalog: Option<&Catalog>) -> Result<f64, String> {
+fn value(kind: &str, text: &str, items: Option<&ItemNames>) -> Result<f64, String> {
     let (range, whole) = match kind {
         "COUNT" => (1.0..=MAX_COUNT, true),
         "N" => (0.0..=MAX_COUNT, true),
         "SECONDS" => (0.0..=MAX_COORDINATE, false),
         "X" | "Y" | "DX" | "DY" | "NUMBER" => (-MAX_COORDINATE..=MAX_COORDINATE, false),
-        "ITEM" => return catalog.map_or(Ok(0.0), |catalog| item(text, catalog)),
+        "ITEM" => return items.map_or(Ok(0.0), |items| items.find(text).map(|id| id.0.into())),
         _ => return Ok(0.0),
     };
     let number = text.replace('−', "-").parse::<f64>().ok();
@@ -173,25 +173,6 @@ fn value(kind: &str, text: &str, catalog: Option<&Catalog>) -> Result<f64, Strin
             )
         },
     )
-}
-
-/// An item is its id, or its name with underscores for spaces or in quotes.
-fn item(text: &str, catalog: &Catalog) -> Result<f64, String> {
-    let plain = |name: &str| name.to_lowercase().replace(['_', '\u{a0}'], " ").replace('’', "'");
-    let mut matches = catalog
-        .iter()
-        .filter(|template| template.id.to_string() == text || plain(&template.name) == plain(text));
-    match (matches.next(), matches.next()) {
-        (Some(only), None) => Ok(only.id.0.into()),
-        (Some(one), Some(other)) => {
-            Err(format!("`{text}` may be template {} or {}; write the number", one.id, other.id))
-        }
-        (None, _) => {
-            let names: Vec<_> =
-                catalog.iter().map(|template| template.name.replace(' ', "_")).collect();
-            Err(unknown("item", text, names.iter().map(String::as_str)))
-        }
-    }
 }
 
 /// A command as it was written.

@@ -2,7 +2,7 @@
 
 use zoneline_model::prelude::*;
 
-use crate::problem::unknown;
+use crate::hints::unknown;
 
 const BACKSLASH: &str = "in double quotes a `\\` starts an escape; write `/` in a path";
 

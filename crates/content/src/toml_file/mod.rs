@@ -1,6 +1,7 @@
 //! TOML files, read past each mistake so that all of them are reported, each with its line.
 
 mod explain;
+mod size;
 mod syntax;
 mod values;
 
@@ -13,7 +14,9 @@ use toml::Spanned;
 use zoneline_model::prelude::*;
 
 use crate::from_std::{Path, PathBuf};
-use crate::problem::{Lines, Problems, unknown};
+use crate::hints::Hints;
+use crate::limits::WorldLimits;
+use crate::problem::{Lines, Problems};
 use crate::reader::Reader;
 
 /// Each mistake costs another pass over the file, so a larger file is given up on sooner.
@@ -22,6 +25,7 @@ const PASSES: Range<usize> = 4..1000;
 
 pub(super) struct TomlFile {
     pub(super) path: PathBuf,
+    pub(super) hints: Hints,
     lines: Lines,
 }
 
@@ -32,7 +36,7 @@ impl TomlFile {
         path: &Path,
         problems: &mut Problems,
     ) -> Option<(Self, T)> {
-        Self::parse(path, &problems.keep(reader.read(path))?, problems)
+        Self::parse(path, &problems.keep(reader.read(path))?, &reader.limits, problems)
     }
 
     /// A file that is not there reads as an empty one.
@@ -43,21 +47,23 @@ impl TomlFile {
     ) -> Option<(Self, T)> {
         match problems.keep(reader.optional(name))? {
             Some(path) => Self::load(reader, &path, problems),
-            None => Self::parse(Path::new(name), "", problems),
+            None => Self::parse(Path::new(name), "", &reader.limits, problems),
         }
     }
 
     fn parse<T: DeserializeOwned>(
         path: &Path,
         text: &str,
+        limits: &WorldLimits,
         problems: &mut Problems,
     ) -> Option<(Self, T)> {
-        let file = Self { path: path.to_owned(), lines: Lines::new(text) };
+        let file = Self { path: path.to_owned(), hints: Hints::default(), lines: Lines::new(text) };
+        let locate = |span, message| file.problem(span, message);
+        problems.keep(size::check(&locate, text, limits))?;
         let mut passes =
             0..(MAX_BYTES_IN_ALL_PASSES / (text.len() + 1)).clamp(PASSES.start, PASSES.end);
-        let locate = |span, message| file.problem(span, message);
         let value = syntax::mend(&locate, text, &mut passes, problems)
-            .and_then(|mended| values::read(&locate, &mended, &mut passes, problems));
+            .and_then(|mended| values::read(&locate, &mended, limits, &mut passes, problems));
         if value.is_none() {
             problems.add(Problems::one(path, None, "the rest is checked once these are mended"));
         }
@@ -76,10 +82,13 @@ impl TomlFile {
         table: &BTreeMap<String, T>,
         problems: &mut Problems,
     ) {
-        if !table.contains_key(name.get_ref()) && !problems.may_hide(name.get_ref()) {
+        if !table.contains_key(name.get_ref())
+            && !problems.is_full()
+            && !problems.may_hide(name.get_ref())
+        {
             problems.add(self.problem(
                 name.span(),
-                unknown(kind, name.get_ref(), table.keys().map(String::as_str)),
+                self.hints.unknown(kind, name.get_ref(), table.keys().map(String::as_str)),
             ));
         }
     }

@@ -8,16 +8,25 @@ use toml::de::{DeArray, DeTable, DeValue, Deserializer};
 use zoneline_model::prelude::*;
 
 use super::explain;
+use crate::limits::WorldLimits;
 use crate::problem::Problems;
 
 /// `text` is valid TOML. `None` once `passes` run out.
 pub(super) fn read<T: DeserializeOwned>(
     locate: &dyn Fn(Range<usize>, String) -> Problems,
     text: &str,
+    limits: &WorldLimits,
     passes: &mut Range<usize>,
     problems: &mut Problems,
 ) -> Option<T> {
     let mut root = DeTable::parse(text).ok()?;
+    for (key, value) in root.get_ref() {
+        // Other tables have fixed keys, or hold stats.
+        let entries = value.get_ref().as_table().into_iter().flat_map(|table| table.values());
+        let count = entries.filter(|entry| entry.get_ref().is_table()).count();
+        let checked = limits.check_names(&format!("`{}` tables", key.get_ref()), count);
+        problems.keep(checked.map_err(|message| locate(key.span(), message)))?;
+    }
     // A key that seems to be missing may have stood in a statement that was not TOML.
     let before = problems.hidden_words().clone();
     // The tables and lists that lack something only because it was taken out.

@@ -105,7 +105,11 @@ pub(super) fn upgrade(
     draft.edit(place, |item| {
         if succeeded {
             item.upgrade_level += 1;
-            item.stats.values_mut().for_each(|stat| *stat = stat.saturating_add(step.bonus));
+            for (name, stat) in &mut item.stats {
+                if step.stats.as_ref().is_none_or(|raised| raised.contains(name)) {
+                    *stat = stat.saturating_add(step.bonus);
+                }
+            }
         } else {
             item.durability = item.durability.saturating_sub(step.wear);
         }

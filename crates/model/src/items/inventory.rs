@@ -9,7 +9,7 @@ use zoneline_proto::{InventoryItem, SBank, SInventorySnapshot};
 
 use super::templates::ItemTemplate;
 use crate::prelude::*;
-use crate::{CharacterId, ItemId, Rng, TemplateId, Vec2};
+use crate::{AccountId, CharacterId, ItemId, Rng, TemplateId, Vec2};
 
 /// One stack.
 #[derive(Clone, Debug, PartialEq, Eq, Deserialize, Serialize)]
@@ -185,6 +185,8 @@ pub struct GroundSpot {
     pub zone: String,
     pub position: Vec2,
     pub owner: CharacterId,
+    /// Whose share of the ground it takes, even once its owner is deleted.
+    pub account: AccountId,
     /// From when anybody may take it.
     pub public_ms: u64,
     pub expires_ms: u64,

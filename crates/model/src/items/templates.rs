@@ -124,6 +124,8 @@ pub struct UpgradeTerms {
     pub chance: f64,
     /// Durability lost on failure.
     pub wear: u32,
-    /// Added to each of the item's stats on success.
+    /// Added to the item's stats on success.
     pub bonus: i32,
+    /// The stats that get the bonus, or `None` for all.
+    pub stats: Option<Vec<String>>,
 }

@@ -106,7 +106,20 @@ pub(crate) fn wound(
     bus.announce(scene, Event::Hit { attacker, target, damage, critical });
     bus.signal(Signal::Wounded { target, attacker });
     if health == 0 {
-        bus.announce(scene, Event::Died { entity: target, killer: attacker });
-        bus.signal(Signal::Fell(target));
+        fall(target, attacker, scene, bus);
     }
+}
+
+/// Takes health with no blow, so one who dies of it is its own killer.
+pub(crate) fn drain(id: EntityId, amount: u32, scene: &mut Scene, bus: &mut Bus) {
+    let health = scene[id].health().saturating_sub(amount);
+    scene[id].set_health(health);
+    if health == 0 {
+        fall(id, id, scene, bus);
+    }
+}
+
+fn fall(entity: EntityId, killer: EntityId, scene: &Scene, bus: &mut Bus) {
+    bus.announce(scene, Event::Died { entity, killer });
+    bus.signal(Signal::Fell(entity));
 }

@@ -5,6 +5,6 @@ mod enmity;
 mod spells;
 
 pub use blows::Hit;
-pub(crate) use blows::{has_ammunition, ready_weapons, roll, wound};
+pub(crate) use blows::{drain, has_ammunition, ready_weapons, roll, wound};
 pub(crate) use enmity::{heroes, require_enemy};
 pub(crate) use spells::{affected, check_cast};

@@ -130,6 +130,8 @@ impl Sandbox {
     pub fn send(&mut self, player: Player, message: ClientMessage) -> Option<Vec<u8>> {
         let Session { zone, entity, .. } = self.sessions[player.0];
         self.apply(zone, Input::Message { player: entity, request_id: 1, message });
+        self.zones[zone.0].hurry_reply(entity);
+        self.carry_out_outputs(zone);
         self.sessions[player.0].reply.take()
     }
 

@@ -175,6 +175,13 @@ fn cast(
             continue;
         }
         layer.facts.conditions.buff(other, name, &spell, &layer.facts.clock, &mut layer.bus);
+        if spell.is_harmful() && spell.buff.get("health_regen").is_some_and(|&rate| rate < 0) {
+            // Poison counts as a blow: an NPC turns on the caster, who shares in the kill.
+            if let Some(mind) = layer.minds.get_mut(other) {
+                mind.hear_blow(caster, other, &layer.facts);
+            }
+            layer.bus.signal(Signal::Wounded { target: other, attacker: caster });
+        }
         relay(layer);
         layer.facts.scene.heal(other, spell.heal);
         if spell.damage > 0 {

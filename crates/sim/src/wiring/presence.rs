@@ -43,6 +43,7 @@ pub(crate) fn enter(
 
 /// The character stands, and deals with nobody.
 pub(crate) fn stand_by(layer: &mut Systems, player: EntityId) {
+    layer.catalogs.withdraw(player, &mut layer.bus);
     layer.activities.stop(player, &mut layer.facts.scene);
     layer.trades.cancel_all_of(player, &mut layer.bus);
 }
@@ -60,6 +61,7 @@ pub(crate) fn catch_up(layer: &mut Systems, player: EntityId) {
 
 pub(crate) fn freeze(layer: &mut Systems, player: EntityId) {
     layer.facts.scene[player].set_leaving(true);
+    layer.catalogs.answer_now(player, &layer.facts, &mut layer.bus);
     stand_by(layer, player);
 }
 
@@ -69,7 +71,8 @@ pub(crate) fn leave(layer: &mut Systems, player: EntityId) {
     layer.bus.announce(&layer.facts.scene, Event::Leaving { player });
     events::dispatch(layer);
 
-    let Systems { facts, bus, activities, containers, quests, sheets, .. } = layer;
+    let Systems { facts, bus, activities, catalogs, containers, quests, sheets, .. } = layer;
+    catalogs.see_off(player, bus);
     facts.npcs.dismiss_followers(player, &mut facts.scene, bus);
     containers.clear_private(player, &mut facts.scene);
     activities.take(player);

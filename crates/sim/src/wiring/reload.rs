@@ -5,7 +5,6 @@ use alloc::sync::Arc;
 use zoneline_content::Content;
 use zoneline_model::EntityId;
 use zoneline_model::prelude::*;
-use zoneline_proto::SCatalogChanged;
 
 use super::signals::relay;
 use super::systems::Systems;
@@ -22,6 +21,9 @@ pub(crate) fn reload(layer: &mut Systems, content: Arc<Content>) {
         return;
     };
     let is_redrawn = briefing::is_redrawn(facts, &content, &zone);
+    // The play page fetches the scenery anew on the same news.
+    let is_news = facts.content.encoded_catalog != content.encoded_catalog
+        || facts.scene.zone().scenery != zone.scenery;
     facts.clock.set_tick_hz(zone.tick_hz);
     facts.content = content;
 
@@ -40,7 +42,9 @@ pub(crate) fn reload(layer: &mut Systems, content: Arc<Content>) {
         quest_steps::resume(layer, player);
     }
     events::dispatch(layer);
-    layer.bus.broadcast(players.clone(), &SCatalogChanged {});
+    if is_news {
+        layer.catalogs.announce_change(&layer.facts, &mut layer.bus);
+    }
     for player in players.into_iter().filter(|_| is_redrawn) {
         presence::catch_up(layer, player);
     }

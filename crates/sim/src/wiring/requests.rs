@@ -17,11 +17,11 @@ use crate::facts::Facts;
 use crate::item_requests::{ItemRequests, Planned, only};
 use crate::scene::Intent;
 use crate::transactions::{FollowUp, Signature, Work};
-use crate::{briefing, quests, sheets};
+use crate::{quests, sheets};
 
 pub(crate) fn handle(layer: &mut Systems, caller: Caller, message: ClientMessage) {
     use ClientMessage as M;
-    let (player, Systems { facts, rng, bus, containers, fixtures, quests, trades, .. }) =
+    let (player, Systems { facts, rng, bus, catalogs, containers, fixtures, quests, trades, .. }) =
         (caller.player, &mut *layer);
     let items = ItemRequests { player, facts, fixtures };
     let reply = match message {
@@ -42,7 +42,7 @@ pub(crate) fn handle(layer: &mut Systems, caller: Caller, message: ClientMessage
 
         M::InventorySnapshotReq(_) => caller.reply(Ok(facts.players.inventory(player).snapshot())),
         M::BankOpenReq(_) => caller.reply(items.open_bank()),
-        M::CatalogReq(_) => caller.reply(Ok(briefing::catalog(&facts.content))),
+        M::CatalogReq(_) => return catalogs.request(caller, facts, bus),
         M::VendorOpenReq(request) => caller.reply(items.open_vendor(request.entity_id)),
         M::InventoryMoveReq(request) => {
             return on_items(layer, caller, request, "move", |items, request| {

@@ -12,6 +12,7 @@ use crate::action::Action;
 use crate::activities::Activities;
 use crate::ai::Minds;
 use crate::bus::Bus;
+use crate::catalogs::Catalogs;
 use crate::chat::Chat;
 use crate::clock::Clock;
 use crate::combat::Hit;
@@ -37,6 +38,7 @@ pub(crate) struct Systems {
     pub(crate) facts: Facts,
 
     pub(crate) activities: Activities,
+    pub(crate) catalogs: Catalogs,
     pub(crate) chat: Chat,
     pub(crate) containers: Containers,
     pub(crate) fixtures: Fixtures,
@@ -112,6 +114,7 @@ impl Systems {
                 conditions,
             },
             activities: Activities::default(),
+            catalogs: Catalogs::default(),
             chat: Chat::default(),
             containers: Containers::default(),
             fixtures: Fixtures::default(),

@@ -8,7 +8,7 @@ use super::systems::Systems;
 use super::{actions, events, quest_steps, spawning};
 use crate::ai::{Intention, Mind};
 use crate::door::{Entrance, Migrant, Moment, Output};
-use crate::stats;
+use crate::{combat, stats};
 
 pub(crate) fn set_time(Systems { facts, containers, .. }: &mut Systems, now: Moment) {
     if let Some(jump_ms) = facts.clock.set(now) {
@@ -28,6 +28,7 @@ pub(crate) fn tick(layer: &mut Systems) {
     events::dispatch(layer);
     layer.containers.expire(&layer.facts.clock, &mut layer.facts.scene);
     layer.sheets.send_stale(&layer.facts, &mut layer.bus);
+    layer.catalogs.tick(&layer.facts, &mut layer.bus);
     departures.into_iter().for_each(|departure| send_off(layer, departure));
     layer.facts.scene.index();
 }
@@ -127,11 +128,25 @@ fn expire_buffs(layer: &mut Systems, id: EntityId) {
     relay(layer);
 }
 
-fn regenerate(Systems { facts, sheets, .. }: &mut Systems, id: EntityId) {
+fn regenerate(layer: &mut Systems, id: EntityId) {
+    let Systems { facts, bus, sheets, .. } = layer;
     let (health, mana) = stats::regeneration(facts, id);
-    facts.scene.heal(id, health);
-    if mana > 0 {
-        facts.conditions.regain_mana(id, mana);
+    // As no blow can reach them, nothing drains the dead or those who are leaving.
+    let may_drain = facts.scene.is_alive(id) && !facts.scene[id].is_leaving();
+    if mana > 0 && facts.conditions.of(id).mana_spent() > 0 {
+        facts.conditions.regain_mana(id, mana.unsigned_abs());
         sheets.mark(id, &facts.players);
+    } else if mana < 0 && may_drain {
+        let lost = mana.unsigned_abs().min(stats::mana(facts, id));
+        if lost > 0 {
+            facts.conditions.lose_mana(id, lost);
+            sheets.mark(id, &facts.players);
+        }
+    }
+    if health > 0 {
+        facts.scene.heal(id, health.unsigned_abs());
+    } else if health < 0 && may_drain {
+        combat::drain(id, health.unsigned_abs(), &mut facts.scene, bus);
+        relay(layer);
     }
 }

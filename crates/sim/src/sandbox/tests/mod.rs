@@ -1,9 +1,11 @@
 //! The stock game's rules, in virtual time.
 
+mod catalogs;
 mod clocks;
 mod fights;
 mod ids;
 mod quests;
+mod values;
 
 use zoneline_model::prelude::*;
 use zoneline_model::{EntityId, Vec2, ZoneId};
