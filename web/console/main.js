@@ -4,8 +4,9 @@ import { announce } from "./commands/world.js";
 import { hasToken, onTokenRefused, setToken } from "./data/api.js";
 import { Monitor } from "./data/monitor.js";
 import { followAddress } from "./router.js";
-import { byId, setBadge, setText } from "./ui/dom.js";
-import { formatClock, plural } from "./ui/format.js";
+import { byId, el, fill, isolate, setBadge, setText } from "./ui/dom.js";
+import { formatClock, formatCount, plural } from "./ui/format.js";
+import { showMaintenanceBanner } from "./views/maintenance.js";
 
 const tokenInput = /** @type {HTMLInputElement} */ (byId("token"));
 let session = new AbortController();
@@ -14,7 +15,7 @@ let session = new AbortController();
 function signOut(problem = "") {
   session.abort();
   setToken("");
-  document.querySelector("dialog")?.close();
+  closeDialogs();
   byId("view").replaceChildren();
   byId("toasts").replaceChildren();
   byId("console").hidden = true;
@@ -24,8 +25,13 @@ function signOut(problem = "") {
   tokenInput.select();
 }
 
+function closeDialogs() {
+  for (const dialog of document.querySelectorAll("dialog")) dialog.close();
+}
+
 function signIn() {
   session.abort();
+  closeDialogs();
   session = new AbortController();
   const { signal } = session;
   const monitor = new Monitor();
@@ -42,7 +48,23 @@ function signIn() {
     tokenInput.value = "";
     byId("sign-in").hidden = true;
     byId("console").hidden = false;
+    showFrame(monitor, signal);
     followAddress(monitor, signal);
+  });
+}
+
+/**
+ * @param {Monitor} monitor
+ * @param {AbortSignal} signal
+ */
+function showFrame(monitor, signal) {
+  const { name, role } = monitor.staff;
+  fill(byId("who"), el("b", {}, isolate(name)), " ", el("span", "dim", role));
+  byId("announce").hidden = !monitor.may("announce");
+  showMaintenanceBanner(monitor, signal);
+  monitor.watch(signal, () => {
+    const { open_reports: open } = monitor.status;
+    setText(byId("open-reports"), open > 0 ? formatCount(open) : "");
   });
 }
 

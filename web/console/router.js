@@ -1,10 +1,14 @@
 // Shows the view that the address names, such as `#zone?name=town&layer=1`.
 
-import { byId } from "./ui/dom.js";
+import { byId, el } from "./ui/dom.js";
+import { accountView } from "./views/account.js";
 import { charactersView } from "./views/characters.js";
+import { economyView } from "./views/economy.js";
 import { overviewView } from "./views/overview.js";
 import { recordView } from "./views/record.js";
 import { reloadView } from "./views/reload.js";
+import { reportsView } from "./views/reports.js";
+import { staffView } from "./views/staff.js";
 import { zoneView } from "./views/zone.js";
 
 /** @import { Monitor } from "./data/monitor.js" */
@@ -29,9 +33,25 @@ const VIEWS = new Map([
   ["overview", overviewView],
   ["zone", zoneView],
   ["characters", charactersView],
+  ["account", accountView],
+  ["reports", reportsView],
+  ["economy", economyView],
   ["reload", reloadView],
   ["record", recordView],
+  ["staff", staffView],
 ]);
+
+/** The views that are of no use without an action. */
+const NEEDS = new Map([
+  ["reload", "reload"],
+  ["staff", "token-create"],
+]);
+
+/** @returns {View} */
+const refusedView = () => ({
+  title: "Not allowed",
+  element: el("p", "placeholder", "This page is for admins."),
+});
 
 /**
  * @param {Monitor} monitor
@@ -41,6 +61,12 @@ export function followAddress(monitor, session) {
   /** @type {{name: string, view: View, visit: AbortController} | undefined} */
   let shown;
 
+  /** @param {string} name */
+  function isAllowed(name) {
+    const action = NEEDS.get(name);
+    return action === undefined || monitor.may(action);
+  }
+
   function show() {
     const [wanted, query] = location.hash.slice(1).split("?");
     const name = VIEWS.has(wanted) ? wanted : "overview";
@@ -49,13 +75,15 @@ export function followAddress(monitor, session) {
 
     shown?.visit.abort();
     const visit = new AbortController();
-    const view = (VIEWS.get(name) ?? overviewView)({ monitor, params, signal: visit.signal });
+    const create = (isAllowed(name) && VIEWS.get(name)) || refusedView;
+    const view = create({ monitor, params, signal: visit.signal });
     shown = { name, view, visit };
     byId("view").replaceChildren(view.element);
     byId("view").scrollTop = 0;
     view.focus?.focus();
     document.title = `${view.title} · Zoneline console`;
     for (const link of byId("top").querySelectorAll("a")) {
+      link.hidden = !isAllowed(link.hash.slice(1));
       link.ariaCurrent = link.dataset.views?.split(" ").includes(name) ? "page" : null;
     }
   }

@@ -33,7 +33,9 @@ const stage = new Stage(/** @type {HTMLCanvasElement} */ (byId("world")));
 const inspector = new Inspector();
 
 const stopBackdrop = showBackdrop(stage);
-const client = await runTitle({ tap: (frame, direction) => inspector.note(frame, direction) });
+const client = await runTitle({
+  tap: (frame, direction) => inspector.note(frame, direction),
+});
 stopBackdrop();
 keepSessionOverReloads(client);
 

@@ -3,7 +3,7 @@
 import { pick } from "./world/noise.js";
 
 /** @import { Client } from "/sdk/index.js" */
-/** @typedef {{name: string, password: string}} Guest */
+/** @typedef {{name: string, password: string, hero?: string}} Guest `hero` is its character's name, if known. */
 
 const SESSION_KEY = "zoneline.session";
 const GUEST_KEY = "zoneline.guest";
@@ -50,6 +50,12 @@ export function lastGuest() {
 /** @param {Guest} guest */
 export function rememberGuest(guest) {
   withStorage(() => localStorage.setItem(GUEST_KEY, JSON.stringify(guest)));
+}
+
+/** @param {string} former @param {string} hero */
+export function noteRename(former, hero) {
+  const guest = lastGuest();
+  if (guest && (guest.hero ?? guest.name) === former) rememberGuest({ ...guest, hero });
 }
 
 /**

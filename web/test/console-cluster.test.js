@@ -30,6 +30,7 @@ function status(reading) {
   });
   return {
     ...{ database_queue: 0, connections: 20, drained: [], zones },
+    ...{ maintenance: null, login_queue: 0, open_reports: 0 },
     zone_names: zones.map(({ name }) => name),
     nodes: [
       node("north"),
@@ -53,6 +54,7 @@ test("trouble in a cluster comes first, and zones and nodes take commands", asyn
   const [commands, mapQueries] = [[], new Set()];
   await page.route("**/api/**", (route) => {
     const { pathname, search } = new URL(route.request().url());
+    if (pathname === "/api/me") return route.fallback();
     if (pathname === "/api/status") return route.fulfill({ json: status(++reading) });
     if (pathname === "/api/map") {
       mapQueries.add(search);

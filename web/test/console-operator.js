@@ -6,6 +6,9 @@ import { openPage } from "./browser.js";
 /** The colour of players on the map. */
 const PLAYER_RGB = [0x7c, 0xe0, 0xff];
 
+/** Chromium logs each refusal as an error. */
+export const refusalOf = (path) => new RegExp(`status of 4\\d\\d.*/api/${path}`);
+
 export class Operator {
   /** Opens the console, and signs in through the address unless `fragment` says otherwise. */
   static async open(test, browser, url, { fragment = `#token=${ADMIN_TOKEN}`, ...options } = {}) {
@@ -53,6 +56,22 @@ export class Operator {
     return this.region("Profile").getByRole("heading", { name, exact: true }).waitFor();
   }
 
+  /** From a character's page. */
+  async openAccount() {
+    await this.region("Profile").getByRole("link").first().click();
+    await this.region("Account").waitFor();
+  }
+
+  /** Reads what is shown only once, and puts it away. */
+  async takeSecret(label) {
+    const secret = await this.dialog
+      .getByRole("textbox", { name: label, exact: true })
+      .inputValue();
+    await this.click("Done");
+    await this.page.locator("dialog").waitFor({ state: "detached" });
+    return secret;
+  }
+
   /** Opens a command's dialog, fills it in and confirms it. */
   async attempt(verb, fields = {}, within = this.page) {
     await this.click(verb, within);
@@ -68,6 +87,16 @@ export class Operator {
   async perform(verb, fields, within) {
     await this.attempt(verb, fields, within);
     await this.page.locator("dialog").waitFor({ state: "detached" });
+  }
+
+  /** How many pixels the map draws beside the zone's ground. */
+  pixelsOffTheGround() {
+    return this.region("Map").evaluate((map) => {
+      const [ground, contents] = [...map.querySelectorAll("canvas")].map(
+        (canvas) => canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height).data,
+      );
+      return contents.filter((alpha, at) => at % 4 === 3 && alpha > 0 && ground[at] === 0).length;
+    });
   }
 
   /** Where the map draws a player, as pixels of the page. */

@@ -6,7 +6,7 @@ import * as players from "../../clients/js/test/support/players.js";
 import { Proxy } from "../../clients/js/test/support/proxy.js";
 import { ADMIN_TOKEN, Server } from "../../clients/js/test/support/server.js";
 import { launchBrowser } from "./browser.js";
-import { Operator } from "./console-operator.js";
+import { Operator, refusalOf } from "./console-operator.js";
 
 const MARKUP = `<img src=x onerror="alert(1)"><b>cheat</b>`;
 
@@ -19,8 +19,6 @@ after(() => Promise.all([browser?.close(), server?.stop()]));
 
 const open = (t, options) =>
   Operator.open(t, browser, `http://${server.addresses.admin}/`, options);
-/** Chromium logs each refusal as an error. */
-const refusalOf = (path) => new RegExp(`status of 4\\d\\d.*/api/${path}`);
 const say = (client, text) => client.call("C_ChatReq", { channel: "ZONE", text });
 
 async function newPlayer(t) {
@@ -29,7 +27,7 @@ async function newPlayer(t) {
 }
 
 test("a wrong token is refused, and the right one lasts until signing out", async (t) => {
-  const operator = await open(t, { fragment: "", expectedErrors: refusalOf("status") });
+  const operator = await open(t, { fragment: "", expectedErrors: refusalOf("me") });
   const { page } = operator;
   for (const wrong of ["not-the-token-of-this-server", "ключ"]) {
     await page.getByLabel("Admin token").fill(wrong);
@@ -167,7 +165,20 @@ test("a ban shuts the account out, and markup in its reason stays text", async (
   operator.assertNoProblems();
 });
 
-test("draining a zone moves its players out", async (t) => {
+test("labels at the map's edge stay inside it", async (t) => {
+  await newPlayer(t);
+  const operator = await open(t);
+  await operator.follow("town");
+  for (const width of [1280, 1900, 360]) {
+    await operator.page.setViewportSize({ width, height: 600 });
+    await operator.page.reload();
+    await operator.playerOnMap();
+    assert.equal(await operator.pixelsOffTheGround(), 0, `at a width of ${width}`);
+  }
+  operator.assertNoProblems();
+});
+
+test("draining a zone moves its players out, and its charts fall to zero", async (t) => {
   const { client, name } = await newPlayer(t);
   // The layer may close between a reading of the status and one of the map.
   const operator = await open(t, { expectedErrors: refusalOf("map") });
@@ -175,10 +186,17 @@ test("draining a zone moves its players out", async (t) => {
   await operator.perform("Teleport", { Zone: "forest" });
   await client.waitUntil(({ zone }) => zone.zone === "forest");
   await operator.follow("forest", operator.region("Profile"));
+  await operator.sees("players 1", operator.region("Players"));
 
   await operator.perform("Drain", { "Send players to": "town" });
   await client.waitUntil(({ zone }) => zone.zone === "town");
   await operator.sees(/^Drained$/);
+  await operator.sees("players 0", operator.region("Players"));
+  await operator.sees("not ticking", operator.region("Tick time"));
+  await operator.sees("out 0 B/s", operator.region("Traffic"));
+  await operator.goTo("World");
+  await operator.row("Zones", "forest", "Drained", "0 ms", "0 B/s").waitFor();
+  await operator.follow("forest");
   await operator.perform("Undrain");
   await operator.sees(/^Empty$/);
   operator.assertNoProblems();

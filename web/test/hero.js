@@ -4,11 +4,18 @@ import { openPage } from "./browser.js";
 
 export class Hero {
   /** Registers through the title screen, and skips the tutorial's reel unless told to watch it. */
-  static async enter(test, browser, url, name, { watchesReel = false, ...options } = {}) {
+  static async enter(
+    test,
+    browser,
+    url,
+    name,
+    { watchesReel = false, account = name, ...options } = {},
+  ) {
     const hero = Object.assign(new Hero(), { name }, await openPage(test, browser, url, options));
-    await hero.page.getByLabel("Account").fill(name);
+    await hero.page.getByLabel("Account").fill(account);
     await hero.page.getByLabel("Password").fill("correct horse");
     await hero.click("Register");
+    await hero.page.getByLabel("Character name").fill(name);
     await hero.click("Create");
     if (!watchesReel) await hero.skipReel();
     await hero.goal("Talk to Elder").waitFor();

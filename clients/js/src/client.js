@@ -25,6 +25,8 @@ const CONDITION_INTERVAL_MS = 50;
  * @typedef {object} Options
  * @property {number} [timeoutMs] How long calls and waits last. 10 seconds by default.
  * @property {number} [resumeMs] How long to keep reconnecting. 2 minutes by default; 0 is never.
+ * @property {number} [clientBuild] The number of the game's own build, for a world that asks for a
+ *   lowest one. 0 by default.
  * @property {Codec} [codec] `binaryCodec` from `zoneline-client/binary`. JSON by default.
  * @property {new (url: string) => object} [WebSocket] In place of the global one, or that of `ws`.
  * @property {(frame: Frame, direction: "sent" | "received") => void} [tap] Sees every frame, with
@@ -51,6 +53,7 @@ export class Client {
   #link;
   #timeoutMs;
   #isResumable;
+  #clientBuild;
   #inputSequence = 0;
   /** @type {Promise<void> | undefined} */
   #closing;
@@ -84,7 +87,11 @@ export class Client {
    * @param {new (url: string) => object} WebSocket
    * @param {Options} options
    */
-  constructor(WebSocket, { timeoutMs, resumeMs = DEFAULT_RESUME_MS, codec = jsonCodec, tap }) {
+  constructor(WebSocket, options) {
+    const { timeoutMs, resumeMs = DEFAULT_RESUME_MS, codec = jsonCodec, tap } = options;
+    // Checked now, since a resume has no caller to tell.
+    const { clientBuild } = complete("C_ResumeReq", { clientBuild: options.clientBuild });
+    this.#clientBuild = clientBuild;
     const events = this.#events;
     if (tap) {
       events.on("frame sent", (frame) => tap(frame, "sent"));
@@ -92,22 +99,26 @@ export class Client {
     }
     this.#timeoutMs = timeoutMs ?? DEFAULT_TIMEOUT_MS;
     this.#isResumable = resumeMs > 0;
-    this.#link = new Link({ WebSocket, codec }, resumeMs, {
-      sent: (frame) => {
-        this.#poses.sent(frame.type, frame.body, performance.now());
-        events.emit("frame sent", frame);
+    this.#link = new Link(
+      { WebSocket, codec },
+      { resumeMs, clientBuild },
+      {
+        sent: (frame) => {
+          this.#poses.sent(frame.type, frame.body, performance.now());
+          events.emit("frame sent", frame);
+        },
+        received: (frame) => {
+          this.#mirror.apply(frame.type, frame.body);
+          this.#poses.received(frame.type, frame.body, performance.now());
+          events.emit("frame received", frame);
+        },
+        pushed: ({ type, body }) => events.emit(type, body),
+        measuredRoundTrip: (ms) => this.#poses.clock.noteRoundTrip(ms),
+        reconnecting: (cause) => events.emit("reconnecting", cause),
+        resumed: () => events.emit("resumed"),
+        ended: (reason) => events.emit("closed", reason),
       },
-      received: (frame) => {
-        this.#mirror.apply(frame.type, frame.body);
-        this.#poses.received(frame.type, frame.body, performance.now());
-        events.emit("frame received", frame);
-      },
-      pushed: ({ type, body }) => events.emit(type, body),
-      measuredRoundTrip: (ms) => this.#poses.clock.noteRoundTrip(ms),
-      reconnecting: (cause) => events.emit("reconnecting", cause),
-      resumed: () => events.emit("resumed"),
-      ended: (reason) => events.emit("closed", reason),
-    });
+    );
   }
 
   /** What the server has told this client. @returns {Mirror} */
@@ -153,15 +164,32 @@ export class Client {
 
   /**
    * Enters the world, and resolves with the character's id once the mirror has its zone and bag.
+   * In a full world it waits in the login queue, however long that takes. `close` leaves the queue.
    * @param {string} characterName
-   * @param {{create?: boolean}} [options] `create` makes the character if it is new.
+   * @param {object} [options]
+   * @param {boolean} [options.create] Makes the character if it is new.
+   * @param {(queue: M.S_LoginQueue) => void} [options.onQueue] Is told each new place in the queue.
    * @returns {Promise<number>}
    */
-  async enter(characterName, { create = false } = {}) {
+  async enter(characterName, { create = false, onQueue } = {}) {
     const request = { characterName, create, resumable: this.#isResumable };
-    const { characterId } = accepted(await this.call("C_EnterGameReq", request));
-    await this.call("C_InventorySnapshotReq");
-    return characterId;
+    const stopTelling = onQueue && this.on("S_LoginQueue", onQueue);
+    try {
+      const { characterId } = accepted(await this.#enterInTurn(request));
+      await this.call("C_InventorySnapshotReq");
+      return characterId;
+    } finally {
+      stopTelling?.();
+    }
+  }
+
+  /**
+   * Reports a character, online or not, to the moderators. The server adds the chat that it saw.
+   * @param {string} characterName
+   * @param {string} text What happened.
+   */
+  async report(characterName, text) {
+    await this.call("C_ReportReq", { characterName, text });
   }
 
   /**
@@ -293,7 +321,30 @@ export class Client {
 
   /** @param {Draft<M.C_LoginReq>} credentials */
   async #logIn(credentials) {
-    accepted(await this.call("C_LoginReq", { protocolVersion: PROTOCOL_VERSION, ...credentials }));
+    const versions = { protocolVersion: PROTOCOL_VERSION, clientBuild: this.#clientBuild };
+    accepted(await this.call("C_LoginReq", { ...versions, ...credentials }));
+  }
+
+  /**
+   * Asks again at each turn, and resolves with the first reply that is not a place in the queue.
+   * @param {Draft<M.C_EnterGameReq>} request
+   */
+  async #enterInTurn(request) {
+    let isMyTurn = false;
+    // The turn may come in the same read as the reply, so this listens from before the request.
+    const stop = this.#events.on("frame received", ({ type, body }) => {
+      if (type === "S_LoginQueue") isMyTurn = body.place === 0;
+    });
+    try {
+      for (;;) {
+        isMyTurn = false;
+        const reply = await this.call("C_EnterGameReq", request);
+        if (reply.code !== "QUEUED") return reply;
+        await this.waitUntil(() => isMyTurn, { timeoutMs: Infinity });
+      }
+    } finally {
+      stop();
+    }
   }
 
   /**

@@ -1,7 +1,7 @@
 // Frames as text, in the canonical protobuf JSON mapping.
 
 import { ENUMS, MESSAGES } from "./schema.js";
-import { convertFields, emptyMessage, enumName } from "./shape.js";
+import { convertFields, defaultOf, emptyMessage, enumName } from "./shape.js";
 
 /** @type {import("./shape.js").Codec} */
 export const jsonCodec = {
@@ -26,10 +26,22 @@ export function fromBase64(text) {
 
 /** @type {(type: string, value: any) => unknown} */
 function toJson(type, value) {
-  if (type in MESSAGES) return convertFields(type, value, {}, toJson);
+  if (type in MESSAGES) return convertFields(type, withoutDefaults(type, value), {}, toJson);
   if (type in ENUMS) return ENUMS[type].prefix + value;
   if (type === "bytes") return toBase64(value);
   return type.endsWith("64") ? String(value) : value;
+}
+
+/**
+ * A server refuses a field that it does not know, so one that is not used must not be sent.
+ * @type {(type: string, body: import("./shape.js").Body) => import("./shape.js").Body}
+ */
+function withoutDefaults(type, body) {
+  const rest = { ...body };
+  for (const [name, , fieldType, form] of MESSAGES[type].fields) {
+    if (form === "plain" && rest[name] === defaultOf(fieldType)) delete rest[name];
+  }
+  return rest;
 }
 
 /** @type {(type: string, value: any) => any} */

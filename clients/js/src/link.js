@@ -58,6 +58,7 @@ export class Link {
 
   #transport;
   #resumeMs;
+  #clientBuild;
   #owner;
   #firstUrl = "";
   #lastGoodUrl = "";
@@ -79,12 +80,13 @@ export class Link {
 
   /**
    * @param {Transport} transport
-   * @param {number} resumeMs
+   * @param {{resumeMs: number, clientBuild: number}} resuming
    * @param {LinkOwner} owner
    */
-  constructor(transport, resumeMs, owner) {
+  constructor(transport, { resumeMs, clientBuild }, owner) {
     this.#transport = transport;
     this.#resumeMs = resumeMs;
+    this.#clientBuild = clientBuild;
     this.#owner = owner;
   }
 
@@ -196,6 +198,8 @@ export class Link {
     if (mayResume) this.calls.putBack(frame.id);
     else if (frame.id !== 0) this.calls.answer(frame);
 
+    // No other node or token would do better.
+    if (code === "CLIENT_TOO_OLD" && (closing || frame.id === RESUME_ID)) return this.end(error);
     if (frame.id === RESUME_ID) {
       const mayPass = mayResume || WORTH_ANOTHER_TRY.has(code) || this.#outage?.usesTicket;
       return mayPass ? this.#recover(error, true) : this.end(error);
@@ -268,7 +272,8 @@ export class Link {
    * @param {string} token
    */
   #resume(url, token) {
-    const body = { protocolVersion: PROTOCOL_VERSION, token, attemptId: this.#attemptId };
+    const versions = { protocolVersion: PROTOCOL_VERSION, clientBuild: this.#clientBuild };
+    const body = { ...versions, token, attemptId: this.#attemptId };
     this.#dial(url, () => this.send({ type: "C_ResumeReq", id: RESUME_ID, body }));
     this.#watchForStall(new ZonelineError("DISCONNECTED", "the server does not answer"));
   }

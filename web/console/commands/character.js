@@ -1,9 +1,10 @@
-// What an operator can do to a character.
+// What an operator can do to a player.
 
 import { command } from "../data/api.js";
+import { phrase } from "../ui/dom.js";
 import { ask, choiceField, inputField, sideBySide } from "./dialog.js";
 
-/** @import { Character, Status, Template } from "../data/types.js" */
+/** @import { Character, Report, Status } from "../data/types.js" */
 
 const DURATIONS = [
   ["1", "1 hour"],
@@ -20,10 +21,10 @@ const reasonField = () => inputField("Reason, shown to the player", { name: "rea
 /** An empty field is left out of the request. @param {string} text */
 const optionalNumber = (text) => (text === "" ? undefined : Number(text));
 
-/** @param {Character} character */
-export const kick = ({ name }) =>
+/** @param {string} name */
+export const kick = (name) =>
   ask({
-    title: `Kick ${name}`,
+    title: phrase`Kick ${name}`,
     explanation: "The player is disconnected, and may log in again at once.",
     verb: "Kick",
     isHarmful: true,
@@ -31,49 +32,83 @@ export const kick = ({ name }) =>
     send: ({ reason }) => command("kick", { character: name, reason: reason || undefined }),
   });
 
-/** @param {Character} character */
-export const ban = ({ name, account }) =>
+/**
+ * @param {string} name
+ * @param {string} [character] What the API calls it, if that differs.
+ */
+export const ban = (name, character = name) =>
   ask({
-    title: `Ban ${name}`,
-    explanation: `This shuts out the whole account “${account}”, with all its characters.`,
+    title: phrase`Ban ${name}`,
+    explanation: "This shuts out the whole account, with all its characters.",
     verb: "Ban",
     isHarmful: true,
     fields: [choiceField("Duration", "hours", DURATIONS, "24"), reasonField()],
     send: ({ hours, reason }) =>
-      command("ban", {
+      command("ban", { character, hours: optionalNumber(hours), reason: reason || undefined }),
+  });
+
+/**
+ * @param {string} name
+ * @param {string} [character] As for `ban`.
+ */
+export const unban = (name, character = name) =>
+  ask({
+    title: phrase`Unban ${name}`,
+    explanation: "The account may log in again.",
+    verb: "Unban",
+    send: () => command("unban", { character }),
+  });
+
+/** @param {string} name */
+export const mute = (name) =>
+  ask({
+    title: phrase`Mute ${name}`,
+    explanation: "The player goes on playing, but none of the account's characters can chat.",
+    verb: "Mute",
+    isHarmful: true,
+    fields: [choiceField("Duration", "hours", DURATIONS), inputField("Reason", { name: "reason" })],
+    send: ({ hours, reason }) =>
+      command("mute", {
         character: name,
         hours: optionalNumber(hours),
         reason: reason || undefined,
       }),
   });
 
-/** @param {Character} character */
-export const unban = ({ name, account }) =>
+/** @param {string} name */
+export const unmute = (name) =>
   ask({
-    title: `Unban ${name}`,
-    explanation: `The account “${account}” may log in again.`,
-    verb: "Unban",
-    send: () => command("unban", { character: name }),
-  });
-
-/** @param {Character} character */
-export const mute = ({ name }) =>
-  ask({
-    title: `Mute ${name}`,
-    explanation: "The player goes on playing, but cannot chat.",
-    verb: "Mute",
-    isHarmful: true,
-    fields: [choiceField("Duration", "hours", DURATIONS)],
-    send: ({ hours }) => command("mute", { character: name, hours: optionalNumber(hours) }),
-  });
-
-/** @param {Character} character */
-export const unmute = ({ name }) =>
-  ask({
-    title: `Unmute ${name}`,
+    title: phrase`Unmute ${name}`,
     explanation: "The player may chat again.",
     verb: "Unmute",
     send: () => command("unmute", { character: name }),
+  });
+
+/**
+ * @param {string} character
+ * @param {(name: string) => void} [onRenamed]
+ */
+export const rename = (character, onRenamed) =>
+  ask({
+    title: phrase`Rename ${character}`,
+    explanation: "The account's page keeps the former name.",
+    verb: "Rename",
+    fields: [inputField("New name", { name: "name", required: true })],
+    send: async ({ name }) => {
+      const outcome = await command("rename", { character, name });
+      onRenamed?.(name);
+      return outcome;
+    },
+  });
+
+/** @param {Report} report */
+export const closeReport = ({ id }) =>
+  ask({
+    title: `Close report ${id}`,
+    explanation: "It leaves the queue, and stays on the page of the accused's account.",
+    verb: "Close report",
+    fields: [inputField("Note, for other staff", { name: "note" })],
+    send: ({ note }) => command("close-report", { report: id, note: note || undefined }),
   });
 
 /**
@@ -84,7 +119,7 @@ export function teleport({ name, zone: current }, status) {
   const zones = status.zone_names.map((zone) => [zone]);
   const coordinate = { type: "number", step: "any" };
   return ask({
-    title: `Teleport ${name}`,
+    title: phrase`Teleport ${name}`,
     explanation: "Leave X and Y empty for the zone's spawn point.",
     verb: "Teleport",
     fields: [
@@ -100,45 +135,4 @@ export function teleport({ name, zone: current }, status) {
       return command("teleport", { character: name, zone, at });
     },
   });
-}
-
-/**
- * @param {Character} character
- * @param {Template[]} templates
- */
-export function grant({ name }, templates) {
-  const items = templates.map((template) => [
-    `${template.id}`,
-    `${template.name} (${template.id})`,
-  ]);
-  const amount = { type: "number", min: "1", max: String(Number.MAX_SAFE_INTEGER) };
-  /** The same filling keeps its key, so that a retry cannot grant twice. @type {Map<string, string>} */
-  const keys = new Map();
-  return ask({
-    title: `Grant to ${name}`,
-    explanation: "An item, money or both, whether the player is online or not.",
-    verb: "Grant",
-    fields: [
-      choiceField("Item", "template", [["", "None"], ...items]),
-      sideBySide(
-        inputField("Count", { name: "count", value: "1", required: true, ...amount }),
-        inputField("Money", { name: "money", ...amount, min: "0" }),
-      ),
-    ],
-    send: async ({ template, count, money }) => {
-      if (!template && !Number(money)) throw new Error("Choose an item, or give some money.");
-      const item = template ? { template: Number(template), count: Number(count) } : undefined;
-      const gift = { ...item, money: Number(money) || undefined };
-      const filling = JSON.stringify(gift);
-      const key = keys.get(filling) ?? newGrantKey();
-      keys.set(filling, key);
-      return command("grant", { character: name, key, ...gift });
-    },
-  });
-}
-
-/** `crypto.randomUUID` is missing over plain HTTP, other than on loopback. */
-function newGrantKey() {
-  const [random] = crypto.getRandomValues(new BigUint64Array(1));
-  return `console-${random.toString(36)}`;
 }

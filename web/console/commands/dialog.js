@@ -1,7 +1,7 @@
 // Asks before a command is sent, and tells what came of it.
 
 import { messageOf } from "../data/api.js";
-import { button, byId, el, setText } from "../ui/dom.js";
+import { button, byId, el, problemLine, setText } from "../ui/dom.js";
 
 /** @import { Outcome } from "../data/types.js" */
 
@@ -10,7 +10,7 @@ const MAX_TOASTS = 3;
 
 /**
  * @typedef {object} Question
- * @property {string} title
+ * @property {string | HTMLElement} title
  * @property {string} explanation
  * @property {string} verb Labels the button that goes ahead.
  * @property {boolean} [isHarmful]
@@ -21,15 +21,16 @@ const MAX_TOASTS = 3;
 
 /**
  * @param {Question} question
- * @returns {Promise<void>} Once the dialog has closed.
+ * @returns {Promise<boolean>} Whether it was done, once the dialog has closed.
  */
 export function ask({ title, explanation, verb, isHarmful, fields = [], send }) {
-  const problem = el("p", { className: "problem", role: "alert" });
+  let isDone = false;
+  const [heading, problem] = [el("h2", {}, title), problemLine()];
   const cancel = button("Cancel", () => dialog.close());
   const confirm = el("button", isHarmful ? "danger solid" : "primary", verb);
   const controls = el("fieldset", "stack", ...fields, problem, el("footer", {}, cancel, confirm));
-  const form = el("form", "stack", el("h2", {}, title), el("p", "dim", explanation), controls);
-  const dialog = el("dialog", { className: "card", ariaLabel: title }, form);
+  const form = el("form", "stack", heading, el("p", "dim", explanation), controls);
+  const dialog = el("dialog", { className: "card", ariaLabel: heading.textContent }, form);
 
   form.addEventListener("submit", async (event) => {
     event.preventDefault();
@@ -38,10 +39,11 @@ export function ask({ title, explanation, verb, isHarmful, fields = [], send }) 
     setText(problem, "");
     try {
       toast((await send(Object.fromEntries(entries))).message, "good");
+      isDone = true;
       dialog.close();
     } catch (error) {
       if (dialog.open) setText(problem, messageOf(error));
-      else toast(`${title}: ${messageOf(error)}`, "bad");
+      else toast(`${verb}: ${messageOf(error)}`, "bad");
       controls.disabled = false;
       confirm.focus();
     }
@@ -52,7 +54,7 @@ export function ask({ title, explanation, verb, isHarmful, fields = [], send }) 
   document.body.append(dialog);
   dialog.showModal();
   return new Promise((resolve) => {
-    dialog.addEventListener("close", () => resolve(dialog.remove()));
+    dialog.addEventListener("close", () => (dialog.remove(), resolve(isDone)));
   });
 }
 
@@ -88,4 +90,36 @@ function toast(message, tone) {
   toasts.append(element);
   if (toasts.children.length > MAX_TOASTS) toasts.children[0].remove();
   setTimeout(() => element.remove(), TOAST_MS);
+}
+
+/**
+ * Shows a secret that the server will not give again.
+ * @param {HTMLElement} title
+ * @param {string} label
+ * @param {string} secret
+ */
+export function reveal(title, label, secret) {
+  const field = el("input", { className: "secret", value: secret, readOnly: true });
+  field.onfocus = () => field.select();
+  const copy = button("Copy", () =>
+    navigator.clipboard.writeText(secret).then(
+      () => setText(copy, "Copied"),
+      () => field.focus(),
+    ),
+  );
+  // There is no clipboard over plain HTTP, other than on loopback.
+  copy.hidden = !navigator.clipboard;
+  const done = button("Done", () => dialog.close(), "primary");
+  const body = el(
+    "div",
+    "stack",
+    el("h2", {}, title),
+    el("p", "dim", "It is shown only this once. Pass it on by a safe way."),
+    el("label", "field", label, field),
+    el("footer", {}, copy, done),
+  );
+  const dialog = el("dialog", { className: "card", ariaLabel: title.textContent }, body);
+  dialog.addEventListener("close", () => dialog.remove());
+  document.body.append(dialog);
+  dialog.showModal();
 }

@@ -1,6 +1,7 @@
 // What an operator can do to the world, a zone or a node.
 
 import { command } from "../data/api.js";
+import { el } from "../ui/dom.js";
 import { plural } from "../ui/format.js";
 import { ask, choiceField, inputField } from "./dialog.js";
 
@@ -94,4 +95,37 @@ export const undrainNode = (node) =>
     explanation: "Zones may be placed on it again.",
     verb: "Undrain",
     send: () => command("undrain-node", { node }),
+  });
+
+/** @param {Status["maintenance"]} present */
+export function setMaintenance(present) {
+  const listed = el("textarea", { name: "accounts", rows: 3, spellcheck: false });
+  listed.value = present?.accounts.join("\n") ?? "";
+  const kick = el("input", { type: "checkbox", name: "kick" });
+  return ask({
+    title: present ? "Change the maintenance" : "Start maintenance",
+    explanation: "Only the listed accounts can enter. The others are shown the message.",
+    verb: present ? "Change" : "Start",
+    isHarmful: true,
+    fields: [
+      inputField("Message", { name: "message", value: present?.message ?? "", maxLength: 500 }),
+      el("label", "field", "Accounts to let in, one on each line", listed),
+      el("label", "row", kick, "Disconnect the others who are online"),
+    ],
+    send: ({ message, accounts }) =>
+      command("maintenance", {
+        on: true,
+        message: message || undefined,
+        accounts: accounts.split(/\s*\n\s*/).filter(Boolean),
+        kick: kick.checked,
+      }),
+  });
+}
+
+export const endMaintenance = () =>
+  ask({
+    title: "End maintenance",
+    explanation: "Every player may enter again.",
+    verb: "End",
+    send: () => command("maintenance", { on: false }),
   });

@@ -33,9 +33,9 @@ export function onTokenRefused(listener) {
  * @param {Record<string, string>} [query]
  * @returns {Promise<Readings[Name]>}
  */
-export function read(name, query) {
+export async function read(name, query) {
   const path = query ? `${name}?${new URLSearchParams(query)}` : name;
-  return call(path, { signal: AbortSignal.timeout(READ_TIMEOUT_MS) }, UNREACHABLE);
+  return (await call(path, { signal: AbortSignal.timeout(READ_TIMEOUT_MS) }, UNREACHABLE)).body;
 }
 
 /**
@@ -43,7 +43,21 @@ export function read(name, query) {
  * @param {object} body
  * @returns {Promise<Outcome>}
  */
-export function command(name, body) {
+export const command = async (name, body) => (await post(name, body)).body;
+
+/**
+ * The answer as the server wrote it, since parsing would round large numbers.
+ * @param {string} name
+ * @param {object} body
+ */
+export const commandForFile = async (name, body) =>
+  new Blob([(await post(name, body)).text], { type: "application/json" });
+
+/**
+ * @param {string} name
+ * @param {object} body
+ */
+function post(name, body) {
   const signal = AbortSignal.timeout(COMMAND_TIMEOUT_MS);
   return call(name, { method: "POST", body: JSON.stringify(body), signal }, OUTCOME_UNKNOWN);
 }
@@ -65,10 +79,19 @@ async function call(path, request, silence) {
     () => Promise.reject(new Error(silence)),
   );
   if (response.status === 401) throw refusal(sentToken);
-  // A proxy in front may answer with a page of its own.
-  const body = await response.json().catch(() => undefined);
-  if (response.ok && body) return body;
+  const text = await response.text().catch(() => "");
+  const body = parse(text);
+  if (response.ok && body) return { text, body };
   throw new Error(body?.error ?? `${silence} (HTTP ${response.status})`);
+}
+
+/** A proxy in front may answer with a page of its own. @param {string} text */
+function parse(text) {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
 }
 
 /** @param {string} sentToken */

@@ -14,7 +14,7 @@ export const PHASES = ["requests", "simulation", "replication", "writes"];
  */
 
 /**
- * @typedef {Record<"at" | "players" | "connections" | "databaseQueue" | "bytesIn" | "bytesOut",
+ * @typedef {Record<"at" | "players" | "connections" | "loginQueue" | "databaseQueue" | "bytesIn" | "bytesOut",
  *   number>} WorldSample
  */
 
@@ -59,6 +59,32 @@ export function sampleLayer(status, layer, at, before) {
 }
 
 /**
+ * A layer that the status does not list is closed, unless its node could not be asked.
+ * @param {Status} status
+ * @param {number} at
+ * @param {string | null} lastNode
+ * @returns {LayerSample}
+ */
+export function sampleAbsent(status, at, lastNode) {
+  const host = status.nodes.find((node) => node.name === lastNode);
+  const level = host?.reachable === false ? NaN : 0;
+  return {
+    at,
+    players: level,
+    mailbox: level,
+    databaseQueue: level + (host ?? status).database_queue,
+    requests: level,
+    simulation: level,
+    replication: level,
+    writes: level,
+    tickMs: level,
+    tickRate: level,
+    bytesIn: level,
+    bytesOut: level,
+  };
+}
+
+/**
  * @param {Status} status
  * @param {LayerSample[]} layers
  * @param {number} at
@@ -71,6 +97,7 @@ export function sampleWorld(status, layers, at) {
     at,
     players: sum(layers.map((layer) => layer.players)),
     connections: status.connections,
+    loginQueue: status.login_queue,
     databaseQueue: status.database_queue,
     bytesIn: isUnknown ? NaN : sum(known.map((layer) => layer.bytesIn)),
     bytesOut: isUnknown ? NaN : sum(known.map((layer) => layer.bytesOut)),

@@ -41,6 +41,9 @@
  * @property {string[]} drained
  * @property {Layer[]} zones
  * @property {ClusterNode[]} nodes Empty outside a cluster.
+ * @property {{message: string, accounts: string[]} | null} maintenance
+ * @property {number} login_queue
+ * @property {number} open_reports
  */
 
 /** @typedef {{left: number, top: number, width: number, height: number}} Area */
@@ -76,7 +79,8 @@
  * @property {"bag" | "equipment" | "bank"} container
  * @property {number} slot
  * @property {number} quantity
- * @property {number} durability 0 also for an item that does not wear.
+ * @property {number} durability
+ * @property {number} max_durability 0 for an item that does not wear.
  * @property {boolean} bound
  * @property {number} upgrade_level
  */
@@ -89,6 +93,8 @@
  * @property {number} template_id 0 is money.
  * @property {number} delta
  * @property {string} reason
+ * @property {number | null} counterpart_id 0 is the ground.
+ * @property {string | null} counterpart
  * @property {number} created_at
  */
 
@@ -98,6 +104,7 @@
  * @property {string} name
  * @property {string} account
  * @property {string} zone
+ * @property {number | null} layer
  * @property {boolean} online
  * @property {string | null} node
  * @property {number | null} banned_until
@@ -116,14 +123,72 @@
  * @property {number} id
  * @property {number} created_at
  * @property {string} source
+ * @property {string | null} staff
  * @property {string} action
  * @property {string} arguments As JSON.
  * @property {boolean} ok
  * @property {string} message
  */
 
+/** @typedef {"viewer" | "moderator" | "admin"} Role */
+/** @typedef {{name: string, role: Role, actions: string[]}} Staff */
+/** @typedef {{name: string, role: Role, created_at: number}} StaffToken */
+
+/**
+ * @typedef {object} Sanction
+ * @property {number} id
+ * @property {number} created_at
+ * @property {"ban" | "unban" | "mute" | "unmute" | "kick"} kind
+ * @property {string | null} character
+ * @property {number | null} until
+ * @property {string} reason
+ * @property {string} staff
+ */
+
+/**
+ * @typedef {object} Report
+ * @property {number} id
+ * @property {number} created_at
+ * @property {string | null} reporter Null once deleted, as is `accused`.
+ * @property {string | null} accused
+ * @property {string} zone
+ * @property {string} text
+ * @property {number | null} closed_at
+ * @property {string | null} closed_by
+ * @property {string} note
+ */
+
+/** @typedef {{at: number, channel: string, from: string, to: string | null, text: string}} ChatLine */
+
+/**
+ * @typedef {object} Account
+ * @property {number} id
+ * @property {string} login
+ * @property {boolean} has_password
+ * @property {number} created_at
+ * @property {number | null} banned_until
+ * @property {string | null} ban_reason
+ * @property {number | null} muted_until
+ * @property {(CharacterSummary & {node: string | null})[]} characters
+ * @property {{character_id: number, name: string, until: number}[]} former_names
+ * @property {Sanction[]} sanctions Newest first.
+ * @property {Report[]} reports
+ */
+
+/**
+ * @typedef {object} Economy
+ * @property {number[]} days The start of each in UTC, oldest first.
+ * @property {{day: number, reason: string, made: number, destroyed: number}[]} flows
+ * @property {{id: number, made: number, destroyed: number}[]} templates The 50 most made.
+ */
+
 /**
  * @typedef {object} Readings
+ * @property {Staff} me
+ * @property {{tokens: StaffToken[]}} tokens
+ * @property {Account} account
+ * @property {Economy} economy
+ * @property {{open: number, reports: (Report & {chat: ChatLine[]})[]}} reports
  * @property {Status} status
  * @property {ZoneMap} map
  * @property {{characters: CharacterSummary[]}} characters
@@ -132,6 +197,13 @@
  * @property {{actions: Action[]}} actions
  */
 
-/** @typedef {{message: string, changes?: string[], needs_restart?: string[]}} Outcome */
+/**
+ * @typedef {object} Outcome
+ * @property {string} message
+ * @property {string[]} [changes]
+ * @property {string[]} [needs_restart]
+ * @property {string} [token]
+ * @property {string} [password]
+ */
 
 export {};

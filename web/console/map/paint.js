@@ -17,6 +17,8 @@ const [FLOOR, WALL, INK] = ["#1d2030", "#45425f", "#ece7dc"];
 const [PORTAL, PORTAL_INK] = ["#b79cff", "#ddd0ff"];
 const MAX_NAMED_PLAYERS = 60;
 const LABEL_HEIGHT = 12;
+/** Between a label and the edge, with room for its outline and for what hangs below the line. */
+const LABEL_MARGIN = 5;
 
 /**
  * @param {Entity} entity
@@ -113,20 +115,26 @@ export function paintContents(context, camera, portals, markers, pointed) {
 }
 
 /**
- * Writes labels inside the picture, and leaves out one that would cover another.
+ * Writes labels inside the part of the zone that is in the picture, and leaves out one that would cover another.
  * @param {CanvasRenderingContext2D} context
  * @param {Camera} camera
  * @returns {(text: string, x: number, y: number, colour: string) => void}
  */
-function labeller(context, { size }) {
+function labeller(context, camera) {
+  const { size, bounds, scale } = camera;
+  const corner = camera.toScreen({ x: bounds.left, y: bounds.top });
   /** @type {{left: number, right: number, y: number}[]} */
   const taken = [];
   context.font = `11px ${getComputedStyle(document.body).fontFamily}`;
   context.lineJoin = "round";
-  return (text, x, y, colour) => {
-    if (x < 0 || x > size.width) return;
+  return (text, x, wantedY, colour) => {
+    if (x < 0 || x > size.width || wantedY < -2 * LABEL_HEIGHT) return;
+    if (wantedY > size.height + LABEL_HEIGHT) return;
     const { width } = context.measureText(text);
-    const left = Math.max(4, Math.min(size.width - width - 4, x - width / 2));
+    const left = confine(x - width / 2, width, corner.x, bounds.width * scale, size.width);
+    const top = wantedY - LABEL_HEIGHT;
+    const y =
+      LABEL_HEIGHT + confine(top, LABEL_HEIGHT, corner.y, bounds.height * scale, size.height);
     const right = left + width + 3;
     const isCovered = taken.some(
       (other) => other.left < right && left < other.right && Math.abs(other.y - y) < LABEL_HEIGHT,
@@ -139,4 +147,19 @@ function labeller(context, { size }) {
     context.fillStyle = colour;
     context.fillText(text, left, y);
   };
+}
+
+/**
+ * Where a label starts along one axis. If the zone is too narrow for it, the picture must do.
+ * @param {number} wanted
+ * @param {number} length
+ * @param {number} zoneStart
+ * @param {number} zoneLength
+ * @param {number} pictureLength
+ */
+function confine(wanted, length, zoneStart, zoneLength, pictureLength) {
+  /** @param {number} start @param {number} from @param {number} to */
+  const within = (start, from, to) =>
+    Math.max(from + LABEL_MARGIN, Math.min(to - LABEL_MARGIN - length, start));
+  return within(within(wanted, zoneStart, zoneStart + zoneLength), 0, pictureLength);
 }

@@ -4,7 +4,7 @@ import { read } from "../data/api.js";
 import { poll } from "../data/poll.js";
 import { button, card, el, setText } from "../ui/dom.js";
 import { compareNames, formatCount } from "../ui/format.js";
-import { characterAddress } from "../ui/links.js";
+import { characterLink } from "../ui/links.js";
 import { liveList } from "../ui/list.js";
 import { GROUPS, groupOf } from "./paint.js";
 import { MAP_INTERVAL_MS, Stage } from "./stage.js";
@@ -32,7 +32,7 @@ export function mapPanel(currentLayer, signal) {
     roster,
     (/** @type {Entity} */ player) => `${player.id}:${player.name}`,
     (player) => {
-      const element = el("a", { href: characterAddress(player.name) }, player.name);
+      const element = characterLink(player.name);
       element.onpointerenter = element.onfocus = () => stage.highlight(player);
       element.onpointerleave = element.onblur = () => stage.highlight(undefined);
       return { element };
@@ -66,7 +66,12 @@ export function mapPanel(currentLayer, signal) {
     setText(omissions, notes.join(" ").trim());
   }
 
-  const fail = (/** @type {string} */ problem) => setText(notice, problem);
+  /** @param {string} problem */
+  function fail(problem) {
+    // The last picture would pass for the present.
+    show(undefined);
+    setText(notice, problem);
+  }
   poll({ load, show, fail, everyMs: MAP_INTERVAL_MS, signal });
 
   /** @param {string} symbol @param {string} ariaLabel @param {number} factor */

@@ -1,6 +1,6 @@
 // The map's canvas: it glides between readings, and answers to the pointer.
 
-import { el, fill } from "../ui/dom.js";
+import { el, fill, isolate } from "../ui/dom.js";
 import { formatCount } from "../ui/format.js";
 import { characterAddress } from "../ui/links.js";
 import { Camera } from "./camera.js";
@@ -186,7 +186,7 @@ export class Stage {
     const health = `Health ${formatCount(entity.health)} of ${formatCount(entity.max_health)}`;
     fill(
       this.#tooltip,
-      el("b", {}, entity.name),
+      el("b", {}, isolate(entity.name)),
       el("p", "dim", `${entity.kind} at ${formatPlace(this.#camera.toZone(marker))}`),
       entity.max_health > 0 && el("p", "dim", health),
     );

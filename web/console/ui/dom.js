@@ -85,3 +85,31 @@ export function card(title, tools, ...children) {
  */
 export const searchBox = (label, oninput) =>
   el("input", { type: "search", placeholder: label, ariaLabel: label, spellcheck: false, oninput });
+
+/** These could end an isolation from within. */
+const DIRECTION_CONTROLS = /[\u202a-\u202e\u2066-\u2069]/g;
+
+/** Another person's text, which then cannot reorder what is around it. @param {string} text */
+export const isolate = (text) => el("bdi", {}, text.replace(DIRECTION_CONTROLS, "\ufffd"));
+
+/**
+ * A tag for template strings, which isolates each text put into one.
+ * @param {TemplateStringsArray} words
+ * @param {(string | Node)[]} values
+ */
+export function phrase(words, ...values) {
+  const parts = values.map((value) => (typeof value === "string" ? isolate(value) : value));
+  return el("span", {}, ...words.flatMap((word, index) => [word, parts[index]]));
+}
+
+/**
+ * An entry of a list of the class `facts`.
+ * @param {string} term
+ * @param {Child} value
+ * @param {string} [tone]
+ */
+export const fact = (term, value, tone = "") =>
+  el("div", {}, el("dt", {}, term), el("dd", tone, value));
+
+/** Takes no room while it is empty. */
+export const problemLine = () => el("p", { className: "problem", role: "alert" });

@@ -57,3 +57,14 @@ export const formatUntil = (time) => (time >= FOR_GOOD ? "for good" : `until ${f
 
 /** Puts `cave2` before `cave10`. */
 export const compareNames = new Intl.Collator("en", { numeric: true }).compare;
+
+const compact = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 3 });
+
+/** For a scale, where there is room for a few digits. @param {number} count */
+export const formatCompact = (count) => compact.format(count);
+
+/** @param {number} change */
+export const formatChange = (change) => `${change > 0 ? "+" : ""}${formatCount(change)}`;
+
+/** In UTC. @param {number} time */
+export const formatDay = (time) => new Date(time).toISOString().slice(0, 10);

@@ -1,4 +1,8 @@
-// The addresses of views.
+// The addresses of views, and links to them.
+
+import { el, isolate } from "./dom.js";
+
+const ACCOUNT_PREFIX = "account:";
 
 /**
  * @param {string} name
@@ -10,5 +14,20 @@ export function zoneAddress(name, layer) {
   return `#zone?${params}`;
 }
 
-/** @param {string} name */
-export const characterAddress = (name) => `#characters?${new URLSearchParams({ name })}`;
+/** What the API takes for an account, in place of a character's name. @param {string} login */
+export const accountName = (login) => ACCOUNT_PREFIX + login;
+
+/** @param {string} name Of one of its characters, or from `accountName`. */
+export const accountAddress = (name) => `#account?${new URLSearchParams({ name })}`;
+
+/** @param {string} name One from `accountName` leads to the account. */
+export const characterAddress = (name) =>
+  name.startsWith(ACCOUNT_PREFIX)
+    ? accountAddress(name)
+    : `#characters?${new URLSearchParams({ name })}`;
+
+/** @param {string | null} name Null once the character is deleted. */
+export const characterLink = (name) =>
+  name === null
+    ? el("span", "dim", "a deleted character")
+    : el("a", { href: characterAddress(name) }, isolate(name));

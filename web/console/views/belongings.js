@@ -1,10 +1,12 @@
 // A character's items, and the ledger of how they came and went.
 
 import { card, el, fill, searchBox, setText } from "../ui/dom.js";
-import { formatCount, formatTime, plural } from "../ui/format.js";
+import { formatChange, formatCount, formatTime, plural } from "../ui/format.js";
+import { characterLink } from "../ui/links.js";
 import { liveList, row, table } from "../ui/list.js";
 
 /** @import { Character, Item, LedgerEntry } from "../data/types.js" */
+/** @import { Child } from "../ui/dom.js" */
 
 /** By the protocol's `EquipmentSlot`. */
 const WORN_ON = ["", "main hand", "off hand", "head", "body", "legs", "feet", "neck", "finger"];
@@ -16,9 +18,12 @@ export function holdings(nameOf) {
   const element = el("div", "stack");
 
   /** @param {Item} item */
-  function itemRow({ id, template, container, slot, quantity, durability, bound, upgrade_level }) {
+  function itemRow(item) {
+    const { id, template, container, slot, quantity, bound, upgrade_level } = item;
     const name = upgrade_level > 0 ? `${nameOf(template)} +${upgrade_level}` : nameOf(template);
-    const notes = [durability && `durability ${durability}`, bound && "bound"].filter(Boolean);
+    const wear =
+      item.max_durability > 0 && `durability ${item.durability} of ${item.max_durability}`;
+    const notes = [wear, bound && "bound"].filter(Boolean);
     return row(
       (container === "equipment" && WORN_ON[slot]) || String(slot),
       el("span", { title: `Template ${template}` }, name, el("small", "dim", notes.join(", "))),
@@ -49,29 +54,35 @@ export function holdings(nameOf) {
   return { element, show };
 }
 
-/** @param {(template: number) => string} nameOf */
-export function ledger(nameOf) {
+/**
+ * @param {(template: number) => string} nameOf
+ * @param {(entry: LedgerEntry) => Child} remedyFor
+ */
+export function ledger(nameOf, remedyFor) {
   /** @type {LedgerEntry[]} */
   let entries = [];
   const [body, summary] = [el("tbody"), el("p", "dim")];
   const filter = searchBox("Filter the ledger", () => show(entries));
 
   /** @param {LedgerEntry} entry */
-  const cellsOf = ({ created_at, template_id, delta, kind, reason, item_instance_id }) => [
-    formatTime(created_at),
-    template_id === 0 ? "Money" : nameOf(template_id),
-    `${delta > 0 ? "+" : ""}${formatCount(delta)}`,
-    reason,
-    kind,
-    template_id === 0 ? "" : String(item_instance_id),
+  const cellsOf = (entry) => [
+    formatTime(entry.created_at),
+    entry.template_id === 0 ? "Money" : nameOf(entry.template_id),
+    formatChange(entry.delta),
+    entry.reason,
+    counterpartOf(entry),
+    entry.kind,
+    entry.template_id === 0 ? "" : String(entry.item_instance_id),
   ];
   const showEntries = liveList(
     body,
-    (/** @type {LedgerEntry} */ entry) => entry.entry_id,
+    (/** @type {LedgerEntry} */ entry) => `${entry.entry_id}:${entry.counterpart}`,
     (entry) => {
-      const [time, what, change, ...rest] = cellsOf(entry);
+      const [time, what, change, reason, other, ...rest] = cellsOf(entry);
       const amount = el("b", entry.delta > 0 ? "good" : "bad", change);
-      return { element: row(time, what, amount, ...rest) };
+      const cause = el("div", "row", reason, remedyFor(entry));
+      const counterpart = entry.counterpart ? characterLink(entry.counterpart) : other;
+      return { element: row(time, what, amount, cause, counterpart, ...rest) };
     },
   );
 
@@ -86,6 +97,12 @@ export function ledger(nameOf) {
     setText(summary, wanted ? `${fits.length} of ${total}` : total);
   }
 
-  const headings = ["Time", "What", "Change", "Reason", "Kind", "Stack id"];
+  const headings = ["Time", "What", "Change", "Reason", "With", "Kind", "Stack id"];
   return { element: card("Ledger", [summary, filter], table(headings, body, "ledger")), show };
+}
+
+/** @param {LedgerEntry} entry */
+function counterpartOf({ counterpart_id: id, counterpart }) {
+  if (id === null) return "";
+  return id === 0 ? "the ground" : (counterpart ?? `deleted character ${id}`);
 }

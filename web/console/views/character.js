@@ -1,16 +1,16 @@
 // One character: who it is, what it holds, and the commands for it.
 
 import * as commands from "../commands/character.js";
+import { grant, reverseTrade, revoke } from "../commands/goods.js";
 import { read } from "../data/api.js";
 import { poll } from "../data/poll.js";
-import { badge, button, el, fill, setText } from "../ui/dom.js";
+import { badge, button, el, fact, fill, isolate, problemLine, setText } from "../ui/dom.js";
 import { formatCount, formatUntil } from "../ui/format.js";
-import { zoneAddress } from "../ui/links.js";
+import { accountAddress, accountName, characterAddress, zoneAddress } from "../ui/links.js";
 import { holdings, ledger } from "./belongings.js";
 
 /** @import { Monitor } from "../data/monitor.js" */
-/** @import { Character, Template } from "../data/types.js" */
-/** @import { Child } from "../ui/dom.js" */
+/** @import { Account, Character, LedgerEntry, Template } from "../data/types.js" */
 
 const INTERVAL_MS = 3000;
 
@@ -28,25 +28,36 @@ export function characterSheet(name, monitor, signal, onCommand) {
   /** @param {number} id */
   const nameOf = (id) => templates?.get(id)?.name ?? `Item ${id}`;
 
-  /** @param {string} label @param {() => Promise<void>} run @param {string} [className] */
+  /** @param {string} label @param {() => Promise<unknown>} run @param {string} [className] */
   const action = (label, run, className) =>
     button(label, () => run().then(refresh).then(onCommand), className);
+  /** @param {string} renamed */
+  const follow = (renamed) => location.replace(characterAddress(renamed));
+  /** By the names that the API has for them. */
   const actions = {
-    grant: action("Grant", () => commands.grant(character, [...(templates?.values() ?? [])])),
+    grant: action("Grant", () => grant(character, [...(templates?.values() ?? [])])),
+    revoke: action("Revoke", () => revoke(character, nameOf), "danger"),
     teleport: action("Teleport", () => commands.teleport(character, monitor.status)),
-    mute: action("Mute", () => commands.mute(character), "danger"),
-    unmute: action("Unmute", () => commands.unmute(character)),
-    kick: action("Kick", () => commands.kick(character), "danger"),
-    ban: action("Ban", () => commands.ban(character), "danger"),
-    unban: action("Unban", () => commands.unban(character)),
+    rename: action("Rename", () => commands.rename(character.name, follow)),
+    mute: action("Mute", () => commands.mute(character.name), "danger"),
+    unmute: action("Unmute", () => commands.unmute(character.name)),
+    kick: action("Kick", () => commands.kick(character.name), "danger"),
+    ban: action("Ban", () => commands.ban(character.name), "danger"),
+    unban: action("Unban", () => commands.unban(character.name)),
   };
+  const offered = Object.entries(actions).map(([key, element]) => monitor.may(key) && element);
+  /** @param {LedgerEntry} entry */
+  const remedyFor = (entry) =>
+    entry.reason === "trade" &&
+    monitor.may("reverse-trade") &&
+    action("Reverse", () => reverseTrade(character, entry), "small danger");
 
   const [title, presence, facts] = [el("h1"), el("span", "grow"), el("dl", "facts")];
-  const heading = el("header", "heading", title, presence, ...Object.values(actions));
+  const heading = el("header", "heading", title, presence, ...offered);
   const profile = el("section", { className: "card", ariaLabel: "Profile" }, heading, facts);
-  const [items, history] = [holdings(nameOf), ledger(nameOf)];
+  const [items, history] = [holdings(nameOf), ledger(nameOf, remedyFor)];
   const sheet = el("div", "sheet", profile, items.element, history.element);
-  const problem = el("p", { className: "problem", role: "alert" });
+  const problem = problemLine();
   sheet.hidden = true;
 
   let shown = "";
@@ -60,7 +71,7 @@ export function characterSheet(name, monitor, signal, onCommand) {
       if (JSON.stringify(latest) === shown) return;
       [character, shown] = [latest, JSON.stringify(latest)];
       sheet.hidden = false;
-      setText(title, latest.name);
+      fill(title, isolate(latest.name));
       fill(presence, badge(latest.online ? ["Online", "good"] : ["Offline", "idle"]));
       fill(facts, ...factsOf(latest));
       actions.kick.disabled = !latest.online;
@@ -71,7 +82,7 @@ export function characterSheet(name, monitor, signal, onCommand) {
       items.show(latest);
       history.show(latest.ledger);
     },
-    fail: (reason) => setText(problem, `${name}: ${reason}`),
+    fail: (reason) => fill(problem, isolate(name), `: ${reason}`),
     everyMs: INTERVAL_MS,
     signal,
   });
@@ -80,17 +91,23 @@ export function characterSheet(name, monitor, signal, onCommand) {
 
 /** @param {Character} character */
 function factsOf(character) {
-  const { zone, node, muted_until: muted, banned_until: banned, ban_reason: reason } = character;
-  /** @param {string} term @param {Child} value @param {string} [tone] */
-  const fact = (term, value, tone = "") => el("div", {}, el("dt", {}, term), el("dd", tone, value));
+  const { account, zone, layer, node } = character;
   return [
-    fact("Account", character.account),
+    fact("Account", el("a", { href: accountAddress(accountName(account)) }, isolate(account))),
     fact("Id", String(character.id)),
-    fact("Zone", el("a", { href: zoneAddress(zone) }, zone)),
+    fact("Zone", el("a", { href: zoneAddress(zone, layer ?? undefined) }, zone)),
+    layer !== null && fact("Layer", String(layer)),
     node && fact("Node", node),
     fact("Money", formatCount(character.money)),
+    ...restraintsOf(character),
+  ];
+}
+
+/** @param {Character | Account} subject */
+export function restraintsOf({ muted_until: muted, banned_until: banned, ban_reason: reason }) {
+  return [
     muted !== null && fact("Muted", formatUntil(muted), "warn"),
     banned !== null && fact("Banned", formatUntil(banned), "bad"),
-    banned !== null && reason && fact("Reason", reason),
+    banned !== null && reason && fact("Reason", isolate(reason)),
   ];
 }

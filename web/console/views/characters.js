@@ -2,7 +2,7 @@
 
 import { read } from "../data/api.js";
 import { poll } from "../data/poll.js";
-import { card, el, fill, searchBox, setText } from "../ui/dom.js";
+import { card, el, fill, isolate, searchBox, setText } from "../ui/dom.js";
 import { characterAddress } from "../ui/links.js";
 import { liveList } from "../ui/list.js";
 import { characterSheet } from "./character.js";
@@ -14,6 +14,7 @@ const INTERVAL_MS = 5000;
 const TYPING_PAUSE_MS = 150;
 /** The server gives no more than these. */
 const MAX_MATCHES = 50;
+const NO_MATCH = "No character matches. For an account, type account:NAME and press Enter.";
 
 /**
  * @param {Visit} visit
@@ -29,7 +30,7 @@ export function charactersView({ monitor, params, signal }) {
     (/** @type {CharacterSummary} */ { name }) => name,
     ({ name }) => {
       const place = el("span");
-      const element = el("a", { href: characterAddress(name) }, el("b", {}, name), place);
+      const element = el("a", { href: characterAddress(name) }, el("b", {}, isolate(name)), place);
       /** @param {CharacterSummary} match */
       const update = ({ online, zone }) => {
         setText(place, online ? zone : "offline");
@@ -44,9 +45,9 @@ export function charactersView({ monitor, params, signal }) {
     clearTimeout(typingTimer);
     typingTimer = setTimeout(search, TYPING_PAUSE_MS);
   });
-  query.addEventListener("keydown", ({ key }) => {
+  query.addEventListener("keydown", ({ key, isComposing }) => {
     const typed = query.value.trim();
-    if (key !== "Enter" || !typed) return;
+    if (key !== "Enter" || isComposing || !typed) return;
     const fits = matches.filter(({ name }) => name.toLowerCase().startsWith(typed.toLowerCase()));
     location.hash = characterAddress(fits.length === 1 ? fits[0].name : typed);
   });
@@ -55,7 +56,7 @@ export function charactersView({ monitor, params, signal }) {
     show: ({ characters }) => {
       showMatches((matches = characters));
       const overflow = matches.length >= MAX_MATCHES ? "Type more of the name to see others." : "";
-      setText(note, matches.length === 0 ? "No character matches." : overflow);
+      setText(note, matches.length === 0 ? NO_MATCH : overflow);
     },
     fail: (problem) => setText(note, problem),
     everyMs: INTERVAL_MS,

@@ -54,7 +54,12 @@ function nodeRow(name, monitor) {
   const drain = button("Drain", () => drainNode(name), "small danger");
   const undrain = button("Undrain", () => undrainNode(name), "small");
   return {
-    element: row(el("b", {}, name), state, ...facts, el("span", {}, drain, undrain)),
+    element: row(
+      el("b", {}, name),
+      state,
+      ...facts,
+      monitor.may("drain-node") && el("span", {}, drain, undrain),
+    ),
     /** @param {ClusterNode} node */
     update(node) {
       const layers = monitor.status.zones.filter((layer) => layer.node === name).length;

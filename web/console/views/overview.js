@@ -3,6 +3,7 @@
 import { el, setText } from "../ui/dom.js";
 import { formatCount, formatTraffic } from "../ui/format.js";
 import { sparkline } from "../ui/plot.js";
+import { maintenanceSwitch } from "./maintenance.js";
 import { nodeTable } from "./node-table.js";
 import { zoneTable } from "./zone-table.js";
 
@@ -12,6 +13,7 @@ import { zoneTable } from "./zone-table.js";
 /** @type {[string, keyof WorldSample, string, (value: number) => string][]} */
 const TILES = [
   ["Players", "players", "sky", formatCount],
+  ["Login queue", "loginQueue", "pink", formatCount],
   ["Connections", "connections", "violet", formatCount],
   ["Database queue", "databaseQueue", "coral", formatCount],
   ["Traffic in", "bytesIn", "green", formatTraffic],
@@ -31,7 +33,9 @@ export function overviewView({ monitor, signal }) {
     });
     return el("li", "card", el("span", "dim", label), value, trend.element);
   });
+  const maintenance = monitor.may("maintenance") && maintenanceSwitch(monitor, signal);
   const parts = [
+    el("header", "heading", el("h1", "grow", "World"), maintenance),
     el("ul", "tiles", ...tiles),
     nodeTable(monitor, signal),
     zoneTable(monitor, signal),

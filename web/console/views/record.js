@@ -2,9 +2,9 @@
 
 import { read } from "../data/api.js";
 import { poll } from "../data/poll.js";
-import { badge, card, el, searchBox, setText } from "../ui/dom.js";
+import { badge, card, el, isolate, problemLine, searchBox, setText } from "../ui/dom.js";
 import { formatTime, plural } from "../ui/format.js";
-import { characterAddress } from "../ui/links.js";
+import { characterLink } from "../ui/links.js";
 import { liveList, row, table } from "../ui/list.js";
 
 /** @import { Action } from "../data/types.js" */
@@ -20,18 +20,24 @@ export function recordView({ signal }) {
   /** @type {Action[]} */
   let actions = [];
   const [body, summary] = [el("tbody"), el("p", "dim")];
-  const problem = el("p", { className: "problem", role: "alert" });
+  const problem = problemLine();
   const filter = searchBox("Filter the record", () => show({ actions }));
-  const showActions = liveList(body, (/** @type {Action} */ action) => action.id, actionRow);
+  // An erasure changes actions that are already shown.
+  const showActions = liveList(body, (action) => JSON.stringify(action), actionRow);
 
   /** @param {{actions: Action[]}} latest */
   function show(latest) {
     actions = latest.actions;
     const wanted = filter.value.trim().toLowerCase();
     const fits = actions.filter((action) =>
-      [action.source, action.action, action.arguments, verdictOf(action), action.message].some(
-        (text) => text.toLowerCase().includes(wanted),
-      ),
+      [
+        action.staff ?? "",
+        action.source,
+        action.action,
+        action.arguments,
+        verdictOf(action),
+        action.message,
+      ].some((text) => text.toLowerCase().includes(wanted)),
     );
     showActions(fits);
     const total = `the latest ${plural(actions.length, "action")}`;
@@ -43,7 +49,7 @@ export function recordView({ signal }) {
   const fail = (/** @type {string} */ reason) => setText(problem, reason);
   poll({ load: () => read("actions"), show, fail, everyMs: INTERVAL_MS, signal });
 
-  const headings = ["Time", "Source", "Action", "Arguments", "Outcome", "Message"];
+  const headings = ["Time", "Who", "Action", "Arguments", "Outcome", "Message"];
   const record = card("Record", [summary, filter], problem, table(headings, body, "record"));
   return { title: "Record", element: el("div", "page", record) };
 }
@@ -55,11 +61,11 @@ const verdictOf = ({ ok }) => (ok ? "Done" : "Failed");
 function actionRow(action) {
   const element = row(
     formatTime(action.created_at),
-    action.source,
+    el("span", {}, action.staff && isolate(action.staff), el("small", "dim", action.source)),
     el("b", {}, action.action),
     el("div", "arguments", ...argumentsOf(action)),
     badge([verdictOf(action), action.ok ? "good" : "bad"]),
-    el("p", "message", action.message),
+    el("p", "message", isolate(action.message)),
   );
   return { element };
 }
@@ -72,10 +78,10 @@ function argumentsOf(action) {
       .filter(([, value]) => value !== null)
       .map(([key, value]) => {
         const text = typeof value === "string" ? value : JSON.stringify(value);
-        const shown = key === "character" ? el("a", { href: characterAddress(text) }, text) : text;
-        return el("span", {}, el("span", "dim", `${key} `), el("bdi", {}, shown));
+        const shown = key === "character" ? characterLink(text) : isolate(text);
+        return el("span", {}, el("span", "dim", `${key} `), shown);
       });
   } catch {
-    return [action.arguments];
+    return [isolate(action.arguments)];
   }
 }

@@ -107,7 +107,7 @@ function linesOf(monitor) {
   const { status } = monitor;
   /** @param {string} name @param {Layer} [layer] */
   const line = (name, layer) => {
-    const samples = layer ? monitor.samplesOf(layer) : [];
+    const samples = monitor.samplesOf(layer ?? { name, layer: 0 });
     const latest = samples.at(-1);
     const load = layer && latest ? latest.tickMs / budgetMs(layer) : NaN;
     return { name, layer, samples, load, state: layerState(status, name, layer, latest) };

@@ -30,9 +30,12 @@ export function zoneView({ monitor, params, signal }) {
   const undrain = button("Undrain", () => undrainZone(name));
   const { players, tick, queues, traffic } = zoneCharts();
 
+  /** The charts stay with a layer that closes. */
+  let charted = Number(params.get("layer"));
   monitor.watch(signal, () => {
     const [{ status }, layer] = [monitor, currentLayer()];
-    const samples = monitor.samplesOf(layer ?? { name, layer: Number(params.get("layer")) });
+    charted = layer?.layer ?? charted;
+    const samples = monitor.samplesOf({ name, layer: charted });
     const exists = status.zone_names.includes(name);
     const health = layerState(status, name, layer, samples.at(-1));
     setBadge(state, exists || layer ? health : ["No such zone", "bad"]);
@@ -56,9 +59,9 @@ export function zoneView({ monitor, params, signal }) {
     state,
     picker.element,
     facts,
-    move,
-    drain,
-    undrain,
+    monitor.may("move") && move,
+    monitor.may("drain") && drain,
+    monitor.may("undrain") && undrain,
   );
   const charts = el("div", "charts", ...[players, tick, queues, traffic].map((it) => it.element));
   const element = el("div", "page zone", heading, mapPanel(currentLayer, signal), charts);
@@ -107,7 +110,8 @@ function zoneCharts() {
       format: formatCount,
       leastTop: 4,
       limitName: "capacity",
-      summarise: ({ players }, capacity) => `${formatCount(players)} of ${formatCount(capacity)}`,
+      summarise: ({ players }, capacity) =>
+        formatCount(players) + (capacity < Infinity ? ` of ${formatCount(capacity)}` : ""),
     }),
     tick: chart({
       title: "Tick time",

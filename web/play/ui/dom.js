@@ -90,3 +90,27 @@ export function placeNear(element, x, y) {
   element.style.left = `${Math.max(4, x + 14 + width < innerWidth ? x + 14 : x - 14 - width)}px`;
   element.style.top = `${Math.max(4, Math.min(y + 10, innerHeight - height - 4))}px`;
 }
+
+/** These could end an isolation from within. */
+const DIRECTION_CONTROLS = /[\u202a-\u202e\u2066-\u2069]/g;
+
+/** A player's name or words, which then cannot reorder what is around them. @param {string} text */
+export function isolate(text) {
+  return make("bdi", "", text.replace(DIRECTION_CONTROLS, ""));
+}
+
+/**
+ * A tag for template strings, which isolates each text put into one.
+ * @param {TemplateStringsArray} words
+ * @param {string[]} texts
+ */
+export function phrase(words, ...texts) {
+  const isolated = texts.map(isolate);
+  return make("span", "", ...words.flatMap((word, index) => [word, isolated[index]]));
+}
+
+/** The server decides what makes a name. @type {(label: string, placeholder: string) => HTMLInputElement} */
+export function nameInput(label, placeholder) {
+  const properties = { placeholder, maxLength: 100, autocomplete: "off", required: true };
+  return labelled(label, Object.assign(make("input", ""), properties));
+}

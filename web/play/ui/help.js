@@ -13,6 +13,7 @@ const CONTROLS = [
   ["Enter", "Chat"],
   ["/s /z /g /p", "Speak nearby, to the zone, world or party"],
   ["/w Name", "Whisper"],
+  ["/report", "Report a player, or click their name in the chat"],
   ["Esc", "Close a panel"],
 ];
 

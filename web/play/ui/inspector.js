@@ -1,6 +1,6 @@
 // Shows messages as they pass, for people who are learning the protocol.
 
-import { button, make } from "./dom.js";
+import { button, isolate, make } from "./dom.js";
 import { Panel } from "./panel.js";
 
 /** @import { Frame } from "/sdk/index.js" */
@@ -69,7 +69,7 @@ function row({ frame: { type, id, body }, direction }) {
     "",
     name,
     id > 0 && ` #${id}`,
-    make("span", "dim", ` ${preview}`),
+    make("span", "dim", " ", isolate(preview)),
   );
   const details = make("details", "", summary);
   const unfold = () => details.append(make("pre", "", JSON.stringify(body, presentable, 2)));

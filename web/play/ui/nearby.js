@@ -1,7 +1,7 @@
 // The world as a list, which also makes the game playable without a pointer.
 
 import { lookOf } from "../world/looks.js";
-import { button, icon, labelled, make, titleOf } from "./dom.js";
+import { button, icon, isolate, labelled, make, nameInput, titleOf } from "./dom.js";
 import { Panel } from "./panel.js";
 import { inviteToParty } from "./party.js";
 import { playerActions, portrait } from "./units.js";
@@ -44,7 +44,10 @@ export function nearbyPanel(game, controls, chat) {
       ? playerActions(game, chat, entity)
       : [button(verb, () => controls.engage(entity), "small")];
     for (const action of actions) labelled(`${action.textContent}: ${name}`, action);
-    return make("div", "row entry", portrait(lookOf(entity)), make("h3", "grow", name), ...actions);
+    const [face, heading] = [portrait(lookOf(entity)), make("h3", "grow", isolate(name))];
+    if (!isPlayer) return make("div", "row entry", face, heading, ...actions);
+    const about = make("div", "grow", heading, make("div", "row even", ...actions));
+    return make("div", "row entry", face, about);
   };
   const portalRow = (/** @type {string} */ zone) => {
     const travel = button("Travel", () => game.act({ usePortal: zone }), "small");
@@ -73,20 +76,11 @@ export function nearbyPanel(game, controls, chat) {
 
 /** @param {Game} game */
 function inviteForm(game) {
-  const name = Object.assign(make("input", ""), {
-    placeholder: "Anyone online",
-    maxLength: 20,
-    required: true,
-  });
-  const form = make(
-    "form",
-    "row",
-    labelled("Name to invite", name),
-    make("button", "", "Invite to party"),
-  );
+  const name = nameInput("Name to invite", "Anyone online");
+  const form = make("form", "row", name, make("button", "", "Invite to party"));
   form.addEventListener("submit", (event) => {
     event.preventDefault();
-    inviteToParty(game, name.value);
+    inviteToParty(game, name.value.trim());
     form.reset();
     name.blur();
   });

@@ -59,14 +59,14 @@ export class Panel {
   }
 
   /**
-   * @param {string} [heading]
+   * @param {string | Node} [heading]
    * @param {SeenEntity} [anchor] Walking away from this closes the panel.
    */
   open(heading = this.title, anchor = undefined) {
     const rivals = this.place === "trade" ? ["dialog"] : [this.place];
     for (const other of openPanels)
       if (other !== this && rivals.includes(other.place)) other.close();
-    this.#heading.textContent = heading;
+    fill(this.#heading, heading);
     this.#anchor = anchor;
     this.#element.hidden = false;
     this.#raise();

@@ -1,6 +1,6 @@
 // The party's members, and invitations to one.
 
-import { button, byId, fill, labelled, make, meter } from "./dom.js";
+import { button, byId, fill, isolate, labelled, make, meter, phrase } from "./dom.js";
 import { invite, toast } from "./toasts.js";
 
 /** @import { Game } from "../game.js" */
@@ -8,7 +8,7 @@ import { invite, toast } from "./toasts.js";
 /** @type {(game: Game, characterName: string) => Promise<void>} */
 export async function inviteToParty(game, characterName) {
   if (await game.call("C_PartyInviteReq", { characterName })) {
-    toast(`You have invited ${characterName} to your party.`);
+    toast(phrase`You have invited ${characterName} to your party.`);
   }
 }
 
@@ -16,7 +16,7 @@ export async function inviteToParty(game, characterName) {
 export function showParty(game) {
   const { client, mirror } = game;
   client.on("S_PartyInvitation", ({ from }) => {
-    invite(`${from} invites you to a party.`, () =>
+    invite(phrase`${from} invites you to a party.`, () =>
       game.call("C_PartyAcceptReq", { characterName: from }),
     );
   });
@@ -34,13 +34,13 @@ export function showParty(game) {
     return make(
       "div",
       "row",
-      make("span", index === 0 ? "grow leader" : "grow", name),
+      make("span", index === 0 ? "grow leader" : "grow", isolate(name)),
       bar.element,
       action,
     );
   };
   game.watch(
-    () => [mirror.party],
+    () => [mirror.party, mirror.me?.name],
     () => {
       bars.clear();
       byId("party").hidden = mirror.party.length === 0;

@@ -45,7 +45,7 @@ export function closeMenu() {
   return wasOpen;
 }
 
-/** @type {(beside: Element, title: string, choices: Choice[]) => void} */
+/** @type {(beside: Element, title: Child, choices: Choice[]) => void} */
 export function showMenu(beside, title, choices) {
   closeMenu();
   const entries = choices.map(([label, run]) => {

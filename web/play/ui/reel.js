@@ -1,6 +1,6 @@
 // Plays the clip of a `show reel` step: a camera flight under titles. Then it tells the server.
 
-import { button, fill, make, titleOf } from "./dom.js";
+import { button, fill, make, titleOf, phrase } from "./dom.js";
 
 /** @import { S_Quest } from "/sdk/index.js" */
 /** @import { Game } from "../game.js" */
@@ -29,18 +29,19 @@ export function playReels(game, scene) {
   });
 }
 
-/** @type {(game: Game, quest: S_Quest) => string[][]} */
+/** @type {(game: Game, quest: S_Quest) => (string | Node)[][]} */
 function captionsOf({ mirror }, { title, quest, step, steps }) {
   const [name, place] = [title || titleOf(quest), titleOf(mirror.zone.zone)];
-  if (step === steps - 1) return [[name, `${place} will remember ${mirror.me?.name}.`]];
+  const hero = mirror.me?.name ?? "";
+  if (step === steps - 1) return [[name, phrase`${place} will remember ${hero}.`]];
   if (mirror.sheet.finishedQuests.length > 0 || step > 0) return [[name, place]];
   return [
-    [place, `Welcome, ${mirror.me?.name}.`],
+    [place, phrase`Welcome, ${hero}.`],
     [name, "Click or use W A S D to walk. Click your quest to follow it."],
   ];
 }
 
-/** @type {(scene: Scene, captions: string[][]) => Promise<void>} */
+/** @type {(scene: Scene, captions: (string | Node)[][]) => Promise<void>} */
 function play(scene, captions) {
   const [start, length] = [performance.now(), captions.length * CAPTION_MS];
   const isCalm = matchMedia("(prefers-reduced-motion: reduce)").matches;

@@ -1,6 +1,7 @@
 // Where the player is, and what befalls them or their connection.
 
-import { button, byId, make, titleOf } from "./dom.js";
+import { noteRename } from "../session.js";
+import { button, byId, make, phrase, titleOf } from "./dom.js";
 import { describe, toast, toastProblem } from "./toasts.js";
 
 /** @import { Game } from "../game.js" */
@@ -20,6 +21,14 @@ export function showStatus(game) {
     if (source !== mirror.me?.entityId) return;
     if (kind === "LEVEL") toast(`You have reached level ${amount}.`, "good");
     if (kind === "ACHIEVEMENT") toast(`Achievement: ${titleOf(name)}`, "good");
+  });
+
+  let known = mirror.me?.name ?? "";
+  client.on("S_ZoneEntered", ({ you }) => {
+    if (!you || you.name === known) return;
+    toast(phrase`Your name is now ${you.name}.`);
+    noteRename(known, you.name);
+    known = you.name;
   });
 
   const death = verdict("You have fallen", "Rise again, at full health.", "Respawn", () =>

@@ -2,10 +2,10 @@
 
 import { Client, ZonelineError } from "/sdk/index.js";
 import { lastGuest, newGuest, rememberGuest, takeSavedSession, WORLD_URL } from "../session.js";
-import { button, byId, fill, make, titleOf } from "./dom.js";
+import { button, byId, fill, isolate, make, phrase, titleOf } from "./dom.js";
 import { describe } from "./toasts.js";
 
-/** @import { Character, Options } from "/sdk/index.js" */
+/** @import { Character, Options, S_LoginQueue } from "/sdk/index.js" */
 
 /** A name that is taken is tried again with more digits. */
 const GUEST_NAME_DIGITS = [0, 3, 6];
@@ -38,11 +38,13 @@ class Title {
     this.#entered = entered;
     byId("quick-start").addEventListener("click", () => this.#run(() => this.#quickStart()));
     this.#onSubmit("login", (fields, verb) => this.#logIn(fields, verb));
-    this.#onSubmit("create", ({ character }) => this.#enter(character, true));
+    this.#onSubmit("create", ({ character }) => this.#enter(character.trim(), true));
+    byId("queue-leave").addEventListener("click", () => this.#client?.close());
 
     const guest = lastGuest();
     if (guest) {
-      Object.assign(byId("continue"), { hidden: false, textContent: `Continue as ${guest.name}` });
+      byId("continue").hidden = false;
+      fill(byId("continue"), phrase`Continue as ${guest.hero ?? guest.name}`);
       byId("continue").addEventListener("click", () => this.#run(() => this.#playAs(guest)));
       byId("quick-start").className = "";
       byId("quick-start").textContent = "Quick start with a new hero";
@@ -67,7 +69,7 @@ class Title {
     const problem = byId("title-problem");
     this.#card.disabled = true;
     problem.textContent = "";
-    await step().catch((error) => (problem.textContent = describe(error)));
+    await step().catch((error) => (problem.textContent = explain(error)));
     this.#card.disabled = false;
   }
 
@@ -77,7 +79,7 @@ class Title {
     const client = (this.#client = await Client.connect(WORLD_URL, this.#options));
     this.#stopWatching = client.on("closed", (reason) => {
       if (byId("title-characters").hidden) return;
-      byId("title-problem").textContent = describe(reason);
+      byId("title-problem").textContent = explain(reason);
       this.#showCharacters(undefined);
     });
     return client;
@@ -97,13 +99,18 @@ class Title {
 
   /** @param {import("../session.js").Guest} guest */
   async #playAs(guest) {
-    await (await this.#connect()).register(guest.name, guest.password);
-    await this.#enter(guest.name, true);
-    rememberGuest(guest);
+    const client = await this.#connect();
+    await client.register(guest.name, guest.password);
+    // Staff may have renamed the hero.
+    const { characters } = await client.call("C_CharacterListReq");
+    const hero = characters.at(0)?.name ?? guest.name;
+    await this.#enter(hero, true);
+    rememberGuest({ ...guest, hero });
   }
 
   /** @type {(fields: Record<string, string>, verb: string) => Promise<void>} */
-  async #logIn({ account, password }, verb) {
+  async #logIn({ account: typed, password }, verb) {
+    const account = typed.trim();
     const client = await this.#connect();
     await (verb === "register"
       ? client.register(account, password)
@@ -120,7 +127,7 @@ class Title {
     byId("title-characters").hidden = characters === undefined;
     const entries = (characters ?? []).map(({ name, zone }) =>
       button(
-        [name, make("span", "dim", ` · ${titleOf(zone)}`)],
+        [isolate(name), make("span", "dim", ` · ${titleOf(zone)}`)],
         () => this.#run(() => this.#enter(name, false)),
         "large",
       ),
@@ -131,8 +138,27 @@ class Title {
   /** @type {(name: string, create: boolean) => Promise<void>} */
   async #enter(name, create) {
     const client = /** @type {Client} */ (this.#client);
-    await client.enter(name, { create });
+    try {
+      await client.enter(name, { create, onQueue: (queue) => this.#showQueue(queue) });
+    } finally {
+      this.#showQueue(undefined);
+    }
     this.#stopWatching();
     this.#entered(client);
   }
+
+  /** @param {S_LoginQueue | undefined} queue */
+  #showQueue(queue) {
+    this.#card.hidden = queue !== undefined;
+    byId("queue").hidden = queue === undefined;
+    if (!queue) return;
+    const [place, length] = [queue.place, queue.length].map((count) => count.toLocaleString("en"));
+    byId("queue-place").textContent =
+      queue.place === 0 ? "It is your turn." : `You are number ${place} of ${length} in line.`;
+  }
+}
+
+/** Leaving the queue is the player's own doing. @param {unknown} problem */
+function explain(problem) {
+  return problem instanceof ZonelineError && problem.code === "CLOSED" ? "" : describe(problem);
 }

@@ -20,14 +20,16 @@ const ADVICE = {
 /** @param {unknown} problem An error, or a message with a code. */
 export function describe(problem) {
   const { code = "", message = "" } = /** @type {{code?: string, message?: string}} */ (problem);
+  // An operator wrote these, and a full stop would spoil an address at the end.
+  if (message && (code === "MAINTENANCE" || code === "CLIENT_TOO_OLD")) return message;
   const text = ADVICE[code] ?? (message || code.toLowerCase().replaceAll("_", " "));
   return text.charAt(0).toUpperCase() + text.slice(1) + (/[.!?]$/.test(text) ? "" : ".");
 }
 
-/** @type {(text: string, tone?: "" | "good" | "bad") => void} */
+/** @type {(text: string | Node, tone?: "" | "good" | "bad") => void} */
 export function toast(text, tone = "") {
   const [list, element] = [byId("toasts"), make("p", `card toast ${tone}`, text)];
-  [...list.children].find(({ textContent }) => textContent === text)?.remove();
+  [...list.children].find(({ textContent }) => textContent === element.textContent)?.remove();
   list.append(element);
   if (list.children.length > MAX_TOASTS) list.firstElementChild?.remove();
   setTimeout(() => element.remove(), TOAST_MS);
@@ -39,7 +41,7 @@ export function toastProblem(problem) {
 }
 
 /**
- * @param {string} text
+ * @param {HTMLElement} text
  * @param {() => unknown} accept
  * @param {() => unknown} [decline]
  */
@@ -50,11 +52,13 @@ export function invite(text, accept, decline) {
   const card = make(
     "div",
     "card row invitation",
-    make("span", "", text),
+    text,
     button("Accept", answer(accept), "primary"),
     button("Decline", answer(decline)),
   );
-  [...list.children].find(({ firstChild }) => firstChild?.textContent === text)?.remove();
+  [...list.children]
+    .find(({ firstChild }) => firstChild?.textContent === text.textContent)
+    ?.remove();
   list.append(card);
   if (list.children.length > MAX_INVITATIONS) list.firstElementChild?.remove();
   setTimeout(() => card.remove(), INVITATION_MS);

@@ -1,6 +1,6 @@
 // A trade with another player: invite, offer, lock, confirm.
 
-import { button, coins, icon, labelled, make } from "./dom.js";
+import { button, coins, icon, labelled, make, phrase } from "./dom.js";
 import { acceptDrops } from "./drag.js";
 import { emptySlot, itemSlot } from "./items.js";
 import { Panel } from "./panel.js";
@@ -44,10 +44,10 @@ export function showTrade(game, bag) {
       table.show(trade, name);
       if (code !== "NONE") toast(describe(trade), "bad");
     } else if (state === "INVITING") {
-      toast(`Waiting for ${name} to accept the trade.`);
+      toast(phrase`Waiting for ${name} to accept the trade.`);
     } else if (state === "INVITED" && partner) {
       const decline = () => game.call("C_TradeCancelReq", { tradeId });
-      invitation = invite(`${name} wants to trade.`, () => tradeWith(game, partner), decline);
+      invitation = invite(phrase`${name} wants to trade.`, () => tradeWith(game, partner), decline);
     } else if (state === "COMPLETED") {
       table.end(tradeId);
       toast("The trade is complete.", "good");
@@ -114,7 +114,7 @@ class TradeTable {
     if (!this.#panel.isOpen) {
       this.#money.value = "0";
       this.#bag.open();
-      this.#panel.open(`Trade with ${partnerName}`);
+      this.#panel.open(phrase`Trade with ${partnerName}`);
     }
     this.#game.counterpart = this.#counterpart;
   }
@@ -156,7 +156,7 @@ class TradeTable {
   }
 
   /**
-   * @param {string} title
+   * @param {string | HTMLElement} title
    * @param {TradeSide | undefined} side
    * @param {boolean} isMine
    */
@@ -170,9 +170,10 @@ class TradeTable {
       emptySlot(),
     );
     const badge = locked && make("span", "badge good", confirmed ? "Confirmed" : "Locked");
-    const grid = labelled(title, make("div", "slots", ...slots, ...blanks));
+    const heading = make("h3", "grow", title);
+    const grid = labelled(heading.textContent ?? "", make("div", "slots", ...slots, ...blanks));
     grid.setAttribute("role", "group");
-    return [make("div", "row", make("h3", "grow", title), badge), grid];
+    return [make("div", "row", heading, badge), grid];
   }
 
   #theirs() {
@@ -192,7 +193,7 @@ class TradeTable {
     lock.disabled = mine.locked;
     confirm.disabled = !mine.locked || !theirs.locked || mine.confirmed;
     return [
-      ...this.#side(`${this.#partnerName} offers`, theirs),
+      ...this.#side(phrase`${this.#partnerName} offers`, theirs),
       make("div", "row", make("span", "grow"), coins(theirs.money)),
       make("div", "row even", lock, confirm),
     ];

@@ -2,9 +2,10 @@
 
 import { lookOf } from "../world/looks.js";
 import { Pen } from "../world/pen.js";
-import { button, byId, fill, make, meter, titleOf } from "./dom.js";
+import { button, byId, fill, isolate, make, meter, titleOf } from "./dom.js";
 import { gearOf } from "./items.js";
 import { inviteToParty } from "./party.js";
+import { reportPlayer } from "./report.js";
 import { tradeWith } from "./trade.js";
 
 /** @import { SeenEntity } from "/sdk/index.js" */
@@ -32,6 +33,7 @@ export function playerActions(game, chat, other) {
     button("Trade", () => tradeWith(game, other), "small"),
     button("Invite", () => inviteToParty(game, other.name), "small"),
     button("Whisper", () => chat.whisperTo(other.name), "small"),
+    button("Report", () => reportPlayer(game, other.name), "small"),
   ];
 }
 
@@ -50,7 +52,7 @@ export function showUnits(game, chat) {
       const about = make(
         "div",
         "grow",
-        make("h2", "", isPlayer ? target.name : titleOf(target.name || "loot")),
+        make("h2", "", isPlayer ? isolate(target.name) : titleOf(target.name || "loot")),
         (isPlayer || target.kind === "NPC") && health.element,
         isPlayer && make("div", "row even", ...playerActions(game, chat, target)),
       );
@@ -73,14 +75,18 @@ function showPlayer(game) {
   const { mirror } = game;
   const [health, mana, experience] = ["health", "mana", "experience"].map(meter);
   const [face, level, buffs] = [make("div", "face"), make("b", "rank"), make("p", "cost")];
-  const name = make("h2", "", mirror.me?.name);
+  const name = make("h2", "");
   fill(
     byId("player"),
     face,
     make("div", "grow", name, health.element, mana.element, experience.element, buffs),
   );
   game.watch(
-    () => [mirror.inventory, game.catalog],
+    () => [mirror.me?.name],
+    () => fill(name, isolate(mirror.me?.name ?? "")),
+  );
+  game.watch(
+    () => [mirror.inventory, game.catalog, mirror.me?.name],
     () => mirror.me && fill(face, portrait(lookOf(mirror.me, gearOf(game))), level),
   );
   game.watch(

@@ -39,7 +39,7 @@ export function questMark(pen, seconds) {
 export function bubbleLines({ context }, text) {
   context.font = font(BUBBLE_TEXT_SIZE, 500);
   const lines = [""];
-  for (const word of text.match(/\S{1,20}\s*/gu) ?? []) {
+  for (const word of text.match(/(?:\S\p{M}{0,4}){1,20}\s*/gu) ?? []) {
     const last = lines.length - 1;
     if (!lines[last] || context.measureText(lines[last] + word).width <= BUBBLE_WIDTH) {
       lines[last] += word;

@@ -58,3 +58,17 @@ export function failsWith(code, promise) {
 export function entityNamed({ entities }, name) {
   return [...entities.values()].find((entity) => entity.name === name);
 }
+
+/** `seller` gives three potions, and `buyer` 25 coins. */
+export async function trade(seller, buyer) {
+  const sides = [seller, buyer];
+  await seller.waitUntil(({ entities }) => entities.has(buyer.mirror.me.entityId));
+  await seller.call("C_TradeOpenReq", { entityId: buyer.mirror.me.entityId });
+  const { tradeId } = await buyer.call("C_TradeOpenReq", { entityId: seller.mirror.me.entityId });
+  const { itemInstanceId } = seller.mirror.inventory.items.find((it) => it.templateId === POTION);
+  await seller.call("C_TradeOfferReq", { tradeId, items: [{ itemInstanceId, quantity: 3 }] });
+  const { version } = await buyer.call("C_TradeOfferReq", { tradeId, money: 25 });
+  for (const side of sides) await side.call("C_TradeLockReq", { tradeId, version });
+  for (const side of sides) await side.operate("C_TradeConfirmReq", { tradeId, version });
+  for (const side of sides) await side.waitUntil(({ trade }) => trade.state === "COMPLETED");
+}

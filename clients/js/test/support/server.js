@@ -23,14 +23,19 @@ export class Server {
   /** `host:port` of each endpoint: `http`, `game` and `admin`. @type {Record<string, string>} */
   addresses = {};
   #folder;
+  #flags;
   #process;
 
-  /** @param {Record<string, (text: string) => string>} [edits] To files of the demo world. */
-  static async start(edits = {}) {
+  /**
+   * @param {Record<string, (text: string) => string>} [edits] To files of the demo world.
+   * @param {string[]} [flags] Further ones.
+   */
+  static async start(edits = {}, flags = []) {
     if (!existsSync(BINARY)) {
       throw new Error(`${BINARY} is missing: run \`cargo build\`, or set ZONELINE_BIN`);
     }
     const server = new Server();
+    server.#flags = flags;
     server.#folder = await mkdtemp(join(tmpdir(), "zoneline-"));
     try {
       await run(BINARY, ["init", "world"], { cwd: server.#folder });
@@ -60,7 +65,7 @@ export class Server {
   /** Starts the process, on new ports, and waits until it serves. */
   async launch() {
     const ports = ["--listen", "--http", "--admin"].flatMap((flag) => [flag, "127.0.0.1:0"]);
-    const flags = [...ports, "--config", "world", "--log-format", "json"];
+    const flags = [...ports, "--config", "world", "--log-format", "json", ...this.#flags];
     const options = { cwd: this.#folder, env: ENVIRONMENT, stdio: ["ignore", "ignore", "pipe"] };
     const child = (this.#process = spawn(BINARY, flags, options));
     const abandon = () => child.kill("SIGKILL");
@@ -86,6 +91,17 @@ export class Server {
     return run(BINARY, flags, { env: ENVIRONMENT });
   }
 
+  /** Reads from the admin API, or with a body acts through it. */
+  async api(path, body) {
+    const response = await fetch(`http://${this.addresses.admin}/api/${path}`, {
+      method: body ? "POST" : "GET",
+      headers: { Authorization: `Bearer ${ADMIN_TOKEN}` },
+      body: JSON.stringify(body),
+    });
+    if (!response.ok) throw new Error(`${path}: ${response.status} ${await response.text()}`);
+    return response.json();
+  }
+
   /** Ends the process, and keeps its database for `launch`. */
   async halt(signal = "SIGKILL") {
     if (this.#process?.kill(signal)) await once(this.#process, "exit");
@@ -96,3 +112,8 @@ export class Server {
     await rm(this.#folder, { recursive: true, force: true });
   }
 }
+
+/** Edits for `Server.start` that add these lines to `[accounts]`. @param {string} lines */
+export const withAccounts = (lines) => ({
+  "world.toml": (text) => text.replace("[accounts]\n", `[accounts]\n${lines}\n`),
+});
