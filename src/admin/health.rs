@@ -43,6 +43,7 @@ pub(super) async fn metrics(State(admin): State<Arc<Admin>>) -> Result<impl Into
         |name, help, value: usize| registry.register(name, help, ConstGauge::new(value as i64));
     gauge("database_queue", "Jobs that wait for a database worker", services.store.queued_jobs());
     gauge("connections", "Open connections", services.gate.connections());
+    gauge("login_queue", "Accounts that wait to enter the world", services.login_queue.len());
     gauge("layers", "Running layers and instances, each with a thread", layers.len());
     gauge(
         "stalled_layers",

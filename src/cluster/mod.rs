@@ -229,6 +229,12 @@ impl Peers for Cluster {
         self.nodes().iter().filter_map(|node| node.urls.get(scheme).cloned()).collect()
     }
 
+    fn players_elsewhere(&self) -> BTreeMap<String, u32> {
+        let nodes = self.nodes();
+        let others = nodes.iter().filter(|node| node.id != self.id);
+        others.map(|node| (node.id.clone(), node.players)).collect()
+    }
+
     fn take_kept_seat(&self, id: CharacterId) -> Option<Seat> {
         self.kept_seats.take(id)
     }

@@ -5,6 +5,7 @@ mod chat_log;
 mod handle;
 mod handoff;
 mod layers;
+mod login_queue;
 mod map_snapshot;
 mod metrics;
 mod orders;
@@ -22,6 +23,7 @@ mod traveller;
 
 pub(crate) use handle::{LayerHandle, Mail, Seat};
 pub(crate) use layers::NewLayer;
+pub(crate) use login_queue::{Census, Number, Place, Verdict};
 pub(crate) use map_snapshot::MapSnapshot;
 pub(crate) use metrics::{LayerMetrics, Phase};
 pub(crate) use parties::{Group, Member, Parties, PartyChange};

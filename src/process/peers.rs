@@ -36,6 +36,8 @@ pub(crate) trait Peers: Send + Sync {
     fn is_draining(&self) -> bool;
     /// The URL of every node, for a client that connects by `scheme`.
     fn endpoints(&self, scheme: &str) -> Vec<String>;
+    /// How many players each of the other nodes has last said that it has.
+    fn players_elsewhere(&self) -> BTreeMap<String, u32>;
     /// The seat that another node had this one keep for the character.
     fn take_kept_seat(&self, id: CharacterId) -> Option<Seat>;
     /// Refuses with `Busy` while the zone is between nodes, or its node is out of reach.

@@ -180,6 +180,16 @@ impl Roster {
         self.present.contains_key(&id)
     }
 
+    /// Whether it is present and has been given a seat, unlike one that is claimed to be deleted.
+    pub(super) fn is_seated(&self, id: CharacterId) -> bool {
+        self.present.get(&id).is_some_and(|presence| presence.inbox().place.is_some())
+    }
+
+    /// How many are present.
+    pub(super) fn len(&self) -> usize {
+        self.present.len()
+    }
+
     pub(crate) fn command(&self, to: CharacterId, command: OperatorCommand) -> Result<(), Refusal> {
         let mut result = Err(Refusal::NOT_ONLINE);
         self.post(to, |post| {

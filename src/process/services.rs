@@ -11,6 +11,7 @@ use zoneline_model::{GroundItem, Meter};
 use super::chat_log::ChatLog;
 use super::handle::LayerHandle;
 use super::layers::{Layers, NewLayer};
+use super::login_queue::LoginQueue;
 use super::metrics::Metrics;
 use super::orders::KnownOrders;
 use super::parties::Group;
@@ -34,6 +35,7 @@ pub(crate) struct Services {
     pub(crate) store: Store,
     pub(crate) journal: Option<Journal>,
     pub(crate) roster: Arc<Roster>,
+    pub(crate) login_queue: LoginQueue,
     pub(crate) metrics: Metrics,
     pub(crate) layers: Layers,
     pub(crate) orders: KnownOrders,
@@ -59,6 +61,7 @@ impl Services {
             store,
             journal,
             roster: Arc::default(),
+            login_queue: LoginQueue::default(),
             metrics: Metrics::default(),
             layers: Layers::default(),
 orders: KnownOrders::default(),

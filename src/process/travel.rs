@@ -135,6 +135,7 @@ async fn emigrate(
     let Traveller { mut connection, claim, waiting, welcome, .. } = *traveller;
     connection.outbox().extend(welcome.unwrap_or_default());
     connection.outbox().extend(claim.take_post().map(|post| post.frames).unwrap_or_default());
+    services.login_queue.note_departure(&services.settings());
     drop(claim);
     if let Some(url) = connection.scheme().and_then(|scheme| urls.remove(scheme)) {
         connection.send(0, &SRedirect { url, ticket });

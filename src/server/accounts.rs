@@ -3,14 +3,15 @@
 use std::sync::Arc;
 
 use zoneline_content::CharacterSettings;
-use zoneline_model::{AccountId, ErrorCode, Refusal, names, require};
+use zoneline_model::{ErrorCode, Refusal, names, require};
 use zoneline_proto::{CLoginReq, PROTOCOL_VERSION};
 
+use super::admission::check_build;
 use super::passwords::Passwords;
 use super::tokens::Tokens;
 use crate::process::{Claimant, Member, Services};
 use crate::settings::Config;
-use crate::store::{Account, Listed, NewCharacter};
+use crate::store::{Account, Allowance, Credential, Listed, NewCharacter};
 
 const MIN_PASSWORD_CHARS: usize = 8;
 const WRONG_PASSWORD: Refusal =
@@ -27,7 +28,7 @@ pub(super) struct Accounts {
 
 /// A login that worked.
 pub(super) struct Entry {
-    pub(super) account: AccountId,
+    pub(super) credential: Credential,
     /// It made a password account.
     pub(super) is_registration: bool,
 }
@@ -35,14 +36,13 @@ pub(super) struct Entry {
 impl Accounts {
     pub(super) async fn log_in(&self, request: CLoginReq) -> Result<Entry, Refusal> {
         check_version(request.protocol_version)?;
+        check_build(&self.services, request.client_build)?;
         let (account, is_registration) = if request.token.is_empty() {
             self.log_in_with_password(request).await?
         } else {
             (self.log_in_with_token(&request.token).await?, false)
         };
-        account
-            .ban
-            .map_or(Ok(Entry { account: account.id, is_registration }), |ban| Err(ban.refusal()))
+        Ok(Entry { credential: account.credential()?, is_registration })
     }
 
     async fn log_in_with_token(&self, token: &str) -> Result<Account, Refusal> {
@@ -79,7 +79,7 @@ impl Accounts {
 
     pub(super) async fn create_character(
         &self,
-        account: AccountId,
+        owner: &Credential,
         name: String,
     ) -> Result<Listed, Refusal> {
         let name = names::for_character(&name)?;
@@ -88,32 +88,36 @@ impl Accounts {
         let (zone, outfit) =
             (content.zone(content.start_zone).name.clone(), content.characters.outfit());
         let new = NewCharacter { name, zone, bag_slots, bank_slots, outfit };
-        self.services.store.create_character(account, new, settings.accounts.max_characters).await
+        let allowance = Allowance {
+            at_once: settings.accounts.max_characters,
+            per_day: settings.accounts.new_characters_per_day,
+        };
+        self.services.store.create_character(owner.clone(), new, allowance).await
     }
 
     pub(super) async fn delete_character(
         &self,
-        account: AccountId,
+        owner: &Credential,
         name: String,
     ) -> Result<(), Refusal> {
-        let Listed { id, name, node, .. } = self.own_character(account, name).await?;
+        let Listed { id, account, name, node, .. } = self.own_character(owner, name).await?;
         let _claim = self.take_over(&Member { id, account, name }, node, Claimant::Login).await;
-        self.services.store.delete_character(id).await
+        self.services.store.delete_character(owner.clone(), id).await
     }
 
     /// The account's character of this name, which is created if it is new and `create` is set.
     pub(super) async fn choose_character(
         &self,
-        account: AccountId,
+        owner: &Credential,
         name: String,
         create: bool,
     ) -> Result<Listed, Refusal> {
-        match self.own_character(account, name.clone()).await {
+        match self.own_character(owner, name.clone()).await {
             Err(missing) if missing.code() == ErrorCode::NoSuchCharacter && create => {
-                match self.create_character(account, name.clone()).await {
+                match self.create_character(owner, name.clone()).await {
                     // Another connection of this account may have been quicker.
                     Err(taken) if taken.code() == ErrorCode::NameTaken => {
-                        self.own_character(account, name).await.or(Err(taken))
+                        self.own_character(owner, name).await.or(Err(taken))
                     }
                     created => created,
                 }
@@ -122,10 +126,9 @@ impl Accounts {
         }
     }
 
-    async fn own_character(&self, account: AccountId, name: String) -> Result<Listed, Refusal> {
+    async fn own_character(&self, owner: &Credential, name: String) -> Result<Listed, Refusal> {
         names::require_possible(&name)?;
-        let found = self.services.store.find_character(name).await?;
-        found.filter(|found| found.account == account).ok_or(Refusal::NO_SUCH_CHARACTER)
+        self.services.store.find_own_character(owner.clone(), name).await
     }
 }
 

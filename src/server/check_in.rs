@@ -3,15 +3,16 @@
 use std::time::Duration;
 
 use tokio::time::{Instant, sleep};
-use zoneline_model::{AccountId, Character, ErrorCode, Refusal, SaveTracker};
-use zoneline_proto::{CEnterGameReq, CResumeReq};
+use zoneline_model::{Character, CharacterId, ErrorCode, Refusal, SaveTracker};
+use zoneline_proto::CResumeReq;
 
 use super::accounts::{Accounts, check_version};
+use super::admission::{Applicant, admit, census, check_build};
 use super::sessions::{ResumeToken, character_of};
 use crate::clock::now_ms;
 use crate::process::{Claim, Claimant, Member, Placement, seating};
 use crate::secret::fingerprint;
-use crate::store::{Admission, Listed, Login};
+use crate::store::{Admission, Credential, Login};
 
 /// For a zone that has panicked to start again.
 const RESTART_PATIENCE: Duration = Duration::from_secs(2);
@@ -25,37 +26,51 @@ pub(super) struct CheckedIn {
     pub(super) placement: Placement,
 }
 
+/// What a `C_ResumeReq` has proved.
+pub(super) enum Proof {
+    /// It is used up.
+    Ticket(CharacterId, Login),
+    /// With the token that replaces it.
+    Token(Login, ResumeToken),
+}
+
 impl Accounts {
-    /// Also returns the resume token, which is empty unless the request asks for one.
+    /// Also returns the resume token, which is empty unless the session is `resumable`.
     pub(super) async fn check_in(
         &self,
-        account: AccountId,
-        request: CEnterGameReq,
+        owner: Credential,
+        player: Member,
+        node: Option<String>,
+        resumable: bool,
     ) -> Result<(CheckedIn, String), Refusal> {
-        let CEnterGameReq { character_name, create, resumable } = request;
-        let Listed { id, name, node, .. } =
-            self.choose_character(account, character_name, create).await?;
-        let token = resumable.then(|| ResumeToken::random(id));
+        let token = resumable.then(|| ResumeToken::random(player.id));
         let until_ms = now_ms() + self.services.settings().resume.token_ms();
-        let admission = Admission::Login(token.as_ref().map(|token| (token.hash(), until_ms)));
-        let checked_in = self.load(Member { id, account, name }, node, admission).await?;
+        let stored = token.as_ref().map(|token| (token.hash(), until_ms));
+        let checked_in = self.load(player, node, Admission::Login(owner, stored)).await?;
         Ok((checked_in, token.map(|token| token.text).unwrap_or_default()))
     }
 
-    /// Checks the request's token, and replaces it with the one that is returned.
-    pub(super) async fn renew(
-        &self,
-        request: &CResumeReq,
-    ) -> Result<(Login, ResumeToken), Refusal> {
+    /// Checks the request's token or ticket.
+    pub(super) async fn prove(&self, request: &CResumeReq) -> Result<Proof, Refusal> {
         check_version(request.protocol_version)?;
-        let [old, new] = ResumeToken::rotation(request, &self.resume_salt)?;
-        Ok((self.services.store.renew_token(new.character, [old.hash(), new.hash()]).await?, new))
+        if let Some(id) = request.token.strip_prefix('t').map(character_of).transpose()? {
+            let login = self.services.store.punch_ticket(id, fingerprint(&request.token)).await?;
+            return Ok(Proof::Ticket(id, login));
+        }
+        check_build(&self.services, request.client_build)?;
+        self.renew(request).await.map(|(login, token)| Proof::Token(login, token))
     }
 
     /// For a session whose character is not in this process's game.
     pub(super) async fn check_in_again(&self, request: &CResumeReq) -> Result<CheckedIn, Refusal> {
         // Once more, so as not to evict a login that came in between.
         let (Login { account, name, node, .. }, token) = self.renew(request).await?;
+        let others = census(&self.services).elsewhere;
+        let is_in_the_game = node.as_ref().is_some_and(|node| others.contains_key(node));
+        if !is_in_the_game {
+            admit(&self.services, Applicant { account, client_build: request.client_build })
+                .await?;
+        }
         self.load(
             Member { id: token.character, account, name },
             node,
@@ -64,24 +79,18 @@ impl Accounts {
         .await
     }
 
-    /// `None` if the request holds no ticket.
     pub(super) async fn check_in_with_ticket(
         &self,
-        request: &CResumeReq,
-    ) -> Result<Option<CheckedIn>, Refusal> {
-        check_version(request.protocol_version)?;
-        let Some(id) = request.token.strip_prefix('t').map(character_of).transpose()? else {
-            return Ok(None);
-        };
-        let Login { account, name, epoch, node, baggage } =
-            self.services.store.punch_ticket(id, fingerprint(&request.token)).await?;
+        id: CharacterId,
+        Login { account, name, epoch, node, baggage }: Login,
+    ) -> Result<CheckedIn, Refusal> {
         let mut checked_in =
             self.load(Member { id, account, name }, node, Admission::Ticket(epoch)).await?;
         let spells = &self.services.content().combat.spell;
         checked_in
             .character
             .unpack(&baggage.unwrap_or_default(), |name| Some(spells.get(name)?.buff.clone()));
-        Ok(Some(checked_in))
+        Ok(checked_in)
     }
 
     /// Ends any earlier login, here or on `node`, and gives its last save time to land.
@@ -100,13 +109,19 @@ impl Accounts {
         self.services.roster.claim(player, claimant, self.services.store.timeout).await
     }
 
+    /// Checks the request's token, and replaces it with the one that is returned.
+    async fn renew(&self, request: &CResumeReq) -> Result<(Login, ResumeToken), Refusal> {
+        let [old, new] = ResumeToken::rotation(request, &self.resume_salt)?;
+        Ok((self.services.store.renew_token(new.character, [old.hash(), new.hash()]).await?, new))
+    }
+
     async fn load(
         &self,
         player: Member,
         node: Option<String>,
         admission: Admission,
     ) -> Result<CheckedIn, Refusal> {
-        let claimant = if matches!(admission, Admission::Login(_)) {
+        let claimant = if matches!(admission, Admission::Login(..)) {
             Claimant::Login
         } else {
             Claimant::Resume

@@ -173,6 +173,7 @@ impl Server {
         if watch {
             tasks.spawn(watch::watch(folder.clone(), services.clone(), admin.clone()));
         }
+        tasks.spawn(admission::keep_the_queue_moving(services.clone()));
         tasks.spawn(supervisor::supervise(services.clone()));
         tasks.spawn(storage::keep_up(services.clone(), folder));
         tasks.spawn(admin::follow_orders(services.clone()));

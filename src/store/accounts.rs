@@ -1,9 +1,9 @@
 //! Accounts, by their login name.
 
 use diesel::prelude::*;
-use zoneline_model::{AccountId, Refusal};
+use zoneline_model::{AccountId, ErrorCode, Refusal, require};
 
-use super::job::Session;
+use super::job::{Failure, Session};
 use super::schema::accounts;
 use super::{Ban, Store};
 
@@ -12,6 +12,46 @@ pub(crate) struct Account {
     /// `None` for an account that logs in with tokens.
     pub(crate) password_hash: Option<String>,
     pub(crate) ban: Option<Ban>,
+}
+
+/// What a connection has logged in with. It holds until the account is banned, erased or given
+/// another password.
+#[derive(Clone)]
+pub(crate) struct Credential {
+    pub(crate) account: AccountId,
+    password_hash: Option<String>,
+}
+
+impl Account {
+    /// For a connection that has proved to be this account's.
+    pub(crate) fn credential(self) -> Result<Credential, Refusal> {
+        let credential = Credential { account: self.id, password_hash: self.password_hash };
+        self.ban.map_or(Ok(credential), |ban| Err(ban.refusal()))
+    }
+}
+
+impl Credential {
+    pub(super) fn check(&self, session: &mut Session<'_>) -> Result<(), Failure> {
+        let columns = (accounts::password_hash, accounts::banned_until, accounts::ban_reason);
+        let row = accounts::table.find(self.account.0.cast_signed()).select(columns);
+        let row: Option<(Option<String>, _, _)> = row.get_result(session.db).optional()?;
+        let (password_hash, until, reason) =
+            row.ok_or(Refusal::fixed(ErrorCode::BadCredentials, "the account no longer exists"))?;
+        require(
+            password_hash == self.password_hash,
+            ErrorCode::BadCredentials,
+            "the password has changed; connect and log in again",
+        )?;
+        Ban::in_force(until, reason, session.now_ms).map_or(Ok(()), |ban| Err(ban.refusal().into()))
+    }
+
+    /// Locks the account first, so that what is checked holds until the commit.
+    pub(super) fn hold(&self, session: &mut Session<'_>) -> Result<(), Failure> {
+        diesel::update(accounts::table.find(self.account.0.cast_signed()))
+            .set(accounts::created_at.eq(accounts::created_at))
+            .execute(session.db)?;
+        self.check(session)
+    }
 }
 
 impl Store {

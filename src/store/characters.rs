@@ -1,7 +1,7 @@
 //! Listing, creating, entering and deleting characters.
 
-use super::listing::{Listed, find, list};
 use std::collections::BTreeMap;
+use std::time::Duration;
 
 use diesel::prelude::*;
 use zoneline_model::{
@@ -11,9 +11,29 @@ use zoneline_model::{
 
 use super::connection::Db;
 use super::job::{Failure, Session};
-use super::schema::{accounts, character_inventories, characters};
+use super::listing::{Listed, find, list};
+use super::once::Once;
+use super::schema::{character_inventories, characters};
 use super::writes::Writes;
-use super::{Admission, Store, names, rows};
+use super::{Admission, Credential, Store, names, rows};
+
+const DAY_MS: i64 = 86_400_000;
+
+diesel::table! {
+    character_creations (account_id) {
+        account_id -> BigInt,
+        since -> BigInt,
+        created -> BigInt,
+    }
+}
+
+/// How many characters an account may have, and create.
+#[derive(Clone, Copy)]
+pub(crate) struct Allowance {
+    pub(crate) at_once: u32,
+    /// 0 is no limit.
+    pub(crate) per_day: u32,
+}
 
 /// What a character is made with.
 pub(crate) struct NewCharacter {
@@ -33,13 +53,39 @@ impl Store {
         self.run(move |session| Ok(find(session.db, &name)?)).await
     }
 
+    pub(crate) async fn list_own_characters(
+        &self,
+        owner: Credential,
+    ) -> Result<Vec<Listed>, Refusal> {
+        self.run(move |session| {
+            owner.check(session)?;
+            Ok(list(session.db, owner.account)?)
+        })
+        .await
+    }
+
+    pub(crate) async fn find_own_character(
+        &self,
+        owner: Credential,
+        name: String,
+    ) -> Result<Listed, Refusal> {
+        self.run(move |session| {
+            owner.check(session)?;
+            let found = find(session.db, &name)?.filter(|found| found.account == owner.account);
+            Ok(found.ok_or(Refusal::NO_SUCH_CHARACTER)?)
+        })
+        .await
+    }
+
     pub(crate) async fn create_character(
         &self,
-        account: AccountId,
+        owner: Credential,
         new: NewCharacter,
-        max_characters: u32,
+        allowance: Allowance,
     ) -> Result<Listed, Refusal> {
-        self.run(move |session| create(session, account, &new, max_characters)).await
+        let (account, name, zone) = (owner.account, new.name.clone(), new.zone.clone());
+        let id = self.run_once(move |session| create(session, &owner, &new, allowance)).await?;
+        Ok(Listed { id, account, name, zone, node: None })
     }
 
     /// Raises the epoch, which ends the writes of every earlier login, and loads the character.
@@ -49,18 +95,25 @@ impl Store {
         admission: Admission,
         node: Option<String>,
     ) -> Result<(Character, SaveTracker), Refusal> {
+        let once = Once::new();
         self.run(move |session| {
-            let (epoch, inventory) = lock_and_load(session.db, id)?;
+            if let Admission::Login(owner, _) = &admission {
+                owner.hold(session)?;
+            }
+            let (last_epoch, inventory) = lock_and_load(session.db, id)?;
             let muted_until_ms = super::moderation::standing(session, id)?;
-            let resume_until_ms = admission.record(session.db, id)?;
             let row = characters::table.find(id.0.cast_signed());
-            let new_login = (
-                characters::epoch.eq(epoch.cast_signed() + 1),
-                characters::save_sequence.eq(0),
-                characters::node.eq(&node),
-                characters::ticket_hash.eq(None::<String>),
-            );
-            diesel::update(row).set(new_login).execute(session.db)?;
+            let (epoch, resume_until_ms) = once.run(session, |session| {
+                let resume_until_ms = admission.record(session.db, id)?;
+                let new_login = (
+                    characters::epoch.eq(last_epoch.cast_signed() + 1),
+                    characters::save_sequence.eq(0),
+                    characters::node.eq(&node),
+                    characters::ticket_hash.eq(None::<String>),
+                );
+                diesel::update(row).set(new_login).execute(session.db)?;
+                Ok((last_epoch + 1, resume_until_ms))
+            })?;
 
             let columns = (
                 characters::account_id,
@@ -89,14 +142,22 @@ impl Store {
             let mut character = Character::loaded(name, vitals, progress, inventory);
             character.account = AccountId(account.cast_unsigned());
             character.muted_until_ms = muted_until_ms;
-            let saves = SaveTracker::new(&character, epoch + 1, resume_until_ms);
+            let saves = SaveTracker::new(&character, epoch, resume_until_ms);
             Ok((character, saves))
         })
         .await
     }
 
-    pub(crate) async fn delete_character(&self, id: CharacterId) -> Result<(), Refusal> {
-        self.run(move |session| remove(session, id)).await
+    pub(crate) async fn delete_character(
+        &self,
+        owner: Credential,
+        id: CharacterId,
+    ) -> Result<(), Refusal> {
+        self.run_once(move |session| {
+            owner.hold(session)?;
+            remove(session, id)
+        })
+        .await
     }
 }
 
@@ -113,23 +174,24 @@ pub(super) fn remove(session: &mut Session<'_>, id: CharacterId) -> Result<(), F
 
 fn create(
     session: &mut Session<'_>,
-    account: AccountId,
+    owner: &Credential,
     new: &NewCharacter,
-    max_characters: u32,
-) -> Result<Listed, Failure> {
-    let NewCharacter { name, zone, bag_slots, bank_slots, outfit } = new;
-    // Locks the account, so that two connections cannot both take its last place.
-    let account_row = accounts::table.find(account.0.cast_signed());
-    diesel::update(account_row)
-        .set(accounts::created_at.eq(accounts::created_at))
-        .execute(session.db)?;
+    allowance: Allowance,
+) -> Result<CharacterId, Failure> {
+    let (NewCharacter { name, zone, bag_slots, bank_slots, outfit }, account) =
+        (new, owner.account);
+    // This also keeps two connections from both taking the account's last place.
+    owner.hold(session)?;
     require(find(session.db, name)?.is_none(), ErrorCode::NameTaken, "the name is taken")?;
-    let has_room = list(session.db, account)?.len() < max_characters as usize;
+    let has_room = list(session.db, account)?.len() < allowance.at_once as usize;
     require(
         has_room,
         ErrorCode::TooManyCharacters,
         "the account has no room for another character",
     )?;
+    if allowance.per_day > 0 {
+        count_creation(session, account, allowance.per_day)?;
+    }
 
     let character = (
         characters::account_id.eq(account.0.cast_signed()),
@@ -153,7 +215,35 @@ fn create(
     let id = CharacterId(id.cast_unsigned());
     names::reserve(session.db, id, name)?;
     apply(session, &Inventory::empty(id, *bag_slots, *bank_slots), "character_created", outfit)?;
-    Ok(Listed { id, account, name: name.clone(), zone: zone.clone(), node: None })
+    Ok(id)
+}
+
+/// An account's day begins with the first character that it creates after the last day's end.
+fn count_creation(
+    session: &mut Session<'_>,
+    account: AccountId,
+    per_day: u32,
+) -> Result<(), Failure> {
+    use character_creations::{account_id, created, since, table};
+    let (account, now) = (account.0.cast_signed(), session.now_ms.cast_signed());
+    let stored: Option<(i64, i64)> =
+        table.find(account).select((since, created)).get_result(session.db).optional()?;
+    let (began, count) = stored.filter(|&(began, _)| now < began + DAY_MS).unwrap_or((now, 0));
+    if count >= per_day.into() {
+        let minutes = (began + DAY_MS - now).cast_unsigned().div_ceil(60_000);
+        let wait = humantime::format_duration(Duration::from_secs(minutes * 60));
+        let why =
+            format!("the account has created as many characters as it may in a day; wait {wait}");
+        return Err(Refusal::new(ErrorCode::RateLimited, why).into());
+    }
+    let day = (since.eq(began), created.eq(count + 1));
+    match stored {
+        Some(_) => diesel::update(table.find(account)).set(day).execute(session.db)?,
+        None => {
+            diesel::insert_into(table).values((account_id.eq(account), day)).execute(session.db)?
+        }
+    };
+    Ok(())
 }
 
 fn lock_and_load(db: &mut Db, id: CharacterId) -> Result<(u64, Inventory), Failure> {

@@ -45,9 +45,9 @@ use job::{Failure, FnTask, Job, SaveJob, Session, TransactionJob, Work};
 use pending::job_ends;
 use worker::{Connector, Worker};
 
-pub(crate) use accounts::Account;
+pub(crate) use accounts::{Account, Credential};
 pub(crate) use audit::{Audit, Difference, Holding, Trace, audit};
-pub(crate) use characters::NewCharacter;
+pub(crate) use characters::{Allowance, NewCharacter};
 pub(crate) use error::StoreError;
 pub(crate) use job::Saved;
 pub(crate) use ledger::{EntryRow, TraceEntry};

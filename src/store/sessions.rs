@@ -5,13 +5,14 @@ use zoneline_model::{AccountId, CharacterId, Refusal};
 
 use super::connection::Db;
 use super::job::Failure;
+use super::once::Once;
 use super::schema::characters;
-use super::{Store, rows};
+use super::{Credential, Store, rows};
 
 /// By what right a character enters the game.
 pub(crate) enum Admission {
     /// A login, which ends the token of any earlier one. It may bring the hash and expiry of its own.
-    Login(Option<(String, u64)>),
+    Login(Credential, Option<(String, u64)>),
     /// The hash of a token that has just been renewed.
     Resume(String),
     /// A ticket that has just been punched, from the login of this epoch.
@@ -22,7 +23,7 @@ impl Admission {
     /// Returns when the resume token expires, if there is one. The character's row must be locked.
     pub(super) fn record(&self, db: &mut Db, id: CharacterId) -> Result<Option<u64>, Failure> {
         let row = characters::table.find(id.0.cast_signed());
-        if let Self::Login(token) = self {
+        if let Self::Login(_, token) = self {
             let (hash, until_ms) = token.clone().unzip();
             let until = until_ms.unwrap_or_default().cast_signed();
             let token = (characters::resume_hash.eq(hash), characters::resume_until.eq(until));
@@ -72,15 +73,19 @@ impl Store {
         [old, new]: [String; 2],
     ) -> Result<Login, Refusal> {
         self.run(move |session| {
-            rows::lock_heads(session.db, &[id])?;
             let valid = characters::table
                 .find(id.0.cast_signed())
                 .filter(characters::resume_hash.eq_any([&old, &new]))
                 .filter(characters::resume_until.gt(session.now_ms.cast_signed()));
-            // Counted first: MariaDB may report an update that changes nothing as no row.
-            if valid.clone().count().get_result::<i64>(session.db)? == 0 {
-                return Err(Refusal::RESUME_EXPIRED.into());
-            }
+            // Counted: MariaDB may report an update that changes nothing as no row.
+            let require_valid = |db: &mut Db| match valid.clone().count().get_result::<i64>(db)? {
+                0 => Err(Failure::from(Refusal::RESUME_EXPIRED)),
+                _ => Ok(()),
+            };
+            // Anyone can name a character, so only its token may lock its row.
+            require_valid(session.db)?;
+            rows::lock_heads(session.db, &[id])?;
+            require_valid(session.db)?;
             super::moderation::standing(session, id)?;
             diesel::update(valid).set(characters::resume_hash.eq(&new)).execute(session.db)?;
             Ok(Login::of(session.db, id)?)
@@ -94,23 +99,36 @@ impl Store {
         id: CharacterId,
         hash: String,
     ) -> Result<Login, Refusal> {
+        let once = Once::new();
         self.run(move |session| {
-            let valid = characters::table
+            let issued = characters::table
                 .find(id.0.cast_signed())
-                .filter(characters::ticket_hash.eq(&hash))
-                .filter(characters::ticket_until.gt(session.now_ms.cast_signed()));
-            let punch = diesel::update(valid).set(characters::ticket_hash.eq(None::<String>));
-            match punch.execute(session.db)? {
-                0 => Err(Refusal::RESUME_EXPIRED.into()),
-                _ => Ok(Login::of(session.db, id)?),
+                .filter(characters::ticket_hash.eq(&hash));
+            // A made-up ticket locks and writes nothing. In this order, no punch can land unseen
+            // between the two reads.
+            if issued.clone().count().get_result::<i64>(session.db)? == 0
+                && once.result::<u64>(session.db)?.is_none()
+            {
+                return Err(Refusal::RESUME_EXPIRED.into());
             }
+            let epoch = once.run(session, |session| {
+                let valid =
+                    issued.filter(characters::ticket_until.gt(session.now_ms.cast_signed()));
+                let punch = diesel::update(valid).set(characters::ticket_hash.eq(None::<String>));
+                match punch.execute(session.db)? {
+                    0 => Err(Refusal::RESUME_EXPIRED.into()),
+                    _ => Ok(Login::of(session.db, id)?.epoch),
+                }
+            })?;
+            let login = Login::of(session.db, id).optional()?.ok_or(Refusal::RESUME_EXPIRED)?;
+            Ok(Login { epoch, ..login })
         })
         .await
     }
 
     /// Ends the writes of a node that has lost its lease, as a newer login of each character would.
     pub(crate) async fn fence_node(&self, node: String) -> Result<usize, Refusal> {
-        self.run(move |session| {
+        self.run_once(move |session| {
             let held = characters::table.filter(characters::node.eq(&node));
             let fence =
                 (characters::epoch.eq(characters::epoch + 1), characters::node.eq(None::<String>));
@@ -121,7 +139,7 @@ impl Store {
 
     /// Ends the writes of whatever login has the character.
     pub(crate) async fn fence(&self, id: CharacterId) -> Result<(), Refusal> {
-        self.run(move |session| {
+        self.run_once(move |session| {
             let row = characters::table.find(id.0.cast_signed());
             diesel::update(row)
                 .set(characters::epoch.eq(characters::epoch + 1))

@@ -21,6 +21,7 @@ struct Fixture {
     store: Store,
     character: Character,
     epoch: u64,
+    owner: Credential,
     database: Database,
 }
 
@@ -37,13 +38,15 @@ impl Fixture {
         )
         .unwrap()
         .store;
-        let account = store.find_or_create_account("ann".into(), None).await.unwrap().id;
+        let account = store.find_or_create_account("ann".into(), None).await.unwrap();
+        let owner = account.credential().unwrap();
         let (name, zone, outfit) = ("Ann".into(), "west".into(), content.characters.outfit());
         let new = NewCharacter { name, zone, bag_slots: 40, bank_slots: 0, outfit };
-        let id = store.create_character(account, new, 1).await.unwrap().id;
+        let allowance = Allowance { at_once: 1, per_day: 0 };
+        let id = store.create_character(owner.clone(), new, allowance).await.unwrap().id;
         let (character, saves) =
-            store.enter_character(id, Admission::Login(None), None).await.unwrap();
-        Self { character, epoch: saves.epoch(), store, database }
+            store.enter_character(id, Admission::Login(owner.clone(), None), None).await.unwrap();
+        Self { character, epoch: saves.epoch(), owner, store, database }
     }
 
     fn submit(&self, name: &str, plan: Plan) -> Pending<Receipt> {
@@ -61,7 +64,7 @@ impl Fixture {
 }
 
 async fn i2_a_save_that_lands_after_a_newer_one_is_refused(backend: Backend) {
-    let Fixture { store, character, epoch, database: _keep } = Fixture::on(backend).await;
+    let Fixture { store, character, epoch, owner, database: _keep } = Fixture::on(backend).await;
     let save = async |sequence, x| {
         let fields = SavedFields { position: Some(Vec2::splat(x)), ..SavedFields::default() };
         let save = Save { character: character.id, epoch, sequence, fields };
@@ -71,7 +74,7 @@ async fn i2_a_save_that_lands_after_a_newer_one_is_refused(backend: Backend) {
     assert_eq!(save(1, 1.0).await, Saved::Overtaken);
     assert_eq!(
         store
-            .enter_character(character.id, Admission::Login(None), None)
+            .enter_character(character.id, Admission::Login(owner.clone(), None), None)
             .await
             .unwrap()
             .0
@@ -83,7 +86,7 @@ async fn i2_a_save_that_lands_after_a_newer_one_is_refused(backend: Backend) {
     assert_eq!(save(3, 3.0).await, Saved::Fenced);
     assert_eq!(
         store
-            .enter_character(character.id, Admission::Login(None), None)
+            .enter_character(character.id, Admission::Login(owner.clone(), None), None)
             .await
             .unwrap()
             .0
@@ -96,7 +99,7 @@ async fn i2_a_save_that_lands_after_a_newer_one_is_refused(backend: Backend) {
 
 async fn d4_a_panic_rolls_back_and_fails_only_its_own_job(backend: Backend) {
     let fixture = Fixture::on(backend).await;
-    let Fixture { store, character, database, .. } = &fixture;
+    let Fixture { store, character, owner, database, .. } = &fixture;
     let after_a_write = store.run::<()>(|session| {
         diesel::connection::SimpleConnection::batch_execute(
             session.db,
@@ -136,7 +139,7 @@ async fn d4_a_panic_rolls_back_and_fails_only_its_own_job(backend: Backend) {
     assert_eq!(codes, [None, Some(ErrorCode::Internal), Some(ErrorCode::NotEnoughMoney), None]);
 
     let stored = store
-        .enter_character(character.id, Admission::Login(None), None)
+        .enter_character(character.id, Admission::Login(owner.clone(), None), None)
         .await
         .unwrap()
         .0

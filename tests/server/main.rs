@@ -18,6 +18,8 @@ mod hoarding;
 mod inventory;
 mod launch_day;
 mod limits;
+#[cfg(any(feature = "mariadb", feature = "postgres"))]
+mod lost_replies;
 mod model;
 mod movement;
 mod names;

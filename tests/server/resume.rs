@@ -23,7 +23,7 @@ async fn until_resumed(events: &mut Events) {
 }
 
 /// Enters as a client that can resume, and returns the token.
-async fn enter(server: &Server, name: &str) -> (Raw, String) {
+pub(crate) async fn enter(server: &Server, name: &str) -> (Raw, String) {
     let mut raw = Raw::logged_in(server.address(), name).await;
     raw.send(2, &CEnterGameReq { character_name: name.into(), create: true, resumable: true })
         .await;
@@ -31,7 +31,11 @@ async fn enter(server: &Server, name: &str) -> (Raw, String) {
     (raw, entered.resume_token)
 }
 
-async fn resume(server: &Server, token: &str, attempt: u8) -> Result<(Raw, String), ErrorCode> {
+pub(crate) async fn resume(
+    server: &Server,
+    token: &str,
+    attempt: u8,
+) -> Result<(Raw, String), ErrorCode> {
     let mut raw = Raw::connect(server.address()).await;
     raw.send(
         1,

@@ -178,6 +178,10 @@ void zl_poll(struct ZlClient *client);
 // How long later calls may take before they end with `ZL_STATUS_TIMEOUT`. It starts at 10,000.
 void zl_set_timeout(struct ZlClient *client, uint32_t milliseconds);
 
+// The number of the game's own build, for a world that asks for a lowest one. Set it before
+// `zl_connect`. It starts at 0.
+void zl_set_client_build(struct ZlClient *client, uint32_t build);
+
 // Has `zl_poll` report pushes, and what happens to the connection. Null stops that.
 void zl_on_event(struct ZlClient *client, ZlEventCallback callback, void *user);
 
@@ -204,7 +208,8 @@ enum ZlStatus zl_login_with_token(struct ZlClient *client,
                                   void *user);
 
 // Enters the world. With `create`, creates the character first if it is new. In the callback, the
-// player and its bag can be read.
+// player and its bag can be read. If the world is full, it first waits in the queue, with no
+// timeout for as long as the server answers.
 enum ZlStatus zl_enter(struct ZlClient *client,
                        const char *character,
                        bool create,
@@ -265,6 +270,9 @@ enum ZlStatus zl_steer(struct ZlClient *client,
 
 // Walks in a line to a point, and stops there or at the first wall.
 enum ZlStatus zl_move_to(struct ZlClient *client, float x, float y);
+
+// The place in the login queue while `zl_enter` waits there: 1 is the next. Otherwise 0.
+uint32_t zl_queue_place(struct ZlClient *client);
 
 // False, and nothing written, until the game has been entered.
 bool zl_player(struct ZlClient *client, struct ZlPlayer *player);

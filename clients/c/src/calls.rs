@@ -33,7 +33,8 @@ pub unsafe extern "C" fn zl_connect(
     let (url, roots) = unsafe { (text(url), text(roots_pem)) };
     let connect = |session: &Session| {
         let (url, timeout) = (url.ok_or_else(invalid)?, session.timeout.get());
-        let options = roots.into_iter().fold(Options::default(), Options::trust);
+        let options = Options::default().client_build(session.client_build.get());
+        let options = roots.into_iter().fold(options, Options::trust);
         Ok(async move {
             let connected = tokio::time::timeout(timeout, Client::connect_with(url, options)).await;
             connected.unwrap_or(Err(Error::Timeout)).map(Done::Connected)
@@ -88,7 +89,8 @@ pub unsafe extern "C" fn zl_login_with_token(
 }
 
 /// Enters the world. With `create`, creates the character first if it is new. In the callback, the
-/// player and its bag can be read.
+/// player and its bag can be read. If the world is full, it first waits in the queue, with no
+/// timeout for as long as the server answers.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn zl_enter(
     client: *mut ZlClient,

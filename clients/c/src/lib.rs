@@ -63,6 +63,14 @@ pub unsafe extern "C" fn zl_set_timeout(client: *mut ZlClient, milliseconds: u32
     }
 }
 
+/// The number of the game's own build, for a world that asks for a lowest one. Set it before
+/// `zl_connect`. It starts at 0.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn zl_set_client_build(client: *mut ZlClient, build: u32) {
+    // SAFETY: as the crate says.
+    unsafe { with(client, (), |session| session.client_build.set(build)) }
+}
+
 /// Has `zl_poll` report pushes, and what happens to the connection. Null stops that.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn zl_on_event(

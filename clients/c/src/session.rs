@@ -34,6 +34,7 @@ type Outcome = Result<Done, Error>;
 
 pub(crate) struct Session {
     pub(crate) timeout: Cell<Duration>,
+    pub(crate) client_build: Cell<u32>,
     pub(crate) listener: Cell<(ZlEventCallback, *mut c_void)>,
     pub(crate) scene: RefCell<Scene>,
     client: RefCell<Option<(Client, Option<Events>)>>,
@@ -62,6 +63,7 @@ impl Session {
         })?;
         Ok(Self {
             timeout: Cell::new(Duration::from_secs(10)),
+            client_build: Cell::new(0),
             listener: Cell::new((None, std::ptr::null_mut())),
             scene: RefCell::default(),
             client: RefCell::default(),

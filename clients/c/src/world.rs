@@ -26,6 +26,15 @@ pub unsafe extern "C" fn zl_move_to(client: *mut ZlClient, x: f32, y: f32) -> Zl
     unsafe { input(client, |client| client.move_to(x, y)) }
 }
 
+/// The place in the login queue while `zl_enter` waits there: 1 is the next. Otherwise 0.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn zl_queue_place(client: *mut ZlClient) -> u32 {
+    let read =
+        |mirror: &zoneline_client::Mirror| mirror.login_queue().map_or(0, |queue| queue.place);
+    // SAFETY: as the crate says.
+    unsafe { with(client, 0, |session| session.client().map_or(0, |client| client.mirror(read))) }
+}
+
 /// False, and nothing written, until the game has been entered.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn zl_player(client: *mut ZlClient, player: *mut ZlPlayer) -> bool {

@@ -7,7 +7,7 @@ use tokio::sync::oneshot;
 use tokio::time::{Instant, timeout, timeout_at};
 use zoneline_proto::frame::Frame;
 use zoneline_proto::{
-    CEnterGameReq, CInventorySnapshotReq, CLoginReq, CLogoutReq, CPingReq, Operation,
+    CEnterGameReq, CInventorySnapshotReq, CLoginReq, CLogoutReq, CPingReq, ErrorCode, Operation,
     PROTOCOL_VERSION, Request, SInventoryOperationResult,
 };
 
@@ -19,6 +19,8 @@ use crate::wire::Wire;
 use crate::{Error, Events, Mirror, Options};
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(10);
+/// How often a client in the login queue makes sure that the server is still there.
+const QUEUE_PING_INTERVAL: Duration = Duration::from_secs(5);
 
 /// A session with a world, which outlasts a dropped connection. Clones share it, and it logs out
 /// when the last one is dropped.
@@ -127,10 +129,17 @@ impl Client {
     }
 
     /// Enters the world, and returns the character's id once the mirror has its zone and bag.
+    ///
+    /// If the world is full, this waits in its queue for as long as the server answers, and
+    /// [`Mirror::login_queue`] has the place. To leave the queue, log out or drop the client.
     pub async fn enter(&self, character: &str, create: bool) -> Result<u64, Error> {
         let resumable = !self.link().options.resume_for.is_zero();
         let request = CEnterGameReq { character_name: character.into(), create, resumable };
-        let entered = self.call(request).await?;
+        let mut entered = self.call(request.clone()).await?;
+        while entered.code() == ErrorCode::Queued {
+            self.wait_for_turn().await?;
+            entered = self.call(request.clone()).await?;
+        }
         if !entered.success {
             return Err(Error::refused(entered.code, entered.message));
         }
@@ -248,8 +257,19 @@ impl Client {
         Instant::now() + self.timeout.min(YEAR)
     }
 
+    async fn wait_for_turn(&self) -> Result<(), Error> {
+        let is_up = |mirror: &Mirror| mirror.login_queue().is_none_or(|queue| queue.place == 0);
+        loop {
+            match self.with_timeout(QUEUE_PING_INTERVAL).wait_until(is_up).await {
+                Err(Error::Timeout) => self.call(CPingReq {}).await?,
+                ended => return ended,
+            };
+        }
+    }
+
     async fn log_in(&self, request: CLoginReq) -> Result<(), Error> {
-        let reply = self.call(CLoginReq { protocol_version: PROTOCOL_VERSION, ..request }).await?;
+        let (protocol_version, client_build) = (PROTOCOL_VERSION, self.link().options.client_build);
+        let reply = self.call(CLoginReq { protocol_version, client_build, ..request }).await?;
         if reply.success { Ok(()) } else { Err(Error::refused(reply.code, reply.message)) }
     }
 }

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use zoneline_proto::{
-    Entity, Motion, QuestState, SCharacterSheet, SInventorySnapshot, SMotionUpdate, SParty, SQuest,
-    STrade, SWorldUpdate, SZoneEntered, ServerMessage,
+    Entity, ErrorCode, Motion, QuestState, SCharacterSheet, SInventorySnapshot, SLoginQueue,
+    SMotionUpdate, SParty, SQuest, STrade, SWorldUpdate, SZoneEntered, ServerMessage,
 };
 
 use crate::Error;
@@ -30,6 +30,7 @@ pub struct Mirror {
     sheet: SCharacterSheet,
     quests: BTreeMap<String, SQuest>,
     party: SParty,
+    login_queue: Option<SLoginQueue>,
     /// For load tests: other entities are not kept.
     pub(crate) is_solitary: bool,
 }
@@ -107,6 +108,11 @@ impl Mirror {
         &self.party
     }
 
+    /// The place in the login queue, while [`Client::enter`](crate::Client::enter) waits there.
+    pub fn login_queue(&self) -> Option<&SLoginQueue> {
+        self.login_queue.as_ref()
+    }
+
     pub(crate) fn apply(&mut self, message: &ServerMessage) -> Result<(), Error> {
         match message {
             ServerMessage::ZoneEntered(zone) => self.enter(zone)?,
@@ -118,6 +124,10 @@ impl Mirror {
             ServerMessage::TradeConfirmRes(result) => self.keep(result.snapshot.as_ref()),
             ServerMessage::Trade(trade) => self.trade = Some(trade.clone()),
             ServerMessage::CharacterSheet(sheet) => self.sheet.clone_from(sheet),
+            ServerMessage::LoginQueue(queue) => self.login_queue = Some(*queue),
+            ServerMessage::EnterGameRes(reply) if reply.code() != ErrorCode::Queued => {
+                self.login_queue = None;
+            }
             ServerMessage::Party(party) => self.party.clone_from(party),
             ServerMessage::Quest(quest) if quest.state() == QuestState::Active => {
                 self.quests.insert(quest.quest.clone(), quest.clone());

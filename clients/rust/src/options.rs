@@ -7,11 +7,12 @@ use std::time::Duration;
 pub struct Options {
     pub(crate) resume_for: Duration,
     pub(crate) roots_pem: Option<Vec<u8>>,
+    pub(crate) client_build: u32,
 }
 
 impl Default for Options {
     fn default() -> Self {
-        Self { resume_for: Duration::from_secs(120), roots_pem: None }
+        Self { resume_for: Duration::from_secs(120), roots_pem: None, client_build: 0 }
     }
 }
 
@@ -21,6 +22,13 @@ impl Options {
     #[must_use]
     pub fn resume_for(self, resume_for: Duration) -> Self {
         Self { resume_for, ..self }
+    }
+
+    /// The number of the game's own build, for a world that asks for a lowest one. It goes with
+    /// each login and resume, and is 0 unless set.
+    #[must_use]
+    pub fn client_build(self, client_build: u32) -> Self {
+        Self { client_build, ..self }
     }
 
     /// Trusts these PEM certificates, in place of those that the operating system trusts.
