@@ -4,11 +4,13 @@ mod admin;
 mod audit;
 mod check;
 mod completions;
+mod log;
 mod playtest;
 mod replay;
 mod report;
 mod schema;
 mod serve;
+mod signals;
 mod world;
 
 use std::ffi::OsString;

@@ -1,5 +1,6 @@
 //! What a command prints.
 
+use std::io::Write;
 use std::process::ExitCode;
 
 use serde_json::{Value, json};
@@ -20,9 +21,15 @@ impl Report {
 }
 
 pub(super) fn fail(error: &anyhow::Error) -> ExitCode {
-    match error.downcast_ref::<Problems>() {
-        Some(problems) => problems.to_string().lines().for_each(|line| eprintln!("error: {line}")),
-        None => eprintln!("error: {error:#}"),
-    }
+    // Nobody may be reading.
+    let _ = std::io::stderr().write_all(describe(error).as_bytes());
     ExitCode::FAILURE
+}
+
+/// A line for each problem.
+pub(super) fn describe(error: &anyhow::Error) -> String {
+    match error.downcast_ref::<Problems>() {
+        Some(all) => all.to_string().lines().map(|line| format!("error: {line}\n")).collect(),
+        None => format!("error: {error:#}\n"),
+    }
 }

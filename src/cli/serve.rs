@@ -1,22 +1,27 @@
-//! `zoneline serve`: flags, logs and signals.
+//! `zoneline serve`: its flags, and a server from start to stop.
 
-use std::io::{IsTerminal, Write};
-use std::net::SocketAddr;
+use std::env::VarError;
+use std::io::Write;
+use std::net::{SocketAddr, ToSocketAddrs};
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::path::{PathBuf, absolute};
 use std::process::ExitCode;
 use std::sync::Arc;
+use std::time::Duration;
 
-use clap::{Args, ValueEnum};
-use tracing_subscriber::EnvFilter;
-use tracing_subscriber::filter::LevelFilter;
+use anyhow::{Context, bail};
+use clap::Args;
 
-use super::report::fail;
+use super::log::{Log, LogFormat};
+use super::signals::{Signal, Signals};
 use super::world::{WorldArguments, world_file};
-use crate::admin::{Admin, TOKEN_VARIABLE};
+use crate::admin::{Action, TOKEN_VARIABLE};
 use crate::cluster::Membership;
 use crate::server::{Directions, Launch, Loader, SECRET_VARIABLE, Server};
 use crate::settings::Config;
 use crate::setup::Setup;
+
+const WELCOME_TIMEOUT: Duration = Duration::from_secs(1);
 
 #[derive(Args)]
 pub(super) struct Arguments {
@@ -66,40 +71,23 @@ pub(super) struct Arguments {
     log_format: LogFormat,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
-enum LogFormat {
-    Text,
-    Json,
-}
-
-fn resolve(address: &str) -> Result<SocketAddr, &'static str> {
-    let found =
-        std::net::ToSocketAddrs::to_socket_addrs(address).ok().and_then(|mut all| all.next());
-    found.ok_or("write an address and a port, such as 127.0.0.1:7777")
+fn resolve(address: &str) -> Result<SocketAddr, String> {
+    let advice = "write an address and a port, such as 127.0.0.1:7777";
+    let mut found = address.to_socket_addrs().map_err(|cause| format!("{cause}; {advice}"))?;
+    found.next().ok_or_else(|| advice.into())
 }
 
 pub(super) fn run(arguments: &Arguments, setup: Setup) -> ExitCode {
-    let filter =
-        EnvFilter::builder().with_default_directive(LevelFilter::INFO.into()).from_env_lossy();
-    // The cluster says for itself when NATS comes and goes, and these would say it at each retry.
-    let quiet =
-        ["async_nats=off", "quinn_udp=error"].into_iter().filter_map(|rule| rule.parse().ok());
-    let filter = quiet.fold(filter, EnvFilter::add_directive);
-    let log = tracing_subscriber::fmt()
-        .with_env_filter(filter)
-        .with_writer(std::io::stderr)
-        .with_target(false);
-    match arguments.log_format {
-        LogFormat::Text => log.with_ansi(std::io::stderr().is_terminal()).init(),
-        LogFormat::Json => log.json().flatten_event(true).with_span_list(false).init(),
-    }
-    match serve(arguments, setup) {
-        Ok(()) => ExitCode::SUCCESS,
-        Err(error) if arguments.log_format == LogFormat::Json => {
-            tracing::error!("{error:#}");
-            ExitCode::FAILURE
-        }
-        Err(error) => fail(&error),
+    let log = Arc::new(Log::start(arguments.log_format));
+    let served = catch_unwind(AssertUnwindSafe(|| {
+        serve(arguments, setup, &log).inspect_err(|error| log.fail(error))
+    }));
+    // Also after a panic, whose message is among the last lines.
+    log.finish();
+    match served {
+        Ok(Ok(())) => ExitCode::SUCCESS,
+        Ok(Err(_)) => ExitCode::FAILURE,
+        Err(panic) => resume_unwind(panic),
     }
 }
 
@@ -123,11 +111,18 @@ fn loader(arguments: &Arguments) -> std::io::Result<Loader> {
     }))
 }
 
-fn serve(arguments: &Arguments, setup: Setup) -> anyhow::Result<()> {
+fn secret(name: &str) -> anyhow::Result<Option<String>> {
+    match std::env::var(name) {
+        Err(VarError::NotUnicode(_)) => bail!("{name} is not UTF-8 text"),
+        value => Ok(value.ok().filter(|value| !value.is_empty())),
+    }
+}
+
+fn serve(arguments: &Arguments, setup: Setup, log: &Arc<Log>) -> anyhow::Result<()> {
+    let (signals, starting) = Signals::listen(log.clone()).context("cannot listen for signals")?;
     let load = loader(arguments)?;
     let (config, folder) = (load(&setup)?, arguments.world.folder());
     let (zones, takes_clear) = (config.content.zones.len(), config.settings.tls.takes_clear());
-    let secret = |name| std::env::var(name).ok().filter(|value| !value.is_empty());
     let membership = arguments.cluster.clone().zip(arguments.node.clone());
     let launch = Launch {
         database: arguments.world.database(&config.settings)?,
@@ -137,8 +132,8 @@ fn serve(arguments: &Arguments, setup: Setup) -> anyhow::Result<()> {
         folder,
         watch: arguments.watch,
         journal: arguments.journal.clone(),
-        jwt_secret: secret(SECRET_VARIABLE),
-        admin_token: secret(TOKEN_VARIABLE),
+        jwt_secret: secret(SECRET_VARIABLE)?,
+        admin_token: secret(TOKEN_VARIABLE)?,
         membership: membership.map(|(nats_urls, node)| Membership {
             nats_urls,
             node,
@@ -150,20 +145,37 @@ fn serve(arguments: &Arguments, setup: Setup) -> anyhow::Result<()> {
     if let Err(cause) = rlimit::increase_nofile_limit(u64::MAX) {
         tracing::warn!(%cause, "cannot raise the limit on open files");
     }
-    tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(async {
-        let server = Server::start(launch).await?;
-        // Not earlier: a start that hangs on the database must stay easy to interrupt.
-        let stop_signal = signals(server.admin.clone())?;
-        // Nobody may be reading.
-        let _ = std::io::stdout().write_all(welcome(&server.directions, takes_clear).as_bytes());
-        let Directions { game, pin, .. } = &server.directions;
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    runtime.spawn(log.report_losses());
+    let served = runtime.block_on(async {
+        let started = Server::start(launch).await;
+        drop(starting);
+        let server = started?;
+        let Directions { game, pin, new_admin_token, .. } = &server.directions;
+        if !print(welcome(&server.directions, takes_clear)).await && new_admin_token.is_some() {
+            tracing::warn!(
+                "nobody reads the new admin token on standard output; set {TOKEN_VARIABLE}"
+            );
+        }
         tracing::info!(zones, address = %game, pin, "the world is running; Ctrl-C stops it");
-        stop_signal.await;
+        while let Signal::Reload = signals.next().await {
+            let reload = Action::Reload { dry_run: false };
+            tokio::spawn(server.admin.clone().perform(reload, "SIGHUP".into()));
+        }
         tracing::info!("stopping");
         server.stop().await?;
         tracing::info!("everyone is saved");
         Ok(())
-    })
+    });
+    // Dropping it would wait for a print or a fetch that is stuck.
+    runtime.shutdown_background();
+    served
+}
+
+/// Returns whether standard output took it in time.
+async fn print(text: String) -> bool {
+    let write = tokio::task::spawn_blocking(move || std::io::stdout().write_all(text.as_bytes()));
+    matches!(tokio::time::timeout(WELCOME_TIMEOUT, write).await, Ok(Ok(Ok(()))))
 }
 
 /// For standard output, since the log must never hold the token.
@@ -187,35 +199,4 @@ fn reachable(address: SocketAddr) -> String {
     } else {
         address.to_string()
     }
-}
-
-/// Reloads on SIGHUP, and resolves when the server is to stop.
-#[cfg(unix)]
-fn signals(admin: Arc<Admin>) -> std::io::Result<impl Future<Output = ()>> {
-    use tokio::signal::unix::{SignalKind, signal};
-    let (mut interrupt, mut terminate, mut hangup) = (
-        signal(SignalKind::interrupt())?,
-        signal(SignalKind::terminate())?,
-        signal(SignalKind::hangup())?,
-    );
-    Ok(async move {
-        loop {
-            tokio::select! {
-                _ = interrupt.recv() => return,
-                _ = terminate.recv() => return,
-                _ = hangup.recv() => {}
-            }
-            tokio::spawn(
-                admin
-                    .clone()
-                    .perform(crate::admin::Action::Reload { dry_run: false }, "SIGHUP".into()),
-            );
-        }
-    })
-}
-
-#[cfg(windows)]
-fn signals(_: Arc<Admin>) -> std::io::Result<impl Future<Output = ()>> {
-    let mut interrupt = tokio::signal::windows::ctrl_c()?;
-    Ok(async move { interrupt.recv().await.unwrap_or_default() })
 }

@@ -2,28 +2,45 @@
 
 use std::sync::{Arc, PoisonError, RwLock};
 
-use anyhow::{Context, ensure};
-use rustls::ServerConfig;
+use anyhow::{Context, anyhow, ensure};
 use rustls::crypto::CryptoProvider;
 use rustls::pki_types::pem::PemObject;
 use rustls::pki_types::{CertificateDer, PrivateKeyDer};
 use rustls::server::{ClientHello, ResolvesServerCert};
 use rustls::sign::CertifiedKey;
+use rustls::{Error, ServerConfig};
 use sha2::{Digest, Sha256};
+
+use super::pem::pem_blocks;
 
 #[derive(Debug)]
 pub(crate) struct Certificate(RwLock<Arc<CertifiedKey>>);
 
 impl Certificate {
-    pub(crate) fn from_pem(chain: &[u8], key: &[u8]) -> anyhow::Result<Self> {
-        let chain: Result<Vec<_>, _> = CertificateDer::pem_slice_iter(chain).collect();
+    /// Of several keys, it takes the one that goes with the chain.
+    pub(crate) fn from_pem(chain: &str, keys: &str) -> anyhow::Result<Self> {
+        let chain = pem_blocks(chain).filter(|(label, _)| *label == "CERTIFICATE");
+        let chain: Result<Vec<_>, _> =
+            chain.map(|(_, block)| CertificateDer::from_pem_slice(block.as_bytes())).collect();
         let chain = chain.context("the certificate is not valid PEM")?;
         ensure!(!chain.is_empty(), "the certificate file holds no PEM certificate");
-        let key = PrivateKeyDer::from_pem_slice(key)
-            .context("the key file holds no unencrypted PEM private key")?;
-        let certified = CertifiedKey::from_der(chain, key, &provider())
-            .context("the key does not go with the certificate")?;
-        Ok(Self(RwLock::new(Arc::new(certified))))
+        let mut failure = anyhow!("the key file holds no unencrypted PEM private key");
+        for (_, block) in pem_blocks(keys) {
+            let Ok(key) = PrivateKeyDer::from_pem_slice(block.as_bytes()) else { continue };
+            failure = match CertifiedKey::from_der(chain.clone(), key, &crypto_provider()) {
+                Ok(certified) => return Ok(Self(RwLock::new(Arc::new(certified)))),
+                Err(Error::InconsistentKeys(_)) => {
+                    anyhow!(
+                        "the key does not go with the certificate, which must be first in its file"
+                    )
+                }
+                Err(cause @ Error::InvalidCertificate(_)) => {
+                    anyhow!("the certificate is broken: {cause}")
+                }
+                Err(cause) => anyhow!("the key is broken, or of a kind that is not taken: {cause}"),
+            };
+        }
+        Err(failure)
     }
 
     /// A self-signed certificate for this machine, followed by its key, as PEM.
@@ -44,7 +61,7 @@ impl Certificate {
     }
 
     pub(crate) fn server_config(self: &Arc<Self>) -> ServerConfig {
-        ServerConfig::builder_with_provider(Arc::new(provider()))
+        ServerConfig::builder_with_provider(Arc::new(crypto_provider()))
             .with_safe_default_protocol_versions()
             .expect("ring supports the default versions")
             .with_no_client_auth()
@@ -63,6 +80,6 @@ impl ResolvesServerCert for Certificate {
 }
 
 #[allow(deprecated, reason = "ring has no post-quantum key exchange, but needs only a C compiler")]
-fn provider() -> CryptoProvider {
+pub(crate) fn crypto_provider() -> CryptoProvider {
     rustls::crypto::ring::default_provider()
 }

@@ -31,6 +31,18 @@ struct Register {
     sweep_due: Duration,
 }
 
+impl Register {
+    fn release(&mut self, address: Option<IpAddr>, now: Duration) {
+        let is_crowded = self.addresses.len() > MAX_REMEMBERED_ADDRESSES;
+        let Some(address) = &address else { return };
+        let Some(record) = self.addresses.get_mut(address) else { return };
+        record.connections -= 1;
+        if record.is_blank(now) || (is_crowded && record.connections == 0) {
+            self.addresses.remove(address);
+        }
+    }
+}
+
 struct Record {
     connections: u32,
     failed_logins: Meter,
@@ -53,7 +65,7 @@ impl Record {
 /// Counts as one connection until it is dropped.
 pub(crate) struct Permit {
     gate: Arc<Gate>,
-    /// `None` for a trusted one.
+    /// `None` for a trusted one, and until a proxy has told it.
     address: Option<IpAddr>,
 }
 
@@ -69,24 +81,20 @@ impl Gate {
         from: IpAddr,
         settings: &Settings,
     ) -> Result<Permit, Refusal> {
-        let (from, limits, now) = (from.to_canonical(), &settings.limits, self.opened.elapsed());
-        let is_trusted =
-            settings.server.trusted_addresses.iter().any(|network| network.0.contains(&from));
-        let address = (!is_trusted).then(|| subscriber(from));
-        let register = &mut *lock(&self.register);
+        let mut permit = self.admit_unknown(&settings.limits)?;
+        permit.count_for(from, settings).map(|()| permit)
+    }
+
+    /// For a connection whose proxy has yet to say whose it is.
+    pub(crate) fn admit_unknown(self: &Arc<Self>, limits: &Limits) -> Result<Permit, Refusal> {
+        let (register, now) = (&mut *lock(&self.register), self.opened.elapsed());
         if register.sweep_due <= now {
             register.sweep_due = now + SWEEP_INTERVAL;
             register.addresses.retain(|_, record| !record.is_blank(now));
         }
         require(register.connections < limits.connections, ErrorCode::Busy, "the server is full")?;
-        if let Some(record) = address.map(|address| register.addresses.entry(address).or_default())
-        {
-            let has_room = record.connections < limits.connections_per_address;
-            require(has_room, ErrorCode::RateLimited, "too many connections from this address")?;
-            record.connections += 1;
-        }
         register.connections += 1;
-        Ok(Permit { gate: self.clone(), address })
+        Ok(Permit { gate: self.clone(), address: None })
     }
 
     pub(crate) fn connections(&self) -> usize {
@@ -95,6 +103,21 @@ impl Gate {
 }
 
 impl Permit {
+    /// From now on the connection is this address's, and no longer any other's.
+    pub(crate) fn count_for(&mut self, from: IpAddr, settings: &Settings) -> Result<(), Refusal> {
+        let register = &mut *lock(&self.gate.register);
+        register.release(self.address.take(), self.gate.opened.elapsed());
+        if !settings.server.trusts(from) {
+            let address = subscriber(from.to_canonical());
+            let record = register.addresses.entry(address).or_default();
+            let has_room = record.connections < settings.limits.connections_per_address;
+            require(has_room, ErrorCode::RateLimited, "too many connections from this address")?;
+            record.connections += 1;
+            self.address = Some(address);
+        }
+        Ok(())
+    }
+
     pub(crate) fn check_may_log_in(&self, limits: &Limits) -> Result<(), Refusal> {
         let wait = self.with_record(|record, now| {
             record.failed_logins.wait_for(1, limits.failed_logins(), now)
@@ -124,15 +147,9 @@ impl Permit {
 
 impl Drop for Permit {
     fn drop(&mut self) {
-        let Register { connections, addresses, .. } = &mut *lock(&self.gate.register);
-        *connections -= 1;
-        let is_crowded = addresses.len() > MAX_REMEMBERED_ADDRESSES;
-        let Some(address) = &self.address else { return };
-        let Some(record) = addresses.get_mut(address) else { return };
-        record.connections -= 1;
-        if record.is_blank(self.gate.opened.elapsed()) || (is_crowded && record.connections == 0) {
-            addresses.remove(address);
-        }
+        let register = &mut *lock(&self.gate.register);
+        register.connections -= 1;
+        register.release(self.address, self.gate.opened.elapsed());
     }
 }
 

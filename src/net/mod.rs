@@ -2,9 +2,12 @@
 
 mod buffer;
 mod certificate;
+mod close;
 mod connection;
 mod gate;
 mod incoming;
+mod pem;
+mod proxied;
 mod quic;
 mod socket;
 mod throttle;
@@ -15,10 +18,12 @@ use std::net::SocketAddr;
 
 use tokio::net::{TcpListener, TcpSocket};
 
-pub(crate) use certificate::Certificate;
+pub(crate) use certificate::{Certificate, crypto_provider};
 pub(crate) use connection::{Connection, Traffic, Wire};
 pub(crate) use gate::{Gate, Permit};
 pub(crate) use incoming::End;
+pub(crate) use pem::pem_blocks;
+pub(crate) use proxied::{forwarded_client, read_proxy_header};
 pub(crate) use quic::{Quic, endpoint as quic_endpoint};
 pub(crate) use socket::Stream;
 pub(crate) use websocket::WebSocket;

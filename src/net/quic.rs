@@ -7,21 +7,24 @@ use std::net::UdpSocket;
 use std::pin::Pin;
 use std::sync::Arc;
 use std::task::{Context, Poll};
+use std::time::Duration;
 
 use bytes::Bytes;
 use futures_util::{Stream, stream};
 use quinn::crypto::rustls::QuicServerConfig;
 use quinn::{Endpoint, EndpointConfig, RecvStream, SendStream, ServerConfig, TransportConfig};
-use zoneline_proto::{CMotionAckInput, CMoveToInput, CSteerInput, Framed, QUIC_ALPN, frame};
+use zoneline_proto::{QUIC_ALPN, frame};
 
 use super::buffer::{Buffer, frames};
-use super::incoming::{End, Incoming, decode};
+use super::incoming::{End, INPUTS, Incoming, decode};
 use crate::settings::Limits;
 
 /// What quinn may hold for one connection, in each direction.
 const WINDOW_BYTES: u32 = 256 << 10;
 const DATAGRAM_BUFFER_BYTES: usize = 64 << 10;
 const MAX_WAITING_HANDSHAKES: usize = 4096;
+/// QUIC goes by the shorter idle timeout of the two sides, and a client's is often 30 s or less.
+const KEEP_ALIVE_INTERVAL: Duration = Duration::from_secs(5);
 
 /// Call it on the runtime that is to drive the endpoint.
 pub(crate) fn endpoint(
@@ -39,6 +42,7 @@ pub(crate) fn endpoint(
         .send_window(WINDOW_BYTES.into())
         .datagram_receive_buffer_size(Some(DATAGRAM_BUFFER_BYTES))
         .datagram_send_buffer_size(DATAGRAM_BUFFER_BYTES)
+        .keep_alive_interval(Some(KEEP_ALIVE_INTERVAL.min(limits.idle() / 10)))
         // The server's own idle limit comes first, and says why.
         .max_idle_timeout((limits.idle() * 2).try_into().ok());
     let tls = QuicServerConfig::try_from(tls).map_err(io::Error::other)?;
@@ -88,10 +92,10 @@ impl Quic {
             let datagram = datagram.ok_or(End::Lost)?;
             // An empty one costs as much to take.
             inbox.filled += datagram.len().max(frame::HEADER_BYTES);
-            let input = frames(&datagram).next().map(|(frame, _)| frame).filter(|frame| {
-                let inputs = [CSteerInput::OPCODE, CMoveToInput::OPCODE, CMotionAckInput::OPCODE];
-                frame.request_id == 0 && inputs.contains(&frame.opcode)
-            });
+            let input = frames(&datagram)
+                .next()
+                .map(|(frame, _)| frame)
+                .filter(|frame| frame.request_id == 0 && INPUTS.contains(&frame.opcode));
             Ok(input.map(decode))
         })
     }

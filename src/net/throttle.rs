@@ -5,12 +5,17 @@ use std::task::{Context, Poll, ready};
 
 use tokio::time::{Instant, Sleep, sleep};
 use zoneline_model::{ErrorCode, Meter, Refusal, require};
+use zoneline_proto::frame::Frame;
 use zoneline_proto::{CCatalogReq, Framed};
 
+use super::buffer::frames;
+use super::incoming::INPUTS;
 use crate::settings::Limits;
 
 /// Its reply holds every item of the game.
 const REQUESTS_A_CATALOG: u32 = 50;
+/// A reply counts as one more request for each of these past the first.
+const REPLY_BYTES_A_REQUEST: usize = 2048;
 
 pub(super) struct Throttle {
     opened: Instant,
@@ -18,6 +23,8 @@ pub(super) struct Throttle {
     bytes: Meter,
     /// Set once a read has overdrawn `bytes`.
     is_overdrawn: bool,
+    /// It has sent a request with the id 0, so its replies cannot be told from pushes.
+    asks_without_id: bool,
     /// Tied to one thread's runtime, so it is made anew after a move.
     pause: Option<Pin<Box<Sleep>>>,
 }
@@ -25,7 +32,14 @@ pub(super) struct Throttle {
 impl Throttle {
     pub(super) fn new() -> Self {
         let (requests, bytes) = Default::default();
-        Self { opened: Instant::now(), requests, bytes, is_overdrawn: false, pause: None }
+        Self {
+            opened: Instant::now(),
+            requests,
+            bytes,
+            is_overdrawn: false,
+            asks_without_id: false,
+            pause: None,
+        }
     }
 
     pub(super) fn is_overdrawn(&self) -> bool {
@@ -36,8 +50,31 @@ impl Throttle {
         self.pause = None;
     }
 
-    pub(super) fn admit_frame(&mut self, opcode: u16, limits: &Limits) -> Result<(), Refusal> {
-        self.admit(if opcode == CCatalogReq::OPCODE { REQUESTS_A_CATALOG } else { 1 }, limits)
+    pub(super) fn admit_frame(
+        &mut self,
+        frame: &Frame<'_>,
+        limits: &Limits,
+    ) -> Result<(), Refusal> {
+        self.asks_without_id |= frame.request_id == 0 && !INPUTS.contains(&frame.opcode);
+        self.admit(if frame.opcode == CCatalogReq::OPCODE { REQUESTS_A_CATALOG } else { 1 }, limits)
+    }
+
+    /// Charges for the large replies among these frames, and returns the size of the largest.
+    pub(super) fn count_replies(&mut self, outgoing: &[u8], limits: &Limits) -> usize {
+        if outgoing.len() <= REPLY_BYTES_A_REQUEST {
+            return 0;
+        }
+        let mut largest = 0;
+        for (frame, bytes) in frames(outgoing) {
+            let further = ((bytes.len() - 1) / REPLY_BYTES_A_REQUEST) as u32;
+            if further > 0 && (frame.request_id != 0 || self.asks_without_id) {
+                // However large, one reply leaves a client enough to play on.
+                let requests = further.min(limits.request_burst.div_ceil(4));
+                self.requests.charge(requests, limits.requests(), self.opened.elapsed());
+                largest = largest.max(bytes.len());
+            }
+        }
+        largest
     }
 
     pub(super) fn admit(&mut self, requests: u32, limits: &Limits) -> Result<(), Refusal> {

@@ -7,11 +7,12 @@ use std::io::Cursor;
 use std::task::{Context, Poll, ready};
 
 use tokio_tungstenite::tungstenite::protocol::frame::FrameHeader;
-use tokio_tungstenite::tungstenite::protocol::frame::coding::{Control, Data, OpCode};
+use tokio_tungstenite::tungstenite::protocol::frame::coding::{CloseCode, Control, Data, OpCode};
 use zoneline_model::{ErrorCode, Refusal, require};
 use zoneline_proto::json;
 
 use super::buffer::{Buffer, frames};
+use super::close;
 use super::incoming::{End, Incoming};
 use super::socket::Stream;
 use crate::settings::Limits;
@@ -19,7 +20,6 @@ use crate::settings::Limits;
 /// A message may be this many times the frame limit, for several frames or for JSON's padding.
 const FRAMES_A_MESSAGE: usize = 4;
 const MAX_CONTROL_BYTES: u64 = 125;
-const NORMAL_CLOSURE: [u8; 2] = 1000u16.to_be_bytes();
 /// Beyond this many open requests, replies take the form of the latest message.
 const MAX_REMEMBERED_REQUESTS: usize = 256;
 
@@ -45,6 +45,10 @@ pub(crate) struct WebSocket {
     asked: Vec<(u32, Form)>,
     /// The last message ended inside a frame.
     is_torn: bool,
+    /// A ping or a pong has come, since someone last took this.
+    pub(super) has_heartbeat: bool,
+    /// Set where the end that reading returns does not tell it.
+    close_code: Option<CloseCode>,
 }
 
 impl WebSocket {
@@ -63,6 +67,8 @@ impl WebSocket {
             form: Form::Binary,
             asked: Vec::new(),
             is_torn: false,
+            has_heartbeat: false,
+            close_code: None,
         }
     }
 
@@ -119,9 +125,10 @@ impl WebSocket {
     }
 
     /// It goes out with the next flush, which must be the last.
-    pub(super) fn queue_close(&mut self) {
+    pub(super) fn queue_close(&mut self, end: &End) {
         self.pong = None;
-        self.queue(OpCode::Control(Control::Close), &NORMAL_CLOSURE);
+        let code = self.close_code.or(self.is_torn.then_some(CloseCode::Protocol));
+        self.queue(OpCode::Control(Control::Close), &close::payload(end, code));
     }
 
     /// The header of the next whole fragment, and where its payload lies among the bytes received.
@@ -155,8 +162,12 @@ impl WebSocket {
             (OpCode::Data(Data::Binary), None) => Form::Binary,
             (OpCode::Data(Data::Text), None) => Form::Json,
             (OpCode::Data(Data::Continue), Some((form, _))) => *form,
-            (OpCode::Control(Control::Close), _) => return Err(End::Closed),
+            (OpCode::Control(Control::Close), _) => {
+                self.close_code = Some(close::answer_to(payload));
+                return Err(End::Closed);
+            }
             (OpCode::Control(control @ (Control::Ping | Control::Pong)), _) => {
+                self.has_heartbeat = true;
                 self.pong =
                     (control == Control::Ping).then(|| payload.to_vec()).or(self.pong.take());
                 return Ok(None);
@@ -164,28 +175,37 @@ impl WebSocket {
             _ => return Err(broken()),
         };
         if header.is_final && self.unfinished.is_none() {
-            return Ok(self.take_message(form, payload, inbox));
+            return self.take_message(form, payload, inbox);
         }
         self.unfinished.get_or_insert((form, Vec::new())).1.extend_from_slice(payload);
         let whole = self.unfinished.take_if(|_| header.is_final);
-        Ok(whole.and_then(|(form, message)| self.take_message(form, &message, inbox)))
+        whole.map_or(Ok(None), |(form, message)| self.take_message(form, &message, inbox))
     }
 
-    fn take_message(&mut self, form: Form, message: &[u8], inbox: &mut Buffer) -> Option<Incoming> {
+    fn take_message(
+        &mut self,
+        form: Form,
+        message: &[u8],
+        inbox: &mut Buffer,
+    ) -> Result<Option<Incoming>, End> {
         self.form = form;
         let start = inbox.bytes.len();
         if form == Form::Binary {
             inbox.bytes.extend_from_slice(message);
         } else {
             let Ok(text) = str::from_utf8(message) else {
-                return Some((0, Err(Refusal::fixed(ErrorCode::Malformed, "text must be UTF-8"))));
+                self.close_code = Some(CloseCode::Invalid);
+                return Err(Refusal::fixed(ErrorCode::Malformed, "text must be UTF-8").into());
             };
             if json_depth(text) > self.max_json_depth {
                 let why = format!("JSON may nest {} deep at most", self.max_json_depth);
-                return Some((request_id_of(text), Err(Refusal::new(ErrorCode::Malformed, why))));
+                return Ok(Some((
+                    request_id_of(text),
+                    Err(Refusal::new(ErrorCode::Malformed, why)),
+                )));
             }
             if let Err(bad) = json::to_frame(text, &mut inbox.bytes) {
-                return Some((bad.request_id, Err(Refusal::new(bad.code, bad.message))));
+                return Ok(Some((bad.request_id, Err(Refusal::new(bad.code, bad.message)))));
             }
         }
         let mut unread = inbox.bytes.len() - start;
@@ -196,7 +216,7 @@ impl WebSocket {
             }
         }
         self.is_torn = unread > 0;
-        None
+        Ok(None)
     }
 
     /// One frame as JSON, or all the binary frames in a row. Returns how many bytes that took.

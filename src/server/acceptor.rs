@@ -3,7 +3,7 @@
 //! Whichever endpoint a client connects to, the lobby sends it to its own zone.
 
 use std::io;
-use std::net::SocketAddr;
+use std::net::{IpAddr, SocketAddr};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -15,17 +15,20 @@ use zoneline_model::{ErrorCode, Refusal};
 use zoneline_proto::{SError, frame};
 
 use super::accounts::Accounts;
-use super::http;
+use super::http::{self, Visitor};
 use super::lobby::Lobby;
-use crate::net::{Connection, Permit, Quic, Stream, Wire};
+use super::warnings::Warnings;
+use crate::net::{Connection, Permit, Quic, Stream, Wire, read_proxy_header};
 
 /// Out of file descriptors, `accept` fails at once and would spin.
 const PAUSE_AFTER_ERROR: Duration = Duration::from_millis(100);
-const WARNING_INTERVAL: Duration = Duration::from_secs(10);
 /// A peek cannot wait for more bytes than are there.
 const PEEK_PAUSE: Duration = Duration::from_millis(20);
 const TLS_REQUIRED: Refusal =
     Refusal::fixed(ErrorCode::TlsRequired, "this server takes only encrypted connections");
+
+/// A game client's connection, and by when it must log in. `None` if it has had its answer.
+type Opened = io::Result<Option<(Wire, Permit, Instant)>>;
 
 /// What a TCP port speaks, with or without TLS.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -41,41 +44,30 @@ pub(super) struct Acceptor {
     pub(super) stopping: watch::Receiver<bool>,
 }
 
-/// Keeps a lasting trouble to a line of log now and then.
-#[derive(Default)]
-struct Warnings(Option<Instant>);
-
-impl Warnings {
-    fn turned_away(&mut self, cause: impl std::fmt::Display) {
-        if self.0.is_none_or(|at| at.elapsed() >= WARNING_INTERVAL) {
-            self.0 = Some(Instant::now());
-            tracing::warn!(%cause, "turning connections away");
-        }
-    }
-}
-
 impl Acceptor {
     pub(super) async fn admit_tcp(self, listener: TcpListener, speaks: Speaks) {
-        let mut warnings = Warnings::default();
+        let (services, warnings) = (&self.accounts.services, Warnings::default());
         loop {
-            let (stream, from) = match listener.accept().await {
-                Ok(accepted) => accepted,
-                Err(error) => {
-                    warnings.turned_away(error);
-                    tokio::time::sleep(PAUSE_AFTER_ERROR).await;
-                    continue;
-                }
+            let (socket, from) = accept(&listener, &warnings).await;
+            let (settings, from) = (services.settings(), from.ip());
+            let proxy = (settings.server.is_proxy(from)
+                && (speaks == Speaks::Http || settings.server.proxy_protocol))
+                .then_some(from);
+            let permit = match proxy {
+                Some(_) => services.gate.admit_unknown(&settings.limits),
+                None => services.gate.admit(from, &settings),
             };
-            match self.take_permit(from) {
+            match permit {
                 Ok(permit) => {
-                    let acceptor = self.clone();
-                    self.greet(permit, async move |deadline| {
-                        acceptor.open(stream, speaks, deadline).await
+                    let (acceptor, warnings) = (self.clone(), warnings.clone());
+                    self.greet(permit, async move |permit, deadline| {
+                        let visitor = Visitor { permit, deadline, proxy, warnings };
+                        acceptor.open(socket, speaks, visitor).await
                     });
                 }
                 Err(why) => {
-                    warnings.turned_away(format_args!("{why} ({})", from.ip()));
-                    say_no(stream, speaks, &why);
+                    warnings.turned_away(format_args!("{why} ({from})"));
+                    say_no(socket, speaks, &why);
                 }
             }
         }
@@ -83,48 +75,42 @@ impl Acceptor {
 
     /// Run it on the runtime that drives `endpoint`.
     pub(super) async fn admit_quic(self, endpoint: quinn::Endpoint) {
-        let mut warnings = Warnings::default();
+        let (services, warnings) = (&self.accounts.services, Warnings::default());
         while let Some(incoming) = endpoint.accept().await {
             // A forged source address must not hold a permit.
             if !incoming.remote_address_validated() {
                 let _ = incoming.retry();
                 continue;
             }
-            match self.take_permit(incoming.remote_address()) {
-                Ok(permit) => self.greet(permit, async |deadline| {
+            let from = incoming.remote_address().ip();
+            match services.gate.admit(from, &services.settings()) {
+                Ok(permit) => self.greet(permit, async |permit, deadline| {
                     let quic = timeout_at(deadline, Quic::accept(incoming)).await??;
-                    Ok(Some(Wire::Quic(Box::new(quic))))
+                    Ok(Some((Wire::Quic(Box::new(quic)), permit, deadline)))
                 }),
                 Err(why) => {
-                    warnings
-                        .turned_away(format_args!("{why} ({})", incoming.remote_address().ip()));
+                    warnings.turned_away(format_args!("{why} ({from})"));
                     incoming.refuse();
                 }
             }
         }
     }
 
-    fn take_permit(&self, from: SocketAddr) -> Result<Permit, Refusal> {
-        let services = &self.accounts.services;
-        services.gate.admit(from.ip(), &services.settings())
-    }
-
     /// The handshakes and the login share one deadline.
-    fn greet<F>(&self, permit: Permit, handshake: impl FnOnce(Instant) -> F)
+    fn greet<F>(&self, permit: Permit, handshake: impl FnOnce(Permit, Instant) -> F)
     where
-        F: Future<Output = io::Result<Option<Wire>>> + Send + 'static,
+        F: Future<Output = Opened> + Send + 'static,
     {
         let (accounts, mut stopping) = (self.accounts.clone(), self.stopping.clone());
         let limits = accounts.services.settings().limits;
-        let deadline = Instant::now() + limits.time_to_log_in();
-        let handshake = Box::pin(handshake(deadline));
+        let handshake = Box::pin(handshake(permit, Instant::now() + limits.time_to_log_in()));
         tokio::spawn(async move {
-            let wire = tokio::select! {
-                wire = handshake => wire,
+            let opened = tokio::select! {
+                opened = handshake => opened,
                 _ = stopping.wait_for(|&stopping| stopping) => return,
             };
-            match wire {
-                Ok(Some(wire)) => {
+            match opened {
+                Ok(Some((wire, permit, deadline))) => {
                     let connection = Connection::new(wire, limits, Some(permit));
                     Lobby::new(connection, accounts, stopping, deadline).run().await;
                 }
@@ -134,14 +120,23 @@ impl Acceptor {
         });
     }
 
-    /// `None` if the connection has had its answer, and is no game client's.
-    async fn open(
-        &self,
-        socket: TcpStream,
-        speaks: Speaks,
-        deadline: Instant,
-    ) -> io::Result<Option<Wire>> {
+    async fn open(&self, mut socket: TcpStream, speaks: Speaks, mut visitor: Visitor) -> Opened {
+        let (services, deadline) = (&self.accounts.services, visitor.deadline);
+        let settings = services.settings();
+        let refuse = async |stream, why: Refusal| {
+            let connection = Connection::new(Wire::Stream(stream), settings.limits, None);
+            connection.close(why.into(), Vec::new()).await;
+            Ok(None)
+        };
         socket.set_nodelay(true)?;
+        if let (Speaks::Frames, Some(proxy)) = (speaks, visitor.proxy) {
+            let client = client_behind(proxy, &mut socket, &visitor.warnings);
+            let client = timeout_at(deadline, client).await??;
+            if let Err(why) = visitor.permit.count_for(client, &settings) {
+                visitor.warnings.turned_away(format_args!("{why} ({client})"));
+                return refuse(Stream::clear(socket), why).await;
+            }
+        }
         // A client that says nothing is told so by the lobby, in clear.
         let is_tls = timeout_at(deadline, starts_tls(&socket)).await.unwrap_or(Ok(false))?;
         let stream = if is_tls {
@@ -149,21 +144,38 @@ impl Acceptor {
         } else {
             Stream::clear(socket)
         };
-        let settings = self.accounts.services.settings();
-        let is_allowed = is_tls || settings.tls.takes_clear();
-        match speaks {
-            Speaks::Http => {
-                timeout_at(deadline, http::serve(stream, &self.accounts.services, is_allowed))
-                    .await?
-            }
-            Speaks::Frames if is_allowed => Ok(Some(Wire::Stream(stream))),
-            Speaks::Frames => {
-                let connection = Connection::new(Wire::Stream(stream), settings.limits, None);
-                connection.close(TLS_REQUIRED.into(), Vec::new()).await;
-                Ok(None)
-            }
-        }
+        let is_allowed = is_tls || services.settings().tls.takes_clear();
+        let wire = match speaks {
+            Speaks::Http => http::serve(stream, services, is_allowed, &mut visitor).await?,
+            Speaks::Frames if is_allowed => Some(Wire::Stream(stream)),
+            Speaks::Frames => return refuse(stream, TLS_REQUIRED).await,
+        };
+        Ok(wire.map(|wire| (wire, visitor.permit, visitor.deadline)))
     }
+}
+
+pub(super) async fn accept(listener: &TcpListener, warnings: &Warnings) -> (TcpStream, SocketAddr) {
+    loop {
+        match listener.accept().await {
+            Ok(accepted) => return accepted,
+            Err(error) => warnings.turned_away(error),
+        }
+        tokio::time::sleep(PAUSE_AFTER_ERROR).await;
+    }
+}
+
+/// Whom the PROXY header names, or else the proxy itself.
+async fn client_behind(
+    proxy: IpAddr,
+    socket: &mut TcpStream,
+    warnings: &Warnings,
+) -> io::Result<IpAddr> {
+    let client = read_proxy_header(socket).await.inspect_err(|error| {
+        if error.kind() == io::ErrorKind::InvalidData {
+            warnings.turned_away(format_args!("{proxy} is in server.proxies, but {error}"));
+        }
+    });
+    Ok(client?.unwrap_or(proxy))
 }
 
 /// Read as a frame, the start of a TLS handshake would be a first request of over 64 KiB.
@@ -180,7 +192,7 @@ async fn starts_tls(socket: &TcpStream) -> io::Result<bool> {
 }
 
 /// A courtesy only. tokio would not write before it has polled the socket.
-fn say_no(socket: TcpStream, speaks: Speaks, why: &Refusal) {
+pub(super) fn say_no(socket: TcpStream, speaks: Speaks, why: &Refusal) {
     let bytes = match speaks {
         Speaks::Frames => frame::to_bytes(0, &SError { closing: true, ..why.to_wire() }),
         Speaks::Http => format!("HTTP/1.0 503 Service Unavailable\r\n\r\n{why}\n").into_bytes(),

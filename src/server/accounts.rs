@@ -50,7 +50,7 @@ impl Accounts {
         let tokens = tokens
             .ok_or(Refusal::fixed(ErrorCode::BadCredentials, "this server takes no tokens"))?;
         // No account name has a colon, so nobody can register a subject's account first.
-        let login = format!("token:{}", tokens.subject(token)?);
+        let login = format!("token:{}", tokens.subject(token).await?);
         self.services.store.find_or_create_account(login, None).await
     }
 

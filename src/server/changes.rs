@@ -9,7 +9,7 @@ use zoneline_content::{Content, Sources};
 const MAX_LINES: usize = 200;
 const MAX_VALUE_CHARS: usize = 60;
 /// Keys of the world file, or whole tables, that are read only as the server starts.
-const READ_AT_START: [&str; 17] = [
+const READ_AT_START: &[&str] = &[
     "server.listen",
     "server.quic",
     "server.http",
@@ -23,6 +23,7 @@ const READ_AT_START: [&str; 17] = [
     "accounts.jwt",
     "cluster.name",
     "cluster.lease_seconds",
+    "cluster.replicas",
     "cluster.credentials_file",
     "cluster.tls_roots",
     "cluster.tls_certificate",

@@ -2,9 +2,12 @@
 
 mod acceptor;
 mod accounts;
+mod admin_port;
 mod admission;
 mod changes;
 mod check_in;
+mod deadline;
+mod files;
 mod http;
 mod lobby;
 mod passwords;
@@ -13,6 +16,7 @@ mod reload;
 mod sessions;
 mod storage;
 mod tokens;
+mod warnings;
 mod watch;
 
 use std::net::SocketAddr;
@@ -21,8 +25,7 @@ use std::sync::Arc;
 use std::thread::JoinHandle;
 use std::time::Duration;
 
-use anyhow::{anyhow, ensure};
-use tokio::net::TcpListener;
+use anyhow::{Context, anyhow, ensure};
 use tokio::sync::watch::Sender;
 use tokio::task::JoinSet;
 use tokio::time::{Instant, timeout_at};
@@ -48,6 +51,7 @@ use tokens::Tokens;
 pub(crate) use reload::Loader;
 pub(crate) use tokens::SECRET_VARIABLE;
 
+const GAME_SETTING: &str = "server.listen or --listen";
 const DEFAULT_HTTP_PORT: u16 = 7778;
 const DEFAULT_ADMIN_PORT: u16 = 7779;
 const MAX_WAITING_RELOADS: usize = 8;
@@ -119,7 +123,7 @@ impl Server {
         let open_journal = |folder: PathBuf| {
             let opened = Journal::open(&folder, &settings.journal);
             opened.map_err(|cause| {
-                anyhow!("cannot write the journal to {}: {cause}", folder.display())
+                anyhow!("cannot write the journal to {} (--journal): {cause}", folder.display())
             })
         };
         let (journal, writer) = journal.map(open_journal).transpose()?.unzip();
@@ -128,7 +132,8 @@ impl Server {
         let services =
             Arc::new(Services::new(config.clone(), setup, store, journal, on_own_thread()));
         let hashes = services.metrics.password_hashes.clone();
-        let passwords = Passwords::new(settings.accounts.hash_workers, hashes)?;
+        let passwords = Passwords::new(settings.accounts.hash_workers, hashes)
+            .context("cannot start the threads of accounts.hash_workers")?;
         let cluster = match &membership {
             Some(membership) => Some(Cluster::connect(membership, &services, &folder).await?),
             None => None,
@@ -146,7 +151,7 @@ impl Server {
             accounts: Arc::new(Accounts {
                 services: services.clone(),
                 passwords,
-                tokens,
+                tokens: tokens.clone(),
                 resume_salt,
             }),
             tls: TlsAcceptor::from(Arc::new(certificate.server_config())),
@@ -155,11 +160,19 @@ impl Server {
         let (opener, quic_thread) = Ports::new(acceptor, certificate).await?;
         let console = ports::listen_or_default("admin", settings.server.admin, DEFAULT_ADMIN_PORT)?;
         let http = ports::listen_or_default("http", settings.server.http, DEFAULT_HTTP_PORT)?;
-        let ports = [opener.open_game("game", settings.server.listen)?, opener.open_http(http)?];
+        let ports = [
+            opener.open_game("game", GAME_SETTING, settings.server.listen)?,
+            opener.open_http(http)?,
+        ];
         let [game, http] = ports.each_ref().map(|port| port.address);
 
         let (reloads, requests) = flume::bounded(MAX_WAITING_RELOADS);
-        tasks.spawn(Reloader::new(services.clone(), load, folder.clone(), opener)?.run(requests));
+        let refresh = Duration::from_secs_f64(settings.accounts.jwt.jwks_refresh_seconds);
+        if let Some(fetching) = tokens.as_ref().and_then(|tokens| tokens.keep_fresh(refresh)) {
+            tasks.spawn(fetching);
+        }
+        let reloader = Reloader::new(services.clone(), load, folder.clone(), opener, tokens)?;
+        tasks.spawn(reloader.run(requests));
         let admin = Admin::new(services.clone(), cluster.clone(), reloads);
         if let Some((cluster, membership)) = cluster.as_ref().zip(membership) {
             admin.serve_other_nodes(&mut tasks).await?;
@@ -187,7 +200,8 @@ impl Server {
             pin,
             new_admin_token,
         };
-        tasks.spawn(serve_admin(console, admin::router(admin.clone(), token_hash), &stopping));
+        let router = admin::router(admin.clone(), token_hash);
+        tasks.spawn(admin_port::serve(console, router, services.clone(), stopping.subscribe()));
         Ok(Self {
             directions,
             admin,
@@ -252,18 +266,6 @@ async fn admin_token_hash(
     let stored = store.secret("admin_token_hash", fingerprint(&fresh)).await?;
     let is_new = stored == fingerprint(&fresh);
     Ok((stored, is_new.then_some(fresh)))
-}
-
-fn serve_admin(
-    listener: TcpListener,
-    router: axum::Router,
-    stopping: &Sender<bool>,
-) -> impl Future<Output = ()> + use<> {
-    let mut stopping = stopping.subscribe();
-    // Idle connections must close too, since each holds the store open.
-    let stopped = async move { drop(stopping.wait_for(|&stopping| stopping).await) };
-    let service = router.into_make_service_with_connect_info::<SocketAddr>();
-    async move { drop(axum::serve(listener, service).with_graceful_shutdown(stopped).await) }
 }
 
 /// A thread that is stuck in a database call cannot be joined with a deadline, so this polls.

@@ -14,10 +14,13 @@ use tokio::sync::oneshot;
 use tokio::task::AbortHandle;
 
 use super::acceptor::{Acceptor, Speaks};
+use super::files;
 use crate::net::{self, Certificate};
 use crate::settings::TlsSettings;
 use crate::store::Store;
 
+const CHAIN_SETTING: &str = "tls.certificate or --tls-certificate";
+const KEY_SETTING: &str = "tls.key or --tls-key";
 /// A free TCP port may be taken for UDP.
 const TRIES_FOR_A_FREE_PAIR: usize = 16;
 
@@ -51,15 +54,24 @@ impl Ports {
         acceptor: Acceptor,
         certificate: Arc<Certificate>,
     ) -> anyhow::Result<(Self, Option<QuicThread>)> {
-        let wants_quic = acceptor.accounts.services.settings().server.quic;
-        let started = if wants_quic { Some(start_quic_thread().await?) } else { None };
+        let settings = acceptor.accounts.services.settings();
+        if settings.server.proxy_protocol && settings.server.proxies.is_empty() {
+            tracing::warn!("server.proxy_protocol does nothing while server.proxies is empty");
+        }
+        let started = if settings.server.quic { Some(start_quic_thread().await) } else { None };
+        let started = started.transpose().context("cannot start the thread of server.quic")?;
         let (quic, thread) = started.unzip();
         Ok((Self { acceptor, certificate, quic }, thread))
     }
 
     /// Frames over TCP and TLS, and QUIC on the UDP port of the same number.
-    pub(super) fn open_game(&self, endpoint: &str, address: SocketAddr) -> anyhow::Result<Port> {
-        let context = || format!("cannot listen on {address} ({endpoint})");
+    pub(super) fn open_game(
+        &self,
+        endpoint: &str,
+        setting: &str,
+        address: SocketAddr,
+    ) -> anyhow::Result<Port> {
+        let context = || format!("cannot listen on {address} ({setting})");
         let Some(quic) = &self.quic else {
             return self.admit(
                 endpoint,
@@ -71,7 +83,8 @@ impl Ports {
         let mut port = self.admit(endpoint, listener, Speaks::Frames)?;
         let _on_quic_thread = quic.enter();
         let limits = self.acceptor.accounts.services.settings().limits;
-        let endpoint = net::quic_endpoint(socket, self.certificate.server_config(), &limits)?;
+        let endpoint = net::quic_endpoint(socket, self.certificate.server_config(), &limits)
+            .with_context(context)?;
         port.quic = Some(endpoint.clone());
         port.tasks.push(quic.spawn(self.acceptor.clone().admit_quic(endpoint)).abort_handle());
         Ok(port)
@@ -109,7 +122,7 @@ pub(super) fn listen_or_default(
         }
         listener => listener,
     }
-    .with_context(|| format!("cannot listen on {address} ({endpoint})"))
+    .with_context(|| format!("cannot listen on {address} (server.{endpoint} or --{endpoint})"))
 }
 
 /// The URL by which clients reach this node, for each way that they connect.
@@ -171,25 +184,33 @@ pub(super) async fn load_certificate(
     folder: &Path,
     store: &Store,
 ) -> anyhow::Result<Certificate> {
-    let read = |file| {
-        let path = folder.join(file);
-        std::fs::read(&path).with_context(|| format!("cannot read {}", path.display()))
-    };
     match (&settings.certificate, &settings.key) {
-        (Some(chain), Some(key)) => Certificate::from_pem(&read(chain)?, &read(key)?)
-            .with_context(|| format!("cannot use {} and {}", chain.display(), key.display())),
-        (None, None) => {
-            let pem = store.secret("development_certificate", Certificate::generate()?).await?;
-            Certificate::from_pem(pem.as_bytes(), pem.as_bytes())
+        (Some(chain), Some(key)) => {
+            let (chain, key) = (folder.join(chain), folder.join(key));
+            let load = move || {
+                let texts = [files::read(CHAIN_SETTING, &chain)?, files::read(KEY_SETTING, &key)?];
+                Certificate::from_pem(&texts[0], &texts[1]).with_context(|| {
+                    let (chain, key) = (chain.display(), key.display());
+                    format!("cannot use {chain} ({CHAIN_SETTING}) and {key} ({KEY_SETTING})")
+                })
+            };
+            tokio::task::spawn_blocking(load).await?
         }
-        _ => bail!("TLS needs both a certificate and its key"),
+        (None, None) => {
+            let pem = store.secret("development_certificate", Certificate::generate()?).await;
+            let pem = pem.context("the database does not give its development certificate")?;
+            Certificate::from_pem(&pem, &pem)
+        }
+        (Some(_), None) => bail!("tls.certificate is set, and so tls.key must be"),
+        (None, Some(_)) => bail!("tls.key is set, and so tls.certificate must be"),
     }
 }
 
-fn bind_pair(address: SocketAddr) -> io::Result<(TcpListener, UdpSocket)> {
+fn bind_pair(address: SocketAddr) -> anyhow::Result<(TcpListener, UdpSocket)> {
     let bind = || {
         let listener = net::listen(address)?;
-        let socket = UdpSocket::bind(listener.local_addr()?)?;
+        let socket = UdpSocket::bind(listener.local_addr()?)
+            .context("over UDP, which server.quic asks for")?;
         Ok((listener, socket))
     };
     let tries = if address.port() == 0 { TRIES_FOR_A_FREE_PAIR } else { 1 };

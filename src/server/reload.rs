@@ -5,12 +5,13 @@ use std::net::SocketAddr;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use anyhow::{Context, anyhow, ensure};
+use anyhow::{Context, ensure};
 use zoneline_content::{Content, Problems, Sources};
 use zoneline_model::{ErrorCode, Refusal};
 
 use super::changes;
 use super::ports::{self, Port, Ports};
+use super::tokens::Tokens;
 use crate::admin::{Reload, Reloaded};
 use crate::cluster::world_hash;
 use crate::process::{Services, supervisor};
@@ -25,6 +26,7 @@ pub(super) struct Reloader {
     load: Loader,
     folder: PathBuf,
     ports: Ports,
+    tokens: Option<Tokens>,
     /// By zone, and the address that it asks for.
     zone_ports: BTreeMap<(String, SocketAddr), Arc<Port>>,
     sources_at_start: Sources,
@@ -37,11 +39,19 @@ impl Reloader {
         load: Loader,
         folder: PathBuf,
         ports: Ports,
+        tokens: Option<Tokens>,
     ) -> anyhow::Result<Self> {
         let content = services.content();
         let sources_at_start = content.sources.clone();
-        let mut reloader =
-            Self { services, load, folder, ports, zone_ports: BTreeMap::new(), sources_at_start };
+        let mut reloader = Self {
+            services,
+            load,
+            folder,
+            ports,
+            tokens,
+            zone_ports: BTreeMap::new(),
+            sources_at_start,
+        };
         reloader.zone_ports = reloader.open_zone_ports(&content)?;
         Ok(reloader)
     }
@@ -51,7 +61,9 @@ impl Reloader {
         while let Ok(Reload { dry_run, world, done }) = requests.recv_async().await {
             let reloaded = self.reload(dry_run, world).await;
             let refuse = |error: anyhow::Error| {
-                Refusal::new(ErrorCode::InvalidArgument, format!("{error:#}").trim_end().to_owned())
+                // The files are at fault, unless the database has said otherwise.
+                let code = error.downcast_ref().map_or(ErrorCode::InvalidArgument, Refusal::code);
+                Refusal::new(code, format!("{error:#}").trim_end().to_owned())
             };
             let _ = done.send(reloaded.map_err(refuse));
         }
@@ -73,6 +85,10 @@ impl Reloader {
         );
         let certificate =
             ports::load_certificate(&config.settings.tls, &self.folder, &services.store).await?;
+        let keys = match &self.tokens {
+            Some(tokens) => tokens.reread(&config.settings.accounts.jwt, &self.folder).await?,
+            None => None,
+        };
         services.store.check_catalog(new.catalog.clone()).await?;
 
         let old = services.content();
@@ -80,6 +96,7 @@ impl Reloader {
         if certificate.pin() != self.ports.certificate.pin() {
             changes.push(format!("the certificate is now {}", certificate.pin()));
         }
+        changes.extend(keys.is_some().then(|| "the keys of accounts.jwt are new".into()));
         let needs_restart = changes::needing_restart(&self.sources_at_start, &new.sources);
         if dry_run {
             self.try_zone_ports(&new)?;
@@ -89,12 +106,15 @@ impl Reloader {
                 config.settings.tls.takes_clear() && !services.settings().tls.takes_clear();
             if old.sources != new.sources {
                 let stored = services.store.store_catalog(new.catalog.clone()).await;
-                stored.map_err(|cause| anyhow!("cannot store the item templates: {cause}"))?;
+                stored.context("cannot store the item templates")?;
                 services.layers.drained().retain(|zone, _| new.zone_named(zone).is_some());
                 supervisor::reload(services, config).await;
             }
             self.ports.certificate.replace(&certificate);
             self.zone_ports = zone_ports;
+            if let Some(tokens) = &self.tokens {
+                tokens.renew(keys).await;
+            }
             if turns_clear {
                 tracing::warn!("the game and HTTP ports now take passwords in clear");
             }
@@ -103,13 +123,13 @@ impl Reloader {
     }
 
     fn try_zone_ports(&self, content: &Content) -> anyhow::Result<()> {
-        let wanted = content.zones.iter().filter_map(|zone| zone.listen);
+        let wanted = content.zones.iter().filter_map(|zone| Some((&zone.name, zone.listen?)));
         let mut new =
-            wanted.filter(|&address| self.zone_ports.values().all(|port| port.address != address));
-        new.try_for_each(|address| {
+            wanted.filter(|zone| self.zone_ports.values().all(|port| port.address != zone.1));
+        new.try_for_each(|(zone, address)| {
             crate::net::listen(address)
                 .map(drop)
-                .with_context(|| format!("cannot listen on {address}"))
+                .with_context(|| format!("cannot listen on {address} (zone.{zone}.listen)"))
         })
     }
 
@@ -124,7 +144,11 @@ impl Reloader {
             let on_address = || self.zone_ports.values().find(|port| port.address == key.1);
             let port = match self.zone_ports.get(&key).or_else(on_address) {
                 Some(port) => port.clone(),
-                None => Arc::new(self.ports.open_game(&format!("zone {}", key.0), key.1)?),
+                None => {
+                    let (endpoint, setting) =
+                        (format!("zone {}", key.0), format!("zone.{}.listen", key.0));
+                    Arc::new(self.ports.open_game(&endpoint, &setting, key.1)?)
+                }
             };
             Ok((key, port))
         };

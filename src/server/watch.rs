@@ -7,10 +7,15 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
+use tokio::time::Instant;
+use zoneline_model::ErrorCode;
+
 use crate::admin::{Action, Admin};
 use crate::process::Services;
 
 const POLL_INTERVAL: Duration = Duration::from_millis(300);
+/// Each try of a reload that finds the server busy is a line in the log of actions.
+const LONGEST_PAUSE: Duration = Duration::from_secs(10);
 const EXTENSIONS: [&str; 6] = ["toml", "csv", "xmq", "tmx", "tsx", "tx"];
 /// The world may lie in a folder that holds much else.
 const MAX_DEPTH: usize = 2;
@@ -26,6 +31,7 @@ pub(super) fn watch(
 ) -> impl Future<Output = ()> {
     let mut applied = look(&folder, &services);
     let mut last = applied.clone();
+    let (mut pause, mut retry_at) = (POLL_INTERVAL, None);
     async move {
         loop {
             tokio::time::sleep(POLL_INTERVAL).await;
@@ -34,13 +40,18 @@ pub(super) fn watch(
             else {
                 return;
             };
-            if now == last && now != applied {
+            if now == last && (now != applied || retry_at.is_some_and(|at| at <= Instant::now())) {
                 applied = now.clone();
                 // The action's own line of log says how it went.
-                let _ = admin
+                let reloaded = admin
                     .clone()
                     .perform(Action::Reload { dry_run: false }, "--watch".into())
                     .await;
+                let may_pass = reloaded.is_err_and(|why| {
+                    matches!(why.code(), ErrorCode::Busy | ErrorCode::OutcomeUnknown)
+                });
+                pause = if may_pass { LONGEST_PAUSE.min(pause * 2) } else { POLL_INTERVAL };
+                retry_at = may_pass.then(|| Instant::now() + pause);
             }
             last = now;
         }
@@ -50,8 +61,10 @@ pub(super) fn watch(
 /// The files that the world was read from, and those that a mended world might need.
 fn look(folder: &Path, services: &Services) -> Stamps {
     let (content, folder) = (services.content(), Path::new(".").join(folder));
-    let tls = &services.settings().tls;
-    let known = content.sources.keys().chain(&tls.certificate).chain(&tls.key);
+    let settings = services.settings();
+    let (tls, jwt) = (&settings.tls, &settings.accounts.jwt);
+    let keys = [&tls.certificate, &tls.key, &jwt.public_key_file, &jwt.jwks_file];
+    let known = content.sources.keys().chain(keys.into_iter().flatten());
     let mut paths: Vec<_> = known.map(|path| folder.join(path)).collect();
     list(&folder, MAX_DEPTH, &mut paths);
     let stamp = |path: PathBuf| {

@@ -68,6 +68,12 @@ pub(crate) struct ServerSettings {
     #[schemars(with = "Vec<String>")]
     #[schemars(extend("default" = ["127.0.0.0/8", "::1"], "examples" = [["10.0.0.0/8"]]))]
     pub(crate) trusted_addresses: Vec<Network>,
+    /// Addresses or networks of proxies, whose `X-Forwarded-For` the HTTP port believes.
+    #[schemars(with = "Vec<String>")]
+    #[schemars(extend("default" = [], "examples" = [["10.0.0.0/8"]]))]
+    pub(crate) proxies: Vec<Network>,
+    /// Whether connections from `proxies` to a game endpoint start with a PROXY header.
+    pub(crate) proxy_protocol: bool,
     /// How long a shutdown waits for the last saves.
     #[serde(with = "Within::<f64, 1, 3600>")]
     pub(crate) shutdown_seconds: f64,
@@ -76,9 +82,32 @@ pub(crate) struct ServerSettings {
     pub(crate) stall_seconds: f64,
 }
 
+impl ServerSettings {
+    pub(crate) fn trusts(&self, address: IpAddr) -> bool {
+        self.trusted_addresses.iter().any(|network| network.contains(address))
+    }
+
+    pub(crate) fn is_proxy(&self, address: IpAddr) -> bool {
+        self.proxies.iter().any(|network| network.contains(address))
+    }
+}
+
 #[derive(Deserialize)]
 #[serde(try_from = "String")]
-pub(crate) struct Network(pub(crate) IpNet);
+pub(crate) struct Network(IpNet);
+
+impl Network {
+    /// An IPv4 address is the same when it is written as IPv6, on either side.
+    fn contains(&self, address: IpAddr) -> bool {
+        match (self.0, address.to_canonical()) {
+            (IpNet::V6(network), IpAddr::V4(address)) => {
+                network.addr().to_ipv4_mapped().is_some()
+                    && network.contains(&address.to_ipv6_mapped())
+            }
+            (network, address) => network.contains(&address),
+        }
+    }
+}
 
 impl TryFrom<String> for Network {
     type Error = String;
@@ -102,6 +131,8 @@ impl Default for ServerSettings {
                 Network(IpNet::new_assert([127, 0, 0, 0].into(), 8)),
                 Network(IpAddr::from(Ipv6Addr::LOCALHOST).into()),
             ],
+            proxies: Vec::new(),
+            proxy_protocol: false,
             shutdown_seconds: 10.0,
             stall_seconds: 2.0,
         }
@@ -153,19 +184,40 @@ impl ResumeSettings {
     }
 }
 
-#[derive(Default, Deserialize, JsonSchema)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct JwtSettings {
     /// The only algorithm that is accepted.
     #[schemars(with = "String")]
     #[schemars(extend("enum" = JWT_ALGORITHMS))]
     pub(crate) algorithm: jsonwebtoken::Algorithm,
-    /// A PEM file, for all but the HS algorithms, whose key is in `ZONELINE_JWT_SECRET`.
+    /// A PEM file of one or more keys, for all but the HS algorithms, whose key is in `ZONELINE_JWT_SECRET`.
     pub(crate) public_key_file: Option<PathBuf>,
+    /// A file with a JSON Web Key Set, in which a token's `kid` picks the key. A reload rereads it.
+    pub(crate) jwks_file: Option<PathBuf>,
+    /// The URL of a JSON Web Key Set.
+    pub(crate) jwks_url: Option<String>,
+    /// How often the set at `jwks_url` is fetched again.
+    #[serde(with = "Within::<f64, 1, 86_400>")]
+    pub(crate) jwks_refresh_seconds: f64,
     /// If set, a token's `iss` must equal it.
     pub(crate) issuer: Option<String>,
     /// A token's `aud` must include it. Without this key, a token with `aud` is refused.
     pub(crate) audience: Option<String>,
+}
+
+impl Default for JwtSettings {
+    fn default() -> Self {
+        Self {
+            algorithm: jsonwebtoken::Algorithm::HS256,
+            public_key_file: None,
+            jwks_file: None,
+            jwks_url: None,
+            jwks_refresh_seconds: 300.0,
+            issuer: None,
+            audience: None,
+        }
+    }
 }
 
 #[derive(Deserialize, JsonSchema)]

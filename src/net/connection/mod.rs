@@ -58,6 +58,10 @@ pub(crate) struct Connection {
     wire: Wire,
     inbox: Buffer,
     outbox: Buffer,
+    /// How much of `outbox` the throttle has seen.
+    counted_bytes: usize,
+    /// Since `outbox` was last empty. It is no backlog, or a large catalog could not be fetched.
+    largest_reply_bytes: usize,
     limits: Limits,
     traffic: Traffic,
     throttle: Throttle,
@@ -70,6 +74,8 @@ impl Connection {
             wire,
             inbox: Buffer::default(),
             outbox: Buffer::default(),
+            counted_bytes: 0,
+            largest_reply_bytes: 0,
             limits,
             traffic: Traffic::default(),
             throttle: Throttle::new(),
@@ -131,6 +137,7 @@ impl Connection {
     pub(crate) fn missed(&mut self) -> Vec<u8> {
         let Wire::Dropped(kept) = &mut self.wire else { return Vec::new() };
         keep_for_resume(&mut self.outbox, kept);
+        self.counted_bytes = 0;
         std::mem::take(kept)
     }
 
@@ -173,8 +180,26 @@ impl Connection {
         Poll::Pending
     }
 
+    /// Whether a WebSocket's own ping or pong has come since the last call.
+    pub(crate) fn take_heartbeat(&mut self) -> bool {
+        let Wire::WebSocket(websocket) = &mut self.wire else { return false };
+        std::mem::take(&mut websocket.has_heartbeat)
+    }
+
+    /// As [`Self::poll_receive`], but also ready, with `None`, after a heartbeat.
+    pub(crate) fn poll_hear(
+        &mut self,
+        context: &mut Context<'_>,
+    ) -> Poll<Result<Option<Incoming>, End>> {
+        match self.poll_receive(context) {
+            Poll::Pending if self.take_heartbeat() => Poll::Ready(Ok(None)),
+            received => received.map_ok(Some),
+        }
+    }
+
     /// Pending means that the client is behind, but not yet by more than the limit.
     pub(crate) fn poll_flush(&mut self, context: &mut Context<'_>) -> Poll<Result<(), End>> {
+        self.count_replies();
         let unsent = self.outbox.rest().len();
         let flushed = match &mut self.wire {
             Wire::Stream(stream) => self.outbox.poll_drain(stream, context),
@@ -185,8 +210,14 @@ impl Connection {
                 Poll::Ready(Ok(()))
             }
         };
-        self.traffic.sent += (unsent - self.outbox.rest().len()) as u64;
-        let is_far_behind = self.outbox.rest().len() > self.limits.send_backlog_bytes as usize;
+        let left = self.outbox.rest().len();
+        self.traffic.sent += (unsent - left) as u64;
+        self.counted_bytes = left;
+        if left == 0 {
+            self.largest_reply_bytes = 0;
+        }
+        let is_far_behind =
+            left > self.limits.send_backlog_bytes as usize + self.largest_reply_bytes;
         if is_far_behind && flushed.is_pending() { Poll::Ready(Err(End::Backlog)) } else { flushed }
     }
 
@@ -206,7 +237,7 @@ impl Connection {
 
     /// Answers the requests that are left, tells the client why, and closes.
     pub(crate) async fn close(mut self, end: End, unanswered: Vec<u32>) {
-        match end {
+        match &end {
             End::Lost | End::Backlog => return,
             End::Closed => {}
             End::Refused(refusal) => {
@@ -219,15 +250,15 @@ impl Connection {
                 self.send(0, &SError { closing: true, ..error });
             }
         }
-        let _ = tokio::time::timeout(FAREWELL_TIMEOUT, self.say_farewell()).await;
+        let _ = tokio::time::timeout(FAREWELL_TIMEOUT, self.say_farewell(&end)).await;
     }
 
-    async fn say_farewell(&mut self) -> Option<()> {
+    async fn say_farewell(&mut self, end: &End) -> Option<()> {
         poll_fn(|context| self.poll_flush(context)).await.ok()?;
         let stream = match &mut self.wire {
             Wire::Stream(stream) => stream,
             Wire::WebSocket(websocket) => {
-                websocket.queue_close();
+                websocket.queue_close(end);
                 poll_fn(|context| websocket.poll_flush(&mut self.outbox, context)).await.ok()?;
                 &mut websocket.stream
             }
@@ -242,12 +273,20 @@ impl Connection {
             .map(drop)
     }
 
+    fn count_replies(&mut self) {
+        let new = self.outbox.rest().get(self.counted_bytes..).unwrap_or_default();
+        let largest = self.throttle.count_replies(new, &self.limits);
+        self.largest_reply_bytes = self.largest_reply_bytes.max(largest);
+        self.counted_bytes = self.outbox.rest().len();
+    }
+
     fn next_buffered(&mut self) -> Result<Option<Incoming>, End> {
+        self.count_replies();
         let parsed = Frame::parse(self.inbox.rest(), self.limits.frame_bytes as usize);
         let parsed =
             parsed.map_err(|error| Refusal::new(ErrorCode::BadFrameLength, error.to_string()))?;
         let Some(frame) = parsed else { return Ok(None) };
-        let incoming = match self.throttle.admit_frame(frame.opcode, &self.limits) {
+        let incoming = match self.throttle.admit_frame(&frame, &self.limits) {
             Ok(()) => decode(frame),
             Err(refusal) => (frame.request_id, Err(refusal)),
         };

@@ -98,6 +98,9 @@ impl Link {
             return Received::Nothing;
         }
         let Poll::Ready(received) = self.connection.poll_receive(context) else {
+            if self.connection.take_heartbeat() {
+                self.idle_due = idle_due();
+            }
             return Received::Nothing;
         };
         self.idle_due = idle_due();
