@@ -44,6 +44,7 @@ mod journal;
 
 mod process;
 
+mod waiting;
 mod zone;
 
 mod cluster;

@@ -22,9 +22,14 @@ pub(super) async fn readiness(State(admin): State<Arc<Admin>>) -> (StatusCode, S
     let layers = admin.services.layers.all();
     let stalled = layers.iter().filter(|layer| layer.readings.is_stalled());
     let draining = admin.cluster.iter().filter(|cluster| cluster.is_draining());
+    let draining = draining.map(|cluster| match cluster.is_replaced() {
+        true => "this node has lost NATS, and the others have replaced it\n".into(),
+        false => "this node is draining\n".into(),
+    });
     let troubles: String = missing
         .chain(stalled.map(|layer| format!("{} is stalled\n", layer.name)))
-        .chain(draining.map(|_| "this node is draining\n".into()))
+        .chain(draining)
+        .chain(admin.services.store.health.trouble().map(|trouble| format!("{trouble}\n")))
         .collect();
     if troubles.is_empty() {
         (StatusCode::OK, "ok\n".into())
@@ -36,6 +41,7 @@ pub(super) async fn readiness(State(admin): State<Arc<Admin>>) -> (StatusCode, S
 pub(super) async fn metrics(State(admin): State<Arc<Admin>>) -> Result<impl IntoResponse, Refused> {
     let (services, mut registry) = (&admin.services, Registry::with_prefix("zoneline"));
     services.metrics.register(&mut registry);
+    services.store.health.register(&mut registry);
     services.journal.iter().for_each(|journal| journal.register(&mut registry));
     registry.register("reloads", "Reloads that were asked of this process", admin.reloads.clone());
     let layers = services.layers.all();

@@ -29,8 +29,16 @@ pub(super) fn run(arguments: &Arguments, setup: &Setup) -> anyhow::Result<Report
     let database = arguments.world.database_alone(setup)?;
     let trace =
         arguments.item.map(Trace::Item).or(arguments.character.clone().map(Trace::Character));
-    let audit = store::audit(&database, trace.as_ref())
-        .map_err(|error| anyhow!("cannot audit {database}: {error}"))?;
+    let failed = |error| anyhow!("cannot audit {database}: {error}");
+    let damage = store::damage(&database).map_err(failed)?;
+    if !damage.is_empty() {
+        let text = format!(
+            "{}\nThe file is damaged, so its rows cannot be trusted. Restore a backup.",
+            damage.join("\n")
+        );
+        return Ok(Report { ok: false, text, json: serde_json::json!({ "damage": damage }) });
+    }
+    let audit = store::audit(&database, trace.as_ref()).map_err(failed)?;
     let Audit { characters, items, ledger_entries, pruned_entries, differences, trace } = &audit;
 
     let mut text = String::new();

@@ -36,7 +36,11 @@ impl WorldArguments {
                 .parse()
                 .map(|url: DatabaseUrl| url.relative_to(&self.folder())),
         };
-        url.map_err(|message| anyhow!(message))
+        let setting = match self.database {
+            Some(_) => "--database or ZONELINE_DATABASE_URL",
+            None => "database.url",
+        };
+        url.map_err(|message| anyhow!("{setting}: {message}"))
     }
 
     pub(super) fn database_alone(&self, setup: &Setup) -> anyhow::Result<DatabaseUrl> {

@@ -2,22 +2,25 @@
 //!
 //! Nodes of different versions talk during an upgrade, so messages only ever gain fields.
 
-use super::directory::name_of;
+use std::error::Error;
+use std::io;
 use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::{Context, anyhow};
+use anyhow::{Context, anyhow, bail};
 use async_nats::connection::State;
-use async_nats::{Client, ConnectOptions, ServerAddr, Subscriber};
+use async_nats::{Client, ConnectError, ConnectErrorKind, ConnectOptions, Subscriber};
 use futures_util::StreamExt;
-use percent_encoding::percent_decode_str;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use tokio::sync::Semaphore;
 use zoneline_model::{ErrorCode, Refusal};
 
+use super::address::{self, Credentials};
+use super::directory::name_of;
 use crate::settings::ClusterSettings;
+use crate::waiting::Waiting;
 
 pub(super) const CUT_OFF: Refusal =
     Refusal::fixed(ErrorCode::Busy, "this node cannot reach the others just now; try again");
@@ -35,56 +38,30 @@ pub(crate) struct Bus {
 }
 
 impl Bus {
-    /// `urls` are joined by commas, and may hold a user and password, or a token.
+    /// `urls` are joined by commas, and may hold a user and password, or a token. Waits for as
+    /// long as no server is up.
     pub(super) async fn connect(
         urls: &str,
         node: &str,
         settings: &ClusterSettings,
         folder: &Path,
     ) -> anyhow::Result<Self> {
-        let servers: Result<Vec<ServerAddr>, _> =
-            urls.split(',').map(|url| url.trim().parse()).collect();
-        // The parser's own message could repeat a password.
-        let servers =
-            servers.map_err(|_| anyhow!("--cluster takes URLs such as nats://127.0.0.1:4222"))?;
-        let mut options = ConnectOptions::new()
-            .name(node)
-            .ping_interval(PING_INTERVAL)
-            .connection_timeout(PING_INTERVAL * 2)
-            .reconnect_delay_callback(|attempts| RECONNECT_PAUSE * u32::from(attempts > 1))
-            .subscription_capacity(MAX_WAITING_MESSAGES);
-        let decode = |text| percent_decode_str(text).decode_utf8_lossy().into_owned();
-        options = match (servers[0].username(), servers[0].password()) {
-            (Some(user), Some(password)) => {
-                options.user_and_password(decode(user), decode(password))
-            }
-            (Some(token), None) => options.token(decode(token)),
-            _ => options,
-        };
-        if let Some(file) = &settings.credentials_file {
-            let read = options.credentials_file(folder.join(file)).await;
-            options = read.with_context(|| format!("cannot use {}", file.display()))?;
-        }
-        if let Some(roots) = &settings.tls_roots {
-            options = options.require_tls(true).add_root_certificates(folder.join(roots));
-        }
-        options = match (&settings.tls_certificate, &settings.tls_key) {
-            (Some(chain), Some(key)) => options
-                .require_tls(true)
-                .add_client_certificate(folder.join(chain), folder.join(key)),
-            (None, None) => options,
-            _ => anyhow::bail!("cluster.tls_certificate and cluster.tls_key go together"),
-        };
-        let hosts: Vec<_> =
-            servers.iter().map(|server| format!("{}:{}", server.host(), server.port())).collect();
         // Without the credentials, which the library would log.
-        let plain = servers
-            .iter()
-            .zip(&hosts)
-            .map(|(server, host)| format!("{}://{host}", server.scheme()));
-        let client = options.connect(plain.collect::<Vec<_>>()).await;
-        let client = client
-            .map_err(|error| anyhow!("cannot connect to NATS at {}: {error}", hosts.join(", ")))?;
+        let (servers, credentials) = address::parse(urls).map_err(|why| anyhow!(why))?;
+        let (service, mut waiting) =
+            (format!("NATS at {}", servers.join(", ")), Waiting::default());
+        let client = loop {
+            let options = connect_options(&credentials, settings, folder).await?.name(node);
+            match options.connect(&servers).await {
+                Ok(client) => break client,
+                Err(error) if is_not_up(&error) => {
+                    waiting.pause(service.clone(), error.to_string()).await
+                }
+                Err(error) => bail!(
+                    "cannot connect to {service} (from --cluster or ZONELINE_CLUSTER_URL): {error}"
+                ),
+            }
+        };
         Ok(Self { client, world: settings.name.as_str().into(), node: node.into() })
     }
 
@@ -186,6 +163,56 @@ impl Bus {
 
     async fn subscribe(&self, subject: String) -> anyhow::Result<Subscriber> {
         Ok(self.client.subscribe(format!("{}.{subject}", self.world)).await?)
+    }
+}
+
+async fn connect_options(
+    credentials: &Credentials,
+    settings: &ClusterSettings,
+    folder: &Path,
+) -> anyhow::Result<ConnectOptions> {
+    let mut options = ConnectOptions::new()
+        .ping_interval(PING_INTERVAL)
+        .connection_timeout(PING_INTERVAL * 2)
+        .reconnect_delay_callback(|attempts| RECONNECT_PAUSE * u32::from(attempts > 1))
+        .subscription_capacity(MAX_WAITING_MESSAGES);
+    options = match credentials {
+        Credentials::Password { user, password } => {
+            options.user_and_password(user.clone(), password.clone())
+        }
+        Credentials::Token(token) => options.token(token.clone()),
+        Credentials::None => options,
+    };
+    let cannot_use = |key, file: &Path| format!("cannot use cluster.{key}, {}", file.display());
+    let readable = |key, file: &Path| {
+        let path = folder.join(file);
+        std::fs::File::open(&path).map(|_| path).with_context(|| cannot_use(key, file))
+    };
+    if let Some(file) = &settings.credentials_file {
+        let read = options.credentials_file(folder.join(file)).await;
+        options = read.with_context(|| cannot_use("credentials_file", file))?;
+    }
+    if let Some(roots) = &settings.tls_roots {
+        options = options.require_tls(true).add_root_certificates(readable("tls_roots", roots)?);
+    }
+    Ok(match (&settings.tls_certificate, &settings.tls_key) {
+        (Some(chain), Some(key)) => options
+            .require_tls(true)
+            .add_client_certificate(readable("tls_certificate", chain)?, readable("tls_key", key)?),
+        (None, None) => options,
+        _ => bail!("cluster.tls_certificate and cluster.tls_key go together"),
+    })
+}
+
+/// TLS reports a certificate that either side refuses as invalid data.
+fn is_not_up(error: &ConnectError) -> bool {
+    let cause = error.source().and_then(|cause| cause.downcast_ref::<io::Error>());
+    match error.kind() {
+        ConnectErrorKind::Dns | ConnectErrorKind::TimedOut => true,
+        ConnectErrorKind::Io => {
+            cause.is_none_or(|cause| cause.kind() != io::ErrorKind::InvalidData)
+        }
+        _ => false,
     }
 }
 

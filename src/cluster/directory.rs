@@ -9,6 +9,10 @@ use zoneline_model::AccountId;
 
 use crate::process::Group;
 
+/// Nodes run together only if this is the same. It rises with a release whose messages or tables
+/// the one before cannot work with.
+pub(super) const PROTOCOL: u32 = 2;
+
 /// A running layer weighs as much as this many players.
 pub(super) const LAYER_WEIGHT: u32 = 20;
 
@@ -18,6 +22,8 @@ pub(crate) struct Node {
     /// Its name, and what tells this run of it from any other.
     pub(crate) id: String,
     pub(crate) version: String,
+    /// Its [`PROTOCOL`]. Release 1 names none.
+    pub(super) protocol: u32,
     /// From [`world_hash`].
     pub(crate) world: String,
     /// By scheme.
@@ -28,8 +34,6 @@ pub(crate) struct Node {
     pub(super) homes: BTreeSet<String>,
     /// Its further layers and instances.
     pub(super) layers: Vec<Layer>,
-    pub(super) drained: BTreeMap<String, Option<String>>,
-    pub(super) drained_at_ms: u64,
     #[serde(rename = "society_version")]
     pub(super) parties_version: u64,
 }

@@ -9,14 +9,14 @@ use std::time::Duration;
 use anyhow::{bail, ensure};
 use tokio::time::{Instant, timeout};
 use zoneline_content::Content;
+use zoneline_model::Refusal;
 
 use super::Cluster;
-use super::directory::{LAYER_WEIGHT, Layer, Node, PARTIES, choose, name_of, world_hash};
-use super::leases::{Assignment, Leases};
+use super::buckets::Buckets;
+use super::directory::{LAYER_WEIGHT, Layer, Node, PARTIES, PROTOCOL, choose, name_of, world_hash};
+use super::leases::{Assignment, Leases, ROUNDS_A_LEASE};
 use crate::process::Peers;
 use crate::sync::lock;
-
-const ROUNDS_A_LEASE: u32 = 10;
 
 pub(super) struct LeaseKeeper {
     cluster: Arc<Cluster>,
@@ -24,7 +24,6 @@ pub(super) struct LeaseKeeper {
     world: (Arc<Content>, String),
     /// Of this node's lease.
     revision: u64,
-    renewed_at: Instant,
     /// Since when every renewal has worked. Until that is a whole lease ago, another node's silence
     /// may be NATS's fault, or this node's.
     steady_since: Instant,
@@ -33,6 +32,8 @@ pub(super) struct LeaseKeeper {
     doubts_homes: bool,
     /// The other nodes that have been seen, until each is fenced off.
     seen: BTreeSet<String>,
+    /// When the database was last asked for nodes that play on without NATS.
+    looked_for_absent: Instant,
     last_parties_version: Option<u64>,
     rounds_out_of_step: u32,
 }
@@ -45,11 +46,11 @@ impl LeaseKeeper {
             urls,
             world: (content.clone(), world_hash(&content)),
             revision: 0,
-            renewed_at: Instant::now(),
             steady_since: Instant::now(),
             has_had_trouble: false,
             doubts_homes: false,
             seen: BTreeSet::new(),
+            looked_for_absent: Instant::now(),
             last_parties_version: None,
             rounds_out_of_step: 0,
         }
@@ -57,6 +58,7 @@ impl LeaseKeeper {
 
     pub(super) async fn run(mut self) {
         let cluster = self.cluster.clone();
+        let mut buckets = Buckets::new(&cluster.bus, &cluster.services.settings().cluster);
         loop {
             let _ = timeout(self.lease() / ROUNDS_A_LEASE, cluster.nudge.notified()).await;
             if cluster.kept_seats.free_expired() {
@@ -71,12 +73,13 @@ impl LeaseKeeper {
             }
             if result.is_err() {
                 self.note_trouble();
-                let settings = cluster.services.settings().cluster.clone();
                 if cluster.bus.is_connected()
-                    && let Ok(leases) = Leases::open(&cluster.bus, &settings).await
+                    && let Ok(opened) = buckets.open().await
                 {
-                    cluster.leases.send_replace(leases);
+                    cluster.leases.send_replace(Leases::new(opened));
                 }
+            } else {
+                buckets.note_working();
             }
         }
     }
@@ -88,7 +91,6 @@ impl LeaseKeeper {
         others.retain(|node| node.id != self.cluster.id);
         self.publish(others.clone());
         self.compare_worlds(&others);
-        self.follow_drains(&others);
         self.check_homes(&others).await?;
 
         // What is left for the next round must not cost this node its own lease.
@@ -112,7 +114,8 @@ impl LeaseKeeper {
     }
 
     fn is_steady(&self) -> bool {
-        self.steady_since.elapsed() >= self.lease() && self.renewed_at.elapsed() < self.lease() / 2
+        self.steady_since.elapsed() >= self.lease()
+            && lock(&self.cluster.renewed_at).elapsed() < self.lease() / 2
     }
 
     fn describe(&mut self) -> Node {
@@ -129,18 +132,16 @@ impl LeaseKeeper {
             holders: layer.holders(),
         });
         let homes = lock(&cluster.homes).keys().cloned().collect();
-        let drained = cluster.services.layers.drained().clone();
         Node {
             id: cluster.id.clone(),
             version: env!("CARGO_PKG_VERSION").into(),
+            protocol: PROTOCOL,
             world: self.world.1.clone(),
             urls: self.urls.clone(),
             is_draining: cluster.is_draining(),
             players: running.iter().map(|layer| layer.seats_taken()).sum(),
             homes,
             layers: further.collect(),
-            drained,
-            drained_at_ms: cluster.services.layers.drained_at_ms.load(Ordering::Relaxed),
             parties_version: cluster.services.roster.parties().version,
         }
     }
@@ -162,7 +163,7 @@ impl LeaseKeeper {
             }
         }
         let Some(revision) = renewed else { bail!("another process wants this node's name") };
-        (self.revision, self.renewed_at) = (revision, Instant::now());
+        (self.revision, *lock(&self.cluster.renewed_at)) = (revision, Instant::now());
         Ok(())
     }
 
@@ -186,18 +187,6 @@ impl LeaseKeeper {
             if differs { self.rounds_out_of_step.saturating_add(1) } else { 0 };
         if self.rounds_out_of_step == ROUNDS_A_LEASE {
             tracing::warn!("the nodes run different world files; make them the same, and reload");
-        }
-    }
-
-    /// For a node that was away, or not yet there, when an operator drained a zone or opened it.
-    fn follow_drains(&self, others: &[Node]) {
-        let layers = &self.cluster.services.layers;
-        for node in others {
-            if layers.drained_at_ms.fetch_max(node.drained_at_ms, Ordering::Relaxed)
-                < node.drained_at_ms
-            {
-                layers.drained().clone_from(&node.drained);
-            }
         }
     }
 
@@ -225,21 +214,31 @@ impl LeaseKeeper {
 
     async fn fence_the_fallen(&mut self, others: &[Node]) {
         self.seen.extend(others.iter().map(|node| node.id.clone()));
+        if self.looked_for_absent.elapsed() >= self.lease() {
+            self.looked_for_absent = Instant::now();
+            let _ = self.look_for_absent(others).await;
+        }
         for id in self.seen.clone() {
             let has_fallen = !others.iter().any(|node| node.id == id) && self.is_steady();
-            if has_fallen
-                && let Ok(characters) = self.cluster.services.store.fence_node(id.clone()).await
-            {
+            if has_fallen && let Some(characters) = self.cluster.replace(&id).await {
                 tracing::info!(node = name_of(&id), characters, "a node has left the cluster");
                 self.seen.remove(&id);
             }
         }
     }
 
+    /// Whether a node that is not among `nodes` may still run zones. Such a one is fenced off next.
+    async fn look_for_absent(&mut self, nodes: &[Node]) -> Result<bool, Refusal> {
+        let mut absent = self.cluster.services.store.absent_nodes().await?;
+        absent.retain(|id| *id != self.cluster.id && !nodes.iter().any(|node| node.id == *id));
+        self.seen.extend(absent.iter().cloned());
+        Ok(!absent.is_empty())
+    }
+
     /// Any node may do this for any other: the key's revision lets only one succeed.
     async fn house_the_homeless(&mut self) -> anyhow::Result<()> {
         let (cluster, content) = (self.cluster.clone(), self.cluster.services.content());
-        let mut nodes = cluster.nodes().to_vec();
+        let (mut nodes, mut has_absent) = (cluster.nodes().to_vec(), None);
         let zones = content.zones.iter().filter(|zone| !zone.instanced);
         let zones =
             zones.map(|zone| (zone.name.as_str(), zone.node.as_deref())).chain([(PARTIES, None)]);
@@ -250,9 +249,14 @@ impl LeaseKeeper {
             let held = cluster.leases().assignment(zone).await?;
             cluster.follow_assignment(zone, held.value.as_ref());
             let is_free = match &held.value {
-                None => !self.has_had_trouble || self.is_steady(),
+                // NATS may have restarted, and forgotten a home that has not come back to it.
+                None if self.has_had_trouble && !self.is_steady() => false,
+                None => match has_absent {
+                    Some(has_absent) => !has_absent,
+                    None => !*has_absent.insert(self.look_for_absent(&nodes).await != Ok(false)),
+                },
                 Some(assignment) if nodes.iter().any(|node| node.id == assignment.node) => false,
-                // Fenced off first, so that the old home has stopped writing before the new one starts.
+                // Fenced off first, so that the old home has stopped before the new one starts.
                 Some(assignment) => {
                     self.is_steady()
                         && cluster
@@ -261,7 +265,7 @@ impl LeaseKeeper {
                             .await?
                             .value
                             .is_none_or(|node| node.id != assignment.node)
-                        && cluster.services.store.fence_node(assignment.node.clone()).await.is_ok()
+                        && cluster.replace(&assignment.node).await.is_some()
                 }
             };
             let Some(heir) = choose(&nodes, pin).filter(|_| is_free).map(|node| node.id.clone())

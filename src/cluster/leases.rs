@@ -5,24 +5,18 @@
 
 use std::time::Duration;
 
-use anyhow::{Context, anyhow};
-use async_nats::jetstream;
-use async_nats::jetstream::kv::{Operation, Store, UpdateErrorKind};
-use async_nats::jetstream::stream::{Config, DiscardPolicy, StorageType};
+use async_nats::jetstream::kv::{Operation, Store};
 use futures_util::TryStreamExt;
 use futures_util::future::try_join_all;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::bus::{Bus, encode};
+use super::buckets::is_lost_race;
+use super::bus::encode;
 use super::directory::Node;
 use crate::process::Group;
-use crate::settings::ClusterSettings;
 
-const REQUEST_TIMEOUT: Duration = Duration::from_secs(1);
-/// Enough to outlive one NATS server. A lone server gets one.
-const REPLICAS: usize = 3;
-const SET_UP_TIMEOUT: Duration = Duration::from_secs(3);
+pub(super) const ROUNDS_A_LEASE: u32 = 10;
 
 #[derive(Clone, Deserialize, Serialize)]
 pub(super) struct Assignment {
@@ -44,44 +38,8 @@ pub(super) struct Leases {
 }
 
 impl Leases {
-    /// Creates the buckets if NATS lacks them, as it does after it has restarted.
-    pub(super) async fn open(bus: &Bus, settings: &ClusterSettings) -> anyhow::Result<Self> {
-        let mut jetstream = jetstream::new(bus.client.clone());
-        jetstream.set_timeout(REQUEST_TIMEOUT);
-        let replicas = if bus.is_replicated() { REPLICAS } else { 1 };
-        let open = async |kind: &str, max_age| {
-            let name = format!("{}_{kind}", settings.name);
-            if let Ok(store) = jetstream.get_key_value(&name).await {
-                return Ok(store);
-            }
-            // As a stream, since the library's own way needs NATS 2.10.
-            let config = Config {
-                name: format!("KV_{name}"),
-                subjects: vec![format!("$KV.{name}.>")],
-                max_messages_per_subject: 1,
-                max_age,
-                storage: StorageType::Memory,
-                discard: DiscardPolicy::New,
-                allow_rollup: true,
-                deny_delete: true,
-                num_replicas: replicas,
-                ..Config::default()
-            };
-            let mut patient = jetstream.clone();
-            patient.set_timeout(SET_UP_TIMEOUT);
-            let created = patient.create_stream(config).await;
-            created.map_err(|error| {
-                anyhow!("cannot create the bucket {name}; is JetStream on? {error}")
-            })?;
-            jetstream
-                .get_key_value(&name)
-                .await
-                .with_context(|| format!("cannot open the bucket {name}"))
-        };
-        Ok(Self {
-            nodes: open("nodes", settings.lease()).await?,
-            zones: open("zones", Duration::ZERO).await?,
-        })
+    pub(super) fn new([nodes, zones]: [Store; 2]) -> Self {
+        Self { nodes, zones }
     }
 
     /// As the bucket has it, which is what the first node ever asked for.
@@ -127,7 +85,11 @@ impl Leases {
     }
 
     pub(super) async fn release(&self, zone: &str, revision: u64) -> anyhow::Result<()> {
-        Ok(self.zones.delete_expect_revision(hex::encode(zone.as_bytes()), Some(revision)).await?)
+        match self.zones.delete_expect_revision(hex::encode(zone.as_bytes()), Some(revision)).await
+        {
+            Err(error) if is_lost_race(&error) => Ok(()),
+            deleted => Ok(deleted?),
+        }
     }
 
     /// The node for a party's instance: `wanted`, unless another member has just chosen one.
@@ -162,7 +124,7 @@ async fn swap(
     revision: u64,
 ) -> anyhow::Result<Option<u64>> {
     match bucket.update(key, encode(value), revision).await {
-        Err(error) if error.kind() == UpdateErrorKind::WrongLastRevision => Ok(None),
+        Err(error) if is_lost_race(&error) => Ok(None),
         updated => Ok(Some(updated?)),
     }
 }

@@ -3,8 +3,12 @@
 //! Safety rests on none of this, but on the epochs in SQL: whatever a lease or a directory says,
 //! only a character's newest login can write.
 
+mod absence;
+mod address;
+mod buckets;
 mod bus;
 mod directory;
+mod joining;
 mod keeper;
 mod kept_seats;
 mod leases;
@@ -33,20 +37,12 @@ use leases::Leases;
 
 pub(crate) use bus::Bus;
 pub(crate) use directory::{Node, name_of, world_hash};
+pub(crate) use joining::{Membership, check_release};
 pub(crate) use start::start;
 
 /// For a question that the other node answers from memory.
 const CALL_TIMEOUT: Duration = Duration::from_secs(1);
-const JETSTREAM_PATIENCE: Duration = Duration::from_secs(30);
 const POLL_INTERVAL: Duration = Duration::from_millis(100);
-
-/// From the command line.
-pub(crate) struct Membership {
-    pub(crate) nats_urls: String,
-    pub(crate) node: String,
-    /// Public host names, or whole URLs.
-    pub(crate) advertise: Vec<String>,
-}
 
 pub(crate) struct Cluster {
     pub(crate) bus: Bus,
@@ -59,6 +55,9 @@ pub(crate) struct Cluster {
     homes: Mutex<BTreeMap<String, bool>>,
     kept_seats: KeptSeats,
     is_draining: AtomicBool,
+    is_replaced: AtomicBool,
+    /// Of this node's lease.
+    renewed_at: Mutex<Instant>,
     /// The last round reached NATS.
     is_in_touch: AtomicBool,
     are_parties_stale: AtomicBool,
@@ -82,26 +81,8 @@ impl Cluster {
     ) -> anyhow::Result<Arc<Self>> {
         let (name, content) = (&membership.node, services.content());
         let settings = &services.settings().cluster;
-        for (what, name) in [("--node", name), ("cluster.name", &settings.name)] {
-            let is_plain =
-                name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-".contains(&byte));
-            ensure!(
-                is_plain && (1..=64).contains(&name.len()),
-                "{what} needs 1 to 64 of a-z, A-Z, 0-9, _ and -"
-            );
-        }
         let id = format!("{name}~{:08x}", rand::random::<u32>());
-        let bus = Bus::connect(&membership.nats_urls, &id, settings, folder).await?;
-        // NATS servers that have just started take a few seconds to elect a leader.
-        let ready_by = Instant::now() + JETSTREAM_PATIENCE;
-        let leases = loop {
-            match Leases::open(&bus, settings).await {
-                Err(_) if bus.is_replicated() && Instant::now() < ready_by => {
-                    sleep(POLL_INTERVAL).await
-                }
-                opened => break opened?,
-            }
-        };
+        let (bus, leases) = joining::reach(membership, &id, settings, folder).await?;
         if leases.duration() != settings.lease() {
             let lease = leases.duration();
             tracing::warn!(
@@ -134,6 +115,8 @@ impl Cluster {
             homes: Mutex::default(),
             kept_seats: KeptSeats::default(),
             is_draining: AtomicBool::new(false),
+            is_replaced: AtomicBool::new(false),
+            renewed_at: Instant::now().into(),
             is_in_touch: AtomicBool::new(false),
             are_parties_stale: AtomicBool::new(true),
             nudge: Notify::new(),
@@ -222,7 +205,11 @@ impl Peers for Cluster {
     }
 
     fn is_draining(&self) -> bool {
-        self.is_draining.load(Ordering::Relaxed)
+        self.is_draining.load(Ordering::Relaxed) || self.is_replaced()
+    }
+
+    fn is_replaced(&self) -> bool {
+        self.is_replaced.load(Ordering::Relaxed)
     }
 
     fn endpoints(&self, scheme: &str) -> Vec<String> {

@@ -3,14 +3,17 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
+use std::time::Duration;
 
 use tokio::task::JoinSet;
 
+use super::buckets::Buckets;
 use super::keeper::LeaseKeeper;
 use super::{Cluster, Tell};
 use crate::process::social;
 
 const REQUESTS_AT_ONCE: usize = 1024;
+const REPLICAS_INTERVAL: Duration = Duration::from_secs(5);
 
 /// Takes a lease and a share of the zones. `urls` are where clients reach this node.
 pub(crate) async fn start(
@@ -47,5 +50,14 @@ pub(crate) async fn start(
     keeper.round().await?;
     cluster.is_in_touch.store(true, Ordering::Relaxed);
     tasks.spawn(keeper.run());
+    tasks.spawn(cluster.clone().watch_for_absence());
+    tasks.spawn(follow_replicas(Buckets::new(bus, &cluster.services.settings().cluster)));
     Ok(())
+}
+
+async fn follow_replicas(buckets: Buckets) {
+    loop {
+        buckets.follow_replicas().await;
+        tokio::time::sleep(REPLICAS_INTERVAL).await;
+    }
 }

@@ -34,6 +34,8 @@ pub(crate) trait Peers: Send + Sync {
     fn is_home_of(&self, zone: &str) -> bool;
     /// Whether this node is to give up all its layers.
     fn is_draining(&self) -> bool;
+    /// Whether this node has lost NATS, and the others have taken its zones.
+    fn is_replaced(&self) -> bool;
     /// The URL of every node, for a client that connects by `scheme`.
     fn endpoints(&self, scheme: &str) -> Vec<String>;
     /// How many players each of the other nodes has last said that it has.

@@ -121,6 +121,9 @@ impl Accounts {
         node: Option<String>,
         admission: Admission,
     ) -> Result<CheckedIn, Refusal> {
+        if self.services.peers().is_some_and(|peers| peers.is_replaced()) {
+            return Err(Refusal::fixed(ErrorCode::Busy, "this node is cut off; try another"));
+        }
         let claimant = if matches!(admission, Admission::Login(..)) {
             Claimant::Login
         } else {

@@ -4,6 +4,7 @@ mod acceptor;
 mod accounts;
 mod admin_port;
 mod admission;
+mod backups;
 mod changes;
 mod check_in;
 mod deadline;

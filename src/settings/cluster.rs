@@ -18,6 +18,10 @@ pub(crate) struct ClusterSettings {
     /// How long a client has to follow a redirect.
     #[serde(with = "Within::<f64, 1, 600>")]
     pub(crate) ticket_seconds: f64,
+    /// How many NATS servers hold the leases, of which a majority is enough. 0 is 3 if NATS is a
+    /// cluster, and otherwise 1.
+    #[serde(with = "Within::<u32, 0, 5>")]
+    pub(crate) replicas: u32,
     /// A NATS `.creds` file.
     pub(crate) credentials_file: Option<PathBuf>,
     /// PEM certificates to trust for NATS. With it, NATS must speak TLS.
@@ -34,6 +38,7 @@ impl Default for ClusterSettings {
             name: "zoneline".into(),
             lease_seconds: 5.0,
             ticket_seconds: 10.0,
+            replicas: 0,
             credentials_file: None,
             tls_roots: None,
             tls_certificate: None,

@@ -1,5 +1,6 @@
 //! The `[database]` of `world.toml`.
 
+use std::path::PathBuf;
 use std::time::Duration;
 
 use schemars::JsonSchema;
@@ -11,7 +12,7 @@ use zoneline_content::Within;
 pub(crate) struct DatabaseSettings {
     /// `sqlite://PATH`, `mariadb://...` or `postgres://...`.
     pub(crate) url: String,
-    /// Threads, each with a connection. On SQLite they take turns.
+    /// Threads, each with a connection. SQLite has one, whatever this says.
     #[serde(with = "Within::<u32, 1, 64>")]
     pub(crate) workers: u32,
     /// Jobs that may wait. Further ones are answered "busy".
@@ -32,6 +33,14 @@ pub(crate) struct DatabaseSettings {
     /// How long a retried request is recognised. 0 is for ever.
     #[serde(with = "Within::<f64, 0, 36_500>")]
     pub(crate) request_id_days: f64,
+    /// Where a SQLite database is backed up on a schedule. Without it, it is not.
+    pub(crate) backup_folder: Option<PathBuf>,
+    /// The time between two backups. 0 makes none.
+    #[serde(with = "Within::<f64, 0, 8760>")]
+    pub(crate) backup_hours: f64,
+    /// How many backups stay in the folder. Older ones are removed.
+    #[serde(with = "Within::<u32, 1, 10_000>")]
+    pub(crate) backups_kept: u32,
 }
 
 impl Default for DatabaseSettings {
@@ -45,6 +54,9 @@ impl Default for DatabaseSettings {
             save_seconds: 30.0,
             ledger_days: 0.0,
             request_id_days: 30.0,
+            backup_folder: None,
+            backup_hours: 24.0,
+            backups_kept: 7,
         }
     }
 }

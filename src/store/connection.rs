@@ -2,8 +2,9 @@
 
 use diesel::connection::SimpleConnection;
 use diesel::prelude::*;
+use diesel::result::{DatabaseErrorKind, Error};
 
-use super::{DatabaseUrl, StoreError};
+use super::{DatabaseUrl, StoreError, sqlite_file};
 
 /// Keeps the widest insert under every backend's limit on bound values.
 pub(super) const ROWS_A_STATEMENT: usize = 1000;
@@ -45,13 +46,11 @@ pub(super) use {insert_all, on_backend};
 
 /// The words in which the backends differ.
 pub(super) struct Dialect {
-    /// Settings for each new connection.
-    session: &'static str,
-    /// Waits until no other process sets the database up.
-    pub(super) setup_lock: Option<&'static str>,
     pub(super) begin_write: &'static str,
     /// Begins a read of one consistent state, which holds up no writer.
     pub(super) begin_snapshot: &'static str,
+    /// Within a snapshot, has the server end a statement after a minute.
+    pub(super) limit_scans: Option<&'static str>,
     pub(super) for_update: &'static str,
     /// What `CAST` calls a 64-bit integer.
     pub(super) big_int: &'static str,
@@ -62,40 +61,39 @@ pub(super) struct Dialect {
 }
 
 const SQLITE: Dialect = Dialect {
-    session: "PRAGMA busy_timeout = 5000; PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON;
-              PRAGMA cache_size = -16384; PRAGMA journal_size_limit = 67108864",
-    setup_lock: None,
     // A plain BEGIN fails at its first write if another writer came in between.
     begin_write: "BEGIN IMMEDIATE",
     begin_snapshot: "BEGIN",
+    limit_scans: None,
     for_update: "",
     big_int: "INTEGER",
     bytes_literal: ["x'", "'"],
     row_list: ["(SELECT * FROM (VALUES ", "))"],
 };
 
-// The idle timeouts free the locks of a connection that was cut without the server noticing.
 #[cfg(feature = "mariadb")]
 const MARIADB: Dialect = Dialect {
-    session: "SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED;
-              SET SESSION innodb_lock_wait_timeout = 5, idle_write_transaction_timeout = 15",
-    setup_lock: Some("DO GET_LOCK(CONCAT('zoneline.', DATABASE()), 600)"),
     begin_write: "BEGIN",
     begin_snapshot: "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ; START TRANSACTION READ ONLY",
+    limit_scans: Some("SET SESSION max_statement_time = 60"),
     for_update: "FOR UPDATE",
     big_int: "SIGNED",
     bytes_literal: ["x'", "'"],
     row_list: ["(", ")"],
 };
 
-// Every write goes by key, and a table that churns outgrows its statistics within seconds.
+// Settings last for one transaction, since a pooler may give the next another connection. The idle
+// timeout frees the locks of a client that has vanished. Every write goes by key, and a table that
+// churns outgrows its statistics within seconds.
 #[cfg(feature = "postgres")]
 const POSTGRES: Dialect = Dialect {
-    session: "SET lock_timeout = '5s'; SET idle_in_transaction_session_timeout = '15s';
-              SET jit = off; SET client_min_messages = error",
-    setup_lock: Some("SET lock_timeout = '600s'; SELECT pg_advisory_lock(7777)"),
-    begin_write: "BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL enable_seqscan = off",
-    begin_snapshot: "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY",
+    begin_write: "BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL lock_timeout = '5s';
+                  SET LOCAL idle_in_transaction_session_timeout = '15s'; SET LOCAL jit = off;
+                  SET LOCAL enable_seqscan = off",
+    begin_snapshot:
+        "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; SET LOCAL lock_timeout = '5s';
+                     SET LOCAL idle_in_transaction_session_timeout = '15s'; SET LOCAL jit = off",
+    limit_scans: Some("SET LOCAL statement_timeout = '60s'"),
     for_update: "FOR UPDATE",
     big_int: "BIGINT",
     bytes_literal: ["'\\x", "'::bytea"],
@@ -105,17 +103,51 @@ const POSTGRES: Dialect = Dialect {
 impl Db {
     /// The derived `establish` tries each backend in turn and hides why they failed.
     pub(super) fn connect(url: &DatabaseUrl) -> Result<Self, StoreError> {
-        let db = match url {
-            DatabaseUrl::Sqlite(path) => Connection::establish(path).map(Self::Sqlite),
+        match url {
+            DatabaseUrl::Sqlite(path) => {
+                sqlite_file::check_is_there(path.as_ref())?;
+                Self::open_or_create(path)
+            }
             #[cfg(feature = "mariadb")]
-            DatabaseUrl::Mariadb(url) => Connection::establish(url).map(Self::Mariadb),
+            DatabaseUrl::Server(url) if url.vendor == super::server_url::Vendor::Mariadb => {
+                super::mariadb::connect(url).map(Self::Mariadb)
+            }
             #[cfg(feature = "postgres")]
-            DatabaseUrl::Postgres(url) => Connection::establish(url).map(Self::Postgres),
-        };
-        let mut db =
-            db.map_err(|error| StoreError::Connect(error.to_string().trim().to_owned()))?;
-        db.batch_execute(db.dialect().session)?;
+            DatabaseUrl::Server(url) if url.vendor == super::server_url::Vendor::Postgres => {
+                super::postgres::connect(url).map(Self::Postgres)
+            }
+            DatabaseUrl::Server(_) => {
+                Err(StoreError::Connect("this build lacks its driver".into()))
+            }
+        }
+    }
+
+    pub(super) fn open_or_create(path: &str) -> Result<Self, StoreError> {
+        let mut db = Self::Sqlite(Connection::establish(path)?);
+        db.batch_execute(
+            "PRAGMA busy_timeout = 5000; PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON;
+             PRAGMA cache_size = -16384; PRAGMA journal_size_limit = 67108864",
+        )?;
         Ok(db)
+    }
+
+    /// Whether this connection's last error says that the database is full, damaged or read-only.
+    pub(super) fn blames_storage(&mut self, error: &Error) -> bool {
+        let Error::DatabaseError(kind, _) = error else { return false };
+        match self {
+            // diesel passes on only the codes of broken constraints, so any other may be meant.
+            Self::Sqlite(_) => !matches!(
+                kind,
+                DatabaseErrorKind::UniqueViolation
+                    | DatabaseErrorKind::ForeignKeyViolation
+                    | DatabaseErrorKind::NotNullViolation
+                    | DatabaseErrorKind::CheckViolation
+            ),
+            #[cfg(feature = "mariadb")]
+            Self::Mariadb(connection) => super::mariadb::last_error_blames_storage(connection),
+            #[cfg(feature = "postgres")]
+            Self::Postgres(_) => super::postgres::blames_storage(error),
+        }
     }
 
     pub(super) fn dialect(&self) -> &'static Dialect {

@@ -1,5 +1,7 @@
 //! Why a database cannot be used.
 
+use std::path::PathBuf;
+
 use zoneline_model::{ErrorCode, Refusal, TemplateId};
 
 /// Why a database cannot be opened or read.
@@ -7,7 +9,20 @@ use zoneline_model::{ErrorCode, Refusal, TemplateId};
 pub(crate) enum StoreError {
     #[error("cannot connect: {0}")]
     Connect(String),
+    /// It may help to wait.
     #[error("{0}")]
+    NotUp(String),
+    #[error("the server does not answer")]
+    Silent,
+    #[error("{0}")]
+    File(String),
+    #[error(
+        "the file is empty, but {} shows that it held a world; restore a backup, or remove the \
+         file to start a new world",
+        .0.display()
+    )]
+    Emptied(PathBuf),
+    #[error(transparent)]
     Query(#[from] diesel::result::Error),
     #[error("a migration failed: {0}")]
     Migration(Box<dyn std::error::Error + Send + Sync>),
@@ -23,16 +38,25 @@ pub(crate) enum StoreError {
     NoSuchCharacter(String),
     #[error("`backup` copies SQLite files; use mariadb-dump or pg_dump for a database server")]
     BackupNeedsSqlite,
-    #[error("cannot start a worker thread: {0}")]
-    Thread(#[from] std::io::Error),
+    #[error(transparent)]
+    Io(#[from] std::io::Error),
+    #[error("a database thread panicked")]
+    Panic,
 }
 
 impl From<StoreError> for Refusal {
     fn from(error: StoreError) -> Self {
         let code = match error {
             StoreError::TemplateInUse(_) => ErrorCode::InvalidArgument,
+            StoreError::Panic => ErrorCode::Internal,
             _ => ErrorCode::Busy,
         };
         Self::new(code, error.to_string())
+    }
+}
+
+impl From<diesel::ConnectionError> for StoreError {
+    fn from(error: diesel::ConnectionError) -> Self {
+        Self::Connect(error.to_string().split_whitespace().collect::<Vec<_>>().join(" "))
     }
 }

@@ -1,6 +1,7 @@
 //! What waits in the store's queue. A job keeps its result aside until the commit.
 
 use std::ops::Range;
+use std::sync::{Arc, Mutex, TryLockError};
 use std::time::Instant;
 
 use zoneline_model::{Applied, Catalog, Receipt, Refusal, Save, Transaction};
@@ -58,7 +59,7 @@ pub(super) enum Work {
 }
 
 pub(super) struct TransactionJob {
-    pub(super) transaction: Transaction,
+    pub(super) transaction: Arc<Transaction>,
     pub(super) promise: Promise<Receipt>,
     pub(super) receipt: Option<Receipt>,
     /// What it did in the commit that is in doubt. Finding its key means that this landed.
@@ -66,7 +67,7 @@ pub(super) struct TransactionJob {
 }
 
 pub(super) struct SaveJob {
-    pub(super) save: Save,
+    pub(super) save: Arc<Save>,
     pub(super) promise: Promise<Saved>,
     pub(super) result: Option<Saved>,
 }
@@ -82,28 +83,38 @@ pub(crate) enum Saved {
 
 pub(super) trait Task: Send {
     fn start(&self) -> bool;
-    fn run(&mut self, session: &mut Session<'_>) -> Result<(), Failure>;
+    fn copy(&self) -> Box<dyn Task>;
+    /// `None` while an earlier attempt is stuck in it, on a silent link.
+    fn run(&mut self, session: &mut Session<'_>) -> Option<Result<(), Failure>>;
     fn finish(self: Box<Self>, committed: Result<(), Refusal>);
 }
 
 pub(super) struct FnTask<T, F> {
-    pub(super) body: F,
+    pub(super) body: Arc<Mutex<F>>,
     pub(super) promise: Promise<T>,
     pub(super) result: Option<T>,
 }
 
 impl<T, F> Task for FnTask<T, F>
 where
-    T: Send,
-    F: Fn(&mut Session<'_>) -> Result<T, Failure> + Send,
+    T: Send + 'static,
+    F: Fn(&mut Session<'_>) -> Result<T, Failure> + Send + 'static,
 {
     fn start(&self) -> bool {
         self.promise.start()
     }
 
-    fn run(&mut self, session: &mut Session<'_>) -> Result<(), Failure> {
-        self.result = Some((self.body)(session)?);
-        Ok(())
+    fn copy(&self) -> Box<dyn Task> {
+        Box::new(Self { body: self.body.clone(), promise: self.promise.clone(), result: None })
+    }
+
+    fn run(&mut self, session: &mut Session<'_>) -> Option<Result<(), Failure>> {
+        let body = match self.body.try_lock() {
+            Ok(body) => body,
+            Err(TryLockError::Poisoned(poisoned)) => poisoned.into_inner(),
+            Err(TryLockError::WouldBlock) => return None,
+        };
+        Some(body(session).map(|result| self.result = Some(result)))
     }
 
     fn finish(self: Box<Self>, committed: Result<(), Refusal>) {
@@ -119,6 +130,23 @@ impl Job {
             Work::Save(job) => job.promise.start(),
             Work::Task(task) => task.start(),
         }
+    }
+
+    /// For one attempt, and without the result of any earlier one.
+    pub(super) fn copy(&self) -> Self {
+        let work = match &self.work {
+            Work::Transaction(job) => Work::Transaction(Box::new(TransactionJob {
+                transaction: job.transaction.clone(),
+                promise: job.promise.clone(),
+                receipt: None,
+                doubted: job.doubted.clone(),
+            })),
+            Work::Save(SaveJob { save, promise, .. }) => {
+                Work::Save(SaveJob { save: save.clone(), promise: promise.clone(), result: None })
+            }
+            Work::Task(task) => Work::Task(task.copy()),
+        };
+        Self { work, deadline: self.deadline, in_doubt: self.in_doubt }
     }
 
     pub(super) fn doubt(&mut self) {

@@ -1,30 +1,44 @@
 //! All SQL. Callers queue a job and get a [`Pending`]; worker threads do the blocking.
 
+mod absent_nodes;
 mod accounts;
 mod audit;
+mod backup;
 mod batch;
+mod blocking;
 mod characters;
 mod connection;
 mod counter;
 mod error;
 pub(crate) mod flows;
 mod former_names;
+mod health;
+mod integrity;
 mod job;
 mod keys;
 mod ledger;
+mod link;
 mod listing;
+#[cfg(feature = "mariadb")]
+mod mariadb;
 mod moderation;
 mod names;
 mod once;
 mod pending;
+#[cfg(feature = "postgres")]
+mod postgres;
+mod probe;
 mod rows;
 mod schema;
 mod secrets;
+mod server_url;
 mod sessions;
 mod setup;
 #[cfg(test)]
 pub(crate) mod simulated;
+mod sqlite_file;
 pub(crate) mod support;
+mod transactor;
 mod upkeep;
 mod url;
 mod worker;
@@ -41,25 +55,28 @@ use zoneline_model::{Catalog, GroundItem, Receipt, Refusal, Save, Transaction};
 use crate::clock::WallClock;
 use crate::settings::DatabaseSettings;
 use connection::Db;
+use health::Health;
 use job::{Failure, FnTask, Job, SaveJob, Session, TransactionJob, Work};
+use link::Links;
 use pending::job_ends;
-use worker::{Connector, Worker};
+use transactor::Transactor;
+use worker::Worker;
 
 pub(crate) use accounts::{Account, Credential};
 pub(crate) use audit::{Audit, Difference, Holding, Trace, audit};
+pub(crate) use backup::back_up;
+pub(crate) use blocking::on_own_thread;
 pub(crate) use characters::{Allowance, NewCharacter};
 pub(crate) use error::StoreError;
+pub(crate) use integrity::damage;
 pub(crate) use job::Saved;
 pub(crate) use ledger::{EntryRow, TraceEntry};
 pub(crate) use listing::Listed;
 pub(crate) use moderation::{Ban, FOREVER_MS};
 pub(crate) use pending::Pending;
 pub(crate) use sessions::{Admission, Login};
-pub(crate) use setup::back_up;
+pub(crate) use sqlite_file::holds_data;
 pub(crate) use url::DatabaseUrl;
-
-/// Also caps the pool's pause between attempts to reconnect, at half of this.
-const CONNECTION_TIMEOUT: Duration = Duration::from_secs(1);
 
 /// How many of the operators' questions the database gets at once.
 const MAX_INSPECTIONS: usize = 4;
@@ -69,7 +86,8 @@ const INSPECTION_TIMEOUT: Duration = Duration::from_secs(60);
 pub(crate) struct Store {
     queue: flume::Sender<Job>,
     catalog: watch::Sender<Arc<Catalog>>,
-    url: DatabaseUrl,
+    links: Links,
+    pub(crate) health: Arc<Health>,
     inspections: Arc<Semaphore>,
     clock: WallClock,
     /// How long anyone waits for a job.
@@ -90,12 +108,11 @@ impl Store {
         clock: WallClock,
     ) -> Result<Opened, StoreError> {
         setup::open_to_serve(url)?;
-        let (store, worker) = Self::unstaffed(url, settings, catalog, clock);
-        let spawn = |number| {
-            let worker = worker.clone();
+        let (store, workers) = Self::unstaffed(url, settings, catalog, clock);
+        let spawn = |(worker, number): (Worker, u32)| {
             thread::Builder::new().name(format!("db-{number}")).spawn(move || worker.run())
         };
-        let workers = (1..=settings.workers).map(spawn).collect::<Result<_, _>>()?;
+        let workers = workers.into_iter().zip(1..).map(spawn).collect::<Result<_, _>>()?;
         Ok(Opened { store, workers })
     }
 
@@ -104,39 +121,26 @@ impl Store {
         settings: &DatabaseSettings,
         catalog: Arc<Catalog>,
         clock: WallClock,
-    ) -> (Self, Worker) {
-        let catalog = watch::Sender::new(catalog);
-        let sole_writer = matches!(url, DatabaseUrl::Sqlite(_)).then(Arc::default);
-        let pool = match url {
-            // A file's connection does not go stale.
-            DatabaseUrl::Sqlite(_) => r2d2::Pool::builder().max_lifetime(None).idle_timeout(None),
-            #[cfg(any(feature = "mariadb", feature = "postgres"))]
-            _ => r2d2::Pool::builder(),
-        };
-        let pool = pool
-            // Workers that take turns share one connection, and with it a warm page cache.
-            .max_size(if sole_writer.is_some() { 1 } else { settings.workers })
-            .connection_timeout(CONNECTION_TIMEOUT)
-            .test_on_check_out(false)
-            .error_handler(Box::new(r2d2::NopErrorHandler))
-            .build_unchecked(Connector(url.clone()));
+    ) -> (Self, Vec<Worker>) {
         let (sender, queue) = flume::bounded(settings.queue as usize);
-        let batch_limit = settings.batch as usize;
-        let worker = Worker {
-            queue,
-            pool,
+        let (catalog, links) = (watch::Sender::new(catalog), Links::to(url));
+        let health = Arc::new(Health::new());
+        let worker = |_| Worker {
+            queue: queue.clone(),
+            transactor: Transactor::new(links.clone(), health.clone(), clock),
             catalog: catalog.subscribe(),
-            batch_limit,
-            clock,
-            sole_writer,
-            item_ids: 1..1,
-            in_outage: false,
+            batch_limit: settings.batch as usize,
         };
-        let (url, inspections) = (url.clone(), Arc::new(Semaphore::new(MAX_INSPECTIONS)));
-        (
-            Self { queue: sender, catalog, url, inspections, clock, timeout: settings.timeout() },
-            worker,
-        )
+        // SQLite has one writer.
+        let count = if url.file().is_some() { 1 } else { settings.workers };
+        let workers = (0..count).map(worker).collect();
+        let (inspections, timeout) =
+            (Arc::new(Semaphore::new(MAX_INSPECTIONS)), settings.timeout());
+        (Self { queue: sender, catalog, links, health, inspections, clock, timeout }, workers)
+    }
+
+    pub(crate) fn url(&self) -> &DatabaseUrl {
+        &self.links.url
     }
 
     /// What lies on the ground in these zones.
@@ -164,7 +168,7 @@ impl Store {
     pub(crate) fn transact(&self, transaction: Transaction) -> Result<Pending<Receipt>, Refusal> {
         let (promise, pending) = job_ends();
         self.enqueue(Work::Transaction(Box::new(TransactionJob {
-            transaction,
+            transaction: transaction.into(),
             promise,
             receipt: None,
             doubted: None,
@@ -174,7 +178,7 @@ impl Store {
 
     pub(crate) fn save(&self, save: Save) -> Result<Pending<Saved>, Refusal> {
         let (promise, pending) = job_ends();
-        self.enqueue(Work::Save(SaveJob { save, promise, result: None }))?;
+        self.enqueue(Work::Save(SaveJob { save: save.into(), promise, result: None }))?;
         Ok(pending)
     }
 
@@ -188,6 +192,7 @@ impl Store {
         body: impl Fn(&mut Session<'_>) -> Result<T, Failure> + Send + 'static,
     ) -> Result<T, Refusal> {
         let (promise, pending) = job_ends();
+        let body = Arc::new(std::sync::Mutex::new(body));
         self.enqueue(Work::Task(Box::new(FnTask { body, promise, result: None })))?;
         pending.wait(self.timeout).await
     }
@@ -198,19 +203,21 @@ impl Store {
         read: impl FnOnce(&mut Db) -> Result<T, StoreError> + Send + 'static,
     ) -> Result<T, Refusal> {
         let place = tokio::time::timeout(self.timeout, self.inspections.clone().acquire_owned());
-        let (place, url) = (place.await.map_err(|_| Refusal::BUSY)?, self.url.clone());
-        let (sender, result) = tokio::sync::oneshot::channel();
-        // Not tokio's blocking pool, which a shutdown would wait for.
-        let reader = thread::Builder::new().name("db-inspect".into()).spawn(move || {
-            let snapshot = Db::connect(&url).and_then(|mut db| {
+        let (place, links) = (place.await.map_err(|_| Refusal::BUSY)?, self.links.clone());
+        let reader = on_own_thread("db-inspect", move || {
+            let (_place, mut link) = (place, links.connect()?);
+            link.call(link::PATIENCE, |db| {
                 db.batch_execute(db.dialect().begin_snapshot)?;
-                read(&mut db)
-            });
-            drop((sender.send(snapshot), place));
+                db.dialect().limit_scans.map_or(Ok(()), |limit| db.batch_execute(limit))
+            })??;
+            link.call(INSPECTION_TIMEOUT, read)?
         });
-        reader.map_err(|_| Refusal::BUSY)?;
-        let result = tokio::time::timeout(INSPECTION_TIMEOUT, result).await;
-        Ok(result.map_err(|_| Refusal::BUSY)?.map_err(|_| Refusal::INTERNAL)??)
+        let result = tokio::time::timeout(INSPECTION_TIMEOUT, reader).await;
+        let result = result.unwrap_or(Err(StoreError::Silent));
+        if let Err(StoreError::Connect(_) | StoreError::Silent | StoreError::Query(_)) = result {
+            self.health.errors.inc();
+        }
+        Ok(result?)
     }
 
     fn enqueue(&self, work: Work) -> Result<(), Refusal> {

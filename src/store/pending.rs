@@ -1,13 +1,15 @@
 //! The two ends of one job: the asker's, and the worker's.
 
-use std::sync::Arc;
 use std::sync::atomic::{AtomicU8, Ordering};
+use std::sync::{Arc, Mutex};
 use std::task::{Context, Poll};
 use std::time::Duration;
 use std::{future, pin};
 
 use tokio::sync::oneshot;
 use zoneline_model::Refusal;
+
+use crate::sync::lock;
 
 const QUEUED: u8 = 0;
 const STARTED: u8 = 1;
@@ -16,7 +18,10 @@ const WITHDRAWN: u8 = 2;
 pub(super) fn job_ends<T>() -> (Promise<T>, Pending<T>) {
     let (sender, receiver) = oneshot::channel();
     let state = Arc::new(AtomicU8::new(QUEUED));
-    (Promise { sender, state: state.clone() }, Pending { receiver, state })
+    (
+        Promise { sender: Arc::new(Some(sender).into()), state: state.clone() },
+        Pending { receiver, state },
+    )
 }
 
 /// A result to come. It can move between threads, so no answer is ever routed to a zone.
@@ -57,9 +62,18 @@ impl<T> Pending<T> {
     }
 }
 
+type Sender<T> = oneshot::Sender<Result<T, Refusal>>;
+
+/// Each copy of a job has it, and the first to keep it counts.
 pub(super) struct Promise<T> {
-    sender: oneshot::Sender<Result<T, Refusal>>,
+    sender: Arc<Mutex<Option<Sender<T>>>>,
     state: Arc<AtomicU8>,
+}
+
+impl<T> Clone for Promise<T> {
+    fn clone(&self) -> Self {
+        Self { sender: self.sender.clone(), state: self.state.clone() }
+    }
 }
 
 impl<T> Promise<T> {
@@ -70,6 +84,6 @@ impl<T> Promise<T> {
 
     pub(super) fn keep(self, result: Result<T, Refusal>) {
         // The asker may be gone, as after a save that a newer one replaced.
-        let _ = self.sender.send(result);
+        let _ = lock(&self.sender).take().map(|sender| sender.send(result));
     }
 }

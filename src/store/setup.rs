@@ -1,7 +1,7 @@
 //! Opening a database: its migrations, and its copy of the item templates.
 
 use std::collections::BTreeSet;
-use std::path::Path;
+use std::time::Duration;
 
 use diesel::connection::SimpleConnection;
 use diesel::migration::MigrationSource;
@@ -11,8 +11,10 @@ use diesel_migrations::{EmbeddedMigrations, MigrationHarness, embed_migrations};
 use zoneline_model::{Catalog, TemplateId};
 
 use super::connection::{Db, ROWS_A_STATEMENT, insert_all, on_backend};
+use super::link::Links;
 use super::schema::{counters, item_instances, item_templates};
-use super::{DatabaseUrl, StoreError};
+use super::sqlite_file::SetUpLock;
+use super::{DatabaseUrl, StoreError, probe};
 
 const SQLITE: EmbeddedMigrations = embed_migrations!("migrations/sqlite");
 #[cfg(feature = "mariadb")]
@@ -30,51 +32,81 @@ fn migrations(db: &Db) -> EmbeddedMigrations {
     }
 }
 
-/// Creates or upgrades the tables.
+/// Creates or upgrades the tables. Servers that start together take turns.
 pub(super) fn open_to_serve(url: &DatabaseUrl) -> Result<(), StoreError> {
-    let mut db = Db::connect(url)?;
-    if matches!(db, Db::Sqlite(_)) {
-        db.batch_execute("PRAGMA journal_mode = WAL")?;
+    let server = match url {
+        DatabaseUrl::Sqlite(path) => return set_up_file(path),
+        DatabaseUrl::Server(server) => server,
+    };
+    // A migration takes as long as it takes.
+    let attempt = || Links::to(url).connect()?.call(Duration::MAX, set_up_server)?;
+    let judge = |error| match error {
+        StoreError::Newer(_) => Err(error),
+        _ if matches!(error, StoreError::Silent) || !probe::is_up(server) => {
+            Err(StoreError::NotUp(error.to_string()))
+        }
+        _ => Ok(error),
+    };
+    let Err(first) = attempt() else { return Ok(()) };
+    judge(first)?;
+    // It may have come up just after the first attempt.
+    attempt().or_else(|second| Err(judge(second)?))
+}
+
+fn set_up_file(path: &str) -> Result<(), StoreError> {
+    let lock = SetUpLock::take(path.as_ref())?;
+    let mut db = Db::open_or_create(path)?;
+    // A server that already runs on the file may keep it busy.
+    db.batch_execute("PRAGMA busy_timeout = 60000; PRAGMA journal_mode = WAL")?;
+    set_up(&mut db)?;
+    Ok(lock.note_world()?)
+}
+
+/// The idle timeouts free the lock of a node that vanishes while it has it.
+fn set_up_server(db: &mut Db) -> Result<(), StoreError> {
+    #[cfg(feature = "mariadb")]
+    if matches!(db, Db::Mariadb(_)) {
+        // The lock ends with the connection.
+        db.batch_execute(
+            "SET SESSION wait_timeout = 20; DO GET_LOCK(CONCAT('zoneline.', DATABASE()), 604800)",
+        )?;
+        return set_up(db);
     }
-    // Nodes that start together take turns. The lock ends with the connection.
-    if let Some(lock) = db.dialect().setup_lock {
-        db.batch_execute(lock)?;
-    }
-    on_backend!(&mut db, |connection| connection.applied_migrations().map(drop))
+    // The lock ends with the transaction, since a pooler's connection outlives its client.
+    db.transaction(|db| {
+        db.batch_execute(
+            "SET TRANSACTION ISOLATION LEVEL READ COMMITTED; SET LOCAL lock_timeout = 0;
+             SET LOCAL idle_in_transaction_session_timeout = '20s'; SELECT pg_advisory_xact_lock(7777)",
+        )?;
+        set_up(db)
+    })
+}
+
+fn set_up(db: &mut Db) -> Result<(), StoreError> {
+    on_backend!(&mut *db, |connection| connection.applied_migrations().map(drop))
         .map_err(StoreError::Migration)?;
-    if !is_up_to_date(&mut db)? {
-        let migrations = migrations(&db);
-        on_backend!(&mut db, |connection| connection.run_pending_migrations(migrations).map(drop))
+    if !is_up_to_date(db)? {
+        let migrations = migrations(db);
+        on_backend!(&mut *db, |connection| connection.run_pending_migrations(migrations).map(drop))
             .map_err(StoreError::Migration)?;
     }
-    Ok(super::names::reserve_stored(&mut db)?)
+    super::names::reserve_stored(db)?;
+    // A database that takes no writes fails the start here, where the cause is known.
+    Ok(write_heartbeat(db)?)
+}
+
+pub(super) fn write_heartbeat(db: &mut Db) -> QueryResult<()> {
+    let counter = counters::table.find("heartbeat");
+    diesel::update(counter).set(counters::value.eq(counters::value + 1)).execute(db).map(drop)
 }
 
 /// Opens a database that a server has set up, and changes nothing.
 pub(super) fn open_to_read(url: &DatabaseUrl) -> Result<Db, StoreError> {
-    if matches!(url, DatabaseUrl::Sqlite(path) if !Path::new(path).exists()) {
-        return Err(StoreError::Connect(
-            "the file does not exist; the server creates it when it first starts".into(),
-        ));
-    }
     let mut db = Db::connect(url)?;
     if is_up_to_date(&mut db)? { Ok(db) } else { Err(StoreError::Older) }
 }
 
-/// Copies a SQLite database, as of one moment, to a new file.
-pub(crate) fn back_up(url: &DatabaseUrl, target: &Path) -> Result<(), StoreError> {
-    let mut db = open_to_read(url)?;
-    if !matches!(db, Db::Sqlite(_)) {
-        return Err(StoreError::BackupNeedsSqlite);
-    }
-    diesel::sql_query("VACUUM INTO ?")
-        .bind::<Text, _>(target.to_string_lossy())
-        .execute(&mut db)?;
-    Ok(())
-}
-
-/// Fails for a database that has a migration unknown to this build.
-fn is_up_to_date(db: &mut Db) -> Result<bool, StoreError> {
+pub(super) fn applied_migrations(db: &mut Db) -> Result<Vec<String>, StoreError> {
     #[derive(QueryableByName)]
     struct Applied {
         #[diesel(sql_type = Text)]
@@ -83,12 +115,18 @@ fn is_up_to_date(db: &mut Db) -> Result<bool, StoreError> {
     let applied: Vec<Applied> = diesel::sql_query("SELECT version FROM __diesel_schema_migrations")
         .load(db)
         .map_err(StoreError::NotZoneline)?;
+    Ok(applied.into_iter().map(|applied| applied.version).collect())
+}
+
+/// Fails for a database that has a migration unknown to this build.
+fn is_up_to_date(db: &mut Db) -> Result<bool, StoreError> {
+    let applied = applied_migrations(db)?;
     let known = MigrationSource::<diesel::sqlite::Sqlite>::migrations(&migrations(db))
         .map_err(StoreError::Migration)?;
     let known: BTreeSet<_> =
         known.iter().map(|migration| migration.name().version().to_string()).collect();
-    match applied.iter().find(|applied| !known.contains(&applied.version)) {
-        Some(unknown) => Err(StoreError::Newer(unknown.version.clone())),
+    match applied.iter().find(|applied| !known.contains(*applied)) {
+        Some(unknown) => Err(StoreError::Newer(unknown.clone())),
         None => Ok(applied.len() == known.len()),
     }
 }

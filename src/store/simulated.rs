@@ -4,6 +4,7 @@
 
 use std::cell::RefCell;
 use std::rc::Rc;
+use std::sync::Arc;
 use std::time::Duration;
 
 use diesel::connection::SimpleConnection;
@@ -15,7 +16,7 @@ use zoneline_model::Rng;
 
 use super::job::{Failure, Job, Work};
 use super::schema::inventory_operations;
-use super::worker::{Worker, run_jobs};
+use super::worker::Worker;
 use super::{DatabaseUrl, Store, setup};
 use crate::clock::now_ms;
 use crate::settings::Config;
@@ -39,12 +40,11 @@ pub(crate) fn open(
     seed: u64,
     removed: Removed,
 ) -> (Store, impl Future<Output = ()> + use<>) {
-    let (store, mut worker) =
+    let (store, mut workers) =
         Store::unstaffed(url, &config.settings.database, config.content.catalog.clone(), now_ms);
-    // Real time is no part of the simulation, so a busy machine must not fail it.
-    let mut link = worker.pool.get_timeout(Duration::from_secs(60)).unwrap();
-    link.db.batch_execute("PRAGMA synchronous = OFF").unwrap();
-    drop(link);
+    let mut worker = workers.remove(0);
+    worker.transactor.connect().unwrap();
+    worker.transactor.call(|db| db.batch_execute("PRAGMA synchronous = OFF")).unwrap().unwrap();
     worker.reserve_item_ids(0).unwrap();
     let (queue, worker) = (worker.queue.clone(), Rc::new(RefCell::new(worker)));
     let work = async move {
@@ -77,9 +77,9 @@ async fn carry_out(
             let worker = &mut *worker.borrow_mut();
             jobs.iter_mut().for_each(|job| remove_check(worker, job, removed, &mut rng));
             match is_cut_before_commit {
-                true => worker.in_transaction(|session| {
-                    run_jobs(session, &mut jobs).and(Err(Failure::Link("cut".into())))
-                }),
+                true => worker
+                    .run_uncommitted(&mut jobs)
+                    .and_then(|()| Err(worker.transactor.roll_back(Failure::Link("cut".into())))),
                 false => worker.attempt(&mut jobs),
             }
         };
@@ -106,9 +106,9 @@ fn delay(rng: &mut Rng) -> Duration {
 }
 
 /// Leaves the check nothing to find.
-fn remove_check(worker: &Worker, job: &mut Job, removed: Removed, rng: &mut Rng) {
+fn remove_check(worker: &mut Worker, job: &mut Job, removed: Removed, rng: &mut Rng) {
     let (Work::Transaction(work), false) = (&mut job.work, job.in_doubt) else { return };
-    for participant in &mut work.transaction.participants {
+    for participant in &mut Arc::get_mut(&mut work.transaction).unwrap().participants {
         match removed {
             Removed::Nothing => {}
             Removed::EpochCheck => participant.epoch = None,
@@ -116,7 +116,8 @@ fn remove_check(worker: &Worker, job: &mut Job, removed: Removed, rng: &mut Rng)
                 let earlier = inventory_operations::table.filter(
                     inventory_operations::client_request_id.eq(participant.key.id.to_vec()),
                 );
-                if earlier.count().get_result(&mut worker.pool.get().unwrap().db) != Ok(0i64) {
+                if worker.transactor.call(|db| earlier.count().get_result(db)).unwrap() != Ok(0i64)
+                {
                     participant.key.id = rng.random();
                 }
             }

@@ -4,14 +4,13 @@ use std::fmt;
 use std::path::Path;
 use std::str::FromStr;
 
-#[derive(Clone, Debug)]
+use super::server_url::{ServerUrl, Vendor};
+
+#[derive(Clone)]
 pub(crate) enum DatabaseUrl {
     /// A file's path.
     Sqlite(String),
-    #[cfg(feature = "mariadb")]
-    Mariadb(String),
-    #[cfg(feature = "postgres")]
-    Postgres(String),
+    Server(ServerUrl),
 }
 
 impl DatabaseUrl {
@@ -24,25 +23,41 @@ impl DatabaseUrl {
             _ => self,
         }
     }
+
+    /// SQLite's.
+    pub(crate) fn file(&self) -> Option<&Path> {
+        match self {
+            Self::Sqlite(path) => Some(Path::new(path)),
+            Self::Server(_) => None,
+        }
+    }
 }
 
 impl FromStr for DatabaseUrl {
     type Err = String;
 
     fn from_str(url: &str) -> Result<Self, String> {
-        match url.split_once("://") {
-            Some(("sqlite", "" | ":memory:")) => Err("SQLite needs a file: sqlite://PATH".into()),
-            Some(("sqlite", path)) => Ok(Self::Sqlite(path.to_owned())),
-            #[cfg(feature = "mariadb")]
-            Some(("mariadb" | "mysql", rest)) => Ok(Self::Mariadb(format!("mariadb://{rest}"))),
-            #[cfg(feature = "postgres")]
-            Some(("postgres" | "postgresql", _)) => Ok(Self::Postgres(url.to_owned())),
-            other => Err(match other {
-                Some(("mariadb" | "mysql", _)) => not_built("MariaDB", "mariadb"),
-                Some(("postgres" | "postgresql", _)) => not_built("PostgreSQL", "postgres"),
-                _ => "a database URL starts with sqlite://, mariadb://, mysql:// or postgres://"
-                    .into(),
-            }),
+        let (scheme, rest) = url.split_once("://").unwrap_or_default();
+        match (scheme.to_ascii_lowercase().as_str(), rest) {
+            ("sqlite", "" | ":memory:") => Err("SQLite needs a file: sqlite://PATH".into()),
+            ("sqlite", path) if path.starts_with("file:") => {
+                Err("sqlite:// takes a plain path, without `file:`".into())
+            }
+            ("sqlite", path) => Ok(Self::Sqlite(path.to_owned())),
+            ("mariadb" | "mysql", _) if !cfg!(feature = "mariadb") => {
+                Err(not_built("MariaDB", "mariadb"))
+            }
+            ("postgres" | "postgresql", _) if !cfg!(feature = "postgres") => {
+                Err(not_built("PostgreSQL", "postgres"))
+            }
+            ("mariadb" | "mysql", _) => ServerUrl::parse(Vendor::Mariadb, rest).map(Self::Server),
+            ("postgres" | "postgresql", _) => {
+                ServerUrl::parse(Vendor::Postgres, rest).map(Self::Server)
+            }
+            _ => {
+                Err("a database URL starts with sqlite://, mariadb://, mysql:// or postgres://"
+                    .into())
+            }
         }
     }
 }
@@ -51,18 +66,11 @@ fn not_built(database: &str, feature: &str) -> String {
     format!("this build has no {database} support; rebuild it with `--features {feature}`")
 }
 
-/// Leaves out the user and the parameters, where a password may be.
 impl fmt::Display for DatabaseUrl {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (scheme, url) = match self {
-            Self::Sqlite(path) => ("sqlite", path),
-            #[cfg(feature = "mariadb")]
-            Self::Mariadb(url) => ("mariadb", url),
-            #[cfg(feature = "postgres")]
-            Self::Postgres(url) => ("postgres", url),
-        };
-        let Some((_, rest)) = url.split_once("://") else { return write!(f, "{scheme}://{url}") };
-        let place = rest.rsplit('@').next().and_then(|place| place.split('?').next());
-        write!(f, "{scheme}://{}", place.unwrap_or_default())
+        match self {
+            Self::Sqlite(path) => write!(f, "sqlite://{path}"),
+            Self::Server(url) => url.fmt(f),
+        }
     }
 }

@@ -1,74 +1,50 @@
 //! A database thread: takes what is queued, commits it together, and retries what fails.
 
-use std::ops::Range;
-use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use diesel::connection::SimpleConnection;
 use diesel::prelude::*;
 use diesel::result::Error;
+use flume::RecvTimeoutError;
 use tokio::sync::watch;
 use zoneline_model::{Catalog, Refusal};
 
-use super::connection::Db;
+use super::batch;
 use super::job::{Failure, Job, Session, Work};
 use super::schema::counters;
-use super::{DatabaseUrl, StoreError, batch};
-use crate::clock::WallClock;
-use crate::sync::lock;
+use super::transactor::Transactor;
 
 const ITEM_ID_BLOCK: u64 = 4096;
 /// After this many failures on a live connection, some job in the batch is taken to be at fault.
 const ATTEMPTS_BEFORE_BLAME: u32 = 6;
 const MAX_BACKOFF_MS: u64 = 250;
+const HEARTBEAT_INTERVAL: Duration = Duration::from_secs(4);
+const HEARTBEAT_RETRY: Duration = Duration::from_secs(1);
 
-pub(super) struct Connector(pub(super) DatabaseUrl);
-
-pub(super) struct Link {
-    pub(super) db: Db,
-    broken: bool,
-}
-
-impl r2d2::ManageConnection for Connector {
-    type Connection = Link;
-    type Error = StoreError;
-
-    fn connect(&self) -> Result<Link, StoreError> {
-        Ok(Link { db: Db::connect(&self.0)?, broken: false })
-    }
-
-    fn is_valid(&self, link: &mut Link) -> Result<(), StoreError> {
-        Ok(link.db.batch_execute("SELECT 1")?)
-    }
-
-    fn has_broken(&self, link: &mut Link) -> bool {
-        link.broken
-    }
-}
-
-#[derive(Clone)]
 pub(super) struct Worker {
     pub(super) queue: flume::Receiver<Job>,
-    pub(super) pool: r2d2::Pool<Connector>,
+    pub(super) transactor: Transactor,
     pub(super) catalog: watch::Receiver<Arc<Catalog>>,
     pub(super) batch_limit: usize,
-    pub(super) clock: WallClock,
-    /// SQLite has one writer. Queueing here beats its own lock, which sleeps and polls.
-    pub(super) sole_writer: Option<Arc<Mutex<()>>>,
-    pub(super) item_ids: Range<u64>,
-    /// Keeps an outage to one line of log.
-    pub(super) in_outage: bool,
 }
 
 impl Worker {
     /// Runs until every `Store` is gone and the queue is empty.
     pub(super) fn run(mut self) {
-        let sole_writer = self.sole_writer.take();
+        let mut next_heartbeat = Instant::now() + HEARTBEAT_INTERVAL;
         loop {
-            let _turn = sole_writer.as_deref().map(lock);
-            let Ok(first) = self.queue.recv() else { return };
-            self.take_queued(first).into_iter().for_each(|jobs| self.carry_out(jobs));
+            match self.queue.recv_deadline(next_heartbeat) {
+                Ok(first) => {
+                    self.take_queued(first).into_iter().for_each(|jobs| self.carry_out(jobs))
+                }
+                Err(RecvTimeoutError::Timeout) => {}
+                Err(RecvTimeoutError::Disconnected) => return,
+            }
+            if next_heartbeat <= Instant::now() {
+                let has_landed = self.transactor.write_heartbeat();
+                let pause = if has_landed { HEARTBEAT_INTERVAL } else { HEARTBEAT_RETRY };
+                next_heartbeat = Instant::now() + pause;
+            }
         }
     }
 
@@ -122,78 +98,45 @@ impl Worker {
     }
 
     pub(super) fn attempt(&mut self, jobs: &mut [Job]) -> Result<(), Failure> {
-        if self.item_ids.is_empty() {
+        self.run_uncommitted(jobs)?;
+        self.transactor.commit().inspect_err(|_| jobs.iter_mut().for_each(Job::doubt))
+    }
+
+    /// Runs copies, so that the jobs are still here if the link has to be given up.
+    pub(super) fn run_uncommitted(&mut self, jobs: &mut [Job]) -> Result<(), Failure> {
+        if self.transactor.item_ids.is_empty() {
             return Err(Failure::NeedsItemIds(0));
         }
-        let mut reached_commit = false;
-        let result = self.in_transaction(|session| {
-            run_jobs(session, jobs)?;
-            reached_commit = true;
-            Ok(())
-        });
-        if result.is_err() && reached_commit {
-            jobs.iter_mut().for_each(Job::doubt);
-        }
-        result
+        let mut copies: Vec<_> = jobs.iter().map(Job::copy).collect();
+        let catalog = self.catalog.borrow().clone();
+        let run = move |session: &mut Session<'_>| run_jobs(session, &mut copies).map(|()| copies);
+        jobs.swap_with_slice(&mut self.transactor.begin(catalog, run)?);
+        Ok(())
     }
 
     /// Commits by itself, so that workers never wait on the counter for each other's batches.
     pub(super) fn reserve_item_ids(&mut self, needed: u64) -> Result<(), Failure> {
-        let count = ITEM_ID_BLOCK.max(2 * needed.max(self.item_ids.end - self.item_ids.start));
-        let end: i64 = self.in_transaction(|session| {
+        let left = self.transactor.item_ids.end - self.transactor.item_ids.start;
+        let (count, catalog) =
+            (ITEM_ID_BLOCK.max(2 * needed.max(left)), self.catalog.borrow().clone());
+        let end: i64 = self.transactor.begin(catalog, move |session| {
             let counter = counters::table.find("next_item_id");
             diesel::update(counter)
                 .set(counters::value.eq(counters::value + count.cast_signed()))
                 .execute(session.db)?;
             Ok(counter.select(counters::value).get_result(session.db)?)
         })?;
-        self.item_ids = end.cast_unsigned() - count..end.cast_unsigned();
+        self.transactor.commit()?;
+        self.transactor.item_ids = end.cast_unsigned() - count..end.cast_unsigned();
         Ok(())
-    }
-
-    pub(super) fn in_transaction<T>(
-        &mut self,
-        body: impl FnOnce(&mut Session<'_>) -> Result<T, Failure>,
-    ) -> Result<T, Failure> {
-        let catalog = self.catalog.borrow().clone();
-        let result = self.pool.get().map_err(|error| Failure::Link(error.to_string())).and_then(
-            |mut link| {
-                let mut session = Session {
-                    db: &mut link.db,
-                    catalog: &catalog,
-                    now_ms: (self.clock)(),
-                    item_ids: &mut self.item_ids,
-                };
-                let result = catch_unwind(AssertUnwindSafe(|| {
-                    session.db.batch_execute(session.db.dialect().begin_write)?;
-                    let value = body(&mut session)?;
-                    session.db.batch_execute("COMMIT")?;
-                    Ok(value)
-                }));
-                result.unwrap_or(Err(Failure::Panic)).map_err(|failure| {
-                    // diesel cannot tell a lost connection from other errors, but a rollback can.
-                    link.broken = link.db.batch_execute("ROLLBACK").is_err();
-                    if link.broken { Failure::Link(failure.to_string()) } else { failure }
-                })
-            },
-        );
-        match (
-            &result,
-            std::mem::replace(&mut self.in_outage, matches!(result, Err(Failure::Link(_)))),
-        ) {
-            (Err(Failure::Link(cause)), false) => {
-                tracing::warn!(%cause, "the database is unreachable")
-            }
-            (Ok(_), true) => tracing::info!("the database is back"),
-            _ => {}
-        }
-        result
     }
 }
 
-pub(super) fn run_jobs(session: &mut Session<'_>, jobs: &mut [Job]) -> Result<(), Failure> {
+fn run_jobs(session: &mut Session<'_>, jobs: &mut [Job]) -> Result<(), Failure> {
     match jobs {
-        [Job { work: Work::Task(task), .. }] => task.run(session),
+        [Job { work: Work::Task(task), in_doubt, .. }] => task.run(session).unwrap_or_else(|| {
+            Err(if *in_doubt { Refusal::OUTCOME_UNKNOWN } else { Refusal::BUSY }.into())
+        }),
         jobs => batch::run(session, jobs),
     }
 }

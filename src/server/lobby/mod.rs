@@ -165,7 +165,8 @@ impl Lobby {
             if self.guest.is_some() {
                 self.deadline = Instant::now() + self.accounts.services.settings().limits.idle();
             }
-            match self.next_frame().await? {
+            let Some(request) = self.next_frame().await? else { continue };
+            match request {
                 Ok(ClientMessage::PingReq(_)) => self.reply(Ok(SPingRes::default())),
                 Ok(message) => return Ok(message),
                 Err(refusal) => self.refuse(&refusal),
@@ -173,13 +174,13 @@ impl Lobby {
         }
     }
 
-    /// Meanwhile sends what is waiting, and each new place in the queue.
-    async fn next_frame(&mut self) -> Result<Result<ClientMessage, Refusal>, End> {
+    /// Meanwhile sends what is waiting, and each new place in the queue. `None` is a heartbeat.
+    async fn next_frame(&mut self) -> Result<Option<Result<ClientMessage, Refusal>>, End> {
         loop {
             let late = End::from(if self.guest.is_some() { Refusal::IDLE } else { TOO_SLOW });
             let exchange = async {
                 poll_fn(|context| self.connection.poll_flush(context)).await?;
-                poll_fn(|context| self.connection.poll_receive(context)).await
+                poll_fn(|context| self.connection.poll_hear(context)).await
             };
             let place = tokio::select! {
                 biased;
@@ -187,9 +188,10 @@ impl Lobby {
                 () = std::future::ready(()), if self.deadline <= Instant::now() => return Err(late),
                 place = next_place(&mut self.place) => place?,
                 received = timeout_at(self.deadline, exchange) => {
-                    let message;
-                    (self.request_id, message) = received.unwrap_or(Err(late))?;
-                    return Ok(message);
+                    return Ok(received.unwrap_or(Err(late))?.map(|(request_id, message)| {
+                        self.request_id = request_id;
+                        message
+                    }));
                 }
             };
             self.connection.send(0, &place);
