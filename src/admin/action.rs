@@ -126,7 +126,10 @@ impl Action {
     pub(super) fn names() -> Vec<String> {
         let commands = Self::augment_subcommands(clap::Command::new(""));
         let listed = commands.get_subcommands().map(clap::Command::get_name);
-        listed.chain(["grant", "revoke", "token-create", "token-revoke"]).map(String::from).collect()
+        listed
+            .chain(["grant", "revoke", "token-create", "token-revoke"])
+            .map(String::from)
+            .collect()
     }
 
     /// Its name in the API, and its arguments.

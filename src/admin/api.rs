@@ -64,7 +64,10 @@ async fn me(Extension(Operator { name, role, .. }): Extension<Operator>) -> Json
     Json(json!({ "name": name, "role": role, "actions": actions }))
 }
 
-async fn tokens(State(admin): State<Arc<Admin>>, Extension(operator): Extension<Operator>) -> Response {
+async fn tokens(
+    State(admin): State<Arc<Admin>>,
+    Extension(operator): Extension<Operator>,
+) -> Response {
     if !operator.role.may("token-create") {
         return refuse(StatusCode::FORBIDDEN, past_role(&operator));
     }
@@ -78,7 +81,8 @@ async fn act(
     body: Bytes,
 ) -> Response {
     let arguments = if body.is_empty() { Ok(json!({})) } else { serde_json::from_slice(&body) };
-    let action = arguments.and_then(|arguments| serde_json::from_value(json!({ &name: arguments })));
+    let action =
+        arguments.and_then(|arguments| serde_json::from_value(json!({ &name: arguments })));
     if !operator.role.may(&name) {
         let why = past_role(&operator);
         if let Ok(action) = action {

@@ -33,7 +33,8 @@ impl Goods {
 
 pub(super) async fn grant(admin: &Admin, goods: Goods) -> Result<Value, Refusal> {
     let gives = goods.items().into_iter().collect();
-    let plan = Plan::Exchange(ExchangeTerms { gives, pay: goods.money, ..ExchangeTerms::default() });
+    let plan =
+        Plan::Exchange(ExchangeTerms { gives, pay: goods.money, ..ExchangeTerms::default() });
     let outcomes = ["Granted", "Already granted; nothing changed"];
     once_for_key(admin, &grant_name(&goods.key), goods, ("grant", plan), outcomes).await
 }
@@ -68,7 +69,9 @@ async fn once_for_key(
     outcomes: [&str; 2],
 ) -> Result<Value, Refusal> {
     let is_something = template.is_some() || (count == 0 && money > 0);
-    for (is_met, need) in [(is_something, "a template and a count, or money"), (!key.is_empty(), "a key")] {
+    for (is_met, need) in
+        [(is_something, "a template and a count, or money"), (!key.is_empty(), "a key")]
+    {
         if !is_met {
             return Err(super::refusals::invalid(format!("a {} needs {need}", work.0)));
         }
@@ -92,7 +95,8 @@ async fn transact(
     (reason, plan): (&'static str, Plan),
 ) -> Result<(bool, Vec<Inventory>), Refusal> {
     let participants = characters.iter().map(|&id| Participant::of_server(id, key)).collect();
-    let transaction = Transaction { reason: reason.into(), participants, seed: rand::random(), plan };
+    let transaction =
+        Transaction { reason: reason.into(), participants, seed: rand::random(), plan };
     let mut pending = admin.store().transact(transaction)?;
     let (sender, outcome) = tokio::sync::oneshot::channel();
     let announcer = admin.clone();

@@ -27,20 +27,33 @@ const TASK_TIMEOUT: Duration = Duration::from_secs(20);
 #[derive(Clone, Deserialize, Serialize)]
 pub(super) enum Task {
     Status,
-    Map { zone: String, layer: u32 },
+    Map {
+        zone: String,
+        layer: u32,
+    },
     Locate(CharacterId),
     Kick(CharacterId, Refusal),
     KickAllBut(Vec<AccountId>, Refusal),
-Mute { character: CharacterId, until_ms: u64 },
-    Teleport { character: CharacterId, zone: String, at: Option<[f32; 2]> },
+    Mute {
+        character: CharacterId,
+        until_ms: u64,
+    },
+    Teleport {
+        character: CharacterId,
+        zone: String,
+        at: Option<[f32; 2]>,
+    },
     /// Its inventory has changed in the database.
     Refresh(CharacterId),
     Rename(Member),
     /// The account has been erased.
     Forget(AccountId),
     ObeyOrders,
-DrainNode(bool),
-    Reload { dry_run: bool, world: Option<String> },
+    DrainNode(bool),
+    Reload {
+        dry_run: bool,
+        world: Option<String>,
+    },
 }
 
 impl Admin {
@@ -121,8 +134,10 @@ impl Admin {
             }
             Task::Reload { dry_run, world } => return self.reload_here(dry_run, world).await,
             Task::Kick(character, why) => roster.command(character, OperatorCommand::Kick(why))?,
-            Task::KickAllBut(allowed, why) => roster.kick(|member| !allowed.contains(&member.account), &why),
-Task::Mute { character, until_ms } => {
+            Task::KickAllBut(allowed, why) => {
+                roster.kick(|member| !allowed.contains(&member.account), &why)
+            }
+            Task::Mute { character, until_ms } => {
                 roster.command(character, OperatorCommand::Mute { until_ms })?
             }
             Task::Teleport { character, zone, at } => {
@@ -145,7 +160,7 @@ Task::Mute { character, until_ms } => {
                 services.chat_log.forget(account);
             }
             Task::ObeyOrders => obey_orders(services).await?,
-Task::DrainNode(is_draining) => self.cluster()?.set_draining(is_draining)?,
+            Task::DrainNode(is_draining) => self.cluster()?.set_draining(is_draining)?,
         }
         Ok(Value::Null)
     }
@@ -183,6 +198,7 @@ Task::DrainNode(is_draining) => self.cluster()?.set_draining(is_draining)?,
             "zones": zones.collect::<Value>(),
             "connections": services.gate.connections(),
             "database_queue": services.store.queued_jobs(),
+            "login_queue": services.login_queue.len(),
         })
     }
 }

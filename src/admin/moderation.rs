@@ -13,7 +13,12 @@ use crate::store::{Ban, FOREVER_MS, Listed};
 
 type Told = Result<String, Refusal>;
 
-pub(super) async fn teleport(admin: &Admin, character: &str, zone: String, at: Option<Vec<f32>>) -> Told {
+pub(super) async fn teleport(
+    admin: &Admin,
+    character: &str,
+    zone: String,
+    at: Option<Vec<f32>>,
+) -> Told {
     let template = admin.zone(&zone)?;
     let at = at.map(<[f32; 2]>::try_from).transpose().map_err(|_| invalid("`at` is [x, y]"))?;
     let is_open = at.is_none_or(|at| template.terrain.is_open(at.into()));
@@ -22,7 +27,8 @@ pub(super) async fn teleport(admin: &Admin, character: &str, zone: String, at: O
     if !admin.services.is_wanted(&zone) {
         return Err(LayerHandle::unavailable(&zone));
     }
-    match admin.on(node.as_deref(), Task::Teleport { character: id, zone: zone.clone(), at }).await {
+    match admin.on(node.as_deref(), Task::Teleport { character: id, zone: zone.clone(), at }).await
+    {
         Err(refusal) if refusal.code() == ErrorCode::NotOnline => {
             if template.max_players == 0 {
                 return Err(LayerHandle::full(&zone));
@@ -37,12 +43,18 @@ pub(super) async fn teleport(admin: &Admin, character: &str, zone: String, at: O
 pub(super) async fn kick(admin: &Admin, character: &str, reason: Option<String>) -> Told {
     reason.as_deref().map(require_plain_text).transpose()?;
     let Listed { id, name, node, .. } = admin.character(character).await?;
-    let message = reason.map_or("kicked by an operator".into(), |reason| format!("kicked: {reason}"));
+    let message =
+        reason.map_or("kicked by an operator".into(), |reason| format!("kicked: {reason}"));
     admin.on(node.as_deref(), Task::Kick(id, Refusal::new(ErrorCode::Kicked, message))).await?;
     Ok(format!("Kicked {name}"))
 }
 
-pub(super) async fn ban(admin: &Admin, whom: &str, hours: Option<f64>, reason: Option<String>) -> Told {
+pub(super) async fn ban(
+    admin: &Admin,
+    whom: &str,
+    hours: Option<f64>,
+    reason: Option<String>,
+) -> Told {
     reason.as_deref().map(require_plain_text).transpose()?;
     let ban = Ban { until_ms: until_ms(hours, now_ms())?, reason: reason.unwrap_or_default() };
     let (account, name) = admin.account(whom).await?;
@@ -57,7 +69,12 @@ pub(super) async fn unban(admin: &Admin, whom: &str) -> Told {
     Ok(format!("The account of {name} is not banned"))
 }
 
-pub(super) async fn mute(admin: &Admin, whom: &str, hours: Option<f64>, reason: Option<String>) -> Told {
+pub(super) async fn mute(
+    admin: &Admin,
+    whom: &str,
+    hours: Option<f64>,
+    reason: Option<String>,
+) -> Told {
     reason.as_deref().map(require_plain_text).transpose()?;
     Ok(format!("Muted {}", set_mute(admin, whom, until_ms(hours, now_ms())?).await?))
 }
@@ -82,7 +99,11 @@ pub(super) async fn close_report(admin: &Admin, id: i64, by: String, note: Optio
 }
 
 /// Takes all of an account's characters out of the game.
-pub(super) async fn disconnect(admin: &Admin, account: AccountId, why: Refusal) -> Result<(), Refusal> {
+pub(super) async fn disconnect(
+    admin: &Admin,
+    account: AccountId,
+    why: Refusal,
+) -> Result<(), Refusal> {
     for Listed { id, node, .. } in admin.store().list_characters(account).await? {
         // A node that is out of reach may still have it.
         if admin.on(node.as_deref(), Task::Kick(id, why.clone())).await.is_err() {

@@ -15,7 +15,11 @@ const MAX_RECORDED_CHARS: usize = 4000;
 
 impl Admin {
     /// Carries an action out, and records it, however it ends.
-    pub(crate) async fn perform(self: Arc<Self>, action: Action, operator: Operator) -> Result<Value, Refusal> {
+    pub(crate) async fn perform(
+        self: Arc<Self>,
+        action: Action,
+        operator: Operator,
+    ) -> Result<Value, Refusal> {
         let result = carry_out(&self, action.clone(), &operator).await;
         record(&self, &action, operator, &result).await;
         result
@@ -28,17 +32,25 @@ async fn carry_out(admin: &Admin, action: Action, operator: &Operator) -> Result
         Action::Grant(goods) => return goods::grant(admin, goods).await,
         Action::Revoke(goods) => return goods::revoke(admin, goods).await,
         Action::ReverseTrade { entry } => return goods::reverse_trade(admin, entry).await,
-        Action::Teleport { character, zone, at } => moderation::teleport(admin, &character, zone, at).await,
+        Action::Teleport { character, zone, at } => {
+            moderation::teleport(admin, &character, zone, at).await
+        }
         Action::Kick { character, reason } => moderation::kick(admin, &character, reason).await,
-        Action::Ban { character, hours, reason } => moderation::ban(admin, &character, hours, reason).await,
+        Action::Ban { character, hours, reason } => {
+            moderation::ban(admin, &character, hours, reason).await
+        }
         Action::Unban { character } => moderation::unban(admin, &character).await,
-        Action::Mute { character, hours, reason } => moderation::mute(admin, &character, hours, reason).await,
+        Action::Mute { character, hours, reason } => {
+            moderation::mute(admin, &character, hours, reason).await
+        }
         Action::Unmute { character } => moderation::unmute(admin, &character).await,
         Action::Announce { text } => moderation::announce(admin, text).await,
         Action::CloseReport { report, note } => {
             moderation::close_report(admin, report, operator.name.clone(), note).await
         }
-        Action::ResetPassword { character } => return support::reset_password(admin, &character).await,
+        Action::ResetPassword { character } => {
+            return support::reset_password(admin, &character).await;
+        }
         Action::Rename { character, name } => support::rename(admin, &character, &name).await,
         Action::Export { character } => return support::export(admin, &character).await,
         Action::Erase { character } => support::erase(admin, &character).await,
@@ -66,8 +78,14 @@ async fn carry_out(admin: &Admin, action: Action, operator: &Operator) -> Result
 }
 
 /// Only an answer's `message` is recorded, so no secret is.
-pub(super) async fn record(admin: &Admin, action: &Action, operator: Operator, result: &Result<Value, Refusal>) {
-    let ((name, mut arguments), Operator { name: staff, source, .. }) = (action.to_request(), operator);
+pub(super) async fn record(
+    admin: &Admin,
+    action: &Action,
+    operator: Operator,
+    result: &Result<Value, Refusal>,
+) {
+    let ((name, mut arguments), Operator { name: staff, source, .. }) =
+        (action.to_request(), operator);
     let subject = match action {
         Action::Rename { name, .. } if result.is_ok() => Some(name.clone()),
         _ => arguments["character"].as_str().map(String::from),
@@ -82,7 +100,9 @@ pub(super) async fn record(admin: &Admin, action: &Action, operator: Operator, r
     };
     // Quoted and escaped, so that nobody's text can pass for a line of the log.
     match result.is_ok() {
-        true => tracing::info!(action = name, %arguments, staff, source, result = ?message, "an operator acted"),
+        true => {
+            tracing::info!(action = name, %arguments, staff, source, result = ?message, "an operator acted")
+        }
         false => {
             tracing::warn!(action = name, %arguments, staff, source, result = ?message, "an operator's action failed")
         }

@@ -72,11 +72,19 @@ impl Operator {
             return Some(Self { name: OWNER.into(), role: Role::Admin, source });
         }
         let member = staff.iter().find(|member| is_given(&member.token_hash))?;
-        Some(Self { name: member.name.clone(), role: Role::from_str(&member.role, true).ok()?, source })
+        Some(Self {
+            name: member.name.clone(),
+            role: Role::from_str(&member.role, true).ok()?,
+            source,
+        })
     }
 }
 
-pub(super) async fn create_token(store: &Store, name: String, role: Role) -> Result<Value, Refusal> {
+pub(super) async fn create_token(
+    store: &Store,
+    name: String,
+    role: Role,
+) -> Result<Value, Refusal> {
     let is_plain = name.chars().all(|letter| letter.is_alphanumeric() || "._-@".contains(letter));
     require(
         is_plain && (1..=64).contains(&name.chars().count()),

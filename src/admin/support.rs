@@ -17,7 +17,8 @@ pub(super) async fn reset_password(admin: &Admin, whom: &str) -> Result<Value, R
     let password = random_secret()[..PASSWORD_CHARS].to_owned();
     let unhashed = password.clone();
     let hash = tokio::task::spawn_blocking(move || password_hash(&unhashed)).await;
-    let login = admin.store().set_password(account, hash.ok().flatten().ok_or(Refusal::INTERNAL)?).await?;
+    let login =
+        admin.store().set_password(account, hash.ok().flatten().ok_or(Refusal::INTERNAL)?).await?;
     let why = Refusal::fixed(ErrorCode::Kicked, "the account has a new password; log in again");
     moderation::disconnect(admin, account, why).await?;
     let message = format!("The account {login} has a new password. It is shown only this once.");
@@ -30,8 +31,13 @@ pub(super) async fn rename(admin: &Admin, character: &str, name: &str) -> Result
     admin.store().rename(id, name.clone()).await?;
     let renamed = Member { id, account, name: name.clone() };
     let told = admin.everywhere(Task::Rename(renamed.clone())).await;
-    let is_known = told.is_ok() & social::change_party(&admin.services, PartyChange::Rename(renamed)).await.is_ok();
-    let rest = if is_known { "" } else { ". A node is out of reach, so it may show only after the next login." };
+    let is_known = told.is_ok()
+        & social::change_party(&admin.services, PartyChange::Rename(renamed)).await.is_ok();
+    let rest = if is_known {
+        ""
+    } else {
+        ". A node is out of reach, so it may show only after the next login."
+    };
     Ok(format!("Renamed {old} to {name}{rest}"))
 }
 

@@ -41,7 +41,8 @@ pub(super) async fn move_zone(admin: &Admin, zone: &str, node: &str) -> Told {
 
 pub(super) async fn drain_node(admin: &Admin, node: &str, is_draining: bool) -> Told {
     admin.on(Some(&admin.cluster()?.node_named(node)?.id), Task::DrainNode(is_draining)).await?;
-    let state = if is_draining { "is handing its zones and players over" } else { "takes zones again" };
+    let state =
+        if is_draining { "is handing its zones and players over" } else { "takes zones again" };
     Ok(format!("{node} {state}"))
 }
 
@@ -95,8 +96,9 @@ pub(super) async fn reload(admin: &Admin, dry_run: bool) -> Result<Value, Refusa
             world = checked[0]["world"].as_str().map(String::from);
         }
         let answers = admin.everywhere(Task::Reload { dry_run, world }).await?;
-        let answers =
-            answers.into_iter().filter_map(|answer| serde_json::from_value::<Reloaded>(answer).ok());
+        let answers = answers
+            .into_iter()
+            .filter_map(|answer| serde_json::from_value::<Reloaded>(answer).ok());
         answers.max_by_key(|answer| answer.changes.len()).ok_or(Refusal::INTERNAL)
     };
     let reloaded = reloaded.await;
@@ -117,5 +119,7 @@ pub(super) async fn reload(admin: &Admin, dry_run: bool) -> Result<Value, Refusa
     if !needs_restart.is_empty() {
         lines.push(format!("These need a restart: {}", needs_restart.join(", ")));
     }
-    Ok(json!({ "message": lines.join("\n"), "changes": changes, "needs_restart": needs_restart, "world": world }))
+    Ok(
+        json!({ "message": lines.join("\n"), "changes": changes, "needs_restart": needs_restart, "world": world }),
+    )
 }

@@ -126,7 +126,9 @@ fn parse_kind(word: &str) -> Result<Kind, &'static str> {
     if word.eq_ignore_ascii_case("money") {
         return Ok(Kind::Money);
     }
-    word.parse().map(|id| Kind::Items(TemplateId(id))).map_err(|_| "write a template id, or `money`")
+    word.parse()
+        .map(|id| Kind::Items(TemplateId(id)))
+        .map_err(|_| "write a template id, or `money`")
 }
 
 pub(super) fn run(arguments: &Arguments) -> anyhow::Result<Report> {
@@ -135,15 +137,19 @@ pub(super) fn run(arguments: &Arguments) -> anyhow::Result<Report> {
         let (route, body) = action.to_request();
         call(&arguments.address, &route, &[], Some(body))
     };
-    let act_once = |action: fn(Goods) -> Action, GoodsArguments { character, kind, count, key }: &GoodsArguments| {
-        let key = key.clone().unwrap_or_else(|| format!("{:016x}", rand::random::<u64>()));
-        let (template, count, money) = match *kind {
-            Kind::Money => (None, 0, (*count).into()),
-            Kind::Items(template) => (Some(template), *count, 0),
+    let act_once =
+        |action: fn(Goods) -> Action,
+         GoodsArguments { character, kind, count, key }: &GoodsArguments| {
+            let key = key.clone().unwrap_or_else(|| format!("{:016x}", rand::random::<u64>()));
+            let (template, count, money) = match *kind {
+                Kind::Money => (None, 0, (*count).into()),
+                Kind::Items(template) => (Some(template), *count, 0),
+            };
+            let goods =
+                Goods { character: character.clone(), key: key.clone(), template, count, money };
+            act(&action(goods))
+                .map_err(|error| anyhow!("{error:#} (to retry safely, add --key {key})"))
         };
-        let goods = Goods { character: character.clone(), key: key.clone(), template, count, money };
-        act(&action(goods)).map_err(|error| anyhow!("{error:#} (to retry safely, add --key {key})"))
-    };
     let (json, show): (_, &dyn Fn(&Value) -> String) = match &arguments.command {
         Command::Status => (get("status", &[])?, &show::status),
         Command::Find { prefix } => (get("characters", &[("name", prefix)])?, &show::characters),
@@ -178,7 +184,7 @@ pub(super) fn run(arguments: &Arguments) -> anyhow::Result<Report> {
         }
         Command::Token(TokenCommand::List) => (get("tokens", &[])?, &show::tokens),
     };
-Ok(Report { ok: true, text: show(&json), json })
+    Ok(Report { ok: true, text: show(&json), json })
 }
 
 fn call(

@@ -30,7 +30,8 @@ pub(super) fn run(arguments: &Arguments, setup: &Setup) -> anyhow::Result<Report
     let trace =
         arguments.item.map(Trace::Item).or(arguments.character.clone().map(Trace::Character));
     let failed = |error| anyhow!("cannot audit {database}: {error}");
-    let damage = store::damage(&database).map_err(failed)?;
+    // A trace reads a few rows by their index, and must not cost a pass over the file.
+    let damage = if trace.is_none() { store::damage(&database).map_err(failed)? } else { vec![] };
     if !damage.is_empty() {
         let text = format!(
             "{}\nThe file is damaged, so its rows cannot be trusted. Restore a backup.",
@@ -43,10 +44,13 @@ pub(super) fn run(arguments: &Arguments, setup: &Setup) -> anyhow::Result<Report
 
     let mut text = String::new();
     for TraceEntry { row, counterpart } in trace.iter().flatten() {
-        let EntryRow { character_id, item_instance_id, template_id, delta, reason, created_at, .. } = row;
+        let EntryRow {
+            character_id, item_instance_id, template_id, delta, reason, created_at, ..
+        } = row;
         let other = counterpart.clone().or(row.counterpart_id.map(holder));
-        let (kind, with) = (row.kind(), other.map(|other| format!(", with {other}")).unwrap_or_default());
-let time = std::time::UNIX_EPOCH
+        let (kind, with) =
+            (row.kind(), other.map(|other| format!(", with {other}")).unwrap_or_default());
+        let time = std::time::UNIX_EPOCH
             + std::time::Duration::from_millis(
                 created_at.clamp(&0, &store::FOREVER_MS.cast_signed()).cast_unsigned(),
             );

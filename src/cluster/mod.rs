@@ -256,7 +256,8 @@ impl Peers for Cluster {
         Box::pin(async move {
             let nodes = self.nodes();
             let others = nodes.iter().filter(|node| node.id != self.id);
-            let asked = others.map(|node| self.bus.call::<Vec<_>>((&node.id, "chat"), &pair, CALL_TIMEOUT));
+            let asked =
+                others.map(|node| self.bus.call::<Vec<_>>((&node.id, "chat"), &pair, CALL_TIMEOUT));
             Ok(join_all(asked).await.into_iter().flatten().flatten().collect())
         })
     }

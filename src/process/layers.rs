@@ -2,7 +2,7 @@
 //! instances. Each has a thread, which it gives back once it has stood empty for a while.
 
 use std::collections::BTreeMap;
-use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::thread::JoinHandle;
 
@@ -28,8 +28,6 @@ pub(crate) struct Layers {
     pub(super) running: DashMap<String, Vec<Arc<LayerHandle>>>,
     /// The zones that an operator has closed, each with where its players go if that was said.
     drained: Mutex<BTreeMap<String, Option<String>>>,
-    /// When an operator last changed that. In a cluster, the latest change wins.
-    pub(crate) drained_at_ms: AtomicU64,
     threads: Mutex<Vec<JoinHandle<()>>>,
     last_number: AtomicU32,
     stopping: AtomicBool,

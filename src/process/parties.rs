@@ -155,8 +155,11 @@ impl Parties {
     }
 
     fn rename(&mut self, renamed: &Member) -> Vec<Member> {
-        let members = self.parties.values_mut().flatten().chain(self.inviters.values_mut().flatten());
-        members.filter(|member| member.id == renamed.id).for_each(|member| member.clone_from(renamed));
+        let members =
+            self.parties.values_mut().flatten().chain(self.inviters.values_mut().flatten());
+        members
+            .filter(|member| member.id == renamed.id)
+            .for_each(|member| member.clone_from(renamed));
         self.party(renamed.id).map(|(_, members)| members.to_vec()).unwrap_or_default()
     }
 

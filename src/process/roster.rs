@@ -80,10 +80,16 @@ pub(crate) struct Reconnection {
 
 pub(crate) enum OperatorCommand {
     Kick(Refusal),
-    Mute { until_ms: u64 },
+    Mute {
+        until_ms: u64,
+    },
     /// Its claim has the new name.
     Renamed,
-    Teleport { zone: String, entrance: Entrance, done: oneshot::Sender<Result<(), Refusal>> },
+    Teleport {
+        zone: String,
+        entrance: Entrance,
+        done: oneshot::Sender<Result<(), Refusal>>,
+    },
 }
 
 impl Presence {
@@ -100,8 +106,8 @@ impl Presence {
     }
 
     fn member(&self) -> Member {
- lock(&self.member).clone()
-}
+        lock(&self.member).clone()
+    }
 
     fn inbox(&self) -> MutexGuard<'_, Inbox> {
         lock(&self.inbox)
@@ -294,8 +300,7 @@ impl Roster {
     pub(crate) fn company(&self, id: CharacterId, zone: &str) -> (Group, Vec<u32>) {
         let Some((party, members)) = self.party(id) else { return (Group::Solo(id), Vec::new()) };
         let others = members.iter().filter(|member| member.id != id);
-        let places =
-            others.filter_map(|member| self.place(member.id));
+        let places = others.filter_map(|member| self.place(member.id));
         (Group::Party(party), places.filter(|place| place.0 == zone).map(|place| place.1).collect())
     }
 

@@ -57,10 +57,9 @@ pub(crate) async fn carry_out(
             let members = members.iter().map(|member| member.id).collect();
             say(&services, &asker, Some(members), ChatLine::new(&asker, Channel::Party, text)).await
         }
-SocialRequest::Invite(name) => {
+        SocialRequest::Invite(name) => {
             let guest = find(&services, name).await?;
-            let invitation =
-                frame::to_bytes(0, &SPartyInvitation { from: asker.name.clone() });
+            let invitation = frame::to_bytes(0, &SPartyInvitation { from: asker.name.clone() });
             change_party(&services, PartyChange::Invite { inviter: asker, guest }).await?;
             tell(&services, Some(vec![guest]), invitation).await
         }
@@ -88,7 +87,12 @@ async fn say(
     tell(services, listeners, frame::to_bytes(0, &chat)).await
 }
 
-async fn report(services: &Services, reporter: &Member, name: String, text: String) -> Result<(), Refusal> {
+async fn report(
+    services: &Services,
+    reporter: &Member,
+    name: String,
+    text: String,
+) -> Result<(), Refusal> {
     let accused = services.store.find_character(name).await?.ok_or(Refusal::NO_SUCH_CHARACTER)?;
     require(accused.id != reporter.id, ErrorCode::InvalidArgument, "nobody can report themselves")?;
     let pair = [reporter.id, accused.id];

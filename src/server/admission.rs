@@ -19,8 +19,10 @@ pub(super) struct Applicant {
 /// Asked at login, on entering, and on resuming a character that is no longer in the game. Never
 /// of a ticket, whose player is in the game and must not be stranded between two nodes.
 pub(super) async fn admit(services: &Services, applicant: Applicant) -> Result<(), Refusal> {
-    let verdict = check_build(services, applicant.client_build);
-    verdict.inspect_err(|why| tracing::debug!(account = %applicant.account, %why, "not admitted"))
+    check_build(services, applicant.client_build)?;
+    let Some(maintenance) = services.orders.maintenance() else { return Ok(()) };
+    let login = services.store.login_of(applicant.account).await?;
+    if maintenance.accounts.contains(&login) { Ok(()) } else { Err(maintenance.refusal()) }
 }
 
 /// Needs no account, so it can come before any work.

@@ -169,12 +169,17 @@ fn unbalanced_templates(db: &mut Db) -> QueryResult<impl Iterator<Item = Differe
         .map(|Row { template_id, excess }| Difference::Unbalanced { template_id, excess }))
 }
 
-fn find_edited_rows(db: &mut Db, scope: &Scope, differences: &mut Vec<Difference>) -> QueryResult<()> {
+fn find_edited_rows(
+    db: &mut Db,
+    scope: &Scope,
+    differences: &mut Vec<Difference>,
+) -> QueryResult<()> {
     let id = item_instances::item_instance_id;
     let mut after = i64::MIN;
     while differences.len() < MAX_DIFFERENCES {
         let rows = item_instances::table.filter(sql::<Bool>(&scope.items));
-        let page: Vec<ItemRow> = rows.filter(id.gt(after)).order(id).limit(ITEMS_A_PAGE).load(db)?;
+        let page: Vec<ItemRow> =
+            rows.filter(id.gt(after)).order(id).limit(ITEMS_A_PAGE).load(db)?;
         let Some(last) = page.last() else { break };
         after = last.item_instance_id;
         differences.extend(page.iter().filter(|row| !row.is_as_written()).map(|row| {

@@ -6,8 +6,8 @@ use std::collections::BTreeMap;
 
 use diesel::prelude::*;
 use zoneline_model::{
-    Applied, CharacterId, Decision, GroundItem, Inventory, ItemId, Participant,
-    PlanContext, Receipt, Refusal, Save, StoredParticipant, Transaction, Verdict,
+    Applied, CharacterId, Decision, GroundItem, Inventory, ItemId, Participant, PlanContext,
+    Receipt, Refusal, Save, StoredParticipant, Transaction, Verdict,
 };
 
 use super::job::{Failure, Job, Saved, Session, TransactionJob, Work};
@@ -84,11 +84,8 @@ impl Batch {
 
     fn transact(&mut self, session: &Session<'_>, job: &TransactionJob) -> Receipt {
         let participants = &job.transaction.participants;
-        let has_landed = || {
-            participants.iter().any(|participant| {
-                self.remembered.of(participant).is_some()
-            })
-        };
+        let has_landed =
+            || participants.iter().any(|participant| self.remembered.of(participant).is_some());
         let verdict = match &job.doubted {
             Some(applied) if has_landed() => Ok(applied.clone()),
             _ => self.decide(session, &job.transaction),

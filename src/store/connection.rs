@@ -124,9 +124,11 @@ impl Db {
 
     pub(super) fn open_or_create(path: &str) -> Result<Self, StoreError> {
         let mut db = Self::Sqlite(Connection::establish(path)?);
+        // Without secure_delete, an erased name would stay in the file's free pages.
         db.batch_execute(
             "PRAGMA busy_timeout = 5000; PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON;
-             PRAGMA cache_size = -16384; PRAGMA journal_size_limit = 67108864",
+             PRAGMA cache_size = -16384; PRAGMA journal_size_limit = 67108864;
+             PRAGMA secure_delete = ON",
         )?;
         Ok(db)
     }

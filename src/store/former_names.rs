@@ -28,7 +28,8 @@ pub(super) fn keep(session: &mut Session<'_>, id: CharacterId) -> QueryResult<()
     diesel::insert_into(table).values(row).execute(session.db)?;
 
     let own = table.filter(account_id.eq(account));
-    let surplus = own.order(former_name_id.desc()).offset(MAX_FOR_AN_ACCOUNT).select(former_name_id);
+    let surplus =
+        own.order(former_name_id.desc()).offset(MAX_FOR_AN_ACCOUNT).select(former_name_id);
     if let Some(newest) = surplus.first::<i64>(session.db).optional()? {
         diesel::delete(own.filter(former_name_id.le(newest))).execute(session.db)?;
     }

@@ -54,7 +54,9 @@ impl Memory {
         });
         let digests: HashMap<_, _> = participants
             .iter()
-            .map(|&participant| (digest(participant.character, participant.key.stored_id()), participant))
+            .map(|&participant| {
+                (digest(participant.character, participant.key.stored_id()), participant)
+            })
             .collect();
         let query = format!(
             "SELECT client_request_id, character_id, fingerprint, operation_type,
@@ -67,7 +69,7 @@ impl Memory {
         );
         let mut memory = HashMap::new();
         for row in diesel::sql_query(query).load::<Found>(db)? {
-let outcome = Outcome {
+            let outcome = Outcome {
                 item: row.item_instance_id.map(|id| ItemId(id.cast_unsigned())),
                 quantity_delta: row.quantity_delta.unwrap_or_default(),
                 detail: row.detail.unwrap_or_default(),
@@ -81,7 +83,9 @@ let outcome = Outcome {
                     id.truncate(OperationKey::SERVER_ID_BYTES);
                     memory.insert((character, id), Remembered { fingerprint, outcome });
                 }
-            } else if let Some(asker) = digests.get(&(character_id.cast_unsigned(), (fingerprint >> 32) as u32)) {
+            } else if let Some(asker) =
+                digests.get(&(character_id.cast_unsigned(), (fingerprint >> 32) as u32))
+            {
                 // Only the lower half of the fingerprint is kept, so only that can differ.
                 let fingerprint = asker.key.fingerprint >> 32 << 32 | i64::from(fingerprint as u32);
                 memory.insert(name_of(asker), Remembered { fingerprint, outcome });
@@ -90,7 +94,7 @@ let outcome = Outcome {
         Ok(Self(memory))
     }
 
-pub(super) fn of(&self, participant: &Participant) -> Option<Remembered> {
+    pub(super) fn of(&self, participant: &Participant) -> Option<Remembered> {
         self.0.get(&name_of(participant)).copied()
     }
 
@@ -158,7 +162,11 @@ impl From<&Request> for OldRequest {
 
 /// Packs the next requests from before `pack_before_ms`, and forgets those from before
 /// `forget_before_ms`. Grants stay, and are passed only once. Returns whether there may be more.
-pub(super) fn age(db: &mut Db, pack_before_ms: i64, forget_before_ms: i64) -> Result<bool, Failure> {
+pub(super) fn age(
+    db: &mut Db,
+    pack_before_ms: i64,
+    forget_before_ms: i64,
+) -> Result<bool, Failure> {
     use inventory_operations::{operation_id, table};
     let next = table.filter(operation_id.gt(LAST_AGED.lock(db)?)).order(operation_id);
     let next = next.limit(ROWS_A_STEP).select(Request::as_select()).load(db)?;
@@ -171,7 +179,11 @@ pub(super) fn age(db: &mut Db, pack_before_ms: i64, forget_before_ms: i64) -> Re
     let ids: Vec<_> = due.iter().map(|request| request.operation_id).collect();
     diesel::delete(table.filter(operation_id.eq_any(ids))).execute(db)?;
     due.retain(|request| request.created_at >= forget_before_ms);
-    insert_all!(db, old_requests::table, due.into_iter().map(OldRequest::from).collect::<Vec<_>>())?;
+    insert_all!(
+        db,
+        old_requests::table,
+        due.into_iter().map(OldRequest::from).collect::<Vec<_>>()
+    )?;
     Ok(true)
 }
 

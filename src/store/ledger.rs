@@ -72,7 +72,11 @@ pub(super) enum Subject {
 }
 
 /// The latest, oldest first.
-pub(super) fn entries_of(db: &mut Db, subject: Subject, limit: i64) -> QueryResult<Vec<TraceEntry>> {
+pub(super) fn entries_of(
+    db: &mut Db,
+    subject: Subject,
+    limit: i64,
+) -> QueryResult<Vec<TraceEntry>> {
     let latest = ledger::table.order(ledger::entry_id.desc()).limit(limit);
     let rows: Vec<EntryRow> = match subject {
         Subject::Item(id) => latest.filter(ledger::item_instance_id.eq(id)).load(db)?,
@@ -96,7 +100,9 @@ pub(super) fn names_of(
     ids.dedup();
     for ids in ids.chunks(ROWS_A_STATEMENT) {
         let found = characters::table.filter(characters::character_id.eq_any(ids));
-        names.extend(found.select((characters::character_id, characters::name)).load::<(i64, String)>(db)?);
+        names.extend(
+            found.select((characters::character_id, characters::name)).load::<(i64, String)>(db)?,
+        );
     }
     Ok(names)
 }
@@ -116,7 +122,7 @@ pub(super) fn prune(db: &mut Db, cutoff_ms: i64) -> Result<bool, Failure> {
     // The lock keeps two servers from folding the same entries.
     let pruned = PRUNED.lock(db)?;
     let summed = ledger::table.filter(ledger::entry_id.le(LAST_SUMMED.get(db)?));
-let columns = (
+    let columns = (
         ledger::entry_id,
         ledger::created_at,
         ledger::kind,

@@ -22,8 +22,12 @@ pub(super) const PATIENCE: Duration = Duration::from_secs(12);
 const LOOK_INTERVAL: Duration = Duration::from_millis(500);
 /// Counting those that were left behind, each of which ends when its socket does.
 const MAX_THREADS: usize = 1024;
+/// Also caps the pool's pause between attempts to connect, at half of this.
+const CHECK_OUT_TIMEOUT: Duration = Duration::from_secs(1);
 /// So that a server's name is looked up again now and then.
 const LIFETIME: Duration = Duration::from_secs(30 * 60);
+
+pub(super) type Pool = r2d2::Pool<Links>;
 
 /// Opens the links of one store.
 #[derive(Clone)]
@@ -38,6 +42,8 @@ pub(super) enum Link {
     /// A thread that was left behind would keep SQLite's one write lock, so nothing is gained.
     File(Box<Db>),
     Server(Remote),
+    /// The pool replaces it.
+    Closed,
 }
 
 type Call = Box<dyn FnOnce(&mut Db) + Send>;
@@ -57,6 +63,14 @@ impl Links {
     pub(super) fn to(url: &DatabaseUrl) -> Self {
         let threads = Arc::new(Semaphore::new(MAX_THREADS));
         Self { url: url.clone(), threads, silences: Arc::default() }
+    }
+
+    pub(super) fn pool(&self, size: u32) -> Pool {
+        let pool = Pool::builder().max_size(size).connection_timeout(CHECK_OUT_TIMEOUT);
+        pool.max_lifetime(None)
+            .idle_timeout(None)
+            .error_handler(Box::new(r2d2::NopErrorHandler))
+            .build_unchecked(self.clone())
     }
 
     pub(super) fn connect(&self) -> Result<Link, StoreError> {
@@ -97,6 +111,23 @@ impl Links {
     }
 }
 
+impl r2d2::ManageConnection for Links {
+    type Connection = Link;
+    type Error = StoreError;
+
+    fn connect(&self) -> Result<Link, StoreError> {
+        Self::connect(self)
+    }
+
+    fn is_valid(&self, link: &mut Link) -> Result<(), StoreError> {
+        if link.is_stale() { Err(StoreError::Silent) } else { Ok(()) }
+    }
+
+    fn has_broken(&self, link: &mut Link) -> bool {
+        link.is_stale()
+    }
+}
+
 impl Link {
     /// Fails once a statement has had no answer for `patience`. `work` may then still go on, but
     /// no later call runs on this link.
@@ -108,6 +139,7 @@ impl Link {
         let remote = match self {
             Self::File(db) => return Ok(work(db)),
             Self::Server(remote) => remote,
+Self::Closed => return Err(StoreError::Silent),
         };
         let (reply, answer) = flume::bounded(1);
         let call = Box::new(move |db: &mut Db| drop(reply.send(work(db))));
@@ -116,8 +148,12 @@ impl Link {
     }
 
     /// Whether a new link would be the better bet.
-    pub(super) fn is_stale(&self) -> bool {
-        matches!(self, Self::Server(remote) if remote.is_suspect() || remote.opened.elapsed() > LIFETIME)
+    fn is_stale(&self) -> bool {
+        match self {
+            Self::File(_) => false,
+            Self::Server(remote) => remote.is_suspect() || remote.opened.elapsed() > LIFETIME,
+            Self::Closed => true,
+        }
     }
 }
 

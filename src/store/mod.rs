@@ -124,15 +124,15 @@ impl Store {
     ) -> (Self, Vec<Worker>) {
         let (sender, queue) = flume::bounded(settings.queue as usize);
         let (catalog, links) = (watch::Sender::new(catalog), Links::to(url));
-        let health = Arc::new(Health::new());
+        // SQLite has one writer.
+        let count = if url.file().is_some() { 1 } else { settings.workers };
+        let (pool, health) = (links.pool(count), Arc::new(Health::new()));
         let worker = |_| Worker {
             queue: queue.clone(),
-            transactor: Transactor::new(links.clone(), health.clone(), clock),
+            transactor: Transactor::new(pool.clone(), health.clone(), clock),
             catalog: catalog.subscribe(),
             batch_limit: settings.batch as usize,
         };
-        // SQLite has one writer.
-        let count = if url.file().is_some() { 1 } else { settings.workers };
         let workers = (0..count).map(worker).collect();
         let (inspections, timeout) =
             (Arc::new(Semaphore::new(MAX_INSPECTIONS)), settings.timeout());

@@ -62,7 +62,8 @@ impl Store {
                 diesel::update(row).set(accounts::muted_until.eq(until)).execute(session.db)?;
             }
             // Their rows too, so that one who is just entering either reads this or is found in the game.
-            let (first, last) = only.map_or((0, i64::MAX), |id| (id.0.cast_signed(), id.0.cast_signed()));
+            let (first, last) =
+                only.map_or((0, i64::MAX), |id| (id.0.cast_signed(), id.0.cast_signed()));
             let rows = characters::table
                 .filter(characters::account_id.eq(account))
                 .filter(characters::character_id.between(first, last));
@@ -72,7 +73,7 @@ impl Store {
         .await
     }
 
-/// For a character that is not in the game. With no point, it enters at the zone's spawn.
+    /// For a character that is not in the game. With no point, it enters at the zone's spawn.
     pub(crate) async fn relocate(
         &self,
         id: CharacterId,
@@ -100,9 +101,10 @@ impl Store {
 /// Refuses a character whose account is banned, and otherwise returns until when it is muted.
 pub(super) fn standing(session: &mut Session<'_>, id: CharacterId) -> Result<u64, Failure> {
     let mutes = (accounts::muted_until, characters::muted_until);
-let columns = (accounts::banned_until, accounts::ban_reason, mutes);
+    let columns = (accounts::banned_until, accounts::ban_reason, mutes);
     let row = characters::table.find(id.0.cast_signed()).inner_join(accounts::table);
-    let (until, reason, (account, character)): (_, _, (i64, i64)) = row.select(columns).get_result(session.db)?;
+    let (until, reason, (account, character)): (_, _, (i64, i64)) =
+        row.select(columns).get_result(session.db)?;
     match Ban::in_force(until, reason, session.now_ms) {
         Some(ban) => Err(ban.refusal().into()),
         None => Ok(account.max(character).cast_unsigned()),

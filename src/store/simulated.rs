@@ -43,7 +43,7 @@ pub(crate) fn open(
     let (store, mut workers) =
         Store::unstaffed(url, &config.settings.database, config.content.catalog.clone(), now_ms);
     let mut worker = workers.remove(0);
-    worker.transactor.connect().unwrap();
+    worker.transactor.check_out().unwrap();
     worker.transactor.call(|db| db.batch_execute("PRAGMA synchronous = OFF")).unwrap().unwrap();
     worker.reserve_item_ids(0).unwrap();
     let (queue, worker) = (worker.queue.clone(), Rc::new(RefCell::new(worker)));
@@ -116,7 +116,8 @@ fn remove_check(worker: &mut Worker, job: &mut Job, removed: Removed, rng: &mut 
                 let earlier = inventory_operations::table.filter(
                     inventory_operations::client_request_id.eq(participant.key.id.to_vec()),
                 );
-                if worker.transactor.call(|db| earlier.count().get_result(db)).unwrap() != Ok(0i64)
+                worker.transactor.check_out().unwrap();
+if worker.transactor.call(|db| earlier.count().get_result(db)).unwrap() != Ok(0i64)
                 {
                     participant.key.id = rng.random();
                 }

@@ -1,32 +1,35 @@
-//! A worker's link: one transaction at a time, and a new link when that one will not do.
+//! A worker's transactions, one at a time, each on a link from the pool.
 
+use std::fmt::Display;
 use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
 use diesel::connection::SimpleConnection;
+use r2d2::PooledConnection;
 use zoneline_model::Catalog;
 
 use super::connection::Db;
 use super::health::Health;
 use super::job::{Failure, Session};
-use super::link::{Link, Links, PATIENCE};
-use super::{StoreError, setup};
+use super::link::{Link, Links, PATIENCE, Pool};
+use super::setup;
 use crate::clock::WallClock;
 
 const NO_IDS: Range<u64> = 1..1;
 
 pub(super) struct Transactor {
-    links: Links,
-    link: Option<Link>,
+    pool: Pool,
+    /// That of the open transaction.
+    link: Option<PooledConnection<Links>>,
     health: Arc<Health>,
     clock: WallClock,
     pub(super) item_ids: Range<u64>,
 }
 
 impl Transactor {
-    pub(super) fn new(links: Links, health: Arc<Health>, clock: WallClock) -> Self {
-        Self { links, link: None, health, clock, item_ids: NO_IDS }
+    pub(super) fn new(pool: Pool, health: Arc<Health>, clock: WallClock) -> Self {
+        Self { pool, link: None, health, clock, item_ids: NO_IDS }
     }
 
     /// Runs `body` in a new transaction, which stays open unless it fails. The COMMIT is a call of
@@ -36,7 +39,7 @@ impl Transactor {
         catalog: Arc<Catalog>,
         body: impl FnOnce(&mut Session<'_>) -> Result<T, Failure> + Send + 'static,
     ) -> Result<T, Failure> {
-        self.connect()?;
+        self.check_out()?;
         let (mut item_ids, now_ms) =
             (std::mem::replace(&mut self.item_ids, NO_IDS), (self.clock)());
         let waiter = Arc::new(());
@@ -56,7 +59,8 @@ impl Transactor {
     }
 
     pub(super) fn commit(&mut self) -> Result<(), Failure> {
-        self.call(|db| db.batch_execute("COMMIT"))?.map_err(|error| self.roll_back(error.into()))
+        let committed = self.call(|db| db.batch_execute("COMMIT"))?;
+        committed.map(|()| self.link = None).map_err(|error| self.roll_back(error.into()))
     }
 
     /// Returns the failure as the jobs should see it.
@@ -79,10 +83,11 @@ impl Transactor {
             self.health.errors.inc();
         }
         // After a failover, only a new connection finds the server that takes writes.
-        if !is_alive || (is_storage && self.links.url.file().is_none()) {
-            self.link = None;
+        if !is_alive || (is_storage && matches!(self.link.as_deref(), Some(Link::Server(_)))) {
+            self.close_link();
             return Failure::Link(failure.to_string());
         }
+        self.link = None;
         failure
     }
 
@@ -91,7 +96,7 @@ impl Transactor {
         let write = |db: &mut Db| {
             setup::write_heartbeat(db).map_err(|error| (db.blames_storage(&error), error))
         };
-        let Ok(written) = self.connect().and_then(|()| self.call(write)) else { return false };
+        let Ok(written) = self.check_out().and_then(|()| self.call(write)) else { return false };
         match &written {
             Ok(()) => self.health.note_heartbeat(),
             Err((true, error)) => self.health.note_fault(error),
@@ -99,17 +104,16 @@ impl Transactor {
         }
         if written.is_err() {
             self.health.errors.inc();
-            self.link = None;
+            self.close_link();
         }
+        self.link = None;
         written.is_ok()
     }
 
     /// Never within a transaction.
-    pub(super) fn connect(&mut self) -> Result<(), Failure> {
-        if self.link.as_ref().is_none_or(Link::is_stale) {
-            self.link = None;
-            self.link = Some(self.links.connect().map_err(|error| self.lose_link(&error))?);
-        }
+    pub(super) fn check_out(&mut self) -> Result<(), Failure> {
+        self.link = None;
+        self.link = Some(self.pool.get().map_err(|error| self.lose_link(&error))?);
         Ok(())
     }
 
@@ -121,8 +125,14 @@ impl Transactor {
         link.call(PATIENCE, work).map_err(|error| self.lose_link(&error))
     }
 
-    fn lose_link(&mut self, cause: &StoreError) -> Failure {
-        self.link = None;
+    fn close_link(&mut self) {
+        if let Some(mut link) = self.link.take() {
+            *link = Link::Closed;
+        }
+    }
+
+    fn lose_link(&mut self, cause: &dyn Display) -> Failure {
+        self.close_link();
         self.health.errors.inc();
         self.health.note_lost_link(cause);
         Failure::Link(cause.to_string())

@@ -28,14 +28,16 @@ impl Store {
         self.read_old_grants().await?;
         while self.run(move |session| flows::sum_up(session, entries_from_ms)).await? {}
         while self.run(move |session| ledger::prune(session.db, entries_from_ms)).await? {}
-        let pack = move |session: &mut Session<'_>| keys::age(session.db, now_ms - HOUR_MS, requests_from_ms);
+        let pack = move |session: &mut Session<'_>| {
+            keys::age(session.db, now_ms - HOUR_MS, requests_from_ms)
+        };
         while self.run(pack).await? {}
         while self.run(move |session| keys::forget(session.db, requests_from_ms)).await? {}
         while self.run(reports::prune).await? {}
         Ok(())
     }
 
-/// Returns whether there may be more.
+    /// Returns whether there may be more.
     async fn destroy_expired_loot(&self) -> Result<bool, Refusal> {
         let find = |session: &mut Session<'_>| {
             let expired = ground_spots::table

@@ -114,7 +114,7 @@ impl Writes {
             delta: entry.delta,
             reason: reason.into(),
             client_request_id: key.map(Vec::from),
-counterpart: entry.counterpart.map(|holder| holder.0.cast_signed()),
+            counterpart: entry.counterpart.map(|holder| holder.0.cast_signed()),
             created_at: self.now_ms.cast_signed(),
         }));
         let picked_up = changes.picked_up.iter().map(|id| id.0.cast_signed());

@@ -374,7 +374,11 @@ impl LayerHost {
             Output::Said { player, is_to_zone, text } => {
                 let speaker = sessions[player].member();
                 let channel = if is_to_zone { Channel::Zone } else { Channel::Nearby };
-                shared.services.chat_log.note(speaker.account, Vec::new(), ChatLine::new(&speaker, channel, text));
+                shared.services.chat_log.note(
+                    speaker.account,
+                    Vec::new(),
+                    ChatLine::new(&speaker, channel, text),
+                );
             }
             Output::Entered(_) | Output::Happened(_) => {}
         }

@@ -127,7 +127,9 @@ fn add_standing(view: &mut Value, account: &AccountRow, muted_until: i64) {
 fn sanction(LoggedAction { id, row }: &LoggedAction) -> Option<Value> {
     let arguments: Value = serde_json::from_str(&row.arguments).unwrap_or_default();
     let until = match row.action.as_str() {
-        "ban" | "mute" => until_ms(arguments["hours"].as_f64(), row.created_at.cast_unsigned()).ok(),
+        "ban" | "mute" => {
+            until_ms(arguments["hours"].as_f64(), row.created_at.cast_unsigned()).ok()
+        }
         "unban" | "unmute" | "kick" => None,
         _ => return None,
     };

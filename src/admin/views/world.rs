@@ -89,11 +89,15 @@ pub(crate) async fn economy(State(admin): Shared, asked: Asked<Period>) -> View 
     let templates = match of.unwrap_or("money".into()).to_lowercase().as_str() {
         "money" => 0..=0,
         "items" => 1..=i32::MAX,
-        id => id.parse().map(|id| id..=id).map_err(|_| invalid("`of` is money, items or a template id"))?,
+        id => id
+            .parse()
+            .map(|id| id..=id)
+            .map_err(|_| invalid("`of` is money, items or a template id"))?,
     };
     let today = now_ms().cast_signed() / DAY_MS;
     let days = (today - days + 1) as i32..=today as i32;
-    let Economy { by_day_and_reason, by_template } = admin.store().economy(days.clone(), templates).await?;
+    let Economy { by_day_and_reason, by_template } =
+        admin.store().economy(days.clone(), templates).await?;
 
     let start_ms = |day| i64::from(day) * DAY_MS;
     let whole = |sum: f64| if sum < u64::MAX as f64 { json!(sum as u64) } else { json!(sum) };

@@ -59,9 +59,18 @@ pub(super) fn status(status: &Value) -> String {
     nodes
         + &zones
         + &drained
-        + &when(!status["maintenance"].is_null(), fill("maintenance: {message}\n", &status["maintenance"]))
-        + &when(status["login_queue"].as_u64() > Some(0), fill("login queue: {login_queue}\n", status))
-        + &when(status["open_reports"].as_u64() > Some(0), fill("open reports: {open_reports}\n", status))
+        + &when(
+            !status["maintenance"].is_null(),
+            fill("maintenance: {message}\n", &status["maintenance"]),
+        )
+        + &when(
+            status["login_queue"].as_u64() > Some(0),
+            fill("login queue: {login_queue}\n", status),
+        )
+        + &when(
+            status["open_reports"].as_u64() > Some(0),
+            fill("open reports: {open_reports}\n", status),
+        )
         + &fill("connections: {connections}\ndatabase queue: {database_queue}", status)
 }
 
@@ -76,7 +85,7 @@ pub(super) fn characters(found: &Value) -> String {
 }
 
 pub(super) fn character(character: &Value) -> String {
-let entry = |entry: &Value| {
+    let entry = |entry: &Value| {
         let what = if entry["template_id"] == 0 {
             "money"
         } else {
@@ -88,13 +97,16 @@ let entry = |entry: &Value| {
             _ => "",
         };
         format!("  {}  ", time(&entry["created_at"]))
-            + &fill(&format!("{{delta}} of {what}, {{kind}}: {{reason}}{with} (entry {{entry_id}})"), entry)
+            + &fill(
+                &format!("{{delta}} of {what}, {{kind}}: {{reason}}{with} (entry {{entry_id}})"),
+                entry,
+            )
     };
     summary(character)
         + &when(character["layer"].as_u64() > Some(0), fill(", layer {layer}", character))
         + &fill("\naccount {account}, money {money}, revision {revision}\n", character)
         + &standing(character)
-+ "items:\n"
+        + "items:\n"
         + &lines(&character["items"], |item| {
             fill("  {container} {slot}: {quantity} of template {template} (item {id})", item)
         })
@@ -119,7 +131,8 @@ pub(super) fn actions(record: &Value) -> String {
 }
 
 fn standing(of: &Value) -> String {
-    let until = |key, words| when(!of[key].is_null(), format!("{words} until {}\n", time(&of[key])));
+    let until =
+        |key, words| when(!of[key].is_null(), format!("{words} until {}\n", time(&of[key])));
     until("banned_until", "banned") + &until("muted_until", "muted")
 }
 
@@ -139,13 +152,16 @@ pub(super) fn account(account: &Value) -> String {
         + "\n"
         + &standing(account)
         + &part("characters", &summary)
-        + &part("former_names", &|former| fill("{name} (character {character_id}), until ", former) + &time(&former["until"]))
+        + &part("former_names", &|former| {
+            fill("{name} (character {character_id}), until ", former) + &time(&former["until"])
+        })
         + &part("sanctions", &sanction)
         + &part("reports", &report)
 }
 
 fn report(report: &Value) -> String {
-    let name = |key| if report[key].is_null() { "a deleted character".into() } else { text(&report[key]) };
+    let name =
+        |key| if report[key].is_null() { "a deleted character".into() } else { text(&report[key]) };
     time(&report["created_at"])
         + &format!("  report {} by {} of {}", report["id"], name("reporter"), name("accused"))
         + &fill(" (account {accused_account}), in {zone}: {text}", report)

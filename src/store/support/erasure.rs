@@ -54,15 +54,19 @@ impl Store {
         let (mut edits, scrubber) = found.await?.ok_or(NO_SUCH_ACCOUNT)?;
         while !edits.is_empty() {
             let step = edits.split_off(edits.len().saturating_sub(EDITS_A_STEP));
-            self.run(move |session| Ok(step.iter().try_for_each(|edit| edit(session.db).map(drop))?))
-                .await?;
+            self.run(move |session| {
+                Ok(step.iter().try_for_each(|edit| edit(session.db).map(drop))?)
+            })
+            .await?;
         }
         let scrubber = Arc::new(scrubber);
         let erased = self.run_once(move |session| remove(session, account, &scrubber)).await?;
         // SQLite's log still holds the old pages. If it is too busy now, it overwrites them soon.
         let _ = self
             .inspect(|db| match db {
-                Db::Sqlite(_) => Ok(db.batch_execute("COMMIT; PRAGMA busy_timeout = 40; PRAGMA wal_checkpoint(TRUNCATE)")?),
+                Db::Sqlite(_) => Ok(db.batch_execute(
+                    "COMMIT; PRAGMA busy_timeout = 40; PRAGMA wal_checkpoint(TRUNCATE)",
+                )?),
                 #[cfg(any(feature = "mariadb", feature = "postgres"))]
                 _ => Ok(()),
             })
@@ -82,11 +86,13 @@ fn names_of(db: &mut Db, id: AccountId) -> QueryResult<Option<Scrubber>> {
     };
     for former in crate::store::former_names::of(db, id)? {
         let has_passed_on = is_anothers(db, &former.name)?;
-        scrubber.add(&former.name, if has_passed_on { former.until + RECORDING_MS } else { i64::MAX });
+        scrubber
+            .add(&former.name, if has_passed_on { former.until + RECORDING_MS } else { i64::MAX });
     }
     scrubber.add(&format!("account:{login}"), i64::MAX);
     // A subject such as `42` would take every such number with it.
-    let subject = login.strip_prefix("token:").filter(|subject| subject.contains(char::is_alphabetic));
+    let subject =
+        login.strip_prefix("token:").filter(|subject| subject.contains(char::is_alphabetic));
     for name in [login.as_str()].into_iter().chain(subject) {
         if !is_anothers(db, name)? {
             scrubber.add(name, i64::MAX);

@@ -71,7 +71,8 @@ fn export(db: &mut Db, id: AccountId, now_ms: u64) -> QueryResult<Option<Value>>
         "ledger_is_whole": ledger.len() < MAX_ENTRIES,
         "ledger": ledger,
     });
-    data["characters"] = listed.iter().map(|listed| character(db, listed)).collect::<Result<_, _>>()?;
+    data["characters"] =
+        listed.iter().map(|listed| character(db, listed)).collect::<Result<_, _>>()?;
     Ok(Some(data))
 }
 

@@ -30,7 +30,11 @@ pub(crate) fn grant_name(key: &str) -> String {
 }
 
 impl Store {
-    pub(crate) async fn addressee(&self, name: String, key: OperationKey) -> Result<Addressee, Refusal> {
+    pub(crate) async fn addressee(
+        &self,
+        name: String,
+        key: OperationKey,
+    ) -> Result<Addressee, Refusal> {
         self.read_old_grants().await?;
         self.run(move |session| addressee(session.db, &name, key)).await
     }

@@ -9,7 +9,11 @@ use crate::store::{Store, former_names, listing, names, rows};
 
 impl Store {
     /// Also ends the account's resume tokens and tickets. Returns its login.
-    pub(crate) async fn set_password(&self, id: AccountId, hash: String) -> Result<String, Refusal> {
+    pub(crate) async fn set_password(
+        &self,
+        id: AccountId,
+        hash: String,
+    ) -> Result<String, Refusal> {
         self.run(move |session| {
             let account = AccountRow::of(session.db, id)?.ok_or(NO_SUCH_ACCOUNT)?;
             require(

@@ -63,7 +63,7 @@ impl Store {
                 drained: drained.collect::<Result<_, _>>()?,
                 maintenance,
                 staff: staff_tokens::table.order(staff_tokens::name).load(db)?.into(),
-open_reports: super::reports::count_open(db)?,
+                open_reports: super::reports::count_open(db)?,
             })
         })
         .await
@@ -85,7 +85,8 @@ open_reports: super::reports::count_open(db)?,
 
     pub(crate) async fn add_staff_token(&self, token: StaffToken) -> Result<(), Refusal> {
         self.run_once(move |session| {
-            let staff: Vec<String> = staff_tokens::table.select(staff_tokens::name).load(session.db)?;
+            let staff: Vec<String> =
+                staff_tokens::table.select(staff_tokens::name).load(session.db)?;
             require(
                 staff.iter().all(|name| names::key(name) != names::key(&token.name)),
                 ErrorCode::NameTaken,
@@ -100,7 +101,8 @@ open_reports: super::reports::count_open(db)?,
 
     pub(crate) async fn remove_staff_token(&self, name: String) -> Result<(), Refusal> {
         self.run_once(move |session| {
-            let staff: Vec<String> = staff_tokens::table.select(staff_tokens::name).load(session.db)?;
+            let staff: Vec<String> =
+                staff_tokens::table.select(staff_tokens::name).load(session.db)?;
             let found = staff.iter().find(|other| names::key(other) == names::key(&name));
             let missing = Refusal::fixed(ErrorCode::InvalidArgument, "no token has that name");
             diesel::delete(staff_tokens::table.find(found.ok_or(missing)?)).execute(session.db)?;
@@ -111,7 +113,10 @@ open_reports: super::reports::count_open(db)?,
 }
 
 /// Changes the terms of maintenance, if it is on.
-pub(super) fn edit_maintenance(db: &mut Db, edit: impl FnOnce(&mut Maintenance)) -> QueryResult<()> {
+pub(super) fn edit_maintenance(
+    db: &mut Db,
+    edit: impl FnOnce(&mut Maintenance),
+) -> QueryResult<()> {
     let stored = standing_orders::table.find(MAINTENANCE).select(standing_orders::terms);
     let Some(terms) = stored.get_result::<String>(db).optional()? else { return Ok(()) };
     let mut terms = parse(&terms)?;
@@ -125,4 +130,3 @@ fn set(db: &mut Db, name: &str, terms: Option<&impl Serialize>) -> QueryResult<(
     let row = (standing_orders::name.eq(name), standing_orders::terms.eq(json!(terms).to_string()));
     diesel::insert_into(standing_orders::table).values(row).execute(db).map(drop)
 }
-

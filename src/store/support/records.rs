@@ -86,6 +86,11 @@ impl Store {
         self.run(move |session| Ok(account_named(session.db, &name)?)).await?.ok_or(missing)
     }
 
+    pub(crate) async fn login_of(&self, id: AccountId) -> Result<String, Refusal> {
+        let row = self.run(move |session| Ok(AccountRow::of(session.db, id)?)).await?;
+        Ok(row.ok_or(NO_SUCH_ACCOUNT)?.login)
+    }
+
     /// Those of `logins` that exist, each with its account.
     pub(crate) async fn accounts_of(
         &self,
@@ -95,7 +100,10 @@ impl Store {
             let found = accounts::table.filter(accounts::login.eq_any(&logins));
             let found: Vec<(_, i64)> =
                 found.select((accounts::login, accounts::account_id)).load(session.db)?;
-            Ok(found.into_iter().map(|(login, id)| (login, AccountId(id.cast_unsigned()))).collect())
+            Ok(found
+                .into_iter()
+                .map(|(login, id)| (login, AccountId(id.cast_unsigned())))
+                .collect())
         })
         .await
     }

@@ -93,12 +93,17 @@ impl Store {
                 .execute(session.db)?;
             let own = reports::reporter_account.eq(account).and(reports::closed_at.eq(OPEN));
             require(
-                reports::table.filter(own).count().get_result::<i64>(session.db)? < MAX_OPEN_OF_AN_ACCOUNT,
+                reports::table.filter(own).count().get_result::<i64>(session.db)?
+                    < MAX_OPEN_OF_AN_ACCOUNT,
                 ErrorCode::RateLimited,
                 "ten reports of yours are waiting for a moderator",
             )?;
             let has_room = count_open(session.db)? < MAX_OPEN;
-            require(has_room, ErrorCode::RateLimited, "too many reports are waiting; try again later")?;
+            require(
+                has_room,
+                ErrorCode::RateLimited,
+                "too many reports are waiting; try again later",
+            )?;
             let row = (
                 reports::created_at.eq(session.now_ms.cast_signed()),
                 reports::reporter_account.eq(account),
@@ -116,7 +121,12 @@ impl Store {
         .await
     }
 
-    pub(crate) async fn close_report(&self, id: i64, by: String, note: String) -> Result<(), Refusal> {
+    pub(crate) async fn close_report(
+        &self,
+        id: i64,
+        by: String,
+        note: String,
+    ) -> Result<(), Refusal> {
         self.run_once(move |session| {
             let closing = (
                 reports::closed_at.eq(session.now_ms.cast_signed()),
@@ -189,8 +199,16 @@ fn load(db: &mut Db, ids: Vec<i64>) -> QueryResult<Vec<Report>> {
         reporter_id, table, zone,
     };
     let columns = (
-        report_id, created_at, reporter_id, accused_id, accused_account, zone, complaint, closed_at,
-        closed_by, note,
+        report_id,
+        created_at,
+        reporter_id,
+        accused_id,
+        accused_account,
+        zone,
+        complaint,
+        closed_at,
+        closed_by,
+        note,
     );
     let report = |id| {
         let row: Row = table.find(id).select(columns).get_result(db)?;

@@ -14,7 +14,9 @@ pub(super) struct Scrubber {
 impl Scrubber {
     pub(super) fn add(&mut self, name: &str, until_ms: i64) {
         let forms = [name.to_owned(), names::key(name)].map(|form| lower_case(&form).collect());
-        self.names.extend(forms.into_iter().filter(|form: &String| !form.is_empty()).map(|form| (form, until_ms)));
+        self.names.extend(
+            forms.into_iter().filter(|form: &String| !form.is_empty()).map(|form| (form, until_ms)),
+        );
         self.names.sort_by(|a, b| b.0.len().cmp(&a.0.len()).then_with(|| a.cmp(b)));
         self.names.dedup();
     }
@@ -32,10 +34,14 @@ impl Scrubber {
     fn scrub_json(&self, value: &mut Value, written_ms: i64) {
         match value {
             Value::String(text) => *text = self.scrub_text(text, written_ms),
-            Value::Array(all) => all.iter_mut().for_each(|value| self.scrub_json(value, written_ms)),
+            Value::Array(all) => {
+                all.iter_mut().for_each(|value| self.scrub_json(value, written_ms))
+            }
             Value::Object(all) => {
                 // The server's own words stay, since a player can be called `World` or `Admin`.
-                let texts = all.iter_mut().filter(|(key, _)| !["channel", "role", "zone"].contains(&key.as_str()));
+                let texts = all
+                    .iter_mut()
+                    .filter(|(key, _)| !["channel", "role", "zone"].contains(&key.as_str()));
                 texts.for_each(|(_, value)| self.scrub_json(value, written_ms));
             }
             _ => {}
@@ -54,7 +60,9 @@ impl Scrubber {
                 (!goes_on).then_some(tail)
             });
             let can_start = !(is_after_letter && is_in_word(next));
-            if let Some(tail) = rest.strip_prefix(ERASED).or_else(|| can_start.then(|| tails.next())?) {
+            if let Some(tail) =
+                rest.strip_prefix(ERASED).or_else(|| can_start.then(|| tails.next())?)
+            {
                 (clean, rest, is_after_letter) = (clean + ERASED, tail, false);
             } else {
                 clean.push(next);
@@ -93,7 +101,11 @@ mod tests {
             ("ANN met Anna, Joann and ann's cat", 0, "[erased] met Anna, Joann and [erased]'s cat"),
             ("我和李明去了, Annさん", 0, "我和[erased]去了, [erased]さん"),
             ("ÉMILE, Émilee, token:ann@example.com", 0, "[erased], Émilee, token:[erased]"),
-            (r#"{"reason":"for\nAnn","zone":"ann"}"#, 0, r#"{"reason":"for\n[erased]","zone":"ann"}"#),
+            (
+                r#"{"reason":"for\nAnn","zone":"ann"}"#,
+                0,
+                r#"{"reason":"for\n[erased]","zone":"ann"}"#,
+            ),
             ("[erased] is Old", 100, "[erased] is [erased]"),
             ("another is Old now", 101, "another is Old now"),
         ] {

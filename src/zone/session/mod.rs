@@ -90,13 +90,13 @@ impl Session {
             waker,
             social: None,
             set_out_at,
-is_renamed: false,
+            is_renamed: false,
         }
     }
 
     pub(super) fn member(&self) -> Member {
-self.claim.member()
-}
+        self.claim.member()
+    }
 
     /// Asks for a turn.
     pub(super) fn wake(&self) {
@@ -214,7 +214,9 @@ self.claim.member()
             self.lose_connection(end, shared);
         }
         match self.stage {
-            Stage::Playing if self.is_renamed && view.is_settled(self.id) => self.enter_anew(shared),
+            Stage::Playing if self.is_renamed && view.is_settled(self.id) => {
+                self.enter_anew(shared)
+            }
             Stage::Playing | Stage::Seeking(..) => {}
             _ if self.social.is_some() => {}
             _ if view.is_settled(self.id) => shared.inputs.push_back(Input::Leave(self.id)),
@@ -396,7 +398,7 @@ self.claim.member()
         for command in post.commands {
             match command {
                 OperatorCommand::Kick(why) => self.log_out(why.into(), shared),
-OperatorCommand::Renamed => self.is_renamed = true,
+                OperatorCommand::Renamed => self.is_renamed = true,
                 OperatorCommand::Mute { until_ms } => {
                     shared.inputs.push_back(Input::Mute { player: self.id, until_ms })
                 }
