@@ -10,6 +10,7 @@ use serde_json::Value;
 use tempfile::TempDir;
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
 use tokio::process::{Child, Command};
+use tokio::task::JoinHandle;
 pub(crate) use zoneline_client::proto::*;
 pub(crate) use zoneline_client::{Client, Error};
 pub(crate) use zoneline_test_support::*;
@@ -17,7 +18,17 @@ pub(crate) use zoneline_test_support::*;
 pub(crate) const ADMIN_TOKEN: &str = "the tests' admin token";
 
 pub(crate) fn zoneline(arguments: &[&str]) -> Command {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_zoneline"));
+    prepare(Command::new(env!("CARGO_BIN_EXE_zoneline")), arguments)
+}
+
+/// Run by a shell script, in which it is `"$0" "$@"`.
+pub(crate) fn zoneline_within(script: &str, arguments: &[&str]) -> Command {
+    let mut shell = Command::new("sh");
+    shell.args(["-c", script, env!("CARGO_BIN_EXE_zoneline")]);
+    prepare(shell, arguments)
+}
+
+fn prepare(mut command: Command, arguments: &[&str]) -> Command {
     command
         .args(arguments)
         .env_remove("ZONELINE_DATABASE_URL")
@@ -45,11 +56,17 @@ pub(crate) struct Process {
     pub(crate) endpoints: std::collections::BTreeMap<String, SocketAddr>,
     pub(crate) pin: String,
     log: Arc<Mutex<Vec<Value>>>,
+    pub(crate) log_reader: JoinHandle<()>,
 }
 
 impl Process {
     /// On free loopback ports, except for the addresses that `command` names.
-    pub(crate) async fn start(mut command: Command) -> Self {
+    pub(crate) async fn start(command: Command) -> Self {
+        Self::spawn(command).started().await
+    }
+
+    /// It has no endpoints until it has [`started`](Self::started).
+    pub(crate) fn spawn(mut command: Command) -> Self {
         for flag in ["--listen", "--http", "--admin"] {
             if !command.as_std().get_args().any(|argument| argument == flag) {
                 command.args([flag, "127.0.0.1:0"]);
@@ -58,31 +75,50 @@ impl Process {
         command.args(["--log-format", "json"]).stdout(Stdio::null()).stderr(Stdio::piped());
         let mut child = command.spawn().unwrap();
         let mut lines = BufReader::new(child.stderr.take().unwrap()).lines();
-        let (mut endpoints, log) =
-            (std::collections::BTreeMap::new(), Arc::<Mutex<Vec<_>>>::default());
-        let pin = loop {
-            let line =
-                tokio::time::timeout(PATIENCE, lines.next_line()).await.expect("the server hangs");
-            let line = line.unwrap().expect("the server did not start");
-            let entry: Value = serde_json::from_str(&line).unwrap_or_else(|_| panic!("{line}"));
-            assert_ne!(entry["level"], "ERROR", "{line}");
-            log.lock().unwrap().push(entry.clone());
-            match (entry["endpoint"].as_str(), entry["address"].as_str(), entry["pin"].as_str()) {
-                (Some(name), Some(address), _) => {
-                    endpoints.insert(name.into(), address.parse().unwrap());
-                }
-                (.., Some(pin)) => break pin.to_owned(),
-                _ => {}
-            }
-        };
+        let log = Arc::<Mutex<Vec<_>>>::default();
         let shared = log.clone();
-        tokio::spawn(async move {
+        let log_reader = tokio::spawn(async move {
             while let Ok(Some(line)) = lines.next_line().await {
                 println!("server: {line}");
-                shared.lock().unwrap().extend(serde_json::from_str::<Value>(&line));
+                shared.lock().unwrap().push(serde_json::from_str(&line).unwrap_or(line.into()));
             }
         });
-        Self { child, endpoints, pin, log }
+        Self { child, endpoints: Default::default(), pin: String::new(), log, log_reader }
+    }
+
+    pub(crate) async fn started(mut self) -> Self {
+        self.await_log("the world is running").await;
+        for entry in self.log.lock().unwrap().iter() {
+            assert!(entry.is_object() && entry["level"] != "ERROR", "{entry}");
+            if let Some(pin) = entry["pin"].as_str() {
+                self.pin = pin.into();
+                break;
+            }
+            if let Some((name, address)) = entry["endpoint"].as_str().zip(entry["address"].as_str()) {
+                self.endpoints.insert(name.into(), address.parse().unwrap());
+            }
+        }
+        self
+    }
+
+    pub(crate) async fn await_log(&self, words: &str) {
+        eventually(&format!("the log has {words:?}"), async || {
+            let (has_ended, has_words) = (self.log_reader.is_finished(), !self.logged(words).is_empty());
+            assert!(has_words || !has_ended, "the server has ended: {}", self.whole_log());
+            has_words
+        })
+        .await;
+    }
+
+    /// Waits until `/readyz` has this status, and returns its whole answer.
+    pub(crate) async fn await_readiness(&self, status: u16) -> String {
+        let mut answer = String::new();
+        eventually(&format!("/readyz says {status}"), async || {
+            answer = http(self.endpoints["admin"], "GET /readyz").await;
+            answer.split(' ').nth(1) == Some(&status.to_string())
+        })
+        .await;
+        answer
     }
 
     pub(crate) fn whole_log(&self) -> String {
@@ -163,7 +199,7 @@ impl Server {
         Self::launch(database.url.clone(), database, patch, flags).await
     }
 
-    async fn launch(url: String, database: Database, patch: &str, flags: &[&str]) -> Self {
+    pub(crate) async fn launch(url: String, database: Database, patch: &str, flags: &[&str]) -> Self {
         let world = write_world(patch);
         let arguments = ["--config", world.path().to_str().unwrap(), "--database", &url];
         let process = Process::start(zoneline(&[&arguments, flags].concat())).await;
@@ -296,8 +332,11 @@ pub(crate) enum Sql {
 
 impl Sql {
     pub(crate) fn connect(database: &Database) -> Self {
-        let url = &database.url;
-        match database.backend {
+        Self::at(database.backend, &database.url)
+    }
+
+    pub(crate) fn at(backend: Backend, url: &str) -> Self {
+        match backend {
             #[cfg(feature = "mariadb")]
             Backend::Mariadb => Self::Mariadb(Connection::establish(url).unwrap()),
             #[cfg(feature = "postgres")]

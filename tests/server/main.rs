@@ -4,34 +4,40 @@
 
 mod accounts;
 mod audit;
+mod backups;
 #[cfg(any(feature = "mariadb", feature = "postgres"))]
 mod cluster;
 mod commands;
 mod containers;
 mod database_faults;
 mod database_recovery;
+mod database_start;
 mod economy;
 mod frames;
-mod front_door;
 mod harness;
 mod hoarding;
 mod inventory;
+mod key_sets;
 mod launch_day;
 mod limits;
 #[cfg(any(feature = "mariadb", feature = "postgres"))]
 mod lost_replies;
+mod long_history;
 mod model;
 mod movement;
 mod names;
 mod one_client;
 mod operators;
 mod process;
+mod proxies;
 mod releases;
 mod reload;
 mod replay;
+mod reports;
 mod resume;
 mod rushes;
 mod saves;
+mod staff;
 mod support;
 mod together;
 mod trade;

@@ -158,3 +158,23 @@ mod with_row_locks {
         assert_eq!([code(created), code(deleted), code(entered)], [ErrorCode::Banned; 3]);
     }
 }
+
+#[tokio::test]
+async fn l8_a_request_is_charged_for_the_size_of_its_reply() {
+    let server = Server::start(
+        "characters.bag_slots = 500
+         limits = { request_burst = 100, requests_per_second = 1 }",
+    )
+    .await;
+    let (light, heavy) = (server.player("Ann").await, server.player("Bob").await);
+    server.grant(&heavy, SWORD, 490).await;
+    let answered = async |client: &Client| {
+        let mut count = 0;
+        while client.call(CInventorySnapshotReq {}).await.is_ok() {
+            count += 1;
+        }
+        count
+    };
+    let (light, heavy) = (answered(&light).await, answered(&heavy).await);
+    assert!(light >= 90 && heavy < 40, "{light} and {heavy}");
+}

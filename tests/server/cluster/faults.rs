@@ -201,7 +201,7 @@ async fn a_ticket_works_once_and_not_late() {
 }
 
 /// Walks off the portal and into it again until it works.
-async fn cross_eventually(client: &Client) {
+pub(super) async fn cross_eventually(client: &Client) {
     let from = zone(client);
     eventually("the portal works", async || {
         for [x, y] in [[8.0, 6.5], PORTAL] {
@@ -266,31 +266,6 @@ async fn while_nats_is_away_zones_play_on_and_what_needs_it_says_so() {
     bob.operate(using(&bob, 0)).await.unwrap();
     assert_eq!(bob.mirror(|mirror| mirror.zone().visit), 1, "no zone should have moved");
     cluster.assert_whole(cluster.a(), 3).await;
-}
-
-#[tokio::test]
-async fn a_node_that_alone_loses_nats_is_replaced_and_its_players_join_the_others_later() {
-    let nats = Nats::start(1, &[]);
-    let proxy = Proxy::to(nats.url().trim_start_matches("nats://").parse().unwrap()).await;
-    let flags = ["--cluster", &format!("nats://{}", proxy.address), "--node", "a"];
-    let server = Server::with(BACKEND, PINNED, &flags).await;
-    let cluster = Cluster { b: node(&server, &nats, "b").await, server, nats };
-    cluster.settle(&[cluster.a(), &cluster.b], "east", "b").await;
-    let ann = resuming_player(cluster.server.address(), "Ann").await;
-
-    proxy.set(Fault::Stall);
-    cluster.settle(&[&cluster.b], "west", "b").await;
-    let bob = resuming_player(cluster.b.endpoints["game"], "Bob").await;
-    for client in [&ann, &bob] {
-        client.operate(using(client, 0)).await.unwrap();
-    }
-
-    proxy.cut();
-    proxy.set(Fault::None);
-    cluster.settle(&[cluster.a(), &cluster.b], "west", "a").await;
-    entity_named(&bob, "Ann").await;
-    assert_eq!(cluster.server.sql().count("inventory_operations"), 2);
-    cluster.assert_whole(cluster.a(), 2).await;
 }
 
 #[tokio::test]

@@ -1,6 +1,8 @@
 //! Several processes as one world, on real NATS and database servers.
 
 mod faults;
+mod nats;
+mod support;
 mod together;
 
 use serde_json::Value;

@@ -1,7 +1,7 @@
 //! An empty database for each test, on a private server that ends with the test process.
 
 use std::io::{BufRead, BufReader, Write};
-use std::net::{SocketAddr, TcpListener};
+use std::net::SocketAddr;
 use std::process::{Child, ChildStdout, Command, Stdio};
 use std::sync::{LazyLock, Mutex};
 
@@ -27,6 +27,7 @@ pub struct Database {
     /// Its server, unless it is a file.
     pub address: Option<SocketAddr>,
     _folder: Option<TempDir>,
+    _own_server: Option<Instance>,
 }
 
 static MARIADB: LazyLock<Mutex<Instance>> = LazyLock::new(|| Instance::start("mariadb").into());
@@ -39,15 +40,29 @@ impl Database {
             Backend::Sqlite => {
                 let folder = TempDir::new().unwrap();
                 let url = format!("sqlite://{}/world.db", folder.path().display());
-                return Self { backend, url, address: None, _folder: Some(folder) };
+                return Self { backend, url, address: None, _folder: Some(folder), _own_server: None };
             }
             Backend::Mariadb => &MARIADB,
             Backend::Postgres => &POSTGRES,
         };
-        let instance = &mut *instance.lock().unwrap();
+        Self::on(backend, &mut instance.lock().unwrap())
+    }
+
+    /// On a server that no other test uses, so that its global settings can be changed.
+    pub fn alone(backend: Backend) -> Self {
+        let mut instance = match backend {
+            Backend::Sqlite => return Self::new(backend),
+            Backend::Mariadb => Instance::start("mariadb"),
+            Backend::Postgres => Instance::start("postgres"),
+        };
+        let database = Self::on(backend, &mut instance);
+        Self { _own_server: Some(instance), ..database }
+    }
+
+    fn on(backend: Backend, instance: &mut Instance) -> Self {
         let name = instance.create_database();
         let url = format!("{}://zoneline@{}/{name}", instance.scheme, instance.address);
-        Self { backend, url, address: Some(instance.address), _folder: None }
+        Self { backend, url, address: Some(instance.address), _folder: None, _own_server: None }
     }
 }
 
@@ -64,7 +79,7 @@ impl Instance {
     fn start(scheme: &'static str) -> Self {
         // Another socket may take the port before the server has it.
         let started = (0..3).find_map(|_| {
-            let address = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
+            let address = crate::free_address();
             let mut command = Command::new("sh");
             command.arg(concat!(env!("CARGO_MANIFEST_DIR"), "/private-database.sh"));
             command

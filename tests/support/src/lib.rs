@@ -1,5 +1,6 @@
 //! Private databases, a faulty proxy, and a raw client, for Zoneline's tests.
 
+mod daemon;
 mod database;
 mod lossy;
 mod nats;
@@ -9,6 +10,7 @@ mod transport;
 
 use std::time::{Duration, Instant};
 
+pub use daemon::{Daemon, free_address};
 pub use database::{Backend, Database};
 pub use lossy::{LossyProxy, Weather};
 pub use nats::Nats;

@@ -1,7 +1,9 @@
-//! A loopback TCP proxy that can stall, or cut a link around a `COMMIT`.
+//! A loopback TCP proxy that can stall, and cut a link or fall silent around a `COMMIT`.
 
 use std::net::SocketAddr;
 use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicU64};
 
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::{TcpListener, TcpStream};
@@ -21,54 +23,82 @@ pub enum Fault {
     CutBeforeCommit,
     /// Once: passes a `COMMIT` on, and closes the link in place of passing its reply back.
     CutAfterCommit,
+    /// Once: in place of passing a `COMMIT` on, the open links fall silent for good. Neither end
+    /// hears of a close, as after a loss of power. New links work.
+    SilenceBeforeCommit,
+    /// The same, once the `COMMIT` has been passed on.
+    SilenceAfterCommit,
+    /// Puts the second text in place of the first, which is as long, in what the target sends.
+    Reword(&'static str, &'static str),
 }
 
 /// Stops when dropped.
 pub struct Proxy {
     /// Where it listens.
     pub address: SocketAddr,
-    fault: Arc<watch::Sender<Fault>>,
-    cuts: watch::Sender<()>,
+    controls: Arc<Controls>,
     task: AbortHandle,
+}
+
+struct Controls {
+    fault: watch::Sender<Fault>,
+    cuts: watch::Sender<()>,
+    silences: watch::Sender<()>,
+    rewordings: AtomicU64,
 }
 
 impl Proxy {
     /// Passes connections on to `target`.
     pub async fn to(target: SocketAddr) -> Self {
-        let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
-        let (address, fault) =
-            (listener.local_addr().unwrap(), Arc::new(watch::Sender::new(Fault::None)));
-        let (shared, cuts) = (fault.clone(), watch::Sender::new(()));
-        let cutter = cuts.clone();
+        Self::between(([127, 0, 0, 1], 0).into(), target).await
+    }
+
+    /// The same, listening on `address`.
+    pub async fn between(address: SocketAddr, target: SocketAddr) -> Self {
+        let listener = TcpListener::bind(address).await.unwrap();
+        let controls = Arc::new(Controls {
+            fault: watch::Sender::new(Fault::None),
+            cuts: watch::Sender::new(()),
+            silences: watch::Sender::new(()),
+            rewordings: AtomicU64::new(0),
+        });
+        let (address, shared) = (listener.local_addr().unwrap(), controls.clone());
         let task = tokio::spawn(async move {
             let mut links = JoinSet::new();
             while let Ok((near, _)) = listener.accept().await {
-                let (relaying, mut cut) = (relay(near, target, shared.clone()), cutter.subscribe());
+                let (mut cut, mut silence) = (shared.cuts.subscribe(), shared.silences.subscribe());
+                let mut relaying = Box::pin(relay(near, target, shared.clone()));
                 links.spawn(async move {
                     tokio::select! {
                         biased;
                         _ = cut.changed() => {}
-                        _ = relaying => {}
+                        _ = silence.changed() => drop(cut.changed().await),
+                        _ = &mut relaying => {}
                     }
                 });
             }
         });
-        Self { address, fault, cuts, task: task.abort_handle() }
+        Self { address, controls, task: task.abort_handle() }
     }
 
     /// Takes effect at once.
     pub fn set(&self, fault: Fault) {
-        self.fault.send_replace(fault);
+        self.controls.fault.send_replace(fault);
     }
 
     /// Closes the open links, with whatever they hold back. New ones work.
     pub fn cut(&self) {
-        self.cuts.send_replace(());
+        self.controls.cuts.send_replace(());
     }
 
-    /// A cut turns into `Fault::None` when it has happened.
+    /// A fault that comes once turns into `Fault::None` when it has happened.
     pub fn fault(&self) -> Fault {
-        *self.fault.borrow()
+        *self.controls.fault.borrow()
+    }
+
+    /// How often [`Fault::Reword`] has found its text.
+    pub fn rewordings(&self) -> u64 {
+        self.controls.rewordings.load(Relaxed)
     }
 }
 
@@ -78,43 +108,46 @@ impl Drop for Proxy {
     }
 }
 
-async fn relay(
-    mut near: TcpStream,
-    target: SocketAddr,
-    fault: Arc<watch::Sender<Fault>>,
-) -> Option<()> {
+async fn relay(mut near: TcpStream, target: SocketAddr, controls: Arc<Controls>) -> Option<()> {
+    use Fault::*;
     let mut far = TcpStream::connect(target).await.ok()?;
     near.set_nodelay(true).and(far.set_nodelay(true)).ok()?;
     let ((mut from_near, mut to_near), (mut from_far, mut to_far)) = (near.split(), far.split());
-    let drops_reply = std::sync::atomic::AtomicBool::new(false);
-    let order = std::sync::atomic::Ordering::Relaxed;
+    let (fault, drops_reply) = (&controls.fault, AtomicBool::new(false));
     let requests = async {
         let mut bytes = vec![0; 65_536];
         loop {
             let count = from_near.read(&mut bytes).await.ok().filter(|&count| count > 0)?;
-            let now = *fault.subscribe().wait_for(|&fault| fault != Fault::Stall).await.ok()?;
+            let now = *fault.subscribe().wait_for(|&fault| fault != Stall).await.ok()?;
             let is_commit =
                 [&b"COMMIT"[..], b"COMMIT\0"].iter().any(|end| bytes[..count].ends_with(end));
-            if is_commit && matches!(now, Fault::CutBeforeCommit | Fault::CutAfterCommit) {
-                fault.send_replace(Fault::None);
-                (now == Fault::CutAfterCommit).then(|| drops_reply.store(true, order))?;
+            let falls_silent = matches!(now, SilenceBeforeCommit | SilenceAfterCommit);
+            let strikes = is_commit && (falls_silent || matches!(now, CutBeforeCommit | CutAfterCommit));
+            if strikes {
+                fault.send_replace(None);
+                (now != CutBeforeCommit).then(|| drops_reply.store(true, Relaxed))?;
             }
-            to_far.write_all(&bytes[..count]).await.ok()?;
+            if !(strikes && now == SilenceBeforeCommit) {
+                to_far.write_all(&bytes[..count]).await.ok()?;
+            }
+            if strikes && falls_silent {
+                controls.silences.send_replace(());
+            }
         }
     };
     let replies = async {
         let mut bytes = vec![0; 65_536];
         loop {
-            let count = from_far
-                .read(&mut bytes)
-                .await
-                .ok()
-                .filter(|&count| count > 0 && !drops_reply.load(order))?;
-            fault
-                .subscribe()
-                .wait_for(|fault| !matches!(fault, Fault::Stall | Fault::StallReplies))
-                .await
-                .ok()?;
+            let count = from_far.read(&mut bytes).await.ok();
+            let count = count.filter(|&count| count > 0 && !drops_reply.load(Relaxed))?;
+            let flows = |fault: &Fault| !matches!(fault, Stall | StallReplies);
+            let now = *fault.subscribe().wait_for(flows).await.ok()?;
+            if let Reword(old, new) = now
+                && let Some(at) = bytes[..count].windows(old.len()).position(|it| it == old.as_bytes())
+            {
+                bytes[at..at + old.len()].copy_from_slice(new.as_bytes());
+                controls.rewordings.fetch_add(1, Relaxed);
+            }
             to_near.write_all(&bytes[..count]).await.ok()?;
         }
     };

@@ -81,8 +81,9 @@ impl Route {
         format!("{scheme}://{}", self.address)
     }
 
+    /// Trusts the server's certificate alone.
     #[allow(deprecated, reason = "ring is the only provider in the build")]
-    fn tls(&self) -> rustls::ClientConfig {
+    pub fn tls(&self) -> rustls::ClientConfig {
         let mut roots = rustls::RootCertStore::empty();
         roots.add(CertificateDer::from_pem_slice(self.certificate.as_bytes()).unwrap()).unwrap();
         rustls::ClientConfig::builder().with_root_certificates(roots).with_no_client_auth()
