@@ -238,7 +238,7 @@ impl LeaseKeeper {
     /// Any node may do this for any other: the key's revision lets only one succeed.
     async fn house_the_homeless(&mut self) -> anyhow::Result<()> {
         let (cluster, content) = (self.cluster.clone(), self.cluster.services.content());
-        let (mut nodes, mut has_absent) = (cluster.nodes().to_vec(), None);
+        let (mut nodes, mut has_absent) = (cluster.nodes().to_vec(), None::<bool>);
         let zones = content.zones.iter().filter(|zone| !zone.instanced);
         let zones =
             zones.map(|zone| (zone.name.as_str(), zone.node.as_deref())).chain([(PARTIES, None)]);

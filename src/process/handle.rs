@@ -57,7 +57,7 @@ pub(crate) struct Seat {
 impl Seat {
     /// A second one for its holder, who is to leave the layer and enter it anew.
     pub(crate) fn again(&self) -> Result<Self, Refusal> {
-        self.zone.reserve(u32::MAX)
+        self.zone.seat(self.tenant, u32::MAX)
     }
 }
 
@@ -90,13 +90,17 @@ impl LayerHandle {
     }
 
     pub(super) fn reserve(self: &Arc<Self>, player: Tenant, seats: u32) -> Result<Seat, Refusal> {
+        self.seat(self.owner.map(|_| player), seats)
+    }
+
+    fn seat(self: &Arc<Self>, tenant: Option<Tenant>, seats: u32) -> Result<Seat, Refusal> {
         if !self.is_open() {
             return Err(Self::unavailable(&self.name));
         }
         let one_more = |taken| (taken < seats).then_some(taken + 1);
         let taken = self.seats_taken.fetch_update(Ordering::AcqRel, Ordering::Acquire, one_more);
         taken.map_err(|_| Self::full(&self.name))?;
-        let tenant = self.owner.map(|_| player).inspect(|&tenant| self.tenants().add(tenant));
+        tenant.inspect(|&tenant| self.tenants().add(tenant));
         Ok(Seat { zone: self.clone(), tenant })
     }
 

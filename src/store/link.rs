@@ -139,7 +139,7 @@ impl Link {
         let remote = match self {
             Self::File(db) => return Ok(work(db)),
             Self::Server(remote) => remote,
-Self::Closed => return Err(StoreError::Silent),
+            Self::Closed => return Err(StoreError::Silent),
         };
         let (reply, answer) = flume::bounded(1);
         let call = Box::new(move |db: &mut Db| drop(reply.send(work(db))));

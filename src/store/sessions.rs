@@ -106,7 +106,7 @@ impl Store {
                 .filter(characters::ticket_hash.eq(&hash));
             // A made-up ticket locks and writes nothing. In this order, no punch can land unseen
             // between the two reads.
-            if issued.clone().count().get_result::<i64>(session.db)? == 0
+            if issued.count().get_result::<i64>(session.db)? == 0
                 && once.result::<u64>(session.db)?.is_none()
             {
                 return Err(Refusal::RESUME_EXPIRED.into());

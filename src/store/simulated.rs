@@ -117,7 +117,7 @@ fn remove_check(worker: &mut Worker, job: &mut Job, removed: Removed, rng: &mut 
                     inventory_operations::client_request_id.eq(participant.key.id.to_vec()),
                 );
                 worker.transactor.check_out().unwrap();
-if worker.transactor.call(|db| earlier.count().get_result(db)).unwrap() != Ok(0i64)
+                if worker.transactor.call(|db| earlier.count().get_result(db)).unwrap() != Ok(0i64)
                 {
                     participant.key.id = rng.random();
                 }

@@ -6,7 +6,8 @@ use crate::harness::*;
 
 fn names_in(folder: &Path) -> Vec<String> {
     let entries = folder.read_dir().into_iter().flatten();
-    let mut names: Vec<_> = entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
+    let mut names: Vec<_> =
+        entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
     names.sort();
     names
 }
@@ -14,7 +15,8 @@ fn names_in(folder: &Path) -> Vec<String> {
 async fn assert_whole_and_private(backup: &Path) {
     #[cfg(unix)]
     assert_eq!(std::os::unix::fs::MetadataExt::mode(&backup.metadata().unwrap()) & 0o777, 0o600);
-    let (status, report) = run_json(&["audit", "--database", &format!("sqlite://{}", backup.display())]).await;
+    let (status, report) =
+        run_json(&["audit", "--database", &format!("sqlite://{}", backup.display())]).await;
     assert_eq!((status, report["characters"].as_u64()), (0, Some(1)), "{report}");
 }
 
@@ -45,7 +47,8 @@ async fn backups_follow_their_schedule_and_only_the_oldest_of_their_own_are_remo
     }
     server.patch("database = { backup_folder = 'copies', backups_kept = 2 }");
     server.process.order(&["reload"]).await;
-    let has_backed_up = async |server: &Server| server.metric("zoneline_last_backup_timestamp_seconds").await > 0.0;
+    let has_backed_up =
+        async |server: &Server| server.metric("zoneline_last_backup_timestamp_seconds").await > 0.0;
     eventually("there is a backup", async || has_backed_up(&server).await).await;
     let names = names_in(&folder);
     assert_eq!([&names[0], &names[2]], ["world-20210101T000000Z.db", "world-mine.db"]);
@@ -55,7 +58,8 @@ async fn backups_follow_their_schedule_and_only_the_oldest_of_their_own_are_remo
     eventually("it has seen the backup", async || has_backed_up(&server).await).await;
     assert!(server.process.logged("a backup is made").is_empty(), "the last one is recent");
 
-    server.patch("database = { backup_folder = 'copies', backups_kept = 2, backup_hours = 0.0003 }");
+    server
+        .patch("database = { backup_folder = 'copies', backups_kept = 2, backup_hours = 0.0003 }");
     server.process.order(&["reload"]).await;
     eventually("two more are made", async || !folder.join(&names[1]).exists()).await;
     assert_eq!(server.metric("zoneline_backup_failures_total").await, 0.0);
@@ -64,7 +68,10 @@ async fn backups_follow_their_schedule_and_only_the_oldest_of_their_own_are_remo
 #[tokio::test]
 async fn a_backup_that_fails_is_counted_and_play_goes_on() {
     let server = Server::start("database.backup_folder = 'items.csv/copies'").await;
-    eventually("it has failed", async || server.metric("zoneline_backup_failures_total").await > 0.0).await;
+    eventually("it has failed", async || {
+        server.metric("zoneline_backup_failures_total").await > 0.0
+    })
+    .await;
     server.process.await_log("database.backup_folder failed").await;
     server.player("Ann").await;
 }

@@ -86,12 +86,17 @@ mod over_a_network {
     /// With no write of hers still to come.
     async fn settled_player(server: &Server) -> Client {
         let ann = server.player_with("Ann", "health = 10").await;
-        eventually("she is saved", async || server.sql().count("characters WHERE x IS NOT NULL") == 1).await;
+        eventually("she is saved", async || {
+            server.sql().count("characters WHERE x IS NOT NULL") == 1
+        })
+        .await;
         assert_eq!(refusal(&ann, using(&ann, 1)).await, ErrorCode::UnsuitableItem);
         ann
     }
 
-    async fn d6_links_that_fall_silent_after_a_commit_are_replaced_and_it_applies_once(backend: Backend) {
+    async fn d6_links_that_fall_silent_after_a_commit_are_replaced_and_it_applies_once(
+        backend: Backend,
+    ) {
         let (server, proxy) = Server::behind_proxy(backend, IMPATIENT).await;
         let ann = settled_player(&server).await;
         proxy.set(Fault::SilenceAfterCommit);
@@ -122,16 +127,21 @@ mod over_a_network {
         server.assert_clean_audit().await;
     }
 
-    async fn d8_a_read_only_server_fails_readiness_until_a_new_connection_can_write(backend: Backend) {
+    async fn d8_a_read_only_server_fails_readiness_until_a_new_connection_can_write(
+        backend: Backend,
+    ) {
         let database = Database::alone(backend);
         let (user, [begin, end]) = match backend {
             // As after a failover: those that connect meanwhile stay read-only for good.
-            Backend::Postgres => ("zoneline@", [
-                "ALTER DATABASE world1 SET default_transaction_read_only = on; COMMIT;
+            Backend::Postgres => (
+                "zoneline@",
+                [
+                    "ALTER DATABASE world1 SET default_transaction_read_only = on; COMMIT;
                  SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity
                  WHERE datname = 'world1' AND pid <> pg_backend_pid()",
-                "ALTER DATABASE world1 RESET default_transaction_read_only",
-            ]),
+                    "ALTER DATABASE world1 RESET default_transaction_read_only",
+                ],
+            ),
             _ => ("root@", ["SET GLOBAL read_only = 1", "SET GLOBAL read_only = 0"]),
         };
         let mut owner = Sql::at(backend, &database.url.replace("zoneline@", user));

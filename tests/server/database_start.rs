@@ -19,7 +19,11 @@ async fn start_together_and_play(url: &str) {
     };
     join_all(servers.iter().enumerate().map(play)).await;
     for server in &servers {
-        assert!(http(server.endpoints["admin"], "GET /metrics").await.contains("database_errors_total 0"));
+        assert!(
+            http(server.endpoints["admin"], "GET /metrics")
+                .await
+                .contains("database_errors_total 0")
+        );
     }
     assert_eq!(run(&["audit", "--database", url]).await.0, 0);
 }
@@ -34,7 +38,10 @@ async fn d11_postgres_serves_behind_a_pooler_and_keeps_no_lock() {
     let database = Database::new(Backend::Postgres);
     let direct = database.address.unwrap();
     let pooler = Daemon::pgbouncer(direct).await;
-    start_together_and_play(&database.url.replace(&direct.to_string(), &pooler.address.to_string())).await;
+    start_together_and_play(
+        &database.url.replace(&direct.to_string(), &pooler.address.to_string()),
+    )
+    .await;
     let own_locks = "pg_locks JOIN pg_database ON database = oid
                      WHERE locktype = 'advisory' AND datname = current_database()";
     assert_eq!(Sql::connect(&database).count(own_locks), 0);
@@ -96,7 +103,8 @@ mod over_a_network {
         let world = write_world("");
         let refusal = async |command| {
             let (status, output) =
-                run(&[command, "--config", world.path().to_str().unwrap(), "--database", url]).await;
+                run(&[command, "--config", world.path().to_str().unwrap(), "--database", url])
+                    .await;
             assert_eq!(status, 1, "{url}: {output}");
             output
         };
@@ -112,7 +120,10 @@ mod over_a_network {
                 format!("{absent}?password={password}"),
             ] {
                 for output in refusals(&url).await {
-                    assert!(!output.contains("hunter") && !output.contains("gatherer"), "{url}: {output}");
+                    assert!(
+                        !output.contains("hunter") && !output.contains("gatherer"),
+                        "{url}: {output}"
+                    );
                 }
             }
         }

@@ -94,7 +94,8 @@ impl Process {
                 self.pin = pin.into();
                 break;
             }
-            if let Some((name, address)) = entry["endpoint"].as_str().zip(entry["address"].as_str()) {
+            if let Some((name, address)) = entry["endpoint"].as_str().zip(entry["address"].as_str())
+            {
                 self.endpoints.insert(name.into(), address.parse().unwrap());
             }
         }
@@ -103,7 +104,8 @@ impl Process {
 
     pub(crate) async fn await_log(&self, words: &str) {
         eventually(&format!("the log has {words:?}"), async || {
-            let (has_ended, has_words) = (self.log_reader.is_finished(), !self.logged(words).is_empty());
+            let (has_ended, has_words) =
+                (self.log_reader.is_finished(), !self.logged(words).is_empty());
             assert!(has_words || !has_ended, "the server has ended: {}", self.whole_log());
             has_words
         })
@@ -199,7 +201,12 @@ impl Server {
         Self::launch(database.url.clone(), database, patch, flags).await
     }
 
-    pub(crate) async fn launch(url: String, database: Database, patch: &str, flags: &[&str]) -> Self {
+    pub(crate) async fn launch(
+        url: String,
+        database: Database,
+        patch: &str,
+        flags: &[&str],
+    ) -> Self {
         let world = write_world(patch);
         let arguments = ["--config", world.path().to_str().unwrap(), "--database", &url];
         let process = Process::start(zoneline(&[&arguments, flags].concat())).await;

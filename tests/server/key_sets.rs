@@ -39,7 +39,10 @@ fn set_of(signers: &[&Signer]) -> String {
     let keys = signers.iter().map(|Signer { id, pair }| {
         json!({ "kty": "OKP", "crv": "Ed25519", "kid": id, "x": URL_SAFE_NO_PAD.encode(pair.der_bytes()) })
     });
-    let others = [json!({ "kty": "future" }), json!({ "kty": "oct", "kid": "shared", "k": URL_SAFE_NO_PAD.encode(JWT_SECRET) })];
+    let others = [
+        json!({ "kty": "future" }),
+        json!({ "kty": "oct", "kid": "shared", "k": URL_SAFE_NO_PAD.encode(JWT_SECRET) }),
+    ];
     json!({ "keys": others.into_iter().chain(keys).collect::<Value>() }).to_string()
 }
 
@@ -89,7 +92,10 @@ async fn on_file(setting: &str, text: &str) -> Server {
 async fn a_tokens_kid_picks_its_key_from_a_file_that_a_reload_rereads() {
     let [old, new] = ["old", "new"].map(Signer::new);
     let server = on_file("jwks_file", &set_of(&[&old])).await;
-    assert_eq!([old.log_in(&server).await, new.log_in(&server).await], [Ok(()), Err(ErrorCode::BadCredentials)]);
+    assert_eq!(
+        [old.log_in(&server).await, new.log_in(&server).await],
+        [Ok(()), Err(ErrorCode::BadCredentials)]
+    );
 
     server.write("keys", &set_of(&[&old, &new]));
     server.process.order(&["reload"]).await;
@@ -105,13 +111,18 @@ async fn a_tokens_kid_picks_its_key_from_a_file_that_a_reload_rereads() {
 
     server.write("keys", &format!("\u{feff}{}", set_of(&[&new])));
     server.process.order(&["reload"]).await;
-    assert_eq!([old.log_in(&server).await, new.log_in(&server).await], [Err(ErrorCode::BadCredentials), Ok(())]);
+    assert_eq!(
+        [old.log_in(&server).await, new.log_in(&server).await],
+        [Err(ErrorCode::BadCredentials), Ok(())]
+    );
 }
 
 #[tokio::test]
 async fn p6_every_key_of_a_pem_file_checks_tokens() {
     let [first, second, stranger] = ["first", "second", "stranger"].map(Signer::new);
-    let server = on_file("public_key_file", &(first.pair.public_key_pem() + &second.pair.public_key_pem())).await;
+    let server =
+        on_file("public_key_file", &(first.pair.public_key_pem() + &second.pair.public_key_pem()))
+            .await;
     assert_eq!([first.log_in(&server).await, second.log_in(&server).await], [Ok(()); 2]);
     assert_eq!(stranger.log_in(&server).await, Err(ErrorCode::BadCredentials));
 }
@@ -126,9 +137,15 @@ async fn a_set_is_cached_and_an_unknown_kid_fetches_it_again_at_a_bounded_rate()
     assert_eq!(provider.fetches(), 1);
 
     provider.answer(StatusCode::OK, set_of(&[&new]));
-    assert_eq!([new.log_in(&server).await, old.log_in(&server).await], [Ok(()), Err(ErrorCode::BadCredentials)]);
+    assert_eq!(
+        [new.log_in(&server).await, old.log_in(&server).await],
+        [Ok(()), Err(ErrorCode::BadCredentials)]
+    );
     for number in 0..100 {
-        assert_eq!(log_in(&server, &new.token_naming(&number.to_string())).await, Err(ErrorCode::BadCredentials));
+        assert_eq!(
+            log_in(&server, &new.token_naming(&number.to_string())).await,
+            Err(ErrorCode::BadCredentials)
+        );
     }
     assert!(provider.fetches() < 15, "{}", provider.fetches());
 }
@@ -137,12 +154,15 @@ async fn a_set_is_cached_and_an_unknown_kid_fetches_it_again_at_a_bounded_rate()
 async fn the_last_good_set_outlasts_an_outage_and_a_withdrawn_key_ends_by_itself() {
     let [old, new] = ["old", "new"].map(Signer::new);
     let down = StatusCode::BAD_GATEWAY;
-    let (provider, server) = Provider::with_server(down, String::new(), "jwks_refresh_seconds = 1").await;
+    let (provider, server) =
+        Provider::with_server(down, String::new(), "jwks_refresh_seconds = 1").await;
     assert_eq!(old.log_in(&server).await, Err(ErrorCode::Busy));
     provider.answer(StatusCode::OK, set_of(&[&old]));
     eventually("it has the keys", async || old.log_in(&server).await.is_ok()).await;
 
-    for (status, body) in [(down, set_of(&[])), (StatusCode::OK, "<html>".into()), (StatusCode::OK, "{}".into())] {
+    for (status, body) in
+        [(down, set_of(&[])), (StatusCode::OK, "<html>".into()), (StatusCode::OK, "{}".into())]
+    {
         provider.answer(status, body);
         let before = provider.fetches();
         eventually("it has fetched that", async || provider.fetches() >= before + 2).await;
@@ -150,5 +170,8 @@ async fn the_last_good_set_outlasts_an_outage_and_a_withdrawn_key_ends_by_itself
     }
     provider.answer(StatusCode::OK, set_of(&[&new]));
     eventually("the old key has ended", async || old.log_in(&server).await.is_err()).await;
-    assert!(!server.process.logged("cannot fetch").is_empty() && !server.process.whole_log().contains("hunter2"));
+    assert!(
+        !server.process.logged("cannot fetch").is_empty()
+            && !server.process.whole_log().contains("hunter2")
+    );
 }

@@ -13,7 +13,7 @@ async fn d13_old_requests_are_packed_and_still_known(backend: Backend) {
     let mut server = Server::on(backend, "").await;
     let ann = server.player("Ann").await;
     let (drink, split) = (using(&ann, 0), moving(&ann, 1, 9, 2));
-    let drunk = ann.operate(drink.clone()).await.unwrap();
+    ann.operate(drink.clone()).await.unwrap();
     let grant = ["grant", "Ann", "money", "5", "--key", "old"];
     server.process.order(&grant).await;
     let mut sql = server.sql();
@@ -25,14 +25,27 @@ async fn d13_old_requests_are_packed_and_still_known(backend: Backend) {
         server.player("Ann").await
     };
 
-    let ann = age(&mut server, &mut sql, "UPDATE inventory_operations SET created_at = created_at - 7200000", 1).await;
+    let ann = age(
+        &mut server,
+        &mut sql,
+        "UPDATE inventory_operations SET created_at = created_at - 7200000",
+        1,
+    )
+    .await;
     assert_eq!(sql.count("inventory_operations"), 1, "a grant's key is kept whole");
     let passed = sql.number("value", "counters WHERE name = 'last_aged_request'");
-    assert_eq!(passed, sql.number("MAX(operation_id)", "inventory_operations"), "and is not read again");
+    assert_eq!(
+        passed,
+        sql.number("MAX(operation_id)", "inventory_operations"),
+        "and is not read again"
+    );
     let again = ann.operate(drink.clone()).await.unwrap();
-    assert_eq!((again.duplicate, again.quantity_delta), (true, drunk.quantity_delta));
+    assert!(again.duplicate && item_at(&ann, 0).quantity == 9);
     let client_request_id = drink.client_request_id.clone();
-    assert_eq!(refusal(&ann, CInventoryMoveReq { client_request_id, ..split }).await, ErrorCode::RequestIdReused);
+    assert_eq!(
+        refusal(&ann, CInventoryMoveReq { client_request_id, ..split }).await,
+        ErrorCode::RequestIdReused
+    );
 
     let ann = age(&mut server, &mut sql, "UPDATE old_requests SET hour = hour - 31 * 24", 0).await;
     assert_eq!(refusal(&ann, drink).await, ErrorCode::RevisionMismatch);
@@ -57,7 +70,10 @@ async fn d13_a_trace_reads_its_own_entries_and_not_the_ledger(backend: Backend) 
     let whole = sql.count("ledger") as f64;
 
     let before = rows_read(&mut sql, backend).await;
-    assert_eq!(server.process.order(&["character", "Ann"]).await["ledger"].as_array().unwrap().len(), 4);
+    assert_eq!(
+        server.process.order(&["character", "Ann"]).await["ledger"].as_array().unwrap().len(),
+        4
+    );
     for scope in [["--item", &sword], ["--character", "Ann"]] {
         let arguments = [&["audit", "--database", &server.database.url], &scope[..]].concat();
         // A shell's count of bytes takes in those of the commands that it has run.

@@ -20,9 +20,9 @@ mod inventory;
 mod key_sets;
 mod launch_day;
 mod limits;
+mod long_history;
 #[cfg(any(feature = "mariadb", feature = "postgres"))]
 mod lost_replies;
-mod long_history;
 mod model;
 mod movement;
 mod names;

@@ -64,7 +64,11 @@ async fn p4_a_handshake_names_the_version_and_echoes_the_subprotocol() {
     let head = upgrade(&server, "Sec-WebSocket-Version: 8").await;
     assert!(head.contains(" 426 ") && head.contains("sec-websocket-version: 13"), "{head}");
     for (offer, is_echoed) in [("zoneline", true), ("chat, zoneline", true), ("chat", false)] {
-        let head = upgrade(&server, &format!("Sec-WebSocket-Version: 13\r\nSec-WebSocket-Protocol: {offer}")).await;
+        let head = upgrade(
+            &server,
+            &format!("Sec-WebSocket-Version: 13\r\nSec-WebSocket-Protocol: {offer}"),
+        )
+        .await;
         assert!(head.contains(" 101 "), "{head}");
         assert_eq!(head.contains("sec-websocket-protocol: zoneline\r"), is_echoed, "{head}");
         assert!(!head.contains("chat"), "{head}");
@@ -74,7 +78,8 @@ async fn p4_a_handshake_names_the_version_and_echoes_the_subprotocol() {
 async fn websocket_player(server: &Server, name: &str) -> WebSocket {
     let address = server.process.endpoints["http"];
     let socket = TcpStream::connect(address).await.unwrap();
-    let mut ws = tokio_tungstenite::client_async(format!("ws://{address}/ws"), socket).await.unwrap().0;
+    let mut ws =
+        tokio_tungstenite::client_async(format!("ws://{address}/ws"), socket).await.unwrap().0;
     let login = CLoginReq { protocol_version: 1, token: token(name), ..Default::default() };
     let enter = CEnterGameReq { character_name: name.into(), create: true, ..Default::default() };
     for frame in [Raw::encode(1, &login), Raw::encode(2, &enter)] {
@@ -86,7 +91,8 @@ async fn websocket_player(server: &Server, name: &str) -> WebSocket {
 
 async fn close_code(mut ws: WebSocket) -> u16 {
     loop {
-        if let Message::Close(frame) = timeout(PATIENCE, ws.next()).await.unwrap().unwrap().unwrap() {
+        if let Message::Close(frame) = timeout(PATIENCE, ws.next()).await.unwrap().unwrap().unwrap()
+        {
             return frame.unwrap().code.into();
         }
     }
@@ -95,7 +101,9 @@ async fn close_code(mut ws: WebSocket) -> u16 {
 #[tokio::test]
 async fn p4_each_cause_of_a_close_has_its_code() {
     let mut server = Server::start("").await;
-    let frame = |bytes: &[u8], kind| Message::Frame(Frame::message(bytes.to_vec(), OpCode::Data(kind), true));
+    let frame = |bytes: &[u8], kind| {
+        Message::Frame(Frame::message(bytes.to_vec(), OpCode::Data(kind), true))
+    };
     for (message, code) in [
         (frame(b"{\"type\": \"\xff\"}", Data::Text), 1007),
         (frame(b"", Data::Continue), 1002),
@@ -106,7 +114,8 @@ async fn p4_each_cause_of_a_close_has_its_code() {
         ws.send(message).await.unwrap();
         assert_eq!(close_code(ws).await, code);
     }
-    let (kicked, last) = (websocket_player(&server, "Ann").await, websocket_player(&server, "Bob").await);
+    let (kicked, last) =
+        (websocket_player(&server, "Ann").await, websocket_player(&server, "Bob").await);
     server.process.order(&["kick", "Ann"]).await;
     assert_eq!(close_code(kicked).await, 4000 + ErrorCode::Kicked as u16);
     assert_eq!(tokio::join!(server.process.signal("TERM"), close_code(last)).1, 1001);
@@ -118,7 +127,10 @@ async fn p4_a_player_who_only_pings_outlasts_two_silent_ones_in_a_row() {
     let mut pinger = websocket_player(&server, "Ann").await;
     let silent_ones = async {
         for name in ["Bob", "Cid"] {
-            assert_eq!(close_code(websocket_player(&server, name).await).await, 4000 + ErrorCode::Idle as u16);
+            assert_eq!(
+                close_code(websocket_player(&server, name).await).await,
+                4000 + ErrorCode::Idle as u16
+            );
         }
     };
     let pinging = async {
@@ -142,11 +154,13 @@ async fn p5_a_quiet_quic_client_is_kept_past_its_own_idle_timeout() {
     let mut tls = route.tls();
     tls.alpn_protocols = vec![QUIC_ALPN.into()];
     let tls = quinn::crypto::rustls::QuicClientConfig::try_from(tls).unwrap();
-    let (mut config, mut transport) = (quinn::ClientConfig::new(Arc::new(tls)), quinn::TransportConfig::default());
+    let (mut config, mut transport) =
+        (quinn::ClientConfig::new(Arc::new(tls)), quinn::TransportConfig::default());
     transport.max_idle_timeout(Duration::from_secs(3).try_into().ok());
     config.transport_config(Arc::new(transport));
     let endpoint = quinn::Endpoint::client(([127, 0, 0, 1], 0).into()).unwrap();
-    let connection = endpoint.connect_with(config, route.address, "127.0.0.1").unwrap().await.unwrap();
+    let connection =
+        endpoint.connect_with(config, route.address, "127.0.0.1").unwrap().await.unwrap();
     let (mut sender, mut receiver) = connection.open_bi().await.unwrap();
     let login = CLoginReq { protocol_version: 1, token: token("Ann"), ..Default::default() };
     sender.write_all(&Raw::encode(1, &login)).await.unwrap();
@@ -154,7 +168,10 @@ async fn p5_a_quiet_quic_client_is_kept_past_its_own_idle_timeout() {
     let bytes = receiver.read_to_end(4096).await.expect("QUIC's own timeout came first");
     let reply = frame::Frame::parse(&bytes, usize::MAX).unwrap().unwrap();
     let last = frame::Frame::parse(&bytes[reply.wire_bytes()..], usize::MAX).unwrap().unwrap();
-    assert_eq!(error_code(ServerMessage::decode(last.opcode, last.body).unwrap().unwrap()), ErrorCode::Idle);
+    assert_eq!(
+        error_code(ServerMessage::decode(last.opcode, last.body).unwrap().unwrap()),
+        ErrorCode::Idle
+    );
 }
 
 #[tokio::test]
@@ -166,8 +183,16 @@ async fn p6_an_error_at_start_names_the_setting_and_the_cause() {
         ("database.url = 'sqlite://absent/world.db'", "database.url", "does not exist"),
         ("database.url = 'sqlite://.'", "database.url", "it is a folder"),
         ("database.url = 'sqlite://items.csv'", "database.url", "not a database"),
-        ("tls = { certificate = 'absent.pem', key = 'items.csv' }", "tls.certificate", "No such file"),
-        ("tls = { certificate = 'items.csv', key = 'items.csv' }", "tls.certificate", "no PEM certificate"),
+        (
+            "tls = { certificate = 'absent.pem', key = 'items.csv' }",
+            "tls.certificate",
+            "No such file",
+        ),
+        (
+            "tls = { certificate = 'items.csv', key = 'items.csv' }",
+            "tls.certificate",
+            "no PEM certificate",
+        ),
         (&format!("{jwt}.public_key_file = 'items.csv'"), "public_key_file", "no PEM public key"),
         (&format!("{jwt}.jwks_file = 'absent.json'"), "jwks_file", "No such file"),
         (&format!("{jwt}.jwks_file = 'items.csv'"), "jwks_file", "not JSON"),
@@ -177,14 +202,18 @@ async fn p6_an_error_at_start_names_the_setting_and_the_cause() {
     ] {
         let world = write_world(patch);
         let (status, output) = run(&["--config", world.path().to_str().unwrap()]).await;
-        assert!(status == 1 && output.contains(setting) && output.contains(cause), "{patch}: {output}");
+        assert!(
+            status == 1 && output.contains(setting) && output.contains(cause),
+            "{patch}: {output}"
+        );
     }
 }
 
 #[tokio::test]
 async fn p6_of_several_keys_in_a_file_the_one_for_the_certificate_is_used() {
     let world = write_world("tls = { certificate = 'all.pem', key = 'all.pem' }");
-    let [old, own] = [(); 2].map(|()| rcgen::generate_simple_self_signed(["127.0.0.1".into()]).unwrap());
+    let [old, own] =
+        [(); 2].map(|()| rcgen::generate_simple_self_signed(["127.0.0.1".into()]).unwrap());
     let blocks = [old.signing_key.serialize_pem(), own.cert.pem(), own.signing_key.serialize_pem()];
     std::fs::write(world.path().join("all.pem"), blocks.concat()).unwrap();
     let server = Process::start(zoneline(&["--config", world.path().to_str().unwrap()])).await;

@@ -44,15 +44,21 @@ fn status(answer: &[u8]) -> &str {
 async fn behind_haproxy_the_game_port_counts_each_clients_address() {
     for version in ["send-proxy", "send-proxy-v2"] {
         let server = Server::start(BEHIND_A_PROXY).await;
-        let door = Daemon::haproxy(&format!("server game {} source 127.0.0.2 {version}", server.address())).await;
+        let door = Daemon::haproxy(&format!(
+            "server game {} source 127.0.0.2 {version}",
+            server.address()
+        ))
+        .await;
         let ping = ping_after(b"");
-        let held = [send_from(11, door.address, &ping).await, send_from(12, door.address, &ping).await];
+        let held =
+            [send_from(11, door.address, &ping).await, send_from(12, door.address, &ping).await];
         assert!(held.iter().all(|(_, answer)| is_pong(answer)));
         let (_, surplus) = send_from(11, door.address, &ping).await;
         assert!(String::from_utf8_lossy(&surplus).contains("address"), "{surplus:?}");
 
         for transport in [Transport::Tcp, Transport::Tls] {
-            let ann = player(Route { address: door.address, ..server.route(transport) }, "Ann").await;
+            let ann =
+                player(Route { address: door.address, ..server.route(transport) }, "Ann").await;
             cross(&ann).await;
             ann.operate(using(&ann, 0)).await.unwrap();
         }
@@ -63,13 +69,22 @@ async fn behind_haproxy_the_game_port_counts_each_clients_address() {
 async fn behind_haproxy_the_http_port_counts_the_forwarded_address_and_not_a_claimed_one() {
     let server = Server::start(BEHIND_A_PROXY).await;
     let target = server.process.endpoints["http"];
-    let door = Daemon::haproxy(&format!("mode http\noption forwardfor\nserver page {target} source 127.0.0.2")).await;
-    let held = [send_from(11, door.address, &upgrade("")).await, send_from(12, door.address, &upgrade("")).await];
+    let door = Daemon::haproxy(&format!(
+        "mode http\noption forwardfor\nserver page {target} source 127.0.0.2"
+    ))
+    .await;
+    let held = [
+        send_from(11, door.address, &upgrade("")).await,
+        send_from(12, door.address, &upgrade("")).await,
+    ];
     assert!(held.iter().all(|(_, answer)| status(answer) == "101"));
-    for claim in ["", "X-Forwarded-For: 127.0.0.99\r\n", "X-Forwarded-For: 127.0.0.1, 127.0.0.2\r\n"] {
+    for claim in
+        ["", "X-Forwarded-For: 127.0.0.99\r\n", "X-Forwarded-For: 127.0.0.1, 127.0.0.2\r\n"]
+    {
         assert_eq!(status(&send_from(11, door.address, &upgrade(claim)).await.1), "503", "{claim}");
     }
-    cross(&player(Route { address: door.address, ..server.route(Transport::Ws) }, "Ann").await).await;
+    cross(&player(Route { address: door.address, ..server.route(Transport::Ws) }, "Ann").await)
+        .await;
 }
 
 #[tokio::test]
@@ -105,7 +120,8 @@ async fn an_address_that_is_not_listed_is_not_believed() {
     assert!(!is_pong(&send_from(11, server.address(), &claim).await.1));
     assert!(is_pong(&send_from(12, server.address(), &ping_after(b"")).await.1));
 
-    let (http, claim) = (server.process.endpoints["http"], upgrade("X-Forwarded-For: 127.0.0.1\r\n"));
+    let (http, claim) =
+        (server.process.endpoints["http"], upgrade("X-Forwarded-For: 127.0.0.1\r\n"));
     let held = send_from(13, http, &claim).await;
     assert_eq!([status(&held.1), status(&send_from(13, http, &claim).await.1)], ["101", "503"]);
 }

@@ -9,7 +9,10 @@ on_every_database!(a_report_keeps_the_chat_that_the_server_saw_and_waits_for_a_m
 /// Whispers, or with nobody to whisper to, speaks to those nearby.
 pub(crate) async fn say(client: &Client, to: &str, text: &str) -> Result<(), Error> {
     let channel = if to.is_empty() { ChatChannel::Nearby } else { ChatChannel::Whisper };
-    client.call(CChatReq { channel: channel.into(), to: to.into(), text: text.into() }).await.map(drop)
+    client
+        .call(CChatReq { channel: channel.into(), to: to.into(), text: text.into() })
+        .await
+        .map(drop)
 }
 
 pub(crate) async fn report(client: &Client, name: &str, text: &str) -> Result<(), Error> {
@@ -18,7 +21,8 @@ pub(crate) async fn report(client: &Client, name: &str, text: &str) -> Result<()
 
 async fn a_report_keeps_the_chat_that_the_server_saw_and_waits_for_a_moderator(backend: Backend) {
     let mut server = Server::on(backend, "").await;
-    let (ann, bob, cid) = (server.player("Ann").await, server.player("Bob").await, server.player("Cid").await);
+    let (ann, bob, cid) =
+        (server.player("Ann").await, server.player("Bob").await, server.player("Cid").await);
     for (client, to, text) in [
         (&bob, "", "buy <b>gold</b>"),
         (&bob, "Cid", "not for Ann"),
@@ -35,7 +39,10 @@ async fn a_report_keeps_the_chat_that_the_server_saw_and_waits_for_a_moderator(b
     let node = &server.process;
     assert_eq!(node.order(&["status"]).await["open_reports"], 1);
     let found = &node.order(&["reports"]).await["reports"][0];
-    assert_eq!(json!([found["reporter"], found["accused"], found["text"]]), json!(["Ann", "Bob", "he threatens me"]));
+    assert_eq!(
+        json!([found["reporter"], found["accused"], found["text"]]),
+        json!(["Ann", "Bob", "he threatens me"])
+    );
     let chat = found["chat"].as_array().unwrap().iter();
     assert_eq!(
         chat.map(|line| json!([line["from"], line["text"]])).collect::<Value>(),

@@ -20,7 +20,10 @@ pub(crate) async fn request(node: &Process, token: &str, line: &str, body: &str)
     stream.write_all(format!("{line} HTTP/1.0\r\n{head}\r\n\r\n{body}").as_bytes()).await.unwrap();
     let mut answer = String::new();
     stream.read_to_string(&mut answer).await.unwrap();
-    (answer[9..12].parse().unwrap(), serde_json::from_str(answer.split_once("\r\n\r\n").unwrap().1).unwrap())
+    (
+        answer[9..12].parse().unwrap(),
+        serde_json::from_str(answer.split_once("\r\n\r\n").unwrap().1).unwrap(),
+    )
 }
 
 async fn a_token_does_what_its_role_allows_and_the_log_says_who(backend: Backend) {
@@ -37,21 +40,32 @@ async fn a_token_does_what_its_role_allows_and_the_log_says_who(backend: Backend
     let (node, _ann) = (&server.process, server.player("Ann").await);
 
     let (_, all) = request(node, ADMIN_TOKEN, "GET /api/me", "").await;
-    let moderation = ["kick", "ban", "unban", "mute", "unmute", "teleport", "announce", "close-report"];
+    let moderation =
+        ["kick", "ban", "unban", "mute", "unmute", "teleport", "announce", "close-report"];
     for action in all["actions"].as_array().unwrap().iter().map(|action| action.as_str().unwrap()) {
         for (token, may) in tokens.iter().zip([false, moderation.contains(&action), true]) {
-            let (status, _) = request(node, token, &format!("POST /api/{action}"), r#"{"x": 1}"#).await;
+            let (status, _) =
+                request(node, token, &format!("POST /api/{action}"), r#"{"x": 1}"#).await;
             assert_eq!(status, if may { 422 } else { 403 }, "{action}");
         }
     }
-    for view in ["status", "character?name=Ann", "account?name=Ann", "reports", "economy", "actions"] {
-        assert_eq!(request(node, &tokens[0], &format!("GET /api/{view}"), "").await.0, 200, "{view}");
+    for view in
+        ["status", "character?name=Ann", "account?name=Ann", "reports", "economy", "actions"]
+    {
+        assert_eq!(
+            request(node, &tokens[0], &format!("GET /api/{view}"), "").await.0,
+            200,
+            "{view}"
+        );
     }
     assert_eq!(request(node, &tokens[1], "GET /api/tokens", "").await.0, 403);
 
     let ann = r#"{"character": "Ann"}"#;
     for (token, action, status) in [(1, "mute", 200), (1, "export", 403), (2, "export", 200)] {
-        assert_eq!(request(node, &tokens[token], &format!("POST /api/{action}"), ann).await.0, status);
+        assert_eq!(
+            request(node, &tokens[token], &format!("POST /api/{action}"), ann).await.0,
+            status
+        );
     }
     node.order(&["token", "revoke", "mia"]).await;
     assert_eq!(request(node, &tokens[1], "GET /api/status", "").await.0, 401);
@@ -59,7 +73,12 @@ async fn a_token_does_what_its_role_allows_and_the_log_says_who(backend: Backend
     let latest = actions["actions"].as_array().unwrap()[..4].iter();
     assert_eq!(
         latest.map(|row| json!([row["staff"], row["action"], row["ok"]])).collect::<Value>(),
-        json!([["admin", "token-revoke", true], ["ada", "export", true], ["mia", "export", false], ["mia", "mute", true]])
+        json!([
+            ["admin", "token-revoke", true],
+            ["ada", "export", true],
+            ["mia", "export", false],
+            ["mia", "mute", true]
+        ])
     );
     assert_eq!(listed["tokens"].as_array().unwrap().len(), 2);
     let shown = format!("{actions}{listed}{}", node.whole_log());
@@ -108,7 +127,11 @@ async fn c4_a_watched_change_that_finds_the_database_busy_is_tried_again() {
     server.process.await_log("action failed").await;
     drop(writes_held);
     eventually("the change is in", async || {
-        request(&server.process, ADMIN_TOKEN, "GET /api/templates", "").await.1.to_string().contains("Elixir")
+        request(&server.process, ADMIN_TOKEN, "GET /api/templates", "")
+            .await
+            .1
+            .to_string()
+            .contains("Elixir")
     })
     .await;
 }
@@ -131,7 +154,8 @@ async fn l10_a_mute_holds_for_the_account_and_for_invitations(backend: Backend) 
         client.enter(name, true).await.unwrap();
         client
     };
-    let (_ann, alt, _bob) = (character("Ann").await, character("Alt").await, server.player("Bob").await);
+    let (_ann, alt, _bob) =
+        (character("Ann").await, character("Alt").await, server.player("Bob").await);
     server.process.order(&["mute", "Ann"]).await;
     let lobby = logged_in(server.address(), "Ann").await;
     lobby.call(CCharacterDeleteReq { character_name: "Ann".into() }).await.unwrap();
@@ -141,7 +165,10 @@ async fn l10_a_mute_holds_for_the_account_and_for_invitations(backend: Backend) 
         assert_eq!(code(say(client, "Bob", "hello").await), ErrorCode::Muted);
         let entity_id = entity_named(client, "Bob").await;
         assert_eq!(code(client.call(CTradeOpenReq { entity_id }).await), ErrorCode::Muted);
-        assert_eq!(code(client.call(CPartyInviteReq { character_name: "Bob".into() }).await), ErrorCode::Muted);
+        assert_eq!(
+            code(client.call(CPartyInviteReq { character_name: "Bob".into() }).await),
+            ErrorCode::Muted
+        );
     }
     server.process.order(&["unmute", "New"]).await;
     say(&alt, "", "hello").await.unwrap();

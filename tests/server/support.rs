@@ -44,7 +44,10 @@ async fn revoke_takes_all_or_nothing_once_for_each_key_online_and_offline(backen
     // A grant's key is another key.
     node.order(&["grant", "Ann", "money", "7", "--key", "k"]).await;
     for is_repeat in [false, true] {
-        assert_eq!(node.order(&["revoke", "Ann", "1", "14", "--key", "k"]).await["duplicate"], is_repeat);
+        assert_eq!(
+            node.order(&["revoke", "Ann", "1", "14", "--key", "k"]).await["duplicate"],
+            is_repeat
+        );
     }
     node.refused(&["revoke", "Ann", "1", "1", "--key", "k"]).await;
     eventually("she hears of it", async || units(&ann, POTION) == 1).await;
@@ -70,7 +73,8 @@ pub(crate) async fn trade_and_find_entry(server: &Server, ann: &Client, bob: &Cl
 
 async fn a_trade_is_reversed_whole_or_not_at_all(backend: Backend) {
     let server = Server::on(backend, "").await;
-    let (node, ann, bob) = (&server.process, server.player("Ann").await, server.player("Bob").await);
+    let (node, ann, bob) =
+        (&server.process, server.player("Ann").await, server.player("Bob").await);
     let sword = item_at(&ann, 2);
     let entry = trade_and_find_entry(&server, &ann, &bob).await;
     for (wrong, words) in [("1", "is no trade"), ("9999", "has no entry")] {
@@ -88,15 +92,20 @@ async fn a_trade_is_reversed_whole_or_not_at_all(backend: Backend) {
     node.order(&["grant", "Bob", "1", "11"]).await;
     bob.logout().await.unwrap();
     assert_eq!(node.order(&["reverse-trade", &entry]).await["duplicate"], false);
-    let another_of_its_entries = server.sql().value("MIN(entry_id)", "ledger WHERE reason = 'trade'");
+    let another_of_its_entries =
+        server.sql().value("MIN(entry_id)", "ledger WHERE reason = 'trade'");
     assert_eq!(node.order(&["reverse-trade", &another_of_its_entries]).await["duplicate"], true);
 
     ann.wait_until(|mirror| mirror.inventory().money == 100).await.unwrap();
     let bob = server.player("Bob").await;
     for client in [&ann, &bob] {
-        assert_eq!((units(client, POTION), units(client, SWORD), inventory(client).money), (10, 1, 100));
+        assert_eq!(
+            (units(client, POTION), units(client, SWORD), inventory(client).money),
+            (10, 1, 100)
+        );
     }
-    let returned = inventory(&ann).items.into_iter().find(|item| item.template_id == SWORD).unwrap();
+    let returned =
+        inventory(&ann).items.into_iter().find(|item| item.template_id == SWORD).unwrap();
     assert_eq!(InventoryItem { slot_index: 2, ..returned }, sword);
     server.assert_clean_audit().await;
 }
@@ -120,7 +129,10 @@ async fn l11_a_client_cannot_use_up_a_key_and_a_key_pays_a_name_once(backend: Ba
     let under_the_new_name = ["grant", "Anna", "money", "50", "--key", "prize"];
     assert_eq!(node.order(&under_the_new_name).await["duplicate"], true);
     server.player("Dan").await;
-    assert_eq!(node.order(&["grant", "Dan", "money", "50", "--key", "prize"]).await["duplicate"], false);
+    assert_eq!(
+        node.order(&["grant", "Dan", "money", "50", "--key", "prize"]).await["duplicate"],
+        false
+    );
 }
 
 #[tokio::test]
@@ -164,7 +176,8 @@ async fn a_new_password_ends_the_old_one_and_its_sessions(backend: Backend) {
 
 async fn a_character_is_renamed_and_its_account_lists_its_names_and_sanctions(backend: Backend) {
     let server = Server::on(backend, "").await;
-    let (node, ann, bob) = (&server.process, server.player("Ann").await, server.player("Marco").await);
+    let (node, ann, bob) =
+        (&server.process, server.player("Ann").await, server.player("Marco").await);
     for bad in ["marco", "M\u{430}rco", "", "a b\u{202e}"] {
         node.refused(&["rename", "Ann", bad]).await;
     }
@@ -181,19 +194,29 @@ async fn a_character_is_renamed_and_its_account_lists_its_names_and_sanctions(ba
     node.order(&["rename", "Anna", "Hanna"]).await;
     logged_in(server.address(), "Ann").await.enter("Alt", true).await.unwrap();
     let account = node.order(&["account", "account:token:Ann"]).await;
-    let names = |list: &str| account[list].as_array().unwrap().iter().map(|row| row["name"].clone()).collect::<Value>();
+    let names = |list: &str| {
+        account[list].as_array().unwrap().iter().map(|row| row["name"].clone()).collect::<Value>()
+    };
     assert_eq!(names("characters"), json!(["Hanna", "Alt"]));
     assert_eq!(names("former_names").as_array().unwrap().len(), 2);
     let sanction = &account["sanctions"][0];
-    assert_eq!(json!([sanction["kind"], sanction["reason"], sanction["staff"]]), json!(["mute", "a rude name", "admin"]));
+    assert_eq!(
+        json!([sanction["kind"], sanction["reason"], sanction["staff"]]),
+        json!(["mute", "a rude name", "admin"])
+    );
 }
 
 /// Every row of every table. For SQLite, the bytes of its files.
 async fn everything_stored(database: &Database) -> String {
-    let (port, name) = (database.address.map_or(0, |address| address.port()), database.url.rsplit('/').next().unwrap());
+    let (port, name) = (
+        database.address.map_or(0, |address| address.port()),
+        database.url.rsplit('/').next().unwrap(),
+    );
     let command = match database.backend {
         Backend::Sqlite => format!("cat {}*", &database.url["sqlite://".len()..]),
-        Backend::Mariadb => format!("mariadb-dump --no-defaults --single-transaction -h127.0.0.1 -P{port} -uzoneline {name}"),
+        Backend::Mariadb => format!(
+            "mariadb-dump --no-defaults --single-transaction -h127.0.0.1 -P{port} -uzoneline {name}"
+        ),
         Backend::Postgres => format!("pg_dump {}", database.url),
     };
     let output = tokio::process::Command::new("sh").args(["-c", &command]).output().await.unwrap();
@@ -203,7 +226,8 @@ async fn everything_stored(database: &Database) -> String {
 
 async fn export_gives_an_accounts_data_and_erase_leaves_no_trace_of_its_names(backend: Backend) {
     let server = Server::on(backend, "").await;
-    let (node, leaver) = (&server.process, Client::connect(server.address()).await.unwrap().with_timeout(PATIENCE));
+    let (node, leaver) =
+        (&server.process, Client::connect(server.address()).await.unwrap().with_timeout(PATIENCE));
     leaver.register("quokka77", "correct horse").await.unwrap();
     for name in ["Xanthippe", "Yevgenia"] {
         leaver.call(CCharacterCreateReq { character_name: name.into() }).await.unwrap();
@@ -214,7 +238,14 @@ async fn export_gives_an_accounts_data_and_erase_leaves_no_trace_of_its_names(ba
     trade::agree(&leaver, &bob).await;
     assert_eq!([trade::confirm(&leaver).await, trade::confirm(&bob).await], [ErrorCode::None; 2]);
     trade::await_state(&leaver, TradeState::Completed).await;
-    leaver.operate(CDropReq { item_instance_id: id_at(&leaver, 1), quantity: 1, ..Default::default() }).await.unwrap();
+    leaver
+        .operate(CDropReq {
+            item_instance_id: id_at(&leaver, 1),
+            quantity: 1,
+            ..Default::default()
+        })
+        .await
+        .unwrap();
     say(&leaver, "", "my own words").await.unwrap();
     say(&bob, "", "XANTHIPPE is a cheat").await.unwrap();
     report(&bob, "Xanthippe", "cheats").await.unwrap();
@@ -230,9 +261,15 @@ async fn export_gives_an_accounts_data_and_erase_leaves_no_trace_of_its_names(ba
     }
 
     let data = node.order(&["export", "Zenobia"]).await;
-    assert_eq!(json!([data["account"]["login"], data["characters"][0]["money"]]), json!(["quokka77", 135]));
+    assert_eq!(
+        json!([data["account"]["login"], data["characters"][0]["money"]]),
+        json!(["quokka77", 135])
+    );
     let text = data.to_string();
-    assert!(["Xanthippe", "Yevgenia", "my own words", "trade"].iter().all(|word| text.contains(word)), "{text}");
+    assert!(
+        ["Xanthippe", "Yevgenia", "my own words", "trade"].iter().all(|word| text.contains(word)),
+        "{text}"
+    );
     assert!(["argon2", "Bob", "is a cheat"].iter().all(|word| !text.contains(word)), "{text}");
 
     let names = ["quokka77", "xanthippe", "yevgenia", "zenobia"];
@@ -260,7 +297,9 @@ async fn the_economy_shows_what_was_made_and_destroyed_also_after_pruning(backen
     let flows = async |server: &Server, of| {
         let economy = server.process.order(&["economy", of]).await;
         let flows = economy["flows"].as_array().unwrap().iter();
-        flows.map(|flow| json!([flow["reason"], flow["made"], flow["destroyed"]])).collect::<Value>()
+        flows
+            .map(|flow| json!([flow["reason"], flow["made"], flow["destroyed"]]))
+            .collect::<Value>()
     };
     server.sql().run("UPDATE ledger SET created_at = (SELECT * FROM (SELECT MIN(created_at) FROM ledger) AS t) - 172800000");
     for is_pruned in [false, true] {
@@ -268,7 +307,10 @@ async fn the_economy_shows_what_was_made_and_destroyed_also_after_pruning(backen
             server.crash_and_restart().await;
             eventually("the ledger is pruned", async || server.sql().count("ledger") == 0).await;
         }
-        assert_eq!(flows(&server, "money").await, json!([["grant", 5000, 0], ["revoke", 0, 1000], ["starter", 200, 0]]));
+        assert_eq!(
+            flows(&server, "money").await,
+            json!([["grant", 5000, 0], ["revoke", 0, 1000], ["starter", 200, 0]])
+        );
         assert_eq!(flows(&server, "1").await, json!([["starter", 20, 0], ["use", 0, 1]]));
     }
     server.process.refused(&["economy", "gold"]).await;

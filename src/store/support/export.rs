@@ -79,8 +79,10 @@ fn export(db: &mut Db, id: AccountId, now_ms: u64) -> QueryResult<Option<Value>>
 fn character(db: &mut Db, Listed { id, name, zone, .. }: &Listed) -> QueryResult<Value> {
     use characters::{created_at, health, muted_until, progress, table, x, y};
     let columns = ((x, y), health, progress, created_at, muted_until);
-    let row: ((Option<f64>, Option<f64>), i64, Option<String>, i64, i64) =
-        table.find(id.0.cast_signed()).select(columns).get_result(db)?;
+    let ((at_x, at_y), hit_points, saved, made_at, silent_until) = table
+        .find(id.0.cast_signed())
+        .select(columns)
+        .get_result::<((Option<f64>, Option<f64>), i64, Option<String>, i64, i64)>(db)?;
     let inventory = rows::read_inventory(db, *id)?;
     let items = ContainerKind::ALL.into_iter().flat_map(|kind| {
         inventory.container(kind).iter().map(move |(slot, item)| {
@@ -93,11 +95,11 @@ fn character(db: &mut Db, Listed { id, name, zone, .. }: &Listed) -> QueryResult
         "id": id,
         "name": name,
         "zone": zone,
-        "position": row.0.0.zip(row.0.1),
-        "health": row.1,
-        "progress": row.2.map(as_json),
-        "created_at": row.3,
-        "muted_until": row.4,
+        "position": at_x.zip(at_y),
+        "health": hit_points,
+        "progress": saved.map(as_json),
+        "created_at": made_at,
+        "muted_until": silent_until,
         "money": inventory.money,
         "items": items.collect::<Value>(),
     }))

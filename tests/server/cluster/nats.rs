@@ -83,12 +83,24 @@ async fn c3_after_all_three_nats_servers_have_stopped_two_are_enough() {
 
 #[tokio::test]
 async fn p2_a_start_waits_for_nats_and_prints_no_password() {
-    let (database, world, mut nats) =
-        (Database::new(BACKEND), write_world(""), Nats::start(1, &["--user", "u", "--pass", "hunter2"]));
+    let (database, world, mut nats) = (
+        Database::new(BACKEND),
+        write_world(""),
+        Nats::start(1, &["--user", "u", "--pass", "hunter2"]),
+    );
     nats.kill(0);
     let url = format!("nats://u:hunter2@{}", address_of(&nats));
     let config = world.path().to_str().unwrap();
-    let node = Process::spawn(zoneline(&["--config", config, "--database", &database.url, "--cluster", &url, "--node", "a"]));
+    let node = Process::spawn(zoneline(&[
+        "--config",
+        config,
+        "--database",
+        &database.url,
+        "--cluster",
+        &url,
+        "--node",
+        "a",
+    ]));
     node.await_log("waiting for NATS").await;
     nats.restart(0);
     let node = node.started().await;
@@ -101,7 +113,8 @@ async fn a_node_does_not_start_beside_one_of_release_1() {
     let cluster = Cluster::start(PINNED).await;
     let client = async_nats::connect(cluster.nats.url()).await.unwrap();
     let leases = async_nats::jetstream::new(client).get_key_value("zoneline_nodes").await.unwrap();
-    let mut lease: Value = serde_json::from_slice(&leases.get("node.b").await.unwrap().unwrap()).unwrap();
+    let mut lease: Value =
+        serde_json::from_slice(&leases.get("node.b").await.unwrap().unwrap()).unwrap();
     cluster.b.send_signal("KILL").await;
     lease.as_object_mut().unwrap().remove("protocol").unwrap();
     let renewing = async {

@@ -22,7 +22,10 @@ async fn every_support_tool_works_from_a_node_that_the_player_is_not_on() {
     far.order(&["reverse-trade", &entry]).await;
     far.order(&["revoke", "Bob", "money", "1", "--key", "k"]).await;
     bob.wait_until(|mirror| mirror.inventory().money == 99).await.unwrap();
-    assert_eq!(cluster.a().order(&["revoke", "Bob", "money", "1", "--key", "k"]).await["duplicate"], true);
+    assert_eq!(
+        cluster.a().order(&["revoke", "Bob", "money", "1", "--key", "k"]).await["duplicate"],
+        true
+    );
 
     say(&ann, "Cid", "a threat").await.unwrap();
     report(&cid, "Ann", "see the chat").await.unwrap();

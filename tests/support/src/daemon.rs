@@ -23,7 +23,8 @@ impl Daemon {
     pub async fn haproxy(rules: &str) -> Self {
         let address = free_address();
         let timeouts = "timeout connect 60s\ntimeout client 60s\ntimeout server 60s";
-        let text = format!("global\nmaxconn 100\nlisten door\nbind {address}\n{timeouts}\n{rules}\n");
+        let text =
+            format!("global\nmaxconn 100\nlisten door\nbind {address}\n{timeouts}\n{rules}\n");
         Self::start("haproxy", &["-db", "-f"], &text, address).await
     }
 
@@ -47,7 +48,8 @@ impl Daemon {
         let configuration = NamedTempFile::new().unwrap();
         std::fs::write(&configuration, text).unwrap();
         let path = format!("{}:/usr/sbin", std::env::var("PATH").unwrap_or_default());
-        let child = Command::new(program).env("PATH", path).args(flags).arg(configuration.path()).spawn();
+        let child =
+            Command::new(program).env("PATH", path).args(flags).arg(configuration.path()).spawn();
         let child = child.unwrap_or_else(|error| panic!("is {program} installed? {error}"));
         let mut daemon = Self { address, child, _configuration: configuration };
         crate::eventually("it listens", async || {

@@ -40,7 +40,13 @@ impl Database {
             Backend::Sqlite => {
                 let folder = TempDir::new().unwrap();
                 let url = format!("sqlite://{}/world.db", folder.path().display());
-                return Self { backend, url, address: None, _folder: Some(folder), _own_server: None };
+                return Self {
+                    backend,
+                    url,
+                    address: None,
+                    _folder: Some(folder),
+                    _own_server: None,
+                };
             }
             Backend::Mariadb => &MARIADB,
             Backend::Postgres => &POSTGRES,

@@ -122,7 +122,8 @@ async fn relay(mut near: TcpStream, target: SocketAddr, controls: Arc<Controls>)
             let is_commit =
                 [&b"COMMIT"[..], b"COMMIT\0"].iter().any(|end| bytes[..count].ends_with(end));
             let falls_silent = matches!(now, SilenceBeforeCommit | SilenceAfterCommit);
-            let strikes = is_commit && (falls_silent || matches!(now, CutBeforeCommit | CutAfterCommit));
+            let strikes =
+                is_commit && (falls_silent || matches!(now, CutBeforeCommit | CutAfterCommit));
             if strikes {
                 fault.send_replace(None);
                 (now != CutBeforeCommit).then(|| drops_reply.store(true, Relaxed))?;
@@ -143,7 +144,8 @@ async fn relay(mut near: TcpStream, target: SocketAddr, controls: Arc<Controls>)
             let flows = |fault: &Fault| !matches!(fault, Stall | StallReplies);
             let now = *fault.subscribe().wait_for(flows).await.ok()?;
             if let Reword(old, new) = now
-                && let Some(at) = bytes[..count].windows(old.len()).position(|it| it == old.as_bytes())
+                && let Some(at) =
+                    bytes[..count].windows(old.len()).position(|it| it == old.as_bytes())
             {
                 bytes[at..at + old.len()].copy_from_slice(new.as_bytes());
                 controls.rewordings.fetch_add(1, Relaxed);
