@@ -309,9 +309,9 @@ async fn the_economy_shows_what_was_made_and_destroyed_also_after_pruning(backen
         }
         assert_eq!(
             flows(&server, "money").await,
-            json!([["grant", 5000, 0], ["revoke", 0, 1000], ["starter", 200, 0]])
+            json!([["character_created", 200, 0], ["grant", 5000, 0], ["revoke", 0, 1000]])
         );
-        assert_eq!(flows(&server, "1").await, json!([["starter", 20, 0], ["use", 0, 1]]));
+        assert_eq!(flows(&server, "1").await, json!([["character_created", 20, 0], ["use", 0, 1]]));
     }
     server.process.refused(&["economy", "gold"]).await;
     server.process.refused(&["economy", "--days", "0"]).await;

@@ -89,7 +89,7 @@ test("each role is offered only what it may do", async (t) => {
   }
 });
 
-test("a trade shows its counterpart, and is reversed whole or not at all", async (t) => {
+test("O3: a trade shows its counterpart, and is reversed whole or not at all", async (t) => {
   const [seller, buyer] = [await newPlayer(t), await newPlayer(t)];
   await players.trade(seller.client, buyer.client);
   const operator = await open(t, { expectedErrors: refusalOf("(reverse-trade|revoke)") });

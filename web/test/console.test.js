@@ -165,7 +165,7 @@ test("a ban shuts the account out, and markup in its reason stays text", async (
   operator.assertNoProblems();
 });
 
-test("labels at the map's edge stay inside it", async (t) => {
+test("O3: labels at the map's edge stay inside it", async (t) => {
   await newPlayer(t);
   const operator = await open(t);
   await operator.follow("town");
@@ -178,7 +178,7 @@ test("labels at the map's edge stay inside it", async (t) => {
   operator.assertNoProblems();
 });
 
-test("draining a zone moves its players out, and its charts fall to zero", async (t) => {
+test("O1: draining a zone moves its players out, and its charts fall to zero", async (t) => {
   const { client, name } = await newPlayer(t);
   // The layer may close between a reading of the status and one of the map.
   const operator = await open(t, { expectedErrors: refusalOf("map") });
