@@ -30,6 +30,8 @@ mod secret;
 
 mod sync;
 
+mod waiting;
+
 mod settings;
 
 mod setup;
@@ -44,7 +46,6 @@ mod journal;
 
 mod process;
 
-mod waiting;
 mod zone;
 
 mod cluster;

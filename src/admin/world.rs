@@ -7,8 +7,8 @@ use zoneline_model::{ErrorCode, Refusal, require};
 use super::local::Task;
 use super::{Admin, Reloaded};
 use crate::process::seating;
+use crate::store::support::logins::stored_login;
 use crate::store::support::orders::Maintenance;
-use crate::store::support::records::stored_login;
 
 const MAX_ALLOWED_ACCOUNTS: usize = 1000;
 const MAX_LOGIN_BYTES: usize = 300;

@@ -17,11 +17,6 @@ use super::cluster::ClusterSettings;
 use super::database::DatabaseSettings;
 use super::limits::Limits;
 
-const JWT_ALGORITHMS: [&str; 12] = [
-    "HS256", "HS384", "HS512", "RS256", "RS384", "RS512", "PS256", "PS384", "PS512", "ES256",
-    "ES384", "EdDSA",
-];
-
 // Loading moves the private tables into the `Content`.
 /// The settings and the zones of a Zoneline world.
 #[derive(Default, Deserialize, JsonSchema)]
@@ -181,42 +176,6 @@ impl ResumeSettings {
 
     pub(crate) fn token_ms(&self) -> u64 {
         (self.token_seconds * 1000.0) as u64
-    }
-}
-
-#[derive(Deserialize, JsonSchema)]
-#[serde(default, deny_unknown_fields)]
-pub(crate) struct JwtSettings {
-    /// The only algorithm that is accepted.
-    #[schemars(with = "String")]
-    #[schemars(extend("enum" = JWT_ALGORITHMS))]
-    pub(crate) algorithm: jsonwebtoken::Algorithm,
-    /// A PEM file of one or more keys, for all but the HS algorithms, whose key is in `ZONELINE_JWT_SECRET`.
-    pub(crate) public_key_file: Option<PathBuf>,
-    /// A file with a JSON Web Key Set, in which a token's `kid` picks the key. A reload rereads it.
-    pub(crate) jwks_file: Option<PathBuf>,
-    /// The URL of a JSON Web Key Set.
-    pub(crate) jwks_url: Option<String>,
-    /// How often the set at `jwks_url` is fetched again.
-    #[serde(with = "Within::<f64, 1, 86_400>")]
-    pub(crate) jwks_refresh_seconds: f64,
-    /// If set, a token's `iss` must equal it.
-    pub(crate) issuer: Option<String>,
-    /// A token's `aud` must include it. Without this key, a token with `aud` is refused.
-    pub(crate) audience: Option<String>,
-}
-
-impl Default for JwtSettings {
-    fn default() -> Self {
-        Self {
-            algorithm: jsonwebtoken::Algorithm::HS256,
-            public_key_file: None,
-            jwks_file: None,
-            jwks_url: None,
-            jwks_refresh_seconds: 300.0,
-            issuer: None,
-            audience: None,
-        }
     }
 }
 

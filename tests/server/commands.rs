@@ -18,9 +18,10 @@ async fn with_no_config_it_serves_the_demo_world_from_the_working_folder() {
     assert!(http(process.endpoints["http"], "GET /").await.contains("<canvas"));
 
     assert!(process.signal("TERM").await.success());
-    let files: Vec<_> =
+    let mut files: Vec<_> =
         std::fs::read_dir(&folder).unwrap().map(|file| file.unwrap().file_name()).collect();
-    assert_eq!(files, ["zoneline.db"]);
+    files.sort();
+    assert_eq!(files, ["zoneline.db", "zoneline.db-lock"]);
 }
 
 #[tokio::test]

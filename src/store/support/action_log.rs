@@ -4,7 +4,7 @@ use diesel::prelude::*;
 use serde::Serialize;
 use zoneline_model::{AccountId, Refusal};
 
-use super::records;
+use super::logins;
 use crate::store::Store;
 use crate::store::connection::Db;
 use crate::store::schema::admin_actions;
@@ -43,7 +43,7 @@ impl Store {
         subject: Option<String>,
     ) -> Result<(), Refusal> {
         self.run_once(move |session| {
-            let account = subject.as_ref().map(|name| records::account_named(session.db, name));
+            let account = subject.as_ref().map(|name| logins::account_named(session.db, name));
             let account = account.transpose()?.flatten().map(|account| account.0.cast_signed());
             let row = (&row, admin_actions::account_id.eq(account));
             diesel::insert_into(admin_actions::table).values(row).execute(session.db)?;

@@ -6,6 +6,7 @@ mod export;
 pub(crate) mod grants;
 mod identity;
 mod json;
+pub(crate) mod logins;
 pub(crate) mod orders;
 pub(crate) mod records;
 pub(crate) mod reports;

@@ -1,9 +1,10 @@
 //! What is stored about a character or an account, as support staff see it.
 
 use diesel::prelude::*;
-use zoneline_model::{AccountId, CharacterId, ErrorCode, Inventory, Refusal, names};
+use zoneline_model::{AccountId, CharacterId, ErrorCode, Inventory, Refusal};
 
 use super::action_log::{self, LoggedAction};
+use super::logins::{BY_LOGIN, account_named};
 use super::reports::{self, Report};
 use crate::store::connection::Db;
 use crate::store::former_names::{self, FormerName};
@@ -12,8 +13,6 @@ use crate::store::schema::{accounts, characters};
 use crate::store::{Ban, Listed, Store, TraceEntry, listing, rows};
 
 const SHOWN_ENTRIES: i64 = 200;
-/// Before a login, in place of a character's name. No name has a colon.
-const BY_LOGIN: &str = "account:";
 pub(super) const NO_SUCH_ACCOUNT: Refusal =
     Refusal::fixed(ErrorCode::NoSuchCharacter, "no such account");
 
@@ -60,23 +59,6 @@ pub(crate) struct AccountRecord {
     pub(crate) actions: Vec<LoggedAction>,
     /// Against it, without their chat.
     pub(crate) reports: Vec<Report>,
-}
-
-/// A login as it is stored. A token's subject keeps its letter case.
-pub(crate) fn stored_login(login: &str) -> String {
-    // PostgreSQL refuses a NUL even in a comparison.
-    let login = login.replace('\0', " ");
-    if login.starts_with("token:") { login } else { names::key(&login) }
-}
-
-/// By one of its characters, or by `account:` and its login.
-pub(super) fn account_named(db: &mut Db, name: &str) -> QueryResult<Option<AccountId>> {
-    let Some(login) = name.strip_prefix(BY_LOGIN) else {
-        return Ok(listing::find(db, name)?.map(|found| found.account));
-    };
-    let row = accounts::table.filter(accounts::login.eq(stored_login(login)));
-    let id = row.select(accounts::account_id).get_result::<i64>(db).optional()?;
-    Ok(id.map(|id| AccountId(id.cast_unsigned())))
 }
 
 impl Store {
