@@ -27,11 +27,15 @@ pub(crate) fn damage(url: &DatabaseUrl) -> Result<Vec<String>, StoreError> {
     if url.file().is_none() {
         return Ok(Vec::new());
     }
-    let rows = diesel::sql_query("PRAGMA integrity_check").load::<Row>(&mut Db::connect(url)?);
-    let findings: Vec<_> = match rows {
-        Ok(rows) => rows.into_iter().map(|row| row.integrity_check).collect(),
-        Err(error) => vec![error.to_string()],
-    };
+    let (mut db, mut findings) = (Db::connect(url)?, Vec::new());
+    for row in diesel::sql_query("PRAGMA integrity_check").load_iter::<Row, _>(&mut db)? {
+        match row {
+            Ok(row) => findings.push(row.integrity_check),
+            // A full disk can fail the check too, so only a finding shows damage.
+            Err(error) if findings.is_empty() => return Err(error.into()),
+            Err(_) => break,
+        }
+    }
     Ok(findings.into_iter().filter(|finding| finding != "ok").collect())
 }
 
@@ -66,8 +70,14 @@ impl Store {
             checked = Instant::now();
             let url = self.links.url.clone();
             let finding = match on_own_thread("db-check", move || first_damage(&url)).await {
+                Ok(finding) => finding,
+                Err(StoreError::File(loss)) => Some(loss),
                 Err(StoreError::Io(_)) => continue,
-                found => found.unwrap_or_else(|error| Some(error.to_string())),
+                Err(cause) => {
+                    self.health.errors.inc();
+                    self.health.note_fault(&cause);
+                    continue;
+                }
             };
             self.health.note_damage(finding.as_deref());
             (took, is_damaged) = (checked.elapsed(), finding.is_some());

@@ -17,14 +17,12 @@ async fn start_together_and_play(url: &str) {
         }
         server.order(&["grant", &format!("Player{number}"), "money", "5"]).await;
     };
+    let errors = async || {
+        join_all(servers.iter().map(|server| server.metric("zoneline_database_errors_total"))).await
+    };
+    let at_start = errors().await;
     join_all(servers.iter().enumerate().map(play)).await;
-    for server in &servers {
-        assert!(
-            http(server.endpoints["admin"], "GET /metrics")
-                .await
-                .contains("database_errors_total 0")
-        );
-    }
+    assert_eq!(errors().await, at_start);
     assert_eq!(run(&["audit", "--database", url]).await.0, 0);
 }
 

@@ -123,6 +123,12 @@ impl Process {
         answer
     }
 
+    /// The value of a metric that has no labels.
+    pub(crate) async fn metric(&self, name: &str) -> f64 {
+        let metrics = http(self.endpoints["admin"], "GET /metrics").await;
+        metrics.lines().find_map(|line| line.strip_prefix(name)?.trim().parse().ok()).unwrap()
+    }
+
     pub(crate) fn whole_log(&self) -> String {
         Value::from(self.log.lock().unwrap().clone()).to_string()
     }
@@ -314,10 +320,8 @@ impl Server {
         Sql::connect(&self.database)
     }
 
-    /// The value of a metric that has no labels.
     pub(crate) async fn metric(&self, name: &str) -> f64 {
-        let metrics = http(self.process.endpoints["admin"], "GET /metrics").await;
-        metrics.lines().find_map(|line| line.strip_prefix(name)?.trim().parse().ok()).unwrap()
+        self.process.metric(name).await
     }
 
     /// Keeps the server from writing any character until the result is dropped.

@@ -95,7 +95,8 @@ async fn l9_in_a_full_zone_an_account_can_still_swap_its_own_empty_instance() {
     }
     others[3].logout().await.unwrap();
     await_instances(&server, &[1, 1, 1, 0]).await;
-    cross(&character(&server, "Ann", "Alt").await).await;
+    let alt = character(&server, "Ann", "Alt").await;
+    cross(&alt).await;
     await_instances(&server, &[1, 1, 1, 1]).await;
 }
 

@@ -56,11 +56,11 @@ async fn behind_haproxy_the_game_port_counts_each_clients_address() {
         let (_, surplus) = send_from(11, door.address, &ping).await;
         assert!(String::from_utf8_lossy(&surplus).contains("address"), "{surplus:?}");
 
-        for transport in [Transport::Tcp, Transport::Tls] {
-            let ann =
-                player(Route { address: door.address, ..server.route(transport) }, "Ann").await;
-            cross(&ann).await;
-            ann.operate(using(&ann, 0)).await.unwrap();
+        for (transport, name) in [(Transport::Tcp, "Ann"), (Transport::Tls, "Bob")] {
+            let client =
+                player(Route { address: door.address, ..server.route(transport) }, name).await;
+            cross(&client).await;
+            client.operate(using(&client, 0)).await.unwrap();
         }
     }
 }
@@ -106,7 +106,7 @@ async fn a_proxys_missing_or_malformed_header_closes_that_connection_alone() {
         assert_eq!(status(&answer), "400", "{header}");
         tokio::time::timeout(PATIENCE, stream.read_to_end(&mut Vec::new())).await.unwrap().unwrap();
     }
-    server.process.await_log("turned away").await;
+    server.process.await_log("turning connections away").await;
 
     for header in [&b"PROXY TCP6 2001:db8::1 ::1 1 2\r\n"[..], b"PROXY UNKNOWN\r\n"] {
         assert!(is_pong(&send_from(PROXY, game, &ping_after(header)).await.1));

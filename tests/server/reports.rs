@@ -52,7 +52,7 @@ async fn a_report_keeps_the_chat_that_the_server_saw_and_waits_for_a_moderator(b
     let id = found["id"].to_string();
     node.order(&["close-report", &id, "--note", "warned"]).await;
     node.refused(&["close-report", &id]).await;
-    assert_eq!(node.order(&["reports"]).await, json!({ "open": 0, "reports": [] }));
+    assert_eq!(node.order(&["reports"]).await, json!({ "ok": true, "open": 0, "reports": [] }));
     let closed = &node.order(&["reports", "--closed"]).await["reports"][0];
     assert_eq!(json!([closed["closed_by"], closed["note"]]), json!(["admin", "warned"]));
     assert_eq!(node.order(&["account", "Bob"]).await["reports"][0]["id"], found["id"]);
