@@ -211,7 +211,7 @@ test("a new source of an item stands out on its first day", async (t) => {
   await operator.page.getByLabel("Period").selectOption("90 days");
   await operator.sees("17 in 90 days", operator.region("Made"));
   await operator.page.getByLabel("Of", { exact: true }).selectOption("Money");
-  await operator.row("By reason", "start").waitFor();
+  await operator.row("By reason", "character_created").waitFor();
   operator.assertNoProblems();
 });
 
