@@ -6,9 +6,10 @@ use std::path::Path;
 use xxhash_rust::xxh3::Xxh3;
 
 /// All that decides what a journal holds, and what its inputs lead to.
-const SIMULATION: [&str; 7] = [
+const SIMULATION: [&str; 8] = [
     "crates/content/src",
     "crates/model/src",
+    "crates/script/src",
     "crates/sim/src",
     "crates/space/src",
     "proto/src/motion.rs",
@@ -34,7 +35,7 @@ fn add(path: &Path, digest: &mut Xxh3) {
         let mut paths: Vec<_> = entries.flatten().map(|entry| entry.path()).collect();
         paths.sort();
         paths.iter().for_each(|path| add(path, digest));
-    } else if path.extension().is_some_and(|extension| extension == "rs") {
+    } else if path.extension().is_some_and(|extension| extension == "rs" || extension == "luau") {
         // Line by line, since a checkout on Windows may end them differently.
         let text = fs::read_to_string(path).expect("a source file is text");
         text.lines().for_each(|line| digest.update(line.as_bytes()));

@@ -64,9 +64,12 @@ pub mod internals;
 
 pub use sandbox::Sandbox;
 pub use setup::Setup;
-pub use zoneline_model::{EntityId, Refusal};
+pub use zoneline_model::{EntityId, Record, Refusal};
 pub use zoneline_proto as proto;
-pub use zoneline_sim::{Action, Event, Exchange, Hit, Player, QuestStep, Rules, Stuck, Zone};
+pub use zoneline_sim::{
+    Action, Attempt, Event, Exchange, Exchanged, Hit, ItemInfo, NewCharacter, Player,
+    QuestProgress, QuestStep, Reply, Rules, Sighting, Stuck, Timer, World, WornItem, Zone,
+};
 
 /// Compiles the tutorial's code.
 #[cfg(doctest)]

@@ -11,7 +11,7 @@ use crate::setup::Setup;
 
 /// The test kit: the real game, driven by hand. The same seed and calls give the same world.
 ///
-/// Each zone has one layer, transactions commit at once, and there are no parties, chat between
+/// Each zone has one layer, transactions commit at once, and there are no invitations, chat between
 /// zones, or `S_WorldUpdate`s: look at the world through [`Sandbox::with_zone`].
 pub struct Sandbox(pub(crate) zoneline_sim::Sandbox);
 
@@ -31,12 +31,34 @@ impl Sandbox {
         self.0.join(name)
     }
 
+    /// The same, with the payload of a `C_CharacterDesignReq`. The rules may refuse.
+    pub fn join_with(&mut self, name: &str, payload: &[u8]) -> Result<Player, Refusal> {
+        self.0.join_with(name, payload)
+    }
+
+    /// Makes these one party.
+    pub fn form_party(&mut self, players: &[Player]) {
+        self.0.form_party(players);
+    }
+
+    /// As an operator's `zoneline admin call`.
+    pub fn admin_call(&mut self, name: &str, argument: &str) -> Result<String, Refusal> {
+        self.0.admin_call(name, argument)
+    }
+
+    /// Takes the errors of the world's scripts since the last call, each with its file and line.
+    pub fn script_errors(&mut self) -> Vec<String> {
+        let errors = self.0.diagnostics().into_iter().filter(|it| it.traceback.is_some());
+        errors.map(|error| error.to_string()).collect()
+    }
+
     /// Logs the player out and in again, so that only what is saved remains.
     pub fn relog(&mut self, player: Player) {
         self.0.relog(player);
     }
 
-    /// Sends a request as the player's client would, and returns its reply. No time passes.
+    /// Sends a request as the player's client would, and returns its reply. Time passes only while
+    /// the rules put a reply off.
     pub fn call<R: Request>(&mut self, player: Player, request: R) -> Result<R::Reply, Refusal> {
         self.0.call(player, request)
     }
@@ -53,7 +75,7 @@ impl Sandbox {
         self.0.operate(player, operation)
     }
 
-    /// Lets time pass. As on a server, only the zones that have players tick.
+    /// Lets time pass. As on a server, a zone with no players ticks only for its timers.
     pub fn advance(&mut self, seconds: f64) {
         self.0.advance(seconds);
     }

@@ -4,16 +4,28 @@ use std::sync::Arc;
 
 use zoneline_content::FIRST_CUSTOM_EFFECT;
 use zoneline_model::EntityId;
+use zoneline_script::{Costs, Luau};
 use zoneline_sim::{Extensions, QuestStep, Rules, Zone};
 
 /// A game: the stock one, with whatever a studio adds. [`Setup::run`] serves it.
-#[derive(Clone, Default)]
-pub struct Setup(pub(crate) Extensions);
+#[derive(Clone)]
+pub struct Setup(pub(crate) Extensions, pub(crate) Arc<Costs>);
+
+impl Default for Setup {
+    fn default() -> Self {
+        Self::with_scripts(Extensions::default())
+    }
+}
 
 impl Setup {
     /// The stock game under `rules`.
     pub fn new(rules: impl Rules) -> Self {
-        Self(Extensions::new(rules))
+        Self::with_scripts(Extensions::new(rules))
+    }
+
+    fn with_scripts(extensions: Extensions) -> Self {
+        let luau = Luau::default();
+        Self(extensions.with_engine(Arc::new(luau.clone())), luau.costs)
     }
 
     /// Lets a state of `npcs.toml` say `do = "name"`. `think` gets the NPC and its target four times

@@ -83,6 +83,14 @@ pub(crate) enum Action {
     Erase { character: String },
     /// Show every player a message
     Announce { text: String },
+    /// Call a command of the game's own, which a script or its rules answer
+    Call {
+        name: String,
+        /// Any text, which the command gets
+        #[arg(default_value = "", hide_default_value = true, allow_hyphen_values = true)]
+        #[serde(default)]
+        argument: String,
+    },
     /// Close the world to all but some accounts, or open it again
     Maintenance {
         #[arg(value_name = "on|off", action = clap::ArgAction::Set, hide_possible_values = true)]

@@ -25,6 +25,7 @@ pub(crate) fn router(admin: Arc<Admin>, token_hash: String) -> Router {
         .route("/api/status", get(views::world::status))
         .route("/api/map", get(views::world::map))
         .route("/api/templates", get(views::world::templates))
+        .route("/api/scripts", get(views::world::scripts))
         .route("/api/economy", get(views::world::economy))
         .route("/api/characters", get(views::people::characters))
         .route("/api/character", get(views::people::character))

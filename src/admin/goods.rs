@@ -95,8 +95,13 @@ async fn transact(
     (reason, plan): (&'static str, Plan),
 ) -> Result<(bool, Vec<Inventory>), Refusal> {
     let participants = characters.iter().map(|&id| Participant::of_server(id, key)).collect();
-    let transaction =
-        Transaction { reason: reason.into(), participants, seed: rand::random(), plan };
+    let transaction = Transaction {
+        records: Vec::new(),
+        reason: reason.into(),
+        participants,
+        seed: rand::random(),
+        plan,
+    };
     let mut pending = admin.store().transact(transaction)?;
     let (sender, outcome) = tokio::sync::oneshot::channel();
     let announcer = admin.clone();

@@ -5,6 +5,8 @@ use std::sync::Arc;
 use axum::extract::State;
 use axum::http::{StatusCode, header};
 use axum::response::IntoResponse;
+use prometheus_client::metrics::counter::Counter;
+use prometheus_client::metrics::family::Family;
 use prometheus_client::metrics::gauge::ConstGauge;
 use prometheus_client::registry::Registry;
 use zoneline_model::Refusal;
@@ -44,6 +46,19 @@ pub(super) async fn metrics(State(admin): State<Arc<Admin>>) -> Result<impl Into
     services.store.health.register(&mut registry);
     services.journal.iter().for_each(|journal| journal.register(&mut registry));
     registry.register("reloads", "Reloads that were asked of this process", admin.reloads.clone());
+    let [calls, steps, errors] =
+        [(); 3].map(|()| Family::<[(&str, String); 1], Counter>::default());
+    for cost in services.script_costs() {
+        // A label's value is written as it is.
+        let label = [("script", cost.script.replace(['"', '\\', '\n'], "_"))];
+        for (family, count) in [(&calls, cost.calls), (&steps, cost.steps), (&errors, cost.errors)]
+        {
+            family.get_or_create(&label).inc_by(count);
+        }
+    }
+    registry.register("script_calls", "Handlers and tasks that were started or resumed", calls);
+    registry.register("script_steps", "Steps that scripts have taken", steps);
+    registry.register("script_errors", "Errors of scripts", errors);
     let layers = services.layers.all();
     let mut gauge =
         |name, help, value: usize| registry.register(name, help, ConstGauge::new(value as i64));

@@ -27,6 +27,7 @@ const TASK_TIMEOUT: Duration = Duration::from_secs(20);
 #[derive(Clone, Deserialize, Serialize)]
 pub(super) enum Task {
     Status,
+    Scripts,
     Map {
         zone: String,
         layer: u32,
@@ -74,7 +75,7 @@ impl Admin {
     /// On the node of this id. Outside a cluster, and for a node that is not up, here.
     pub(super) async fn on(&self, node: Option<&str>, task: Task) -> Result<Value, Refusal> {
         let patience = match task {
-            Task::Status | Task::Locate(_) => GLANCE_TIMEOUT,
+            Task::Status | Task::Scripts | Task::Locate(_) => GLANCE_TIMEOUT,
             Task::ObeyOrders | Task::Refresh(_) | Task::Rename(_) | Task::Forget(_) => NEWS_TIMEOUT,
             _ => TASK_TIMEOUT,
         };
@@ -119,6 +120,9 @@ impl Admin {
         let (services, roster) = (&self.services, &self.services.roster);
         match task {
             Task::Status => return Ok(self.status_here()),
+            Task::Scripts => {
+                return Ok(json!((services.script_costs(), services.script_log.errors())));
+            }
             Task::Map { zone, layer } => {
                 let found = services
                     .layers

@@ -7,6 +7,7 @@ use zoneline_model::Refusal;
 
 use super::{Action, Admin, Operator, goods, moderation, staff, support, world};
 use crate::clock::now_ms;
+use crate::process::node_hooks;
 use crate::store::support::ERASED;
 use crate::store::support::action_log::ActionRow;
 
@@ -45,6 +46,12 @@ async fn carry_out(admin: &Admin, action: Action, operator: &Operator) -> Result
         }
         Action::Unmute { character } => moderation::unmute(admin, &character).await,
         Action::Announce { text } => moderation::announce(admin, text).await,
+        Action::Call { name, argument } => {
+            let answer = node_hooks::call(&admin.services, name, argument).await?;
+            return Ok(
+                json!({ "message": if answer.is_empty() { "Done" } else { &answer }, "answer": answer }),
+            );
+        }
         Action::CloseReport { report, note } => {
             moderation::close_report(admin, report, operator.name.clone(), note).await
         }

@@ -5,7 +5,7 @@ use zoneline_model::{ErrorCode, Refusal, names};
 
 use super::local::Task;
 use super::{Admin, moderation};
-use crate::process::{Member, PartyChange, social};
+use crate::process::{Member, PartyChange, node_hooks, social};
 use crate::secret::{password_hash, random_secret};
 use crate::store::Listed;
 
@@ -28,6 +28,7 @@ pub(super) async fn reset_password(admin: &Admin, whom: &str) -> Result<Value, R
 pub(super) async fn rename(admin: &Admin, character: &str, name: &str) -> Result<String, Refusal> {
     let name = names::for_character(name)?;
     let Listed { id, account, name: old, .. } = admin.character(character).await?;
+    node_hooks::allow_name(&admin.services, name.clone()).await?;
     admin.store().rename(id, name.clone()).await?;
     let renamed = Member { id, account, name: name.clone() };
     let told = admin.everywhere(Task::Rename(renamed.clone())).await;

@@ -75,6 +75,8 @@ enum Command {
         #[arg(long, default_value_t = 7)]
         days: u32,
     },
+    /// Show what each script has cost, and their latest errors
+    Scripts,
     /// List the operators' latest actions
     Actions,
     /// Give a character items or money, online or offline
@@ -164,6 +166,7 @@ pub(super) fn run(arguments: &Arguments) -> anyhow::Result<Report> {
                 &show::map,
             )
         }
+        Command::Scripts => (get("scripts", &[])?, &show::scripts),
         Command::Actions => (get("actions", &[])?, &show::actions),
         Command::Account { character } => (get("account", &[("name", character)])?, &show::account),
         Command::Reports { closed } => {

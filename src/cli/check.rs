@@ -43,6 +43,9 @@ pub(super) fn run(arguments: &Arguments, setup: &Setup) -> anyhow::Result<Report
             alone(items, |found| load_catalog(reader, &path, vocabulary, found))
         }
         "xmq" => alone(quest, |found| Quest::load(reader, &path, vocabulary, found)),
+        "luau" if path.exists() => {
+            bail!("{}: a script is checked with its world; give the world's folder", path.display())
+        }
         _ if !path.exists() => bail!("{} does not exist", path.display()),
         _ => bail!(
             "{}: give a world.toml or its folder, a .tmx map, a .xmq quest or a .csv item table",
@@ -104,6 +107,10 @@ fn world(content: &Content) -> anyhow::Result<Report> {
     let (npcs, spells, quests) =
         (content.bestiary.npc.len(), content.combat.spell.len(), content.quests.len());
     writeln!(text, "{npcs} NPCs, {spells} spells, {quests} quests")?;
+    let scripts: Vec<_> = content.scripts.iter().map(|(name, _)| name).collect();
+    if !scripts.is_empty() {
+        writeln!(text, "{} scripts", scripts.len())?;
+    }
     let own_stats = own_stats(content);
     for stat in &own_stats {
         let stock = STOCK_STATS.join(", ");
@@ -123,6 +130,7 @@ fn world(content: &Content) -> anyhow::Result<Report> {
         "recipes": economy.recipes.keys().collect::<Vec<_>>(),
         "loot": economy.loot.keys().collect::<Vec<_>>(),
         "own_stats": own_stats,
+        "scripts": scripts,
     });
     Ok(Report { ok: true, text, json })
 }

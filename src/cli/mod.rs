@@ -11,6 +11,7 @@ mod report;
 mod schema;
 mod serve;
 mod signals;
+mod test;
 mod world;
 
 use std::ffi::OsString;
@@ -34,6 +35,7 @@ const EXAMPLES: &str = "Examples:
   zoneline init my-world                write the demo world out to edit
   zoneline check my-world               validate it
   zoneline playtest --config my-world   play its quests through
+  zoneline test my-world                run its scripts' tests
   zoneline --config my-world --watch    serve it, and apply each edit as it is saved
   zoneline --journal runs               record every layer
   zoneline replay runs --entity Wolf    run them again, and tell what befell the wolves
@@ -60,6 +62,8 @@ enum Command {
     Check(check::Arguments),
     /// Play quests through in virtual time, and show the step where one sticks
     Playtest(playtest::Arguments),
+    /// Run a world's own Luau tests, in virtual time
+    Test(test::Arguments),
     /// Run the layers that --journal recorded again, and compare the outcome
     Replay(replay::Arguments),
     /// Check stored items and money against the ledger
@@ -73,7 +77,7 @@ enum Command {
     /// Talk to a running server, with the token in ZONELINE_ADMIN_TOKEN
     Admin(admin::Arguments),
     /// Print the JSON Schema of world.toml, which gives editors completion
-    Schema,
+    Schema(schema::Arguments),
     /// Print a script that completes commands and flags in a shell
     Completions(completions::Arguments),
 }
@@ -91,10 +95,11 @@ fn run(cli: Cli, setup: Setup) -> ExitCode {
         Command::Init { dir } => (init(&dir), false),
         Command::Check(arguments) => (check::run(&arguments, &setup), arguments.json),
         Command::Playtest(arguments) => (playtest::run(&arguments, &setup), arguments.json),
+        Command::Test(arguments) => (test::run(&arguments, &setup), arguments.json),
         Command::Replay(arguments) => (replay::run(&arguments, &setup), arguments.json),
         Command::Audit(arguments) => (audit::run(&arguments, &setup), arguments.json),
         Command::Backup { file, world } => (back_up(&file, &world, &setup), false),
-        Command::Schema => (Ok(schema::run()), false),
+        Command::Schema(arguments) => (Ok(schema::run(&arguments)), false),
         Command::Completions(arguments) => {
             (Ok(completions::run(&arguments, Cli::command())), false)
         }

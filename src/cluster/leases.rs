@@ -100,7 +100,7 @@ impl Leases {
         group: Group,
         wanted: &str,
     ) -> anyhow::Result<String> {
-        let Group::Party(party) = group else { return Ok(wanted.into()) };
+        let (Group::Party(party) | Group::Chosen(party)) = group else { return Ok(wanted.into()) };
         let key = format!("instance.{}.{party}", hex::encode(zone.as_bytes()));
         if swap(&self.nodes, key.clone(), &wanted, 0).await?.is_some() {
             return Ok(wanted.into());

@@ -28,6 +28,7 @@ use serde::{Deserialize, Serialize};
 use tokio::sync::{Notify, watch};
 use tokio::time::{Instant, sleep};
 use zoneline_model::{CharacterId, ErrorCode, Refusal, require};
+use zoneline_sim::Publication;
 
 use crate::process::{Answer, Claimant, Member, PartyChange, Peers, Placement, Seat, Services};
 use crate::store::support::reports::ChatLine;
@@ -226,8 +227,13 @@ impl Peers for Cluster {
         self.kept_seats.take(id)
     }
 
-    fn place(self: Arc<Self>, zone: String, player: Member) -> Answer<Placement> {
-        Box::pin(async move { self.find_place(&zone, &player).await })
+    fn place(
+        self: Arc<Self>,
+        zone: String,
+        player: Member,
+        together: Option<u64>,
+    ) -> Answer<Placement> {
+        Box::pin(async move { self.find_place(&zone, &player, together).await })
     }
 
     fn evict(self: Arc<Self>, node: String, player: Member, claimant: Claimant) -> Answer<()> {
@@ -250,6 +256,10 @@ impl Peers for Cluster {
         Box::pin(async move {
             self.bus.broadcast("tell", &Tell { from: self.id.clone(), to, frame }).await
         })
+    }
+
+    fn publish(self: Arc<Self>, publication: Publication) -> Answer<()> {
+        Box::pin(async move { self.bus.broadcast("topic", &(&self.id, publication)).await })
     }
 
     fn chat_between(self: Arc<Self>, pair: [CharacterId; 2]) -> Answer<Vec<ChatLine>> {

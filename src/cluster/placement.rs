@@ -11,7 +11,7 @@ use super::directory::{Layer, Node, PARTIES, choose};
 use super::leases::{Assignment, Held};
 use super::{CALL_TIMEOUT, Cluster};
 use crate::process::{
-    LayerHandle, Member, Peers, Placement, RemoteSeat, SeatSearch, seating, supervisor,
+    Group, LayerHandle, Member, Peers, Placement, RemoteSeat, SeatSearch, seating, supervisor,
 };
 use crate::sync::lock;
 
@@ -19,6 +19,7 @@ use crate::sync::lock;
 pub(super) struct SeatRequest {
     zone: String,
     player: Member,
+    together: Option<u64>,
     #[serde(rename = "willing")]
     search: SeatSearch,
 }
@@ -30,16 +31,17 @@ impl Cluster {
         &self,
         zone: &str,
         player: &Member,
+        together: Option<u64>,
     ) -> Result<Placement, Refusal> {
         let (content, nodes) = (self.services.content(), self.nodes());
         let template = content.zone_named(zone).filter(|_| self.services.is_wanted(zone));
         let template = content.zone(template.ok_or_else(|| LayerHandle::unavailable(zone))?);
-        let (group, _) = self.services.roster.company(player.id, zone);
+        let (group, _) = self.services.roster.company(player.id, zone, together);
         let owner = template.instanced.then_some(group);
         let ask = |node, search| {
             self.ask_for_seat(
                 node,
-                SeatRequest { zone: zone.into(), player: player.clone(), search },
+                SeatRequest { zone: zone.into(), player: player.clone(), together, search },
             )
         };
         let layers = |node: &Node| node.layers.iter().filter(|layer| layer.zone == zone).count();
@@ -47,7 +49,7 @@ impl Cluster {
 
         let hosts = nodes.iter().filter(|node| layers(node) > 0 || node.id == self.id);
         let has_further_layers = template.instanced || nodes.iter().any(|node| layers(node) > 0);
-        if self.services.roster.party(player.id).is_some() && has_further_layers {
+        if matches!(group, Group::Party(_)) && has_further_layers {
             for node in hosts.clone().chain(home) {
                 if let Ok(placement) = ask(node, SeatSearch::JoinTheParty).await {
                     return Ok(placement);
@@ -105,11 +107,11 @@ impl Cluster {
 
     pub(super) fn keep_seat(
         &self,
-        SeatRequest { zone, player, search }: SeatRequest,
+        SeatRequest { zone, player, together, search }: SeatRequest,
     ) -> Result<(), Refusal> {
         self.kept_seats.take(player.id);
         let expected = self.services.roster.expect(&player);
-        let seat = seating::reserve(&self.services, &zone, &player, search)?;
+        let seat = seating::reserve(&self.services, &zone, &player, together, search)?;
         let patience = self.services.settings().cluster.ticket() + self.services.store.timeout;
         self.kept_seats.keep(player.id, seat, expected, Instant::now() + patience);
         Ok(())
@@ -233,6 +235,7 @@ impl Cluster {
                 &self.services,
                 &request.zone,
                 &request.player,
+                request.together,
                 request.search,
             )
             .map(Placement::Here);

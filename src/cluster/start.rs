@@ -21,7 +21,7 @@ pub(crate) async fn start(
     urls: BTreeMap<String, String>,
     tasks: &mut JoinSet<()>,
 ) -> anyhow::Result<()> {
-    let [a, b, c, d] = std::array::from_fn(|_| cluster.clone());
+    let [a, b, c, d, e] = std::array::from_fn(|_| cluster.clone());
     let bus = &cluster.bus;
     tasks.spawn(
         bus.serve("reserve", REQUESTS_AT_ONCE, move |request| {
@@ -41,6 +41,12 @@ pub(crate) async fn start(
         }
     };
     tasks.spawn(bus.listen("tell", hear).await?);
+    let pass_on = move |(from, publication): (String, _)| {
+        if from != e.id {
+            social::publish_here(&e.services, &publication);
+        }
+    };
+    tasks.spawn(bus.listen("topic", pass_on).await?);
     let services = cluster.services.clone();
     let recall = move |pair| std::future::ready(Ok(services.chat_log.between(pair)));
     tasks.spawn(bus.serve("chat", REQUESTS_AT_ONCE, recall).await?);

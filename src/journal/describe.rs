@@ -3,7 +3,7 @@
 use zoneline_model::{EntityId, TemplateId};
 use zoneline_proto::frame::Frame;
 use zoneline_proto::{Kind, json};
-use zoneline_sim::{Action, Event, Output, Scene, View};
+use zoneline_sim::{Action, Event, Field, Output, Scene, View};
 
 pub(super) fn entity(id: EntityId, scene: &Scene) -> String {
     scene.name_of(id).map_or_else(|| format!("#{id}"), |name| format!("{name} #{id}"))
@@ -36,7 +36,19 @@ pub(super) fn event(event: &Event, view: View<'_>) -> String {
         Event::LevelReached { level, .. } => format!("{actor} reaches level {level}"),
         Event::Achieved { achievement, .. } => format!("{actor} earns {achievement}"),
         Event::QuestFinished { quest, .. } => format!("{actor} finishes the quest {quest}"),
-        other => format!("{actor}: {other:?}"),
+        other => {
+            let (name, fields) = Event::KINDS[other.kind()];
+            let values = other.fields().map(|field| match field {
+                Field::Entity(id) => entity(id, view.scene()),
+                Field::Flag(flag) => flag.to_string(),
+                Field::Number(number) => number.to_string(),
+                Field::Text(text) => format!("{text:?}"),
+                Field::None | Field::Numbers(_) => String::new(),
+            });
+            let fields =
+                fields.iter().zip(values).map(|(field, value)| format!(", {field} {value}"));
+            name.replace('_', " ") + &fields.collect::<String>()
+        }
     }
 }
 
@@ -92,6 +104,11 @@ pub(super) fn gist(output: &Output, scene: &Scene) -> String {
         }
         Output::Social { player, .. } => format!("a chat or party request of {}", name(player)),
         Output::Said { player, .. } => format!("{} speaks", name(player)),
+        Output::Ask(..) => "a question about a record".into(),
+        Output::Subscribe(topic) => format!("a subscription to {topic:?}"),
+        Output::Publish(publication) => format!("a message on {:?}", publication.topic),
+        Output::Announce(_) => "an announcement to the world".into(),
+        Output::Diagnostic(diagnostic) => format!("an error or a line of {}", diagnostic.script),
         Output::Happened(event) => format!("an event of {}", name(&event.actor())),
     }
 }

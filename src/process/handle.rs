@@ -6,13 +6,14 @@ use std::time::Duration;
 
 use tokio::sync::{oneshot, watch};
 use zoneline_model::{AccountId, ErrorCode, Refusal};
-use zoneline_sim::{Entrance, Migrant};
+use zoneline_sim::{Entrance, Migrant, Publication};
 
 use super::handoff::Parcel;
 use super::map_snapshot::MapSnapshot;
 use super::metrics::Readings;
 use super::parties::Group;
 use super::tenants::{Tenant, Tenants};
+use super::topics::{Delivery, TopicInbox};
 use super::traveller::Traveller;
 use crate::sync::lock;
 
@@ -29,6 +30,8 @@ pub(crate) enum Mail {
     Reload(oneshot::Sender<()>),
     Map(oneshot::Sender<MapSnapshot>),
     EndpointsChanged,
+    /// Something waits among its publications.
+    Published,
     /// Move the players elsewhere.
     Close,
     #[cfg(test)]
@@ -46,6 +49,7 @@ pub(crate) struct LayerHandle {
     seats_taken: AtomicU32,
     /// Only an instance has any.
     tenants: Mutex<Tenants>,
+    topics: Mutex<TopicInbox>,
 }
 
 /// One of a zone's `max_players` places, held from before the handoff until the player leaves.
@@ -85,6 +89,7 @@ impl LayerHandle {
             closing: AtomicBool::new(false),
             seats_taken: AtomicU32::new(0),
             tenants: Mutex::default(),
+            topics: Mutex::default(),
         };
         (Arc::new(handle), mail)
     }
@@ -130,6 +135,23 @@ impl LayerHandle {
         self.has_room_for_mail().then(move || self.post(Mail::Map(sender)));
         let answer = tokio::time::timeout(ANSWER_TIMEOUT, answer).await;
         answer.ok().and_then(Result::ok).ok_or_else(|| Self::unavailable(&self.name))
+    }
+
+    pub(crate) fn subscribe(&self, topic: String) {
+        lock(&self.topics).subscribe(topic);
+    }
+
+    /// Returns false if the layer wanted it, and is too far behind.
+    pub(super) fn offer(&self, publication: &Publication) -> bool {
+        let delivery = lock(&self.topics).deliver(publication);
+        if matches!(delivery, Delivery::First) {
+            self.post(Mail::Published);
+        }
+        !matches!(delivery, Delivery::Lost)
+    }
+
+    pub(crate) fn take_publications(&self) -> Vec<Publication> {
+        lock(&self.topics).take()
     }
 
     /// Tells its players where they can resume, now that nodes have come or gone.

@@ -94,6 +94,7 @@ pub(crate) struct Metrics {
     time_relief: ByZone<Counter>,
     pub(crate) handoff_seconds: Histogram,
     pub(crate) password_hashes: Counter,
+    pub(crate) lost_publications: Counter,
 }
 
 /// What one layer's thread counts into.
@@ -133,6 +134,7 @@ impl Default for Metrics {
             byte_relief: Family::default(),
             time_relief: Family::default(),
             password_hashes: Counter::default(),
+            lost_publications: Counter::default(),
             handoff_seconds: Histogram::new(linear_buckets(0.0025, 0.0025, 40).chain([0.25, 1.0])),
         }
     }
@@ -146,6 +148,11 @@ impl Metrics {
             "password_hashes",
             "Passwords hashed or checked",
             self.password_hashes.clone(),
+        );
+        registry.register(
+            "lost_publications",
+            "Messages on a topic that a layer did not get",
+            self.lost_publications.clone(),
         );
         let zone = registry.sub_registry_with_prefix("zone");
         zone.register("players", "Players in the zone", self.players.clone());

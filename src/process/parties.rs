@@ -16,6 +16,8 @@ const MAX_INVITATIONS: usize = 8;
 pub(crate) enum Group {
     Party(u64),
     Solo(CharacterId),
+    /// Players whom the rules have sent in together.
+    Chosen(u64),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Deserialize, Serialize)]

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use futures_util::future::BoxFuture;
 use zoneline_model::{CharacterId, Refusal};
+use zoneline_sim::Publication;
 
 use super::handle::Seat;
 use super::parties::{Member, PartyChange};
@@ -43,13 +44,20 @@ pub(crate) trait Peers: Send + Sync {
     /// The seat that another node had this one keep for the character.
     fn take_kept_seat(&self, id: CharacterId) -> Option<Seat>;
     /// Refuses with `Busy` while the zone is between nodes, or its node is out of reach.
-    fn place(self: Arc<Self>, zone: String, player: Member) -> Answer<Placement>;
+    fn place(
+        self: Arc<Self>,
+        zone: String,
+        player: Member,
+        together: Option<u64>,
+    ) -> Answer<Placement>;
     /// Has `node` end its login of the character, and waits for the last save if the node answers.
     fn evict(self: Arc<Self>, node: String, player: Member, claimant: Claimant) -> Answer<()>;
     /// The character of this name, if some node has it.
     fn find(self: Arc<Self>, name: String) -> Answer<CharacterId>;
     /// Gives a frame to these characters on the other nodes, or with `None` to all their players.
     fn tell(self: Arc<Self>, to: Option<Vec<CharacterId>>, frame: Vec<u8>) -> Answer<()>;
+    /// Passes it to the layers of the other nodes.
+    fn publish(self: Arc<Self>, publication: Publication) -> Answer<()>;
     /// What `ChatLog::between` gives on the other nodes, of those that answer.
     fn chat_between(self: Arc<Self>, pair: [CharacterId; 2]) -> Answer<Vec<ChatLine>>;
     /// Returns once this node's copy of the parties has the change.

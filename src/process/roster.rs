@@ -297,7 +297,15 @@ impl Roster {
     }
 
     /// The player's group, and the layers of `zone` in this process in which others of it are.
-    pub(crate) fn company(&self, id: CharacterId, zone: &str) -> (Group, Vec<u32>) {
+    pub(crate) fn company(
+        &self,
+        id: CharacterId,
+        zone: &str,
+        together: Option<u64>,
+    ) -> (Group, Vec<u32>) {
+        if let Some(number) = together {
+            return (Group::Chosen(number), Vec::new());
+        }
         let Some((party, members)) = self.party(id) else { return (Group::Solo(id), Vec::new()) };
         let others = members.iter().filter(|member| member.id != id);
         let places = others.filter_map(|member| self.place(member.id));

@@ -21,15 +21,18 @@ pub(crate) enum SeatSearch {
     OpenALayer,
 }
 
-/// Keeps a place for the player in `zone`, on whichever node. Alone, it is ready at once.
+/// Keeps a place for the player in `zone`, on whichever node. Alone, it is ready at once. All who
+/// come with one number in `together` get one instance.
 pub(crate) async fn place(
     services: Arc<Services>,
     zone: String,
     player: Member,
+    together: Option<u64>,
 ) -> Result<Placement, Refusal> {
     match services.peers() {
-        Some(peers) => peers.place(zone, player).await,
-        None => reserve(&services, &zone, &player, SeatSearch::OpenALayer).map(Placement::Here),
+        Some(peers) => peers.place(zone, player, together).await,
+        None => reserve(&services, &zone, &player, together, SeatSearch::OpenALayer)
+            .map(Placement::Here),
     }
 }
 
@@ -38,10 +41,11 @@ pub(crate) async fn place_in_any(
     services: Arc<Services>,
     zones: Vec<String>,
     player: Member,
+    together: Option<u64>,
 ) -> Result<(String, Placement), Refusal> {
     let mut first_refusal = None;
     for zone in zones {
-        match place(services.clone(), zone.clone(), player.clone()).await {
+        match place(services.clone(), zone.clone(), player.clone(), together).await {
             Ok(placement) => return Ok((zone, placement)),
             Err(refusal) => drop(first_refusal.get_or_insert(refusal)),
         }
@@ -55,13 +59,14 @@ pub(crate) fn reserve(
     services: &Arc<Services>,
     zone: &str,
     player: &Member,
+    together: Option<u64>,
     search: SeatSearch,
 ) -> Result<Seat, Refusal> {
     let content = services.content();
     let template =
         content.zone_named(zone).filter(|_| !services.layers.drained().contains_key(zone));
     let template = content.zone(template.ok_or_else(|| LayerHandle::unavailable(zone))?);
-    let (group, with_party) = services.roster.company(player.id, zone);
+    let (group, with_party) = services.roster.company(player.id, zone, together);
     let owner = template.instanced.then_some(group);
     let peers = services.peers();
     let is_at_home = peers.as_ref().is_none_or(|peers| peers.is_home_of(zone));

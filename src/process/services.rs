@@ -7,6 +7,8 @@ use std::thread::JoinHandle;
 use tokio::sync::{broadcast, watch};
 use zoneline_content::Content;
 use zoneline_model::{GroundItem, Meter};
+use zoneline_script::ScriptCost;
+use zoneline_sim::NodeHooks;
 
 use super::chat_log::ChatLog;
 use super::handle::LayerHandle;
@@ -17,6 +19,7 @@ use super::orders::KnownOrders;
 use super::parties::Group;
 use super::peers::Peers;
 use super::roster::Roster;
+use super::script_log::ScriptLog;
 use crate::journal::Journal;
 use crate::net::Gate;
 use crate::settings::{Config, Settings};
@@ -40,6 +43,8 @@ pub(crate) struct Services {
     pub(crate) layers: Layers,
     pub(crate) orders: KnownOrders,
     pub(crate) chat_log: ChatLog,
+    pub(crate) script_log: ScriptLog,
+    pub(super) node_hooks: Arc<tokio::sync::Mutex<NodeHooks>>,
     pub(crate) gate: Arc<Gate>,
     pub(crate) shouts: broadcast::Sender<Arc<[u8]>>,
     pub(super) world_chat: Mutex<Meter>,
@@ -57,6 +62,8 @@ impl Services {
         start_layer: StartLayer,
     ) -> Self {
         Self {
+            script_log: ScriptLog::default(),
+            node_hooks: Arc::new(setup.0.node_hooks().into()),
             setup,
             store,
             journal,
@@ -96,6 +103,11 @@ impl Services {
     /// Whether the world has the zone, and no operator has closed it.
     pub(crate) fn is_wanted(&self, zone: &str) -> bool {
         self.content().zone_named(zone).is_some() && !self.layers.drained().contains_key(zone)
+    }
+
+    pub(crate) fn script_costs(&self) -> Vec<ScriptCost> {
+        let content = self.content();
+        self.setup.1.read(|script| content.scripts.get(script).is_some())
     }
 
     /// Call it before any player is let in.

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use zoneline_model::{CharacterId, ErrorCode, Refusal, require};
 use zoneline_proto::{ChatChannel, SChat, SPartyInvitation, frame};
-use zoneline_sim::{SocialRequest, take_airtime};
+use zoneline_sim::{Publication, SocialRequest, take_airtime};
 
 use super::parties::{Member, PartyChange};
 use super::services::Services;
@@ -32,6 +32,11 @@ pub(crate) fn tell_here(services: &Services, to: Option<Vec<CharacterId>>, frame
         Some(to) => to.into_iter().for_each(|id| services.roster.send(id, frame)),
         None => drop(services.shouts.send(frame.into())),
     }
+}
+
+pub(crate) fn publish_here(services: &Services, publication: &Publication) {
+    let lost = services.layers.all().iter().filter(|layer| !layer.offer(publication)).count();
+    services.metrics.lost_publications.inc_by(lost as u64);
 }
 
 /// Outside a cluster, it is ready at once.

@@ -9,9 +9,12 @@ use zoneline_proto::{CLoginReq, PROTOCOL_VERSION};
 use super::admission::check_build;
 use super::passwords::Passwords;
 use super::tokens::Tokens;
+use crate::process::node_hooks;
 use crate::process::{Claimant, Member, Services};
 use crate::settings::Config;
 use crate::store::{Account, Allowance, Credential, Listed, NewCharacter};
+use zoneline_model::Progress;
+use zoneline_sim::Start;
 
 const MIN_PASSWORD_CHARS: usize = 8;
 const WRONG_PASSWORD: Refusal =
@@ -81,13 +84,15 @@ impl Accounts {
         &self,
         owner: &Credential,
         name: String,
+        payload: Vec<u8>,
     ) -> Result<Listed, Refusal> {
         let name = names::for_character(&name)?;
         let Config { settings, content } = self.services.config();
         let CharacterSettings { bag_slots, bank_slots, .. } = content.characters;
-        let (zone, outfit) =
-            (content.zone(content.start_zone).name.clone(), content.characters.outfit());
-        let new = NewCharacter { name, zone, bag_slots, bank_slots, outfit };
+        let Start { outfit, vitals, progress } =
+            node_hooks::create_character(&self.services, name.clone(), payload).await?;
+        let progress = (progress != Progress::default()).then(|| progress.to_json());
+        let new = NewCharacter { name, vitals, progress, bag_slots, bank_slots, outfit };
         let allowance = Allowance {
             at_once: settings.accounts.max_characters,
             per_day: settings.accounts.new_characters_per_day,
@@ -114,7 +119,7 @@ impl Accounts {
     ) -> Result<Listed, Refusal> {
         match self.own_character(owner, name.clone()).await {
             Err(missing) if missing.code() == ErrorCode::NoSuchCharacter && create => {
-                match self.create_character(owner, name.clone()).await {
+                match self.create_character(owner, name.clone(), Vec::new()).await {
                     // Another connection of this account may have been quicker.
                     Err(taken) if taken.code() == ErrorCode::NameTaken => {
                         self.own_character(owner, name).await.or(Err(taken))

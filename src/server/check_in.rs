@@ -154,10 +154,11 @@ impl Accounts {
         let (services, started) = (&self.services, Instant::now());
         let failover_patience = services.settings().cluster.lease() + RESTART_PATIENCE;
         let why = loop {
-            let why = match seating::place(services.clone(), zone.clone(), player.clone()).await {
-                Ok(placement) => return Ok((zone, placement)),
-                Err(why) => why,
-            };
+            let why =
+                match seating::place(services.clone(), zone.clone(), player.clone(), None).await {
+                    Ok(placement) => return Ok((zone, placement)),
+                    Err(why) => why,
+                };
             match why.code() {
                 ErrorCode::Busy if started.elapsed() >= failover_patience => return Err(why),
                 ErrorCode::Busy => {}
@@ -167,8 +168,13 @@ impl Accounts {
             }
             sleep(RETRY_PAUSE).await;
         };
-        seating::place_in_any(services.clone(), seating::refuges_from(services, &zone), player)
-            .await
-            .or(Err(why))
+        seating::place_in_any(
+            services.clone(),
+            seating::refuges_from(services, &zone),
+            player,
+            None,
+        )
+        .await
+        .or(Err(why))
     }
 }

@@ -16,7 +16,7 @@ use crate::process::Services;
 const POLL_INTERVAL: Duration = Duration::from_millis(300);
 /// Each try of a reload that finds the server busy is a line in the log of actions.
 const LONGEST_PAUSE: Duration = Duration::from_secs(10);
-const EXTENSIONS: [&str; 6] = ["toml", "csv", "xmq", "tmx", "tsx", "tx"];
+const EXTENSIONS: [&str; 7] = ["luau", "toml", "csv", "xmq", "tmx", "tsx", "tx"];
 /// The world may lie in a folder that holds much else.
 const MAX_DEPTH: usize = 2;
 const MAX_ENTRIES_A_FOLDER: usize = 10_000;

@@ -27,7 +27,9 @@ impl Config {
             None => Content::load_with(Arc::new(demo_files()), WORLD_FILE.as_ref(), vocabulary),
         }?;
         adjust(&mut settings);
-        Ok(Self { settings: Arc::new(settings), content: Arc::new(content) })
+        let content = Arc::new(content);
+        zoneline_script::check(&content)?;
+        Ok(Self { settings: Arc::new(settings), content })
     }
 
     pub(crate) fn load(path: Option<&Path>, vocabulary: &Vocabulary) -> Result<Self, Problems> {

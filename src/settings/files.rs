@@ -12,6 +12,7 @@ use zoneline_content::{Files, MemoryFiles, Unreadable, text_of};
 use super::schema::{SCHEMA_FILE, world_schema};
 
 pub(crate) const WORLD_FILE: &str = "world.toml";
+const DEFINITIONS_FILE: &str = "zoneline.d.luau";
 
 static DEMO: Dir<'static> = include_dir!("$CARGO_MANIFEST_DIR/config");
 
@@ -56,11 +57,16 @@ pub(crate) fn demo_files() -> MemoryFiles {
     MemoryFiles(files_in(&DEMO).into_iter().filter_map(text).collect())
 }
 
-/// Writes the demo world and its schema into `folder`, unless that would replace a file.
+/// Writes the demo world with its schema and its type definitions into `folder`, unless that would replace a file.
 pub(crate) fn write_demo(folder: &Path) -> io::Result<Vec<PathBuf>> {
     let schema = format!("{:#}\n", world_schema());
     let files = files_in(&DEMO).into_iter().map(|file| (file.path(), file.contents()));
-    let files: Vec<_> = files.chain([(Path::new(SCHEMA_FILE), schema.as_bytes())]).collect();
+    let files: Vec<_> = files
+        .chain(
+            [(SCHEMA_FILE, &*schema), (DEFINITIONS_FILE, zoneline_script::DEFINITIONS)]
+                .map(|(name, text)| (Path::new(name), text.as_bytes())),
+        )
+        .collect();
     let paths: Vec<_> = files.iter().map(|(path, _)| folder.join(path)).collect();
     if let Some(path) = paths.iter().find(|path| path.exists()) {
         return Err(io::Error::other(format!("{} already exists", path.display())));

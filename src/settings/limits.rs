@@ -91,6 +91,18 @@ pub(crate) struct Limits {
     /// How many NPCs and resource nodes the objects of all zones together may spawn.
     #[serde(with = "Within::<u32, 1, 1_000_000_000>")]
     pub(crate) spawns: u32,
+    /// A script is stopped once it has taken this many steps without waiting.
+    #[serde(with = "Within::<u32, 1000, 1_000_000_000>")]
+    pub(crate) script_call_steps: u32,
+    /// Once a layer's scripts have taken this many steps in a tick, the rest wait for the next.
+    #[serde(with = "Within::<u32, 1000, 1_000_000_000>")]
+    pub(crate) script_tick_steps: u32,
+    /// The memory of one layer's scripts, their garbage included.
+    #[serde(with = "Within::<u32, 2_097_152, 4_294_967_295>")]
+    pub(crate) script_memory_bytes: u32,
+    /// How many of a layer's tasks may wait.
+    #[serde(with = "Within::<u32, 1, 50_000>")]
+    pub(crate) script_tasks: u32,
 }
 
 impl Default for Limits {
@@ -124,6 +136,10 @@ impl Default for Limits {
             names: world.names,
             quest_steps: world.quest_steps,
             spawns: world.spawns,
+            script_call_steps: world.script_call_steps,
+            script_tick_steps: world.script_tick_steps,
+            script_memory_bytes: world.script_memory_bytes,
+            script_tasks: world.script_tasks,
         }
     }
 }
@@ -165,6 +181,10 @@ impl Limits {
             names: self.names,
             quest_steps: self.quest_steps,
             spawns: self.spawns,
+            script_call_steps: self.script_call_steps,
+            script_tick_steps: self.script_tick_steps,
+            script_memory_bytes: self.script_memory_bytes,
+            script_tasks: self.script_tasks,
         }
     }
 }

@@ -10,7 +10,9 @@ use ipnet::IpNet;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use toml::Spanned;
-use zoneline_content::{CharacterSettings, Legend, Within, WorldFile, WorldSettings, ZoneSettings};
+use zoneline_content::{
+    CharacterSettings, CustomSettings, Legend, Within, WorldFile, WorldSettings, ZoneSettings,
+};
 
 use super::accounts::AccountSettings;
 use super::cluster::ClusterSettings;
@@ -43,6 +45,8 @@ pub(crate) struct Settings {
     pub(crate) cluster: ClusterSettings,
     /// Which names in the maps mean walls, spawns, portals and the rest.
     legend: Legend,
+    /// The game's own data, in `custom_` columns and `custom` tables.
+    custom: CustomSettings,
     /// The zones. A world needs at least one.
     #[schemars(with = "Vec<ZoneSettings>")]
     zone: Vec<Spanned<ZoneSettings>>,
@@ -199,6 +203,7 @@ impl WorldFile for Settings {
             characters: std::mem::take(&mut self.characters),
             limits: self.limits.of_the_world(),
             legend: std::mem::take(&mut self.legend),
+            custom: std::mem::take(&mut self.custom),
             zone: std::mem::take(&mut self.zone),
         }
     }

@@ -12,6 +12,7 @@ use zoneline_model::{
 
 use super::job::{Failure, Job, Saved, Session, TransactionJob, Work};
 use super::keys::Memory;
+use super::locked_records::LockedRecords;
 use super::rows::{self, Head};
 use super::writes::Writes;
 
@@ -21,6 +22,7 @@ struct Batch {
     inventories: BTreeMap<CharacterId, Inventory>,
     remembered: Memory,
     ground: BTreeMap<ItemId, GroundItem>,
+    records: LockedRecords,
     next_item_id: u64,
     writes: Writes,
 }
@@ -39,16 +41,19 @@ pub(super) fn run(session: &mut Session<'_>, jobs: &mut [Job]) -> Result<(), Fai
     for (before, after) in before.values().zip(batch.inventories.values()) {
         batch.writes.inventory(before, after);
     }
+    batch.records.flush(session.db, session.now_ms)?;
     Ok(batch.writes.flush(session.db)?)
 }
 
 impl Batch {
     fn read(session: &mut Session<'_>, jobs: &[Job]) -> QueryResult<Self> {
         let (mut characters, mut participants, mut ground) = (Vec::new(), Vec::new(), Vec::new());
+        let mut records = Vec::new();
         for job in jobs {
             match &job.work {
                 Work::Transaction(job) => {
                     participants.extend(&job.transaction.participants);
+                    records.extend(&job.transaction.records);
                     ground.extend(job.transaction.plan.ground_items());
                 }
                 Work::Save(job) => characters.push(job.save.character),
@@ -76,6 +81,7 @@ impl Batch {
             inventories,
             remembered: Memory::read(session.db, &participants)?,
             ground: rows::lock_ground(session.db, &ground)?,
+            records: LockedRecords::lock(session.db, records.into_iter())?,
             heads,
             next_item_id: session.item_ids.start,
             writes: Writes::new(session.now_ms),
@@ -112,11 +118,14 @@ impl Batch {
             next_item_id: self.next_item_id,
             now_ms: session.now_ms,
         };
-        let (outcome, changes) =
-            match transaction.decide(&states.ok_or(Refusal::NO_SUCH_CHARACTER)?, &context)? {
-                Decision::Apply(outcome, changes) => (outcome, changes),
-                Decision::Settled(applied) => return Ok(applied),
-            };
+        let (outcome, changes) = match transaction.decide(
+            &states.ok_or(Refusal::NO_SUCH_CHARACTER)?,
+            |key| self.records.revision_of(key),
+            &context,
+        )? {
+            Decision::Apply(outcome, changes) => (outcome, changes),
+            Decision::Settled(applied) => return Ok(applied),
+        };
 
         let first = transaction.participants.first();
         self.writes.changes(
@@ -131,6 +140,7 @@ impl Batch {
         if let Some(save) = first.and_then(|participant| Save::along_with(participant, outcome)) {
             self.save(&save);
         }
+        self.records.write(&transaction.records);
         self.next_item_id = changes.next_item_id;
         self.ground.retain(|id, _| !changes.picked_up.contains(id));
         self.inventories

@@ -38,7 +38,9 @@ pub(crate) struct Allowance {
 /// What a character is made with.
 pub(crate) struct NewCharacter {
     pub(crate) name: String,
-    pub(crate) zone: String,
+    pub(crate) vitals: Vitals,
+    /// As JSON, unless it has none.
+    pub(crate) progress: Option<String>,
     pub(crate) bag_slots: u32,
     pub(crate) bank_slots: u32,
     pub(crate) outfit: Plan,
@@ -83,7 +85,7 @@ impl Store {
         new: NewCharacter,
         allowance: Allowance,
     ) -> Result<Listed, Refusal> {
-        let (account, name, zone) = (owner.account, new.name.clone(), new.zone.clone());
+        let (account, name, zone) = (owner.account, new.name.clone(), new.vitals.zone.clone());
         let id = self.run_once(move |session| create(session, &owner, &new, allowance)).await?;
         Ok(Listed { id, account, name, zone, node: None })
     }
@@ -178,7 +180,7 @@ fn create(
     new: &NewCharacter,
     allowance: Allowance,
 ) -> Result<CharacterId, Failure> {
-    let (NewCharacter { name, zone, bag_slots, bank_slots, outfit }, account) =
+    let (NewCharacter { name, vitals, progress, bag_slots, bank_slots, outfit }, account) =
         (new, owner.account);
     // This also keeps two connections from both taking the account's last place.
     owner.hold(session)?;
@@ -197,9 +199,11 @@ fn create(
         characters::account_id.eq(account.0.cast_signed()),
         characters::name.eq(name),
         characters::name_key.eq(zoneline_model::names::key(name)),
-        characters::zone.eq(zone),
-        // More than any maximum, which depends on stats: it enters at full health.
-        characters::health.eq(i64::from(u32::MAX)),
+        characters::zone.eq(&vitals.zone),
+        characters::x.eq(Some(f64::from(vitals.position.x)).filter(|x| x.is_finite())),
+        characters::y.eq(Some(f64::from(vitals.position.y)).filter(|y| y.is_finite())),
+        characters::health.eq(i64::from(vitals.health)),
+        characters::progress.eq(progress),
         characters::created_at.eq(session.now_ms.cast_signed()),
     );
     let insert = diesel::insert_into(characters::table).values(character);

@@ -19,6 +19,7 @@ mod keys;
 mod ledger;
 mod link;
 mod listing;
+mod locked_records;
 #[cfg(feature = "mariadb")]
 mod mariadb;
 mod moderation;
@@ -28,6 +29,7 @@ mod pending;
 #[cfg(feature = "postgres")]
 mod postgres;
 mod probe;
+mod records;
 mod rows;
 mod schema;
 mod secrets;

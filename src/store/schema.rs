@@ -233,3 +233,12 @@ diesel::joinable!(characters -> accounts (account_id));
 diesel::allow_tables_to_appear_in_same_query!(accounts, characters);
 diesel::joinable!(ground_spots -> item_instances (item_instance_id));
 diesel::allow_tables_to_appear_in_same_query!(ground_spots, item_instances);
+
+diesel::table! {
+    records (record_key) {
+        record_key -> Text,
+        value -> Text,
+        revision -> BigInt,
+        written_at -> BigInt,
+    }
+}

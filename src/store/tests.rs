@@ -40,8 +40,16 @@ impl Fixture {
         .store;
         let account = store.find_or_create_account("ann".into(), None).await.unwrap();
         let owner = account.credential().unwrap();
-        let (name, zone, outfit) = ("Ann".into(), "west".into(), content.characters.outfit());
-        let new = NewCharacter { name, zone, bag_slots: 40, bank_slots: 0, outfit };
+        let zoneline_sim::Start { vitals, outfit, .. } =
+            zoneline_sim::NodeHooks::stock_start(&content, b"").unwrap();
+        let new = NewCharacter {
+            name: "Ann".into(),
+            vitals,
+            progress: None,
+            bag_slots: 40,
+            bank_slots: 0,
+            outfit,
+        };
         let allowance = Allowance { at_once: 1, per_day: 0 };
         let id = store.create_character(owner.clone(), new, allowance).await.unwrap().id;
         let (character, saves) =
@@ -54,6 +62,7 @@ impl Fixture {
             Participant::of_server(self.character.id, OperationKey::for_grant(name, &[]));
         self.store
             .transact(Transaction {
+                records: Vec::new(),
                 reason: "test".into(),
                 participants: vec![participant],
                 seed: 0,

@@ -53,6 +53,7 @@ impl Store {
             return Ok(false);
         }
         let transaction = Transaction {
+            records: Vec::new(),
             reason: "expired".into(),
             participants: Vec::new(),
             seed: 0,

@@ -4,6 +4,7 @@ use std::mem;
 use std::pin::pin;
 use std::time::Duration;
 
+use futures_util::future::OptionFuture;
 use tokio::time::{Instant, sleep, sleep_until};
 
 use super::host::{Course, LayerHost};
@@ -33,6 +34,8 @@ pub(super) async fn run(mut host: LayerHost, mailbox: &flume::Receiver<Mail>) {
         let (was_empty, course, is_writing) = (host.is_empty(), host.course(), host.is_writing());
         let may_close =
             was_empty && (handle.layer != 0 || matches!(course, Course::Closing { .. }));
+        let alarm =
+            OptionFuture::from(host.alarm().map(|due| sleep_until(due.max(next_tick.deadline()))));
         host.rest();
         tokio::select! {
             biased;
@@ -51,6 +54,7 @@ pub(super) async fn run(mut host: LayerHost, mailbox: &flume::Receiver<Mail>) {
                 }
                 closing_time.as_mut().reset(Instant::now() + CLOSE_RETRY);
             }
+            Some(()) = alarm => {}
         }
         let now = host.wake();
 
@@ -76,7 +80,8 @@ pub(super) async fn run(mut host: LayerHost, mailbox: &flume::Receiver<Mail>) {
         }
 
         let due = next_tick.deadline();
-        if due <= now && !host.is_writing() && !host.is_empty() {
+        let has_cause = !host.is_empty() || host.alarm().is_some_and(|due| due <= now);
+        if due <= now && !host.is_writing() && has_cause {
             is_busy = mem::take(&mut turns_this_tick) >= BUSY_TURNS;
             host.tick();
             let period = Duration::from_secs(1) / host.template().tick_hz;

@@ -11,6 +11,7 @@ use zoneline_content::ZoneTemplate;
 use zoneline_model::{EntityId, EntityMap};
 use zoneline_sim::{Entrance, Input, Moment, Opening, Output, View};
 
+use super::outside::OutsideWork;
 use super::ready::ReadyList;
 use super::searches::PathSearches;
 use super::session::{Arrival, Session, Shared, WARM_GROUP};
@@ -52,6 +53,7 @@ pub(super) struct LayerHost {
     ready: Arc<ReadyList>,
     /// The player whose turn it is, and whose frames will be flushed without a wake.
     serving: Option<EntityId>,
+    outside: OutsideWork,
     searches: PathSearches,
     updates: Updates,
     metrics: LayerMetrics,
@@ -65,7 +67,7 @@ impl LayerHost {
         opening: Opening,
     ) -> Option<Self> {
         let Config { settings, content } = services.config();
-        Some(Self {
+        let mut host = Self {
             course: Course::Open,
             simulation: RecordedSimulation::open(
                 opening,
@@ -76,6 +78,7 @@ impl LayerHost {
             sessions: EntityMap::default(),
             ready: Arc::default(),
             serving: None,
+            outside: OutsideWork::default(),
             searches: PathSearches::default(),
             updates: Updates::new(services.shouts.subscribe()),
             metrics: services.metrics.of_layer(&handle.name, handle.readings.clone()),
@@ -87,7 +90,10 @@ impl LayerHost {
                 tasks: JoinSet::new(),
             },
             handle,
-        })
+        };
+        host.wake();
+        host.feed(Input::Start);
+        Some(host)
     }
 
     pub(super) fn handle(&self) -> Arc<LayerHandle> {
@@ -108,6 +114,13 @@ impl LayerHost {
 
     pub(super) fn is_empty(&self) -> bool {
         self.sessions.is_empty()
+    }
+
+    /// When it needs a tick though it is empty, if it does.
+    pub(super) fn alarm(&self) -> Option<Instant> {
+        let wait_ms = (self.is_empty() && self.course == Course::Open)
+            .then(|| self.simulation.view().alarm())??;
+        Some(self.shared.now + Duration::from_millis(wait_ms))
     }
 
     /// Whether some of the last tick's updates are still to be written.
@@ -146,7 +159,8 @@ impl LayerHost {
 
     /// Takes an empty layer off the list, unless something is still on its way.
     pub(super) fn retire(&self) -> bool {
-        self.shared.tasks.is_empty() && self.shared.services.layers.retire(&self.handle)
+        self.shared.tasks.len() == self.outside.running()
+            && self.shared.services.layers.retire(&self.handle)
     }
 
     pub(super) fn read_mail(&mut self, mail: Mail) {
@@ -174,6 +188,11 @@ impl LayerHost {
                     .iter_mut()
                     .for_each(|(_, session)| session.tell_of_endpoints(services));
             }
+            Mail::Published => self
+                .handle
+                .take_publications()
+                .into_iter()
+                .for_each(|it| self.feed(Input::Published(it))),
             Mail::Close => self.evacuate(),
             #[cfg(test)]
             Mail::Run(action) => action(),
@@ -189,6 +208,18 @@ impl LayerHost {
             }
             Finished::NpcReturned(migrant) => {
                 self.feed(Input::NpcArrives(migrant, Entrance::Resume))
+            }
+            Finished::Answered(number, answer) => {
+                self.outside.note_answer();
+                // A layer that stops must not be kept by scripts that ask on and on.
+                if self.course != Course::Stopping || !self.is_empty() {
+                    self.shared.inputs.push_back(Input::Answer(number, answer));
+                }
+                self.pump();
+            }
+            Finished::Sent => {
+                self.outside.note_sent();
+                self.pump();
             }
             Finished::Searched(search, waypoints) => {
                 self.searches.finish(
@@ -317,7 +348,9 @@ impl LayerHost {
             while let Some(output) = self.simulation.poll_output() {
                 self.carry_out(output);
             }
-            let Some(input) = self.shared.inputs.pop_front() else { return };
+            let Some(input) = self.shared.inputs.pop_front() else {
+                return self.outside.go_on(&self.shared.services, &mut self.shared.tasks);
+            };
             self.simulation.apply(input);
         }
     }
@@ -350,10 +383,10 @@ impl LayerHost {
             }
             Output::Unblocked(id) => sessions[id].wake(),
             Output::Kick(id, why) => sessions[id].log_out(why.into(), shared),
-            Output::Portal { player, zone, entrance } => {
+            Output::Portal { player, zone, entrance, together } => {
                 sessions[player].begin_transfer(
                     vec![zone.clone()],
-                    Trip::new(entrance, Cause::Portal(zone)),
+                    Trip { together, ..Trip::new(entrance, Cause::Portal(zone)) },
                     shared,
                 );
             }
@@ -379,6 +412,13 @@ impl LayerHost {
                     Vec::new(),
                     ChatLine::new(&speaker, channel, text),
                 );
+            }
+            Output::Ask(number, question) => self.outside.ask(number, question),
+            Output::Subscribe(topic) => self.handle.subscribe(topic),
+            Output::Publish(publication) => self.outside.publish(publication, &shared.services),
+            Output::Announce(text) => self.outside.announce(text, &shared.services),
+            Output::Diagnostic(diagnostic) => {
+                shared.services.script_log.note(diagnostic, Some(&self.handle.name))
             }
             Output::Entered(_) | Output::Happened(_) => {}
         }

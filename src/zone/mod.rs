@@ -2,6 +2,7 @@
 
 mod event_loop;
 mod host;
+mod outside;
 mod ready;
 mod searches;
 mod session;

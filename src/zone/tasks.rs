@@ -1,7 +1,7 @@
-//! What runs beside a layer's loop: logouts, handoffs and searches for paths.
+//! What runs beside a layer's loop: logouts, handoffs, searches for paths, and the rules' outside work.
 
 use zoneline_model::Vec2;
-use zoneline_sim::{Migrant, PathSearch};
+use zoneline_sim::{Answer, Migrant, PathSearch};
 
 use super::trip::Cause;
 use crate::process::{Returned, Seat};
@@ -16,5 +16,8 @@ pub(super) enum Finished {
         cause: Cause,
     },
     NpcReturned(Migrant),
+    Answered(u64, Answer),
+    /// A message to the other nodes has gone.
+    Sent,
     Searched(PathSearch, Option<Vec<Vec2>>),
 }

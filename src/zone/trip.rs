@@ -8,12 +8,14 @@ use zoneline_sim::Entrance;
 pub(super) struct Trip {
     pub(super) entrance: Entrance,
     pub(super) cause: Cause,
+    /// Set by the rules, for players who are to share a new instance.
+    pub(super) together: Option<u64>,
     pub(super) asked_at: Instant,
 }
 
 impl Trip {
     pub(super) fn new(entrance: Entrance, cause: Cause) -> Self {
-        Self { entrance, cause, asked_at: Instant::now() }
+        Self { entrance, cause, together: None, asked_at: Instant::now() }
     }
 }
 

@@ -37,6 +37,7 @@ mod reports;
 mod resume;
 mod rushes;
 mod saves;
+mod scripts;
 mod staff;
 mod support;
 mod together;

@@ -281,6 +281,17 @@ bool zl_player(struct ZlClient *client, struct ZlPlayer *player);
 // included. Returns how many there are, which may be more.
 size_t zl_entities(struct ZlClient *client, struct ZlEntity *entities, size_t capacity);
 
+// Writes up to `capacity` bytes of one of an entity's properties, with a NUL if it all fits.
+// Returns its length without the NUL, which is 0 if there is no such entity or key.
+size_t zl_property(struct ZlClient *client,
+                   uint32_t entity_id,
+                   const char *key,
+                   char *value,
+                   size_t capacity);
+
+// Whether the zone has a door of this name, and it is open.
+bool zl_is_door_open(struct ZlClient *client, const char *name);
+
 // Writes up to `capacity` of the bag's stacks, in slot order. Returns how many there are.
 size_t zl_bag(struct ZlClient *client, struct ZlItem *items, size_t capacity);
 

@@ -99,6 +99,44 @@ pub unsafe extern "C" fn zl_entities(
     unsafe { with(client, 0, |session| copy(list(session), entities, capacity)) }
 }
 
+/// Writes up to `capacity` bytes of one of an entity's properties, with a NUL if it all fits.
+/// Returns its length without the NUL, which is 0 if there is no such entity or key.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn zl_property(
+    client: *mut ZlClient,
+    entity_id: u32,
+    key: *const c_char,
+    value: *mut c_char,
+    capacity: usize,
+) -> usize {
+    // SAFETY: as the crate says.
+    unsafe {
+        let key = crate::text(key).unwrap_or_default();
+        let read = |mirror: &zoneline_client::Mirror| {
+            mirror.entity(entity_id)?.properties.get(&key).cloned()
+        };
+        let found = with(client, None, |session| session.client().ok()?.mirror(read));
+        copy(
+            found.unwrap_or_default().bytes().chain([0]).map(|byte| byte as c_char),
+            value,
+            capacity,
+        ) - 1
+    }
+}
+
+/// Whether the zone has a door of this name, and it is open.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn zl_is_door_open(client: *mut ZlClient, name: *const c_char) -> bool {
+    // SAFETY: as the crate says.
+    unsafe {
+        let name = crate::text(name).unwrap_or_default();
+        let read = |mirror: &zoneline_client::Mirror| {
+            mirror.zone().doors.iter().any(|door| door.open && door.name == name)
+        };
+        with(client, false, |session| session.client().is_ok_and(|client| client.mirror(read)))
+    }
+}
+
 /// Writes up to `capacity` of the bag's stacks, in slot order. Returns how many there are.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn zl_bag(

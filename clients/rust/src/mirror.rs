@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use zoneline_proto::{
-    Entity, ErrorCode, Motion, QuestState, SCharacterSheet, SInventorySnapshot, SLoginQueue,
+    Area, Entity, ErrorCode, Motion, QuestState, SCharacterSheet, SInventorySnapshot, SLoginQueue,
     SMotionUpdate, SParty, SQuest, STrade, SWorldUpdate, SZoneEntered, ServerMessage,
 };
 
@@ -80,7 +80,13 @@ impl Mirror {
             (0.0..bounds.width).contains(&column) && (0.0..bounds.height).contains(&row);
         let tile = (row as u64).saturating_mul(bounds.width as u64).saturating_add(column as u64);
         let run = self.run_ends.partition_point(|&end| end <= tile);
-        is_inside && (run % 2 == 0 || run == self.run_ends.len())
+        let covers = |area: Area| {
+            (0.0..area.width).contains(&(x - area.left))
+                && (0.0..area.height).contains(&(y - area.top))
+        };
+        let is_shut =
+            self.zone.doors.iter().any(|door| !door.open && door.area.is_some_and(covers));
+        is_inside && (run % 2 == 0 || run == self.run_ends.len()) && !is_shut
     }
 
     /// The bag, the equipment and the money.
@@ -117,6 +123,10 @@ impl Mirror {
         match message {
             ServerMessage::ZoneEntered(zone) => self.enter(zone)?,
             ServerMessage::WorldUpdate(update) => self.update(update)?,
+            ServerMessage::DoorChanged(change) => {
+                let doors = self.zone.doors.iter_mut().filter(|door| door.name == change.name);
+                doors.for_each(|door| door.open = change.open);
+            }
             ServerMessage::MotionUpdate(update) => self.update_motions(update),
             ServerMessage::PingRes(pong) => self.tick = self.tick.max(pong.tick),
             ServerMessage::InventorySnapshot(snapshot) => self.inventory.clone_from(snapshot),
@@ -193,6 +203,14 @@ impl Mirror {
         for health in update.healths.iter().filter(|health| is_kept(health.entity_id)) {
             let entity = self.entities.get_mut(health.entity_id)?;
             (entity.health, entity.max_health) = (health.health, health.max_health);
+        }
+        for change in update.properties.iter().filter(|change| is_kept(change.entity_id)) {
+            let properties = &mut self.entities.get_mut(change.entity_id)?.properties;
+            if change.whole {
+                properties.clear();
+            }
+            properties.extend(change.values.clone());
+            properties.retain(|_, value| !value.is_empty());
         }
         Ok(())
     }

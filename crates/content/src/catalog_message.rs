@@ -6,10 +6,16 @@ use zoneline_model::prelude::*;
 use zoneline_model::{Catalog, TemplateId};
 use zoneline_proto::SCatalog;
 
+use crate::custom::CustomSettings;
 use crate::economy::{Economy, ItemCount};
 
 /// The body of an `S_Catalog`.
-pub(crate) fn encode(catalog: &Catalog, economy: &Economy, reach: f32) -> Vec<u8> {
+pub(crate) fn encode(
+    catalog: &Catalog,
+    economy: &Economy,
+    custom: &CustomSettings,
+    reach: f32,
+) -> Vec<u8> {
     let counts = |pairs: &[(TemplateId, u32)]| {
         pairs
             .iter()
@@ -28,6 +34,7 @@ pub(crate) fn encode(catalog: &Catalog, economy: &Economy, reach: f32) -> Vec<u8
         range: template.weapon.range,
         cooldown_ms: template.weapon.cooldown_ms,
         ammunition: template.weapon.ammunition.map_or(0, |ammunition| ammunition.0),
+        custom: custom.public_part(&template.custom),
     });
     let recipes = economy.recipes.iter().map(|(name, recipe)| wire::Recipe {
         name: name.clone(),

@@ -70,6 +70,8 @@ pub struct Spell {
     #[serde(with = "Within::<f64, 0, 86_400>")]
     pub buff_seconds: f64,
     pub summon: Option<Summon>,
+    #[serde(deserialize_with = "crate::custom::as_texts")]
+    pub custom: zoneline_model::Custom,
 }
 
 impl Spell {

@@ -19,6 +19,8 @@ const REQUIRED_COLUMNS: [&str; 6] =
     ["template_id", "name", "max_stack", "usable", "effect_type", "effect_value"];
 const OPTIONAL_COLUMNS: [&str; 7] =
     ["slot", "max_durability", "bind", "value", "range", "cooldown_ms", "ammunition"];
+/// Before the name of a studio's own column.
+const CUSTOM: &str = "custom_";
 /// Lower effect types belong to the stock game.
 pub const FIRST_CUSTOM_EFFECT: u32 = 100;
 /// Every database stores this in an INTEGER.
@@ -44,6 +46,7 @@ pub fn load_catalog(
     let is_known = |column: &&String| {
         REQUIRED_COLUMNS.iter().chain(&OPTIONAL_COLUMNS).any(|known| known == column)
             || stat_of(column).is_some()
+            || column.starts_with(CUSTOM)
             || column.is_empty()
     };
     let ignored_columns: Vec<_> = table.columns.iter().filter(|c| !is_known(c)).cloned().collect();
@@ -58,10 +61,14 @@ pub fn load_catalog(
 
     let (mut templates, mut lines, mut is_whole) = (BTreeMap::new(), BTreeMap::new(), true);
     for row in table.rows() {
-        let Some(template) = parse_row(&row, &stats, vocabulary, problems) else {
+        let Some(mut template) = parse_row(&row, &stats, vocabulary, problems) else {
             is_whole = false;
             continue;
         };
+        let cells =
+            table.columns.iter().filter_map(|it| Some((it.strip_prefix(CUSTOM)?, row.text(it))));
+        let filled = cells.filter(|(_, text)| !text.is_empty());
+        template.custom = filled.map(|(name, text)| (name.to_owned(), text.to_owned())).collect();
         let first_line = *lines.entry(template.id).or_insert(row.line());
         if first_line != row.line() {
             problems.add(
@@ -138,6 +145,7 @@ fn parse_row(
             .flatten()
             .unwrap_or(Binding::Never),
         stats: stats.iter().filter_map(|stat| problems.keep(stat_range(row, stat))?).collect(),
+        custom: BTreeMap::new(),
     };
     if template.effect_type > HEAL && !vocabulary.item_effects.contains(&template.effect_type) {
         problems.add(row.problem(format!(

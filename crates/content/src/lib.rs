@@ -9,6 +9,7 @@ extern crate std;
 
 mod catalog_message;
 mod combat;
+mod custom;
 mod economy;
 mod files;
 mod from_std;
@@ -21,6 +22,7 @@ mod objects;
 mod problem;
 mod quest;
 mod reader;
+mod scripts;
 mod site;
 mod table;
 mod text;
@@ -36,6 +38,7 @@ mod zone_loader;
 mod zone_settings;
 
 pub use combat::{Combat, Feat, STOCK_STATS, Spell, Summon};
+pub use custom::CustomSettings;
 pub use economy::{Economy, ItemCount, LootTable, Recipe, Vendor};
 pub use files::{Files, MemoryFiles, Sources, Unreadable};
 pub use hints::unknown;
@@ -46,11 +49,14 @@ pub use npcs::{AiMachine, AiState, Behaviour, Bestiary, NodeTemplate, NpcTemplat
 pub use problem::{Problems, Warnings};
 pub use quest::{Argument, Command, Form, Goal, Payment, Quest, QuestStepSource};
 pub use reader::Reader;
+pub use scripts::{SCRIPTS, Script, Scripts};
 pub use text::text_of;
 pub use vocabulary::Vocabulary;
 pub use warnings::warnings;
 pub use within::Within;
 pub use world::Content;
 pub use world_file::{CharacterSettings, WorldFile, WorldSettings};
-pub use zone::{Fixture, Ground, PlacedFixture, Spawned, Spawner, ZoneTemplate};
+pub use zone::{
+    Door, Fixture, Ground, OwnObject, PlacedFixture, Region, Spawned, Spawner, ZoneTemplate,
+};
 pub use zone_settings::ZoneSettings;

@@ -25,6 +25,10 @@ pub struct WorldLimits {
     pub names: u32,
     pub quest_steps: u32,
     pub spawns: u32,
+    pub script_call_steps: u32,
+    pub script_tick_steps: u32,
+    pub script_memory_bytes: u32,
+    pub script_tasks: u32,
 }
 
 impl Default for WorldLimits {
@@ -44,6 +48,10 @@ impl Default for WorldLimits {
             names: 100_000,
             quest_steps: 250_000,
             spawns: 1_000_000,
+            script_call_steps: 500_000,
+            script_tick_steps: 1_000_000,
+            script_memory_bytes: 64 << 20,
+            script_tasks: 10_000,
         }
     }
 }

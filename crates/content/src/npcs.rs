@@ -48,6 +48,8 @@ pub struct NpcTemplate {
     pub leash: f32,
     #[serde(with = "Within::<f64, 0, 31_536_000>")]
     pub respawn_seconds: f64,
+    #[serde(deserialize_with = "crate::custom::as_texts")]
+    pub custom: zoneline_model::Custom,
 }
 
 impl Default for NpcTemplate {
@@ -66,6 +68,7 @@ impl Default for NpcTemplate {
             roam: 4.0,
             leash: 15.0,
             respawn_seconds: 30.0,
+            custom: BTreeMap::new(),
         }
     }
 }

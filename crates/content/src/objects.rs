@@ -14,10 +14,14 @@ use crate::npcs::Bestiary;
 use crate::problem::Problems;
 use crate::reader::Reader;
 use crate::site::Site;
-use crate::zone::{Fixture, PlacedFixture, Portal, Spawned, Spawner, ZoneTemplate};
+use crate::zone::{
+    Door, Fixture, OwnObject, PlacedFixture, Portal, Region, Spawned, Spawner, ZoneTemplate,
+};
 use crate::zone_settings::ZoneSettings;
 
 const MAX_COUNT: u32 = 100_000;
+/// Each step of each body is checked against them all.
+const MAX_AREAS: usize = 1000;
 
 pub(crate) struct Linker<'a> {
     reader: &'a Reader,
@@ -76,7 +80,8 @@ impl<'a> Linker<'a> {
                 let message = "nobody appears here: it is not the first spawn, and has no name of its own for a portal to lead to";
                 problems.warn(object.problem(message));
             }
-            let is_buried = site.is_whole && !zone.terrain.is_open(position);
+            let is_an_area = matches!(meaning, Meaning::Door | Meaning::Region);
+            let is_buried = site.is_whole && !is_an_area && !zone.terrain.is_open(position);
             let buried = is_buried
                 .then(|| Fault::Wrong("its centre is in a wall or outside the map".into()));
             for fault in buried.into_iter().chain(self.place(object, meaning, zone).err()) {
@@ -107,10 +112,36 @@ impl<'a> Linker<'a> {
             let name = if object.name.trim().is_empty() { own_name } else { &object.name };
             zone.fixtures.push(PlacedFixture { name: name.to_owned(), position, fixture })
         };
-        let spawner =
-            |what| Ok(Spawner { what, count: count(object)?, area: object.shape.clone() });
+        let spawner = |what| {
+            Ok(Spawner {
+                name: object.name.clone(),
+                what,
+                count: count(object)?,
+                area: object.shape.clone(),
+            })
+        };
         match (meaning, self.stock.economy, self.stock.bestiary) {
             (Meaning::Portal, ..) => zone.portals.push(self.portal(object)?),
+            (Meaning::Door | Meaning::Region, ..) if object.name.trim().is_empty() => {
+                return Err(Fault::Wrong("it needs a name, by which scripts know it".into()));
+            }
+            (Meaning::Door | Meaning::Region, ..)
+                if zone.doors.len() + zone.regions.len() == MAX_AREAS =>
+            {
+                return Err(Fault::Wrong(format!(
+                    "a zone has at most {MAX_AREAS} doors and regions"
+                )));
+            }
+            (Meaning::Door, ..) => zone
+                .doors
+                .push(Door { name: object.name.clone(), area: tiles_under(object.shape.bounds) }),
+            (Meaning::Region, ..) => {
+                zone.regions.push(Region { name: object.name.clone(), shape: roomy(&object.shape) })
+            }
+            (Meaning::Object, ..) => {
+                let (class, properties) = (object.class.to_lowercase(), object.properties.clone());
+                fix(&object.class, Fixture::Object(Arc::new(OwnObject { class, properties })))
+            }
             (Meaning::Bank, ..) => fix("Bank", Fixture::Bank),
             (Meaning::Vendor, Some(economy), _) => {
                 let (name, vendor) = self.named(object, "vendor", &economy.vendors)?;
@@ -143,14 +174,7 @@ impl<'a> Linker<'a> {
             _ => Shape::new(Vec::new()),
         };
         self.reader.spend_bytes(size_of_val(arrival.corners())).map_err(Fault::Wrong)?;
-        // Nobody could step on a point or a hairline.
-        let bounds = object.shape.bounds;
-        let shape = if bounds.size().min_element() < 0.5 {
-            Shape::new(Rect::centred(bounds.centre(), bounds.size().max(Vec2::ONE)).corners())
-        } else {
-            object.shape.clone()
-        };
-        Ok(Portal { shape, target: ZoneId(target), arrival })
+        Ok(Portal { shape: roomy(&object.shape), target: ZoneId(target), arrival })
     }
 
     /// The zone called `name`, or else the one zone whose map file is.
@@ -183,6 +207,22 @@ impl<'a> Linker<'a> {
     fn unknown<'n>(&self, kind: &str, name: &str, known: impl Iterator<Item = &'n str>) -> Fault {
         Fault::Unknown { name: name.to_owned(), message: self.hints.unknown(kind, name, known) }
     }
+}
+
+/// Nobody could step on a point or a hairline.
+fn roomy(shape: &Shape) -> Shape {
+    let bounds = shape.bounds;
+    if bounds.size().min_element() >= 0.5 {
+        return shape.clone();
+    }
+    Shape::new(Rect::centred(bounds.centre(), bounds.size().max(Vec2::ONE)).corners())
+}
+
+/// Routes go from tile to tile, and would miss anything smaller.
+fn tiles_under(Rect { min, max }: Rect) -> Rect {
+    const OVERHANG: f32 = 0.1;
+    let min = (min + OVERHANG).floor();
+    Rect { min, max: (max - OVERHANG).ceil().max(min + 1.0) }
 }
 
 /// Whether it is a spawn that is not the default, and that no portal could name.

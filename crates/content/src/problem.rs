@@ -93,7 +93,7 @@ impl Problems {
         Self::gather(|problems| Some((load(problems)?, problems.take_warnings())))
     }
 
-    pub(crate) fn one(file: &Path, line: Option<usize>, message: impl fmt::Display) -> Self {
+    pub fn one(file: &Path, line: Option<usize>, message: impl fmt::Display) -> Self {
         let message = shortened(&message.to_string(), MAX_MESSAGE_CHARS);
         let list = vec![Problem { file: file.to_owned(), line, column: None, message }];
         Self { list, ..Self::default() }
@@ -118,7 +118,7 @@ impl Problems {
         core::mem::take(&mut self.warnings)
     }
 
-    pub(crate) fn add(&mut self, more: Self) {
+    pub fn add(&mut self, more: Self) {
         self.warnings.append(more.warnings);
         for problem in more.list {
             // Two zones may share a map, and with it a mistake.

@@ -138,7 +138,7 @@ impl Reader {
     }
 
     /// `path` with the letter case that it has on the disk, which on Windows never mattered.
-    fn locate(&self, path: &Path) -> PathBuf {
+    pub(crate) fn locate(&self, path: &Path) -> PathBuf {
         if self.exists(path) {
             return path.to_owned();
         }
@@ -153,7 +153,7 @@ impl Reader {
         })
     }
 
-    fn list(&self, folder: &Path) -> Vec<PathBuf> {
+    pub(crate) fn list(&self, folder: &Path) -> Vec<PathBuf> {
         let mut paths = self.files.list(folder);
         paths.sort();
         paths

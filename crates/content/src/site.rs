@@ -57,7 +57,11 @@ impl Site {
         reader.spend_bytes(wall_runs.len() * RUN_BYTES)?;
         let wall_bytes =
             wall_runs.iter().map(|&run| prost::length_delimiter_len(run as usize)).sum();
-        let ground = Arc::new(Ground { terrain: terrain.with_regions(), wall_runs, scenery });
+        let ground = Arc::new(Ground {
+            terrain: terrain.with_regions(),
+            wall_runs: wall_runs.into(),
+            scenery,
+        });
         Ok(Self { ground, wall_bytes, objects: vec![Objects::new(objects)], is_whole })
     }
 
@@ -115,7 +119,7 @@ pub(crate) fn load_all(
     let is_doubtful = problems.may_hide("legend") || problems.may_hide("object");
     let site = |(table, index): (&Spanned<ZoneSettings>, Option<usize>)| {
         let (zone, mut found) = (table.get_ref(), Problems::default());
-        let typed = zone.objects(file, &mut found);
+        let typed = zone.objects(file, &settings.legend, &mut found);
         let is_whole = found.is_empty() && !is_doubtful;
         problems.add(found);
         let mut site = if zone.map.is_some() { shared[index?].clone()? } else { field(zone)? };
@@ -138,7 +142,7 @@ fn load_map(
 
 fn field(zone: &ZoneSettings) -> Option<Site> {
     let terrain = Terrain::field(zone.field_size()?.into());
-    let ground = Arc::new(Ground { terrain, wall_runs: Vec::new(), scenery: None });
+    let ground = Arc::new(Ground { terrain, wall_runs: Arc::default(), scenery: None });
     Some(Site { ground, wall_bytes: 0, objects: Vec::new(), is_whole: true })
 }
 

@@ -2,7 +2,7 @@
 
 use zoneline_model::prelude::*;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Vocabulary {
     pub behaviours: Vec<String>,
     pub item_effects: Vec<u32>,

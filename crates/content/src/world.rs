@@ -8,6 +8,7 @@ use zoneline_model::{Catalog, ZoneId};
 
 use crate::catalog_message;
 use crate::combat::Combat;
+use crate::custom::CustomSettings;
 use crate::economy::Economy;
 use crate::files::{Files, Sources};
 use crate::from_std::{Path, PathBuf};
@@ -19,6 +20,7 @@ use crate::objects::ObjectReferences;
 use crate::problem::{Problems, Warnings};
 use crate::quest::{self, Names, Quest};
 use crate::reader::Reader;
+use crate::scripts::Scripts;
 use crate::toml_file::TomlFile;
 use crate::vocabulary::Vocabulary;
 use crate::world_file::{CharacterSettings, WorldFile, WorldSettings};
@@ -26,7 +28,7 @@ use crate::zone::ZoneTemplate;
 use crate::zone_loader;
 
 /// What a world's folder may hold beside `world.toml` and the maps.
-const PARTS: [&str; 7] = [
+const PARTS: [&str; 8] = [
     "items.csv",
     "vendors.toml",
     "recipes.toml",
@@ -34,6 +36,7 @@ const PARTS: [&str; 7] = [
     "combat.toml",
     "npcs.toml",
     "quests",
+    "scripts",
 ];
 
 /// A whole world, every reference in it checked.
@@ -48,6 +51,8 @@ pub struct Content {
     pub bestiary: Bestiary,
     pub quests: BTreeMap<String, Arc<Quest>>,
     pub zones: Vec<Arc<ZoneTemplate>>,
+    pub scripts: Arc<Scripts>,
+    pub custom: CustomSettings,
     /// Where new characters start.
     pub start_zone: ZoneId,
     /// Every file that the load read.
@@ -55,7 +60,7 @@ pub struct Content {
     /// Which of them is the `world.toml`.
     pub world_file: PathBuf,
     /// Where the `sources` lay.
-    pub(crate) folder: PathBuf,
+    pub folder: PathBuf,
     /// Those that showed during the load. [`warnings`](crate::warnings) finds the rest.
     pub(crate) load_warnings: Warnings,
 }
@@ -89,12 +94,17 @@ impl Content {
     /// Each part loads as far as it can. References into one that did not load at all go unchecked.
     fn read(
         mut reader: Reader,
-        world: Option<(TomlFile, WorldSettings)>,
+        mut world: Option<(TomlFile, WorldSettings)>,
         vocabulary: &Vocabulary,
         problems: &mut Problems,
     ) -> Option<Self> {
         reader.limits = world.as_ref().map_or(reader.limits, |(_, settings)| settings.limits);
         reader.warn_of_misnamed(&PARTS, problems);
+        let scripts = Scripts::load(&reader, problems);
+        let vocabulary = &scripts.added_to(vocabulary);
+        if let Some((_, settings)) = world.as_mut().filter(|_| !scripts.is_empty()) {
+            settings.legend.know_doors_and_regions();
+        }
         let catalog = load_optional_catalog(&reader, vocabulary, problems);
         let economy = Economy::load(&reader, catalog.as_ref(), problems);
         let (combat_file, combat) =
@@ -139,11 +149,33 @@ impl Content {
         if !problems.may_hide("hostile") && !problems.may_hide("summon") {
             quest::check_steps(&quests, &surroundings, problems);
         }
-        let (world_file, limits) = (file.path.file_name()?.into(), reader.limits);
-        let (characters, catalog, economy) = (world?.1.characters, catalog?, economy?);
+        let (world_file, limits): (PathBuf, _) = (file.path.file_name()?.into(), reader.limits);
+        let (WorldSettings { characters, custom, .. }, catalog, economy) =
+            (world?.1, catalog?, economy?);
+        custom.warn_of_unused(
+            &catalog,
+            names_of_keys(combat.as_ref()?, bestiary.as_ref()?),
+            &reader.folder.join(&world_file),
+            problems,
+        );
+        for (name, npc) in &bestiary.as_ref()?.npc {
+            if custom
+                .public_part(&npc.custom)
+                .iter()
+                .map(|(key, value)| key.len() + value.len() + 8)
+                .sum::<usize>()
+                > 2048
+            {
+                let message =
+                    format!("clients see only 2 KiB of the public `custom` keys of `{name}`");
+                problems.warn(Problems::one(&reader.folder.join("npcs.toml"), None, message));
+            }
+        }
         Some(Self {
             world_file,
-            encoded_catalog: catalog_message::encode(&catalog, &economy, characters.reach),
+            encoded_catalog: catalog_message::encode(&catalog, &economy, &custom, characters.reach),
+            scripts: Arc::new(scripts),
+            custom,
             characters,
             limits,
             catalog: Arc::new(catalog),
@@ -166,4 +198,13 @@ impl Content {
     pub fn zone_named(&self, name: &str) -> Option<ZoneId> {
         self.zones.iter().position(|zone| zone.name == name).map(ZoneId)
     }
+}
+
+/// Those of the `custom` tables.
+fn names_of_keys<'a>(
+    combat: &'a Combat,
+    bestiary: &'a Bestiary,
+) -> impl Iterator<Item = &'a String> + Clone {
+    let of_spells = combat.spell.values().flat_map(|spell| spell.custom.keys());
+    of_spells.chain(bestiary.npc.values().flat_map(|npc| npc.custom.keys()))
 }

@@ -11,6 +11,7 @@ use toml::Spanned;
 use zoneline_model::prelude::*;
 use zoneline_model::{Catalog, Plan, ZoneId};
 
+use crate::custom::CustomSettings;
 use crate::economy::{ItemCount, check_templates};
 use crate::hints::unknown;
 use crate::limits::WorldLimits;
@@ -32,6 +33,7 @@ pub struct WorldSettings {
     pub characters: CharacterSettings,
     pub limits: WorldLimits,
     pub legend: Legend,
+    pub custom: CustomSettings,
     pub zone: Vec<Spanned<ZoneSettings>>,
 }
 
@@ -78,7 +80,11 @@ pub struct CharacterSettings {
 impl CharacterSettings {
     /// Gives a new character what it starts with.
     pub fn outfit(&self) -> Plan {
-        Plan::Outfit { items: ItemCount::pairs(&self.items), money: self.money }
+        Plan::Outfit { items: self.starting_items(), money: self.money }
+    }
+
+    pub fn starting_items(&self) -> Vec<(zoneline_model::TemplateId, u32)> {
+        ItemCount::pairs(&self.items)
     }
 }
 

@@ -9,12 +9,13 @@ use core::time::Duration;
 use bytes::Bytes;
 use rand::RngExt;
 use zoneline_model::prelude::*;
-use zoneline_model::{Rect, Rng, Shape, Vec2, ZoneId};
+use zoneline_model::{Custom, Rect, Rng, Shape, Vec2, ZoneId};
 use zoneline_space::Terrain;
 
 use crate::economy::{LootTable, Vendor};
 use crate::npcs::NodeTemplate;
 
+#[derive(Clone)]
 pub struct ZoneTemplate {
     pub id: ZoneId,
     pub name: String,
@@ -37,15 +38,19 @@ pub struct ZoneTemplate {
     pub portals: Vec<Portal>,
     pub fixtures: Vec<PlacedFixture>,
     pub spawners: Vec<Spawner>,
+    /// `terrain` has them open.
+    pub doors: Vec<Door>,
+    pub regions: Vec<Region>,
     /// The centre of each named object.
     pub places: BTreeMap<String, Vec2>,
 }
 
 /// The part of a zone that all zones on one map share. Its fields read as the zone's own.
+#[derive(Clone)]
 pub struct Ground {
     pub terrain: Terrain,
     /// Made once: scanning a large map for each arrival would stall the zone.
-    pub wall_runs: Vec<u32>,
+    pub wall_runs: Arc<[u32]>,
     /// What its map looks like, as JSON. A field has none.
     pub scenery: Option<Bytes>,
 }
@@ -59,17 +64,22 @@ impl Deref for ZoneTemplate {
 }
 
 /// Keeps `count` of something in an area, and replaces each that is gone.
+#[derive(Clone)]
 pub struct Spawner {
+    /// Its object's.
+    pub name: String,
     pub what: Spawned,
     pub count: u32,
     pub area: Shape,
 }
 
+#[derive(Clone)]
 pub enum Spawned {
     Npc(String),
     Node(String, Arc<NodeTemplate>),
 }
 
+#[derive(Clone)]
 pub struct Portal {
     pub shape: Shape,
     pub target: ZoneId,
@@ -77,6 +87,7 @@ pub struct Portal {
     pub arrival: Shape,
 }
 
+#[derive(Clone)]
 pub struct PlacedFixture {
     pub name: String,
     pub position: Vec2,
@@ -89,9 +100,37 @@ pub enum Fixture {
     Vendor(Arc<Vendor>),
     Bank,
     Chest(Arc<LootTable>),
+    Object(Arc<OwnObject>),
+}
+
+/// Of a studio's own class.
+pub struct OwnObject {
+    /// In lower case, as the names of its properties are.
+    pub class: String,
+    pub properties: Custom,
+}
+
+#[derive(Clone, PartialEq)]
+pub struct Door {
+    pub name: String,
+    /// Whole tiles.
+    pub area: Rect,
+}
+
+#[derive(Clone)]
+pub struct Region {
+    pub name: String,
+    pub shape: Shape,
 }
 
 impl ZoneTemplate {
+    /// A copy for one layer, in which the doors that are shut are walls.
+    pub fn with_doors_shut(&self, is_shut: impl Fn(&Door) -> bool) -> Self {
+        let barriers = self.doors.iter().filter(|door| is_shut(door)).map(|door| door.area);
+        let terrain = self.terrain.with_barriers(barriers.collect());
+        Self { ground: Arc::new(Ground { terrain, ..Ground::clone(self) }), ..self.clone() }
+    }
+
     /// A random open point in `area`, or else its centre.
     pub fn point_in(&self, area: &Shape, rng: &mut Rng) -> Vec2 {
         let Rect { min, max } = area.bounds;

@@ -115,6 +115,8 @@ impl ZoneSettings {
             portals: Vec::new(),
             fixtures: Vec::new(),
             spawners: Vec::new(),
+            doors: Vec::new(),
+            regions: Vec::new(),
             places: BTreeMap::new(),
         }
     }

@@ -68,7 +68,7 @@ pub struct ZoneSettings {
 #[derive(Deserialize, JsonSchema)]
 struct ObjectSettings {
     /// What it is.
-    #[schemars(extend("enum" = Meaning::PLACEABLE.map(Meaning::name)))]
+    #[schemars(extend("examples" = Meaning::PLACEABLE.map(Meaning::name)))]
     class: String,
     /// What players, portals and quests call it.
     #[serde(default)]
@@ -142,9 +142,15 @@ impl ZoneSettings {
         self.size.filter(|size| size.iter().all(|side| (1.0..=MAX_FIELD_SIDE).contains(side)))
     }
 
-    pub(crate) fn objects(&self, file: &TomlFile, problems: &mut Problems) -> Vec<MapObject> {
+    pub(crate) fn objects(
+        &self,
+        file: &TomlFile,
+        world: &Legend,
+        problems: &mut Problems,
+    ) -> Vec<MapObject> {
+        let legend = self.legend.clone().or(world.clone());
         let object = |table: &Spanned<ObjectSettings>| {
-            let object = table.get_ref().to_map_object(file, file.line_of(table.span()));
+            let object = table.get_ref().to_map_object(&legend, file, file.line_of(table.span()));
             problems.keep(object.map_err(|message| file.problem(table.span(), message)))
         };
         self.object.iter().filter_map(object).collect()
@@ -153,13 +159,20 @@ impl ZoneSettings {
 
 impl ObjectSettings {
     /// Here an unknown class or key is a mistake, where on a map it is the artist's own.
-    fn to_map_object(&self, file: &TomlFile, line: usize) -> Result<MapObject, String> {
+    fn to_map_object(
+        &self,
+        legend: &Legend,
+        file: &TomlFile,
+        line: usize,
+    ) -> Result<MapObject, String> {
         let meaning = Meaning::PLACEABLE
             .into_iter()
             .find(|meaning| meaning.name().eq_ignore_ascii_case(&self.class))
+            .or(legend.scripted_meaning(&self.class))
             .ok_or_else(|| unknown("class", &self.class, Meaning::PLACEABLE.map(Meaning::name)))?;
         let keys = meaning.properties();
-        if let Some(stranger) = self.properties.keys().find(|key| !keys.contains(&key.as_str())) {
+        let is_known = |key: &str| meaning == Meaning::Object || keys.contains(&key);
+        if let Some(stranger) = self.properties.keys().find(|key| !is_known(key)) {
             return Err(unknown("key", stranger, keys.iter().copied().chain(["name", "size"])));
         }
         let text =
@@ -172,7 +185,7 @@ impl ObjectSettings {
             properties: self
                 .properties
                 .iter()
-                .map(|(key, value)| (key.clone(), text(value)))
+                .map(|(key, value)| (key.to_lowercase(), text(value)))
                 .collect(),
             file: file.path.as_path().into(),
             line,

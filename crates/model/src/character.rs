@@ -1,5 +1,7 @@
 //! A logged-in character, as it travels between zones and nodes.
 
+use alloc::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 
 use crate::condition::{Buff, Condition, Cooldown, Stats};
@@ -43,6 +45,8 @@ struct Baggage {
     mana_spent: u32,
     /// Each spell's name, and how many milliseconds are left.
     buffs: Vec<(String, i64)>,
+    /// Of each buff, for one that no spell explains.
+    buff_stats: BTreeMap<String, Stats>,
     cooldowns: Vec<(Cooldown, i64)>,
 }
 
@@ -66,17 +70,22 @@ impl Character {
     /// The character must be between zones.
     pub fn pack(&self) -> String {
         let Condition { mana_spent, buffs, cooldowns } = self.condition.clone();
+        let buff_stats = buffs.iter().map(|buff| (buff.name.clone(), buff.stats.clone())).collect();
         let buffs = buffs.into_iter().map(|buff| (buff.name, buff.until_ms)).collect();
-        let baggage = Baggage { visit: self.visit, mana_spent, buffs, cooldowns };
+        let baggage = Baggage { visit: self.visit, mana_spent, buffs, buff_stats, cooldowns };
         serde_json::to_string(&baggage).expect("lists and numbers always serialize")
     }
 
     /// Nothing in it is precious, so what cannot be read is left behind.
     pub fn unpack(&mut self, baggage: &str, buff_of_spell: impl Fn(&str) -> Option<Stats>) {
-        let Baggage { visit, mana_spent, buffs, cooldowns } =
+        let Baggage { visit, mana_spent, buffs, mut buff_stats, cooldowns } =
             serde_json::from_str(baggage).unwrap_or_default();
         let buffs = buffs.into_iter().filter_map(|(name, until_ms)| {
-            Some(Buff { stats: buff_of_spell(&name)?, name, until_ms })
+            Some(Buff {
+                stats: buff_stats.remove(&name).or_else(|| buff_of_spell(&name))?,
+                name,
+                until_ms,
+            })
         });
         self.condition = Condition { mana_spent, buffs: buffs.collect(), cooldowns };
         self.visit = visit;

@@ -19,7 +19,7 @@ pub struct Condition {
 
 #[derive(Clone, Debug, Deserialize, Serialize)]
 pub struct Buff {
-    /// Its spell's.
+    /// Its spell's, or one that the rules chose.
     pub name: String,
     pub stats: Stats,
     pub until_ms: i64,
@@ -72,6 +72,10 @@ impl Condition {
     pub fn add_buff(&mut self, buff: Buff) {
         self.buffs.retain(|other| other.name != buff.name);
         self.buffs.push(buff);
+    }
+
+    pub fn remove_buff(&mut self, name: &str) {
+        self.buffs.retain(|buff| buff.name != name);
     }
 
     /// Returns whether any had run out by `game_ms`.

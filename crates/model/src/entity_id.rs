@@ -31,6 +31,14 @@ impl EntityId {
         self.number as usize
     }
 
+    pub fn to_bits(self) -> u64 {
+        u64::from(self.generation) << 32 | u64::from(self.number)
+    }
+
+    pub fn from_bits(bits: u64) -> Self {
+        Self { number: bits as u32, generation: (bits >> 32) as u32 }
+    }
+
     /// The id of the next entity to have this number.
     #[must_use]
     pub fn successor(self) -> Self {

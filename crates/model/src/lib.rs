@@ -17,6 +17,7 @@ pub mod names;
 pub mod prelude;
 mod progress;
 mod rate;
+mod records;
 mod refusal;
 mod saves;
 mod shape;
@@ -28,13 +29,14 @@ pub use entity_map::EntityMap;
 pub use glam::Vec2;
 pub use ids::{AccountId, CharacterId, ItemId, TemplateId, ZoneId};
 pub use items::{
-    Applied, Binding, Catalog, Changes, ContainerKind, Decision, Draft, EntryKind, ExchangeTerms,
-    GroundItem, GroundSpot, HEAL, Inventory, Item, ItemTemplate, Offer, OperationKey, Outcome,
-    Participant, Plan, PlanContext, Receipt, Received, Remembered, SaveStamp, SlotAddress,
-    StoredParticipant, Transaction, UpgradeTerms, Verdict, Weapon, Wear,
+    Applied, Binding, Catalog, Changes, ContainerKind, Custom, Decision, Draft, EntryKind,
+    ExchangeTerms, GroundItem, GroundSpot, HEAL, Handover, Inventory, Item, ItemTemplate, Offer,
+    OperationKey, Outcome, Participant, Plan, PlanContext, Receipt, Received, Remembered,
+    SaveStamp, SlotAddress, StoredParticipant, Transaction, UpgradeTerms, Verdict, Weapon, Wear,
 };
 pub use progress::{Progress, QuestRecord, Squad};
 pub use rate::{Meter, Rate};
+pub use records::{Record, RecordWrite};
 pub use refusal::{Refusal, require};
 pub use saves::{Save, SaveTracker, SavedFields, Ticket, Whereabouts};
 pub use shape::{Rect, Shape};

@@ -25,6 +25,8 @@ pub struct Progress {
     pub abandoned: BTreeSet<String>,
     /// Stored, so that logging in again does not buy a new burst.
     pub chats: Meter,
+    /// Its own, such as those of its class.
+    pub stats: BTreeMap<String, i32>,
     /// The studio's own.
     pub state: BTreeMap<String, String>,
 }

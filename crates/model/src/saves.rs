@@ -212,8 +212,13 @@ mod tests {
             ..Participant::of_server(id, OperationKey::for_grant("", &[]))
         };
         let plan = Plan::Consume { item: ItemId(1), slot: 0 };
-        let mut drink =
-            Transaction { reason: "use".into(), participants: [drinker].into(), seed: 0, plan };
+        let mut drink = Transaction {
+            records: Vec::new(),
+            reason: "use".into(),
+            participants: [drinker].into(),
+            seed: 0,
+            plan,
+        };
         tracker.sign(&mut drink);
         let healed =
             Save::along_with(&drink.participants[0], Outcome { heal: 30, ..Outcome::default() })

@@ -26,7 +26,8 @@ pub(crate) fn zone_entered(
         speed: body.speed(),
         view_radius: zone.view_radius,
         bounds: Some(zone.terrain.bounds.to_wire()),
-        wall_runs: zone.wall_runs.clone(),
+        wall_runs: zone.wall_runs.to_vec(),
+        doors: facts.doors.to_wire(zone),
         portals: portals(&facts.content, zone),
         layer,
         pvp: zone.pvp,
@@ -53,5 +54,6 @@ pub(crate) fn is_redrawn(facts: &Facts, content: &Content, new: &ZoneTemplate) -
     looks(old) != looks(new)
         || content.bestiary.npc.iter().any(has_changed_sides)
         || old.wall_runs != new.wall_runs
+        || old.doors != new.doors
         || portals(&facts.content, old) != portals(content, new)
 }

@@ -113,6 +113,15 @@ impl Bus {
         }
     }
 
+    /// Before those that are waiting, for an event that nobody has a part in.
+    pub(crate) fn announce_first(&mut self, event: Event) {
+        self.events.push_front(QueuedEvent { event, place: Vec2::NAN, audience: None });
+    }
+
+    pub(crate) fn has_events(&self) -> bool {
+        !self.events.is_empty()
+    }
+
     pub(crate) fn output(&mut self, output: Output) {
         self.outputs.push_back(output);
     }

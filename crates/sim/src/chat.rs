@@ -8,9 +8,11 @@ use zoneline_model::prelude::*;
 use zoneline_model::{EntityId, ErrorCode, Meter, Refusal, names, require};
 use zoneline_proto::{CChatReq, ChatChannel, SChat};
 
+use crate::attempt::Attempt;
 use crate::bus::Bus;
 use crate::clock::Clock;
 use crate::door::{Output, SocialRequest};
+use crate::event::Event;
 use crate::facts::Facts;
 
 /// Twenty letters of four bytes.
@@ -33,6 +35,26 @@ pub(crate) struct Line {
 }
 
 impl Line {
+    pub(crate) fn attempt(&self) -> Attempt {
+        Attempt::Chat {
+            channel: self.channel_name(),
+            text: self.chat.text.clone(),
+            to: self.to.clone(),
+        }
+    }
+
+    pub(crate) fn event(&self) -> Event {
+        Event::Chatted {
+            player: self.speaker,
+            channel: self.channel_name(),
+            text: self.chat.text.clone(),
+        }
+    }
+
+    fn channel_name(&self) -> String {
+        self.channel.as_str_name().trim_start_matches("CHAT_CHANNEL_").to_lowercase()
+    }
+
     pub(crate) fn check(
         speaker: EntityId,
         CChatReq { channel, text, to }: CChatReq,
@@ -92,6 +114,39 @@ impl Chat {
         bus.output(Output::Said { player: speaker, is_to_zone, text: chat.text });
         Ok(None)
     }
+}
+
+/// For the rules: any entity speaks to those who are near and can see it.
+pub(crate) fn say_aloud(
+    speaker: EntityId,
+    text: &str,
+    facts: &Facts,
+    bus: &mut Bus,
+) -> Result<(), Refusal> {
+    names::require_plain_text(text)?;
+    let (scene, body) = (&facts.scene, &facts.scene[speaker]);
+    let hears = |&id: &EntityId| {
+        scene.is_visible_to(speaker, id)
+            && scene.distance(speaker, id) <= scene.zone().view_radius / 2.0
+    };
+    let chat = SChat {
+        channel: ChatChannel::Nearby.into(),
+        from: body.name().to_owned(),
+        text: text.to_owned(),
+    };
+    bus.broadcast(facts.players.ids().filter(hears).collect(), &chat);
+    Ok(())
+}
+
+pub(crate) fn announce(listeners: Vec<EntityId>, text: &str, bus: &mut Bus) -> Result<(), Refusal> {
+    names::require_plain_text(text)?;
+    let chat = SChat {
+        channel: ChatChannel::Announcement.into(),
+        from: String::new(),
+        text: text.to_owned(),
+    };
+    bus.broadcast(listeners, &chat);
+    Ok(())
 }
 
 /// For all by which a player can address another unasked.

@@ -13,6 +13,7 @@ const MIN_JUMP_MS: u64 = 1000;
 #[derive(Serialize)]
 pub(crate) struct Clock {
     now: Moment,
+    opened_ms: u64,
     tick_hz: u32,
     /// The game time at which the present tick rate began, and the ticks since.
     origin_ms: i64,
@@ -21,7 +22,7 @@ pub(crate) struct Clock {
 
 impl Clock {
     pub(crate) fn new(tick_hz: u32) -> Self {
-        Self { now: Moment::default(), tick_hz, origin_ms: 0, ticks: 0 }
+        Self { now: Moment::default(), opened_ms: 0, tick_hz, origin_ms: 0, ticks: 0 }
     }
 
     /// For what is stored: mutes, and loot on the ground.
@@ -40,6 +41,14 @@ impl Clock {
 
     pub(crate) fn steady_ms_after(&self, seconds: f64) -> u64 {
         self.steady_ms() + (seconds * 1000.0) as u64
+    }
+
+    pub(crate) fn note_opening(&mut self) {
+        self.opened_ms = self.steady_ms();
+    }
+
+    pub(crate) fn ms_since_opening(&self) -> u64 {
+        self.steady_ms().saturating_sub(self.opened_ms)
     }
 
     /// For fights and quests.

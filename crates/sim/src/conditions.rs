@@ -3,7 +3,7 @@
 use serde::Serialize;
 use zoneline_content::Spell;
 use zoneline_model::prelude::*;
-use zoneline_model::{Buff, Condition, Cooldown, EntityId, EntityMap, Weapon};
+use zoneline_model::{Buff, Condition, Cooldown, EntityId, EntityMap, Stats, Weapon};
 
 use crate::bus::{Bus, Signal};
 use crate::clock::Clock;
@@ -63,13 +63,26 @@ impl Conditions {
     ) {
         if !spell.buff.is_empty() {
             let until_ms = clock.game_ms_after(spell.buff_seconds);
-            self.of_mut(id).add_buff(Buff {
-                name: name.to_owned(),
-                stats: spell.buff.clone(),
-                until_ms,
-            });
-            bus.signal(Signal::StatsChanged(id));
+            self.set_buff(id, name, spell.buff.clone(), Some(until_ms), bus);
         }
+    }
+
+    /// With no time, it ends the buff of that name.
+    pub(crate) fn set_buff(
+        &mut self,
+        id: EntityId,
+        name: &str,
+        stats: Stats,
+        until_ms: Option<i64>,
+        bus: &mut Bus,
+    ) {
+        match until_ms {
+            Some(until_ms) => {
+                self.of_mut(id).add_buff(Buff { name: name.to_owned(), stats, until_ms })
+            }
+            None => self.of_mut(id).remove_buff(name),
+        }
+        bus.signal(Signal::StatsChanged(id));
     }
 
     /// Ends the buffs that last no longer than `game_ms`.

@@ -11,11 +11,13 @@ use serde::Serialize;
 use zoneline_content::LootTable;
 use zoneline_model::prelude::*;
 use zoneline_model::{
-    Catalog, EntityId, ErrorCode, GroundItem, GroundSpot, Item, Plan, Refusal, Rng, require,
+    AccountId, Catalog, CharacterId, EntityId, ErrorCode, GroundItem, GroundSpot, Item, Plan,
+    Refusal, Rng, Vec2, require,
 };
 use zoneline_proto::{EntityKind, SContainer};
 
 use crate::clock::Clock;
+use crate::event::Event;
 use crate::facts::Facts;
 use crate::scene::Scene;
 
@@ -35,6 +37,17 @@ pub(crate) struct Reservation {
 }
 
 impl Reservation {
+    pub(crate) fn events(&self, player: EntityId) -> impl Iterator<Item = Event> {
+        let stacks = self.items.iter().map(|(_, item)| (item.template.0, item.quantity));
+        let all = stacks.chain([(0, self.money)]).filter(|&(_, quantity)| quantity > 0);
+        all.map(move |(template, quantity)| Event::Looted {
+            player,
+            container: self.container,
+            template,
+            quantity,
+        })
+    }
+
     pub(crate) fn plan(&self) -> Plan {
         Plan::Loot {
             items: self.items.iter().map(|(_, item)| item.clone()).collect(),
@@ -44,7 +57,7 @@ impl Reservation {
 }
 
 /// What a dead NPC leaves. Like a chest's contents, it is no item until it is taken.
-pub(crate) struct Spoils(Container);
+pub(crate) struct Spoils(Container, Vec2);
 
 impl Containers {
     pub(crate) fn open(
@@ -97,7 +110,7 @@ impl Containers {
         player: EntityId,
         facts: &Facts,
     ) -> Result<GroundSpot, Refusal> {
-        let spot = spot_for(player, facts);
+        let spot = spot_for(Some(player), facts.scene[player].position(), facts);
         let is_own = |container: &&Container| matches!(&container.source, Source::Ground(other) if other.account == spot.account);
         let own = self.all.values().filter(is_own).count();
         // The other half is kept for the loot of NPCs.
@@ -129,31 +142,53 @@ impl Containers {
         );
     }
 
-    /// Rolls the loot table of this name, for `owner` to take where `npc` fell.
+    /// With no `owner`, anyone may take it at once.
     pub(crate) fn roll_spoils(
-        npc: EntityId,
-        table: &str,
-        owner: EntityId,
+        table: &LootTable,
+        position: Vec2,
+        owner: Option<EntityId>,
         facts: &Facts,
         rng: &mut Rng,
     ) -> Spoils {
-        let spot = GroundSpot { position: facts.scene[npc].position(), ..spot_for(owner, facts) };
-        let mut container = Container::empty(Source::Ground(spot));
-        container.fill(&facts.content.economy.loot[table], &facts.content.catalog, rng);
-        Spoils(container)
+        let mut container = Container::empty(Source::Ground(spot_for(owner, position, facts)));
+        container.fill(table, &facts.content.catalog, rng);
+        Spoils(container, position)
     }
 
-    pub(crate) fn scatter(&mut self, Spoils(container): Spoils, npc: EntityId, scene: &mut Scene) {
-        if !container.is_empty() && self.all.len() < MAX_CONTAINERS {
-            let fallen = &scene[npc];
-            let id = scene.spawn(
-                EntityKind::Loot,
-                fallen.name().to_owned(),
-                fallen.position(),
-                fallen.audience(),
-            );
+    /// `None` if there is nothing to it, or no room.
+    pub(crate) fn scatter(
+        &mut self,
+        Spoils(container, position): Spoils,
+        name: &str,
+        audience: Option<EntityId>,
+        scene: &mut Scene,
+    ) -> Option<EntityId> {
+        (!container.is_empty() && self.all.len() < MAX_CONTAINERS).then(|| {
+            let id = scene.spawn(EntityKind::Loot, name.to_owned(), position, audience);
             self.all.insert(id, container);
-        }
+            id
+        })
+    }
+
+    pub(crate) fn place_chest(
+        &mut self,
+        table: Arc<LootTable>,
+        name: &str,
+        position: Vec2,
+        scene: &mut Scene,
+    ) -> Result<EntityId, Refusal> {
+        require(
+            self.all.len() < MAX_CONTAINERS,
+            ErrorCode::NoRoom,
+            "the zone has too many containers",
+        )?;
+        let id = scene.spawn(EntityKind::Chest, name.to_owned(), position, None);
+        self.all.insert(id, Container::empty(Source::Chest { table, refill_ms: Some(0) }));
+        Ok(id)
+    }
+
+    pub(crate) fn forget(&mut self, id: EntityId) {
+        self.all.remove(&id);
     }
 
     /// The loot of a player's own NPCs goes with the player.
@@ -236,13 +271,15 @@ impl Containers {
     }
 }
 
-fn spot_for(player: EntityId, Facts { content, clock, scene, players, .. }: &Facts) -> GroundSpot {
+fn spot_for(owner: Option<EntityId>, position: Vec2, facts: &Facts) -> GroundSpot {
+    let (Facts { content, clock, scene, .. }, owner) =
+        (facts, owner.map(|id| facts.players.character(id)));
     GroundSpot {
         zone: scene.zone().name.clone(),
-        position: scene[player].position(),
-        owner: players.character(player).id,
-        account: players.character(player).account,
-        public_ms: clock.unix_ms_after(content.characters.loot_owner_seconds),
+        position,
+        owner: owner.map_or(CharacterId(0), |owner| owner.id),
+        account: owner.map_or(AccountId(0), |owner| owner.account),
+        public_ms: owner.map_or(0, |_| clock.unix_ms_after(content.characters.loot_owner_seconds)),
         expires_ms: clock.unix_ms_after(content.characters.loot_seconds),
     }
 }

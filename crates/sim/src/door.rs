@@ -5,7 +5,10 @@ use alloc::sync::Arc;
 use serde::{Deserialize, Serialize};
 use zoneline_content::{Content, ZoneTemplate};
 use zoneline_model::prelude::*;
-use zoneline_model::{Character, EntityId, Inventory, Receipt, Refusal, Rng, Transaction, Vec2};
+use zoneline_model::{
+    Character, EntityId, ErrorCode, Inventory, Receipt, Record, RecordWrite, Refusal, Rng,
+    Transaction, Vec2, require,
+};
 use zoneline_proto::ClientMessage;
 
 use crate::event::Event;
@@ -24,6 +27,9 @@ pub struct Moment {
 pub enum Input {
     /// Ticks cannot stand in for it, since an empty zone has none.
     Time(Moment),
+    /// The layer's first input, once it knows the time. Its scripts run.
+    Start,
+    /// An empty layer needs one only when [`View::alarm`](crate::View::alarm) says so.
     Tick,
     /// Unless [`is_immediate`], the player must be ready for it.
     Message {
@@ -48,6 +54,8 @@ pub enum Input {
     Thaw(EntityId),
     /// The player must be settled. Answered by [`Output::Left`].
     Leave(EntityId),
+    /// The same, for one who leaves the game.
+    LogOut(EntityId),
     /// How the player's [`Output::Transact`] went.
     Receipt(EntityId, Receipt),
     /// Its transaction is late and cannot be called back: answer now, and settle when it ends.
@@ -64,6 +72,9 @@ pub enum Input {
     /// The waypoints for an [`Output::FindPath`], the first one last.
     Path(PathSearch, Option<Vec<Vec2>>),
     NpcArrives(Migrant, Entrance),
+    /// For the [`Output::Ask`] of this number.
+    Answer(u64, Answer),
+    Published(Publication),
     /// An edited world. One that lacks this zone is ignored. A journal records its files instead.
     #[serde(skip)]
     Reload(Arc<Content>),
@@ -80,12 +91,16 @@ impl Input {
             | Self::Freeze(player)
             | Self::Thaw(player)
             | Self::Leave(player)
+            | Self::LogOut(player)
             | Self::Receipt(player, _)
             | Self::Overdue(player)
             | Self::HandBack(player)
             | Self::Inventory(player, _)
             | Self::Party(player, _) => Some(player),
             Self::Time(_)
+            | Self::Start
+            | Self::Answer(..)
+            | Self::Published(_)
             | Self::Tick
             | Self::Enter { .. }
             | Self::Path(..)
@@ -111,11 +126,13 @@ pub enum Output {
     /// The player's requests need wait no longer.
     Unblocked(EntityId),
     Kick(EntityId, Refusal),
-    /// The player has stopped in a portal to the zone of this name.
+    /// The player has stopped in a portal to the zone of this name, or the rules send it there.
     Portal {
         player: EntityId,
         zone: String,
         entrance: Entrance,
+        /// All who are sent with this number get one instance.
+        together: Option<u64>,
     },
     /// An NPC has left for the zone of this name. If it cannot get there, it comes back.
     NpcLeaves {
@@ -138,6 +155,70 @@ pub enum Output {
     },
     /// It needs no action, and is there for the journal.
     Happened(Event),
+    /// Put this to the store.
+    Ask(u64, Question),
+    /// From now on, pass on what is published on this topic.
+    Subscribe(String),
+    Publish(Publication),
+    /// Show this to every player of the world.
+    Announce(String),
+    Diagnostic(Diagnostic),
+}
+
+#[derive(Debug, Deserialize, Serialize)]
+pub enum Question {
+    ReadRecord(String),
+    WriteRecord(RecordWrite),
+}
+
+#[derive(Deserialize, Serialize)]
+pub enum Answer {
+    Record(Record),
+    /// Whether it had been done before, or why it failed.
+    Done(Result<bool, Refusal>),
+}
+
+/// A message for the layers that listen to its topic.
+#[derive(Clone, Debug, Deserialize, Serialize)]
+pub struct Publication {
+    pub topic: String,
+    pub body: String,
+}
+
+impl Publication {
+    pub(crate) fn new(topic: &str, body: &str) -> Result<Self, Refusal> {
+        let fits = (1..=100).contains(&topic.len()) && body.len() <= 16_384;
+        require(
+            fits,
+            ErrorCode::InvalidArgument,
+            "a topic has 1 to 100 bytes, and a message up to 16 KiB",
+        )?;
+        Ok(Self { topic: topic.to_owned(), body: body.to_owned() })
+    }
+}
+
+/// A script's error, or what it has printed.
+#[derive(Clone, Debug, Deserialize, Serialize)]
+pub struct Diagnostic {
+    pub script: String,
+    pub line: Option<u32>,
+    /// Of an error.
+    #[serde(skip)]
+    pub traceback: Option<String>,
+    /// A journal leaves it out, since it may show an address, which differs in a replay.
+    #[serde(skip)]
+    pub message: String,
+}
+
+impl core::fmt::Display for Diagnostic {
+    fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+        let line = self.line.map(|line| format!(":{line}")).unwrap_or_default();
+        write!(f, "{}{line}: {}", self.script, self.message)?;
+        self.traceback
+            .iter()
+            .flat_map(|all| all.lines())
+            .try_for_each(|frame| write!(f, "\n  {frame}"))
+    }
 }
 
 /// Whether `message` may overtake the requests that wait for a transaction.

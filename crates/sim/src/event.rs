@@ -5,83 +5,103 @@ use zoneline_model::EntityId;
 use zoneline_model::prelude::*;
 use zoneline_proto::{NoticeKind, SNotice};
 
-/// Something that has happened. An item's event comes after its commit, and not again for a retry.
-#[derive(Clone, Debug, PartialEq, Eq, Deserialize, Serialize)]
-#[non_exhaustive]
-#[allow(missing_docs)]
-pub enum Event {
-    /// A player logged in here, or came from another zone.
-    #[non_exhaustive]
-    Entered { player: EntityId },
-    /// A player is about to go. Its state can still be set, but no exchange can start. If its
-    /// transfer then fails, it enters this zone again, as a new entity.
-    #[non_exhaustive]
-    Leaving { player: EntityId },
-    /// A blow or a spell took health.
-    #[non_exhaustive]
-    Hit { attacker: EntityId, target: EntityId, damage: u32, critical: bool },
-    /// A player or an NPC died. An NPC is already gone. One who was drained is its own killer.
-    #[non_exhaustive]
-    Died { entity: EntityId, killer: EntityId },
-    /// A player has a share in an NPC's death, by a hit or as a nearby member of a party.
-    #[non_exhaustive]
-    Killed { player: EntityId, npc: String },
-    /// A spell was cast.
-    #[non_exhaustive]
-    Cast { caster: EntityId, spell: String, target: EntityId },
-    /// A player or an NPC got one unit from a node.
-    #[non_exhaustive]
-    Gathered { gatherer: EntityId, node: EntityId, template: u32 },
-    /// A player spoke to an NPC.
-    #[non_exhaustive]
-    Talked { player: EntityId, npc: String },
-    /// A player used an item.
-    #[non_exhaustive]
-    Used { player: EntityId, template: u32 },
-    /// A player bought from a vendor.
-    #[non_exhaustive]
-    Bought { player: EntityId, template: u32, quantity: u32 },
-    /// A player crafted a recipe.
-    #[non_exhaustive]
-    Crafted { player: EntityId, recipe: String },
-    /// A player completed a trade. Each side has its own event.
-    #[non_exhaustive]
-    Traded { player: EntityId },
-    /// A player's client has played a clip.
-    #[non_exhaustive]
-    ReelPlayed { player: EntityId, reel: u32 },
-    /// A player's level rose.
-    #[non_exhaustive]
-    LevelReached { player: EntityId, level: u32 },
-    /// A player earned an achievement.
-    #[non_exhaustive]
-    Achieved { player: EntityId, achievement: String },
-    /// A player finished a quest.
-    #[non_exhaustive]
-    QuestFinished { player: EntityId, quest: String },
+use crate::fields::{Field, with_fields};
+
+with_fields! {
+    /// Something that has happened. An item's event comes after its commit, and not again for a retry.
+    #[derive(Clone, Debug, PartialEq, Eq, Deserialize, Serialize)]
+    pub enum Event {
+        /// A player logged in here, or came from another zone.
+        Entered "entered" { player: EntityId },
+        /// A player is about to go. Its state can still be set, but no exchange can start. If its
+        /// transfer then fails, it enters this zone again, as a new entity.
+        Leaving "leaving" { player: EntityId },
+        /// A blow or a spell took health.
+        Hit "hit" { attacker: EntityId, target: EntityId, damage: u32, critical: bool },
+        /// A player or an NPC died. An NPC is already gone. One who was drained is its own killer.
+        Died "died" { entity: EntityId, killer: EntityId },
+        /// A player has a share in an NPC's death, by a hit or as a nearby member of a party.
+        Killed "killed" { player: EntityId, npc: String },
+        /// A spell was cast.
+        Cast "cast" { caster: EntityId, spell: String, target: EntityId },
+        /// A player or an NPC got one unit from a node.
+        Gathered "gathered" { gatherer: EntityId, node: EntityId, template: u32 },
+        /// A player spoke to an NPC.
+        Talked "talked" { player: EntityId, npc: String },
+        /// A player used an item.
+        Used "used" { player: EntityId, template: u32 },
+        /// A player bought from a vendor.
+        Bought "bought" { player: EntityId, template: u32, quantity: u32 },
+        /// A player crafted a recipe.
+        Crafted "crafted" { player: EntityId, recipe: String },
+        /// A player completed a trade. Each side has its own event.
+        Traded "traded" { player: EntityId },
+        /// A player's client has played a clip.
+        ReelPlayed "reel_played" { player: EntityId, reel: u32 },
+        /// A player's level rose.
+        LevelReached "level_reached" { player: EntityId, level: u32 },
+        /// A player earned an achievement.
+        Achieved "achieved" { player: EntityId, achievement: String },
+        /// A player finished a quest.
+        QuestFinished "quest_finished" { player: EntityId, quest: String },
+        /// The layer has opened, with all that its map spawns. It is the first event.
+        Opened "opened" {},
+        /// A player has entered the game here. `Entered` follows.
+        LoggedIn "logged_in" { player: EntityId },
+        /// A player is about to leave the game. It comes after `Leaving`, and is as late for an exchange.
+        LoggedOut "logged_out" { player: EntityId },
+        /// An NPC has come into the zone, in any way.
+        Spawned "spawned" { npc: EntityId },
+        /// An NPC has gone, in any way.
+        Despawned "despawned" { npc: EntityId },
+        /// A dead player lives again.
+        Revived "revived" { player: EntityId },
+        /// A player or an NPC has come into a region of the map.
+        RegionEntered "region_entered" { entity: EntityId, region: String },
+        /// One has walked out of it, or left the zone.
+        RegionLeft "region_left" { entity: EntityId, region: String },
+        /// The doors of this name have opened or shut.
+        DoorChanged "door_changed" { door: String, open: bool },
+        /// A player used an object of a studio's own class.
+        ObjectUsed "object_used" { player: EntityId, object: EntityId },
+        /// A player sold to a vendor.
+        Sold "sold" { player: EntityId, template: u32, quantity: u32 },
+        /// A player put an item on.
+        Equipped "equipped" { player: EntityId, template: u32 },
+        /// A player no longer wears an item.
+        Unequipped "unequipped" { player: EntityId, template: u32 },
+        /// A player dropped items.
+        Dropped "dropped" { player: EntityId, template: u32, quantity: u32 },
+        /// A player destroyed items.
+        Destroyed "destroyed" { player: EntityId, template: u32, quantity: u32 },
+        /// A player took a stack from a chest or the ground. Money is template 0.
+        Looted "looted" { player: EntityId, container: EntityId, template: u32, quantity: u32 },
+        /// A player had an item repaired.
+        Repaired "repaired" { player: EntityId, template: u32 },
+        /// A player tried an upgrade.
+        Upgraded "upgraded" { player: EntityId, template: u32, succeeded: bool },
+        /// A player moved an item to, from or within the bank.
+        Banked "banked" { player: EntityId, template: u32 },
+        /// A player has sent a line of chat. `channel` is `nearby`, `zone`, `world`, `party` or `whisper`.
+        Chatted "chatted" { player: EntityId, channel: String, text: String },
+        /// A player has joined or left a party.
+        PartyChanged "party_changed" { player: EntityId },
+        /// A player's quest has begun.
+        QuestStarted "quest_started" { player: EntityId, quest: String },
+        /// A player gave a quest up.
+        QuestAbandoned "quest_abandoned" { player: EntityId, quest: String },
+        /// A message has come on a topic that this layer has subscribed to.
+        Published "published" { topic: String, body: String },
+    }
 }
 
 impl Event {
-    /// Who did it.
+    /// Who did it, or an id that names nobody.
     #[doc(hidden)]
     pub fn actor(&self) -> EntityId {
-        match *self {
-            Self::Hit { attacker: actor, .. }
-            | Self::Died { killer: actor, .. }
-            | Self::Cast { caster: actor, .. }
-            | Self::Gathered { gatherer: actor, .. } => actor,
-            Self::Entered { player }
-            | Self::Leaving { player }
-            | Self::Killed { player, .. }
-            | Self::Talked { player, .. }
-            | Self::Used { player, .. }
-            | Self::Bought { player, .. }
-            | Self::Crafted { player, .. }
-            | Self::Traded { player }
-            | Self::ReelPlayed { player, .. }
-            | Self::LevelReached { player, .. }
-            | Self::Achieved { player, .. }
-            | Self::QuestFinished { player, .. } => player,
+        match (self, self.fields()[0]) {
+            (&Self::Died { killer: actor, .. }, _) | (_, Field::Entity(actor)) => actor,
+            _ => EntityId::from(0),
         }
     }
 
@@ -92,6 +112,7 @@ impl Event {
             Self::Hit { target, .. }
             | Self::Died { entity: target, .. }
             | Self::Cast { target, .. }
+            | Self::ObjectUsed { object: target, .. }
             | Self::Gathered { node: target, .. } => target,
             _ => self.actor(),
         }

@@ -1,10 +1,10 @@
-//! What stands on the map for players to deal with: vendors, banks and chests.
+//! What stands on the map for players to deal with: vendors, banks, chests and a studio's objects.
 
 use alloc::collections::BTreeMap;
 use alloc::sync::Arc;
 use core::mem::discriminant;
 
-use zoneline_content::{Fixture, LootTable, PlacedFixture, Vendor, ZoneTemplate};
+use zoneline_content::{Fixture, LootTable, OwnObject, PlacedFixture, Vendor, ZoneTemplate};
 use zoneline_model::prelude::*;
 use zoneline_model::{EntityId, ErrorCode, Refusal, require};
 use zoneline_proto::EntityKind;
@@ -45,12 +45,32 @@ impl Fixtures {
                 Fixture::Vendor(_) => EntityKind::Vendor,
                 Fixture::Bank => EntityKind::Bank,
                 Fixture::Chest(_) => EntityKind::Chest,
+                Fixture::Object(_) => EntityKind::Object,
             };
-            self.all.insert(
-                scene.spawn(kind, placed.name.clone(), placed.position, None),
-                placed.fixture.clone(),
-            );
+            let id = scene.spawn(kind, placed.name.clone(), placed.position, None);
+            if let Fixture::Object(object) = &placed.fixture {
+                let _ = scene[id].properties_mut().set("class", &object.class);
+            }
+            self.all.insert(id, placed.fixture.clone());
         }
+    }
+
+    pub(crate) fn forget(&mut self, id: EntityId) {
+        self.all.remove(&id);
+    }
+
+    pub(crate) fn object(&self, id: EntityId) -> Option<&OwnObject> {
+        match self.all.get(&id)? {
+            Fixture::Object(object) => Some(object),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn objects_of(&self, class: &str) -> impl Iterator<Item = EntityId> {
+        self.all
+            .keys()
+            .copied()
+            .filter(move |&id| self.object(id).is_some_and(|it| it.class == class))
     }
 
     pub(crate) fn chests(&self) -> impl Iterator<Item = (EntityId, &Arc<LootTable>)> {

@@ -35,8 +35,14 @@ impl Growth {
         let stored =
             progress.state.iter().chain(self.state.iter().map(|(key, value)| (key, value)));
         let sizes: BTreeMap<_, _> = stored.map(|(key, value)| (key, value.len())).collect();
-        let bytes: usize = sizes.iter().map(|(key, length)| key.len() + length).sum();
-        require(bytes <= MAX_STATE_BYTES, ErrorCode::NoRoom, "the character's state is full")
+        let kept = sizes.iter().filter(|(_, length)| **length > 0);
+        let bytes: usize = kept.map(|(key, length)| key.len() + length).sum();
+        let only_removes = self.state.iter().all(|(_, value)| value.is_empty());
+        require(
+            only_removes || bytes <= MAX_STATE_BYTES,
+            ErrorCode::NoRoom,
+            "the character's state is full",
+        )
     }
 
     pub(crate) fn apply(&self, progress: &mut Progress) {

@@ -12,19 +12,23 @@ extern crate std;
 
 // What everything speaks in.
 mod action;
+mod attempt;
 mod bus;
 mod door;
 mod event;
+mod fields;
 mod wire_form;
 
 // The facts, which every feature reads.
 mod clock;
 mod conditions;
+mod doors;
 mod facts;
 mod npcs;
 mod players;
 mod scene;
 mod stats;
+mod teams;
 
 // The features.
 mod activities;
@@ -40,8 +44,12 @@ mod growth;
 mod item_requests;
 mod nodes;
 mod quests;
+mod regions;
+mod replies;
 mod sheets;
 mod spawners;
+mod timers;
+mod topics;
 mod trade;
 mod transactions;
 
@@ -59,14 +67,23 @@ mod sandbox;
 mod test_worlds;
 
 pub use action::Action;
-pub use api::{Extensions, QuestStep, Rules, Zone};
+pub use api::{
+    Extensions, ItemInfo, LayerScripts, NewCharacter, NodeHooks, NodeScripts, QuestProgress,
+    QuestStep, Rules, ScriptEngine, Start, Timer, World, WorldAccess, WornItem, Zone,
+};
+pub use attempt::Attempt;
 pub use chat::take_airtime;
 pub use combat::Hit;
-pub use door::{Entrance, Input, Migrant, Moment, Output, PathSearch, SocialRequest, is_immediate};
+pub use door::{
+    Answer, Diagnostic, Entrance, Input, Migrant, Moment, Output, PathSearch, Publication,
+    Question, SocialRequest, is_immediate,
+};
 pub use event::Event;
-pub use exchange::Exchange;
+pub use exchange::{Exchange, Exchanged};
+pub use fields::{Field, Kind, MAX_FIELDS};
 pub use replication::{ByteBudget, Observer, Relief, Replicator};
+pub use replies::Reply;
 pub use sandbox::{Player, Playthrough, Sandbox, Stuck};
-pub use scene::{Body, Intent, MotionNews, Scene};
+pub use scene::{Body, Intent, MotionNews, Scene, Sighting};
 pub use simulation::{Opening, Simulation};
 pub use view::{Inspection, View};

@@ -14,9 +14,10 @@ use crate::bus::{Bus, Signal};
 use crate::clock::Clock;
 use crate::door::Migrant;
 use crate::players::Players;
-use crate::scene::Scene;
+use crate::scene::{Body, Scene};
 
 const MAX_ATTACKERS: usize = 16;
+const UNKNOWN: Refusal = Refusal::fixed(ErrorCode::NoSuchEntity, "npcs.toml has no such NPC");
 const SUMMON_SECONDS: f64 = 60.0;
 const SUMMON_SPREAD: f32 = 2.0;
 
@@ -128,12 +129,8 @@ impl Npcs {
         bus: &mut Bus,
     ) -> Result<EntityId, Refusal> {
         let NewNpc { name, position, origin, health, ai_state } = new;
-        let template = content.bestiary.npc.get(name).ok_or(Refusal::NO_SUCH_ENTITY)?.clone();
-        require(
-            scene.zone().terrain.is_open(position),
-            ErrorCode::InvalidArgument,
-            "nothing can stand there",
-        )?;
+        let template = content.bestiary.npc.get(name).ok_or(UNKNOWN)?.clone();
+        scene.require_open(position)?;
         require(self.all.len() < MAX_NPCS, ErrorCode::NoRoom, "the zone has too many NPCs")?;
         let audience = match origin {
             Origin::Quest { owner, .. } => Some(owner),
@@ -141,7 +138,7 @@ impl Npcs {
             _ => None,
         };
         let id = scene.spawn(EntityKind::Npc, name.to_owned(), position, audience);
-        scene[id].set_hostile(template.hostile);
+        show(&template, content, &mut scene[id]);
         if let Some(leader) = origin.leader() {
             self.followers.entry(leader).or_default().push(id);
         }
@@ -324,7 +321,16 @@ impl Npcs {
         if !scene.zone().terrain.is_open(npc.home) {
             npc.home = scene[id].position();
         }
-        scene[id].set_hostile(template.hostile);
+        show(template, content, &mut scene[id]);
         bus.signal(Signal::StatsChanged(id));
+    }
+}
+
+/// What clients see of its template.
+fn show(template: &NpcTemplate, content: &Content, body: &mut Body) {
+    body.set_hostile(template.hostile);
+    for (key, value) in content.custom.public_part(&template.custom) {
+        // `check` warns of those that do not fit.
+        let _ = body.properties_mut().set(&key, &value);
     }
 }

@@ -83,8 +83,9 @@ impl Players {
         self.all[id].character.muted_until_ms = until_ms;
     }
 
-    pub(crate) fn set_party(&mut self, id: EntityId, party: Option<u64>) {
-        self.all[id].party = party;
+    /// Returns whether that is a change.
+    pub(crate) fn set_party(&mut self, id: EntityId, party: Option<u64>) -> bool {
+        mem::replace(&mut self.all[id].party, party) != party
     }
 
     /// Takes any ids.

@@ -47,6 +47,7 @@ pub(crate) fn sheet(facts: &Facts, player: EntityId) -> SCharacterSheet {
         range: spell.range,
         cooldown_seconds: spell.cooldown_seconds as f32,
         harmful: spell.is_harmful(),
+        custom: facts.content.custom.public_part(&spell.custom),
     });
     SCharacterSheet {
         level: stats::level(facts, player),

@@ -9,9 +9,12 @@ use zoneline_model::{EntityId, GroundItem};
 
 use crate::api::{Extensions, Zone};
 use crate::bus::Caller;
-use crate::door::{Input, Output};
+use crate::door::{Input, Output, Publication};
+use crate::event::Event;
 use crate::view::View;
-use crate::wiring::{Systems, events, presence, receipts, reload, requests, spawning, tick};
+use crate::wiring::{
+    Systems, events, presence, receipts, reload, requests, spawning, tick, waiting,
+};
 
 /// Which copy of which zone a simulation is, and what it starts with besides its world and rules.
 #[derive(Clone, Deserialize, Serialize)]
@@ -51,6 +54,7 @@ impl Simulation {
         }
         match input {
             Input::Time(now) => return tick::set_time(layer, now),
+            Input::Start => tick::start(layer),
             Input::Tick => return tick::tick(layer),
             Input::Message { player, request_id, message } => {
                 requests::handle(layer, Caller { player, request_id }, message)
@@ -58,11 +62,12 @@ impl Simulation {
             Input::Enter { character, entrance, party } => {
                 presence::enter(layer, *character, entrance, party)
             }
-            Input::Disconnected(player) => presence::stand_by(layer, player),
+            Input::Disconnected(player) => presence::lose_client(layer, player),
             Input::Reconnected(player) => presence::catch_up(layer, player),
             Input::Freeze(player) => presence::freeze(layer, player),
             Input::Thaw(player) => layer.facts.scene[player].set_leaving(false),
-            Input::Leave(player) => presence::leave(layer, player),
+            Input::Leave(player) => presence::leave(layer, player, false),
+            Input::LogOut(player) => presence::leave(layer, player, true),
             Input::Receipt(player, receipt) => receipts::settle(layer, player, receipt),
             Input::Overdue(player) => {
                 layer.transactions.mark_overdue(player, &layer.facts.players, &mut layer.bus)
@@ -71,7 +76,17 @@ impl Simulation {
             Input::Inventory(player, inventory) => {
                 receipts::update_inventory(layer, player, inventory, true)
             }
-            Input::Party(player, party) => layer.facts.players.set_party(player, party),
+            Input::Party(player, party) => {
+                if layer.facts.players.set_party(player, party) {
+                    layer.bus.announce(&layer.facts.scene, Event::PartyChanged { player });
+                }
+            }
+            Input::Answer(number, answer) => waiting::answer(layer, number, answer),
+            Input::Published(Publication { topic, body }) => {
+                if layer.topics.has(&topic) {
+                    layer.bus.announce(&layer.facts.scene, Event::Published { topic, body });
+                }
+            }
             Input::Mute { player, until_ms } => layer.facts.players.mute(player, until_ms),
             Input::Path(search, waypoints) => layer.activities.path_found(search, waypoints),
             Input::NpcArrives(migrant, entrance) => spawning::immigrate(layer, &migrant, entrance),
@@ -87,6 +102,11 @@ impl Simulation {
 
     pub fn view(&self) -> View<'_> {
         View::of(&self.0)
+    }
+
+    /// For a check of the scripts' top level.
+    pub(crate) fn start_without_events(&mut self) {
+        tick::start(&mut self.0);
     }
 
     /// For the sandbox, whose calls cannot wait for a tick.

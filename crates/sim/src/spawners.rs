@@ -1,6 +1,6 @@
 //! When each spawner replaces what is gone.
 
-use alloc::collections::BinaryHeap;
+use alloc::collections::{BTreeSet, BinaryHeap};
 use core::cmp::Reverse;
 use core::mem;
 
@@ -14,11 +14,26 @@ use crate::clock::Clock;
 pub(crate) struct Spawners {
     /// Each with its Unix time. Ticks would not do, since an empty zone has none.
     due: BinaryHeap<Reverse<(u64, usize)>>,
+    /// The names of those that the rules have switched off.
+    off: BTreeSet<String>,
 }
 
 impl Spawners {
     pub(crate) fn schedule(&mut self, spawner: usize, due_ms: u64) {
         self.due.push(Reverse((due_ms, spawner)));
+    }
+
+    pub(crate) fn is_on(&self, spawner: &Spawner) -> bool {
+        !self.off.contains(&spawner.name)
+    }
+
+    /// Returns whether that is a change.
+    pub(crate) fn switch(&mut self, name: &str, is_on: bool, zone: &ZoneTemplate) -> bool {
+        if is_on {
+            return self.off.remove(name);
+        }
+        self.due.retain(|Reverse((_, index))| zone.spawners[*index].name != name);
+        self.off.insert(name.to_owned())
     }
 
     pub(crate) fn next_due(&mut self, clock: &Clock) -> Option<usize> {
@@ -53,5 +68,5 @@ fn is_same(one: &Spawner, other: &Spawner) -> bool {
         | (Spawned::Node(one, _), Spawned::Node(other, _)) => one == other,
         _ => false,
     };
-    is_same_kind && one.count == other.count && one.area == other.area
+    is_same_kind && one.name == other.name && one.count == other.count && one.area == other.area
 }

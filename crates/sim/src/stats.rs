@@ -104,6 +104,7 @@ fn for_each_source<'a>(
         visit(&npc.stats, 1, false);
     } else if let Some(character) = facts.players.get(id) {
         visit(&combat.base, 1, false);
+        visit(&character.progress.stats, 1, false);
         visit(&combat.levels.stats, level(facts, id) - 1, false);
         for (slot, item) in working_equipment(facts, id) {
             visit(&item.stats, 1, weapon_in(&facts.content.catalog, slot, item).is_some());

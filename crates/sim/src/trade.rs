@@ -14,6 +14,7 @@ use zoneline_model::{
 };
 use zoneline_proto::{CTradeLockReq, CTradeOfferReq, InventoryItem, STrade, TradeSide, TradeState};
 
+use crate::attempt::Attempt;
 use crate::bus::Bus;
 use crate::event::Event;
 use crate::facts::Facts;
@@ -186,6 +187,29 @@ impl Trades {
             }
             Err(why) => self.end(id, TradeState::Cancelled, Some(why), bus),
         }
+    }
+
+    /// What the player's offer amounts to, or the one that it is about to make.
+    pub(crate) fn attempt(
+        &self,
+        player: EntityId,
+        new: Option<&CTradeOfferReq>,
+        inventory: &Inventory,
+    ) -> Option<Attempt> {
+        let trade = self.of(player)?;
+        let side = trade.side_of(player);
+        let offered: Vec<_> = match new {
+            Some(request) => {
+                request.items.iter().map(|item| ItemId(item.item_instance_id)).collect()
+            }
+            None => trade.sides[side].offer.items.iter().map(|&(id, _)| id).collect(),
+        };
+        let bag = inventory.container(ContainerKind::Bag).values();
+        let templates = bag.filter(|item| offered.contains(&item.id)).map(|item| item.template.0);
+        Some(Attempt::Trade {
+            partner: trade.sides[1 - side].player,
+            templates: templates.collect(),
+        })
     }
 
     fn of(&self, player: EntityId) -> Option<&Trade> {

@@ -34,7 +34,7 @@ type Encode = fn(&Systems) -> postcard::Result<Vec<u8>>;
 /// All that the game remembers, in parts that are named for a person. Nothing that the world's
 /// files say is among it, so an edit shows only where it has an effect. That leaves out fixtures.
 /// Sheets keep nothing past a tick, and each waiting closure has its pending transaction.
-const STATE: [(&str, Encode); 15] = [
+const STATE: [(&str, Encode); 17] = [
     ("the bodies", |layer| postcard::to_allocvec(&layer.facts.scene)),
     ("the characters' progress", |layer| postcard::to_allocvec(&layer.facts.players)),
     ("the NPCs", |layer| postcard::to_allocvec(&layer.facts.npcs)),
@@ -48,6 +48,12 @@ const STATE: [(&str, Encode); 15] = [
     ("the pending transactions", |layer| postcard::to_allocvec(&layer.transactions)),
     ("the chat's budget", |layer| postcard::to_allocvec(&layer.chat)),
     ("who waits for the catalog", |layer| postcard::to_allocvec(&layer.catalogs)),
+    ("doors, regions and teams", |layer| {
+        postcard::to_allocvec(&(&layer.facts.doors, &layer.regions, &layer.facts.teams))
+    }),
+    ("timers, topics and owed replies", |layer| {
+        postcard::to_allocvec(&(&layer.timers, &layer.topics, &layer.replies))
+    }),
     ("the clock", |layer| postcard::to_allocvec(&layer.facts.clock)),
     ("the rolls of the dice", |layer| postcard::to_allocvec(&layer.rng.clone().random::<u64>())),
 ];
@@ -69,6 +75,15 @@ impl<'a> View<'a> {
 
     pub fn unix_ms(self) -> u64 {
         self.0.facts.clock.unix_ms()
+    }
+
+    /// In how many milliseconds the layer needs a tick even with no player, if it does.
+    pub fn alarm(self) -> Option<u64> {
+        if self.0.bus.has_events() {
+            Some(0)
+        } else {
+            self.0.timers.ms_to_next(&self.0.facts.clock)
+        }
     }
 
     pub fn portals(self) -> Vec<zoneline_proto::Portal> {

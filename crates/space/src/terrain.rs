@@ -1,5 +1,7 @@
 //! Where a body can stand: a zone's bounds, and its wall tiles.
 
+use alloc::sync::Arc;
+
 use glam::{IVec2, Vec2};
 use zoneline_model::Rect;
 use zoneline_model::prelude::*;
@@ -15,8 +17,10 @@ pub struct Terrain {
     columns: usize,
     tiles: usize,
     /// A bit for each tile, row by row. Empty for an open field.
-    walls: Vec<u64>,
-    regions: Regions,
+    walls: Arc<Vec<u64>>,
+    regions: Arc<Regions>,
+    /// Shut doors. Regions and runs leave them out.
+    barriers: Vec<Rect>,
 }
 
 impl Terrain {
@@ -25,8 +29,9 @@ impl Terrain {
             bounds: Rect::centred(Vec2::ZERO, size),
             columns: 0,
             tiles: 0,
-            walls: Vec::new(),
-            regions: Regions::default(),
+            walls: Arc::default(),
+            regions: Arc::default(),
+            barriers: Vec::new(),
         }
     }
 
@@ -38,22 +43,28 @@ impl Terrain {
             bounds: Rect { min: min.as_vec2(), max: max.as_vec2() },
             columns: size.x as usize,
             tiles,
-            walls: vec![0; tiles.div_ceil(64)],
-            regions: Regions::default(),
+            walls: vec![0; tiles.div_ceil(64)].into(),
+            regions: Arc::default(),
+            barriers: Vec::new(),
         }
     }
 
     /// Makes the tile under `point` a wall, if there is one.
     pub fn add_wall(&mut self, point: Vec2) {
         if let Some(index) = self.tile_index(point).filter(|&index| index < self.tiles) {
-            self.walls[index / 64] |= 1 << (index % 64);
+            Arc::make_mut(&mut self.walls)[index / 64] |= 1 << (index % 64);
         }
     }
 
     /// Makes `is_connected` exact, once every wall is in place.
     pub fn with_regions(mut self) -> Self {
-        self.regions = Regions::new(&self.wall_runs(), self.columns as u32);
+        self.regions = Regions::new(&self.wall_runs(), self.columns as u32).into();
         self
+    }
+
+    /// A copy that shares the walls, and has these barriers too.
+    pub fn with_barriers(&self, barriers: Vec<Rect>) -> Self {
+        Self { barriers, ..self.clone() }
     }
 
     /// Whether both points are open, and some walk leads from one to the other.
@@ -67,6 +78,10 @@ impl Terrain {
     }
 
     pub fn is_open(&self, point: Vec2) -> bool {
+        self.is_floor(point) && !self.barriers.iter().any(|barrier| barrier.contains(point))
+    }
+
+    fn is_floor(&self, point: Vec2) -> bool {
         let is_wall = |index: usize| {
             self.walls.get(index / 64).is_some_and(|word| word >> (index % 64) & 1 == 1)
         };
@@ -76,11 +91,12 @@ impl Terrain {
     /// Where a body that walks from the open point `from` to `to` is stopped, if it is.
     pub fn obstruction(&self, from: Vec2, to: Vec2) -> Option<Vec2> {
         let path = to - from;
-        let share = if self.walls.is_empty() {
-            self.share_to_edge(from, to)?
-        } else {
-            self.share_to_wall(from, to)?
+        let to_wall = match self.walls.is_empty() {
+            true => self.share_to_edge(from, to),
+            false => self.share_to_wall(from, to),
         };
+        let to_barriers = self.barriers.iter().filter_map(|barrier| share_to(barrier, from, to));
+        let share = to_barriers.chain(to_wall).reduce(f32::min)?;
         let stop = from + path.normalize_or_zero() * (path.length() * share - WALL_GAP).max(0.0);
         Some(if self.is_open(stop) { stop } else { from })
     }
@@ -125,12 +141,28 @@ impl Terrain {
             let shares = Vec2::select(tile.cmpeq(last), Vec2::INFINITY, (border - from) / path);
             let axis = usize::from(shares.y < shares.x);
             tile[axis] += path[axis].signum();
-            if !self.is_open(tile) {
+            if !self.is_floor(tile) {
                 return Some(shares[axis]);
             }
         }
         None
     }
+}
+
+/// How much of the way lies before `barrier`, if the way meets it.
+fn share_to(barrier: &Rect, from: Vec2, to: Vec2) -> Option<f32> {
+    let (path, mut within) = (to - from, 0.0f32..1.0);
+    for axis in 0..2 {
+        let sides = [barrier.min[axis], barrier.max[axis]];
+        if path[axis] == 0.0 {
+            (sides[0]..sides[1]).contains(&from[axis]).then_some(())?;
+            continue;
+        }
+        let [a, b] = sides.map(|side| (side - from[axis]) / path[axis]);
+        within = within.start.max(a.min(b))..within.end.min(a.max(b));
+    }
+    // A body on its very edge may walk away.
+    (within.start <= within.end && within.end > 0.0).then_some(within.start)
 }
 
 #[cfg(test)]
@@ -153,6 +185,22 @@ mod tests {
             }
             at = terrain.obstruction(at, to).unwrap_or(to);
             assert!(terrain.is_open(at) && at.x > at.y, "step {step} ended at {at}");
+        }
+    }
+
+    #[test]
+    fn no_walk_passes_a_barrier_that_closes_a_gap() {
+        let mut terrain = Terrain::tiles(IVec2::splat(-4), IVec2::splat(4));
+        [-4, -3, -2, 1, 2, 3].into_iter().for_each(|y| terrain.add_wall(Vec2::new(0.0, y as f32)));
+        let barrier = Rect { min: Vec2::new(0.0, -1.0), max: Vec2::new(1.0, 1.0) };
+        assert_eq!(terrain.obstruction(-Vec2::X, Vec2::X * 2.0), None);
+        let (terrain, mut rng) = (terrain.with_barriers(vec![barrier]), Rng::seed_from_u64(3));
+        let mut at = -Vec2::X;
+        for step in 0..20_000 {
+            let to = Vec2::new(rng.random_range(-4.0..4.0), rng.random_range(-4.0..4.0));
+            let to = if step % 2 == 0 { to.round() } else { to };
+            at = terrain.obstruction(at, to).unwrap_or(to);
+            assert!(terrain.is_open(at) && at.x < 0.0, "step {step} ended at {at}");
         }
     }
 

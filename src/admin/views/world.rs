@@ -1,15 +1,20 @@
 //! The running world, and its economy.
 
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
 use axum::Json;
 use axum::extract::{Query, State};
 use futures_util::future::join_all;
 use serde::Deserialize;
 use serde_json::{Value, json};
+use zoneline_script::ScriptCost;
 
 use super::{Asked, Shared, View};
 use crate::admin::local::Task;
 use crate::admin::refusals::invalid;
 use crate::clock::now_ms;
+use crate::process::ScriptError;
 use crate::store::flows::{DAY_MS, DAYS_KEPT, Economy};
 
 const SHOWN_TEMPLATES: usize = 50;
@@ -73,6 +78,32 @@ pub(crate) async fn map(State(admin): Shared, asked: Asked<Layer>) -> View {
     let Query(Layer { zone, layer, node }) = asked.map_err(invalid)?;
     let node = node.map(|name| admin.cluster()?.node_named(&name)).transpose()?;
     Ok(Json(admin.on(node.as_ref().map(|node| &*node.id), Task::Map { zone, layer }).await?))
+}
+
+/// Summed over the nodes that answer.
+pub(crate) async fn scripts(State(admin): Shared) -> Json<Value> {
+    let nodes = admin.cluster.as_ref().map(|cluster| cluster.nodes()).unwrap_or_default();
+    let ids = nodes
+        .iter()
+        .map(|node| Some(node.id.as_str()))
+        .chain(admin.cluster.is_none().then_some(None));
+    let (mut costs, mut errors) = (BTreeMap::<_, ScriptCost>::new(), Vec::<ScriptError>::new());
+    for answer in join_all(ids.map(|id| admin.on(id, Task::Scripts))).await.into_iter().flatten() {
+        let (own, latest): (Vec<ScriptCost>, Vec<_>) =
+            serde_json::from_value(answer).unwrap_or_default();
+        errors.extend(latest);
+        for ScriptCost { script, calls, steps, errors } in own {
+            let sum = costs.entry(script.clone()).or_default();
+            *sum = ScriptCost {
+                script,
+                calls: sum.calls + calls,
+                steps: sum.steps + steps,
+                errors: sum.errors + errors,
+            };
+        }
+    }
+    errors.sort_by_key(|error| Reverse(error.at));
+    Json(json!({ "scripts": Vec::from_iter(costs.into_values()), "errors": errors }))
 }
 
 pub(crate) async fn templates(State(admin): Shared) -> Json<Value> {

@@ -188,6 +188,19 @@ pub(super) fn economy(economy: &Value) -> String {
     or_else(flows, "None was made or destroyed.")
 }
 
+pub(super) fn scripts(answer: &Value) -> String {
+    let cost =
+        |script: &Value| fill("{script}: {calls} calls, {steps} steps, {errors} errors", script);
+    let error = |error: &Value| {
+        time(&error["at"])
+            + &fill("  {script}", error)
+            + &when(!error["line"].is_null(), fill(":{line}", error))
+            + &fill(": {message} ({count} in all)", error)
+    };
+    or_else(lines(&answer["scripts"], cost), "No script has run.")
+        + &lines(&answer["errors"], error)
+}
+
 pub(super) fn tokens(staff: &Value) -> String {
     let line = |token: &Value| fill("{name}: {role}, since ", token) + &time(&token["created_at"]);
     or_else(lines(&staff["tokens"], line), "None yet.")

@@ -98,8 +98,10 @@ impl Lobby {
             }
             (M::CharacterCreateReq(request), Some(Guest { credential, .. })) => {
                 let name = request.character_name;
-                let created = self.attend(accounts.create_character(&credential, name)).await?;
-                self.reply(created.map(|new| SCharacterCreated { character: Some(to_wire(new)) }));
+                self.create(&credential, name, Vec::new()).await?
+            }
+            (M::CharacterDesignReq(request), Some(Guest { credential, .. })) => {
+                self.create(&credential, request.character_name, request.payload).await?
             }
             (M::CharacterDeleteReq(request), Some(Guest { credential, .. })) => {
                 let name = request.character_name;
@@ -111,6 +113,18 @@ impl Lobby {
             }
             _ => self.refuse(&Refusal::fixed(ErrorCode::WrongState, "enter the game first")),
         }
+        Ok(())
+    }
+
+    async fn create(
+        &mut self,
+        owner: &Credential,
+        name: String,
+        payload: Vec<u8>,
+    ) -> Result<(), End> {
+        let accounts = self.accounts.clone();
+        let created = self.attend(accounts.create_character(owner, name, payload)).await?;
+        self.reply(created.map(|new| SCharacterCreated { character: Some(to_wire(new)) }));
         Ok(())
     }
 

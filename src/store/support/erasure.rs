@@ -12,7 +12,7 @@ use super::scrubber::Scrubber;
 use crate::store::connection::Db;
 use crate::store::job::{Failure, Session};
 use crate::store::once::task_results;
-use crate::store::schema::{accounts, admin_actions, former_names, reports};
+use crate::store::schema::{accounts, admin_actions, former_names, records, reports};
 use crate::store::{Store, characters, listing};
 
 const ROWS_A_PAGE: i64 = 200;
@@ -111,6 +111,7 @@ fn find_traces(db: &mut Db, scrubber: &Scrubber) -> QueryResult<Vec<Edit>> {
     find_names!(db, scrubber, edits, report::table, report::report_id: i64, report::created_at, report::chat);
     find_names!(db, scrubber, edits, report::table, report::report_id: i64, report::created_at, report::note);
     find_names!(db, scrubber, edits, task::table, task::task_id: String, task::created_at, task::result);
+    find_names!(db, scrubber, edits, records::table, records::record_key: String, records::written_at, records::value);
     let banned = accounts::table.filter(accounts::ban_reason.ne(""));
     find_names!(db, scrubber, edits, banned, accounts::account_id: i64, accounts::created_at, accounts::ban_reason);
     Ok(edits)

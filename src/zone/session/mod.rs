@@ -219,6 +219,9 @@ impl Session {
             }
             Stage::Playing | Stage::Seeking(..) => {}
             _ if self.social.is_some() => {}
+            Stage::LoggingOut(_) if view.is_settled(self.id) => {
+                shared.inputs.push_back(Input::LogOut(self.id))
+            }
             _ if view.is_settled(self.id) => shared.inputs.push_back(Input::Leave(self.id)),
             // The transaction that the transfer waits for is overdue.
             Stage::Transferring(..) if view.is_ready(self.id) => {
@@ -310,7 +313,12 @@ impl Session {
     /// Looks for a place in the first of `zones` that has one, unless it is already on its way.
     pub(super) fn begin_transfer(&mut self, zones: Vec<String>, trip: Trip, shared: &mut Shared) {
         if matches!(self.stage, Stage::Playing) {
-            let search = seating::place_in_any(shared.services.clone(), zones, self.claim.member());
+            let search = seating::place_in_any(
+                shared.services.clone(),
+                zones,
+                self.claim.member(),
+                trip.together,
+            );
             self.stage = Stage::Seeking(trip, Box::pin(search));
             self.follow_search(shared);
         }
@@ -346,7 +354,7 @@ impl Session {
         });
         let services = shared.services.clone();
         match stage {
-            Stage::Transferring(Trip { entrance, cause, asked_at }, zone, placement) => {
+            Stage::Transferring(Trip { entrance, cause, asked_at, .. }, zone, placement) => {
                 shared.tasks.spawn(async move {
                     traveller.set_out_at = Some(asked_at);
                     match (

@@ -2,6 +2,7 @@
 
 mod faults;
 mod nats;
+mod scripts;
 mod support;
 mod together;
 

@@ -217,6 +217,7 @@ impl<'a> Canvas<'a> {
         let by_name = self.legend.meaning(&drawing.name).filter(|&it| it == Meaning::Spawn);
         let meaning = self.legend.meaning(class).or(layer.meaning).or(by_name);
         let meaning = meaning.or(is_solid.then_some(Meaning::Wall));
+        let meaning = meaning.or(self.legend.scripted_meaning(class));
         if meaning == Some(Meaning::Wall) {
             self.wall_shapes
                 .push(WallShape { shape: shape.clone(), is_filled: drawing.is_filled() });

@@ -20,11 +20,15 @@ pub enum Meaning {
     Npc,
     Node,
     Place,
+    Door,
+    Region,
+    /// Of a class that the legend lists as the game's own.
+    Object,
 }
 
 impl Meaning {
     /// All that can stand in `world.toml`.
-    pub(crate) const PLACEABLE: [Self; 8] = [
+    pub(crate) const PLACEABLE: [Self; 10] = [
         Self::Spawn,
         Self::Portal,
         Self::Vendor,
@@ -33,6 +37,8 @@ impl Meaning {
         Self::Npc,
         Self::Node,
         Self::Place,
+        Self::Door,
+        Self::Region,
     ];
 
     pub fn name(self) -> &'static str {
@@ -50,6 +56,9 @@ impl Meaning {
             Self::Npc => &["npc"],
             Self::Node => &["node"],
             Self::Place => &["place"],
+            Self::Door => &["door"],
+            Self::Region => &["region"],
+            Self::Object => &["object"],
         }
     }
 
@@ -57,6 +66,7 @@ impl Meaning {
     pub(crate) fn properties(self) -> &'static [&'static str] {
         match self {
             Self::Wall | Self::Spawn | Self::Bank | Self::Place => &[],
+            Self::Door | Self::Region | Self::Object => &[],
             Self::Portal => &["zone", "spawn"],
             Self::Vendor => &["vendor"],
             Self::Chest => &["loot"],
@@ -86,6 +96,12 @@ pub struct Legend {
     npc: Option<Vec<String>>,
     /// The classes and layers that spawn resource nodes. By default `node`.
     node: Option<Vec<String>>,
+    /// The classes that mean a door. By default `door`, in a world that has scripts.
+    door: Option<Vec<String>>,
+    /// The classes that mean a region. By default `region`, in a world that has scripts.
+    region: Option<Vec<String>>,
+    /// The game's own classes, such as `lever`. Players see and use their objects.
+    object: Option<Vec<String>>,
     /// Whether a tile with a shape from Tiled's collision editor is a wall. By default it is not.
     collision_shapes: Option<bool>,
     /// What the maps call the properties of objects, such as `{ zone = "destination" }`.
@@ -124,6 +140,9 @@ impl Legend {
             chest: self.chest.or(world.chest),
             npc: self.npc.or(world.npc),
             node: self.node.or(world.node),
+            door: self.door.or(world.door),
+            region: self.region.or(world.region),
+            object: self.object.or(world.object),
             collision_shapes: self.collision_shapes.or(world.collision_shapes),
             properties: PropertyNames {
                 zone: own.zone.or(shared.zone),
@@ -159,6 +178,24 @@ impl Legend {
         listed.or_else(stock).map(|&(meaning, _)| meaning)
     }
 
+    /// For an object that has no other meaning, since older worlds have these words for their own.
+    pub(crate) fn scripted_meaning(&self, class: &str) -> Option<Meaning> {
+        let lists = [
+            (Meaning::Door, &self.door),
+            (Meaning::Region, &self.region),
+            (Meaning::Object, &self.object),
+        ];
+        let is_it = |listed: &String| {
+            !class.is_empty() && listed.trim().to_lowercase() == class.to_lowercase()
+        };
+        lists.into_iter().find(|(_, words)| words.iter().flatten().any(is_it)).map(|(it, _)| it)
+    }
+
+    pub(crate) fn know_doors_and_regions(&mut self) {
+        self.door.get_or_insert_with(|| vec![Meaning::Door.name().into()]);
+        self.region.get_or_insert_with(|| vec![Meaning::Region.name().into()]);
+    }
+
     /// Whether a property that means a wall is true.
     pub(super) fn marks_wall(&self, properties: &Properties) -> bool {
         properties.iter().any(|(name, value)| {
@@ -177,6 +214,9 @@ impl Legend {
         meaning: Meaning,
         drawn: &Properties,
     ) -> BTreeMap<String, String> {
+        if meaning == Meaning::Object {
+            return drawn.clone();
+        }
         let entry = |(stock, name): (&str, String)| {
             // Tiled writes a property that was added and left blank.
             let value = drawn.get(&name).filter(|value| !value.is_empty())?;
@@ -188,7 +228,7 @@ impl Legend {
 
     /// A warning for each of `drawn` that seems meant for the server, and that nothing reads.
     pub(super) fn unread(&self, meaning: Option<Meaning>, drawn: &Properties) -> Vec<String> {
-        if drawn.is_empty() {
+        if drawn.is_empty() || meaning == Some(Meaning::Object) {
             return Vec::new();
         }
         let stock_names = meaning.map_or(&[][..], Meaning::properties);

@@ -112,6 +112,10 @@ impl<'a> Form<'a> {
         Self { pattern, build: |_| Parsed::Step(Command::Custom) }
     }
 
+    pub fn has_a_stock_name(&self) -> bool {
+        STOCK.iter().any(|stock| stock.name() == self.name())
+    }
+
     /// The words before its first argument.
     pub fn name(&self) -> String {
         self.pattern

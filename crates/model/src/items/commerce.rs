@@ -39,6 +39,48 @@ pub(super) fn exchange(draft: &mut Draft<'_>, terms: &ExchangeTerms) -> Result<O
     grant_all(draft, &terms.gives)
 }
 
+/// What the server has one of two characters give to the other.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
+pub struct Handover {
+    pub items: Vec<(TemplateId, u32)>,
+    pub money: u64,
+}
+
+/// The least upgraded go first, and bound ones never.
+pub(super) fn deal(
+    draft: &mut Draft<'_>,
+    terms: &ExchangeTerms,
+    sides: &[Handover; 2],
+) -> Result<Outcome, Refusal> {
+    spend(draft, &terms.takes, terms.charge, None)?;
+    draft.credit(0, terms.pay)?;
+    let mut in_transit = Vec::new();
+    for (participant, Handover { items, money }) in sides.iter().enumerate() {
+        for &(template, mut left) in items {
+            while left > 0 {
+                let bag = draft.inventory(participant).container(ContainerKind::Bag).iter();
+                let free = bag.filter(|(_, item)| item.template == template && !item.bound);
+                let (&slot, stack) =
+                    free.min_by_key(|(_, item)| item.upgrade_level).ok_or(Refusal::fixed(
+                        ErrorCode::MissingIngredient,
+                        "too few unbound items to hand over",
+                    ))?;
+                let (place, quantity) = (
+                    SlotAddress { participant, kind: ContainerKind::Bag, slot },
+                    left.min(stack.quantity),
+                );
+                in_transit.push((1 - participant, draft.take(place, quantity)?));
+                left -= quantity;
+            }
+        }
+        draft.pay(participant, 1 - participant, *money)?;
+    }
+    for (participant, held) in in_transit {
+        draft.stow(participant, held)?;
+    }
+    grant_all(draft, &terms.gives)
+}
+
 pub(super) fn outfit(
     draft: &mut Draft<'_>,
     items: &[(TemplateId, u32)],

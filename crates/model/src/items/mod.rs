@@ -13,12 +13,12 @@ mod redress;
 mod templates;
 mod transaction;
 
-pub use commerce::{ExchangeTerms, Offer};
+pub use commerce::{ExchangeTerms, Handover, Offer};
 pub use draft::{Changes, Draft, EntryKind, Outcome, PlanContext, SlotAddress};
 pub use inventory::{ContainerKind, GroundItem, GroundSpot, Inventory, Item};
 pub use plan::Plan;
 pub use redress::Received;
-pub use templates::{Binding, Catalog, HEAL, ItemTemplate, UpgradeTerms, Weapon, Wear};
+pub use templates::{Binding, Catalog, Custom, HEAL, ItemTemplate, UpgradeTerms, Weapon, Wear};
 pub use transaction::{
     Applied, Decision, OperationKey, Participant, Receipt, Remembered, SaveStamp,
     StoredParticipant, Transaction, Verdict,

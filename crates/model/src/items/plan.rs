@@ -4,7 +4,7 @@ use alloc::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::commerce::{self, ExchangeTerms, Offer};
+use super::commerce::{self, ExchangeTerms, Handover, Offer};
 use super::draft::{Draft, Outcome, SlotAddress};
 use super::inventory::{ContainerKind, GroundSpot, Item};
 use super::redress::{self, Received};
@@ -57,6 +57,8 @@ pub enum Plan {
     Shoot(TemplateId),
     /// Buying, crafting, rewards and grants.
     Exchange(ExchangeTerms),
+    /// The first participant's exchange, and what each of the two hands to the other.
+    Deal(Box<(ExchangeTerms, [Handover; 2])>),
     Sell {
         item: ItemId,
         quantity: u32,
@@ -100,6 +102,7 @@ impl Plan {
             &Self::WearOut(share) => equipment::wear_out(draft, share),
             &Self::Shoot(template) => commerce::shoot(draft, template),
             Self::Exchange(terms) => commerce::exchange(draft, terms),
+            Self::Deal(deal) => commerce::deal(draft, &deal.0, &deal.1),
             &Self::Sell { item, quantity } => commerce::sell(draft, item, quantity),
             Self::Loot { items, money } => commerce::loot(draft, items, *money),
             Self::Trade(offers) => commerce::trade(draft, offers),

@@ -28,7 +28,11 @@ pub struct ItemTemplate {
     pub weapon: Weapon,
     /// Each instance rolls its own value in each range.
     pub stats: BTreeMap<String, RangeInclusive<i32>>,
+    pub custom: Custom,
 }
+
+/// A studio's own data, by name.
+pub type Custom = BTreeMap<String, String>;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Binding {

@@ -9,9 +9,9 @@ use zoneline_proto::ErrorCode;
 use super::draft::{Changes, Draft, Outcome, PlanContext};
 use super::inventory::{GroundItem, Inventory};
 use super::plan::Plan;
-use crate::CharacterId;
 use crate::prelude::*;
 use crate::refusal::{Refusal, require};
+use crate::{CharacterId, RecordWrite};
 
 #[derive(Debug, Deserialize, Serialize)]
 pub struct Transaction {
@@ -21,6 +21,8 @@ pub struct Transaction {
     /// Fixed before the first attempt, so that every attempt rolls the same.
     pub seed: u64,
     pub plan: Plan,
+    /// Written in the same commit. If one is stale, nothing changes.
+    pub records: Vec<RecordWrite>,
 }
 
 #[derive(Debug, Deserialize, Serialize)]
@@ -153,6 +155,7 @@ impl Transaction {
     pub fn decide(
         &self,
         states: &[StoredParticipant<'_>],
+        revision_of_record: impl Fn(&str) -> u64,
         context: &PlanContext<'_>,
     ) -> Result<Decision, Refusal> {
         let participants = || self.participants.iter().zip(states);
@@ -179,6 +182,7 @@ impl Transaction {
                 participant.expected_revision.is_none_or(|seen| seen == state.inventory.revision);
             require(is_current, ErrorCode::RevisionMismatch, "revision mismatch")?;
         }
+        RecordWrite::require_current(&self.records, revision_of_record)?;
         let inventories = states.iter().map(|state| state.inventory.clone()).collect();
         let mut draft = Draft::new(inventories, context, self.seed);
         let outcome = self.plan.run(&mut draft)?;

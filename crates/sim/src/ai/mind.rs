@@ -123,9 +123,21 @@ impl Mind {
         let next = state.on.iter().find(|&(&trigger, _)| self.holds(trigger, npc, facts));
         self.provoked = None;
         let Some((_, name)) = next else { return false };
-        self.enter(name.get_ref());
-        (self.since_ms, self.is_done, self.action_ended) = (facts.clock.game_ms(), false, None);
-        true
+        self.begin(name.get_ref(), facts)
+    }
+
+    /// Starts a state afresh. Returns whether the machine has it.
+    pub(crate) fn begin(&mut self, state: &str, facts: &Facts) -> bool {
+        let is_known = self.enter(state);
+        if is_known {
+            (self.since_ms, self.is_done, self.action_ended) = (facts.clock.game_ms(), false, None);
+        }
+        is_known
+    }
+
+    pub(crate) fn turn_on(&mut self, target: Option<EntityId>) {
+        (self.target, self.action_ended) = (target, None);
+        self.provoked = target.map(|target| (Trigger::Attacked, target));
     }
 
     /// `None` once the state's work is done. `is_acting` if its last action is still running.

@@ -2,10 +2,21 @@
 
 #![warn(missing_docs)]
 
+mod acting;
 mod extensions;
+mod later;
+mod looking;
+mod node;
 mod rules;
+mod scripting;
+mod world;
 mod zone;
 
 pub use extensions::Extensions;
+pub use later::Timer;
+pub use looking::{ItemInfo, QuestProgress, WornItem};
+pub use node::NodeHooks;
 pub use rules::{QuestStep, Rules};
+pub use scripting::{LayerScripts, NodeScripts, ScriptEngine};
+pub use world::{NewCharacter, Start, World, WorldAccess};
 pub use zone::Zone;

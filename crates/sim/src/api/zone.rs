@@ -1,20 +1,18 @@
-//! What a studio's rules can see and do. The stock game goes through the same functions.
+//! A studio's handle on one layer. It keeps nothing itself: `looking`, `acting` and `later` hand
+//! each question and verb on to the features and the wiring that the stock game uses.
 
-use zoneline_model::prelude::*;
-use zoneline_model::{EntityId, Refusal, TemplateId};
-use zoneline_proto::{EntityKind, SCustom};
+use alloc::sync::Arc;
 
-use crate::action::Action;
-use crate::exchange::Exchange;
-use crate::growth::Growth;
-use crate::npcs::{NewNpc, Origin};
-use crate::stats;
-use crate::wiring::{Systems, actions, spawning};
+use rand::RngExt;
+use zoneline_content::Content;
+
+use crate::door::{Diagnostic, Output};
+use crate::wiring::Systems;
 
 /// One running zone, or one layer or instance of it.
 ///
 /// Any id may be passed to any method: one of something that is gone gives `None` or a refusal.
-pub struct Zone<'a>(&'a mut Systems);
+pub struct Zone<'a>(pub(super) &'a mut Systems);
 
 impl<'a> Zone<'a> {
     pub(crate) fn of(layer: &'a mut Systems) -> Self {
@@ -26,100 +24,61 @@ impl<'a> Zone<'a> {
         &self.0.facts.scene.zone().name
     }
 
-    /// What sort of thing an entity is.
-    pub fn kind(&self, entity: EntityId) -> Option<EntityKind> {
-        Some(self.0.facts.scene.get(entity)?.kind())
+    /// Which copy of the zone this is. 0 is the first.
+    pub fn layer(&self) -> u32 {
+        self.0.layer
     }
 
-    /// A character's name, or the name under which the world's files know an NPC, node or fixture.
-    pub fn name_of(&self, entity: EntityId) -> Option<&str> {
-        Some(self.0.facts.scene.get(entity)?.name())
+    /// Seconds since the layer opened. They pass while it is empty too, and never jump.
+    pub fn time(&self) -> f64 {
+        self.0.facts.clock.ms_since_opening() as f64 / 1000.0
     }
 
-    /// Where an entity is.
-    pub fn position(&self, entity: EntityId) -> Option<[f32; 2]> {
-        Some(self.0.facts.scene.get(entity)?.position().into())
+    /// Seconds since 1970.
+    pub fn utc(&self) -> f64 {
+        self.0.facts.clock.unix_ms() as f64 / 1000.0
     }
 
-    /// An entity's health, which is 0 for the dead.
-    pub fn health(&self, entity: EntityId) -> Option<u32> {
-        Some(self.0.facts.scene.get(entity)?.health())
+    /// From 0 up to 1, by the layer's seed, so that a replay rolls the same.
+    pub fn random(&mut self) -> f64 {
+        self.0.rng.random()
     }
 
-    /// A stat, summed from base, level, equipment, skills and buffs.
-    pub fn stat(&self, entity: EntityId, name: &str) -> i32 {
-        stats::stat(&self.0.facts, entity, name)
+    /// This layer's own value of a type, once [`data_mut`](Self::data_mut) has made it.
+    pub fn data<T: 'static>(&self) -> Option<&T> {
+        self.0.data.iter().find_map(|value| value.downcast_ref())
     }
 
-    /// What `entity` can see within `radius`, the nearest first.
-    pub fn nearby(&self, entity: EntityId, radius: f32) -> Vec<EntityId> {
-        self.0.facts.scene.nearby(entity, radius)
+    /// It starts as the type's default, outlasts reloads, and ends with the layer.
+    pub fn data_mut<T: Default + Send + 'static>(&mut self) -> &mut T {
+        if self.data::<T>().is_none() {
+            self.0.data.push(alloc::boxed::Box::new(T::default()));
+        }
+        self.0.data.iter_mut().find_map(|value| value.downcast_mut()).expect("it is there now")
+    }
+}
+
+/// For `zoneline-script`.
+#[doc(hidden)]
+impl Zone<'_> {
+    pub fn reborrow(&mut self) -> Zone<'_> {
+        Zone(self.0)
     }
 
-    /// What a player or an NPC is doing.
-    pub fn action(&self, entity: EntityId) -> Option<&Action> {
-        self.0.activities.action(entity)
+    pub fn content(&self) -> &Arc<Content> {
+        &self.0.facts.content
     }
 
-    /// Has a player or an NPC do something, under the same checks as a client's request.
-    pub fn act(&mut self, entity: EntityId, action: Action) -> Result<(), Refusal> {
-        actions::act(self.0, entity, action)
+    pub fn ticks(&self) -> u64 {
+        self.0.facts.scene.tick()
     }
 
-    /// Restores health, up to the maximum. The dead stay dead.
-    pub fn heal(&mut self, entity: EntityId, amount: u32) {
-        self.0.facts.scene.heal(entity, amount);
+    /// What a look at every entity costs.
+    pub fn population(&self) -> usize {
+        self.0.facts.scene.bodies().len()
     }
 
-    /// Adds an NPC of `npcs.toml`, which does not respawn.
-    pub fn spawn(&mut self, npc: &str, position: [f32; 2]) -> Result<EntityId, Refusal> {
-        spawning::spawn_npc(self.0, NewNpc::new(npc, position.into(), Origin::Loose))
-    }
-
-    /// How many units of a template a player's bag holds.
-    pub fn count(&self, player: EntityId, template: u32) -> u64 {
-        self.0
-            .facts
-            .players
-            .get(player)
-            .map_or(0, |character| character.inventory.units(TemplateId(template)))
-    }
-
-    /// Runs an item transaction. Unless this refuses it at once, `then` hears the result, once,
-    /// while the player is still in the zone. Success comes only after a durable commit.
-    pub fn exchange(
-        &mut self,
-        player: EntityId,
-        exchange: Exchange,
-        then: impl FnOnce(&mut Zone<'_>, Result<(), Refusal>) + Send + 'static,
-    ) -> Result<(), Refusal> {
-        let player = self.0.facts.scene.resolve(player);
-        self.0.exchange_then(
-            player,
-            exchange,
-            Box::new(|layer, result| then(&mut Zone(layer), result)),
-        )
-    }
-
-    /// A value that the rules have stored on a character.
-    pub fn state(&self, player: EntityId, key: &str) -> Option<&str> {
-        self.0.facts.players.get(player)?.progress.state.get(key).map(String::as_str)
-    }
-
-    /// Stores a value on a character, to be saved as its position is. An empty value removes the
-    /// key. A character holds 64 KiB in all. [`Exchange::set_state`] commits a value with items.
-    pub fn set_state(&mut self, player: EntityId, key: &str, value: &str) -> Result<(), Refusal> {
-        let (players, state) =
-            (&mut self.0.facts.players, vec![(key.to_owned(), value.to_owned())]);
-        let growth = Growth { state, ..Growth::default() };
-        growth.require_room(&players.get(player).ok_or(Refusal::NO_SUCH_ENTITY)?.progress)?;
-        growth.apply(players.progress_mut(player));
-        Ok(())
-    }
-
-    /// Pushes `S_Custom` to a player.
-    pub fn send(&mut self, player: EntityId, kind: &str, body: &[u8]) {
-        let player = self.0.facts.scene.resolve(player);
-        self.0.bus.push(player, &SCustom { kind: kind.to_owned(), body: body.to_vec() });
+    pub fn report(&mut self, diagnostic: Diagnostic) {
+        self.0.bus.output(Output::Diagnostic(diagnostic));
     }
 }

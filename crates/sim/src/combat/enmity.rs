@@ -27,7 +27,8 @@ pub(crate) fn require_enemy(
     // Killing its summoner would remove the attacker in the middle of its own blow.
     let mut summoners =
         core::iter::successors(npcs.summoner_of(attacker), |&id| npcs.summoner_of(id));
-    let may_fight = is_enemy && !summoners.any(|summoner| summoner == target);
+    let may_fight = facts.teams.are_opposed(attacker, target).unwrap_or(is_enemy)
+        && !summoners.any(|summoner| summoner == target);
     require(may_fight, ErrorCode::CannotHarm, "that is not an enemy here")
 }
 
@@ -40,7 +41,9 @@ pub(super) fn require_friend(
         facts.scene.sighted(helper, target)?;
     }
     let is_hostile = |id| facts.npcs.template(id).is_some_and(|npc| npc.hostile);
-    let is_friend = facts.scene.is_alive(target) && is_hostile(helper) == is_hostile(target);
+    let are_opposed =
+        facts.teams.are_opposed(helper, target).unwrap_or(is_hostile(helper) != is_hostile(target));
+    let is_friend = facts.scene.is_alive(target) && !are_opposed;
     require(is_friend, ErrorCode::CannotHarm, "the spell is for living friends")
 }
 

@@ -19,6 +19,9 @@ use crate::event::Event;
 use crate::exchange::Exchange;
 use crate::transactions::FollowUp;
 
+const NOT_IN_PROGRESS: Refusal =
+    Refusal::fixed(ErrorCode::QuestUnavailable, "the quest is not in progress");
+
 /// A method that takes a quest's name needs that quest to be in progress, unless it can refuse.
 pub(crate) struct QuestLog<'a> {
     runs: &'a mut BTreeMap<String, Run>,
@@ -63,18 +66,40 @@ impl<'a> QuestLog<'a> {
         self.progress.quests.insert(quest.name.clone(), record);
         self.runs
             .insert(quest.name.clone(), Run::new(quest.clone(), self.situation.clock.game_ms()));
+        let Situation { player, scene, .. } = self.situation;
+        self.bus.announce(scene, Event::QuestStarted { player, quest: quest.name.clone() });
+    }
+
+    pub(crate) fn start_named(&mut self, name: &str) -> Result<(), Refusal> {
+        let quest = self.situation.content.quests.get(name);
+        let quest = quest.ok_or(Refusal::fixed(ErrorCode::QuestUnavailable, "no such quest"))?;
+        may_start(quest, self.progress, self.runs.len()).map(|()| self.start(quest))
+    }
+
+    /// A payment is never skipped: it would be lost, or made without its price.
+    pub(crate) fn skip_step(&mut self, name: &str) -> Result<(), Refusal> {
+        let run = self.runs.get(name).ok_or(NOT_IN_PROGRESS)?;
+        match run.quest.steps.get(self.progress.quests[name].step).map(|step| &step.command) {
+            Some(Command::Payment(_)) => {
+                Err(Refusal::fixed(ErrorCode::Busy, "the quest's step is a payment"))
+            }
+            Some(_) => {
+                self.go_to_next_step(name);
+                Ok(())
+            }
+            None => Ok(()),
+        }
     }
 
     pub(crate) fn abandon(&mut self, name: &str) -> Result<(), Refusal> {
-        let run = self
-            .runs
-            .get(name)
-            .ok_or(Refusal::fixed(ErrorCode::QuestUnavailable, "the quest is not in progress"))?;
+        let run = self.runs.get(name).ok_or(NOT_IN_PROGRESS)?;
         if run.is_paying() {
             return Err(Refusal::BUSY);
         }
         self.end(name, QuestState::Abandoned);
         self.progress.abandoned.insert(name.to_owned());
+        let Situation { player, scene, .. } = self.situation;
+        self.bus.announce(scene, Event::QuestAbandoned { player, quest: name.to_owned() });
         Ok(())
     }
 

@@ -43,6 +43,7 @@ mod field {
     pub(super) const TURNED_IDS: u32 = 6;
     pub(super) const TURNED_HEADINGS: u32 = 7;
     pub(super) const HEALTHS: u32 = 8;
+    pub(super) const PROPERTIES: u32 = 9;
 }
 
 /// What one player has been told.
@@ -96,9 +97,9 @@ struct Summary {
 
 struct News {
     turned: Option<f32>,
-    /// Encoded `motions` and `healths` entries.
+    /// Encoded `motions`, `healths` and `properties` entries.
     fields: Range<usize>,
-    /// Where the `healths` entry starts among them.
+    /// Where those after the motion start.
     health_start: usize,
 }
 
@@ -142,7 +143,9 @@ impl Replicator {
             let summary = &mut self.summaries[id as usize];
             (summary.position, summary.audience) =
                 (body.position(), body.audience().map_or(EVERYONE, u32::from));
-            if body.motion_news() == MotionNews::None && !body.health_news() {
+            let properties = body.properties().and_then(|it| it.news(id.into()));
+            if body.motion_news() == MotionNews::None && !body.health_news() && properties.is_none()
+            {
                 continue;
             }
             let start = self.encoded.len();
@@ -157,6 +160,9 @@ impl Replicator {
                     &body.health_to_wire(id.into()),
                     &mut self.encoded,
                 );
+            }
+            if let Some(change) = properties {
+                encoding::message::encode(field::PROPERTIES, &change, &mut self.encoded);
             }
             let turned =
                 (body.motion_news() == MotionNews::Turned).then_some(body.motion().heading);
@@ -292,7 +298,10 @@ impl Replicator {
                     update.fields.extend(&self.encoded[news.health_start..news.fields.end]);
                     continue;
                 }
-                update.fields.extend_from_slice(&self.encoded[news.fields.clone()]);
+                // Most news is only a turn, and even an empty copy is a call.
+                if !news.fields.is_empty() {
+                    update.fields.extend_from_slice(&self.encoded[news.fields.clone()]);
+                }
                 if let Some(heading) = news.turned {
                     encoding::encode_varint(id.into(), &mut update.turned_ids);
                     update.turned_headings.extend_from_slice(&heading.to_le_bytes());
@@ -313,6 +322,9 @@ impl Replicator {
             ),
         }
         encoding::message::encode(field::HEALTHS, &body.health_to_wire(id.into()), fields);
+        if let Some(properties) = body.properties() {
+            encoding::message::encode(field::PROPERTIES, &properties.whole(id.into()), fields);
+        }
     }
 
     fn find_newcomers(

@@ -7,8 +7,11 @@ use zoneline_content::Content;
 use zoneline_model::prelude::*;
 use zoneline_model::{
     Applied, Character, CharacterId, Decision, Draft, GroundItem, Inventory, ItemId, Participant,
-    PlanContext, Receipt, Remembered, Save, StoredParticipant, Transaction, Vec2, Verdict, Vitals,
+    PlanContext, Receipt, Record, RecordWrite, Refusal, Remembered, Save, StoredParticipant,
+    Transaction, Verdict, Vitals,
 };
+
+use crate::api::Start;
 
 struct Stored {
     name: String,
@@ -23,15 +26,23 @@ pub(super) struct MemoryStore {
     /// A character's id is its place here, counted from 1.
     characters: Vec<Stored>,
     ground: BTreeMap<ItemId, GroundItem>,
+    records: BTreeMap<String, Record>,
     next_item_id: u64,
 }
 
 impl MemoryStore {
     pub(super) fn new(content: Arc<Content>) -> Self {
-        Self { content, characters: Vec::new(), ground: BTreeMap::new(), next_item_id: 1 }
+        Self {
+            content,
+            characters: Vec::new(),
+            ground: BTreeMap::new(),
+            records: BTreeMap::new(),
+            next_item_id: 1,
+        }
     }
 
-    pub(super) fn create(&mut self, name: &str, seed: u64) {
+    pub(super) fn create(&mut self, name: &str, start: Start, seed: u64) -> Result<(), Refusal> {
+        let Start { outfit, vitals, progress } = start;
         let settings = &self.content.characters;
         let empty = Inventory::empty(
             CharacterId(self.characters.len() as u64 + 1),
@@ -39,18 +50,33 @@ impl MemoryStore {
             settings.bank_slots,
         );
         let mut draft = Draft::new(vec![empty], &self.context(0), seed);
-        let outfitted = settings.outfit().run(&mut draft).and_then(|_| draft.finish());
-        let mut changes = outfitted.expect("loading the world checked that the starting items fit");
-        let vitals = Vitals { zone: String::new(), position: Vec2::NAN, health: u32::MAX };
+        let mut changes = outfit.run(&mut draft).and_then(|_| draft.finish())?;
         self.next_item_id = changes.next_item_id;
         let inventory = changes.inventories.remove(0);
         self.characters.push(Stored {
             name: name.to_owned(),
             vitals,
-            progress: "{}".into(),
+            progress: progress.to_json(),
             inventory,
             remembered: BTreeMap::new(),
         });
+        Ok(())
+    }
+
+    pub(super) fn follow(&mut self, content: Arc<Content>) {
+        self.content = content;
+    }
+
+    pub(super) fn record(&self, key: &str) -> Record {
+        self.records.get(key).cloned().unwrap_or_default()
+    }
+
+    pub(super) fn write_records(&mut self, writes: &[RecordWrite]) -> Result<(), Refusal> {
+        RecordWrite::require_current(writes, |key| self.record(key).revision)?;
+        for RecordWrite { key, value, revision } in writes {
+            self.records.insert(key.clone(), Record::stored(value.clone(), revision + 1));
+        }
+        Ok(())
     }
 
     pub(super) fn inventory(&self, index: usize) -> &Inventory {
@@ -91,10 +117,15 @@ impl MemoryStore {
             }
         };
         let states: Vec<_> = transaction.participants.iter().map(state).collect();
-        let (outcome, changes) = match transaction.decide(&states, &self.context(now_ms))? {
+        let (outcome, changes) = match transaction.decide(
+            &states,
+            |key| self.record(key).revision,
+            &self.context(now_ms),
+        )? {
             Decision::Apply(outcome, changes) => (outcome, changes),
             Decision::Settled(applied) => return Ok(applied),
         };
+        self.write_records(&transaction.records)?;
         for (participant, inventory) in transaction.participants.iter().zip(changes.inventories) {
             let stored = self.stored(participant.character);
             stored.inventory = inventory;

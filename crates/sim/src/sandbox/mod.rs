@@ -1,7 +1,9 @@
 //! A whole world in one thread and in virtual time, with no socket and no database.
 
 mod driver;
+mod layers;
 mod memory_store;
+mod node;
 mod pilot;
 mod playthrough;
 

@@ -5,10 +5,12 @@ use core::mem;
 use serde::Serialize;
 use zoneline_content::ZoneTemplate;
 use zoneline_model::prelude::*;
-use zoneline_model::{EntityId, Vec2};
+use zoneline_model::{EntityId, Rect, Vec2};
 use zoneline_proto::{Entity, EntityKind, Health, Motion};
 
+use super::departures::Sighting;
 use super::intent::Intent;
+use super::properties::Properties;
 
 /// Each short-form turn builds on the last, so a full motion now and then stops rounding drift.
 const MAX_TURNS_IN_A_ROW: u8 = 64;
@@ -55,6 +57,7 @@ pub struct Body {
     turns_in_a_row: u8,
     /// A portal works only for a body that was outside of it a moment ago.
     in_portal: bool,
+    properties: Option<Box<Properties>>,
 }
 
 impl Body {
@@ -89,6 +92,7 @@ impl Body {
             next_position: None,
             turns_in_a_row: 0,
             in_portal: portal_at(zone, position).is_some(),
+            properties: None,
         }
     }
 
@@ -143,6 +147,69 @@ impl Body {
     /// Whether it is a player or an NPC.
     pub fn can_act(&self) -> bool {
         matches!(self.kind, EntityKind::Player | EntityKind::Npc)
+    }
+
+    /// Where it is, or will be once a teleport has shown.
+    pub(crate) fn landing(&self) -> Vec2 {
+        if self.has_jumped { self.next_position() } else { self.position }
+    }
+
+    pub(crate) fn intent(&self) -> Intent {
+        self.intent
+    }
+
+    /// Whether it has an intent that its next step has yet to take up.
+    pub(crate) fn has_new_intent(&self) -> bool {
+        self.intent_changed
+    }
+
+    /// Where `intent` would take it, or for steering, in a second.
+    pub(crate) fn goal_of(&self, intent: Intent) -> Option<Vec2> {
+        match intent {
+            Intent::Steer { heading, throttle, .. } if throttle > 0.0 => {
+                Some(self.position + Vec2::from_angle(heading) * self.speed * throttle)
+            }
+            Intent::MoveTo(point) => Some(point),
+            Intent::Rest | Intent::Steer { .. } => None,
+        }
+    }
+
+    pub(crate) fn properties(&self) -> Option<&Properties> {
+        self.properties.as_deref()
+    }
+
+    pub(crate) fn properties_mut(&mut self) -> &mut Properties {
+        self.properties.get_or_insert_default()
+    }
+
+    pub(super) fn sighting(&self) -> Sighting {
+        Sighting { kind: self.kind, name: self.name.clone(), position: self.landing().into() }
+    }
+
+    /// One that a door has shut on is put at its nearest side. One that it had stopped walks on.
+    pub(super) fn follow_door(&mut self, door: Rect, zone: &ZoneTemplate) {
+        const GAP: f32 = 0.05;
+        let (here, terrain) = (self.landing(), &zone.terrain);
+        let (before, behind) = (door.min - GAP, door.max + GAP);
+        if !terrain.is_open(here) {
+            let sides = [
+                here.with_x(before.x),
+                here.with_x(behind.x),
+                here.with_y(before.y),
+                here.with_y(behind.y),
+            ];
+            let open = sides.into_iter().filter(|&side| terrain.is_open(side));
+            let nearest = open.min_by(|a, b| a.distance(here).total_cmp(&b.distance(here)));
+            self.teleport(nearest.unwrap_or(zone.spawn.bounds.centre()), zone);
+        } else if let Some(stop) =
+            self.next_position.and_then(|next| terrain.obstruction(here, next))
+        {
+            (self.next_position, self.intent_changed, self.has_jumped) = (Some(stop), true, true);
+        } else if matches!(self.intent, Intent::Steer { .. })
+            && (Rect { min: before, max: behind }).contains(here)
+        {
+            self.intent_changed = true;
+        }
     }
 
     pub(super) fn into_name(self) -> String {
@@ -221,7 +288,9 @@ impl Body {
 
     /// Whether its next step has anything to do.
     pub(super) fn is_restless(&self) -> bool {
-        let has_news = self.motion_news != MotionNews::None || self.health_news;
+        let has_news = self.motion_news != MotionNews::None
+            || self.health_news
+            || self.properties().is_some_and(Properties::is_restless);
         self.next_position.is_some() || self.intent_changed || self.health_changed || has_news
     }
 
@@ -252,6 +321,7 @@ impl Body {
             health: self.health,
             max_health: self.max_health,
             hostile: self.hostile,
+            properties: self.properties().map(|it| it.values().clone()).unwrap_or_default(),
         }
     }
 
@@ -263,6 +333,7 @@ impl Body {
     pub(super) fn step(&mut self, zone: &ZoneTemplate, tick: u64) -> Option<usize> {
         self.motion_news = MotionNews::None;
         self.health_news = mem::take(&mut self.health_changed);
+        self.properties.iter_mut().for_each(|properties| properties.step());
         let mut portal = None;
         if let Some(next) = self.next_position.take() {
             let from = mem::replace(&mut self.position, next);

@@ -1,9 +1,11 @@
 //! One layer's bodies: where they are, who can see or reach whom, and the step that moves them.
 
 mod body;
+mod departures;
 mod grid;
 mod ids;
 mod intent;
+mod properties;
 
 use alloc::sync::Arc;
 use core::mem;
@@ -12,13 +14,15 @@ use core::ops::{Index, IndexMut};
 use serde::Serialize;
 use zoneline_content::ZoneTemplate;
 use zoneline_model::prelude::*;
-use zoneline_model::{EntityId, EntityMap, ErrorCode, Refusal, Vec2, require};
+use zoneline_model::{EntityId, EntityMap, ErrorCode, Rect, Refusal, Vec2, require};
 use zoneline_proto::EntityKind;
 
+use departures::Departures;
 use grid::Grid;
 use ids::Ids;
 
 pub use body::{Body, MotionNews};
+pub use departures::Sighting;
 pub use intent::Intent;
 
 const ID_REST_SECONDS: u64 = 10;
@@ -34,6 +38,9 @@ pub struct Scene {
     /// Where the bodies were at the last `index`. Some may be gone since.
     #[serde(skip)]
     grid: Grid,
+    /// Only rules ask about these, so the stock game keeps none.
+    #[serde(skip)]
+    departures: Option<Departures>,
     is_quiet: bool,
     is_disturbed: bool,
 }
@@ -41,7 +48,17 @@ pub struct Scene {
 impl Scene {
     pub fn new(zone: Arc<ZoneTemplate>) -> Self {
         let (bodies, ids, grid) = Default::default();
-        Self { zone, tick: 0, bodies, ids, players: 0, grid, is_quiet: false, is_disturbed: true }
+        Self {
+            zone,
+            tick: 0,
+            bodies,
+            ids,
+            players: 0,
+            grid,
+            departures: None,
+            is_quiet: false,
+            is_disturbed: true,
+        }
     }
 
     pub fn zone(&self) -> &Arc<ZoneTemplate> {
@@ -63,6 +80,22 @@ impl Scene {
     /// Also for an entity that has only just gone.
     pub fn name_of(&self, id: EntityId) -> Option<&str> {
         self.get(id).map(Body::name).or_else(|| self.ids.last_name(id))
+    }
+
+    pub(crate) fn remember_departures(&mut self) {
+        self.departures.get_or_insert_default();
+    }
+
+    pub(crate) fn last_seen(&self, id: EntityId) -> Option<Sighting> {
+        self.get(id).map(Body::sighting).or_else(|| self.departures.as_ref()?.get(id).cloned())
+    }
+
+    pub(crate) fn require_open(&self, point: Vec2) -> Result<(), Refusal> {
+        require(
+            self.zone.terrain.is_open(point),
+            ErrorCode::InvalidArgument,
+            "nothing can stand there",
+        )
     }
 
     /// Nothing moved, changed, came or went between the last two calls of `index`.
@@ -102,6 +135,7 @@ impl Scene {
         self.players -= usize::from(body.kind() == EntityKind::Player);
         self.is_disturbed = true;
         let free_at = self.tick + ID_REST_SECONDS * u64::from(self.zone.tick_hz);
+        self.departures.iter_mut().for_each(|departures| departures.note(id, body.sighting()));
         self.ids.take_back(id, body.into_name(), free_at);
     }
 
@@ -124,6 +158,12 @@ impl Scene {
     /// Observers see it at the new place from the next tick.
     pub(crate) fn teleport(&mut self, id: EntityId, position: Vec2) {
         self.bodies[id].teleport(position, &self.zone);
+    }
+
+    /// After a door over `area` has opened or shut.
+    pub(crate) fn follow_door(&mut self, area: Rect) {
+        let actors = self.bodies.iter_mut().filter(|(_, body)| body.can_act());
+        actors.for_each(|(_, body)| body.follow_door(area, &self.zone));
     }
 
     /// The dead stay dead.

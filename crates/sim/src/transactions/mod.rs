@@ -10,8 +10,8 @@ use rand::RngExt;
 use serde::Serialize;
 use zoneline_model::prelude::*;
 use zoneline_model::{
-    EntityId, EntityMap, ErrorCode, OperationKey, Participant, Refusal, Rng, SaveStamp, TemplateId,
-    Transaction,
+    EntityId, EntityMap, ErrorCode, OperationKey, Participant, Plan, Refusal, Rng, SaveStamp,
+    TemplateId, Transaction,
 };
 use zoneline_proto::{Operation, SError};
 
@@ -22,9 +22,11 @@ use crate::growth::Growth;
 use crate::players::Players;
 
 pub(crate) use reply::OwedReply;
-pub(crate) use work::{FollowUp, Signature, Work};
+pub(crate) use work::{FollowUp, Pair, Signature, Work};
 
 const MAX_QUEUED: usize = 64;
+/// Then work for two gives up on finding both free at once.
+const MAX_PASSES: u8 = 16;
 
 #[derive(Default, Serialize)]
 pub(crate) struct Transactions {
@@ -113,7 +115,7 @@ impl Transactions {
         rng: &mut Rng,
         bus: &mut Bus,
     ) {
-        let Work { reason, plan, follow_up, growth, .. } = work;
+        let Work { reason, plan, follow_up, growth, records, .. } = work;
         let players: Vec<_> = signatures.iter().map(|signature| signature.player).collect();
         let mut progress = (!growth.is_nothing()).then(|| {
             let mut progress = facts.players.progress(players[0]).clone();
@@ -147,7 +149,7 @@ impl Transactions {
         self.pending.insert(players[0], Box::new(pending));
         bus.output(Output::Transact(
             players,
-            Transaction { reason: reason.into(), participants, seed: rng.random(), plan },
+            Transaction { reason, participants, seed: rng.random(), plan, records },
         ));
     }
 
@@ -161,10 +163,13 @@ impl Transactions {
         bus: &mut Bus,
     ) -> Result<(), Refusal> {
         if !facts.is_staying_player(player) {
-            return Err(Refusal::NO_SUCH_ENTITY);
+            return Err(Refusal::fixed(
+                ErrorCode::NoSuchEntity,
+                "the player has left, or is leaving",
+            ));
         }
         let queue = self.queued.entry(player).or_default();
-        if queue.len() == MAX_QUEUED {
+        if queue.len() >= MAX_QUEUED {
             return Err(Refusal::BUSY);
         }
         queue.push_back(work);
@@ -180,26 +185,47 @@ impl Transactions {
         rng: &mut Rng,
         bus: &mut Bus,
     ) {
-        let Some(queue) = self.queued.get_mut(&player).filter(|_| !self.in_flight.contains(player))
-        else {
-            return;
-        };
-        let Some(work) = queue.pop_front() else { return };
-        if queue.is_empty() {
-            self.queued.remove(&player);
+        while self.is_settled(player)
+            && let Some(mut work) = self.queued.get_mut(&player).and_then(VecDeque::pop_front)
+        {
+            if self.queued[&player].is_empty() {
+                self.queued.remove(&player);
+            }
+            let mut players = vec![player];
+            if let Some(pair) = &mut work.pair {
+                let other = pair.players[usize::from(pair.players[0] == player)];
+                if !facts.is_staying_player(other) {
+                    work.plan = Plan::Refuse(Refusal::NO_SUCH_ENTITY);
+                } else if self.is_settled(other) {
+                    players = pair.players.into();
+                } else if pair.passes == MAX_PASSES {
+                    work.plan = Plan::Refuse(Refusal::BUSY);
+                } else {
+                    pair.passes += 1;
+                    self.queued.entry(other).or_default().push_front(work);
+                    continue;
+                }
+            }
+            // What was queued before it may have filled the state.
+            let is_own = work.pair.as_ref().is_none_or(|pair| pair.players[0] == players[0]);
+            if is_own
+                && !work.growth.state.is_empty()
+                && let Err(refusal) = work.growth.require_room(facts.players.progress(players[0]))
+            {
+                work.plan = Plan::Refuse(refusal);
+            }
+            // The name is the first player's own, and a refusal here may be its partner's to carry.
+            let mut name = work.key.take().filter(|_| !matches!(work.plan, Plan::Refuse(_)));
+            let signature = |player| {
+                let key = match name.take() {
+                    Some(name) => OperationKey::for_grant(&name, &[]),
+                    None => OperationKey::new(rng.random(), OperationKey::SERVER, &[]),
+                };
+                Signature { player, key, expected_revision: None }
+            };
+            let signatures: Vec<_> = players.into_iter().map(signature).collect();
+            self.start(&signatures, work, None, facts, rng, bus);
         }
-        let key = match &work.key {
-            Some(name) => OperationKey::for_grant(name, &[]),
-            None => OperationKey::new(rng.random(), OperationKey::SERVER, &[]),
-        };
-        self.start(
-            &[Signature { player, key, expected_revision: None }],
-            work,
-            None,
-            facts,
-            rng,
-            bus,
-        );
     }
 
     /// The receipt has come for the transaction whose first player this is.

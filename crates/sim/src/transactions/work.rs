@@ -1,8 +1,10 @@
 //! A transaction as the game asks for it: the plan, and what follows its receipt.
 
+use alloc::borrow::Cow;
+
 use serde::Serialize;
 use zoneline_model::prelude::*;
-use zoneline_model::{EntityId, OperationKey, Plan, TemplateId};
+use zoneline_model::{EntityId, OperationKey, Plan, RecordWrite, TemplateId};
 
 use crate::containers::Reservation;
 use crate::event::Event;
@@ -11,18 +13,37 @@ use crate::growth::Growth;
 #[derive(Serialize)]
 pub(crate) struct Work {
     /// Goes into the ledger.
-    pub(crate) reason: &'static str,
+    pub(crate) reason: Cow<'static, str>,
     pub(crate) plan: Plan,
     pub(crate) follow_up: FollowUp,
     /// Commits along with the first player's items.
     pub(crate) growth: Growth,
     /// For the server's own work: the name under which it happens once, ever.
     pub(crate) key: Option<String>,
+    pub(crate) records: Vec<RecordWrite>,
+    pub(crate) pair: Option<Pair>,
+}
+
+/// The two players of the server's own work. It waits in the queue of whichever is busy.
+#[derive(Serialize)]
+pub(crate) struct Pair {
+    pub(crate) players: [EntityId; 2],
+    /// How often it has gone from one queue to the other.
+    pub(crate) passes: u8,
 }
 
 impl Work {
     pub(crate) fn new(reason: &'static str, plan: Plan) -> Self {
-        Self { reason, plan, follow_up: FollowUp::Nothing, growth: Growth::default(), key: None }
+        let (growth, key, records, pair) = Default::default();
+        Self {
+            reason: reason.into(),
+            plan,
+            follow_up: FollowUp::Nothing,
+            growth,
+            key,
+            records,
+            pair,
+        }
     }
 
     pub(crate) fn then(self, follow_up: FollowUp) -> Self {

@@ -5,15 +5,16 @@ use zoneline_model::{EntityId, ErrorCode, Plan, Refusal, require};
 use zoneline_proto::{SActionEnded, SDone};
 
 use super::signals::relay;
-use super::spawning;
 use super::systems::Systems;
+use super::{effects, spawning, vetoes};
 use crate::action::Action;
 use crate::activities::Activity;
+use crate::attempt::Attempt;
 use crate::bus::Signal;
 use crate::door::Entrance;
 use crate::event::Event;
 use crate::exchange::Exchange;
-use crate::scene::Intent;
+use crate::scene::{Body, Intent};
 use crate::transactions::{FollowUp, Work};
 use crate::{combat, stats};
 
@@ -23,7 +24,7 @@ pub(crate) fn act(layer: &mut Systems, id: EntityId, action: Action) -> Result<(
         layer.facts.scene.resolve(id),
         action.with_target(|target| layer.facts.scene.resolve(target)),
     );
-    layer.hooks().allow(layer, id, &action)?;
+    vetoes::allow(layer, id, &action)?;
     match action {
         Action::Strike(target) => strike(layer, id, target),
         Action::Cast { spell, target } => cast(layer, id, &spell, target),
@@ -57,16 +58,22 @@ pub(super) fn drive_activities(layer: &mut Systems) {
     }
 }
 
-pub(super) fn respawn(
-    Systems { facts, rng, bus, .. }: &mut Systems,
-    player: EntityId,
-) -> Result<SDone, Refusal> {
-    require(!facts.scene.is_alive(player), ErrorCode::WrongState, "only the dead respawn")?;
-    facts.scene.teleport(player, Entrance::Spawn.point(facts.scene.zone(), None, rng));
-    facts.scene[player].set_health(u32::MAX);
-    facts.conditions.regain_mana(player, u32::MAX);
-    bus.signal(Signal::SheetChanged(player));
-    Ok(SDone {})
+/// A veto that has begun to hold stops one who is already walking.
+pub(super) fn review_walk(layer: &mut Systems, id: EntityId) {
+    if layer.has_stock_rules() || !layer.facts.scene.is_under_way(id) {
+        return;
+    }
+    if let Err(veto) = vetoes::allow_walk(layer, id, layer.facts.scene[id].intent()) {
+        end_activity(layer, id, Err(veto));
+    }
+}
+
+pub(super) fn respawn(layer: &mut Systems, player: EntityId) -> Result<SDone, Refusal> {
+    require(!layer.facts.scene.is_alive(player), ErrorCode::WrongState, "only the dead respawn")?;
+    vetoes::permit(layer, player, &Attempt::Respawn {})?;
+    let spawn = Entrance::Spawn.point(layer.facts.scene.zone(), None, &mut layer.rng);
+    layer.facts.scene.teleport(player, spawn);
+    effects::revive(layer, player).map(|()| SDone {})
 }
 
 fn end_activity(
@@ -88,11 +95,19 @@ fn end_activity(
 
 /// One tick of an activity. Returns whether it is done.
 fn advance(layer: &mut Systems, activity: &mut Activity) -> Result<bool, Refusal> {
-    match *activity.action() {
+    let id = activity.actor();
+    let is_done = match *activity.action() {
         Action::Attack(target) => attack(layer, activity, target),
         Action::Gather(node) => gather(layer, activity, node),
         _ => activity.travel(&layer.facts.content, &mut layer.facts.scene, &mut layer.bus),
+    }?;
+    // Whatever the action, each new leg of its walk is a move.
+    let leg = layer.facts.scene.get(id).filter(|body| body.has_new_intent()).map(Body::intent);
+    if let Some(Err(veto)) = leg.map(|leg| vetoes::allow_walk(layer, id, leg)) {
+        layer.facts.scene[id].intend(Intent::Rest);
+        return Err(veto);
     }
+    Ok(is_done)
 }
 
 fn attack(layer: &mut Systems, activity: &mut Activity, target: EntityId) -> Result<bool, Refusal> {
@@ -105,7 +120,7 @@ fn attack(layer: &mut Systems, activity: &mut Activity, target: EntityId) -> Res
         Err(refusal) if refusal.code() == ErrorCode::Cooldown => return Ok(false),
         ready => ready?,
     };
-    layer.hooks().allow(layer, id, &Action::Strike(target))?;
+    vetoes::allow(layer, id, &Action::Strike(target))?;
     strike(layer, id, target)?;
     Ok(!layer.facts.scene.is_alive(target))
 }
@@ -164,14 +179,24 @@ fn cast(
     name: &str,
     target: EntityId,
 ) -> Result<(), Refusal> {
+    let (spell, target) = combat::check_cast(&layer.facts, caster, name, target)?;
+    let may_reach = |layer: &mut Systems, target| match spell.is_harmful() {
+        true => vetoes::permit(layer, caster, &Attempt::Attack { target }),
+        false => Ok(()),
+    };
+    if target != caster {
+        may_reach(layer, target)?;
+    }
     let Systems { facts, bus, .. } = &mut *layer;
-    let (spell, target) = combat::check_cast(facts, caster, name, target)?;
     facts.conditions.pay_for_spell(caster, name, &spell, &facts.clock);
     bus.signal(Signal::SheetChanged(caster));
     bus.announce(&facts.scene, Event::Cast { caster, spell: name.to_owned(), target });
-    for other in combat::affected(facts, caster, target, &spell) {
+    relay(layer);
+    for other in combat::affected(&layer.facts, caster, target, &spell) {
         // The caster's own summons may have fallen with an earlier target.
-        if !layer.facts.scene.is_alive(other) {
+        if !layer.facts.scene.is_alive(other)
+            || (other != target && may_reach(layer, other).is_err())
+        {
             continue;
         }
         layer.facts.conditions.buff(other, name, &spell, &layer.facts.clock, &mut layer.bus);

@@ -3,15 +3,20 @@
 //! It keeps no state of its own. What spans several features, such as a death, is spelt out here.
 
 pub(crate) mod actions;
+pub(crate) mod effects;
 pub(crate) mod events;
+mod operations;
 pub(crate) mod presence;
 pub(crate) mod quest_steps;
 pub(crate) mod receipts;
 pub(crate) mod reload;
 pub(crate) mod requests;
+pub(crate) mod scenery;
 pub(crate) mod signals;
 pub(crate) mod spawning;
 mod systems;
 pub(crate) mod tick;
+mod vetoes;
+pub(crate) mod waiting;
 
-pub(crate) use systems::{Hooks, Systems};
+pub(crate) use systems::{Callback, Hooks, Systems};

@@ -3,7 +3,7 @@
 use core::mem;
 
 use zoneline_model::prelude::*;
-use zoneline_model::{Character, EntityId};
+use zoneline_model::{Character, EntityId, ErrorCode, Refusal};
 use zoneline_proto::EntityKind;
 
 use super::signals::relay;
@@ -25,7 +25,9 @@ pub(crate) fn enter(
     let position =
         entrance.point(zone, Some(vitals.position).filter(|_| vitals.zone == zone.name), rng);
     vitals.zone.clone_from(&zone.name);
-    let (health, is_new) = (vitals.health, !mem::replace(&mut character.has_seen_inventory, true));
+    let is_login = character.visit == 0;
+    let (health, is_new) =
+        (character.vitals.health, !mem::replace(&mut character.has_seen_inventory, true));
     let player = facts.scene.spawn(EntityKind::Player, character.name.clone(), position, None);
     facts.conditions.arrive(player, mem::take(&mut character.condition), &facts.clock);
     facts.players.add(player, character, party);
@@ -37,12 +39,20 @@ pub(crate) fn enter(
     if is_new {
         push_inventory(layer, player);
     }
-    quest_steps::resume(layer, player);
+    if is_login {
+        layer.bus.announce(&layer.facts.scene, Event::LoggedIn { player });
+    }
     layer.bus.announce(&layer.facts.scene, Event::Entered { player });
+    quest_steps::resume(layer, player);
+}
+
+pub(crate) fn lose_client(layer: &mut Systems, player: EntityId) {
+    layer.replies.give_up(player, None, &mut layer.bus);
+    stand_by(layer, player);
 }
 
 /// The character stands, and deals with nobody.
-pub(crate) fn stand_by(layer: &mut Systems, player: EntityId) {
+fn stand_by(layer: &mut Systems, player: EntityId) {
     layer.catalogs.withdraw(player, &mut layer.bus);
     layer.activities.stop(player, &mut layer.facts.scene);
     layer.trades.cancel_all_of(player, &mut layer.bus);
@@ -65,11 +75,18 @@ pub(crate) fn freeze(layer: &mut Systems, player: EntityId) {
     stand_by(layer, player);
 }
 
-pub(crate) fn leave(layer: &mut Systems, player: EntityId) {
+pub(crate) fn leave(layer: &mut Systems, player: EntityId, is_logout: bool) {
     debug_assert!(layer.transactions.is_settled(player), "its receipt would find nobody");
     freeze(layer, player);
+    layer.regions.forget(player, &layer.facts.scene, &mut layer.bus);
     layer.bus.announce(&layer.facts.scene, Event::Leaving { player });
+    if is_logout {
+        layer.bus.announce(&layer.facts.scene, Event::LoggedOut { player });
+    }
     events::dispatch(layer);
+    let left =
+        Refusal::fixed(ErrorCode::OutcomeUnknown, "the player left the zone before the answer");
+    layer.replies.give_up(player, Some(left), &mut layer.bus);
 
     let Systems { facts, bus, activities, catalogs, containers, quests, sheets, .. } = layer;
     catalogs.see_off(player, bus);
@@ -79,6 +96,7 @@ pub(crate) fn leave(layer: &mut Systems, player: EntityId) {
     quests.forget(player);
     sheets.forget(player);
     let (vitals, condition) = (facts.vitals(player), facts.conditions.depart(player, &facts.clock));
+    facts.teams.set(player, "");
     facts.scene.remove(player);
     if let Some(character) = facts.players.remove(player) {
         bus.output(Output::Left(player, Box::new(Character { vitals, condition, ..character })));

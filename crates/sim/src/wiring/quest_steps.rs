@@ -50,7 +50,16 @@ fn advance(layer: &mut Systems, player: EntityId, quest: &Quest, event: Option<&
             Next::Done => {}
             Next::Wait => break,
             Next::Finished => return start_automatic(layer, player),
-            Next::Start(other) => start(layer, player, &other),
+            Next::Start(other) => {
+                let step = layer.facts.players.progress(player).quests[name].step;
+                start(layer, player, &other);
+                // That quest's own commands may have advanced this one.
+                match layer.facts.players.progress(player).quests.get(name) {
+                    Some(record) if record.step == step => {}
+                    Some(_) => continue,
+                    None => return,
+                }
+            }
             Next::Pay(exchange, follow_up) => {
                 if layer.exchange(player, *exchange, follow_up).is_ok() {
                     layer.quest_log(player).begin_payment(name);
@@ -65,6 +74,10 @@ fn advance(layer: &mut Systems, player: EntityId, quest: &Quest, event: Option<&
                     event,
                     &mut count,
                 );
+                // The rules may have advanced the quest themselves.
+                if layer.facts.players.progress(player).quests[name].step != step {
+                    continue;
+                }
                 layer.quest_log(player).set_count(name, count);
                 if !is_done {
                     break;

@@ -1,14 +1,18 @@
 //! The end of an item operation: the new inventories, what follows it, and then the reply.
 
+use alloc::collections::BTreeMap;
+
 use zoneline_model::prelude::*;
-use zoneline_model::{Applied, ContainerKind, EntityId, Inventory, Receipt, Refusal, Verdict};
+use zoneline_model::{
+    Applied, ContainerKind, EntityId, Inventory, Item, Receipt, Refusal, Verdict,
+};
 use zoneline_proto::SWorldUpdate;
 
 use super::signals::relay;
 use super::systems::Systems;
-use super::{presence, quest_steps};
+use super::{presence, quest_steps, waiting};
 use crate::bus::Signal;
-use crate::door::Output;
+use crate::door::{Answer, Output};
 use crate::event::Event;
 use crate::transactions::{FollowUp, PendingTransaction};
 
@@ -48,8 +52,10 @@ pub(crate) fn settle(
 
     let Systems { facts, rng, bus, trades, transactions, .. } = layer;
     reply.into_iter().for_each(|reply| reply.send(&verdict, &facts.players, bus));
-    if let Some((signatures, work)) = trades.commit_if_agreed(player, transactions) {
-        transactions.start(&signatures, work, None, facts, rng, bus);
+    for &participant in &players {
+        if let Some((signatures, work)) = trades.commit_if_agreed(participant, transactions) {
+            transactions.start(&signatures, work, None, facts, rng, bus);
+        }
     }
     players
         .into_iter()
@@ -65,7 +71,18 @@ pub(crate) fn update_inventory(
 ) {
     let Some(old) = layer.facts.players.update_inventory(player, inventory) else { return };
     let worn = layer.facts.players.inventory(player).container(ContainerKind::Equipment);
-    if old.container(ContainerKind::Equipment) != worn {
+    let before = old.container(ContainerKind::Equipment);
+    if before != worn {
+        let only_in = |one: &'_ BTreeMap<u32, Item>, other: &'_ BTreeMap<u32, Item>| -> Vec<u32> {
+            let own = one.values().filter(|item| other.values().all(|it| it.id != item.id));
+            own.map(|item| item.template.0).collect()
+        };
+        let off = only_in(before, worn)
+            .into_iter()
+            .map(|template| Event::Unequipped { player, template });
+        let on =
+            only_in(worn, before).into_iter().map(|template| Event::Equipped { player, template });
+        off.chain(on).for_each(|event| layer.bus.announce(&layer.facts.scene, event));
         layer.bus.signal(Signal::StatsChanged(player));
         relay(layer);
     }
@@ -88,14 +105,25 @@ fn follow(
         FollowUp::Nothing | FollowUp::Shot(_) => {}
         FollowUp::Announce(_) | FollowUp::UseItem(_) | FollowUp::ConfirmTrade { .. } if !is_new => {
         }
-        FollowUp::Announce(event) => bus.announce(&facts.scene, event),
+        FollowUp::Announce(mut event) => {
+            if let (Event::Upgraded { succeeded, .. }, Ok(applied)) = (&mut event, verdict) {
+                *succeeded = applied.outcome.detail == 1;
+            }
+            bus.announce(&facts.scene, event)
+        }
         FollowUp::UseItem(id) => {
             if let Some(template) = facts.content.clone().catalog.get(id) {
                 layer.hooks().use_item(layer, player, template);
                 layer.bus.announce(&layer.facts.scene, Event::Used { player, template: id.0 });
             }
         }
-        FollowUp::Release(reservation) => containers.release(reservation, is_new, &facts.clock),
+        FollowUp::Release(reservation) => {
+            reservation
+                .events(player)
+                .filter(|_| is_new)
+                .for_each(|event| bus.announce(&facts.scene, event));
+            containers.release(reservation, is_new, &facts.clock)
+        }
         FollowUp::ConfirmTrade { trade, version, signature } => {
             trades.confirm(signature, trade, version, facts, bus)?
         }
@@ -107,9 +135,8 @@ fn follow(
             quest_steps::advance_all(layer, player, None);
         }
         FollowUp::Callback(number) => {
-            if let Some(then) = layer.take_callback(number) {
-                then(layer, verdict.as_ref().map(drop).map_err(Refusal::clone));
-            }
+            let result = verdict.as_ref().map(|applied| applied.duplicate).map_err(Refusal::clone);
+            waiting::answer(layer, number, Answer::Done(result));
         }
     }
     Ok(())

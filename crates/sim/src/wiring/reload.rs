@@ -20,6 +20,8 @@ pub(crate) fn reload(layer: &mut Systems, content: Arc<Content>) {
     else {
         return;
     };
+    facts.doors.forget_those_gone(&zone);
+    let zone = facts.doors.fitted_to(&zone);
     let is_redrawn = briefing::is_redrawn(facts, &content, &zone);
     // The play page fetches the scenery anew on the same news.
     let is_news = facts.content.encoded_catalog != content.encoded_catalog
@@ -41,6 +43,9 @@ pub(crate) fn reload(layer: &mut Systems, content: Arc<Content>) {
         layer.bus.signal(Signal::StatsChanged(player));
         quest_steps::resume(layer, player);
     }
+    layer.regions.follow(&layer.facts.scene, true, &mut layer.bus);
+    relay(layer);
+    layer.hooks().load_scripts(layer);
     events::dispatch(layer);
     if is_news {
         layer.catalogs.announce_change(&layer.facts, &mut layer.bus);

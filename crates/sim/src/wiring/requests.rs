@@ -3,20 +3,22 @@
 use zoneline_model::prelude::*;
 use zoneline_model::{EntityId, ErrorCode, ItemId, Plan, Refusal, names, require};
 use zoneline_proto::{
-    CChatReq, CCustomReq, CReportReq, ClientMessage, Operation, SCustom, SDone, SPingRes,
+    CChatReq, CCustomReq, CReportReq, CTradeOfferReq, ClientMessage, SDone, SPingRes, STalk, STrade,
 };
 
+use super::operations::{on_items, operate, take};
 use super::systems::Systems;
-use super::{actions, quest_steps};
+use super::{actions, quest_steps, scenery, vetoes};
 use crate::action::Action;
+use crate::attempt::Attempt;
 use crate::bus::Caller;
 use crate::chat::{self, Line};
 use crate::door::{Output, SocialRequest};
 use crate::event::Event;
 use crate::facts::Facts;
-use crate::item_requests::{ItemRequests, Planned, only};
+use crate::item_requests::{ItemRequests, only};
 use crate::scene::Intent;
-use crate::transactions::{FollowUp, Signature, Work};
+use crate::transactions::FollowUp;
 use crate::{quests, sheets};
 
 pub(crate) fn handle(layer: &mut Systems, caller: Caller, message: ClientMessage) {
@@ -117,12 +119,8 @@ pub(crate) fn handle(layer: &mut Systems, caller: Caller, message: ClientMessage
             });
         }
 
-        M::TradeOpenReq(request) => {
-            caller.reply(trades.open(player, request.entity_id, facts, rng, bus))
-        }
-        M::TradeOfferReq(request) => {
-            caller.reply(trades.offer(player, &request, &facts.players, bus))
-        }
+        M::TradeOpenReq(request) => caller.reply(open_trade(layer, player, request.entity_id)),
+        M::TradeOfferReq(request) => caller.reply(offer(layer, player, &request)),
         M::TradeLockReq(request) => caller.reply(trades.lock(player, request, bus)),
         M::TradeCancelReq(request) => caller.reply(trades.cancel(player, request.trade_id, bus)),
         // A rehearsal checks the key and the revision now, while there is a request to answer.
@@ -146,12 +144,17 @@ pub(crate) fn handle(layer: &mut Systems, caller: Caller, message: ClientMessage
         }
         M::RespawnReq(_) => caller.reply(actions::respawn(layer, player)),
         M::CharacterSheetReq(_) => caller.reply(Ok(sheets::sheet(facts, player))),
-        M::TalkReq(request) => {
-            caller.reply(quests::talk(player, request.entity_id, quests, facts, bus))
-        }
+        M::TalkReq(request) => caller.reply(talk(layer, player, request.entity_id)),
         M::QuestStartReq(request) => {
             let quest = quests::may_take(player, &request.quest, quests, facts);
-            caller.done(quest.map(|quest| quest_steps::start(layer, player, &quest)))
+            caller.done(quest.and_then(|quest| {
+                vetoes::permit(layer, player, &Attempt::Quest { quest: request.quest })?;
+                quest_steps::start(layer, player, &quest);
+                Ok(())
+            }))
+        }
+        M::UseObjectReq(request) => {
+            caller.done(scenery::use_object(layer, player, request.entity_id))
         }
         M::QuestAbandonReq(request) => caller.done(layer.quest_log(player).abandon(&request.quest)),
         M::ReelPlayedReq(request) => {
@@ -159,15 +162,18 @@ pub(crate) fn handle(layer: &mut Systems, caller: Caller, message: ClientMessage
             caller.done(Ok(()))
         }
         M::CustomReq(CCustomReq { kind, body }) => {
+            layer.replies.begin(caller, kind.clone());
             let answer = layer.hooks().on_message(layer, player, &kind, &body);
-            caller.reply(answer.map(|body| SCustom { kind, body }))
+            return layer.replies.end(answer, &mut layer.bus);
         }
 
         M::ChatReq(request) => social(caller, speak(layer, player, request)),
         M::PartyInviteReq(request) => social(
             caller,
             chat::require_voice(facts, player).and_then(|()| {
-                about_party(layer, player, request.character_name, SocialRequest::Invite)
+                let name = request.character_name;
+                let invitation = about_party(layer, player, name.clone(), SocialRequest::Invite)?;
+                vetoes::permit(layer, player, &Attempt::Invite { name }).map(|()| invitation)
             }),
         ),
         M::PartyAcceptReq(request) => social(
@@ -183,6 +189,7 @@ pub(crate) fn handle(layer: &mut Systems, caller: Caller, message: ClientMessage
         | M::ResumeReq(_)
         | M::CharacterListReq(_)
         | M::CharacterCreateReq(_)
+        | M::CharacterDesignReq(_)
         | M::CharacterDeleteReq(_)
         | M::EnterGameReq(_) => caller.refuse(ErrorCode::WrongState, "already in the game"),
     };
@@ -191,7 +198,7 @@ pub(crate) fn handle(layer: &mut Systems, caller: Caller, message: ClientMessage
 
 /// An input for an earlier visit, or from a player who is leaving, is dropped.
 fn steer(
-    Systems { facts, bus, activities, .. }: &mut Systems,
+    layer: &mut Systems,
     caller: Caller,
     (sequence, visit): (u32, u32),
     intent: Result<Intent, Refusal>,
@@ -201,69 +208,55 @@ fn steer(
         ErrorCode::InvalidArgument,
         "an input needs the visit of S_ZoneEntered",
     );
-    let result = has_visit.and(intent).map(|intent| {
-        let body = &mut facts.scene[caller.player];
-        if visit == facts.players.character(caller.player).visit && !body.is_leaving() {
-            body.set_input_sequence(sequence);
-            if body.health() > 0 {
-                body.intend(intent);
-                activities.take(caller.player);
-            }
+    let player = caller.player;
+    let result = has_visit.and(intent).and_then(|intent| {
+        let body = &mut layer.facts.scene[player];
+        if visit != layer.facts.players.character(player).visit || body.is_leaving() {
+            return Ok(());
         }
+        body.set_input_sequence(sequence);
+        if body.health() == 0 {
+            return Ok(());
+        }
+        let verdict = vetoes::allow_walk(layer, player, intent);
+        match verdict {
+            Ok(()) => layer.facts.scene[player].intend(intent),
+            // The news of it takes the client's prediction back.
+            Err(_) => layer.facts.scene[player].restart(Intent::Rest),
+        }
+        layer.activities.take(player);
+        verdict
     });
     if result.is_err() || caller.request_id != 0 {
-        bus.output(caller.done(result));
+        layer.bus.output(caller.done(result));
     }
 }
 
-/// Starts an item operation. The reply follows its receipt.
-fn operate<R: Operation>(
-    layer: &mut Systems,
-    caller: Caller,
-    mut request: R,
-    reason: &'static str,
-    plan: impl FnOnce(&mut Systems, &R, Signature) -> Planned,
-) {
-    let accepted =
-        layer.transactions.accept(caller, &mut request, &layer.facts.players, &mut layer.bus);
-    let Some((signature, reply)) = accepted else { return };
-    let is_alive = require(
-        layer.facts.scene.is_alive(caller.player),
-        ErrorCode::Dead,
-        "the dead cannot do that",
-    );
-    // Even a refusal goes to the store: a retry of what was applied must succeed, though the chest
-    // is empty by now or the vendor far away.
-    let planned = is_alive.and_then(|()| plan(layer, &request, signature));
-    let (plan, follow_up) =
-        planned.unwrap_or_else(|refusal| (Plan::Refuse(refusal), FollowUp::Nothing));
-    let Systems { facts, rng, bus, transactions, .. } = layer;
-    transactions.start(
-        &[signature],
-        Work::new(reason, plan).then(follow_up),
-        Some(reply),
-        facts,
-        rng,
-        bus,
-    );
+fn open_trade(layer: &mut Systems, player: EntityId, number: u32) -> Result<STrade, Refusal> {
+    if let Ok(partner) = layer.facts.player(number.into()) {
+        vetoes::permit(layer, player, &Attempt::Trade { partner, templates: Vec::new() })?;
+    }
+    let Systems { facts, rng, bus, trades, .. } = layer;
+    trades.open(player, number, facts, rng, bus)
 }
 
-fn on_items<R: Operation>(
+fn offer(
     layer: &mut Systems,
-    caller: Caller,
-    request: R,
-    reason: &'static str,
-    plan: impl FnOnce(&ItemRequests<'_>, &R) -> Planned,
-) {
-    operate(layer, caller, request, reason, |Systems { facts, fixtures, .. }, request, _| {
-        plan(&ItemRequests { player: caller.player, facts, fixtures }, request)
-    });
+    player: EntityId,
+    request: &CTradeOfferReq,
+) -> Result<STrade, Refusal> {
+    let attempt =
+        layer.trades.attempt(player, Some(request), layer.facts.players.inventory(player));
+    attempt.map(|attempt| vetoes::permit(layer, player, &attempt)).transpose()?;
+    layer.trades.offer(player, request, &layer.facts.players, &mut layer.bus)
 }
 
-fn take(layer: &mut Systems, player: EntityId, (container, slot): (u32, Option<u32>)) -> Planned {
-    let reservation =
-        layer.containers.reserve(player, container, slot, &layer.facts, &mut layer.rng)?;
-    Ok((reservation.plan(), FollowUp::Release(reservation)))
+fn talk(layer: &mut Systems, player: EntityId, number: u32) -> Result<STalk, Refusal> {
+    let npc = layer.facts.scene.resolve(number);
+    if layer.facts.npcs.get(npc).is_some() {
+        vetoes::permit(layer, player, &Attempt::Talk { npc })?;
+    }
+    quests::talk(player, number, &layer.quests, &layer.facts, &mut layer.bus)
 }
 
 /// The driver answers what it has to carry out.
@@ -283,7 +276,12 @@ fn speak(
 ) -> Result<Option<SocialRequest>, Refusal> {
     let line = Line::check(player, request, &layer.facts)?;
     take_turn(&mut layer.facts, player)?;
-    layer.chat.say(line, &layer.facts, &mut layer.bus)
+    vetoes::permit(layer, player, &line.attempt())?;
+    let event = line.event();
+    layer
+        .chat
+        .say(line, &layer.facts, &mut layer.bus)
+        .inspect(|_| layer.bus.announce(&layer.facts.scene, event))
 }
 
 fn about_party(

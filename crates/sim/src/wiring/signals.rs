@@ -24,18 +24,22 @@ pub(crate) fn relay(layer: &mut Systems) {
 }
 
 fn deliver(layer: &mut Systems, signal: Signal) {
-    let Systems { facts, bus, activities, minds, sheets, spawners, .. } = layer;
+    let Systems { facts, bus, activities, minds, regions, sheets, spawners, .. } = layer;
     match signal {
         Signal::NpcSpawned { npc, health, ai_state } if facts.npcs.get(npc).is_some() => {
             refresh_limits(facts, npc);
             facts.scene[npc].start_with_health(health);
             minds.train(npc, ai_state.as_deref(), facts);
+            bus.announce(&facts.scene, Event::Spawned { npc });
         }
         Signal::NpcSpawned { .. } => {}
         Signal::NpcRemoved(npc) => {
             facts.conditions.depart(npc, &facts.clock);
             activities.take(npc);
             minds.forget(npc);
+            facts.teams.set(npc, "");
+            regions.forget(npc, &facts.scene, bus);
+            bus.announce(&facts.scene, Event::Despawned { npc });
         }
         Signal::Alerted(npc) => minds.wake(npc, facts),
         Signal::CameHome { npc, is_stranded } => {
@@ -104,8 +108,9 @@ fn npc_falls(layer: &mut Systems, id: EntityId) {
     let (heroes, name) = (combat::heroes(facts, id, npc), facts.scene[id].name().to_owned());
     let (template, origin) = (npc.template().clone(), npc.origin().clone());
     if let Some((table, &owner)) = template.loot.as_ref().zip(heroes.first()) {
-        let spoils = Containers::roll_spoils(id, table.get_ref(), owner, facts, rng);
-        containers.scatter(spoils, id, &mut facts.scene);
+        let (table, fallen) = (&facts.content.economy.loot[table.get_ref()], &facts.scene[id]);
+        let spoils = Containers::roll_spoils(table, fallen.position(), Some(owner), facts, rng);
+        containers.scatter(spoils, &name, fallen.audience(), &mut facts.scene);
     }
     if let Origin::Quest { owner, quest, step } = origin {
         layer.quest_log(owner).squad_loses_one(

@@ -17,10 +17,14 @@ const RETRY_SECONDS: f64 = 60.0;
 pub(crate) fn populate(layer: &mut Systems, spawners: impl IntoIterator<Item = usize>) {
     layer.fixtures.place_missing(&mut layer.facts.scene);
     layer.containers.refit(layer.fixtures.chests(), &layer.facts);
-    for spawner in spawners {
-        for _ in 0..layer.facts.scene.zone().spawners[spawner].count {
-            spawn_from(layer, spawner);
-        }
+    fill(layer, spawners);
+}
+
+pub(super) fn fill(layer: &mut Systems, spawners: impl IntoIterator<Item = usize>) {
+    for index in spawners {
+        let spawner = &layer.facts.scene.zone().spawners[index];
+        let count = if layer.spawners.is_on(spawner) { spawner.count } else { 0 };
+        (0..count).for_each(|_| spawn_from(layer, index));
     }
 }
 

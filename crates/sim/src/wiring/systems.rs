@@ -2,6 +2,7 @@
 
 use alloc::collections::BTreeMap;
 use alloc::sync::Arc;
+use core::any::Any;
 
 use rand::SeedableRng;
 use zoneline_content::{Content, QuestStepSource};
@@ -11,12 +12,15 @@ use zoneline_model::{EntityId, ItemTemplate, Refusal, Rng, ZoneId};
 use crate::action::Action;
 use crate::activities::Activities;
 use crate::ai::Minds;
+use crate::attempt::Attempt;
 use crate::bus::Bus;
 use crate::catalogs::Catalogs;
 use crate::chat::Chat;
 use crate::clock::Clock;
 use crate::combat::Hit;
 use crate::containers::Containers;
+use crate::door::Answer;
+use crate::doors::Doors;
 use crate::event::Event;
 use crate::exchange::Exchange;
 use crate::facts::Facts;
@@ -24,9 +28,13 @@ use crate::fixtures::Fixtures;
 use crate::growth::Career;
 use crate::nodes::Nodes;
 use crate::quests::{QuestLog, Quests, Situation};
+use crate::regions::Regions;
+use crate::replies::Replies;
 use crate::scene::Scene;
 use crate::sheets::Sheets;
 use crate::spawners::Spawners;
+use crate::timers::Timers;
+use crate::topics::Topics;
 use crate::trade::Trades;
 use crate::transactions::{FollowUp, Transactions, Work};
 
@@ -49,17 +57,61 @@ pub(crate) struct Systems {
     pub(crate) spawners: Spawners,
     pub(crate) trades: Trades,
     pub(crate) transactions: Transactions,
+    pub(crate) regions: Regions,
+    pub(crate) replies: Replies,
+    pub(crate) timers: Timers,
+    pub(crate) topics: Topics,
 
     hooks: Arc<dyn Hooks>,
-    /// Each waits for the receipt whose `FollowUp::Callback` has its number.
-    callbacks: BTreeMap<u64, Callback>,
-    last_callback: u64,
+    /// So that the stock game pays nothing for vetoes.
+    has_stock_rules: bool,
+    pub(super) callbacks: Callbacks,
+    /// The rules' own, one of each type.
+    pub(crate) data: Vec<Box<dyn Any + Send>>,
 }
 
-type Callback = Box<dyn FnOnce(&mut Systems, Result<(), Refusal>) + Send>;
+pub(crate) type Callback = Box<dyn FnOnce(&mut Systems, Answer) + Send>;
 
-/// A studio's code. `api::Extensions` is the one for Rust.
+/// Each waits for the timer, the receipt or the answer that has its number.
+#[derive(Default)]
+pub(super) struct Callbacks {
+    waiting: BTreeMap<u64, Callback>,
+    last_number: u64,
+    /// How many of them wait for an answer of the store.
+    pub(super) questions: usize,
+}
+
+impl Callbacks {
+    pub(super) fn add(&mut self, callback: Callback) -> Result<u64, Refusal> {
+        const MAX_WAITING: usize = 100_000;
+        if self.waiting.len() >= MAX_WAITING {
+            return Err(Refusal::BUSY);
+        }
+        self.last_number += 1;
+        self.replace(self.last_number, callback);
+        Ok(self.last_number)
+    }
+
+    pub(super) fn replace(&mut self, number: u64, callback: Callback) {
+        self.waiting.insert(number, callback);
+    }
+
+    pub(super) fn take(&mut self, number: u64) -> Option<Callback> {
+        self.waiting.remove(&number)
+    }
+}
+
+/// A studio's code. `api::Extensions` has its Rust, and its scripts.
 pub(crate) trait Hooks: Send + Sync {
+    fn are_stock(&self) -> bool;
+    /// At the start, and after each reload.
+    fn load_scripts(&self, layer: &mut Systems);
+    fn permit(
+        &self,
+        layer: &mut Systems,
+        actor: EntityId,
+        attempt: &Attempt,
+    ) -> Result<(), Refusal>;
     fn on_message(
         &self,
         layer: &mut Systems,
@@ -99,9 +151,10 @@ impl Systems {
         seed: u64,
         hooks: Arc<dyn Hooks>,
     ) -> Self {
-        let zone = content.zone(zone).clone();
-        let (players, npcs, conditions) = Default::default();
-        Self {
+        let doors = Doors::default();
+        let zone = doors.fitted_to(content.zone(zone));
+        let (players, npcs, conditions, teams) = Default::default();
+        let mut systems = Self {
             layer,
             rng: Rng::seed_from_u64(seed),
             bus: Bus::default(),
@@ -112,6 +165,8 @@ impl Systems {
                 players,
                 npcs,
                 conditions,
+                doors,
+                teams,
             },
             activities: Activities::default(),
             catalogs: Catalogs::default(),
@@ -125,10 +180,28 @@ impl Systems {
             spawners: Spawners::default(),
             trades: Trades::default(),
             transactions: Transactions::default(),
-            hooks,
-            callbacks: BTreeMap::new(),
-            last_callback: 0,
+            regions: Regions::default(),
+            replies: Replies::default(),
+            timers: Timers::default(),
+            topics: Topics::default(),
+            hooks: hooks.clone(),
+            has_stock_rules: true,
+            callbacks: Callbacks::default(),
+            data: Vec::new(),
+        };
+        systems.set_hooks(hooks);
+        systems
+    }
+
+    pub(crate) fn set_hooks(&mut self, hooks: Arc<dyn Hooks>) {
+        (self.has_stock_rules, self.hooks) = (hooks.are_stock(), hooks);
+        if !self.has_stock_rules {
+            self.facts.scene.remember_departures();
         }
+    }
+
+    pub(super) fn has_stock_rules(&self) -> bool {
+        self.has_stock_rules
     }
 
     pub(super) fn hooks(&self) -> Arc<dyn Hooks> {
@@ -168,22 +241,5 @@ impl Systems {
         follow_up: FollowUp,
     ) -> Result<(), Refusal> {
         self.enqueue(player, exchange.into_work(player, follow_up, &self.facts)?)
-    }
-
-    /// Unless this refuses at once, `then` hears the result.
-    pub(crate) fn exchange_then(
-        &mut self,
-        player: EntityId,
-        exchange: Exchange,
-        then: Callback,
-    ) -> Result<(), Refusal> {
-        self.last_callback += 1;
-        self.exchange(player, exchange, FollowUp::Callback(self.last_callback))?;
-        self.callbacks.insert(self.last_callback, then);
-        Ok(())
-    }
-
-    pub(super) fn take_callback(&mut self, number: u64) -> Option<Callback> {
-        self.callbacks.remove(&number)
     }
 }

@@ -2,12 +2,14 @@
 
 use zoneline_model::EntityId;
 use zoneline_model::prelude::*;
+use zoneline_proto::STransferRefused;
 
 use super::signals::relay;
 use super::systems::Systems;
-use super::{actions, events, quest_steps, spawning};
+use super::{actions, events, quest_steps, spawning, vetoes, waiting};
 use crate::ai::{Intention, Mind};
 use crate::door::{Entrance, Migrant, Moment, Output};
+use crate::event::Event;
 use crate::{combat, stats};
 
 pub(crate) fn set_time(Systems { facts, containers, .. }: &mut Systems, now: Moment) {
@@ -17,10 +19,18 @@ pub(crate) fn set_time(Systems { facts, containers, .. }: &mut Systems, now: Mom
     facts.scene.set_time(now.steady_ms);
 }
 
+pub(crate) fn start(layer: &mut Systems) {
+    layer.facts.clock.note_opening();
+    layer.bus.announce_first(Event::Opened {});
+    layer.hooks().load_scripts(layer);
+}
+
 pub(crate) fn tick(layer: &mut Systems) {
     layer.facts.clock.tick();
     let departures = enter_portals(layer);
+    layer.regions.follow(&layer.facts.scene, false, &mut layer.bus);
     spawning::meet_deadlines(layer);
+    waiting::ring_timers(layer);
     actions::drive_activities(layer);
     events::dispatch(layer);
     run_minds(layer);
@@ -42,18 +52,35 @@ struct Departure {
 
 /// Moves the bodies.
 fn enter_portals(layer: &mut Systems) -> Vec<Departure> {
-    let Systems { facts, bus, activities, minds, .. } = layer;
     let mut departures = Vec::new();
-    for (id, portal) in facts.scene.step() {
-        activities.take(id);
+    for (id, portal) in layer.facts.scene.step() {
+        // An earlier one may have taken its followers along.
+        if layer.facts.scene.get(id).is_none() || !may_pass(layer, id, portal) {
+            continue;
+        }
+        let Systems { facts, bus, minds, .. } = layer;
         let ai_state = minds.get(id).map(|mind| mind.state_name().to_owned());
         let migrant = facts.npcs.emigrate(id, ai_state, &mut facts.scene, bus);
         if migrant.is_some() || facts.players.contains(id) {
             departures.push(Departure { id, portal, migrant });
         }
+        relay(layer);
     }
-    relay(layer);
     departures
+}
+
+/// Either way, its walk has ended.
+fn may_pass(layer: &mut Systems, id: EntityId, portal: usize) -> bool {
+    layer.activities.take(id);
+    let zone =
+        layer.facts.content.zone(layer.facts.scene.zone().portals[portal].target).name.clone();
+    let Err(veto) = vetoes::allow_portal(layer, id, &zone) else { return true };
+    layer.minds.get_mut(id).into_iter().for_each(|mind| mind.end_action(false));
+    if layer.facts.players.contains(id) {
+        let (code, message) = veto.to_fields();
+        layer.bus.push(id, &STransferRefused { zone, code, message });
+    }
+    false
 }
 
 fn send_off(
@@ -66,7 +93,7 @@ fn send_off(
         (target.name.clone(), Entrance::At(target.point_in(&portal.arrival, rng)));
     bus.output(match migrant {
         Some(migrant) => Output::NpcLeaves { migrant, zone, entrance },
-        None => Output::Portal { player: id, zone, entrance },
+        None => Output::Portal { player: id, zone, entrance, together: None },
     });
 }
 
@@ -74,6 +101,7 @@ fn run_minds(layer: &mut Systems) {
     for id in layer.minds.thinkers(&layer.facts) {
         // An earlier thinker may have killed it.
         if layer.facts.npcs.get(id).is_some() {
+            actions::review_walk(layer, id);
             expire_buffs(layer, id);
             if layer.facts.cadence().is_second_of(id) {
                 regenerate(layer, id);
@@ -112,6 +140,7 @@ fn attend_to_players(layer: &mut Systems) {
     let cadence = layer.facts.cadence();
     let due = layer.facts.players.ids().filter(|&id| cadence.is_quarter_second_of(id));
     for id in due.collect::<Vec<_>>() {
+        actions::review_walk(layer, id);
         expire_buffs(layer, id);
         if !layer.facts.content.quests.is_empty() {
             quest_steps::advance_all(layer, id, None);

@@ -55,10 +55,17 @@ impl Crowd {
         let content = world(None);
         let mut store = MemoryStore::new(content.clone());
         let opening = Opening { zone: "west".into(), layer: 0, ground: Vec::new(), seed: 1 };
-        let simulation = Simulation::open(opening, content, &Extensions::default()).unwrap();
+        let simulation =
+            Simulation::open(opening, content.clone(), &Extensions::default()).unwrap();
         let mut crowd = Self { simulation, players: Vec::new() };
         for index in 0..count {
-            store.create(&format!("P{index}"), 1);
+            store
+                .create(
+                    &format!("P{index}"),
+                    crate::NodeHooks::stock_start(&content, b"").unwrap(),
+                    1,
+                )
+                .unwrap();
             let character = Box::new(store.load(index));
             crowd.apply(Input::Enter { character, entrance: Entrance::Spawn, party: None });
         }

@@ -1,0 +1,337 @@
+-- The types of Zoneline's Luau API, for an editor. docs/script-reference.md says what each does.
+
+export type Position = { x: number, y: number, z: number }
+export type Custom = { [string]: string }
+export type Counts = { [number]: number }
+-- A table goes as JSON.
+export type Body = any
+export type Text = string | number | boolean | nil
+export type Task = number
+export type Verdict = { ok: boolean, duplicate: boolean, code: string?, message: string? }
+export type Worn = { template: number, durability: number, upgrade_level: number, stats: { [string]: number } }
+export type Item = { name: string, max_stack: number, value: number, slot: string?, custom: Custom }
+export type Hit = { attacker: Entity, target: Entity, power: number, armour: number, critical: boolean, damage: number }
+export type QuestStep = { count: number, numbers: { number }, texts: { string }, event_name: string?, event: any }
+
+export type Plan = {
+	reason: string,
+	take: Counts?,
+	give: Counts?,
+	charge: number?,
+	pay: number?,
+	once: string?,
+	records: { { key: string, value: string, revision: number } }?,
+	state: { [string]: string }?,
+	partner: Entity?,
+	send: Counts?,
+	receive: Counts?,
+	send_money: number?,
+	receive_money: number?,
+}
+
+export type Entity = {
+	id: number,
+	exists: boolean,
+	name: string,
+	kind: string,
+	position: Position,
+	health: number,
+	max_health: number,
+	mana: number,
+	target: Entity?,
+	ai_state: string?,
+	team: string?,
+	class: string?,
+	custom: Custom,
+	character_id: number?,
+	level: number?,
+	money: number?,
+
+	stat: (self: Entity, name: string) -> number,
+	has_buff: (self: Entity, name: string) -> boolean,
+	get_property: (self: Entity, key: string) -> string?,
+	can_see: (self: Entity, other: Entity) -> boolean,
+	is_enemy: (self: Entity, other: Entity) -> boolean,
+	nearby: (self: Entity, radius: number) -> { Entity },
+	count: (self: Entity, template: number) -> number,
+	get_state: (self: Entity, key: string) -> string?,
+	party: (self: Entity) -> { Entity },
+	equipment: (self: Entity) -> { [string]: Worn },
+	quest: (self: Entity, name: string) -> ("not_started" | "active" | "finished", number?, number?),
+
+	say: (self: Entity, text: Text) -> (),
+	hurt: (self: Entity, amount: number, by: Entity?) -> (),
+	heal: (self: Entity, amount: number) -> (),
+	revive: (self: Entity) -> (),
+	teleport: (self: Entity, x: number | Position, y: number?, z: number?) -> (),
+	despawn: (self: Entity) -> (),
+	buff: (self: Entity, name: string, stats: { [string]: number }, seconds: number) -> (),
+	set_team: (self: Entity, team: string?) -> (),
+	set_target: (self: Entity, target: Entity?) -> (),
+	set_ai_state: (self: Entity, state: string) -> (),
+	set_property: (self: Entity, key: string, value: Text) -> (),
+	set_state: (self: Entity, key: string, value: Text) -> (),
+	tell: (self: Entity, text: Text) -> (),
+	teach: (self: Entity, spell: string) -> (),
+	give_experience: (self: Entity, amount: number) -> (),
+	transfer: (self: Entity, zone: string, x: (number | Position)?, y: number?, z: number?) -> (),
+	send: (self: Entity, kind: string, body: Body) -> (),
+	exchange: (self: Entity, plan: Plan) -> Verdict,
+
+	start_quest: (self: Entity, quest: string) -> (boolean, ...any),
+	advance_quest: (self: Entity, quest: string) -> (boolean, ...any),
+	stop: (self: Entity) -> (boolean, ...any),
+	move_to: (self: Entity, x: number | Position, y: number?, z: number?) -> (boolean, ...any),
+	follow: (self: Entity, target: Entity) -> (boolean, ...any),
+	attack: (self: Entity, target: Entity) -> (boolean, ...any),
+	strike: (self: Entity, target: Entity) -> (boolean, ...any),
+	gather: (self: Entity, node: Entity) -> (boolean, ...any),
+	orbit: (self: Entity, target: Entity, radius: number) -> (boolean, ...any),
+	cast: (self: Entity, spell: string, target: Entity?) -> (boolean, ...any),
+	use_portal: (self: Entity, zone: string) -> (boolean, ...any),
+}
+
+export type Door = { name: string, is_open: boolean, set_open: (self: Door, isOpen: boolean) -> () }
+
+export type EventName =
+	| "entered"
+	| "leaving"
+	| "hit"
+	| "died"
+	| "killed"
+	| "cast"
+	| "gathered"
+	| "talked"
+	| "used"
+	| "bought"
+	| "crafted"
+	| "traded"
+	| "reel_played"
+	| "level_reached"
+	| "achieved"
+	| "quest_finished"
+	| "opened"
+	| "logged_in"
+	| "logged_out"
+	| "spawned"
+	| "despawned"
+	| "revived"
+	| "region_entered"
+	| "region_left"
+	| "door_changed"
+	| "object_used"
+	| "sold"
+	| "equipped"
+	| "unequipped"
+	| "dropped"
+	| "destroyed"
+	| "looted"
+	| "repaired"
+	| "upgraded"
+	| "banked"
+	| "chatted"
+	| "party_changed"
+	| "quest_started"
+	| "quest_abandoned"
+	| "published"
+
+-- For a handler's parameter, as in `function(event: HitEvent)`.
+export type EnteredEvent = { player: Entity }
+export type LeavingEvent = { player: Entity }
+export type HitEvent = { attacker: Entity, target: Entity, damage: number, critical: boolean }
+export type DiedEvent = { entity: Entity, killer: Entity }
+export type KilledEvent = { player: Entity, npc: string }
+export type CastEvent = { caster: Entity, spell: string, target: Entity }
+export type GatheredEvent = { gatherer: Entity, node: Entity, template: number }
+export type TalkedEvent = { player: Entity, npc: string }
+export type UsedEvent = { player: Entity, template: number }
+export type BoughtEvent = { player: Entity, template: number, quantity: number }
+export type CraftedEvent = { player: Entity, recipe: string }
+export type TradedEvent = { player: Entity }
+export type ReelPlayedEvent = { player: Entity, reel: number }
+export type LevelReachedEvent = { player: Entity, level: number }
+export type AchievedEvent = { player: Entity, achievement: string }
+export type QuestFinishedEvent = { player: Entity, quest: string }
+export type OpenedEvent = {}
+export type LoggedInEvent = { player: Entity }
+export type LoggedOutEvent = { player: Entity }
+export type SpawnedEvent = { npc: Entity }
+export type DespawnedEvent = { npc: Entity }
+export type RevivedEvent = { player: Entity }
+export type RegionEnteredEvent = { entity: Entity, region: string }
+export type RegionLeftEvent = { entity: Entity, region: string }
+export type DoorChangedEvent = { door: string, open: boolean }
+export type ObjectUsedEvent = { player: Entity, object: Entity }
+export type SoldEvent = { player: Entity, template: number, quantity: number }
+export type EquippedEvent = { player: Entity, template: number }
+export type UnequippedEvent = { player: Entity, template: number }
+export type DroppedEvent = { player: Entity, template: number, quantity: number }
+export type DestroyedEvent = { player: Entity, template: number, quantity: number }
+export type LootedEvent = { player: Entity, container: Entity, template: number, quantity: number }
+export type RepairedEvent = { player: Entity, template: number }
+export type UpgradedEvent = { player: Entity, template: number, succeeded: boolean }
+export type BankedEvent = { player: Entity, template: number }
+export type ChattedEvent = { player: Entity, channel: string, text: string }
+export type PartyChangedEvent = { player: Entity }
+export type QuestStartedEvent = { player: Entity, quest: string }
+export type QuestAbandonedEvent = { player: Entity, quest: string }
+export type PublishedEvent = { topic: string, body: string }
+
+export type VetoName =
+	| "move"
+	| "portal"
+	| "attack"
+	| "cast"
+	| "gather"
+	| "use"
+	| "equip"
+	| "unequip"
+	| "buy"
+	| "sell"
+	| "craft"
+	| "drop"
+	| "destroy"
+	| "repair"
+	| "upgrade"
+	| "bank"
+	| "loot"
+	| "trade"
+	| "chat"
+	| "invite"
+	| "talk"
+	| "quest"
+	| "use_object"
+	| "respawn"
+
+-- For a veto's second parameter.
+export type MoveDetails = { x: number, y: number }
+export type PortalDetails = { zone: string }
+export type AttackDetails = { target: Entity }
+export type CastDetails = { spell: string, target: Entity }
+export type GatherDetails = { node: Entity }
+export type UseDetails = { template: number }
+export type EquipDetails = { template: number }
+export type UnequipDetails = { template: number }
+export type BuyDetails = { template: number, quantity: number }
+export type SellDetails = { template: number, quantity: number }
+export type CraftDetails = { recipe: string }
+export type DropDetails = { template: number, quantity: number }
+export type DestroyDetails = { template: number, quantity: number }
+export type RepairDetails = { template: number }
+export type UpgradeDetails = { template: number }
+export type BankDetails = { template: number }
+export type LootDetails = { container: Entity }
+export type TradeDetails = { partner: Entity, templates: { number } }
+export type ChatDetails = { channel: string, text: string, to: string }
+export type InviteDetails = { name: string }
+export type TalkDetails = { npc: Entity }
+export type QuestDetails = { quest: string }
+export type UseObjectDetails = { object: Entity }
+export type RespawnDetails = {}
+
+declare zone: {
+	name: string,
+	layer: number,
+	time: number,
+	utc: number,
+	state: any,
+
+	on: (event: EventName, handler: (event: any) -> ()) -> (),
+	allow: (what: VetoName, veto: (actor: Entity, details: any) -> ...any) -> (),
+	on_message: (kind: string, handler: (player: Entity, body: string) -> ...Body) -> (),
+	subscribe: (topic: string, handler: (body: string) -> ()) -> (),
+	damage: (formula: (hit: Hit) -> ...number) -> (),
+	behaviour: (name: string, think: (npc: Entity, target: Entity?) -> ...boolean) -> (),
+	item_effect: (effectType: number, handler: (player: Entity, value: number) -> ()) -> (),
+	quest_command: (pattern: string, isDone: (player: Entity, step: QuestStep) -> ...boolean) -> (),
+
+	players: () -> { Entity },
+	named: (name: string) -> { Entity },
+	objects: (class: string) -> { Entity },
+	within: (radius: number, x: number | Position, y: number?, z: number?) -> { Entity },
+	in_region: (name: string) -> { Entity },
+	entity: (id: number) -> Entity?,
+	place: (name: string) -> Position?,
+	can_stand: (x: number | Position, y: number?, z: number?) -> boolean,
+	door: (name: string) -> Door?,
+	item: (template: number) -> Item?,
+	npc_custom: (npc: string) -> Custom?,
+	spell_custom: (spell: string) -> Custom?,
+
+	spawn: (npc: string, x: number | Position, y: number?, z: number?) -> Entity,
+	set_spawner: (name: string, isOn: boolean) -> (),
+	drop_loot: (table: string, owner: Entity?, x: number | Position, y: number?, z: number?) -> Entity?,
+	place_chest: (table: string, name: string, x: number | Position, y: number?, z: number?) -> Entity,
+	send_to_instance: (players: { Entity }, zone: string, x: (number | Position)?, y: number?, z: number?) -> (),
+	announce: (text: Text) -> (),
+	announce_to_world: (text: Text) -> (),
+	publish: (topic: string, body: Body) -> (),
+}
+
+declare task: {
+	wait: (seconds: number?) -> number,
+	spawn: <A...>(body: (A...) -> ...any, A...) -> Task,
+	delay: <A...>(seconds: number, body: (A...) -> ...any, A...) -> Task,
+	schedule: (cron: string, body: () -> ()) -> Task,
+	cancel: (task: Task?) -> (),
+}
+
+declare records: {
+	get: (key: string) -> (string?, number),
+	set: (key: string, value: Text, revision: number) -> Verdict,
+}
+
+declare json: {
+	encode: (value: any) -> string,
+	decode: (text: string) -> any,
+}
+
+declare function refuse(message: string?): never
+
+-- Only in scripts/server.
+
+export type NewCharacter = {
+	name: string,
+	items: Counts,
+	money: number,
+	zone: string,
+	position: { x: number, y: number }?,
+	stats: { [string]: number },
+	spells: { string },
+	state: { [string]: string },
+}
+
+declare server: {
+	utc: number,
+	state: any,
+	allow_name: (veto: (name: string) -> ...any) -> (),
+	on_create_character: (hook: (character: NewCharacter, payload: string) -> ()) -> (),
+	on_call: (name: string, command: (argument: string) -> ...Body) -> (),
+	publish: (topic: string, body: Body) -> (),
+}
+
+-- Only in tests.
+
+export type TestPlayer = {
+	name: string,
+	send: (self: TestPlayer, kind: string, body: Body) -> (string?, ...any),
+	request: (self: TestPlayer, type: string, body: Body) -> (any, ...any),
+	pushes: (self: TestPlayer) -> { { type: string, body: any } },
+	relog: (self: TestPlayer) -> (),
+	go: (self: TestPlayer, zone: string, x: (number | Position)?, y: number?, z: number?) -> (),
+	look: <R...>(self: TestPlayer, look: (me: Entity) -> R...) -> R...,
+	play_quest: (self: TestPlayer, quest: string) -> (),
+	walk_to: (self: TestPlayer, x: number | Position, y: number?) -> (),
+	use: (self: TestPlayer, name: string) -> (any, ...any),
+	defeat: (self: TestPlayer, name: string) -> (),
+}
+
+declare world: {
+	join: (name: string, payload: Body) -> (TestPlayer, ...any),
+	advance: (seconds: number) -> (),
+	advance_until: (isDone: () -> any, seconds: number?) -> (),
+	party: (...TestPlayer) -> (),
+	call: (name: string, argument: Body) -> (string?, ...any),
+}
+
+declare function test(name: string, body: () -> ()): ()

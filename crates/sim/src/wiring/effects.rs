@@ -1,0 +1,203 @@
+//! What the rules do to players and NPCs outright, with no cost, range or veto.
+
+use alloc::collections::BTreeSet;
+
+use zoneline_model::prelude::*;
+use zoneline_model::{EntityId, ErrorCode, Refusal, Stats, Vec2, require};
+use zoneline_proto::EntityKind;
+
+use super::signals::relay;
+use super::systems::Systems;
+use crate::ai::Mind;
+use crate::bus::Signal;
+use crate::combat::{self, Hit};
+use crate::door::{Entrance, Output};
+use crate::event::Event;
+use crate::facts::Facts;
+use crate::growth::Growth;
+use crate::npcs::Origin;
+
+const MAX_BUFFS: usize = 64;
+const MAX_BUFF_SECONDS: f64 = 31_536_000.0;
+const MAX_NAME_BYTES: usize = 64;
+
+pub(crate) fn hurt(
+    layer: &mut Systems,
+    target: EntityId,
+    damage: u32,
+    by: Option<EntityId>,
+) -> Result<(), Refusal> {
+    let Systems { facts, bus, .. } = layer;
+    let target = facts.actor(target)?;
+    let attacker = by.map_or(Ok(target), |by| facts.actor(by))?;
+    if facts.require_able(target).is_ok() {
+        let hit = Hit { attacker, target, power: damage, armour: 0, critical: false };
+        combat::wound(hit, damage, &mut facts.scene, bus);
+        relay(layer);
+    }
+    Ok(())
+}
+
+pub(crate) fn teleport(layer: &mut Systems, id: EntityId, to: Vec2) -> Result<(), Refusal> {
+    let id = layer.facts.actor(id)?;
+    layer.facts.scene.require_open(to)?;
+    layer.activities.stop(id, &mut layer.facts.scene);
+    layer.facts.scene.teleport(id, to);
+    Ok(())
+}
+
+/// With all its health and mana. One who lives is left as it is.
+pub(crate) fn revive(layer: &mut Systems, player: EntityId) -> Result<(), Refusal> {
+    let Systems { facts, bus, .. } = layer;
+    let player = facts.player(player)?;
+    if !facts.scene.is_alive(player) {
+        facts.scene[player].set_health(u32::MAX);
+        facts.conditions.regain_mana(player, u32::MAX);
+        bus.signal(Signal::SheetChanged(player));
+        bus.announce(&facts.scene, Event::Revived { player });
+        relay(layer);
+    }
+    Ok(())
+}
+
+pub(crate) fn despawn(layer: &mut Systems, id: EntityId) -> Result<(), Refusal> {
+    let Systems { facts, bus, containers, fixtures, .. } = layer;
+    let id = facts.existing(id)?;
+    let is_of_a_quest =
+        facts.npcs.get(id).is_some_and(|npc| matches!(npc.origin(), Origin::Quest { .. }));
+    let stays =
+        is_of_a_quest || matches!(facts.scene[id].kind(), EntityKind::Player | EntityKind::Node);
+    require(
+        !stays,
+        ErrorCode::InvalidArgument,
+        "a player, a node or a quest's NPC cannot be despawned",
+    )?;
+    facts.npcs.remove(id, &mut facts.scene, bus);
+    containers.forget(id);
+    fixtures.forget(id);
+    facts.scene.remove(id);
+    relay(layer);
+    Ok(())
+}
+
+/// With no stats, or for no time, it ends the buff of that name.
+pub(crate) fn buff(
+    layer: &mut Systems,
+    id: EntityId,
+    name: &str,
+    stats: Stats,
+    seconds: f64,
+) -> Result<(), Refusal> {
+    let Systems { facts, bus, .. } = layer;
+    let id = facts.actor(id)?;
+    let is_sane = (0.0..=MAX_BUFF_SECONDS).contains(&seconds) && stats.len() <= MAX_BUFFS;
+    require(
+        is_sane,
+        ErrorCode::InvalidArgument,
+        "a buff lasts up to a year, and has up to 64 stats",
+    )?;
+    stats.keys().map(String::as_str).chain([name]).try_for_each(require_short)?;
+    let others = facts.conditions.of(id).buffs().iter().filter(|buff| buff.name != name);
+    require(others.count() < MAX_BUFFS, ErrorCode::NoRoom, "an entity has at most 64 buffs")?;
+    let until_ms = (seconds > 0.0).then(|| facts.clock.game_ms_after(seconds));
+    facts.conditions.set_buff(id, name, stats, until_ms, bus);
+    relay(layer);
+    Ok(())
+}
+
+pub(crate) fn set_team(layer: &mut Systems, id: EntityId, team: &str) -> Result<(), Refusal> {
+    let id = layer.facts.actor(id)?;
+    require_short(team).map(|()| layer.facts.teams.set(id, team))
+}
+
+/// The NPC takes it as it would a blow.
+pub(crate) fn set_target(
+    layer: &mut Systems,
+    npc: EntityId,
+    target: Option<EntityId>,
+) -> Result<(), Refusal> {
+    let target = target.map(|target| layer.facts.actor(target)).transpose()?;
+    target.map(|target| combat::require_enemy(&layer.facts, npc, target)).transpose()?;
+    change_mind(layer, npc, |mind, _| {
+        mind.turn_on(target);
+        Ok(())
+    })
+}
+
+pub(crate) fn set_ai_state(layer: &mut Systems, npc: EntityId, state: &str) -> Result<(), Refusal> {
+    change_mind(layer, npc, |mind, facts| {
+        require(mind.begin(state, facts), ErrorCode::InvalidArgument, "its AI has no such state")
+    })
+}
+
+fn change_mind(
+    Systems { facts, activities, minds, .. }: &mut Systems,
+    npc: EntityId,
+    change: impl FnOnce(&mut Mind, &Facts) -> Result<(), Refusal>,
+) -> Result<(), Refusal> {
+    let npc = facts.actor(npc)?;
+    let mind = minds
+        .get_mut(npc)
+        .ok_or(Refusal::fixed(ErrorCode::InvalidArgument, "it is no NPC with an `ai`"))?;
+    change(mind, facts)?;
+    activities.stop(npc, &mut facts.scene);
+    minds.wake(npc, facts);
+    Ok(())
+}
+
+pub(crate) fn grow(layer: &mut Systems, player: EntityId, growth: &Growth) -> Result<(), Refusal> {
+    let player = layer.facts.player(player)?;
+    let are_known =
+        growth.spells.iter().all(|name| layer.facts.content.combat.spell.contains_key(name));
+    require(are_known, ErrorCode::UnknownSpell, "combat.toml has no such spell")?;
+    layer.career(player).grow(growth);
+    relay(layer);
+    Ok(())
+}
+
+/// Its first step is looked at with the event that this announces, so no rule runs within a rule.
+pub(crate) fn start_quest(
+    layer: &mut Systems,
+    player: EntityId,
+    name: &str,
+) -> Result<(), Refusal> {
+    let player = layer.facts.player(player)?;
+    layer.quest_log(player).start_named(name)
+}
+
+pub(crate) fn advance_quest(
+    layer: &mut Systems,
+    player: EntityId,
+    name: &str,
+) -> Result<(), Refusal> {
+    let player = layer.facts.player(player)?;
+    layer.quest_log(player).skip_step(name)
+}
+
+/// With `together`, into one new instance.
+pub(crate) fn send(
+    layer: &mut Systems,
+    players: &[EntityId],
+    zone: &str,
+    at: Option<Vec2>,
+    together: Option<u64>,
+) -> Result<(), Refusal> {
+    let Systems { facts, bus, .. } = layer;
+    let target = facts.content.zone_named(zone).map(|id| facts.content.zone(id));
+    let target =
+        target.ok_or(Refusal::fixed(ErrorCode::InvalidArgument, "the world has no such zone"))?;
+    let check = |holds, rule| require(holds, ErrorCode::InvalidArgument, rule);
+    check(together.is_none() || target.instanced, "that zone is not `instanced`")?;
+    check(at.is_none_or(|at| target.terrain.is_open(at)), "nothing can stand there")?;
+    let players: BTreeSet<_> =
+        players.iter().map(|&id| facts.player(id)).collect::<Result<_, _>>()?;
+    let entrance = at.map_or(Entrance::Spawn, Entrance::At);
+    for player in players.into_iter().filter(|&id| facts.is_staying_player(id)) {
+        bus.output(Output::Portal { player, zone: zone.to_owned(), entrance, together });
+    }
+    Ok(())
+}
+
+fn require_short(name: &str) -> Result<(), Refusal> {
+    require(name.len() <= MAX_NAME_BYTES, ErrorCode::InvalidArgument, "a name has at most 64 bytes")
+}
