@@ -8,6 +8,7 @@ import { overviewView } from "./views/overview.js";
 import { recordView } from "./views/record.js";
 import { reloadView } from "./views/reload.js";
 import { reportsView } from "./views/reports.js";
+import { scriptsView } from "./views/scripts.js";
 import { staffView } from "./views/staff.js";
 import { zoneView } from "./views/zone.js";
 
@@ -36,6 +37,7 @@ const VIEWS = new Map([
   ["account", accountView],
   ["reports", reportsView],
   ["economy", economyView],
+  ["scripts", scriptsView],
   ["reload", reloadView],
   ["record", recordView],
   ["staff", staffView],

@@ -194,4 +194,5 @@ const UNKNOWN_TEMPLATE = {
   range: 0,
   cooldownMs: 0,
   ammunition: 0,
+  custom: {},
 };

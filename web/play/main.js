@@ -49,6 +49,7 @@ const controls = new Controls(game, scene, {
   CHEST: loot,
   LOOT: loot,
   NPC: talkDealer(game),
+  OBJECT: ({ entityId }) => game.call("C_UseObjectReq", { entityId }),
 });
 const chat = showChat(game);
 const craft = craftPanel(game);

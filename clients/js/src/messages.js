@@ -137,7 +137,8 @@
  *   | "CHEST"
  *   | "LOOT"
  *   | "NPC"
- *   | "NODE"} EntityKind
+ *   | "NODE"
+ *   | "OBJECT"} EntityKind
  */
 
 /**
@@ -196,6 +197,7 @@
  * @property {number} range For a weapon: how far it reaches, how often it strikes, and the template that it shoots, or 0.
  * @property {number} cooldownMs
  * @property {number} ammunition
+ * @property {Record<string, string>} custom Those of the game's own columns that the world makes public.
  */
 
 /**
@@ -583,6 +585,7 @@
  * @property {number} range
  * @property {number} cooldownSeconds
  * @property {boolean} harmful It is cast on an enemy, and not on oneself or a friend.
+ * @property {Record<string, string>} custom Those of the game's own keys that the world makes public.
  */
 
 /**
@@ -664,6 +667,12 @@
  */
 
 /**
+ * Uses an entity of the kind OBJECT that is within reach. The game's rules say what happens.
+ * @typedef {object} C_UseObjectReq
+ * @property {number} entityId
+ */
+
+/**
  * Logs in with an account and password, or with a token.
  * @typedef {object} C_LoginReq
  * @property {number} protocolVersion Must be 1.
@@ -703,6 +712,13 @@
  * @typedef {object} C_CharacterCreateReq
  * @property {string} characterName 3 to 20 letters and digits of one script; 2 do in Chinese, Japanese and Korean. It must not
  * look like another character's name, whatever the letter case.
+ */
+
+/**
+ * As C_CharacterCreateReq, with the player's choices, such as a class and a face.
+ * @typedef {object} C_CharacterDesignReq
+ * @property {string} characterName
+ * @property {Uint8Array} payload Up to 4 KiB, in a form of the game's own. Its rules read it, and may refuse.
  */
 
 /**
@@ -849,6 +865,22 @@
  * @property {Portal[]} portals
  * @property {number} layer Which copy of the zone this is: a further layer of a full zone, or a party's instance. 0 is the first.
  * @property {boolean} pvp Players may attack each other here.
+ * @property {Door[]} doors
+ */
+
+/**
+ * A wall while it is shut. `wall_runs` leaves it out.
+ * @typedef {object} Door
+ * @property {string} name Doors of one name open and shut together.
+ * @property {Area} [area]
+ * @property {boolean} open
+ */
+
+/**
+ * Pushed to everyone in the zone when the doors of this name open or shut.
+ * @typedef {object} S_DoorChanged
+ * @property {string} name
+ * @property {boolean} open
  */
 
 /**
@@ -878,6 +910,14 @@
  * @property {number} health
  * @property {number} maxHealth
  * @property {boolean} hostile An NPC that players can fight.
+ * @property {Record<string, string>} properties The game's own. An object has its `class` here.
+ */
+
+/**
+ * @typedef {object} PropertyChange
+ * @property {number} entityId
+ * @property {Record<string, string>} values An empty value removes its key.
+ * @property {boolean} whole These are all that it has: forget any other.
  */
 
 /**
@@ -918,6 +958,7 @@
  * a line at this tick, from where its old motion has it then, towards turned_headings[i].
  * @property {number[]} turnedHeadings
  * @property {Health[]} healths
+ * @property {PropertyChange[]} properties
  */
 
 /**
@@ -943,7 +984,7 @@
  * A portal did not work. The player stands where they entered it.
  * @typedef {object} S_TransferRefused
  * @property {string} zone The zone that the portal leads to.
- * @property {ErrorCode} code ZONE_FULL, ZONE_UNAVAILABLE or BUSY.
+ * @property {ErrorCode} code ZONE_FULL, ZONE_UNAVAILABLE or BUSY, or the code of a veto.
  * @property {string} message
  */
 
@@ -1005,9 +1046,11 @@
  * @property {C_QuestAbandonReq} C_QuestAbandonReq
  * @property {C_ReelPlayedReq} C_ReelPlayedReq
  * @property {C_CustomReq} C_CustomReq
+ * @property {C_UseObjectReq} C_UseObjectReq
  * @property {C_LoginReq} C_LoginReq
  * @property {C_CharacterListReq} C_CharacterListReq
  * @property {C_CharacterCreateReq} C_CharacterCreateReq
+ * @property {C_CharacterDesignReq} C_CharacterDesignReq
  * @property {C_CharacterDeleteReq} C_CharacterDeleteReq
  * @property {C_EnterGameReq} C_EnterGameReq
  * @property {C_ResumeReq} C_ResumeReq
@@ -1056,6 +1099,7 @@
  * @property {S_PartyInvitation} S_PartyInvitation
  * @property {S_Party} S_Party
  * @property {S_ZoneEntered} S_ZoneEntered
+ * @property {S_DoorChanged} S_DoorChanged
  * @property {S_WorldUpdate} S_WorldUpdate
  * @property {S_TransferRefused} S_TransferRefused
  * @property {S_MotionUpdate} S_MotionUpdate
@@ -1096,9 +1140,11 @@
  * @property {S_Done} C_QuestAbandonReq
  * @property {S_Done} C_ReelPlayedReq
  * @property {S_Custom} C_CustomReq
+ * @property {S_Done} C_UseObjectReq
  * @property {S_LoginRes} C_LoginReq
  * @property {S_CharacterList} C_CharacterListReq
  * @property {S_CharacterCreated} C_CharacterCreateReq
+ * @property {S_CharacterCreated} C_CharacterDesignReq
  * @property {S_Done} C_CharacterDeleteReq
  * @property {S_EnterGameRes} C_EnterGameReq
  * @property {S_ResumeRes} C_ResumeReq

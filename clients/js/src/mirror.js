@@ -9,16 +9,18 @@ import { Terrain } from "./terrain.js";
 /** @typedef {M.Entity & {motion: M.Motion}} SeenEntity */
 
 /**
- * The visible world and the character's state. All is empty until the game is entered. `zone`,
+ * The visible world and the character's state. All is empty until the game is entered. `zone`, `doors`,
  * `inventory`, `sheet`, `trade`, `quests` and `party` are replaced when they change, so comparing
  * with `===` finds news. Entities change in place.
  * @typedef {Readonly<Pick<WorldMirror, "zone" | "tick" | "me" | "inventory" | "sheet" | "trade"
- *   | "quests" | "party" | "positionOf" | "isOpen"> & {entities: ReadonlyMap<number, SeenEntity>}>} Mirror
+ *   | "quests" | "party" | "doors" | "positionOf" | "isOpen"> & {entities: ReadonlyMap<number, SeenEntity>}>} Mirror
  */
 
 export class WorldMirror {
   /** The zone, as it was described on entering it. @type {M.S_ZoneEntered & {bounds: M.Area}} */
   zone = { ...emptyMessage("S_ZoneEntered"), bounds: emptyMessage("Area") };
+  /** The zone's doors, as they stand now. @type {readonly M.Door[]} */
+  doors = [];
   /** The latest tick that the server has mentioned. The mirror is exact for it. */
   tick = 0;
   /** Every entity in view, the player's own included. @type {Map<number, SeenEntity>} */
@@ -71,6 +73,10 @@ export class WorldMirror {
         return this.#enter(body);
       case "S_WorldUpdate":
         return this.#update(body);
+      case "S_DoorChanged":
+        return this.#setDoors(
+          this.doors.map((door) => (door.name === body.name ? { ...door, open: body.open } : door)),
+        );
       case "S_Quest":
         return this.#noteQuest(body);
       case "S_PingRes":
@@ -105,11 +111,18 @@ export class WorldMirror {
   #enter(zone) {
     this.zone = { ...zone, bounds: zone.bounds ?? emptyMessage("Area") };
     this.terrain = new Terrain(this.zone.bounds, zone.wallRuns);
+    this.#setDoors(zone.doors);
     this.tick = zone.tick;
     this.speed = zone.speed;
     this.inputAck = 0;
     this.entities = new Map();
     this.me = zone.you && this.#add(zone.you);
+  }
+
+  /** @param {M.Door[]} doors */
+  #setDoors(doors) {
+    this.doors = doors;
+    this.terrain.barriers = doors.flatMap(({ open, area }) => (open || !area ? [] : [area]));
   }
 
   /** @param {M.Entity} entity */
@@ -136,6 +149,12 @@ export class WorldMirror {
     for (const { entityId, health, maxHealth } of update.healths) {
       const entity = this.entities.get(entityId);
       if (entity) Object.assign(entity, { health, maxHealth });
+    }
+    for (const { entityId, values, whole } of update.properties) {
+      const entity = this.entities.get(entityId);
+      if (!entity) continue;
+      const all = Object.entries({ ...(whole ? {} : entity.properties), ...values });
+      entity.properties = Object.fromEntries(all.filter(([, value]) => value !== ""));
     }
   }
 

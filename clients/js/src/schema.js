@@ -111,7 +111,17 @@ export const ENUMS = {
   },
   EntityKind: {
     prefix: "ENTITY_KIND_",
-    values: { UNSPECIFIED: 0, PLAYER: 1, VENDOR: 2, BANK: 3, CHEST: 4, LOOT: 5, NPC: 6, NODE: 7 },
+    values: {
+      UNSPECIFIED: 0,
+      PLAYER: 1,
+      VENDOR: 2,
+      BANK: 3,
+      CHEST: 4,
+      LOOT: 5,
+      NPC: 6,
+      NODE: 7,
+      OBJECT: 8,
+    },
   },
 };
 
@@ -153,6 +163,7 @@ export const MESSAGES = {
       ["range", 9, "float", "plain"],
       ["cooldownMs", 10, "uint32", "plain"],
       ["ammunition", 11, "uint32", "plain"],
+      ["custom", 12, "string", "map"],
     ],
   },
   ItemCount: {
@@ -552,6 +563,7 @@ export const MESSAGES = {
       ["range", 3, "float", "plain"],
       ["cooldownSeconds", 4, "float", "plain"],
       ["harmful", 5, "bool", "plain"],
+      ["custom", 6, "string", "map"],
     ],
   },
   C_TalkReq: { opcode: 1296, reply: "S_Talk", fields: [["entityId", 1, "uint32", "plain"]] },
@@ -614,6 +626,7 @@ export const MESSAGES = {
       ["body", 2, "bytes", "plain"],
     ],
   },
+  C_UseObjectReq: { opcode: 1314, reply: "S_Done", fields: [["entityId", 1, "uint32", "plain"]] },
   C_LoginReq: {
     opcode: 257,
     reply: "S_LoginRes",
@@ -647,6 +660,14 @@ export const MESSAGES = {
     opcode: 261,
     reply: "S_CharacterCreated",
     fields: [["characterName", 1, "string", "plain"]],
+  },
+  C_CharacterDesignReq: {
+    opcode: 270,
+    reply: "S_CharacterCreated",
+    fields: [
+      ["characterName", 1, "string", "plain"],
+      ["payload", 2, "bytes", "plain"],
+    ],
   },
   S_CharacterCreated: { opcode: 262, fields: [["character", 1, "Character", "optional"]] },
   C_CharacterDeleteReq: {
@@ -763,6 +784,21 @@ export const MESSAGES = {
       ["portals", 10, "Portal", "list"],
       ["layer", 11, "uint32", "plain"],
       ["pvp", 12, "bool", "plain"],
+      ["doors", 13, "Door", "list"],
+    ],
+  },
+  Door: {
+    fields: [
+      ["name", 1, "string", "plain"],
+      ["area", 2, "Area", "optional"],
+      ["open", 3, "bool", "plain"],
+    ],
+  },
+  S_DoorChanged: {
+    opcode: 776,
+    fields: [
+      ["name", 1, "string", "plain"],
+      ["open", 2, "bool", "plain"],
     ],
   },
   Area: {
@@ -789,6 +825,14 @@ export const MESSAGES = {
       ["health", 5, "uint32", "plain"],
       ["maxHealth", 6, "uint32", "plain"],
       ["hostile", 7, "bool", "plain"],
+      ["properties", 8, "string", "map"],
+    ],
+  },
+  PropertyChange: {
+    fields: [
+      ["entityId", 1, "uint32", "plain"],
+      ["values", 2, "string", "map"],
+      ["whole", 3, "bool", "plain"],
     ],
   },
   Motion: {
@@ -821,6 +865,7 @@ export const MESSAGES = {
       ["turnedIds", 6, "uint32", "list"],
       ["turnedHeadings", 7, "float", "list"],
       ["healths", 8, "Health", "list"],
+      ["properties", 9, "PropertyChange", "list"],
     ],
   },
   C_SteerInput: {

@@ -6,6 +6,8 @@
 const WALL_GAP = 0.02;
 
 export class Terrain {
+  /** The doors that are shut, which cover whole tiles. @type {Area[]} */
+  barriers = [];
   #bounds;
   /** The tile index at which each run ends. */
   #runEnds;
@@ -28,6 +30,7 @@ export class Terrain {
     const { left, top, width, height } = this.#bounds;
     const [column, row] = [x - left, y - top];
     if (!(column >= 0 && column < width && row >= 0 && row < height)) return false;
+    if (this.barriers.some((area) => covers(area, x, y))) return false;
     const tile = Math.floor(row) * Math.floor(width) + Math.floor(column);
     let [run, beyond] = [0, this.#runEnds.length];
     while (run < beyond) {
@@ -61,3 +64,7 @@ export class Terrain {
     return undefined;
   }
 }
+
+/** @type {(area: Area, x: number, y: number) => boolean} */
+const covers = ({ left, top, width, height }, x, y) =>
+  x >= left && x < left + width && y >= top && y < top + height;

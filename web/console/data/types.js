@@ -195,6 +195,20 @@
  * @property {Character} character
  * @property {{templates: Template[]}} templates
  * @property {{actions: Action[]}} actions
+ * @property {{scripts: ScriptCost[], errors: ScriptError[]}} scripts
+ */
+
+/** @typedef {{script: string, calls: number, steps: number, errors: number}} ScriptCost */
+
+/**
+ * @typedef {object} ScriptError
+ * @property {string} script
+ * @property {number | null} line
+ * @property {string} message
+ * @property {string} traceback
+ * @property {string | null} zone
+ * @property {number} count
+ * @property {number} at
  */
 
 /**

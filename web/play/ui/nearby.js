@@ -22,6 +22,7 @@ const VERBS = {
   BANK: "Open",
   CHEST: "Open",
   NODE: "Gather",
+  OBJECT: "Use",
 };
 
 /** @type {(game: Game, controls: Controls, chat: Chat) => Panel} */

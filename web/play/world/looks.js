@@ -4,6 +4,7 @@
 import { bat, fourLegged, golem, spider } from "./beasts.js";
 import { hashText, pick } from "./noise.js";
 import { chest, deposit, gravestone, herb, sack, vault } from "./objects.js";
+import { lever, pedestal } from "./machinery.js";
 import { person } from "./people.js";
 
 /** @import { Entity } from "/sdk/index.js" */
@@ -49,6 +50,11 @@ const TRADES = [
     /chief|captain/,
     { cloth: "#6a2834", cape: "#2e2838", hat: "hood", beard: "#c8383c", weapon: "bow" },
   ],
+  [/skeleton/, { skin: "#e8e4d8", hair: "#e8e4d8", cloth: "#8c8878", weapon: "dagger" }],
+  [
+    /\bking\b/,
+    { skin: "#e8e4d8", cloth: "#38284c", cape: "#782838", hat: "horns", weapon: "staff" },
+  ],
   [/bandit|thief|rogue/, { cloth: "#4c4658", hat: "hood", beard: "#b0343c", weapon: "dagger" }],
 ];
 
@@ -75,16 +81,22 @@ const BEASTS = [
 export const GRAVE = look(gravestone, 23, 10, 1, false);
 
 /**
- * @param {Pick<Entity, "kind" | "name" | "hostile">} entity
+ * @param {Pick<Entity, "kind" | "name" | "hostile"> & Partial<Pick<Entity, "properties">>} entity
  * @param {Partial<Outfit>} [gear] What a player is known to wear.
  * @returns {Look}
  */
-export function lookOf({ kind, name, hostile }, gear) {
+export function lookOf(entity, gear) {
+  const { kind, name, hostile } = entity;
   const words = name.toLowerCase().replaceAll("_", " ");
   const hue = Math.floor(hashText(name, 1) * 360);
   if (kind === "CHEST") return look(chest, 24, 15, 1, false);
   if (kind === "BANK") return look(vault, 38, 16, 1, false);
   if (kind === "LOOT") return look(sack, 18, 9, 1, false);
+  if (kind === "OBJECT") {
+    const isLever = entity.properties?.class === "lever";
+    const art = isLever ? lever(() => Boolean(entity.properties?.pulled)) : pedestal(hue);
+    return look(art, 28, 11, 1, false);
+  }
   if (kind === "NODE") {
     if (/leaf|herb|flower|bush|plant|root|berr/.test(words)) return look(herb, 26, 9, 1, false);
     const mineral = /iron|copper/.test(words) ? "#e89058" : `hsl(${hue} 70% 65%)`;

@@ -6,6 +6,7 @@ import { Actor } from "./actor.js";
 import { Effects } from "./effects.js";
 import { Land } from "./land.js";
 import { lookOf } from "./looks.js";
+import { gate } from "./machinery.js";
 import { portal } from "./objects.js";
 import { UNITS } from "./pen.js";
 import { bubble, bubbleLines, colourOf, namePlate, questMark } from "./plates.js";
@@ -24,6 +25,10 @@ export const centreOf = ({ left, top, width, height }) => ({
   x: left + width / 2,
   y: top + height / 2,
 });
+
+/** @type {(area: Area, x: number, y: number) => boolean} */
+const holds = ({ left, top, width, height }, x, y) =>
+  x >= left && x < left + width && y >= top && y < top + height;
 
 export class Scene {
   effects = new Effects();
@@ -107,7 +112,9 @@ export class Scene {
       .then((response) => (response.ok ? response.json() : undefined))
       .catch(() => undefined);
     if (load !== this.#loads) return;
-    this.land = new Land(bounds, (x, y) => mirror.isOpen(x, y), scenery);
+    const isFloor = (/** @type {number} */ x, /** @type {number} */ y) =>
+      mirror.isOpen(x, y) || mirror.doors.some(({ area }) => area && holds(area, x, y));
+    this.land = new Land(bounds, isFloor, scenery);
     this.#landName = zone;
     document.body.classList.toggle("underground", this.land.isUnderground);
   }
@@ -142,9 +149,13 @@ export class Scene {
     this.effects.draw(stage, now);
   }
 
-  /** Portals, the places of quests, and rings under the target. @param {number} seconds */
+  /** Doors, portals, the places of quests, and rings under the target. @param {number} seconds */
   #drawMarks(seconds) {
     const [{ mirror, target }, { stage }] = [this.#game, this];
+    for (const { area, open } of mirror.doors) {
+      if (!area || !stage.shows(centreOf(area), Math.max(area.width, area.height))) continue;
+      gate(stage.penAt(area.left, area.top), area.width * UNITS, area.height * UNITS, open);
+    }
     for (const { area, instanced } of mirror.zone.portals) {
       if (!area || !stage.shows(centreOf(area), Math.max(area.width, area.height))) continue;
       const [rx, ry] = [area.width, area.height].map((side) => (side * UNITS) / 2);
@@ -197,13 +208,11 @@ export class Scene {
       const colour = colourOf(entity, entity === mirror.me, mirror.party.includes(name));
       const fights = kind === "PLAYER" || kind === "NPC";
       const showsHealth = fights && maxHealth > 0 && (hostile || health < maxHealth);
-      namePlate(
-        pen,
+      const [shownName, { title }] = [
         kind === "PLAYER" ? name : titleOf(name || "loot"),
-        colour,
-        entity,
-        showsHealth,
-      );
+        entity.properties,
+      ];
+      namePlate(pen, title ? `${shownName}, ${title}` : shownName, colour, entity, showsHealth);
       if (kind === "NPC" && sought.some(({ subject }) => subject === name))
         questMark(pen, now / 1000);
     }
