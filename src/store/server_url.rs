@@ -46,6 +46,7 @@ pub(super) enum Vendor {
 pub(crate) struct ServerUrl {
     pub(super) vendor: Vendor,
     /// `USER:PASSWORD@`, or nothing.
+    #[cfg_attr(not(any(feature = "mariadb", feature = "postgres")), allow(dead_code))]
     user: String,
     /// `HOST:PORT/NAME`.
     place: String,

@@ -106,6 +106,33 @@ static void refuses_what_is_not_there(const char *url) {
     assert(unfinished->status == ZL_STATUS_CANCELLED);
 }
 
+static void pulls_the_crypts_lever(ZlClient *client) {
+    ZlEntity entities[16];
+    char request[128], value[8];
+    uint32_t lever = 0;
+    finish(client, zl_call_json(client, "{\"type\": \"C_ActReq\", \"body\": {\"usePortal\": \"crypt\"}}", record, next()));
+    while (!lever) {
+        frame(client);
+        size_t count = zl_entities(client, entities, 16);
+        for (size_t index = 0; index < count && index < 16; index++)
+            if (strcmp(entities[index].name, "Lever") == 0) lever = entities[index].entity_id;
+    }
+    assert(zl_property(client, lever, "class", value, sizeof value) == 5 && strcmp(value, "lever") == 0);
+    assert(zl_property(client, lever, "pulled", NULL, 0) == 0 && !zl_is_door_open(client, "gate"));
+
+    ZlPlayer player;
+    assert(zl_player(client, &player) && zl_move_to(client, 13, 8) == ZL_STATUS_OK);
+    for (bool is_there = false; !is_there; frame(client)) {
+        size_t count = zl_entities(client, entities, 16);
+        for (size_t index = 0; index < count && index < 16; index++)
+            is_there |= entities[index].entity_id == player.entity_id && entities[index].x > 12.9f && !entities[index].is_moving;
+    }
+    snprintf(request, sizeof request, "{\"type\": \"C_UseObjectReq\", \"body\": {\"entityId\": %u}}", lever);
+    assert(finish(client, zl_call_json(client, request, record, next()))->status == ZL_STATUS_OK);
+    while (!zl_is_door_open(client, "gate") || !zl_property(client, lever, "pulled", value, sizeof value)) frame(client);
+    assert(strcmp(value, "true") == 0);
+}
+
 int main(int count, char **arguments) {
     assert(count == 2);
     engine_thread = pthread_self();
@@ -137,6 +164,7 @@ int main(int count, char **arguments) {
     assert(strstr(finish(client, zl_call(client, 0x0401, NULL, 0, record, next()))->json, "Test Potion"));
     finish(client, zl_call_json(client, "{\"type\": \"C_ChatReq\", \"body\": {\"text\": \"Hello\"}}", record, next()));
     while (!chats_heard) frame(client);
+    pulls_the_crypts_lever(client);
 
     ZlClient *newer = join(arguments[1]);
     while (!closed_with) frame(client);

@@ -29,6 +29,17 @@ for (const [name, codec] of Object.entries(CODECS)) {
   describe(name, () => {
     const player = (t, options) => newPlayer(t, server.url, { codec, ...options });
 
+    test("the mirror follows a door and an object's properties", async (t) => {
+      const client = await player(t);
+      const { mirror } = client;
+      await server.admin("teleport", mirror.me.name, "crypt", "--at", 13, 8);
+      const lever = await client.waitUntil(() => entityNamed(mirror, "Lever"));
+      assert.deepEqual([lever.properties, mirror.isOpen(10, 11.5)], [{ class: "lever" }, false]);
+      await client.call("C_UseObjectReq", { entityId: lever.entityId });
+      await client.waitUntil(() => lever.properties.pulled && mirror.doors[0].open);
+      assert.deepEqual([lever.properties.class, mirror.isOpen(10, 11.5)], ["lever", true]);
+    });
+
     test("entering fills the mirror, with defaults in place", async (t) => {
       const { mirror } = await player(t);
       const { itemInstanceId, ...stack } = mirror.inventory.items[0];

@@ -23,7 +23,7 @@ function world.advance_until(isDone: () -> any, seconds: number?)
 		end
 		core.advance(0.1)
 	end
-	error(`it did not happen within {seconds or 120} seconds`, 2)
+	error(`it did not happen within {seconds or 120} seconds`, 0)
 end
 
 local function nearest(me: any, name: string): any

@@ -59,7 +59,7 @@ function errorEntry(first) {
 export function scriptsView({ monitor, signal }) {
   const [body, entries, problem] = [el("tbody"), el("div", "stack"), problemLine()];
   const [noScripts, noErrors] = [el("p"), el("p")];
-  const list = table(["Script", "Calls", "Steps", "Steps a call", "Errors"], body, "commands");
+  const list = table(["Script", "Calls", "Steps", "Steps a call", "Errors"], body, "costs");
   list.hidden = true;
   const showCosts = liveList(body, ({ script }) => script, costRow);
   const showErrors = liveList(entries, placeOf, errorEntry);

@@ -5,6 +5,7 @@ mod clocks;
 mod fights;
 mod ids;
 mod quests;
+mod rules;
 mod values;
 
 use zoneline_model::prelude::*;
