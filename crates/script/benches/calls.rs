@@ -15,8 +15,7 @@ use zoneline_sim::{Event, Extensions, Sandbox, ScriptEngine};
 fn world(extensions: &Extensions, script: Option<&str>) -> Sandbox {
     let world =
         "[limits]\nscript_tick_steps = 1000000000\n[[zone]]\nname = 'field'\nsize = [100, 100]";
-    let files =
-        [("world.toml", world), ("items.csv", "template_id,name,max_stack\n1,Ore,9")].into_iter();
+    let files = [("world.toml", world)].into_iter();
     let files = files.chain(script.map(|text| ("scripts/main.luau", text)));
     let files = MemoryFiles(files.map(|(name, text)| (name.into(), text.into())).collect());
     let content = Content::load(Arc::new(files), Path::new("world.toml"), &Default::default());
