@@ -2,10 +2,11 @@
 
 import assert from "node:assert/strict";
 import { after, before, test } from "node:test";
+import { setTimeout } from "node:timers/promises";
 import * as players from "../../../clients/js/test/support/players.js";
 import { Server } from "../../../clients/js/test/support/server.js";
 import { launchBrowser } from "../browser.js";
-import { Operator } from "../console-operator.js";
+import { Operator, refusalOf } from "../console-operator.js";
 import { startNats, startPostgres } from "./services.js";
 
 let browser, postgres, nats, north, south;
@@ -17,6 +18,11 @@ before(async () => {
   north = await node("north");
   south = await node("south");
   browser = await launchBrowser();
+  // A node learns of another when it next renews its lease.
+  const signal = AbortSignal.timeout(60_000);
+  for (const each of [north, south]) {
+    while ((await each.api("status")).nodes.length < 2) await setTimeout(50, null, { signal });
+  }
 });
 after(async () => {
   await Promise.all([browser?.close(), north?.stop(), south?.stop()]);
@@ -31,7 +37,8 @@ test("staff on one node help a player on the other", async (t) => {
   const [ann, bob] = [await players.newPlayer(t, north.url), await players.newPlayer(t, south.url)];
   await players.trade(ann, bob);
   await bob.report(ann.mirror.me.name, "cheated me");
-  const operator = await open(t, north);
+  // A poll under the old name may cross the rename.
+  const operator = await open(t, north, { expectedErrors: refusalOf("character\\?") });
   await operator.row("Zones", "town", "south", "Running").waitFor();
 
   await operator.goTo("Reports 1");
