@@ -68,12 +68,11 @@ pub unsafe extern "C" fn zl_entities(
     capacity: usize,
 ) -> usize {
     let list = |session: &crate::Session| {
-        let scene = session.scene.borrow();
         session
             .client()
             .into_iter()
             .flat_map(|client| {
-                client.mirror(|mirror| {
+                session.scene.borrow_mut().beside_mirror(&client, |scene, mirror| {
                     let posed = mirror
                         .entities()
                         .filter_map(|entity| Some((entity, scene.pose(entity.entity_id)?)));

@@ -8,7 +8,7 @@
 
 #include "zoneline.h"
 
-enum { POTION = 1001, SWORD = 2001, MAIN_HAND = 1, BAD_CREDENTIALS = 21, LOGGED_IN_ELSEWHERE = 28 };
+enum { POTION = 1001, SWORD = 2001, MAIN_HAND = 1, BAD_CREDENTIALS = 21, LOGGED_IN_ELSEWHERE = 28, OUT_OF_RANGE = 43 };
 
 typedef struct {
     int completions;
@@ -120,15 +120,16 @@ static void pulls_the_crypts_lever(ZlClient *client) {
     assert(zl_property(client, lever, "class", value, sizeof value) == 5 && strcmp(value, "lever") == 0);
     assert(zl_property(client, lever, "pulled", NULL, 0) == 0 && !zl_is_door_open(client, "gate"));
 
-    ZlPlayer player;
-    assert(zl_player(client, &player) && zl_move_to(client, 13, 8) == ZL_STATUS_OK);
-    for (bool is_there = false; !is_there; frame(client)) {
-        size_t count = zl_entities(client, entities, 16);
-        for (size_t index = 0; index < count && index < 16; index++)
-            is_there |= entities[index].entity_id == player.entity_id && entities[index].x > 12.9f && !entities[index].is_moving;
-    }
+    /* The player's own pose runs ahead of the server, so only a reply tells that it has arrived. */
     snprintf(request, sizeof request, "{\"type\": \"C_UseObjectReq\", \"body\": {\"entityId\": %u}}", lever);
-    assert(finish(client, zl_call_json(client, request, record, next()))->status == ZL_STATUS_OK);
+    assert(zl_move_to(client, 13, 8) == ZL_STATUS_OK);
+    Call *pull = next();
+    do {
+        for (int frames = 0; frames < 25; frames++) frame(client);
+        pull->completions = 0;
+        finish(client, zl_call_json(client, request, record, pull));
+    } while (pull->code == OUT_OF_RANGE);
+    assert(pull->status == ZL_STATUS_OK);
     while (!zl_is_door_open(client, "gate") || !zl_property(client, lever, "pulled", value, sizeof value)) frame(client);
     assert(strcmp(value, "true") == 0);
 }

@@ -54,6 +54,19 @@ impl Scene {
         self.update_at(&state.mirror, &state.timeline, Instant::now());
     }
 
+    /// Reads the mirror along with poses that are of the same zone. An id means another entity
+    /// after a transfer, which can come at any moment between two updates.
+    #[doc(hidden)]
+    pub fn beside_mirror<T>(
+        &mut self,
+        client: &Client,
+        read: impl FnOnce(&Self, &Mirror) -> T,
+    ) -> T {
+        let state = client.link().state();
+        self.follow_transfer(&state.mirror, &state.timeline, Instant::now());
+        read(self, &state.mirror)
+    }
+
     /// Of an entity that was in view at the last update.
     pub fn pose(&self, entity_id: u32) -> Option<Pose> {
         self.figures.get(&entity_id).map(|figure| figure.pose)
@@ -62,6 +75,12 @@ impl Scene {
     /// Every entity that was in view at the last update, by id.
     pub fn poses(&self) -> impl Iterator<Item = (u32, Pose)> {
         self.figures.iter().map(|(&id, figure)| (id, figure.pose))
+    }
+
+    fn follow_transfer(&mut self, mirror: &Mirror, timeline: &Timeline, now: Instant) {
+        if self.entry != mirror.entries {
+            self.update_at(mirror, timeline, now);
+        }
     }
 
     fn update_at(&mut self, mirror: &Mirror, timeline: &Timeline, now: Instant) {
@@ -236,6 +255,19 @@ mod tests {
             "{trail:?}"
         );
         assert!(trail.iter().all(|&x| x < 20.1) && (trail[299] - 20.0).abs() < 0.02, "{trail:?}");
+    }
+
+    #[test]
+    fn a_transfer_between_two_updates_gives_nobody_the_pose_of_the_old_zone() {
+        let ((mut mirror, timeline, start), mut scene) = (setting(), Scene::default());
+        scene.update_at(&mirror, &timeline, start);
+        let motion = Some(Motion { x: 3.0, y: 4.0, ..Motion::default() });
+        let you = Some(Entity { entity_id: 2, motion, ..Entity::default() });
+        let zone = SZoneEntered { tick_hz: 20, you, ..Default::default() };
+        mirror.apply(&ServerMessage::ZoneEntered(zone)).unwrap();
+        scene.follow_transfer(&mirror, &timeline, start);
+        let positions: Vec<_> = scene.poses().map(|(id, pose)| (id, pose.position)).collect();
+        assert_eq!(positions, [(2, [3.0, 4.0])]);
     }
 
     #[test]
