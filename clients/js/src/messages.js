@@ -53,6 +53,9 @@
  *   | "ITEM_BROKEN"
  *   | "NOT_YOURS"
  *   | "NOT_OFFERED"
+ *   | "PRICE_CHANGED"
+ *   | "LEVEL_TOO_LOW"
+ *   | "QUEST_ITEM"
  *   | "NO_TRADE"
  *   | "ALREADY_TRADING"
  *   | "TRADE_CHANGED"
@@ -65,6 +68,12 @@
  *   | "UNKNOWN_SPELL"
  *   | "NO_PATH"
  *   | "QUEST_UNAVAILABLE"
+ *   | "CASTING"
+ *   | "STUNNED"
+ *   | "SILENCED"
+ *   | "INTERRUPTED"
+ *   | "IN_A_FIGHT"
+ *   | "NO_SUCH_CHOICE"
  *   | "NOT_ONLINE"
  *   | "NO_PARTY"
  *   | "PARTY_FULL"
@@ -114,6 +123,17 @@
 
 /**
  * @typedef {"UNSPECIFIED"
+ *   | "PLACE"
+ *   | "TALK"
+ *   | "KILL"
+ *   | "GATHER"
+ *   | "BUY"
+ *   | "CHEST"
+ *   | "CRAFT"} LeadKind
+ */
+
+/**
+ * @typedef {"UNSPECIFIED"
  *   | "ACTIVE"
  *   | "FINISHED"
  *   | "ABANDONED"} QuestState
@@ -131,6 +151,13 @@
 
 /**
  * @typedef {"UNSPECIFIED"
+ *   | "OPERATOR"
+ *   | "ZONE_CLOSED"
+ *   | "LEFT_THE_PARTY"} ArrivalCause
+ */
+
+/**
+ * @typedef {"UNSPECIFIED"
  *   | "PLAYER"
  *   | "VENDOR"
  *   | "BANK"
@@ -139,6 +166,16 @@
  *   | "NPC"
  *   | "NODE"
  *   | "OBJECT"} EntityKind
+ */
+
+/**
+ * @typedef {"UNSPECIFIED"
+ *   | "BUFF"
+ *   | "STUN"
+ *   | "ROOT"
+ *   | "SILENCE"
+ *   | "SHIELD"
+ *   | "OVER_TIME"} EffectKind
  */
 
 /**
@@ -177,6 +214,9 @@
  * @property {Recipe[]} recipes
  * @property {UpgradeStep[]} upgrades upgrades[n] takes an item from level n to n + 1.
  * @property {number} reach How near an entity must be to deal with it.
+ * @property {string[]} rarities The names of the items' rarities, the commonest first.
+ * @property {Record<string, string>} names What to show, in the character's language, for the name of an item, an NPC, a spell, a zone
+ * and the like. One that is not here stays as it is.
  */
 
 /**
@@ -198,6 +238,22 @@
  * @property {number} cooldownMs
  * @property {number} ammunition
  * @property {Record<string, string>} custom Those of the game's own columns that the world makes public.
+ * @property {string} kind Both are the game's own words.
+ * @property {string} rarity
+ * @property {number} requiredLevel To wear or to use it.
+ * @property {boolean} currency It is kept in the purse.
+ * @property {Spell} [spell] What using it casts.
+ * @property {number} heal The health that using it restores.
+ * @property {StatRange[]} stats What a new one rolls.
+ * @property {string} damageType Of a weapon's blows.
+ * @property {string} binds `pickup`, `equip`, or empty.
+ */
+
+/**
+ * @typedef {object} StatRange
+ * @property {string} stat
+ * @property {number} least
+ * @property {number} most
  */
 
 /**
@@ -272,12 +328,21 @@
  * @typedef {object} S_Vendor
  * @property {number} entityId
  * @property {Ware[]} wares
+ * @property {Sale[]} buyBack The player's last sales since logging in, at any vendor, the latest first. Up to 12.
+ */
+
+/**
+ * @typedef {object} Sale
+ * @property {InventoryItem} [item]
+ * @property {number} price What it fetched in all, and what it costs to buy back.
+ * @property {number} saleId
  */
 
 /**
  * @typedef {object} Ware
  * @property {number} templateId
  * @property {number} price For one unit.
+ * @property {number} currency The template that the price is counted in, or 0 for money.
  */
 
 /**
@@ -287,6 +352,17 @@
  * @property {number} entityId The vendor.
  * @property {number} templateId
  * @property {number} quantity
+ * @property {number} maxPrice For one unit. Unless it is 0, a higher price, or one in another `currency`, is refused.
+ * @property {number} currency
+ */
+
+/**
+ * Undoes a sale. The item comes back as it was, under a new id.
+ * @typedef {object} C_BuyBackReq
+ * @property {Uint8Array} clientRequestId
+ * @property {number} expectedRevision
+ * @property {number} entityId The vendor.
+ * @property {number} saleId
  */
 
 /**
@@ -297,6 +373,7 @@
  * @property {number} entityId The vendor.
  * @property {number} itemInstanceId
  * @property {number} quantity
+ * @property {number} minPrice For one unit. A lower price is refused.
  */
 
 /**
@@ -306,6 +383,7 @@
  * @property {number} expectedRevision
  * @property {number} entityId The vendor.
  * @property {number} itemInstanceId
+ * @property {number} maxPrice Unless it is 0, a higher price is refused.
  */
 
 /**
@@ -314,6 +392,7 @@
  * @property {Uint8Array} clientRequestId
  * @property {number} expectedRevision
  * @property {string} recipe
+ * @property {number} maxPrice Unless it is 0, a recipe that costs more money is refused.
  */
 
 /**
@@ -323,6 +402,7 @@
  * @property {Uint8Array} clientRequestId
  * @property {number} expectedRevision
  * @property {number} itemInstanceId
+ * @property {number} maxPrice Unless it is 0, a step that costs more money is refused.
  */
 
 /**
@@ -353,7 +433,7 @@
  */
 
 /**
- * Replaces the player's offer. The items stay in the bag until the trade commits.
+ * Replaces the player's offer. The items stay in the bag, or the purse, until the trade commits.
  * @typedef {object} C_TradeOfferReq
  * @property {number} tradeId
  * @property {OfferedItem[]} items
@@ -408,6 +488,7 @@
  * @property {boolean} bound A bound item cannot be traded or dropped.
  * @property {number} upgradeLevel
  * @property {Record<string, number>} stats Rolled when the item was created.
+ * @property {Record<string, string>} text This one item's own, such as its `maker`. It may be a player's: show it as text.
  */
 
 /**
@@ -424,6 +505,7 @@
  * @property {InventoryItem[]} items The bag, in slot order.
  * @property {InventoryItem[]} equipment What is worn. slot_index is an EquipmentSlot.
  * @property {number} money
+ * @property {InventoryItem[]} purse A stack for each further currency that the character has. They take no slot of the bag.
  */
 
 /**
@@ -456,12 +538,15 @@
  */
 
 /**
- * Consumes one unit of a usable item in the bag. Its effect is pushed before the reply.
+ * Consumes one unit of a usable item in the bag. Its effect is pushed before the reply. If its
+ * spell has a cast time, this only begins the cast, and the unit goes when that is complete.
  * @typedef {object} C_InventoryUseReq
  * @property {Uint8Array} clientRequestId
  * @property {number} expectedRevision
  * @property {number} itemInstanceId
  * @property {number} slotIndex
+ * @property {number} entityId For an item with a spell, as in Cast.
+ * @property {Point} [at]
  */
 
 /**
@@ -511,7 +596,8 @@
  * @property {Orbit} [orbit]
  * @property {number} [attack] Closes in on this entity, and strikes with each weapon whenever it is ready.
  * @property {number} [strike] One blow with each weapon that is ready, from where the player stands, or a refusal.
- * @property {Cast} [cast] Takes effect at once, and does not end the present action.
+ * @property {Cast} [cast] With no cast time it leaves the present action running. With one the player stands, an
+ * attack waits, and any other action ends.
  * @property {number} [gather] Walks to this resource node, and works it until it is empty.
  * @property {string} [usePortal] Walks into the nearest portal to the zone of this name.
  * @property {boolean} [stop] Ends the present action, and stands.
@@ -533,6 +619,56 @@
  * @typedef {object} Cast
  * @property {string} spell
  * @property {number} entityId 0 is the caster.
+ * @property {Point} [at] In place of the entity, for a spell that is aimed at the ground, or is a cone or a line.
+ */
+
+/**
+ * A cast has ended before its time. Those within half the view radius hear of it.
+ * @typedef {object} S_CastInterrupted
+ * @property {number} caster
+ * @property {string} spell
+ * @property {ErrorCode} code
+ * @property {string} message
+ */
+
+/**
+ * A spell has set off in a straight line. Those who see it start hear of it, and of its end.
+ * @typedef {object} S_Projectile
+ * @property {number} projectileId
+ * @property {string} spell
+ * @property {number} caster
+ * @property {Point} [from]
+ * @property {Point} [to]
+ * @property {number} startTick
+ * @property {number} speed In units a second.
+ * @property {number} homesOn If not 0, it turns towards this entity as it flies.
+ * @property {boolean} harmful
+ */
+
+/**
+ * A projectile has ended, or a spell with an area and a cast time, a ground target, a cone or a
+ * line has taken effect. It is for show.
+ * @typedef {object} S_SpellLanded
+ * @property {string} spell
+ * @property {number} caster
+ * @property {number} projectileId 0 if it did not fly.
+ * @property {Footprint} [footprint] Its `reach` is 0 for a projectile with no area.
+ * @property {boolean} missed It was a projectile, and reached nobody.
+ * @property {boolean} harmful
+ */
+
+/**
+ * Gives the player's pet an order. Left alone, it follows, and joins the player's fights.
+ * @typedef {object} C_PetReq
+ * @property {number} [attack]
+ * @property {boolean} [heel] It leaves its fight, and starts none by itself until it is next told to attack or to assist.
+ * @property {boolean} [assist] Back to what it does when left alone.
+ * @property {boolean} [dismiss] It is gone until it is called again.
+ */
+
+/**
+ * Gets off the mount, as a fight and any other spell do.
+ * @typedef {Record<string, never>} C_DismountReq
  */
 
 /**
@@ -556,6 +692,7 @@
  * @property {number} amount
  * @property {boolean} critical
  * @property {string} name
+ * @property {boolean} evaded The hit did nothing: the NPC is on its way home, or could never strike back from there.
  */
 
 /**
@@ -576,6 +713,8 @@
  * @property {string[]} buffs The spells whose buffs are on the player.
  * @property {string[]} achievements
  * @property {string[]} finishedQuests
+ * @property {string[]} enemyFactions The factions that the player's own fights. Its own is in its status.
+ * @property {number} mutedUntilMs Until when an operator has silenced the account, in milliseconds since 1970. Otherwise 0.
  */
 
 /**
@@ -586,6 +725,10 @@
  * @property {number} cooldownSeconds
  * @property {boolean} harmful It is cast on an enemy, and not on oneself or a friend.
  * @property {Record<string, string>} custom Those of the game's own keys that the world makes public.
+ * @property {number} castSeconds
+ * @property {boolean} aimed It is aimed with `Cast.at`, at a place or in a direction.
+ * @property {Footprint} [footprint] Its area as cast from the origin along +x, if it has one.
+ * @property {number} readyTick The tick at which its own cooldown, and those that it shares, are over. 0 if they are.
  */
 
 /**
@@ -596,14 +739,75 @@
 
 /**
  * @typedef {object} S_Talk
- * @property {string} greeting
- * @property {QuestOffer[]} offers The quests that the player can take from this NPC now.
+ * @property {string} greeting What the NPC says. Empty after an answer that ends the dialogue.
+ * @property {QuestOffer[]} offers The quests that the player can take from this NPC now, and those without a giver that it has
+ * given up or failed.
+ * @property {Choice[]} answers What the player may reply.
+ */
+
+/**
+ * @typedef {object} Choice
+ * @property {string} id
+ * @property {string} text
+ */
+
+/**
+ * Replies to the last line of an NPC, who must still be within reach.
+ * @typedef {object} C_AnswerReq
+ * @property {number} entityId
+ * @property {string} answer The `id` of one of the answers.
  */
 
 /**
  * @typedef {object} QuestOffer
  * @property {string} quest
  * @property {string} title
+ * @property {Lead} [giver] Leads to its giver. Unset in S_Talk, and for a quest that can be taken anywhere.
+ * @property {boolean} repeatable
+ */
+
+/**
+ * Asks which quests the player could take now, anywhere in the world. Ask again when a quest
+ * begins or ends, on entering a zone, and when the day turns.
+ * @typedef {Record<string, never>} C_QuestOffersReq
+ */
+
+/**
+ * @typedef {object} S_QuestOffers
+ * @property {QuestOffer[]} offers Up to 256, those of this zone first.
+ * @property {number} secondsToNewDay Until daily quests can be taken again.
+ */
+
+/**
+ * Where to go for a quest, and what to do there.
+ * @typedef {object} Lead
+ * @property {LeadKind} kind
+ * @property {string} name That of the entities to deal with.
+ * @property {string} zone
+ * @property {Point} [place] Where in the zone they appear. Unset if being in the zone is enough.
+ * @property {string} via If `zone` is another: the zone whose portal to take from here.
+ * @property {number} templateId The item that is to be had there, and how many more are needed.
+ * @property {number} quantity
+ */
+
+/**
+ * Takes one of the `options` of a quest's present step.
+ * @typedef {object} C_QuestChooseReq
+ * @property {string} quest
+ * @property {string} option
+ */
+
+/**
+ * Sets the character's language, for good. Quests and dialogues then come translated, and the
+ * catalog has the `names`: if the language has changed, S_CatalogChanged follows.
+ * @typedef {object} C_LanguageReq
+ * @property {string[]} languages Tags such as `pt-BR`, the best liked first. With none that the world has, it is the world's own.
+ */
+
+/**
+ * @typedef {object} S_Language
+ * @property {string} language The one that it got.
+ * @property {string[]} languages All that the world has, its own first.
  */
 
 /**
@@ -627,7 +831,7 @@
  * @property {number} step The present step, from 0, and how many there are.
  * @property {number} steps
  * @property {string} command The step's command, such as `kill` or `show reel`.
- * @property {string} goal What to do, in English.
+ * @property {string} goal What to do, in the character's language. For a choice, its question.
  * @property {string} subject The NPC, recipe or spell that the step is about, by name.
  * @property {number} templateId The item that the step is about.
  * @property {number} count How much of `needed` is done. For `show reel`, `needed` is the clip.
@@ -636,6 +840,10 @@
  * @property {Point} [place]
  * @property {ErrorCode} blocked Why a reward or a hand-in waits, such as NO_ROOM.
  * @property {string} message
+ * @property {Choice[]} options For `choose`: answer with C_QuestChooseReq.
+ * @property {number} deadlineTick The quest fails at this tick. 0 if it has no time limit now.
+ * @property {string} failure Why it has failed. It can be taken again.
+ * @property {Lead} [lead] Unset if the step needs nothing from anywhere, or the world's files do not say where.
  */
 
 /**
@@ -866,6 +1074,7 @@
  * @property {number} layer Which copy of the zone this is: a further layer of a full zone, or a party's instance. 0 is the first.
  * @property {boolean} pvp Players may attack each other here.
  * @property {Door[]} doors
+ * @property {ArrivalCause} cause Why the player is here, if it did not come by itself.
  */
 
 /**
@@ -911,6 +1120,52 @@
  * @property {number} maxHealth
  * @property {boolean} hostile An NPC that players can fight.
  * @property {Record<string, string>} properties The game's own. An object has its `class` here.
+ * @property {Status} [status] Unset while there is nothing to it. Its own entity_id is left 0 here.
+ */
+
+/**
+ * What there is to draw on a player or an NPC, besides its place and its health.
+ * @typedef {object} Status
+ * @property {number} entityId
+ * @property {Casting} [casting]
+ * @property {Effect[]} effects Up to 32, the harmful ones first.
+ * @property {string} mount The name of what it rides.
+ * @property {number} owner The player whose pet or escort it is.
+ * @property {string} faction Between two that have one, the factions say who fights whom, and `hostile` does not.
+ */
+
+/**
+ * A cast that takes time.
+ * @typedef {object} Casting
+ * @property {string} spell
+ * @property {number} startTick
+ * @property {number} endTick
+ * @property {boolean} channelled It has been paid for, and takes effect again and again until `end_tick`.
+ * @property {number} target 0 if it is aimed at a place.
+ * @property {Footprint} [footprint] Where it will take effect, if it has an area.
+ * @property {boolean} harmful
+ */
+
+/**
+ * The ground that a spell covers: a circle, or with `angle` a cone, or with `width` a line.
+ * @typedef {object} Footprint
+ * @property {number} x The circle's centre, or where the cone or the line begins.
+ * @property {number} y
+ * @property {number} reach The radius, or the line's length.
+ * @property {number} heading
+ * @property {number} angle From one edge to the other, in radians.
+ * @property {number} width
+ * @property {number} around If not 0, the circle moves with this entity.
+ */
+
+/**
+ * @typedef {object} Effect
+ * @property {string} name Its spell's, or one that the game's rules chose.
+ * @property {EffectKind} kind
+ * @property {boolean} harmful
+ * @property {number} stacks
+ * @property {number} endTick
+ * @property {number} amount What a shield can still take.
  */
 
 /**
@@ -959,6 +1214,7 @@
  * @property {number[]} turnedHeadings
  * @property {Health[]} healths
  * @property {PropertyChange[]} properties
+ * @property {Status[]} statuses Each replaces its entity's whole status.
  */
 
 /**
@@ -1012,6 +1268,19 @@
  */
 
 /**
+ * Lets the server measure the client's lag, by which it judges range and aim. Send it with the
+ * token 0 after each S_ZoneEntered, and with the token of each S_LagProbe as soon as that comes.
+ * @typedef {object} C_LagEchoInput
+ * @property {number} token
+ */
+
+/**
+ * Comes only to a client that has sent C_LagEchoInput, and only where there can be a fight.
+ * @typedef {object} S_LagProbe
+ * @property {number} token
+ */
+
+/**
  * What a client sends, by name.
  * @typedef {object} ClientMessages
  * @property {C_PingReq} C_PingReq
@@ -1022,6 +1291,7 @@
  * @property {C_DropReq} C_DropReq
  * @property {C_VendorOpenReq} C_VendorOpenReq
  * @property {C_BuyReq} C_BuyReq
+ * @property {C_BuyBackReq} C_BuyBackReq
  * @property {C_SellReq} C_SellReq
  * @property {C_RepairReq} C_RepairReq
  * @property {C_CraftReq} C_CraftReq
@@ -1039,9 +1309,15 @@
  * @property {C_UnequipReq} C_UnequipReq
  * @property {C_DestroyReq} C_DestroyReq
  * @property {C_ActReq} C_ActReq
+ * @property {C_PetReq} C_PetReq
+ * @property {C_DismountReq} C_DismountReq
  * @property {C_RespawnReq} C_RespawnReq
  * @property {C_CharacterSheetReq} C_CharacterSheetReq
  * @property {C_TalkReq} C_TalkReq
+ * @property {C_AnswerReq} C_AnswerReq
+ * @property {C_QuestOffersReq} C_QuestOffersReq
+ * @property {C_QuestChooseReq} C_QuestChooseReq
+ * @property {C_LanguageReq} C_LanguageReq
  * @property {C_QuestStartReq} C_QuestStartReq
  * @property {C_QuestAbandonReq} C_QuestAbandonReq
  * @property {C_ReelPlayedReq} C_ReelPlayedReq
@@ -1063,6 +1339,7 @@
  * @property {C_SteerInput} C_SteerInput
  * @property {C_MoveToInput} C_MoveToInput
  * @property {C_MotionAckInput} C_MotionAckInput
+ * @property {C_LagEchoInput} C_LagEchoInput
  */
 
 /**
@@ -1080,10 +1357,15 @@
  * @property {S_InventorySnapshot} S_InventorySnapshot
  * @property {S_InventoryOperationResult} S_InventoryOperationResult
  * @property {S_Bank} S_Bank
+ * @property {S_CastInterrupted} S_CastInterrupted
+ * @property {S_Projectile} S_Projectile
+ * @property {S_SpellLanded} S_SpellLanded
  * @property {S_ActionEnded} S_ActionEnded
  * @property {S_Notice} S_Notice
  * @property {S_CharacterSheet} S_CharacterSheet
  * @property {S_Talk} S_Talk
+ * @property {S_QuestOffers} S_QuestOffers
+ * @property {S_Language} S_Language
  * @property {S_Quest} S_Quest
  * @property {S_QuestText} S_QuestText
  * @property {S_Custom} S_Custom
@@ -1103,6 +1385,7 @@
  * @property {S_WorldUpdate} S_WorldUpdate
  * @property {S_TransferRefused} S_TransferRefused
  * @property {S_MotionUpdate} S_MotionUpdate
+ * @property {S_LagProbe} S_LagProbe
  */
 
 /**
@@ -1116,6 +1399,7 @@
  * @property {S_InventoryOperationResult} C_DropReq
  * @property {S_Vendor} C_VendorOpenReq
  * @property {S_InventoryOperationResult} C_BuyReq
+ * @property {S_InventoryOperationResult} C_BuyBackReq
  * @property {S_InventoryOperationResult} C_SellReq
  * @property {S_InventoryOperationResult} C_RepairReq
  * @property {S_InventoryOperationResult} C_CraftReq
@@ -1133,9 +1417,15 @@
  * @property {S_InventoryOperationResult} C_UnequipReq
  * @property {S_InventoryOperationResult} C_DestroyReq
  * @property {S_Done} C_ActReq
+ * @property {S_Done} C_PetReq
+ * @property {S_Done} C_DismountReq
  * @property {S_Done} C_RespawnReq
  * @property {S_CharacterSheet} C_CharacterSheetReq
  * @property {S_Talk} C_TalkReq
+ * @property {S_Talk} C_AnswerReq
+ * @property {S_QuestOffers} C_QuestOffersReq
+ * @property {S_Done} C_QuestChooseReq
+ * @property {S_Language} C_LanguageReq
  * @property {S_Done} C_QuestStartReq
  * @property {S_Done} C_QuestAbandonReq
  * @property {S_Done} C_ReelPlayedReq
@@ -1163,6 +1453,7 @@
  * @property {S_InventoryOperationResult} C_TakeAllReq
  * @property {S_InventoryOperationResult} C_DropReq
  * @property {S_InventoryOperationResult} C_BuyReq
+ * @property {S_InventoryOperationResult} C_BuyBackReq
  * @property {S_InventoryOperationResult} C_SellReq
  * @property {S_InventoryOperationResult} C_RepairReq
  * @property {S_InventoryOperationResult} C_CraftReq

@@ -58,6 +58,9 @@ export const ENUMS = {
       ITEM_BROKEN: 73,
       NOT_YOURS: 74,
       NOT_OFFERED: 75,
+      PRICE_CHANGED: 76,
+      LEVEL_TOO_LOW: 77,
+      QUEST_ITEM: 78,
       NO_TRADE: 90,
       ALREADY_TRADING: 91,
       TRADE_CHANGED: 92,
@@ -70,6 +73,12 @@ export const ENUMS = {
       UNKNOWN_SPELL: 106,
       NO_PATH: 107,
       QUEST_UNAVAILABLE: 108,
+      CASTING: 109,
+      STUNNED: 110,
+      SILENCED: 111,
+      INTERRUPTED: 112,
+      IN_A_FIGHT: 113,
+      NO_SUCH_CHOICE: 114,
       NOT_ONLINE: 120,
       NO_PARTY: 121,
       PARTY_FULL: 122,
@@ -101,6 +110,10 @@ export const ENUMS = {
     prefix: "NOTICE_KIND_",
     values: { UNSPECIFIED: 0, HIT: 1, DIED: 2, CAST: 3, GATHERED: 4, LEVEL: 5, ACHIEVEMENT: 6 },
   },
+  LeadKind: {
+    prefix: "LEAD_KIND_",
+    values: { UNSPECIFIED: 0, PLACE: 1, TALK: 2, KILL: 3, GATHER: 4, BUY: 5, CHEST: 6, CRAFT: 7 },
+  },
   QuestState: {
     prefix: "QUEST_STATE_",
     values: { UNSPECIFIED: 0, ACTIVE: 1, FINISHED: 2, ABANDONED: 3 },
@@ -108,6 +121,10 @@ export const ENUMS = {
   ChatChannel: {
     prefix: "CHAT_CHANNEL_",
     values: { UNSPECIFIED: 0, NEARBY: 1, ZONE: 2, WORLD: 3, WHISPER: 4, PARTY: 5, ANNOUNCEMENT: 6 },
+  },
+  ArrivalCause: {
+    prefix: "ARRIVAL_CAUSE_",
+    values: { UNSPECIFIED: 0, OPERATOR: 1, ZONE_CLOSED: 2, LEFT_THE_PARTY: 3 },
   },
   EntityKind: {
     prefix: "ENTITY_KIND_",
@@ -122,6 +139,10 @@ export const ENUMS = {
       NODE: 7,
       OBJECT: 8,
     },
+  },
+  EffectKind: {
+    prefix: "EFFECT_KIND_",
+    values: { UNSPECIFIED: 0, BUFF: 1, STUN: 2, ROOT: 3, SILENCE: 4, SHIELD: 5, OVER_TIME: 6 },
   },
 };
 
@@ -147,6 +168,8 @@ export const MESSAGES = {
       ["recipes", 2, "Recipe", "list"],
       ["upgrades", 3, "UpgradeStep", "list"],
       ["reach", 4, "float", "plain"],
+      ["rarities", 5, "string", "list"],
+      ["names", 6, "string", "map"],
     ],
   },
   S_CatalogChanged: { opcode: 1027, fields: [] },
@@ -164,6 +187,22 @@ export const MESSAGES = {
       ["cooldownMs", 10, "uint32", "plain"],
       ["ammunition", 11, "uint32", "plain"],
       ["custom", 12, "string", "map"],
+      ["kind", 13, "string", "plain"],
+      ["rarity", 14, "string", "plain"],
+      ["requiredLevel", 15, "uint32", "plain"],
+      ["currency", 16, "bool", "plain"],
+      ["spell", 17, "Spell", "optional"],
+      ["heal", 18, "uint32", "plain"],
+      ["stats", 19, "StatRange", "list"],
+      ["damageType", 20, "string", "plain"],
+      ["binds", 21, "string", "plain"],
+    ],
+  },
+  StatRange: {
+    fields: [
+      ["stat", 1, "string", "plain"],
+      ["least", 2, "sint32", "plain"],
+      ["most", 3, "sint32", "plain"],
     ],
   },
   ItemCount: {
@@ -243,12 +282,21 @@ export const MESSAGES = {
     fields: [
       ["entityId", 1, "uint32", "plain"],
       ["wares", 2, "Ware", "list"],
+      ["buyBack", 3, "Sale", "list"],
+    ],
+  },
+  Sale: {
+    fields: [
+      ["item", 1, "InventoryItem", "optional"],
+      ["price", 2, "uint64", "plain"],
+      ["saleId", 3, "uint32", "plain"],
     ],
   },
   Ware: {
     fields: [
       ["templateId", 1, "uint32", "plain"],
       ["price", 2, "uint32", "plain"],
+      ["currency", 3, "uint32", "plain"],
     ],
   },
   C_BuyReq: {
@@ -261,6 +309,19 @@ export const MESSAGES = {
       ["entityId", 3, "uint32", "plain"],
       ["templateId", 4, "uint32", "plain"],
       ["quantity", 5, "uint32", "plain"],
+      ["maxPrice", 6, "uint32", "plain"],
+      ["currency", 7, "uint32", "plain"],
+    ],
+  },
+  C_BuyBackReq: {
+    opcode: 1061,
+    reply: "S_InventoryOperationResult",
+    operation: true,
+    fields: [
+      ["clientRequestId", 1, "bytes", "plain"],
+      ["expectedRevision", 2, "uint64", "plain"],
+      ["entityId", 3, "uint32", "plain"],
+      ["saleId", 4, "uint32", "plain"],
     ],
   },
   C_SellReq: {
@@ -273,6 +334,7 @@ export const MESSAGES = {
       ["entityId", 3, "uint32", "plain"],
       ["itemInstanceId", 4, "uint64", "plain"],
       ["quantity", 5, "uint32", "plain"],
+      ["minPrice", 6, "uint32", "plain"],
     ],
   },
   C_RepairReq: {
@@ -284,6 +346,7 @@ export const MESSAGES = {
       ["expectedRevision", 2, "uint64", "plain"],
       ["entityId", 3, "uint32", "plain"],
       ["itemInstanceId", 4, "uint64", "plain"],
+      ["maxPrice", 5, "uint32", "plain"],
     ],
   },
   C_CraftReq: {
@@ -294,6 +357,7 @@ export const MESSAGES = {
       ["clientRequestId", 1, "bytes", "plain"],
       ["expectedRevision", 2, "uint64", "plain"],
       ["recipe", 3, "string", "plain"],
+      ["maxPrice", 4, "uint32", "plain"],
     ],
   },
   C_UpgradeReq: {
@@ -304,6 +368,7 @@ export const MESSAGES = {
       ["clientRequestId", 1, "bytes", "plain"],
       ["expectedRevision", 2, "uint64", "plain"],
       ["itemInstanceId", 3, "uint64", "plain"],
+      ["maxPrice", 4, "uint32", "plain"],
     ],
   },
   C_TradeOpenReq: { opcode: 1088, reply: "S_Trade", fields: [["entityId", 1, "uint32", "plain"]] },
@@ -382,6 +447,7 @@ export const MESSAGES = {
       ["bound", 6, "bool", "plain"],
       ["upgradeLevel", 7, "uint32", "plain"],
       ["stats", 8, "sint32", "map"],
+      ["text", 9, "string", "map"],
     ],
   },
   C_InventorySnapshotReq: {
@@ -400,6 +466,7 @@ export const MESSAGES = {
       ["items", 5, "InventoryItem", "list"],
       ["equipment", 6, "InventoryItem", "list"],
       ["money", 7, "uint64", "plain"],
+      ["purse", 8, "InventoryItem", "list"],
     ],
   },
   C_InventoryMoveReq: {
@@ -441,6 +508,8 @@ export const MESSAGES = {
       ["expectedRevision", 2, "uint64", "plain"],
       ["itemInstanceId", 3, "uint64", "plain"],
       ["slotIndex", 4, "uint32", "plain"],
+      ["entityId", 5, "uint32", "plain"],
+      ["at", 6, "Point", "optional"],
     ],
   },
   C_BankOpenReq: { opcode: 597, reply: "S_Bank", fields: [] },
@@ -518,8 +587,55 @@ export const MESSAGES = {
     fields: [
       ["spell", 1, "string", "plain"],
       ["entityId", 2, "uint32", "plain"],
+      ["at", 3, "Point", "optional"],
     ],
   },
+  S_CastInterrupted: {
+    opcode: 1287,
+    fields: [
+      ["caster", 1, "uint32", "plain"],
+      ["spell", 2, "string", "plain"],
+      ["code", 3, "ErrorCode", "plain"],
+      ["message", 4, "string", "plain"],
+    ],
+  },
+  S_Projectile: {
+    opcode: 1288,
+    fields: [
+      ["projectileId", 1, "uint32", "plain"],
+      ["spell", 2, "string", "plain"],
+      ["caster", 3, "uint32", "plain"],
+      ["from", 4, "Point", "optional"],
+      ["to", 5, "Point", "optional"],
+      ["startTick", 6, "uint64", "plain"],
+      ["speed", 7, "float", "plain"],
+      ["homesOn", 8, "uint32", "plain"],
+      ["harmful", 9, "bool", "plain"],
+    ],
+  },
+  S_SpellLanded: {
+    opcode: 1289,
+    fields: [
+      ["spell", 1, "string", "plain"],
+      ["caster", 2, "uint32", "plain"],
+      ["projectileId", 3, "uint32", "plain"],
+      ["footprint", 4, "Footprint", "optional"],
+      ["missed", 5, "bool", "plain"],
+      ["harmful", 6, "bool", "plain"],
+    ],
+  },
+  C_PetReq: {
+    opcode: 1290,
+    reply: "S_Done",
+    oneofs: [["attack", "heel", "assist", "dismiss"]],
+    fields: [
+      ["attack", 1, "uint32", "optional"],
+      ["heel", 2, "bool", "optional"],
+      ["assist", 3, "bool", "optional"],
+      ["dismiss", 4, "bool", "optional"],
+    ],
+  },
+  C_DismountReq: { opcode: 1291, reply: "S_Done", repeatable: true, fields: [] },
   S_ActionEnded: {
     opcode: 1282,
     fields: [
@@ -537,6 +653,7 @@ export const MESSAGES = {
       ["amount", 4, "uint32", "plain"],
       ["critical", 5, "bool", "plain"],
       ["name", 6, "string", "plain"],
+      ["evaded", 7, "bool", "plain"],
     ],
   },
   C_CharacterSheetReq: { opcode: 1285, reply: "S_CharacterSheet", repeatable: true, fields: [] },
@@ -554,6 +671,8 @@ export const MESSAGES = {
       ["buffs", 9, "string", "list"],
       ["achievements", 10, "string", "list"],
       ["finishedQuests", 11, "string", "list"],
+      ["enemyFactions", 12, "string", "list"],
+      ["mutedUntilMs", 13, "uint64", "plain"],
     ],
   },
   Spell: {
@@ -564,6 +683,10 @@ export const MESSAGES = {
       ["cooldownSeconds", 4, "float", "plain"],
       ["harmful", 5, "bool", "plain"],
       ["custom", 6, "string", "map"],
+      ["castSeconds", 7, "float", "plain"],
+      ["aimed", 8, "bool", "plain"],
+      ["footprint", 9, "Footprint", "optional"],
+      ["readyTick", 10, "uint64", "plain"],
     ],
   },
   C_TalkReq: { opcode: 1296, reply: "S_Talk", fields: [["entityId", 1, "uint32", "plain"]] },
@@ -572,12 +695,69 @@ export const MESSAGES = {
     fields: [
       ["greeting", 1, "string", "plain"],
       ["offers", 2, "QuestOffer", "list"],
+      ["answers", 3, "Choice", "list"],
+    ],
+  },
+  Choice: {
+    fields: [
+      ["id", 1, "string", "plain"],
+      ["text", 2, "string", "plain"],
+    ],
+  },
+  C_AnswerReq: {
+    opcode: 1303,
+    reply: "S_Talk",
+    fields: [
+      ["entityId", 1, "uint32", "plain"],
+      ["answer", 2, "string", "plain"],
     ],
   },
   QuestOffer: {
     fields: [
       ["quest", 1, "string", "plain"],
       ["title", 2, "string", "plain"],
+      ["giver", 3, "Lead", "optional"],
+      ["repeatable", 4, "bool", "plain"],
+    ],
+  },
+  C_QuestOffersReq: { opcode: 1304, reply: "S_QuestOffers", repeatable: true, fields: [] },
+  S_QuestOffers: {
+    opcode: 1305,
+    fields: [
+      ["offers", 1, "QuestOffer", "list"],
+      ["secondsToNewDay", 2, "uint32", "plain"],
+    ],
+  },
+  Lead: {
+    fields: [
+      ["kind", 1, "LeadKind", "plain"],
+      ["name", 2, "string", "plain"],
+      ["zone", 3, "string", "plain"],
+      ["place", 4, "Point", "optional"],
+      ["via", 5, "string", "plain"],
+      ["templateId", 6, "uint32", "plain"],
+      ["quantity", 7, "uint32", "plain"],
+    ],
+  },
+  C_QuestChooseReq: {
+    opcode: 1306,
+    reply: "S_Done",
+    fields: [
+      ["quest", 1, "string", "plain"],
+      ["option", 2, "string", "plain"],
+    ],
+  },
+  C_LanguageReq: {
+    opcode: 1307,
+    reply: "S_Language",
+    repeatable: true,
+    fields: [["languages", 1, "string", "list"]],
+  },
+  S_Language: {
+    opcode: 1308,
+    fields: [
+      ["language", 1, "string", "plain"],
+      ["languages", 2, "string", "list"],
     ],
   },
   C_QuestStartReq: { opcode: 1298, reply: "S_Done", fields: [["quest", 1, "string", "plain"]] },
@@ -600,6 +780,10 @@ export const MESSAGES = {
       ["place", 13, "Point", "optional"],
       ["blocked", 14, "ErrorCode", "plain"],
       ["message", 15, "string", "plain"],
+      ["options", 16, "Choice", "list"],
+      ["deadlineTick", 17, "uint64", "plain"],
+      ["failure", 18, "string", "plain"],
+      ["lead", 19, "Lead", "optional"],
     ],
   },
   C_ReelPlayedReq: { opcode: 1301, reply: "S_Done", fields: [["reel", 1, "uint32", "plain"]] },
@@ -785,6 +969,7 @@ export const MESSAGES = {
       ["layer", 11, "uint32", "plain"],
       ["pvp", 12, "bool", "plain"],
       ["doors", 13, "Door", "list"],
+      ["cause", 14, "ArrivalCause", "plain"],
     ],
   },
   Door: {
@@ -826,6 +1011,49 @@ export const MESSAGES = {
       ["maxHealth", 6, "uint32", "plain"],
       ["hostile", 7, "bool", "plain"],
       ["properties", 8, "string", "map"],
+      ["status", 9, "Status", "optional"],
+    ],
+  },
+  Status: {
+    fields: [
+      ["entityId", 1, "uint32", "plain"],
+      ["casting", 2, "Casting", "optional"],
+      ["effects", 3, "Effect", "list"],
+      ["mount", 4, "string", "plain"],
+      ["owner", 5, "uint32", "plain"],
+      ["faction", 6, "string", "plain"],
+    ],
+  },
+  Casting: {
+    fields: [
+      ["spell", 1, "string", "plain"],
+      ["startTick", 2, "uint64", "plain"],
+      ["endTick", 3, "uint64", "plain"],
+      ["channelled", 4, "bool", "plain"],
+      ["target", 5, "uint32", "plain"],
+      ["footprint", 6, "Footprint", "optional"],
+      ["harmful", 7, "bool", "plain"],
+    ],
+  },
+  Footprint: {
+    fields: [
+      ["x", 1, "float", "plain"],
+      ["y", 2, "float", "plain"],
+      ["reach", 3, "float", "plain"],
+      ["heading", 4, "float", "plain"],
+      ["angle", 5, "float", "plain"],
+      ["width", 6, "float", "plain"],
+      ["around", 7, "uint32", "plain"],
+    ],
+  },
+  Effect: {
+    fields: [
+      ["name", 1, "string", "plain"],
+      ["kind", 2, "EffectKind", "plain"],
+      ["harmful", 3, "bool", "plain"],
+      ["stacks", 4, "uint32", "plain"],
+      ["endTick", 5, "uint64", "plain"],
+      ["amount", 6, "uint32", "plain"],
     ],
   },
   PropertyChange: {
@@ -866,6 +1094,7 @@ export const MESSAGES = {
       ["turnedHeadings", 7, "float", "list"],
       ["healths", 8, "Health", "list"],
       ["properties", 9, "PropertyChange", "list"],
+      ["statuses", 10, "Status", "list"],
     ],
   },
   C_SteerInput: {
@@ -913,4 +1142,6 @@ export const MESSAGES = {
       ["earlier", 3, "fixed32", "plain"],
     ],
   },
+  C_LagEchoInput: { opcode: 777, fields: [["token", 1, "fixed32", "plain"]] },
+  S_LagProbe: { opcode: 778, fields: [["token", 1, "fixed32", "plain"]] },
 };
