@@ -112,7 +112,7 @@ export class Client {
           this.#poses.received(frame.type, frame.body, performance.now());
           events.emit("frame received", frame);
         },
-        pushed: ({ type, body }) => events.emit(type, body),
+        pushed: (frame) => this.#hear(frame),
         measuredRoundTrip: (ms) => this.#poses.clock.noteRoundTrip(ms),
         reconnecting: (cause) => events.emit("reconnecting", cause),
         resumed: () => events.emit("resumed"),
@@ -308,6 +308,16 @@ export class Client {
    */
   close() {
     return (this.#closing ??= this.#logOut());
+  }
+
+  /** @param {Frame} push */
+  #hear({ type, body }) {
+    // Before any listener runs, since their time would count as lag.
+    if (type === "S_ZoneEntered" || type === "S_LagProbe") {
+      this.#link.send({ type: "C_LagEchoInput", id: 0, body: { token: body.token ?? 0 } });
+    }
+    // The echo is the only input that an older server does not know, and it plays on without.
+    if (type !== "S_Error" || body.code !== "UNKNOWN_OPCODE") this.#events.emit(type, body);
   }
 
   async #logOut() {

@@ -13,7 +13,8 @@ import { Terrain } from "./terrain.js";
  * `inventory`, `sheet`, `trade`, `quests` and `party` are replaced when they change, so comparing
  * with `===` finds news. Entities change in place.
  * @typedef {Readonly<Pick<WorldMirror, "zone" | "tick" | "me" | "inventory" | "sheet" | "trade"
- *   | "quests" | "party" | "doors" | "positionOf" | "isOpen"> & {entities: ReadonlyMap<number, SeenEntity>}>} Mirror
+ *   | "quests" | "party" | "doors" | "positionOf" | "isOpen" | "isEnemy" | "isHeld">
+ *   & {entities: ReadonlyMap<number, SeenEntity>}>} Mirror
  */
 
 export class WorldMirror {
@@ -61,6 +62,24 @@ export class WorldMirror {
    */
   isOpen(x, y) {
     return this.terrain.isOpen(x, y);
+  }
+
+  /**
+   * Whether it and the player are on opposite sides. A pet or an escort is on its owner's. In a
+   * `pvp` zone, players may also fight those who are not.
+   * @param {SeenEntity} entity
+   */
+  isEnemy(entity) {
+    const side = this.entities.get(entity.status?.owner ?? 0) ?? entity;
+    if (side === this.me) return false;
+    const faction = side.status?.faction ?? "";
+    if (this.sheet.enemyFactions.includes(faction)) return true;
+    return side.hostile && !(faction && this.me?.status?.faction);
+  }
+
+  /** Whether the player is stunned or rooted, and so cannot walk. */
+  get isHeld() {
+    return this.me?.status?.effects.some(({ kind }) => kind === "STUN" || kind === "ROOT") ?? false;
   }
 
   /**
@@ -149,6 +168,10 @@ export class WorldMirror {
     for (const { entityId, health, maxHealth } of update.healths) {
       const entity = this.entities.get(entityId);
       if (entity) Object.assign(entity, { health, maxHealth });
+    }
+    for (const status of update.statuses) {
+      const entity = this.entities.get(status.entityId);
+      if (entity) entity.status = status;
     }
     for (const { entityId, values, whole } of update.properties) {
       const entity = this.entities.get(entityId);

@@ -30,12 +30,14 @@ export class Prediction {
    * @param {number} tick When it should take effect.
    */
   add(input, tick) {
+    if (this.#mirror.isHeld) return;
     this.#pending.push({ input, tick });
     if (this.#pending.length > MAX_PENDING_INPUTS) this.#pending.shift();
   }
 
-  /** Forgets the inputs that the mirror's motion includes. */
+  /** Forgets the inputs that the mirror's motion includes, or that a stun or a root has undone. */
   settle() {
+    if (this.#mirror.isHeld) return this.clear();
     const { inputAck, tick, zone } = this.#mirror;
     const acknowledged = this.#pending.findIndex(({ input }) => input.sequence === inputAck);
     const oldest = tick - INPUT_LIFE_SECONDS * zone.tickHz;

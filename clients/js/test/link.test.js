@@ -142,3 +142,21 @@ test("a resume that meets the limit of its address is tried again", async (t) =>
   again.describeWorld("town");
   await next(client, "resumed");
 });
+
+test("each zone asks for lag probes, and each probe is echoed", async (t) => {
+  const { peer } = await scriptedGame(t);
+  peer.describeWorld("forest");
+  peer.write("S_LagProbe", { token: 4_000_000_000 });
+  for (const token of [0, 4_000_000_000]) {
+    const { type, body } = await peer.read("");
+    assert.deepEqual([type, body.token ?? 0], ["C_LagEchoInput", token]);
+  }
+});
+
+test("an older server's refusal of the lag echo is not reported", async (t) => {
+  const { client, peer } = await scriptedGame(t);
+  const error = next(client, "S_Error");
+  peer.write("S_Error", refusal("UNKNOWN_OPCODE"));
+  peer.write("S_Error", refusal("RATE_LIMITED"));
+  assert.equal((await error).code, "RATE_LIMITED");
+});

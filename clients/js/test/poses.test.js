@@ -114,3 +114,18 @@ test("a teleport is not smoothed", () => {
   xs.push(...film(mirror.me, 100, 300));
   assert.deepEqual([...new Set(xs)], [2, 18]);
 });
+
+test("no walk is predicted under a stun or a root, or made up for afterwards", () => {
+  for (const kind of ["STUN", "ROOT"]) {
+    const { mirror, update, steer, film } = field();
+    steer(1, 1, 0);
+    update(101, { statuses: [{ entityId: 1, effects: [{ kind, endTick: 110 }] }] });
+    steer(2, 1, 60);
+    const xs = film(mirror.me, 60, 500);
+    update(110, { statuses: [{ entityId: 1 }] });
+    xs.push(...film(mirror.me, 500, 1000));
+    assert.deepEqual([...new Set(xs)], [2]);
+    steer(3, 1, 1000);
+    assertNear(film(mirror.me, 1000, 1020)[1], 2 + STEP);
+  }
+});

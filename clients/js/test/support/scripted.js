@@ -16,12 +16,12 @@ class Peer {
     this.#messages = on(socket, "message", { signal: AbortSignal.timeout(TIMEOUT_MS) });
   }
 
-  /** The next frame that is not a ping. */
-  async read() {
+  /** The next frame that is neither a ping nor of the type `skipped`. */
+  async read(skipped = "C_LagEchoInput") {
     for (;;) {
       const frame = JSON.parse((await this.#messages.next()).value[0]);
-      if (frame.type !== "C_PingReq") return frame;
-      this.write("S_PingRes", {}, frame.id);
+      if (frame.type === "C_PingReq") this.write("S_PingRes", {}, frame.id);
+      else if (frame.type !== skipped) return frame;
     }
   }
 
