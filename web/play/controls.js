@@ -1,7 +1,5 @@
 // The mouse and the keyboard, in the world.
 
-import { toast } from "./ui/toasts.js";
-
 /** @import { EntityKind, Point, SeenEntity } from "/sdk/index.js" */
 /** @import { Game } from "./game.js" */
 /** @import { Scene } from "./world/scene.js" */
@@ -57,10 +55,11 @@ export class Controls {
     addEventListener("keydown", (event) => this.#keyDown(event));
     addEventListener("keyup", ({ code }) => this.#held.delete(code) && this.#steer());
     addEventListener("blur", () => (this.#held.clear(), this.#steer()));
-    // The body stands still in a new zone, so held keys speak again.
+    // The body stands still in a new zone, and after a stun, a root or a cast, so held keys speak again.
+    const { mirror } = game;
     game.watch(
-      () => [game.mirror.zone],
-      () => (this.#heading = undefined),
+      () => [mirror.zone, mirror.isHeld, Boolean(mirror.me?.status?.casting)],
+      () => mirror.me?.status?.casting || (this.#heading = undefined),
     );
     game.everyFrame((now) => (this.#steer(), this.#hover(now)));
     this.bind("E", () => this.#dealWithNearest());
@@ -90,24 +89,18 @@ export class Controls {
     const game = this.#game;
     const dealer = this.#dealers[entity.kind];
     game.target = entity;
-    if (entity.hostile) game.act({ attack: entity.entityId });
+    // A pet is only targeted, to be healed.
+    if (entity.status?.owner && !entity.status.escort && !game.mirror.isEnemy(entity)) return;
+    if (game.mirror.isEnemy(entity)) game.act({ attack: entity.entityId });
     else if (entity.kind === "NODE") game.act({ gather: entity.entityId });
     else if (dealer && (await game.approach(entity))) dealer(entity);
   }
 
-  /** The target if it can be fought, or else the nearest monster. */
-  enemy() {
-    const game = this.#game;
-    const isFoe = game.target?.hostile || (game.target?.kind === "PLAYER" && game.mirror.zone.pvp);
-    const enemy = isFoe ? game.target : game.nearest(({ hostile }) => hostile)[0];
-    if (enemy) game.target = enemy;
-    else toast("There is no enemy in sight.");
-    return enemy;
-  }
-
   #dealWithNearest() {
     const game = this.#game;
-    const [entity] = game.nearest(({ kind, hostile }) => kind !== "PLAYER" && !hostile);
+    const [entity] = game.nearest(
+      (other) => other.kind !== "PLAYER" && !other.status?.owner && !game.mirror.isEnemy(other),
+    );
     if (entity && game.distanceTo(entity) < game.catalog.reach * 2) this.engage(entity);
   }
 
@@ -129,7 +122,8 @@ export class Controls {
     const [scene, pointer] = [this.#scene, this.#pointer];
     const point = pointer && scene.stage.pointAt(pointer.clientX, pointer.clientY);
     scene.hovered = point && scene.entityAt(point);
-    const cursor = scene.hovered?.hostile ? "crosshair" : "pointer";
+    const cursor =
+      scene.hovered && this.#game.mirror.isEnemy(scene.hovered) ? "crosshair" : "pointer";
     scene.stage.pen.canvas.style.cursor = scene.hovered ? cursor : "";
     if (point && now >= this.#nextWalkAt) {
       this.#nextWalkAt = now + HELD_CLICK_REPEAT_MS;
@@ -142,7 +136,9 @@ export class Controls {
     const isTyping =
       event.target instanceof Element && event.target.closest("input, select, dialog");
     if (isTyping || event.ctrlKey || event.metaKey || event.altKey) return;
-    const shortcut = this.#shortcuts.get(event.key.toUpperCase());
+    // Some layouts have their digits behind Shift.
+    const [, digit] = /^Digit(\d)$/.exec(event.code) ?? [];
+    const shortcut = this.#shortcuts.get(digit ?? event.key.toUpperCase());
     if (event.code in DIRECTIONS) {
       this.#held.add(event.code);
       this.#steer();

@@ -1,5 +1,7 @@
 // What every part of the page shares: the client, the catalog, the target and the frame loop.
 
+import { recall, remember } from "./session.js";
+import { titleOf } from "./ui/dom.js";
 import { toastProblem } from "./ui/toasts.js";
 
 /** @import * as Z from "/sdk/index.js" */
@@ -7,22 +9,33 @@ import { toastProblem } from "./ui/toasts.js";
 
 /**
  * What an open vendor, bank or trade does with an item of the bag.
- * @typedef {{verb: string, take: (item: Z.InventoryItem, quantity: number) => unknown}} Counterpart
+ * @typedef {object} Counterpart
+ * @property {string} verb
+ * @property {boolean} [takesCurrency]
+ * @property {(item: Z.InventoryItem) => (quantity: number) => unknown} prepare Fixes the terms
+ *   before the player is asked how many.
  */
 
 const CATALOG_RETRY_MS = 3000;
+const MAX_LANGUAGES = 8;
 /** Dealing starts well within reach, so that a step by either side does not end it. */
 const SHARE_OF_REACH = 0.6;
 
 export class Game {
   /** @type {Z.S_Catalog} */
-  catalog = { templates: [], recipes: [], upgrades: [], reach: 2 };
+  catalog = { templates: [], recipes: [], upgrades: [], reach: 2, rarities: [], names: {} };
+  /** @type {Z.S_Language} */
+  language = { language: "", languages: [] };
   /** Rises when an edit changes the catalog, or the zone's scenery. */
   edition = 0;
   /** @type {Z.SeenEntity | undefined} */
   target;
   /** @type {Counterpart | undefined} */
   counterpart;
+  /** Rises whenever the player's body is given something else to do. */
+  task = 0;
+  /** The operations that await their replies. @type {Set<string>} */
+  #underWay = new Set();
   /** @type {((now: number) => void)[]} */
   #frameTasks = [];
   /** @type {{entity: Z.SeenEntity, settle: (hasArrived: boolean) => void} | undefined} */
@@ -34,9 +47,12 @@ export class Game {
   constructor(client) {
     this.client = client;
     this.mirror = client.mirror;
+    this.#askForLanguage();
     this.#loadCatalog();
     client.on("S_CatalogChanged", () => {
       this.edition++;
+      // An edit may also have changed the stats and the spells.
+      client.call("C_CharacterSheetReq").catch(() => {});
       this.#loadCatalog();
     });
     // The world may have been edited while the server was down.
@@ -85,9 +101,43 @@ export class Game {
     );
   }
 
-  /** How many the bag holds. @param {number} templateId */
+  /** What to show for the name of an NPC, a spell, a zone and the like. @param {string} name */
+  named(name) {
+    return Object.hasOwn(this.catalog.names, name) ? this.catalog.names[name] : titleOf(name);
+  }
+
+  /** @param {number} templateId */
+  itemName(templateId) {
+    const { name } = this.templateOf(templateId);
+    return Object.hasOwn(this.catalog.names, name) ? this.catalog.names[name] : name;
+  }
+
+  /** A player's name is never translated. @param {Z.SeenEntity} entity */
+  entityName({ kind, name }) {
+    return kind === "PLAYER" ? name : this.named(name || "loot");
+  }
+
+  /** It outranks the browser's languages from now on. @param {string} language */
+  chooseLanguage(language) {
+    remember("language", language);
+    this.#askForLanguage();
+  }
+
+  /** Never negative. @param {number} tick */
+  secondsUntil(tick) {
+    return Math.max(0, (tick - this.client.serverTick) / this.mirror.zone.tickHz);
+  }
+
+  /** The player's pets and escorts in view. */
+  companions() {
+    const { entities, me } = this.mirror;
+    return [...entities.values()].filter(({ status }) => me && status?.owner === me.entityId);
+  }
+
+  /** How many the bag and the purse hold. @param {number} templateId */
   countOf(templateId) {
-    const stacks = this.mirror.inventory.items.filter((item) => item.templateId === templateId);
+    const { items, purse } = this.mirror.inventory;
+    const stacks = [...items, ...purse].filter((item) => item.templateId === templateId);
     return stacks.reduce((sum, { quantity }) => sum + quantity, 0);
   }
 
@@ -102,13 +152,22 @@ export class Game {
   }
 
   /**
-   * As `call`.
+   * As `call`. An impatient repeat of one that is under way is dropped.
    * @template {keyof Z.Operations} Type
    * @param {Type} type
    * @param {Draft<Z.ClientMessages[Type]>} body
    */
-  operate(type, body) {
-    return this.client.operate(type, body).catch(toastProblem);
+  async operate(type, body) {
+    const key = JSON.stringify([type, body]);
+    if (this.#underWay.has(key)) return undefined;
+    this.#underWay.add(key);
+    const reply = await this.client.operate(type, body).catch(toastProblem);
+    this.#underWay.delete(key);
+    return reply;
+  }
+
+  get isOperating() {
+    return this.#underWay.size > 0;
   }
 
   /** Gives the body a new task. @param {Draft<Z.C_ActReq>} action */
@@ -150,6 +209,7 @@ export class Game {
   }
 
   giveUpErrand() {
+    this.task++;
     this.#errand?.settle(false);
     this.#errand = undefined;
   }
@@ -170,6 +230,14 @@ export class Game {
     } else if (errand && this.distanceTo(errand.entity) === Infinity) {
       this.giveUpErrand();
     }
+  }
+
+  async #askForLanguage() {
+    const languages = [recall("language") ?? [], navigator.languages]
+      .flat()
+      .slice(0, MAX_LANGUAGES);
+    const asking = this.client.call("C_LanguageReq", { languages });
+    this.language = await asking.catch(() => this.language);
   }
 
   async #loadCatalog() {
@@ -195,4 +263,12 @@ const UNKNOWN_TEMPLATE = {
   cooldownMs: 0,
   ammunition: 0,
   custom: {},
+  kind: "",
+  rarity: "",
+  requiredLevel: 0,
+  currency: false,
+  heal: 0,
+  stats: [],
+  damageType: "",
+  binds: "",
 };

@@ -1,22 +1,29 @@
 // From the title screen into the game.
 
+import { Abilities } from "./abilities.js";
+import { Aiming } from "./aiming.js";
 import { Controls } from "./controls.js";
 import { Game } from "./game.js";
-import { keepSessionOverReloads } from "./session.js";
+import { Guide } from "./guide.js";
+import { Leads } from "./leads.js";
 import { bagPanel } from "./ui/bag.js";
 import { bankDealer } from "./ui/bank.js";
 import { showChat } from "./ui/chat.js";
+import { showCompanions } from "./ui/companions.js";
+import { showOwnCast } from "./ui/conditions.js";
 import { craftPanel } from "./ui/craft.js";
 import { byId } from "./ui/dom.js";
 import { helpPanel } from "./ui/help.js";
-import { showHotbar } from "./ui/hotbar.js";
+import { Hotbar } from "./ui/hotbar.js";
 import { Inspector } from "./ui/inspector.js";
 import { lootDealer } from "./ui/loot.js";
 import { showMenu } from "./ui/menu.js";
 import { nearbyPanel } from "./ui/nearby.js";
+import { showNews } from "./ui/news.js";
 import { showParty } from "./ui/party.js";
 import { questPanel, showTracker } from "./ui/quests.js";
 import { playReels } from "./ui/reel.js";
+import { spellBook } from "./ui/spellbook.js";
 import { showStatus } from "./ui/status.js";
 import { showSpeech, talkDealer } from "./ui/talk.js";
 import { runTitle } from "./ui/title.js";
@@ -26,8 +33,10 @@ import { vendorDealer } from "./ui/vendor.js";
 import { showBackdrop } from "./world/backdrop.js";
 import { showMinimap } from "./world/minimap.js";
 import { showNotices } from "./world/notices.js";
+import { showProjectiles } from "./world/projectiles.js";
 import { Scene } from "./world/scene.js";
 import { Stage } from "./world/stage.js";
+import { showTelegraphs } from "./world/telegraphs.js";
 
 const stage = new Stage(/** @type {HTMLCanvasElement} */ (byId("world")));
 const inspector = new Inspector();
@@ -37,11 +46,14 @@ const client = await runTitle({
   tap: (frame, direction) => inspector.note(frame, direction),
 });
 stopBackdrop();
-keepSessionOverReloads(client);
 
 const game = new Game(client);
-const scene = new Scene(game, stage);
-const bag = bagPanel(game);
+const leads = new Leads(game);
+const scene = new Scene(game, stage, leads);
+const aiming = new Aiming(game, scene);
+const abilities = new Abilities(game, aiming);
+const hotbar = new Hotbar(game, abilities);
+const bag = bagPanel(game, hotbar);
 const loot = lootDealer(game);
 const controls = new Controls(game, scene, {
   VENDOR: vendorDealer(game, bag),
@@ -53,23 +65,30 @@ const controls = new Controls(game, scene, {
 });
 const chat = showChat(game);
 const craft = craftPanel(game);
-const guides = { controls, bag, craft };
+const guide = new Guide(game, { controls, abilities, leads, bag, craft });
+const quests = questPanel(game, guide, leads);
 
+hotbar.bindKeys(controls);
 showNotices(game, scene);
-showMinimap(game, scene, (point) => controls.walkTo(point));
+showTelegraphs(game, scene);
+showProjectiles(game, scene);
+showMinimap(game, scene, leads, (point) => controls.walkTo(point));
 showUnits(game, chat);
+showOwnCast(game);
+showCompanions(game, abilities);
 showParty(game);
 showTrade(game, bag);
-showHotbar(game, controls);
-showTracker(game, guides);
+showTracker(game, guide, quests);
 showSpeech(game);
 showStatus(game);
+showNews(game);
 playReels(game, scene);
-showMenu(game, controls, [
+showMenu(game, controls, aiming, [
   { panel: bag, icon: "bag", key: "B" },
+  { panel: spellBook(game, hotbar), icon: "book", key: "K" },
   { panel: craft, icon: "hammer", key: "C" },
-  { panel: questPanel(game), icon: "scroll", key: "L" },
-  { panel: nearbyPanel(game, controls, chat), icon: "people", key: "N" },
+  { panel: quests, icon: "scroll", key: "L" },
+  { panel: nearbyPanel(game, controls, chat, leads), icon: "people", key: "N" },
   { panel: inspector.panel(game), icon: "wire", key: "M" },
   { panel: helpPanel(game), icon: "help", key: "H" },
 ]);

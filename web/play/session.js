@@ -1,12 +1,10 @@
-// What the browser remembers: the session over a reload, and the hero of the quick start.
+// What the browser remembers: the session over a reload, the heroes of the quick start, and settings.
 
 import { pick } from "./world/noise.js";
 
-/** @import { Client } from "/sdk/index.js" */
 /** @typedef {{name: string, password: string, hero?: string}} Guest `hero` is its character's name, if known. */
 
 const SESSION_KEY = "zoneline.session";
-const GUEST_KEY = "zoneline.guest";
 const FIRST_SYLLABLES = ["Al", "Bry", "Cor", "El", "Fen", "Gal", "Isa", "Kes", "Mar", "Ro", "Tam"];
 const LAST_SYLLABLES = ["dric", "wen", "ric", "ra", "wyn", "dor", "lin", "sin", "mund", "va"];
 
@@ -25,6 +23,18 @@ function withStorage(use) {
   }
 }
 
+/** What `remember` has stored. @type {(key: string) => any} */
+export function recall(key) {
+  return (
+    withStorage(() => JSON.parse(localStorage.getItem(`zoneline.${key}`) ?? "null")) ?? undefined
+  );
+}
+
+/** @type {(key: string, value: unknown) => void} */
+export function remember(key, value) {
+  withStorage(() => localStorage.setItem(`zoneline.${key}`, JSON.stringify(value)));
+}
+
 /** The session is stored only between two pages, so a duplicated tab does not take it. */
 export function takeSavedSession() {
   return withStorage(() => {
@@ -34,28 +44,30 @@ export function takeSavedSession() {
   });
 }
 
-/** @param {Client} client */
-export function keepSessionOverReloads(client) {
+/** @param {() => string | null | undefined} save */
+export function keepSessionOverReloads(save) {
   addEventListener("pagehide", () => {
-    const saved = client.save();
+    const saved = save();
     if (saved) withStorage(() => sessionStorage.setItem(SESSION_KEY, saved));
   });
 }
 
-/** @returns {Guest | undefined} */
-export function lastGuest() {
-  return withStorage(() => JSON.parse(localStorage.getItem(GUEST_KEY) ?? "null")) ?? undefined;
+/** The last played first. An earlier page stored a single one. @returns {Guest[]} */
+export function guests() {
+  return [recall("guest") ?? []].flat();
 }
 
-/** @param {Guest} guest */
+/** None is ever forgotten, since nobody else knows its password. @param {Guest} guest */
 export function rememberGuest(guest) {
-  withStorage(() => localStorage.setItem(GUEST_KEY, JSON.stringify(guest)));
+  remember("guest", [guest, ...guests().filter(({ name }) => name !== guest.name)]);
 }
 
 /** @param {string} former @param {string} hero */
 export function noteRename(former, hero) {
-  const guest = lastGuest();
-  if (guest && (guest.hero ?? guest.name) === former) rememberGuest({ ...guest, hero });
+  const guest = guests().find((guest) => (guest.hero ?? guest.name) === former);
+  if (guest) rememberGuest({ ...guest, hero });
+  const hotbar = recall(`hotbar.${former}`);
+  if (hotbar) remember(`hotbar.${hero}`, hotbar);
 }
 
 /**

@@ -2,39 +2,46 @@
 
 import { byId, coins, make, titleOf } from "./dom.js";
 import { acceptDrops, makeDraggable } from "./drag.js";
-import { emptySlot, EQUIPMENT_SLOTS, itemSlot, nameOf } from "./items.js";
+import { emptySlot, EQUIPMENT_SLOTS, isBroken, isWeapon, itemSlot, nameOf } from "./items.js";
 import { Panel } from "./panel.js";
 import { askQuantity, confirm, withTooltip } from "./popups.js";
 import { toast } from "./toasts.js";
 
-/** @import { Container, InventoryItem, S_InventoryOperationResult } from "/sdk/index.js" */
-/** @import { Game } from "../game.js" */
+/** @import { Container, EquipmentSlot, InventoryItem, S_InventoryOperationResult } from "/sdk/index.js" */
+/** @import { Counterpart, Game } from "../game.js" */
 /** @import { Cargo } from "./drag.js" */
+/** @import { Hotbar } from "./hotbar.js" */
 /** @import { Choice } from "./popups.js" */
 
-/** @param {Game} game */
-export function bagPanel(game) {
+/** @type {(game: Game, hotbar: Hotbar) => Panel} */
+export function bagPanel(game, hotbar) {
   const { mirror } = game;
   const panel = new Panel(game, "Bag", "bag");
+  const stats = make("p", "stats");
   panel.show(
     () => [mirror.inventory, game.catalog],
-    () => [equipment(game), stats, slots(game), purse(game)],
+    () => [equipment(game), stats, slots(game, hotbar), purse(game)],
   );
-  const stats = make("p", "stats");
   game.watch(
-    () => [mirror.sheet.stats],
-    () => {
-      const shown = Object.entries(mirror.sheet.stats).filter(
-        ([stat]) => !/health|mana/.test(stat),
-      );
-      const line = shown
-        .sort()
-        .map(([stat, amount]) => make("span", "", `${titleOf(stat)} `, make("b", "", `${amount}`)));
-      stats.replaceChildren(...line);
-    },
+    () => [mirror.sheet, mirror.inventory, game.catalog],
+    () => stats.replaceChildren(...statsOf(game)),
   );
   acceptDrops(byId("world"), ({ item, from }) => from === "BAG" && drop(game, item));
   return panel;
+}
+
+/** @param {Game} game */
+function statsOf(game) {
+  const { sheet, inventory } = game.mirror;
+  // The sheet leaves a weapon's attack out, since it counts for that weapon's blows alone.
+  const bare = sheet.stats.attack ?? 0;
+  const blows = inventory.equipment
+    .filter((item) => isWeapon(game.templateOf(item.templateId), item) && !isBroken(game, item))
+    .map(({ stats }) => bare + stats.attack);
+  return Object.entries({ ...sheet.stats, attack: blows.join(" and ") || bare })
+    .filter(([stat]) => !/health|mana/.test(stat))
+    .sort()
+    .map(([stat, amount]) => make("span", "", `${game.named(stat)} `, make("b", "", `${amount}`)));
 }
 
 /**
@@ -71,11 +78,6 @@ export function freeSlot({ items, capacity }) {
   return -1;
 }
 
-/** @type {(game: Game, item: InventoryItem) => unknown} */
-export function use(game, { itemInstanceId, slotIndex }) {
-  return game.operate("C_InventoryUseReq", { itemInstanceId, slotIndex });
-}
-
 /** @param {Game} game */
 function equipment(game) {
   const slots = EQUIPMENT_SLOTS.map(([slot, placeholder], index) => {
@@ -84,19 +86,17 @@ function equipment(game) {
       ? itemSlot(game, item, () => [["Unequip", () => unequip(game, item)]])
       : withTooltip(emptySlot(placeholder), () => [titleOf(slot.toLowerCase())]);
     if (item) makeDraggable(element, { item, from: "EQUIPMENT" });
-    return acceptDrops(element, ({ item: { itemInstanceId }, from }) => {
-      if (from === "BAG") game.operate("C_EquipReq", { itemInstanceId, slot });
-    });
+    return acceptDrops(element, ({ item, from }) => from === "BAG" && equip(game, item, slot));
   });
   return make("div", "slots worn", ...slots);
 }
 
-/** @param {Game} game */
-function slots(game) {
+/** @type {(game: Game, hotbar: Hotbar) => HTMLElement} */
+function slots(game, hotbar) {
   const { items, capacity } = game.mirror.inventory;
   const slots = Array.from({ length: capacity }, (_, slot) => {
     const item = items.find(({ slotIndex }) => slotIndex === slot);
-    const element = item ? itemSlot(game, item, () => choices(game, item)) : emptySlot();
+    const element = item ? itemSlot(game, item, () => choices(game, hotbar, item)) : emptySlot();
     if (item) makeDraggable(element, { item, from: "BAG" });
     return acceptDrops(element, async (cargo, wantsPart) => {
       if (cargo.from === "EQUIPMENT") return unequip(game, cargo.item);
@@ -109,27 +109,47 @@ function slots(game) {
 /** @param {Game} game */
 function purse(game) {
   const hint = make("span", "dim grow", "Drag to move. Shift-drag splits.");
-  return make("div", "row purse", hint, coins(game.mirror.inventory.money));
+  const { money, purse } = game.mirror.inventory;
+  const currencies = purse.map((item) =>
+    itemSlot(game, item, () => {
+      const { counterpart } = game;
+      return counterpart?.takesCurrency
+        ? [[counterpart.verb, () => handOver(counterpart, item)]]
+        : [];
+    }),
+  );
+  return make("div", "row purse", hint, ...currencies, coins(money));
 }
 
-/** @type {(game: Game, item: InventoryItem) => Choice[]} */
-function choices(game, item) {
+/** @type {(counterpart: Counterpart, item: InventoryItem) => Promise<void>} */
+export async function handOver({ verb, prepare }, item) {
+  const take = prepare(item);
+  const quantity = await askQuantity(verb, item.quantity);
+  if (quantity > 0) take(quantity);
+}
+
+/** @type {(game: Game, hotbar: Hotbar, item: InventoryItem) => Choice[]} */
+function choices(game, hotbar, item) {
   const [{ usable, slots }, { counterpart }] = [game.templateOf(item.templateId), game];
-  const { itemInstanceId } = item;
-  const hand = async () => {
-    const quantity = counterpart ? await askQuantity(counterpart.verb, item.quantity) : 0;
-    if (quantity > 0) counterpart?.take(item, quantity);
-  };
   /** @type {(Choice | false | undefined)[]} */
   const all = [
-    counterpart && [counterpart.verb, hand],
-    usable && ["Use", () => use(game, item)],
-    slots.length > 0 && ["Equip", () => game.operate("C_EquipReq", { itemInstanceId })],
+    counterpart && [counterpart.verb, () => handOver(counterpart, item)],
+    usable && ["Use", () => hotbar.abilities.use(item.templateId, item.itemInstanceId)],
+    usable && ["Set a key", () => hotbar.askForKey(`item:${item.templateId}`)],
+    slots.length > 0 && ["Equip", () => equip(game, item)],
     item.quantity > 1 && ["Split", () => split(game, item)],
     !item.bound && ["Drop", () => drop(game, item)],
     ["Destroy", () => destroy(game, item)],
   ];
   return all.filter((choice) => choice !== false && choice !== undefined);
+}
+
+/** @type {(game: Game, item: InventoryItem, slot?: EquipmentSlot) => Promise<void>} */
+async function equip(game, item, slot) {
+  const binds = game.templateOf(item.templateId).binds === "equip" && !item.bound;
+  const question = `Equip ${nameOf(game, item)}? It can then never be traded.`;
+  if (binds && !(await confirm(question, "Equip"))) return;
+  game.operate("C_EquipReq", { itemInstanceId: item.itemInstanceId, slot });
 }
 
 /** @type {(game: Game, item: InventoryItem) => unknown} */

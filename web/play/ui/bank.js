@@ -1,7 +1,7 @@
 // The personal bank.
 
 import { freeSlot, move, quantityFor } from "./bag.js";
-import { make, titleOf } from "./dom.js";
+import { make } from "./dom.js";
 import { acceptDrops, makeDraggable } from "./drag.js";
 import { emptySlot, itemSlot } from "./items.js";
 import { Panel } from "./panel.js";
@@ -35,7 +35,7 @@ export function bankDealer(game, bag) {
   /** @type {Counterpart} */
   const counterpart = {
     verb: "Deposit",
-    take: (item, quantity) => transfer(item, quantity, "BAG"),
+    prepare: (item) => (quantity) => transfer(item, quantity, "BAG"),
   };
 
   const slot = (/** @type {number} */ index) => {
@@ -68,7 +68,7 @@ export function bankDealer(game, bag) {
     if (!reply) return;
     bank = reply;
     bag.open();
-    panel.open(titleOf(entity.name), entity);
+    panel.open(game.entityName(entity), entity);
     game.counterpart = counterpart;
   };
 }

@@ -1,135 +1,155 @@
-// Chat on every channel, and the log of what happens to the player.
+// Chat on every channel, and its commands.
 
 import { button, byId, isolate, make, phrase, titleOf } from "./dom.js";
+import { addLine, tell } from "./log.js";
+import { inviteToParty } from "./party.js";
 import { showMenu } from "./popups.js";
 import { reportPlayer } from "./report.js";
 import { toast } from "./toasts.js";
 
-/** @import { ChatChannel, S_InventorySnapshot } from "/sdk/index.js" */
+/** @import { ChatChannel } from "/sdk/index.js" */
 /** @import { Game } from "../game.js" */
-/** @import { Child } from "./dom.js" */
 /** @typedef {{whisperTo: (name: string) => void}} Chat */
 
-const MAX_LINES = 200;
-
-/** The channels that a player can speak on, by their commands. @type {Record<string, ChatChannel>} */
-const COMMANDS = { s: "NEARBY", z: "ZONE", g: "WORLD", p: "PARTY", w: "WHISPER" };
-
-/** @type {(kind: string, speaker: Child[], text: string) => void} */
-function addLine(kind, speaker, text) {
-  const log = byId("chat-log");
-  const isAtEnd = log.scrollHeight - log.scrollTop - log.clientHeight < 30;
-  const name = speaker.length > 0 && make("b", "", ...speaker, ": ");
-  log.append(make("p", kind.toLowerCase(), name, isolate(text)));
-  if (log.children.length > MAX_LINES) log.firstElementChild?.remove();
-  if (isAtEnd) log.scrollTop = log.scrollHeight;
-}
+/** The channels that a player can speak on, with their commands. @type {[ChatChannel, string[]][]} */
+const CHANNELS = [
+  ["NEARBY", ["s", "say"]],
+  ["ZONE", ["z", "zone"]],
+  ["WORLD", ["g", "world"]],
+  ["PARTY", ["p", "party"]],
+  ["WHISPER", ["w", "whisper", "t", "tell", "msg"]],
+];
+/** East Asian keyboards type a wide slash. */
+const COMMAND = /^\s*[/／](\S*)(\s*)(.*)$/s;
 
 /** @type {(game: Game) => Chat} */
 export function showChat(game) {
-  const channel = /** @type {HTMLSelectElement} */ (byId("chat-channel"));
-  const [to, text] = /** @type {HTMLInputElement[]} */ ([byId("chat-to"), byId("chat-text")]);
-  for (const name of Object.values(COMMANDS))
-    channel.add(new Option(titleOf(name.toLowerCase()), name));
-
-  const tune = (/** @type {string} */ name) => {
-    channel.value = name;
-    to.hidden = name !== "WHISPER";
-  };
-  channel.addEventListener("change", () => (tune(channel.value), (to.hidden ? text : to).focus()));
-  const takeCommand = () => {
-    const [command, letter, name] = /^\/(?:([szgp])|w\s+(\S+))\s/.exec(text.value) ?? [];
-    if (!command) return;
-    tune(COMMANDS[letter ?? "w"]);
-    to.value = name ?? to.value;
-    text.value = text.value.slice(command.length);
-  };
-  // What an input method is still composing has spaces of its own, and takes Escape for itself.
-  text.addEventListener(
-    "input",
-    (event) => /** @type {InputEvent} */ (event).isComposing || takeCommand(),
-  );
-  text.addEventListener("compositionend", takeCommand);
-  text.addEventListener(
-    "keydown",
-    ({ key, isComposing }) => key === "Escape" && !isComposing && text.blur(),
-  );
-  addEventListener("keydown", (event) => {
-    if (event.target !== document.body || (event.key !== "Enter" && event.key !== "/")) return;
-    if (event.key === "Enter") event.preventDefault();
-    text.focus();
-  });
-
-  byId("chat-form").addEventListener("submit", async (event) => {
-    event.preventDefault();
-    const line = {
-      channel: /** @type {ChatChannel} */ (channel.value),
-      text: text.value.trim(),
-      to: to.hidden ? "" : to.value.trim(),
-    };
-    text.value = "";
-    text.blur();
-    if (!line.text) return;
-    // On no channel, least of all where the accused would read it.
-    const [isReport, accused] = /^\/report(?:\s+(\S+)|$)/i.exec(line.text) ?? [];
-    if (isReport) return reportPlayer(game, accused, line.text.slice(isReport.length).trim());
-    if (!(await game.call("C_ChatReq", line))) text.value ||= line.text;
-    else if (line.channel === "WHISPER") addLine("whisper", [phrase`To ${line.to}`], line.text);
-  });
-
-  /** @type {Chat} */
-  const chat = { whisperTo: (name) => (tune("WHISPER"), (to.value = name), text.focus()) };
-  logNews(game, chat);
-  return chat;
-}
-
-/** Another player's name, which opens what can be done about them. @type {(game: Game, chat: Chat, name: string) => HTMLElement} */
-function speakerButton(game, chat, name) {
-  const element = button(isolate(name), () =>
-    showMenu(element, isolate(name), [
-      ["Whisper", () => chat.whisperTo(name)],
-      ["Report", () => reportPlayer(game, name)],
-    ]),
-  );
-  return element;
-}
-
-/** @type {(game: Game, chat: Chat) => void} */
-function logNews(game, chat) {
+  const box = new ChatBox(game);
   const { client, mirror } = game;
   addLine("news", [], "Press H for the controls, and M to watch the protocol.");
   client.on("S_Chat", ({ channel, from, text }) => {
     const tag = channel !== "NEARBY" && `[${titleOf(channel.toLowerCase())}]${from && " "}`;
     const isOther = from !== "" && from !== mirror.me?.name && channel !== "ANNOUNCEMENT";
-    addLine(channel, [tag, isOther ? speakerButton(game, chat, from) : isolate(from)], text);
+    addLine(channel, [tag, isOther ? speakerButton(game, box, from) : isolate(from)], text);
     if (channel === "ANNOUNCEMENT") toast(text);
   });
   client.on("S_QuestText", ({ speaker, text }) =>
-    addLine("story", speaker ? [titleOf(speaker)] : [], text),
+    addLine("story", speaker ? [game.named(speaker)] : [], text),
   );
-
-  let before = mirror.inventory;
-  game.watch(
-    () => [mirror.inventory],
-    () => {
-      const [had, has] = [holdings(before), holdings(mirror.inventory)];
-      const gains = [...has]
-        .filter(([id, count]) => count > (had.get(id) ?? 0))
-        .map(([id, count]) => `${count - (had.get(id) ?? 0)} × ${game.templateOf(id).name}`);
-      const money = mirror.inventory.money - before.money;
-      if (money > 0) gains.push(money === 1 ? "1 coin" : `${money} coins`);
-      if (gains.length > 0) addLine("gain", [], `You receive ${gains.join(", ")}.`);
-      before = mirror.inventory;
-    },
-  );
+  return box;
 }
 
-/** How many there are of each template. @param {S_InventorySnapshot} inventory */
-function holdings({ items, equipment }) {
-  /** @type {Map<number, number>} */
-  const counts = new Map();
-  for (const { templateId, quantity } of [...items, ...equipment]) {
-    counts.set(templateId, (counts.get(templateId) ?? 0) + quantity);
+class ChatBox {
+  #game;
+  #channel = /** @type {HTMLSelectElement} */ (byId("chat-channel"));
+  #to = /** @type {HTMLInputElement} */ (byId("chat-to"));
+  #text = /** @type {HTMLInputElement} */ (byId("chat-text"));
+
+  /** @param {Game} game */
+  constructor(game) {
+    this.#game = game;
+    const [channel, to, text] = [this.#channel, this.#to, this.#text];
+    for (const [name] of CHANNELS) channel.add(new Option(titleOf(name.toLowerCase()), name));
+    channel.addEventListener("change", () => {
+      this.#tune(channel.value);
+      (to.hidden ? text : to).focus();
+    });
+    // What an input method is still composing has spaces of its own, and takes Escape for itself.
+    text.addEventListener(
+      "input",
+      (event) => /** @type {InputEvent} */ (event).isComposing || this.#takeChannel(text.value),
+    );
+    text.addEventListener("compositionend", () => this.#takeChannel(text.value));
+    text.addEventListener(
+      "keydown",
+      ({ key, isComposing }) => key === "Escape" && !isComposing && text.blur(),
+    );
+    addEventListener("keydown", (event) => {
+      if (event.target !== document.body || (event.key !== "Enter" && event.key !== "/")) return;
+      if (event.key === "Enter") event.preventDefault();
+      this.#focus();
+    });
+    byId("chat-toggle").addEventListener(
+      "click",
+      () => byId("chat").classList.toggle("open") && text.focus(),
+    );
+    byId("chat-form").addEventListener("submit", (event) => (event.preventDefault(), this.#send()));
   }
-  return counts;
+
+  /** @param {string} name */
+  whisperTo(name) {
+    this.#tune("WHISPER");
+    this.#to.value = name;
+    this.#focus();
+  }
+
+  #focus() {
+    byId("chat").classList.add("open");
+    this.#text.focus();
+  }
+
+  /** @param {string} channel */
+  #tune(channel) {
+    this.#channel.value = channel;
+    this.#to.hidden = channel !== "WHISPER";
+  }
+
+  /** Takes a channel's command off the input, once a space has ended it. @param {string} typed */
+  #takeChannel(typed) {
+    const [, command, space, rest] = COMMAND.exec(typed) ?? [];
+    const [channel] = (space && CHANNELS.find(([, names]) => names.includes(plain(command)))) || [];
+    if (!channel) return;
+    const [addressee, name] = channel === "WHISPER" ? (/^(\S+)\s/.exec(rest) ?? []) : [""];
+    if (addressee === undefined) return;
+    this.#tune(channel);
+    this.#to.value = name ?? this.#to.value;
+    this.#text.value = rest.slice(addressee.length);
+  }
+
+  async #send() {
+    const [game, input] = [this.#game, this.#text];
+    this.#takeChannel(`${input.value} `);
+    const text = input.value.trim();
+    input.value = "";
+    input.blur();
+    if (!text) return;
+    const [, command, , rest] = COMMAND.exec(text) ?? [];
+    if (command !== undefined) return this.#obey(plain(command), rest);
+    const channel = /** @type {ChatChannel} */ (this.#channel.value);
+    const to = this.#to.hidden ? "" : this.#to.value.trim();
+    if (!(await game.call("C_ChatReq", { channel, text, to }))) input.value ||= text;
+    else if (channel === "WHISPER") addLine("whisper", [phrase`To ${to}`], text);
+  }
+
+  /** A line that starts with a slash is never said: it may be meant for one reader. @type {(command: string, rest: string) => void} */
+  #obey(command, rest) {
+    const [name] = rest.split(/\s/, 1);
+    if (command === "report") reportPlayer(this.#game, name, rest.slice(name.length).trim());
+    else if (command === "invite" && name) inviteToParty(this.#game, name);
+    else
+      tell(
+        phrase`Not sent: ${`/${command}`} is unknown, or lacks a name. Help lists the commands.`,
+        "bad",
+      );
+  }
+}
+
+/** @param {string} command */
+function plain(command) {
+  return command.normalize("NFKC").toLowerCase();
+}
+
+/** Another player's name, which opens what can be done about them. @type {(game: Game, chat: Chat, name: string) => HTMLElement} */
+function speakerButton(game, chat, name) {
+  const element = button(isolate(name), () =>
+    showMenu(
+      element,
+      [make("h3", "", isolate(name))],
+      [
+        ["Whisper", () => chat.whisperTo(name)],
+        ["Report", () => reportPlayer(game, name)],
+      ],
+    ),
+  );
+  return element;
 }

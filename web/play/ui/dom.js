@@ -27,6 +27,21 @@ export function fill(element, ...children) {
   element.replaceChildren(...children.filter((child) => child !== false && child !== undefined));
 }
 
+// A double click is one click, also if the first has put another button under the pointer.
+addEventListener(
+  "click",
+  (event) => {
+    const { detail, target } = event;
+    if (detail < 2 || !(target instanceof Element)) return;
+    const pressed = target.closest("button");
+    if (!pressed || "repeats" in pressed.dataset) return;
+    pressed.blur();
+    event.preventDefault();
+    event.stopPropagation();
+  },
+  { capture: true },
+);
+
 /** @type {(label: Child | Child[], onClick: (event: MouseEvent) => unknown, className?: string) => HTMLButtonElement} */
 export function button(label, onClick, className = "") {
   const element = make("button", className, ...[label].flat());
@@ -74,7 +89,7 @@ export function meter(className) {
     /** @type {(value: number, most: number, text?: string) => void} */
     show(value, most, text = "") {
       level.style.width = `${most > 0 ? Math.min(100, (100 * value) / most) : 100}%`;
-      caption.textContent = text;
+      setText(caption, text);
     },
   };
 }
@@ -82,6 +97,19 @@ export function meter(className) {
 /** `fire_bolt` becomes `Fire Bolt`. @param {string} name */
 export function titleOf(name) {
   return name.replaceAll("_", " ").replace(/(?<=^| )\p{Ll}/gu, (letter) => letter.toUpperCase());
+}
+
+/** `95` becomes `1:35`, and `7.2` becomes `8`. @param {number} seconds */
+export function countdown(seconds) {
+  const whole = Math.ceil(seconds);
+  if (whole < 60) return String(whole);
+  if (whole >= 3600) return `${Math.round(whole / 3600)}h`;
+  return `${Math.floor(whole / 60)}:${String(whole % 60).padStart(2, "0")}`;
+}
+
+/** For what is set at each frame, since even the same text costs a layout. @type {(element: Element, text: string) => void} */
+export function setText(element, text) {
+  if (element.textContent !== text) element.textContent = text;
 }
 
 /** Shows an element beside a point of the page, and within the window. @type {(element: HTMLElement, x: number, y: number) => void} */

@@ -1,23 +1,27 @@
-// The list of controls.
+// The list of controls, and the choice of language.
 
-import { make } from "./dom.js";
+import { labelled, make } from "./dom.js";
 import { Panel } from "./panel.js";
+
+/** @import { Game } from "../game.js" */
 
 const CONTROLS = [
   ["Click", "Walk, fight, talk, open or gather"],
   ["W A S D", "Walk"],
   ["E", "Talk to or open what is nearest"],
-  ["1 to 9", "Attack, use an item, cast a spell"],
+  ["1 to 0", "Attack, use an item, cast a spell. Set the keys in the bag and the spell book."],
+  ["Aiming", "Click or tap the place, or press the key again"],
   ["Right click", "Use or equip an item"],
   ["Shift-drag", "Split a stack"],
   ["Enter", "Chat"],
   ["/s /z /g /p", "Speak nearby, to the zone, world or party"],
   ["/w Name", "Whisper"],
+  ["/invite Name", "Invite to your party"],
   ["/report", "Report a player, or click their name in the chat"],
-  ["Esc", "Close a panel"],
+  ["Esc", "Stop aiming, or close a panel"],
 ];
 
-/** @param {import("../game.js").Game} game */
+/** @param {Game} game */
 export function helpPanel(game) {
   const panel = new Panel(game, "Help", "dialog");
   const rows = CONTROLS.flatMap(([key, effect]) => [
@@ -25,6 +29,28 @@ export function helpPanel(game) {
     make("dd", "", effect),
   ]);
   const tip = "To play with a second hero, open this page in another window.";
-  panel.body.append(make("dl", "keys", ...rows), make("p", "dim", tip));
+  const list = [make("dl", "keys", ...rows), make("p", "dim", tip)];
+  panel.show(
+    () => [game.language],
+    () => [game.language.languages.length > 1 && languagePicker(game), ...list],
+  );
   return panel;
+}
+
+/** @param {Game} game */
+function languagePicker(game) {
+  const select = labelled("Language", make("select", "grow"));
+  for (const tag of game.language.languages) select.add(new Option(ownNameOf(tag), tag));
+  select.value = game.language.language;
+  select.addEventListener("change", () => game.chooseLanguage(select.value));
+  return make("div", "row", "Language of the world", select);
+}
+
+/** What a language calls itself. @param {string} tag */
+function ownNameOf(tag) {
+  try {
+    return new Intl.DisplayNames(tag, { type: "language" }).of(tag) ?? tag;
+  } catch {
+    return tag;
+  }
 }

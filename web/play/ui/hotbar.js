@@ -1,126 +1,176 @@
-// The numbered actions: attack, usable items and spells.
+// The numbered actions. Each keeps its key until the player gives it another.
 
-import { hashText } from "../world/noise.js";
-import { use } from "./bag.js";
-import { button, byId, fill, icon, labelled, make, titleOf } from "./dom.js";
+import { recall, remember } from "../session.js";
+import { button, byId, countdown, fill, icon, labelled, make, setText } from "./dom.js";
 import { emptySlot, iconOf, tooltip } from "./items.js";
-import { withTooltip } from "./popups.js";
+import { confirm, withTooltip } from "./popups.js";
+import { spellFacts, spellIcon } from "./spells.js";
 
-/** @import { Spell } from "/sdk/index.js" */
+/** @import { Abilities } from "../abilities.js" */
 /** @import { Controls } from "../controls.js" */
 /** @import { Game } from "../game.js" */
 /** @import { Child } from "./dom.js" */
 
 /**
  * @typedef {object} Action
+ * @property {string} name
  * @property {string} label
  * @property {Child[]} face
  * @property {() => Child[]} explain
  * @property {() => unknown} run
  */
 
-const LEAST_SLOTS = 6;
-const MOST_SLOTS = 9;
-const MOST_ITEMS = 3;
+const KEYS = [..."1234567890"];
 
-/** @type {[RegExp, string][]} */
-const SPELL_ICONS = [
-  [/fire|flame/, "fire"],
-  [/mend|heal|cure/, "heal"],
-  [/haste|speed|shock|lightning/, "bolt"],
-];
+/** An action's id is `attack`, `spell:NAME` or `item:TEMPLATE`. */
+export class Hotbar {
+  /** The id on each key, or `""`. It is replaced when it changes. @type {string[]} */
+  keys;
+  #game;
+  /** Those that have had their chance of a free key. @type {Set<string>} */
+  #met;
+  /** Each spell's sweep, with the tick that it runs to. @type {Map<string, {element: HTMLElement, readyTick: number, seconds: number}>} */
+  #cooldowns = new Map();
 
-/** @type {(game: Game, controls: Controls) => void} */
-export function showHotbar(game, controls) {
-  const { mirror } = game;
-  /** @type {Action[]} */
-  let actions = [];
-  /** Items keep their keys when the bag is sorted, or a stack runs out. @type {Set<number>} */
-  const usables = new Set();
-  /** Each outlives a redraw of the bar, with its sweep. @type {Map<string, HTMLElement>} */
-  const cooldowns = new Map();
+  /**
+   * @param {Game} game
+   * @param {Abilities} abilities
+   */
+  constructor(game, abilities) {
+    this.#game = game;
+    this.abilities = abilities;
+    const { mirror } = game;
+    const { keys = ["attack"], met = [] } = recall(`hotbar.${mirror.me?.name}`) ?? {};
+    this.keys = KEYS.map((_, index) => keys[index] ?? "");
+    this.#met = new Set(met);
+    const spellNames = () => mirror.sheet.spells.map(({ name }) => name).join();
+    game.watch(
+      () => [mirror.inventory, game.catalog, spellNames(), this.keys],
+      () => (this.#placeNewcomers(), this.#draw()),
+    );
+    game.everyFrame(() => this.#sweep());
+  }
 
-  const attack = () => {
-    const enemy = controls.enemy();
-    if (enemy) game.act({ attack: enemy.entityId });
-  };
-  game.watch(
-    () => [mirror.inventory, game.catalog, mirror.sheet.spells.map(({ name }) => name).join()],
-    () => {
-      for (const { templateId } of mirror.inventory.items) {
-        if (usables.size < MOST_ITEMS && game.templateOf(templateId).usable)
-          usables.add(templateId);
-      }
-      const explain = () => [
-        make("h3", "", "Attack"),
-        make("p", "dim", "Fights the target, or the nearest enemy."),
-      ];
-      const [firstItem, ...otherItems] = [...usables].map((templateId) =>
-        itemAction(game, templateId),
+  /** @param {Controls} controls */
+  bindKeys(controls) {
+    KEYS.forEach((key, index) => controls.bind(key, () => this.#actionOf(this.keys[index])?.run()));
+  }
+
+  /** @param {string} id */
+  keyOf(id) {
+    return KEYS.at(this.keys.includes(id) ? this.keys.indexOf(id) : KEYS.length);
+  }
+
+  /** Lets the player move an action. What had the new key takes its old one. @param {string} id */
+  async askForKey(id) {
+    const [select, old] = [labelled("Key", make("select", "")), this.keys.indexOf(id)];
+    select.add(new Option("None", "-1"));
+    KEYS.forEach((key, index) => {
+      select.add(
+        new Option(`${key}: ${this.#actionOf(this.keys[index])?.name ?? "free"}`, `${index}`),
       );
-      const spells = mirror.sheet.spells.map((spell) => {
-        cooldowns.set(spell.name, cooldowns.get(spell.name) ?? make("i", "cooldown"));
-        return spellAction(
-          game,
-          controls,
-          spell,
-          /** @type {HTMLElement} */ (cooldowns.get(spell.name)),
-        );
-      });
-      actions = [
-        { label: "Attack", face: [icon("sword")], explain, run: attack },
-        firstItem,
-        ...spells,
-        ...otherItems,
-      ]
-        .filter(Boolean)
-        .slice(0, MOST_SLOTS);
-      const slots = actions.map(({ label, face, explain, run }, index) =>
-        withTooltip(
-          labelled(label, button([...face, make("kbd", "", `${index + 1}`)], run, "slot")),
-          explain,
-        ),
-      );
-      const blanks = Array.from({ length: LEAST_SLOTS - slots.length }, () => emptySlot());
-      fill(byId("hotbar"), ...slots, ...blanks);
-    },
-  );
-  for (let index = 0; index < MOST_SLOTS; index++)
-    controls.bind(`${index + 1}`, () => actions[index]?.run());
-}
+    });
+    select.value = String(old);
+    if (!(await confirm(`Which key for ${this.#actionOf(id)?.name}?`, "Set", select))) return;
+    const wanted = Number(select.value);
+    const displaced = this.keys[wanted] ?? "";
+    this.#store(
+      this.keys.map((other, at) => (at === wanted ? id : other === id ? displaced : other)),
+    );
+  }
 
-/** @type {(game: Game, templateId: number) => Action} */
-function itemAction(game, templateId) {
-  const [template, quantity] = [game.templateOf(templateId), game.countOf(templateId)];
-  return {
-    label: `Use ${template.name}`,
-    face: [iconOf(template), make("b", quantity > 0 ? "quantity" : "quantity bad", `${quantity}`)],
-    explain: () => tooltip(game, { templateId, quantity }),
-    run() {
-      const item = game.mirror.inventory.items.find((item) => item.templateId === templateId);
-      if (item) use(game, item);
-    },
-  };
-}
+  /** @param {string[]} keys */
+  #store(keys) {
+    this.keys = keys;
+    remember(`hotbar.${this.#game.mirror.me?.name}`, { keys, met: [...this.#met] });
+  }
 
-/** @type {(game: Game, controls: Controls, spell: Spell, cooldown: HTMLElement) => Action} */
-function spellAction(game, controls, { name, mana, range, cooldownSeconds, harmful }, cooldown) {
-  const picture = SPELL_ICONS.find(([pattern]) => pattern.test(name))?.[1] ?? "star";
-  return {
-    label: `Cast ${titleOf(name)}`,
-    face: [icon(picture, `hsl(${hashText(name) * 360} 80% 68%)`), cooldown],
-    explain: () => [
-      make("h3", "", titleOf(name)),
-      make("p", "", `${mana} mana, every ${+cooldownSeconds.toFixed(1)} s`),
-      range > 0 && make("p", "dim", `Range ${+range.toFixed(1)}`),
-    ],
-    async run() {
-      const friend = range > 0 && game.target?.kind === "PLAYER" ? game.target : undefined;
-      const target = harmful ? controls.enemy() : friend;
-      if (harmful && !target) return;
-      if (await game.call("C_ActReq", { cast: { spell: name, entityId: target?.entityId } })) {
-        cooldown.animate({ height: ["100%", "0%"] }, cooldownSeconds * 1000);
-      }
-    },
-  };
+  #placeNewcomers() {
+    const game = this.#game;
+    // Until the catalog says which items are usable, spells would take their keys.
+    if (game.catalog.templates.length === 0 && game.mirror.inventory.items.length > 0) return;
+    const usables = game.mirror.inventory.items.filter(
+      ({ templateId }) => game.templateOf(templateId).usable,
+    );
+    for (const id of [
+      ...usables.map(({ templateId }) => `item:${templateId}`),
+      ...game.mirror.sheet.spells.map(({ name }) => `spell:${name}`),
+    ]) {
+      if (this.#met.has(id)) continue;
+      this.#met.add(id);
+      const free = this.keys.indexOf("");
+      this.#store(this.keys.map((other, at) => (at === free ? id : other)));
+    }
+  }
+
+  #draw() {
+    const slots = this.keys.map((id, index) => {
+      const [action, key] = [this.#actionOf(id), make("kbd", "", KEYS[index])];
+      if (!action) return emptySlot();
+      const sweep = id.startsWith("spell:") && this.#cooldownOf(id.slice("spell:".length)).element;
+      const slot = button([...action.face, sweep, key], action.run, "slot");
+      // A spell is pressed again and again until it is ready, and that costs nothing.
+      if (sweep) slot.dataset.repeats = "";
+      slot.ariaKeyShortcuts = KEYS[index];
+      return withTooltip(labelled(action.label, slot), action.explain);
+    });
+    fill(byId("hotbar"), ...slots);
+  }
+
+  /** @param {string} name */
+  #cooldownOf(name) {
+    const cooldown = this.#cooldowns.get(name) ?? {
+      element: make("i", "cooldown"),
+      readyTick: 0,
+      seconds: 0,
+    };
+    this.#cooldowns.set(name, cooldown);
+    return cooldown;
+  }
+
+  #sweep() {
+    const { sheet } = this.#game.mirror;
+    for (const { name, readyTick, mana } of sheet.spells) {
+      const [cooldown, left] = [this.#cooldownOf(name), this.#game.secondsUntil(readyTick)];
+      // A shared cooldown has a length of its own.
+      if (readyTick !== cooldown.readyTick) Object.assign(cooldown, { readyTick, seconds: left });
+      const { element, seconds } = cooldown;
+      element.style.setProperty("--left", `${Math.round((100 * left) / (seconds || 1))}%`);
+      element.classList.toggle("drained", mana > sheet.mana);
+      setText(element, left > 0 ? countdown(left) : "");
+    }
+  }
+
+  /** @type {(id: string) => Action | undefined} */
+  #actionOf(id) {
+    const [game, { abilities }] = [this.#game, this];
+    if (id === "attack") {
+      const about = make("p", "dim", "Fights the target, or the nearest enemy.");
+      const [face, explain] = [[icon("sword")], () => [make("h3", "", "Attack"), about]];
+      return { name: "Attack", label: "Attack", face, explain, run: () => abilities.attack() };
+    }
+    if (id.startsWith("item:")) {
+      const templateId = Number(id.slice("item:".length));
+      const [name, quantity] = [game.itemName(templateId), game.countOf(templateId)];
+      const count = make("b", quantity > 0 ? "quantity" : "quantity bad", `${quantity}`);
+      return {
+        name,
+        label: `Use ${name}`,
+        face: [iconOf(game.templateOf(templateId)), count],
+        explain: () => tooltip(game, { templateId, quantity }),
+        run: () => abilities.use(templateId),
+      };
+    }
+    const find = () => game.mirror.sheet.spells.find(({ name }) => id === `spell:${name}`);
+    const spell = find();
+    if (!spell) return undefined;
+    const name = game.named(spell.name);
+    return {
+      name,
+      label: `Cast ${name}`,
+      face: [spellIcon(spell.name)],
+      explain: () => [make("h3", "", name), ...spellFacts(find() ?? spell)],
+      run: () => abilities.cast(spell.name),
+    };
+  }
 }

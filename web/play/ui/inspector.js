@@ -10,7 +10,8 @@ import { Panel } from "./panel.js";
 const MAX_MESSAGES = 150;
 const MAX_PREVIEW_CHARACTERS = 160;
 const SECRET = /password|token|ticket|attemptId/i;
-const CONSTANT_TRAFFIC = /^(S_WorldUpdate|C_PingReq|S_PingRes|C_SteerInput)$/;
+const CONSTANT_TRAFFIC =
+  /^(S_WorldUpdate|C_PingReq|S_PingRes|C_SteerInput|S_LagProbe|C_LagEchoInput)$/;
 
 /** Hides secrets, and leaves out what is unset. @type {(key: string, value: unknown) => unknown} */
 function presentable(key, value) {

@@ -1,12 +1,14 @@
 // How an item is shown: its icon, its slot and its tooltip.
 
 import { hashText } from "../world/noise.js";
-import { button, coins, icon, labelled, make, titleOf } from "./dom.js";
+import { button, coins, icon, isolate, labelled, make, titleOf } from "./dom.js";
 import { closeMenu, showMenu, withTooltip } from "./popups.js";
+import { spellFacts } from "./spells.js";
 
 /** @import { EquipmentSlot, InventoryItem, ItemTemplate } from "/sdk/index.js" */
 /** @import { Game } from "../game.js" */
 /** @import { Outfit } from "../world/people.js" */
+/** @import { Child } from "./dom.js" */
 /** @import { Choice } from "./popups.js" */
 /** @typedef {Pick<InventoryItem, "templateId" | "quantity"> & Partial<InventoryItem>} Shown */
 
@@ -22,8 +24,13 @@ export const EQUIPMENT_SLOTS = [
   ["FINGER", "ring"],
 ];
 
+const RARITY_COLOURS = ["#7ce08c", "#6cb4ff", "#c88cff", "#ffa040"];
+/** @type {Record<string, string>} */
+const BINDINGS = { pickup: "Binds when picked up", equip: "Binds when equipped" };
+
 /** @type {[RegExp, string][]} */
 const MATERIALS = [
+  [/bomb|grenade/i, "bomb"],
   [/arrow|bolt/i, "arrow"],
   [/\bore\b|stone|coal/i, "ore"],
   [/ingot|\bbar\b/i, "ingot"],
@@ -34,7 +41,8 @@ const MATERIALS = [
 ];
 
 /** @param {ItemTemplate} template */
-function iconNameOf({ name, slots, usable, twoHanded, ammunition }) {
+function iconNameOf({ name, slots, usable, twoHanded, ammunition, currency }) {
+  if (currency) return "token";
   if (slots.includes("MAIN_HAND")) {
     if (ammunition || /bow/i.test(name)) return "bow";
     if (/hammer|mace|axe/i.test(name)) return "hammer";
@@ -69,7 +77,44 @@ export function gearOf(game) {
 
 /** @type {(game: Game, item: Shown) => string} */
 export function nameOf(game, { templateId, upgradeLevel }) {
-  return game.templateOf(templateId).name + (upgradeLevel ? ` +${upgradeLevel}` : "");
+  return game.itemName(templateId) + (upgradeLevel ? ` +${upgradeLevel}` : "");
+}
+
+/** @type {(game: Game, item: Shown) => boolean} */
+export function isBroken(game, { templateId, durability }) {
+  return durability === 0 && game.templateOf(templateId).maxDurability > 0;
+}
+
+/** As the server has it: held in a hand, and with an attack. @type {(template: ItemTemplate, item: Shown) => boolean} */
+export function isWeapon({ slots, stats }, item) {
+  const hasAttack = item.stats
+    ? "attack" in item.stats
+    : stats.some(({ stat }) => stat === "attack");
+  return hasAttack && slots.some((slot) => slot.endsWith("_HAND"));
+}
+
+/** What a vendor pays for one. @type {(game: Game, item: Shown) => number} */
+export function worthOf(game, { templateId, durability = Infinity }) {
+  const { value, maxDurability: full } = game.templateOf(templateId);
+  return full > 0 ? Math.floor((value * Math.min(durability, full)) / full) : value;
+}
+
+/** The `maxPrice` for a price that was shown. With 0 the server would charge any. @param {number} price */
+export function atMost(price) {
+  return Math.max(1, price);
+}
+
+/** An amount of money, or of the currency with this template. @type {(game: Game, amount: number, currency: number) => HTMLElement} */
+export function priceTag(game, amount, currency) {
+  if (currency === 0) return coins(amount);
+  const words = `${amount.toLocaleString("en")} ${game.itemName(currency)}`;
+  return make("span", "coins", iconOf(game.templateOf(currency)), words);
+}
+
+/** Empty for the commonest. @type {(game: Game, template: ItemTemplate) => string} */
+function rarityColour({ catalog }, { rarity }) {
+  const rank = catalog.rarities.indexOf(rarity);
+  return rank > 0 ? RARITY_COLOURS[Math.min(rank, RARITY_COLOURS.length) - 1] : "";
 }
 
 /** @param {string} [placeholder] An icon. */
@@ -78,7 +123,7 @@ export function emptySlot(placeholder) {
 }
 
 /**
- * A click offers the choices. A right click or a double click takes the first.
+ * A click offers the choices, with the tooltip, which a finger cannot hover for. A right click or a double click takes the first.
  * @param {Game} game
  * @param {Shown} item
  * @param {() => Choice[]} [choices]
@@ -97,11 +142,18 @@ export function itemSlot(game, item, choices = () => []) {
     Boolean(item.upgradeLevel) && make("b", "level", `+${item.upgradeLevel}`),
     wear,
   ];
-  const slot = button(face, () => choices().length > 0 && showMenu(slot, name, choices()), "slot");
-  slot.classList.toggle("broken", template.maxDurability > 0 && item.durability === 0);
+  const slot = button(face, () => showMenu(slot, tooltip(game, item), choices()), "slot");
+  slot.classList.toggle("broken", isBroken(game, item));
+  slot.style.borderColor = rarityColour(game, template);
+  /** The first click of a double one may have been on what stood here before. */
+  let wasClicked = false;
+  slot.addEventListener("click", () => (wasClicked = true));
   for (const shortcut of ["contextmenu", "dblclick"]) {
     slot.addEventListener(shortcut, (event) => {
       event.preventDefault();
+      // A finger that rests, to read or to drag, also counts as a right click.
+      const isHeld = event instanceof PointerEvent && event.pointerType === "touch";
+      if (shortcut === "dblclick" ? !wasClicked : isHeld) return;
       closeMenu();
       choices()[0]?.[1]();
     });
@@ -110,30 +162,66 @@ export function itemSlot(game, item, choices = () => []) {
   return withTooltip(slot, () => tooltip(game, item));
 }
 
-/** @type {(game: Game, item: Shown) => import("./dom.js").Child[]} */
+/** @type {(game: Game, item: Shown) => Child[]} */
 export function tooltip(game, item) {
   const template = game.templateOf(item.templateId);
-  const { slots, range, maxDurability, ammunition, value } = template;
-  const place = template.twoHanded
-    ? "Two hands"
-    : slots.map((slot) => titleOf(slot.toLowerCase())).join(" or ");
+  const { maxDurability, ammunition, requiredLevel, spell, heal } = template;
+  const title = make("h3", "", nameOf(game, item));
+  title.style.color = rarityColour(game, template);
+  const worth = worthOf(game, item);
+  const isTooLow = requiredLevel > game.mirror.sheet.level;
   return [
-    make("h3", "", nameOf(game, item)),
-    make("p", "dim", place || (template.usable ? "Usable" : "Material")),
-    ...Object.entries(item.stats ?? {}).map(([stat, amount]) =>
-      make("p", amount < 0 ? "bad" : "good", `${amount < 0 ? "" : "+"}${amount} ${titleOf(stat)}`),
-    ),
-    range > 0 &&
-      make("p", "", `Range ${+range.toFixed(1)}, strikes every ${template.cooldownMs / 1000} s`),
-    ammunition > 0 && make("p", "", `Shoots ${game.templateOf(ammunition).name}`),
+    title,
+    make("p", "dim", sortOf(game, template)),
+    ...statLines(game, item),
+    isWeapon(template, item) && make("p", "", blowsOf(game, template)),
+    ammunition > 0 && make("p", "", `Shoots ${game.itemName(ammunition)}`),
+    heal > 0 && make("p", "good", `Restores ${heal} health`),
+    ...(spell ? [make("p", "good", `Casts ${game.named(spell.name)}`), ...spellFacts(spell)] : []),
     maxDurability > 0 &&
       make("p", "", `Durability ${item.durability ?? maxDurability} / ${maxDurability}`),
-    item.bound && make("p", "bad", "Bound to you"),
-    value > 0 && make("p", "dim", "Worth ", coins(value)),
+    isBroken(game, item) && make("p", "bad", "Broken: it does nothing until it is repaired"),
+    requiredLevel > 1 && make("p", isTooLow ? "bad" : "dim", `Needs level ${requiredLevel}`),
+    make("p", "bad", item.bound ? "Bound to you" : (BINDINGS[template.binds] ?? "")),
+    ...Object.entries(item.text ?? {})
+      .sort()
+      .map(([key, text]) => make("p", "own-text", `${game.named(key)}: `, isolate(text))),
+    template.value > 0 &&
+      !template.currency &&
+      make("p", "dim", "Sells for ", coins(worth), item.quantity > 1 && " each"),
   ];
 }
 
-/** A line with an item, words about it, and buttons. @type {(slot: HTMLElement, title: string, detail: import("./dom.js").Child, ...actions: import("./dom.js").Child[]) => HTMLElement} */
+/** Such as `Rare Sword · Two hands`. @type {(game: Game, template: ItemTemplate) => string} */
+function sortOf(game, { rarity, kind, slots, twoHanded, usable, currency }) {
+  const place = twoHanded
+    ? "Two hands"
+    : slots.map((slot) => titleOf(slot.toLowerCase())).join(" or ");
+  const plain = currency ? "Currency" : usable ? "Usable" : place ? "" : "Material";
+  const words = [rarity && game.named(rarity), kind ? game.named(kind) : plain];
+  return [words.filter(Boolean).join(" "), place].filter(Boolean).join(" · ");
+}
+
+/** What it rolled or, for one that is not made yet, what it may roll. @type {(game: Game, item: Shown) => Child[]} */
+function statLines(game, { templateId, stats }) {
+  const ranges = stats
+    ? Object.entries(stats)
+        .sort()
+        .map(([stat, least]) => ({ stat, least, most: least }))
+    : game.templateOf(templateId).stats;
+  return ranges.map(({ stat, least, most }) => {
+    const amount = `${least < 0 ? "" : "+"}${least}${most > least ? ` to ${most}` : ""}`;
+    return make("p", least < 0 ? "bad" : "good", `${amount} ${game.named(stat)}`);
+  });
+}
+
+/** @type {(game: Game, template: ItemTemplate) => string} */
+function blowsOf(game, { range, cooldownMs, damageType }) {
+  const type = damageType && `, ${game.named(damageType)} damage`;
+  return `Range ${+range.toFixed(1)}, strikes every ${cooldownMs / 1000} s${type}`;
+}
+
+/** A line with an item, words about it, and buttons. @type {(slot: HTMLElement, title: string, detail: Child, ...actions: Child[]) => HTMLElement} */
 export function itemRow(slot, title, detail, ...actions) {
   return make(
     "div",

@@ -1,6 +1,6 @@
 // A chest, or loot on the ground.
 
-import { button, coins, make, titleOf } from "./dom.js";
+import { button, coins, make } from "./dom.js";
 import { itemRow, itemSlot, nameOf } from "./items.js";
 import { Panel } from "./panel.js";
 
@@ -48,6 +48,6 @@ export function lootDealer(game) {
     const reply = await game.call("C_ContainerOpenReq", { entityId: entity.entityId });
     if (!reply) return;
     contents = reply;
-    panel.open(titleOf(entity.name || "loot"), entity);
+    panel.open(game.entityName(entity), entity);
   };
 }

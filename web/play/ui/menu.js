@@ -4,12 +4,13 @@ import { button, byId, fill, icon, labelled, make } from "./dom.js";
 import { closeTopPanel } from "./panel.js";
 import { closeMenu, confirm, withTooltip } from "./popups.js";
 
+/** @import { Aiming } from "../aiming.js" */
 /** @import { Controls } from "../controls.js" */
 /** @import { Game } from "../game.js" */
 /** @import { Panel } from "./panel.js" */
 
-/** @type {(game: Game, controls: Controls, entries: {panel: Panel, icon: string, key: string}[]) => void} */
-export function showMenu(game, controls, entries) {
+/** @type {(game: Game, controls: Controls, aiming: Aiming, entries: {panel: Panel, icon: string, key: string}[]) => void} */
+export function showMenu(game, controls, aiming, entries) {
   const buttons = entries.map(({ panel, icon: picture, key }) => {
     const element = button([icon(picture), make("kbd", "", key)], () => panel.toggle(), "slot");
     controls.bind(key, () => panel.toggle());
@@ -24,5 +25,8 @@ export function showMenu(game, controls, entries) {
     "Log out",
   ]);
   fill(byId("menu"), ...buttons, exit);
-  controls.bind("Escape", () => closeMenu() || closeTopPanel() || (game.target = undefined));
+  controls.bind(
+    "Escape",
+    () => closeMenu() || aiming.cancel() || closeTopPanel() || (game.target = undefined),
+  );
 }

@@ -1,7 +1,7 @@
 // The world as a list, which also makes the game playable without a pointer.
 
 import { lookOf } from "../world/looks.js";
-import { button, icon, isolate, labelled, make, nameInput, titleOf } from "./dom.js";
+import { button, icon, isolate, labelled, make, nameInput } from "./dom.js";
 import { Panel } from "./panel.js";
 import { inviteToParty } from "./party.js";
 import { playerActions, portrait } from "./units.js";
@@ -9,6 +9,7 @@ import { playerActions, portrait } from "./units.js";
 /** @import { EntityKind, SeenEntity } from "/sdk/index.js" */
 /** @import { Controls } from "../controls.js" */
 /** @import { Game } from "../game.js" */
+/** @import { Leads, Mark } from "../leads.js" */
 /** @import { Chat } from "./chat.js" */
 
 const MAX_LISTED = 24;
@@ -25,11 +26,13 @@ const VERBS = {
   OBJECT: "Use",
 };
 
-/** @type {(game: Game, controls: Controls, chat: Chat) => Panel} */
-export function nearbyPanel(game, controls, chat) {
+/** @type {(game: Game, controls: Controls, chat: Chat, leads: Leads) => Panel} */
+export function nearbyPanel(game, controls, chat, leads) {
   const panel = new Panel(game, "Nearby", "dialog");
-  const rank = (/** @type {SeenEntity} */ { kind, hostile }) =>
-    hostile ? Object.keys(VERBS).length : Object.keys(VERBS).indexOf(kind);
+  const rank = (/** @type {SeenEntity} */ entity) =>
+    game.mirror.isEnemy(entity)
+      ? Object.keys(VERBS).length
+      : Object.keys(VERBS).indexOf(entity.kind);
   // Not by distance, or the rows would move under the pointer.
   const listed = () =>
     game
@@ -39,25 +42,30 @@ export function nearbyPanel(game, controls, chat) {
 
   const entityRow = (/** @type {SeenEntity} */ entity) => {
     const isPlayer = entity.kind === "PLAYER";
-    const name = isPlayer ? entity.name : titleOf(entity.name || "loot");
-    const verb = entity.hostile ? "Attack" : VERBS[entity.kind];
-    const actions = isPlayer
-      ? playerActions(game, chat, entity)
-      : [button(verb, () => controls.engage(entity), "small")];
+    const [name, isEnemy] = [game.entityName(entity), game.mirror.isEnemy(entity)];
+    const isPet = entity.status?.owner && !entity.status.escort;
+    const verb = isEnemy ? "Attack" : isPet ? "Target" : VERBS[entity.kind];
+    const actions = [
+      ...(verb ? [button(verb, () => controls.engage(entity), "small")] : []),
+      ...(isPlayer ? playerActions(game, chat, entity) : []),
+    ];
     for (const action of actions) labelled(`${action.textContent}: ${name}`, action);
-    const [face, heading] = [portrait(lookOf(entity)), make("h3", "grow", isolate(name))];
+    const [face, heading] = [
+      portrait(lookOf(entity)),
+      make("h3", "grow", isolate(name), badgeOf(leads.markOf(entity))),
+    ];
     if (!isPlayer) return make("div", "row entry", face, heading, ...actions);
     const about = make("div", "grow", heading, make("div", "row even", ...actions));
     return make("div", "row entry", face, about);
   };
   const portalRow = (/** @type {string} */ zone) => {
     const travel = button("Travel", () => game.act({ usePortal: zone }), "small");
-    const name = titleOf(zone);
+    const name = game.named(zone);
     return make(
       "div",
       "row entry",
       icon("door"),
-      make("h3", "grow", name),
+      make("h3", "grow", name, leads.passesThrough(zone) && badgeOf("goal")),
       labelled(`Travel: ${name}`, travel),
     );
   };
@@ -65,7 +73,12 @@ export function nearbyPanel(game, controls, chat) {
   const list = make("div", "stack compact");
   panel.body.append(list, inviteForm(game));
   panel.show(
-    () => [game.mirror.zone, ...listed()],
+    () => [
+      game.mirror.zone,
+      game.catalog,
+      leads.all,
+      ...listed().flatMap((it) => [it, game.mirror.isEnemy(it)]),
+    ],
     () => [
       ...listed().map(entityRow),
       ...[...new Set(game.mirror.zone.portals.map(({ zone }) => zone))].map(portalRow),
@@ -73,6 +86,11 @@ export function nearbyPanel(game, controls, chat) {
     list,
   );
   return panel;
+}
+
+/** What the mark over its head says. @param {Mark | undefined} mark */
+function badgeOf(mark) {
+  return mark && make("span", `badge ${mark}`, mark === "goal" ? "Goal" : "Quest");
 }
 
 /** @param {Game} game */

@@ -5,6 +5,8 @@ import { button, byId, fill, labelled, make, placeNear } from "./dom.js";
 /** @import { Child } from "./dom.js" */
 /** @typedef {[label: string, run: () => unknown]} Choice */
 
+const TOOLTIP_REFRESH_MS = 250;
+
 /** @type {WeakMap<Element, () => Child[]>} */
 const tooltips = new WeakMap();
 /** @type {HTMLElement | undefined} */
@@ -21,21 +23,37 @@ export function withTooltip(element, render) {
   return element;
 }
 
-// On the window, since an element that is replaced under the pointer never hears it leave.
-addEventListener("pointermove", ({ target, buttons, clientX, clientY }) => {
-  const owner = target instanceof Element && !buttons && !menu && target.closest("[data-tooltip]");
+/** Where a mouse rests. @type {{x: number, y: number} | undefined} */
+let resting;
+
+function showTooltip() {
+  const under = resting && !menu && document.elementFromPoint(resting.x, resting.y);
+  const owner = under && under.closest("[data-tooltip]");
   const [tooltip, render] = [byId("tooltip"), owner && tooltips.get(owner)];
   tooltip.hidden = !render;
-  if (!render) return;
+  if (!render || !resting) return;
   fill(tooltip, ...render());
-  placeNear(tooltip, clientX, clientY);
+  placeNear(tooltip, resting.x, resting.y);
+}
+
+function hideTooltip() {
+  resting = undefined;
+  showTooltip();
+}
+
+// On the window, since an element that is replaced under the pointer never hears it leave.
+addEventListener("pointermove", ({ buttons, clientX: x, clientY: y }) => {
+  resting = buttons ? undefined : { x, y };
+  showTooltip();
 });
+// Its figures may change while the pointer stands still.
+setInterval(() => byId("tooltip").hidden || showTooltip(), TOOLTIP_REFRESH_MS);
 
 addEventListener("pointerdown", ({ target }) => {
-  byId("tooltip").hidden = true;
+  hideTooltip();
   if (!(target instanceof Node && menu?.contains(target))) closeMenu();
 });
-addEventListener("keydown", () => (byId("tooltip").hidden = true));
+addEventListener("keydown", hideTooltip);
 
 /** Returns whether one was open. */
 export function closeMenu() {
@@ -45,15 +63,15 @@ export function closeMenu() {
   return wasOpen;
 }
 
-/** @type {(beside: Element, title: Child, choices: Choice[]) => void} */
-export function showMenu(beside, title, choices) {
+/** @type {(beside: Element, about: Child[], choices: Choice[]) => void} */
+export function showMenu(beside, about, choices) {
   closeMenu();
   const entries = choices.map(([label, run]) => {
     const entry = button(label, () => (closeMenu(), run()));
     entry.setAttribute("role", "menuitem");
     return entry;
   });
-  menu = make("div", "card menu", make("h3", "", title), ...entries);
+  menu = make("div", "card menu", make("div", "about", ...about), ...entries);
   menu.setAttribute("role", "menu");
   document.body.append(menu);
   const { left, width, top } = beside.getBoundingClientRect();

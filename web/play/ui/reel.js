@@ -1,6 +1,6 @@
 // Plays the clip of a `show reel` step: a camera flight under titles. Then it tells the server.
 
-import { button, fill, make, titleOf, phrase } from "./dom.js";
+import { button, fill, make, phrase } from "./dom.js";
 
 /** @import { S_Quest } from "/sdk/index.js" */
 /** @import { Game } from "../game.js" */
@@ -30,8 +30,9 @@ export function playReels(game, scene) {
 }
 
 /** @type {(game: Game, quest: S_Quest) => (string | Node)[][]} */
-function captionsOf({ mirror }, { title, quest, step, steps }) {
-  const [name, place] = [title || titleOf(quest), titleOf(mirror.zone.zone)];
+function captionsOf(game, { title, quest, step, steps }) {
+  const { mirror } = game;
+  const [name, place] = [title || game.named(quest), game.named(mirror.zone.zone)];
   const hero = mirror.me?.name ?? "";
   if (step === steps - 1) return [[name, phrase`${place} will remember ${hero}.`]];
   if (mirror.sheet.finishedQuests.length > 0 || step > 0) return [[name, place]];

@@ -1,7 +1,7 @@
 // Where the player is, and what befalls them or their connection.
 
 import { noteRename } from "../session.js";
-import { button, byId, make, phrase, titleOf } from "./dom.js";
+import { button, byId, make, phrase } from "./dom.js";
 import { describe, toast, toastProblem } from "./toasts.js";
 
 /** @import { Game } from "../game.js" */
@@ -20,7 +20,7 @@ export function showStatus(game) {
   client.on("S_Notice", ({ kind, source, name, amount }) => {
     if (source !== mirror.me?.entityId) return;
     if (kind === "LEVEL") toast(`You have reached level ${amount}.`, "good");
-    if (kind === "ACHIEVEMENT") toast(`Achievement: ${titleOf(name)}`, "good");
+    if (kind === "ACHIEVEMENT") toast(`Achievement: ${game.named(name)}`, "good");
   });
 
   let known = mirror.me?.name ?? "";
@@ -63,10 +63,10 @@ function verdict(heading, text, verb, run) {
 function showWhereabouts(game) {
   const { client, mirror } = game;
   game.watch(
-    () => [mirror.zone],
+    () => [mirror.zone, game.catalog],
     () => {
       const { zone, pvp } = mirror.zone;
-      byId("zone-name").textContent = titleOf(zone) + (pvp ? " (PvP)" : "");
+      byId("zone-name").textContent = game.named(zone) + (pvp ? " (PvP)" : "");
     },
   );
   const line = () => {

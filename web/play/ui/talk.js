@@ -1,9 +1,10 @@
-// What NPCs say, and the quests that they offer.
+// What NPCs say, what the player can answer, and the quests that they offer.
 
-import { button, byId, fill, icon, make, titleOf } from "./dom.js";
+import { button, byId, fill, icon, make } from "./dom.js";
 import { Panel } from "./panel.js";
+import { offerHeading } from "./quests.js";
 
-/** @import { QuestOffer, S_Talk, SeenEntity } from "/sdk/index.js" */
+/** @import { Choice, QuestOffer, S_Talk, SeenEntity } from "/sdk/index.js" */
 /** @import { Dealer } from "../controls.js" */
 /** @import { Game } from "../game.js" */
 
@@ -15,11 +16,7 @@ let hasQuestSpoken = false;
 /** @type {(speaker: string, text: string) => void} */
 function speak(speaker, text) {
   const box = byId("speech");
-  fill(
-    box,
-    speaker !== "" && make("h2", "", titleOf(speaker)),
-    make("p", speaker ? "" : "narration", text),
-  );
+  fill(box, speaker !== "" && make("h2", "", speaker), make("p", speaker ? "" : "narration", text));
   box.hidden = false;
   clearTimeout(speechTimer);
   speechTimer = setTimeout(() => (box.hidden = true), SPEECH_MS);
@@ -30,7 +27,7 @@ export function showSpeech(game) {
   byId("speech").addEventListener("click", () => (byId("speech").hidden = true));
   game.client.on("S_QuestText", ({ speaker, text }) => {
     hasQuestSpoken = true;
-    speak(speaker, text);
+    speak(game.named(speaker), text);
   });
 }
 
@@ -40,14 +37,36 @@ export function talkDealer(game) {
   /** @type {{npc: SeenEntity, talk: S_Talk} | undefined} */
   let meeting;
 
+  /** @type {(npc: SeenEntity, talk: S_Talk | undefined) => void} */
+  const hear = (npc, talk) => {
+    if (talk && talk.offers.length + talk.answers.length > 0) {
+      meeting = { npc, talk };
+      panel.open(game.entityName(npc));
+      return;
+    }
+    panel.close();
+    if (talk?.greeting && !hasQuestSpoken) speak(game.entityName(npc), talk.greeting);
+  };
+  /** @type {(npc: SeenEntity, answer: Choice) => HTMLElement} */
+  const answerButton = (npc, { id, text }) => {
+    const answer = async () => {
+      // The next line may have an answer of the same id, so this one is given only once.
+      panel.close();
+      if (!(await game.approach(npc))) return;
+      hasQuestSpoken = false;
+      const talk = await game.call("C_AnswerReq", { entityId: npc.entityId, answer: id });
+      if (talk?.greeting) hear(npc, talk);
+    };
+    return button(text, answer, "answer");
+  };
   /** @type {(npc: SeenEntity, offer: QuestOffer) => HTMLElement} */
-  const offerRow = (npc, { quest, title }) => {
+  const offerRow = (npc, offer) => {
     const accept = async () => {
       panel.close();
       // The giver may have walked on.
-      if (await game.approach(npc)) game.call("C_QuestStartReq", { quest });
+      if (await game.approach(npc)) game.call("C_QuestStartReq", { quest: offer.quest });
     };
-    const name = make("h3", "grow", title || titleOf(quest));
+    const name = make("div", "grow", offerHeading(game, offer));
     return make("div", "row entry", icon("scroll"), name, button("Accept", accept, "primary"));
   };
   panel.show(
@@ -57,6 +76,7 @@ export function talkDealer(game) {
       const { npc, talk } = meeting;
       return [
         make("p", "narration", talk.greeting),
+        ...talk.answers.map((answer) => answerButton(npc, answer)),
         ...talk.offers.map((offer) => offerRow(npc, offer)),
       ];
     },
@@ -67,12 +87,6 @@ export function talkDealer(game) {
 
   return async (npc) => {
     hasQuestSpoken = false;
-    const talk = await game.call("C_TalkReq", { entityId: npc.entityId });
-    if (talk && talk.offers.length > 0) {
-      meeting = { npc, talk };
-      panel.open(titleOf(npc.name));
-    } else if (talk?.greeting && !hasQuestSpoken) {
-      speak(npc.name, talk.greeting);
-    }
+    hear(npc, await game.call("C_TalkReq", { entityId: npc.entityId }));
   };
 }

@@ -1,7 +1,14 @@
 // The title screen: a quick start, or an account and its characters.
 
 import { Client, ZonelineError } from "/sdk/index.js";
-import { lastGuest, newGuest, rememberGuest, takeSavedSession, WORLD_URL } from "../session.js";
+import {
+  guests,
+  keepSessionOverReloads,
+  newGuest,
+  rememberGuest,
+  takeSavedSession,
+  WORLD_URL,
+} from "../session.js";
 import { button, byId, fill, isolate, make, phrase, titleOf } from "./dom.js";
 import { describe } from "./toasts.js";
 
@@ -41,17 +48,33 @@ class Title {
     this.#onSubmit("create", ({ character }) => this.#enter(character.trim(), true));
     byId("queue-leave").addEventListener("click", () => this.#client?.close());
 
-    const guest = lastGuest();
-    if (guest) {
-      byId("continue").hidden = false;
-      fill(byId("continue"), phrase`Continue as ${guest.hero ?? guest.name}`);
-      byId("continue").addEventListener("click", () => this.#run(() => this.#playAs(guest)));
+    const heroes = guests().map((guest, index) =>
+      button(
+        phrase`Continue as ${guest.hero ?? guest.name}`,
+        () => this.#run(() => this.#playAs(guest)),
+        index === 0 ? "primary large" : "",
+      ),
+    );
+    if (heroes.length > 0) {
+      byId("quick-start").before(...heroes);
       byId("quick-start").className = "";
       byId("quick-start").textContent = "Quick start with a new hero";
     }
-    const saved = takeSavedSession();
-    if (saved) this.#run(async () => entered(await Client.restore(saved, options)));
-    else this.#card.disabled = false;
+    this.#restore();
+  }
+
+  #restore() {
+    let saved = takeSavedSession();
+    // A reload may come while the last one is still being resumed from.
+    keepSessionOverReloads(() => (this.#client ? this.#client.save() : saved));
+    this.#run(async () => {
+      if (!saved) return;
+      try {
+        this.#entered((this.#client = await Client.restore(saved, this.#options)));
+      } finally {
+        saved = undefined;
+      }
+    });
   }
 
   /** @type {(id: string, submit: (fields: Record<string, string>, verb: string) => Promise<void>) => void} */
@@ -113,7 +136,7 @@ class Title {
     const account = typed.trim();
     const client = await this.#connect();
     await (verb === "register"
-      ? client.register(account, password)
+      ? client.register(account, password).catch(blameTheName)
       : client.login(account, password));
     const { characters } = await client.call("C_CharacterListReq");
     const name = /** @type {HTMLInputElement} */ (byId("create").firstElementChild);
@@ -156,6 +179,12 @@ class Title {
     byId("queue-place").textContent =
       queue.place === 0 ? "It is your turn." : `You are number ${place} of ${length} in line.`;
   }
+}
+
+/** The server takes registering a known name for a login. @param {ZonelineError} error */
+function blameTheName(error) {
+  if (error.code !== "BAD_CREDENTIALS") throw error;
+  throw new ZonelineError("NAME_TAKEN", "That account name is taken. Choose another, or log in.");
 }
 
 /** Leaving the queue is the player's own doing. @param {unknown} problem */

@@ -12,6 +12,7 @@ const ADVICE = {
   REVISION_MISMATCH: "Your bag has just changed. Try again.",
   TIMEOUT: "The server has not answered. That may still happen.",
   INTERRUPTED: "The connection broke. Try again.",
+  PRICE_CHANGED: "The price has just changed. Nothing was paid.",
   DISCONNECTED: "The server cannot be reached.",
   RESUME_EXPIRED: "Your session has ended. Enter the game again.",
   LOGGED_IN_ELSEWHERE: "This character has entered the game somewhere else.",

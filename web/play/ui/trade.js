@@ -25,8 +25,8 @@ export async function tradeWith(game, partner) {
 /** @type {(game: Game, bag: Panel) => void} */
 export function showTrade(game, bag) {
   const table = new TradeTable(game, bag);
-  /** @type {HTMLElement | undefined} */
-  let invitation;
+  /** By the ids of their trades. @type {Map<number, HTMLElement>} */
+  const invitations = new Map();
   /** @type {S_Trade | undefined} */
   let seen;
 
@@ -35,25 +35,29 @@ export function showTrade(game, bag) {
     const { trade, entities } = game.mirror;
     if (trade === seen) return;
     seen = trade;
+    for (const [id, card] of invitations) {
+      if (trade && id !== trade.tradeId && card.isConnected) continue;
+      card.remove();
+      invitations.delete(id);
+    }
     if (!trade) return table.end();
     const { tradeId, state, code } = trade;
     const partner = entities.get(trade.partnerEntityId);
     const name = partner?.name ?? "The other player";
     if (state === "OPEN") {
-      invitation?.remove();
       table.show(trade, name);
       if (code !== "NONE") toast(describe(trade), "bad");
     } else if (state === "INVITING") {
       toast(phrase`Waiting for ${name} to accept the trade.`);
     } else if (state === "INVITED" && partner) {
       const decline = () => game.call("C_TradeCancelReq", { tradeId });
-      invitation = invite(phrase`${name} wants to trade.`, () => tradeWith(game, partner), decline);
+      const accept = () => tradeWith(game, partner);
+      invitations.set(tradeId, invite(phrase`${name} wants to trade.`, accept, decline));
     } else if (state === "COMPLETED") {
       table.end(tradeId);
       toast("The trade is complete.", "good");
     } else {
       table.end(tradeId);
-      invitation?.remove();
       toast(code === "NONE" ? "The trade was cancelled." : describe(trade));
     }
   };
@@ -75,7 +79,11 @@ class TradeTable {
   /** @type {Counterpart} */
   #counterpart = {
     verb: "Offer",
-    take: ({ itemInstanceId }, quantity) => this.#offer(itemInstanceId, quantity),
+    takesCurrency: true,
+    prepare:
+      ({ itemInstanceId }) =>
+      (quantity) =>
+        this.#offer(itemInstanceId, quantity),
   };
 
   /**
@@ -126,12 +134,28 @@ class TradeTable {
     this.#panel.close();
   }
 
+  /** The mirror is a frame fresher, but its news may be of another player's invitation. */
+  #latest() {
+    const { trade } = this.#game.mirror;
+    return trade?.tradeId === this.#trade?.tradeId ? trade : this.#trade;
+  }
+
+  /** Accepts the partner's offer as it was shown, and the player's own as last typed. @param {S_Trade} shown */
+  async #lock(shown) {
+    if (this.#money.valueAsNumber !== shown.mine?.money) this.#offer();
+    await this.#offering;
+    const latest = this.#latest();
+    const goods = (/** @type {S_Trade} */ { theirs = NOTHING }) =>
+      JSON.stringify([theirs.items, theirs.money]);
+    const isSame = latest?.tradeId === shown.tradeId && goods(latest) === goods(shown);
+    const { tradeId, version } = isSame ? latest : shown;
+    this.#game.call("C_TradeLockReq", { tradeId, version });
+  }
+
   /** Offers the money in the field, and `quantity` of a stack: 0 takes it back. */
   #offer(itemInstanceId = 0, quantity = 0) {
     this.#offering = this.#offering.then(async () => {
-      const { trade: latest, inventory } = this.#game.mirror;
-      // The mirror is a frame fresher, but its news may be of another player's invitation.
-      const trade = latest?.tradeId === this.#trade?.tradeId ? latest : this.#trade;
+      const [trade, { inventory }] = [this.#latest(), this.#game.mirror];
       if (trade?.state !== "OPEN") return;
       /** @type {OfferedItem[]} */
       const items = [
@@ -144,11 +168,10 @@ class TradeTable {
         0,
         Math.min(inventory.money, Math.floor(this.#money.valueAsNumber) || 0),
       );
-      const reply = await this.#game.call("C_TradeOfferReq", {
-        tradeId: trade.tradeId,
-        items,
-        money,
-      });
+      // Offering the same again would undo the partner's lock.
+      const isNews = itemInstanceId !== 0 || money !== trade.mine?.money;
+      const offer = { tradeId: trade.tradeId, items, money };
+      const reply = isNews ? await this.#game.call("C_TradeOfferReq", offer) : trade;
       if (document.activeElement !== this.#money || money !== this.#money.valueAsNumber) {
         this.#money.value = String((reply ?? trade).mine?.money ?? 0);
       }
@@ -179,10 +202,9 @@ class TradeTable {
   #theirs() {
     if (!this.#trade) return [];
     // What is accepted is the version on the screen, whatever has come since.
-    const { tradeId, version, mine = NOTHING, theirs = NOTHING } = this.#trade;
-    const lock = button("Lock offer", () =>
-      this.#game.call("C_TradeLockReq", { tradeId, version }),
-    );
+    const shown = this.#trade;
+    const { tradeId, version, mine = NOTHING, theirs = NOTHING } = shown;
+    const lock = button("Lock offer", () => this.#lock(shown));
     const agree = async () => {
       // The reply is not an S_Trade, so nothing else says that this side has confirmed.
       if (await this.#game.operate("C_TradeConfirmReq", { tradeId, version })) {

@@ -2,7 +2,8 @@
 
 import { lookOf } from "../world/looks.js";
 import { Pen } from "../world/pen.js";
-import { button, byId, fill, isolate, make, meter, titleOf } from "./dom.js";
+import { castBar, effectRow } from "./conditions.js";
+import { button, byId, fill, isolate, make, meter } from "./dom.js";
 import { gearOf } from "./items.js";
 import { inviteToParty } from "./party.js";
 import { reportPlayer } from "./report.js";
@@ -41,19 +42,25 @@ export function playerActions(game, chat, other) {
 export function showUnits(game, chat) {
   showPlayer(game);
   const [frame, health] = [byId("target"), meter("health")];
+  const [effects, cast] = [effectRow(game, () => game.target), castBar(game, () => game.target)];
+  const isEnemy = () => game.target !== undefined && game.mirror.isEnemy(game.target);
   game.watch(
-    () => [game.target],
+    () => [game.target, game.target?.status?.faction, isEnemy(), game.catalog],
     () => {
       const { target } = game;
       frame.hidden = !target;
       if (!target) return;
       const isPlayer = target.kind === "PLAYER";
-      health.element.classList.toggle("hostile", target.hostile);
+      health.element.classList.toggle("hostile", isEnemy());
+      const faction = target.status?.faction;
       const about = make(
         "div",
         "grow",
-        make("h2", "", isPlayer ? isolate(target.name) : titleOf(target.name || "loot")),
+        make("h2", "", isolate(game.entityName(target))),
+        faction && make("p", isEnemy() ? "faction bad" : "faction dim", game.named(faction)),
         (isPlayer || target.kind === "NPC") && health.element,
+        cast,
+        effects,
         isPlayer && make("div", "row even", ...playerActions(game, chat, target)),
       );
       fill(frame, portrait(lookOf(target)), about);
@@ -74,12 +81,17 @@ function showAmount(bar, value, most) {
 function showPlayer(game) {
   const { mirror } = game;
   const [health, mana, experience] = ["health", "mana", "experience"].map(meter);
-  const [face, level, buffs] = [make("div", "face"), make("b", "rank"), make("p", "cost")];
-  const name = make("h2", "");
+  const [face, level, name] = [make("div", "face"), make("b", "rank"), make("h2", "")];
+  const effects = effectRow(game, () => mirror.me);
+  const dismount = button("Dismount", () => game.call("C_DismountReq"), "small dismount");
+  game.watch(
+    () => [mirror.me?.status?.mount],
+    () => (dismount.hidden = !mirror.me?.status?.mount),
+  );
   fill(
     byId("player"),
     face,
-    make("div", "grow", name, health.element, mana.element, experience.element, buffs),
+    make("div", "grow", name, health.element, mana.element, experience.element, effects, dismount),
   );
   game.watch(
     () => [mirror.me?.name],
@@ -99,7 +111,6 @@ function showPlayer(game) {
       experience.show(sheet.experience, sheet.nextLevelExperience);
       experience.element.title = `Experience: ${sheet.experience} / ${sheet.nextLevelExperience}`;
       level.textContent = String(sheet.level);
-      fill(buffs, ...sheet.buffs.map((buff) => make("span", "badge", titleOf(buff))));
     },
   );
 }

@@ -1,12 +1,13 @@
-// Buying, selling and repairs.
+// Buying, selling, buying back and repairs. Each request names the price that was shown.
 
-import { button, coins, labelled, make, titleOf } from "./dom.js";
+import { handOver } from "./bag.js";
+import { button, coins, labelled, make } from "./dom.js";
 import { acceptDrops } from "./drag.js";
-import { itemRow, itemSlot, nameOf } from "./items.js";
+import { atMost, itemRow, itemSlot, nameOf, priceTag, worthOf } from "./items.js";
 import { Panel } from "./panel.js";
 import { askQuantity } from "./popups.js";
 
-/** @import { InventoryItem, S_Vendor, Ware } from "/sdk/index.js" */
+/** @import { InventoryItem, S_Vendor, Sale, Ware } from "/sdk/index.js" */
 /** @import { Dealer } from "../controls.js" */
 /** @import { Counterpart, Game } from "../game.js" */
 
@@ -14,63 +15,102 @@ import { askQuantity } from "./popups.js";
 export function vendorDealer(game, bag) {
   const panel = new Panel(game, "Vendor", "dialog");
   /** @type {S_Vendor} */
-  let vendor = { entityId: 0, wares: [] };
+  let vendor = { entityId: 0, wares: [], buyBack: [] };
 
   /** @type {Counterpart} */
   const counterpart = {
     verb: "Sell",
-    take: ({ itemInstanceId }, quantity) =>
-      quantity > 0 &&
-      game.operate("C_SellReq", { entityId: vendor.entityId, itemInstanceId, quantity }),
-  };
-
-  const wareRow = (/** @type {Ware} */ { templateId, price }) => {
-    const { name, maxStack } = game.templateOf(templateId);
-    const affordable = Math.min(maxStack, Math.floor(game.mirror.inventory.money / price));
-    const buy = async () => {
-      const quantity = await askQuantity("Buy", Math.max(1, affordable), 1);
-      if (quantity > 0)
-        game.operate("C_BuyReq", { entityId: vendor.entityId, templateId, quantity });
-    };
-    const action = labelled(`Buy ${name}`, button("Buy", buy));
-    action.disabled = affordable < 1;
-    return itemRow(itemSlot(game, { templateId, quantity: 1 }), name, coins(price), action);
-  };
-
-  const repairRows = (/** @type {InventoryItem} */ item) => {
-    const { maxDurability, value, name } = game.templateOf(item.templateId);
-    if (item.durability >= maxDurability) return [];
-    const price = Math.ceil((value * (maxDurability - item.durability)) / maxDurability);
-    const { itemInstanceId } = item;
-    const repair = () => game.operate("C_RepairReq", { entityId: vendor.entityId, itemInstanceId });
-    const action = labelled(`Repair ${name}`, button("Repair", repair));
-    return [itemRow(itemSlot(game, item), nameOf(game, item), coins(price), action)];
+    prepare(item) {
+      const [{ entityId }, { itemInstanceId }, minPrice] = [vendor, item, worthOf(game, item)];
+      return (quantity) =>
+        game.operate("C_SellReq", { entityId, itemInstanceId, quantity, minPrice });
+    },
   };
 
   panel.show(
     () => [vendor, game.mirror.inventory, game.catalog],
     () => {
+      const { entityId, wares, buyBack } = vendor;
       const { equipment, items } = game.mirror.inventory;
-      const repairs = [...equipment, ...items].flatMap(repairRows);
       return [
         make("p", "dropzone", "Drag an item here to sell it"),
-        ...vendor.wares.map(wareRow),
-        repairs.length > 0 && make("p", "divider", "repairs"),
-        ...repairs,
+        ...wares.map((ware) => wareRow(game, entityId, ware)),
+        ...section(
+          "repairs",
+          [...equipment, ...items].flatMap((item) => repairRows(game, entityId, item)),
+        ),
+        ...section(
+          "buy back",
+          buyBack.flatMap((sale) => saleRows(game, entityId, sale)),
+        ),
       ];
     },
   );
-  acceptDrops(panel.body, async ({ item, from }) => {
-    if (from === "BAG") counterpart.take(item, await askQuantity("Sell", item.quantity));
-  });
+  acceptDrops(panel.body, ({ item, from }) => from === "BAG" && handOver(counterpart, item));
   panel.onClose = () => game.counterpart === counterpart && (game.counterpart = undefined);
+
+  // A sale changes the buy-back list, and an edit of the world the prices.
+  game.watch(
+    () => [game.mirror.inventory.revision, game.catalog],
+    async () => {
+      if (!panel.isOpen) return;
+      const { entityId } = vendor;
+      const fresh = await game.client.call("C_VendorOpenReq", { entityId }).catch(() => undefined);
+      if (fresh?.entityId === vendor.entityId) vendor = fresh;
+    },
+  );
 
   return async (entity) => {
     const reply = await game.call("C_VendorOpenReq", { entityId: entity.entityId });
     if (!reply) return;
     vendor = reply;
     bag.open();
-    panel.open(titleOf(entity.name), entity);
+    panel.open(game.entityName(entity), entity);
     game.counterpart = counterpart;
   };
+}
+
+/** @type {(title: string, rows: HTMLElement[]) => HTMLElement[]} */
+function section(title, rows) {
+  return rows.length > 0 ? [make("p", "divider", title), ...rows] : [];
+}
+
+/** @type {(game: Game, entityId: number, ware: Ware) => HTMLElement} */
+function wareRow(game, entityId, { templateId, price, currency }) {
+  const [name, { maxStack }] = [game.itemName(templateId), game.templateOf(templateId)];
+  const means = currency ? game.countOf(currency) : game.mirror.inventory.money;
+  const affordable = Math.min(maxStack, price > 0 ? Math.floor(means / price) : Infinity);
+  const buy = async () => {
+    const quantity = await askQuantity("Buy", affordable, 1);
+    const terms = { maxPrice: atMost(price), currency };
+    if (quantity > 0) game.operate("C_BuyReq", { entityId, templateId, quantity, ...terms });
+  };
+  const action = labelled(`Buy ${name}`, button("Buy", buy));
+  action.disabled = affordable < 1;
+  const slot = itemSlot(game, { templateId, quantity: 1 });
+  return itemRow(slot, name, priceTag(game, price, currency), action);
+}
+
+/** @type {(game: Game, entityId: number, item: InventoryItem) => HTMLElement[]} */
+function repairRows(game, entityId, item) {
+  const { maxDurability, value } = game.templateOf(item.templateId);
+  if (item.durability >= maxDurability) return [];
+  const price = Math.ceil((value * (maxDurability - item.durability)) / maxDurability);
+  const { itemInstanceId } = item;
+  const repair = () =>
+    game.operate("C_RepairReq", { entityId, itemInstanceId, maxPrice: atMost(price) });
+  const action = labelled(`Repair ${game.itemName(item.templateId)}`, button("Repair", repair));
+  return [itemRow(itemSlot(game, item), nameOf(game, item), coins(price), action)];
+}
+
+/** @type {(game: Game, entityId: number, sale: Sale) => HTMLElement[]} */
+function saleRows(game, entityId, { item, price, saleId }) {
+  if (!item) return [];
+  const [name, undo] = [
+    nameOf(game, item),
+    () => game.operate("C_BuyBackReq", { entityId, saleId }),
+  ];
+  const action = labelled(`Buy back ${name}`, button("Buy back", undo));
+  action.disabled = price > game.mirror.inventory.money;
+  return [itemRow(itemSlot(game, item), name, coins(price), action)];
 }

@@ -1,20 +1,25 @@
 // An entity as it appears on the screen: its look, its gait and what it has just done.
 
-import { GRAVE } from "./looks.js";
+import { GRAVE, mountOf } from "./looks.js";
 import { UNITS } from "./pen.js";
 
 /** @import { Pose } from "/sdk/index.js" */
 /** @import { Look } from "./looks.js" */
+/** @import { Stance } from "./people.js" */
 /** @import { Pen } from "./pen.js" */
 
 const SWING_MS = 260;
 const FLINCH_MS = 200;
 const RADIANS_A_TILE = 3.1;
+/** How far a saddle lifts its rider. */
+const SADDLE = 15;
 
 export class Actor {
   x = 0;
   y = 0;
   isDead = false;
+  /** The name of what it rides, if anything. */
+  mount = "";
   hurtAt = -Infinity;
   #heading = Math.PI / 2;
   #walked = 0;
@@ -31,13 +36,13 @@ export class Actor {
   /** In tiles. */
   get height() {
     const { height, scale } = this.isDead ? GRAVE : this.look;
-    return (height * scale) / UNITS;
+    return ((height + (this.mount ? SADDLE : 0)) * scale) / UNITS;
   }
 
   /** What `draw` may cover, with room for a weapon, wings or a tail. */
   get box() {
     const { height, scale } = this.look;
-    const [side, top] = [32 * scale, (height + 10) * scale];
+    const [side, top] = [32 * scale, (height + 10 + (this.mount ? SADDLE : 0)) * scale];
     return { left: -side, top: -top, width: 2 * side, height: top + 10 * scale };
   }
 
@@ -66,11 +71,17 @@ export class Actor {
     pen.oval("rgb(16 20 36 / 0.3)", 0, 0, girth * scale, girth * scale * 0.42);
     pen.context.translate(across * lunge + Math.sin(now / 16) * flinch * 2, down * lunge);
     pen.context.scale(turns && across < -0.3 ? -scale : scale, scale * (1 - flinch * 0.1));
-    art(pen, {
+    /** @type {Stance} */
+    const stance = {
       stride: this.#isMoving ? Math.sin(this.#walked * RADIANS_A_TILE) : 0,
       swing,
       view: Math.abs(across) > 0.6 ? "side" : down < 0 ? "back" : "front",
       seconds: now / 1000 + this.#phase,
-    });
+    };
+    if (!this.mount) return art(pen, stance);
+    // The mount is drawn last, and hides the rider's legs.
+    const seat = -SADDLE - Math.abs(stance.stride) * 1.5;
+    pen.at(-1, seat, 0, () => art(pen, { ...stance, stride: 0, view: "side" }));
+    mountOf(this.mount)(pen, stance);
   }
 }

@@ -114,3 +114,29 @@ export function golem(pen, { stride, swing, seconds }) {
   pen.line("#a8f4ff", 1.3, 0, -26, -3.5, -21, 0, -16, 3.5, -21, 0, -26);
   for (const x of [-0.5, 4.5]) pen.box("#a8f4ff", x - 1.2, -37 + heave, 2.6, 2, 1);
 }
+
+/** With a saddle, for a rider who is drawn above it. @type {(coat: string, mane: string) => Art} */
+export const steed =
+  (coat, mane) =>
+  (pen, { stride, seconds }) => {
+    pen.outlined(INK, () => {
+      pen.line(
+        mane,
+        3.4,
+        -15,
+        -21,
+        -21,
+        -17 + Math.sin(seconds * 3),
+        -22 - Math.abs(stride) * 4,
+        -9,
+      );
+      [-12, -8, 8, 12].forEach((x, leg) => {
+        pen.line(coat, 3, x, -14, x + stride * (leg % 2 ? 6 : -6), -1);
+      });
+      pen.polygon(mane, 7, -23, 13, -37, 18, -38, 14, -22);
+      pen.polygon(coat, 8, -21, 15, -35, 17, -40, 19, -36, 28, -29, 26, -25, 20, -27, 16, -15);
+      pen.oval(coat, 0, -17, 17, 7.5);
+      pen.box("#b8403c", -7, -24.5, 13, 10, [1, 1, 4, 4]);
+    });
+    pen.oval(INK, 20.5, -32, 1.1);
+  };

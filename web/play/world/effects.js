@@ -1,11 +1,13 @@
 // Short-lived things: numbers that float up, missiles, sparks and rings.
 
+import { fillFootprint } from "./footprints.js";
 import { TAU, UNITS } from "./pen.js";
 
-/** @import { Point } from "/sdk/index.js" */
+/** @import { Footprint, Point } from "/sdk/index.js" */
 /** @import { Actor } from "./actor.js" */
 /** @import { Pen } from "./pen.js" */
 /** @import { Stage } from "./stage.js" */
+/** @typedef {Point & {height: number}} Spot */
 
 const MAX_EFFECTS = 200;
 
@@ -17,7 +19,7 @@ export class Effects {
     this.#running = [];
   }
 
-  /** @type {(actor: Actor, text: string, colour: string, size?: number) => void} */
+  /** @type {(actor: Spot, text: string, colour: string, size?: number) => void} */
   float(actor, text, colour, size = 13) {
     const drift = (Math.random() - 0.5) * 36;
     this.#add({ x: actor.x, y: actor.y - actor.height }, 1200, (pen, age) => {
@@ -32,7 +34,7 @@ export class Effects {
     });
   }
 
-  /** @type {(actor: Actor, rgb: string, reach?: number) => void} */
+  /** @type {(actor: Spot, rgb: string, reach?: number) => void} */
   sparks(actor, rgb, reach = 18) {
     const turn = Math.random() * TAU;
     this.#add({ x: actor.x, y: actor.y - actor.height / 2 }, 380, (pen, age) => {
@@ -73,6 +75,14 @@ export class Effects {
     this.#add(at, 500, (pen, age) => {
       const size = radius * Math.sqrt(age);
       pen.ring(`rgb(${rgb} / ${1 - age})`, 2, 0, 0, size, size / 2);
+    });
+  }
+
+  /** A spell takes effect on an area. @type {(footprint: Footprint, rgb: string) => void} */
+  blast(footprint, rgb) {
+    this.#add(footprint, 550, (pen, age) => {
+      fillFootprint(pen, footprint, `rgb(${rgb} / ${0.6 * (1 - age)})`, Math.min(1, 0.3 + age * 4));
+      fillFootprint(pen, footprint, `rgb(255 255 255 / ${0.4 * (1 - age)})`, Math.sqrt(age));
     });
   }
 

@@ -1,10 +1,10 @@
 // Chooses how an entity looks from its kind and name. A name that it does not know gets a look
 // of its own all the same.
 
-import { bat, fourLegged, golem, spider } from "./beasts.js";
+import { bat, fourLegged, golem, spider, steed } from "./beasts.js";
 import { hashText, pick } from "./noise.js";
 import { chest, deposit, gravestone, herb, sack, vault } from "./objects.js";
-import { lever, pedestal } from "./machinery.js";
+import { dummy, lever, pedestal } from "./machinery.js";
 import { person } from "./people.js";
 
 /** @import { Entity } from "/sdk/index.js" */
@@ -37,10 +37,11 @@ const TRADES = [
     },
   ],
   [
-    /guard|soldier|knight/,
+    /guard|soldier|knight|quartermaster/,
     { cloth: "#8c96ac", apron: "#3c62b0", hat: "helmet", weapon: "spear", shield: true },
   ],
-  [/pedlar|trader|travel/, { cloth: "#b8703c", hat: "brim", pack: true }],
+  [/pedlar|trader|travel|merchant/, { cloth: "#b8703c", hat: "brim", pack: true }],
+  [/trainer|master/, { cloth: "#3c7c84", cape: "#284450", beard: "#c8c4c0", weapon: "greatsword" }],
   [/herbal|healer|farmer/, { cloth: "#58a05c", hat: "brim", robe: true, longHair: true }],
   [
     /smith/,
@@ -70,13 +71,22 @@ const look = (art, height, girth, scale = 1, turns = true) => ({
 /** @type {[RegExp, Look][]} */
 const BEASTS = [
   [/\b(rat|mouse)\b/, look(fourLegged("#8c7468", "#b8a296", true), 22, 15, 0.8)],
-  [/wolf|hound|\bdog\b/, look(fourLegged("#7e8498", "#c8ccd8", false), 32, 17)],
+  [/hound|\bdog\b/, look(fourLegged("#b07c48", "#ecd4ac", false), 32, 17, 0.85)],
+  [/wolf/, look(fourLegged("#7e8498", "#c8ccd8", false), 32, 17)],
   [/\b(bear|boar)\b/, look(fourLegged("#6c4c38", "#9c7858", false), 32, 17, 1.3)],
+  [/horse|pony|steed/, look(steed("#a06c40", "#40302c"), 40, 18)],
+  [/dummy/, look(dummy, 42, 10, 1, false)],
   [/\bbat\b/, look(bat, 36, 8)],
   [/spider.*queen/, look(spider("#6a3480", true), 26, 20, 2.3)],
   [/spider/, look(spider("#5c4874", false), 26, 18, 0.65)],
   [/golem|giant|elemental/, look(golem, 43, 17, 1.55)],
 ];
+
+/** Any mount is a steed, in a colour of its name's. @type {(name: string) => Art} */
+export function mountOf(name) {
+  const coat = /horse/i.test(name) ? "#a06c40" : `hsl(${hashText(name) * 360} 25% 55%)`;
+  return steed(coat, "#40302c");
+}
 
 export const GRAVE = look(gravestone, 23, 10, 1, false);
 

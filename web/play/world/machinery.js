@@ -43,3 +43,15 @@ export function gate(pen, width, height, isOpen) {
     pen.outlined(INK, () => pen.box("#6c7488", 0, y, width, 3.5, 1));
   }
 }
+
+/** Straw on a post, to practise on. @type {Art} */
+export function dummy(pen) {
+  pen.outlined(INK, () => {
+    pen.line("#94683e", 3, 0, -1, 0, -30);
+    pen.line("#94683e", 2.4, -13, -23, 13, -23);
+    pen.box("#dcbc6c", -7.5, -27, 15, 18, 5);
+    pen.oval("#e8d4a4", 0, -34, 6.5);
+  });
+  pen.ring("#c8443c", 1.6, 0, -18, 4.4, 4.4);
+  pen.oval("#c8443c", 0, -18, 1.5);
+}

@@ -2,16 +2,18 @@
 
 import { byId } from "../ui/dom.js";
 import { Pen } from "./pen.js";
-import { colourOf } from "./plates.js";
+import { colourOf, MARK_RGB } from "./plates.js";
 
 /** @import { Point } from "/sdk/index.js" */
 /** @import { Game } from "../game.js" */
+/** @import { Leads, Mark } from "../leads.js" */
 /** @import { Feature, Land } from "./land.js" */
 /** @import { Scene } from "./scene.js" */
 
 /** Tiles from side to side. */
 const SPAN = 40;
 const REDRAW_MS = 100;
+const MARK_RADIUS = 1.7;
 
 /** @type {Partial<Record<Feature, number[]>>} */
 const COLOURS = {
@@ -23,8 +25,8 @@ const COLOURS = {
   house: [176, 92, 70],
 };
 
-/** @type {(game: Game, scene: Scene, walkTo: (point: Point) => void) => void} */
-export function showMinimap(game, scene, walkTo) {
+/** @type {(game: Game, scene: Scene, leads: Leads, walkTo: (point: Point) => void) => void} */
+export function showMinimap(game, scene, leads, walkTo) {
   const canvas = /** @type {HTMLCanvasElement} */ (byId("minimap"));
   const [pen, tiles] = [new Pen(canvas), Pen.offscreen(SPAN + 1, SPAN + 1)];
   const scale = canvas.width / SPAN;
@@ -36,7 +38,7 @@ export function showMinimap(game, scene, walkTo) {
   });
 
   game.everyFrame((now) => {
-    const { me, zone, quests, party } = game.mirror;
+    const { me, zone } = game.mirror;
     if (!me || !scene.land || now - drawnAt < REDRAW_MS) return;
     const centre = scene.actorOf(me);
     left = edgeOf(centre.x, zone.bounds.left, zone.bounds.width);
@@ -55,13 +57,21 @@ export function showMinimap(game, scene, walkTo) {
       pen.oval("#1a1424", x, y, radius + 0.25);
       pen.oval(colour, x, y, radius);
     };
+    for (const [entity, actor] of scene.actors) dot(colourOf(game.mirror, entity), actor, 0.5);
+    /** One that is off the map stays at its edge, and shows the way. @type {(at: Point, mark: Mark) => void} */
+    const flag = (at, mark) => {
+      const within = (/** @type {number} */ offset) =>
+        Math.max(MARK_RADIUS, Math.min(SPAN - MARK_RADIUS, offset)) * scale;
+      pen.place(within(at.x - left), within(at.y - top), 1);
+      pen.oval("#1a1424", 0, 0, MARK_RADIUS * scale);
+      pen.label(`rgb(${MARK_RGB[mark]})`, 3 * scale, mark === "goal" ? "?" : "!", 0, 1.1 * scale);
+    };
+    for (const { at, mark } of leads.places()) flag(at, mark);
     for (const [entity, actor] of scene.actors) {
-      dot(colourOf(entity, false, party.includes(entity.name)), actor, 0.5);
+      const mark = leads.markOf(entity);
+      if (mark) flag(actor, mark);
     }
-    for (const quest of quests.values()) {
-      const { place } = quest;
-      if (place && quest.zone === zone.zone) pen.ring("#ffd650", 0.5, place.x, place.y, 1.3, 1.3);
-    }
+    pen.place(-left * scale, -top * scale, scale);
     dot("#ffffff", centre, 0.85);
   });
 }

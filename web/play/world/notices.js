@@ -1,6 +1,6 @@
 // Turns the server's news into effects on the stage.
 
-import { titleOf } from "../ui/dom.js";
+import { spellLook } from "./spell-looks.js";
 
 /** @import { S_Notice } from "/sdk/index.js" */
 /** @import { Game } from "../game.js" */
@@ -15,6 +15,11 @@ const NOTABLE_HEALING = 5;
 export function showNotices(game, scene) {
   const { client, mirror } = game;
   client.on("S_Notice", (notice) => show(game, scene, notice));
+
+  client.on("S_CastInterrupted", ({ caster }) => {
+    const entity = mirror.entities.get(caster);
+    if (entity) scene.effects.float(scene.actorOf(entity), "Interrupted", "#ff9484", 10);
+  });
 
   client.on("S_Chat", ({ channel, from, text }) => {
     if (channel !== "NEARBY" && channel !== "ZONE") return;
@@ -37,34 +42,35 @@ export function showNotices(game, scene) {
 }
 
 /** @type {(game: Game, scene: Scene, notice: S_Notice) => void} */
-function show({ mirror }, scene, { kind, amount, critical, name, ...ids }) {
+function show(game, scene, { kind, amount, critical, name, evaded, ...ids }) {
+  const { mirror } = game;
   // An entity that this tick removed still has its actor.
   const find = (/** @type {number} */ id) =>
     [...scene.actors].find(([{ entityId }]) => entityId === id) ?? [];
   const [[, source], [victim, target]] = [find(ids.source), find(ids.target)];
   const [{ effects }, now] = [scene, performance.now()];
-  if (source && target && kind !== "LEVEL" && kind !== "ACHIEVEMENT") source.swingAt(target, now);
+  // A spell's hit may come long after its cast, and has a name.
+  const isBlow = kind === "HIT" && name === "";
+  if (source && target && (isBlow || kind === "CAST" || kind === "GATHERED"))
+    source.swingAt(target, now);
 
-  if (kind === "HIT" && target) {
+  if (kind === "HIT" && target && evaded) {
+    effects.float(target, "Evaded", "#c8c4d8", 11);
+  } else if (kind === "HIT" && target) {
     const colour = victim === mirror.me ? "#ff7868" : critical ? "#ffc83c" : "#ffffff";
     target.hurtAt = now;
     effects.float(target, critical ? `${amount}!` : `${amount}`, colour, critical ? 19 : 14);
-    effects.sparks(target, "255 226 160");
-    if (source && Math.hypot(source.x - target.x, source.y - target.y) > MELEE_TILES) {
+    effects.sparks(target, isBlow ? "255 226 160" : spellLook(name).rgb);
+    if (isBlow && source && Math.hypot(source.x - target.x, source.y - target.y) > MELEE_TILES) {
       effects.missile(source, target, "255 240 210", 1.4);
     }
   } else if (kind === "DIED" && target) {
     effects.sparks(target, "230 220 255", 30);
     if (victim?.kind === "NPC") effects.fall(target);
   } else if (kind === "CAST" && source) {
-    const rgb = /fire|flame/.test(name)
-      ? "255 150 50"
-      : /mend|heal/.test(name)
-        ? "130 245 150"
-        : "170 190 255";
-    effects.float(source, titleOf(name), `rgb(${rgb})`, 9);
-    if (target && target !== source) effects.missile(source, target, rgb, 4);
-    effects.aura(target ?? source, rgb);
+    const { rgb } = spellLook(name);
+    effects.float(source, game.named(name), `rgb(${rgb})`, 9);
+    effects.aura(source, rgb);
   } else if (kind === "GATHERED" && target) {
     effects.sparks(target, "200 255 170");
     effects.float(target, `+${amount}`, "#d4f8a0");

@@ -1,38 +1,47 @@
-// What hangs over a head: the name, health, a quest's mark and speech. The origin is the head's top.
+// What hangs over a head: the name, health, a cast, a quest's mark and speech. The origin is the
+// head's top, and each bar and caption moves it up, so that they pile.
 
 import { font, INK } from "./pen.js";
 
-/** @import { Entity } from "/sdk/index.js" */
+/** @import { Mirror, SeenEntity } from "/sdk/index.js" */
+/** @import { Mark } from "../leads.js" */
 /** @import { Pen } from "./pen.js" */
 
 const BUBBLE_WIDTH = 130;
 const BUBBLE_LINES = 3;
 const BUBBLE_TEXT_SIZE = 9.5;
 
-/** @type {(entity: Entity, isMe: boolean, isInParty: boolean) => string} */
-export function colourOf({ kind, hostile }, isMe, isInParty) {
-  if (isMe) return "#ffffff";
-  if (kind === "PLAYER") return isInParty ? "#9cf0a8" : "#9cd4ff";
-  if (hostile) return "#ff9484";
+/** @type {Record<Mark, string>} */
+export const MARK_RGB = { goal: "255 214 80", offer: "255 214 80", repeat: "110 200 255" };
+
+/** @type {(mirror: Mirror, entity: SeenEntity) => string} */
+export function colourOf(mirror, entity) {
+  const { kind, name, status } = entity;
+  if (entity === mirror.me) return "#ffffff";
+  if (mirror.isEnemy(entity)) return "#ff9484";
+  if (kind === "PLAYER") return mirror.party.includes(name) ? "#9cf0a8" : "#9cd4ff";
+  if (status?.owner) return status.owner === mirror.me?.entityId ? "#9cf0a8" : "#9cd4ff";
   return kind === "NPC" || kind === "VENDOR" ? "#ffe08c" : "#e8e2d0";
 }
 
-/** @type {(pen: Pen, name: string, colour: string, entity: Entity, showsHealth: boolean) => void} */
-export function namePlate(pen, name, colour, { health, maxHealth, hostile }, showsHealth) {
-  pen.label(colour, 9, name, 0, showsHealth ? -9 : -4);
-  if (!showsHealth) return;
+/** @type {(pen: Pen, colour: string, share: number) => void} */
+export function bar(pen, colour, share) {
   pen.box("rgb(18 14 26 / 0.85)", -15, -6.5, 30, 5, 2.5);
-  pen.box(hostile ? "#f05c50" : "#6cd868", -14, -5.5, 28 * Math.min(1, health / maxHealth), 3, 1.5);
+  pen.box(colour, -14, -5.5, 28 * Math.min(1, share), 3, 1.5);
+  pen.context.translate(0, -5);
 }
 
-/** @type {(pen: Pen, seconds: number) => void} */
-export function questMark(pen, seconds) {
-  const y = -22 + Math.sin(seconds * 4) * 2;
-  pen.glow("255 214 80", 0.5, 0, y - 7, 16);
-  pen.outlined(INK, () => {
-    pen.polygon("#ffd650", -3, y - 16, 3, y - 16, 1.5, y - 5, -1.5, y - 5);
-    pen.oval("#ffd650", 0, y, 2);
-  });
+/** @type {(pen: Pen, text: string, colour: string, size: number) => void} */
+export function caption(pen, text, colour, size) {
+  pen.label(colour, size, text, 0, -4);
+  pen.context.translate(0, -size - 2);
+}
+
+/** A giver has `!`, and a goal `?`. @type {(pen: Pen, mark: Mark, seconds: number) => void} */
+export function questMark(pen, mark, seconds) {
+  const y = -7 + Math.sin(seconds * 4) * 2;
+  pen.glow(MARK_RGB[mark], 0.5, 0, y - 8, 16);
+  pen.label(`rgb(${MARK_RGB[mark]})`, 22, mark === "goal" ? "?" : "!", 0, y);
 }
 
 /** Breaks speech into the lines of a bubble. @type {(pen: Pen, text: string) => string[]} */

@@ -1,18 +1,20 @@
 // Shows the mirror on the stage.
 
-import { titleOf } from "../ui/dom.js";
+import { progressOf } from "../ui/conditions.js";
 import { gearOf } from "../ui/items.js";
 import { Actor } from "./actor.js";
+import { drawAuras } from "./auras.js";
 import { Effects } from "./effects.js";
 import { Land } from "./land.js";
 import { lookOf } from "./looks.js";
 import { gate } from "./machinery.js";
 import { portal } from "./objects.js";
 import { UNITS } from "./pen.js";
-import { bubble, bubbleLines, colourOf, namePlate, questMark } from "./plates.js";
+import { bar, bubble, bubbleLines, caption, colourOf, MARK_RGB, questMark } from "./plates.js";
 
 /** @import { Area, Point, SeenEntity } from "/sdk/index.js" */
 /** @import { Game } from "../game.js" */
+/** @import { Leads } from "../leads.js" */
 /** @import { Stage } from "./stage.js" */
 
 /** In a crowd, only the nearest have their names shown. */
@@ -40,7 +42,12 @@ export class Scene {
   hovered;
   /** Moves the camera off the player, in tiles. */
   pan = { x: 0, y: 0 };
+  /** What others draw on the ground. @type {((now: number) => void)[]} */
+  underfoot = [];
+  /** What others draw over the bodies. @type {((now: number) => void)[]} */
+  overhead = [];
   #game;
+  #leads;
   #landName = "";
   #loads = 0;
   /** @type {WeakMap<SeenEntity, {lines: string[], until: number}>} */
@@ -49,8 +56,10 @@ export class Scene {
   /**
    * @param {Game} game
    * @param {Stage} stage
+   * @param {Leads} leads
    */
-  constructor(game, stage) {
+  constructor(game, stage, leads) {
+    this.#leads = leads;
     this.#game = game;
     this.stage = stage;
     const { mirror } = game;
@@ -86,7 +95,7 @@ export class Scene {
         (y - actor.y + actor.height / 2) / halfHeight,
       );
       // A monster comes before the loot that it stands on.
-      const rank = entity.hostile ? miss - 1 : miss;
+      const rank = this.#game.mirror.isEnemy(entity) ? miss - 1 : miss;
       if (miss < 1 && rank < least && entity !== this.#game.mirror.me)
         [found, least] = [entity, rank];
     }
@@ -130,6 +139,7 @@ export class Scene {
       const actor = this.actorOf(entity);
       actor.follow(client.poseOf(entity, now));
       actor.isDead = entity.kind === "PLAYER" && entity.health === 0;
+      actor.mount = entity.status?.mount ?? "";
     }
     if (!land || !mirror.me) return;
 
@@ -137,6 +147,7 @@ export class Scene {
     stage.camera = { x: me.x + this.pan.x, y: me.y - 0.5 + this.pan.y };
     const shown = [...this.actors].filter(([, actor]) => stage.shows(actor));
     stage.drawGround(land, now);
+    for (const draw of this.underfoot) draw(now);
     this.#drawMarks(now / 1000);
     stage.drawUprights(
       land,
@@ -144,6 +155,11 @@ export class Scene {
       now,
       me,
     );
+    for (const [{ status }, { x, y, height, look }] of shown) {
+      if (status)
+        drawAuras(stage.penAt(x, y), status, height * UNITS, look.girth * look.scale, now / 1000);
+    }
+    for (const draw of this.overhead) draw(now);
     this.#drawPortalNames();
     this.#drawPlates(shown, me, now);
     this.effects.draw(stage, now);
@@ -161,18 +177,17 @@ export class Scene {
       const [rx, ry] = [area.width, area.height].map((side) => (side * UNITS) / 2);
       portal(stage.penAt(centreOf(area).x, centreOf(area).y), rx, ry, instanced, seconds);
     }
-    for (const { place, zone } of mirror.quests.values()) {
-      if (!place || zone !== mirror.zone.zone) continue;
-      const [pen, pulse] = [stage.penAt(place.x, place.y), seconds % 1];
-      pen.ring("#ffd650", 2, 0, 0, 22, 12);
-      pen.ring(`rgb(255 214 80 / ${1 - pulse})`, 2, 0, 0, 22 + pulse * 20, 12 + pulse * 11);
-      questMark(pen, seconds);
+    for (const { at, mark } of this.#leads.places()) {
+      const [pen, pulse] = [stage.penAt(at.x, at.y), seconds % 1];
+      pen.ring(`rgb(${MARK_RGB[mark]})`, 2, 0, 0, 22, 12);
+      pen.ring(`rgb(${MARK_RGB[mark]} / ${1 - pulse})`, 2, 0, 0, 22 + pulse * 20, 12 + pulse * 11);
+      questMark(pen, mark, seconds);
     }
     for (const entity of new Set([this.hovered, target])) {
       const actor = entity && this.actors.get(entity);
       if (!entity || !actor) continue;
       const radius = actor.look.girth * actor.look.scale + 5;
-      const colour = entity === target ? colourOf(entity, false, false) : "rgb(255 255 255 / 0.6)";
+      const colour = entity === target ? colourOf(mirror, entity) : "rgb(255 255 255 / 0.6)";
       stage.penAt(actor.x, actor.y).ring(colour, 1.8, 0, 0, radius, radius / 2);
     }
   }
@@ -180,14 +195,37 @@ export class Scene {
   #drawPortalNames() {
     for (const { area, zone } of this.#game.mirror.zone.portals) {
       if (!area) continue;
-      this.stage.penAt(centreOf(area).x, area.top).label("#c8f0ff", 11, titleOf(zone), 0, -4);
+      this.stage
+        .penAt(centreOf(area).x, area.top)
+        .label("#c8f0ff", 11, this.#game.named(zone), 0, -4);
     }
+  }
+
+  /** @type {(entity: SeenEntity, actor: Actor, now: number) => void} */
+  #drawPlate(entity, actor, now) {
+    const [game, { mirror }] = [this.#game, this.#game];
+    const { kind, health, maxHealth, status, properties } = entity;
+    const pen = this.stage.penAt(actor.x, actor.y - actor.height);
+    const [isEnemy, fights] = [mirror.isEnemy(entity), kind === "PLAYER" || kind === "NPC"];
+    if (fights && maxHealth > 0 && (isEnemy || health < maxHealth)) {
+      bar(pen, isEnemy ? "#f05c50" : "#6cd868", health / maxHealth);
+    }
+    if ((kind !== "NODE" && kind !== "LOOT") || entity === game.target || entity === this.hovered) {
+      const name = game.entityName(entity) + (properties.title ? `, ${properties.title}` : "");
+      caption(pen, name, colourOf(mirror, entity), 9);
+    }
+    if (status?.casting && entity !== mirror.me) {
+      const [{ spell, channelled }, progress] = [status.casting, progressOf(game, status.casting)];
+      bar(pen, channelled ? "#c08cf8" : "#ffc850", channelled ? 1 - progress : progress);
+      caption(pen, game.named(spell), "#ffe8b0", 8);
+    }
+    const mark = this.#leads.markOf(entity);
+    if (mark) questMark(pen, mark, now / 1000);
   }
 
   /** @type {(shown: [SeenEntity, Actor][], me: Actor, now: number) => void} */
   #drawPlates(shown, me, now) {
-    const { mirror, target } = this.#game;
-    const sought = [...mirror.quests.values()].filter(({ command }) => command === "talk_to");
+    const { target } = this.#game;
     const remoteness = (/** @type {[SeenEntity, Actor]} */ [entity, { x, y }]) =>
       entity === target || entity === this.hovered ? 0 : Math.hypot(x - me.x, y - me.y);
     const nearest = shown.sort((one, other) => remoteness(one) - remoteness(other));
@@ -200,22 +238,7 @@ export class Scene {
       );
       if (kind !== "PLAYER" || !isCovered || remoteness(entry) === 0) plated.unshift(entry);
     }
-    for (const [entity, actor] of plated) {
-      const { kind, name, health, maxHealth, hostile } = entity;
-      const isSingledOut = entity === target || entity === this.hovered;
-      if ((kind === "NODE" || kind === "LOOT") && !isSingledOut) continue;
-      const pen = this.stage.penAt(actor.x, actor.y - actor.height);
-      const colour = colourOf(entity, entity === mirror.me, mirror.party.includes(name));
-      const fights = kind === "PLAYER" || kind === "NPC";
-      const showsHealth = fights && maxHealth > 0 && (hostile || health < maxHealth);
-      const [shownName, { title }] = [
-        kind === "PLAYER" ? name : titleOf(name || "loot"),
-        entity.properties,
-      ];
-      namePlate(pen, title ? `${shownName}, ${title}` : shownName, colour, entity, showsHealth);
-      if (kind === "NPC" && sought.some(({ subject }) => subject === name))
-        questMark(pen, now / 1000);
-    }
+    for (const [entity, actor] of plated) this.#drawPlate(entity, actor, now);
     for (const [entity, actor] of nearest.slice(0, MAX_PLATES).reverse()) {
       const speech = this.#speech.get(entity);
       if (speech && now < speech.until) {
