@@ -32,6 +32,7 @@ export class Abilities {
   }
 
   attack() {
+    this.#aiming.cancel();
     const enemy = this.enemy();
     if (enemy) this.#game.act({ attack: enemy.entityId });
   }
