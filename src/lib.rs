@@ -67,7 +67,7 @@ pub use setup::Setup;
 pub use zoneline_model::{EntityId, Record, Refusal};
 pub use zoneline_proto as proto;
 pub use zoneline_sim::{
-    Action, Attempt, Event, Exchange, Exchanged, Hit, ItemInfo, NewCharacter, Player,
+    Action, Attempt, CarriedItem, Event, Exchange, Exchanged, Hit, ItemInfo, NewCharacter, Player,
     QuestProgress, QuestStep, Reply, Rules, Sighting, Stuck, Timer, World, WornItem, Zone,
 };
 

@@ -9,8 +9,27 @@ export type Text = string | number | boolean | nil
 export type Task = number
 export type Verdict = { ok: boolean, duplicate: boolean, code: string?, message: string? }
 export type Worn = { template: number, durability: number, upgrade_level: number, stats: { [string]: number } }
-export type Item = { name: string, max_stack: number, value: number, slot: string?, custom: Custom }
-export type Hit = { attacker: Entity, target: Entity, power: number, armour: number, critical: boolean, damage: number }
+export type Carried = { id: string, template: number, quantity: number, is_worn: boolean, text: Custom }
+export type Item = {
+	name: string,
+	max_stack: number,
+	value: number,
+	slot: string?,
+	kind: string,
+	rarity: string,
+	required_level: number,
+	custom: Custom,
+}
+export type Hit = {
+	attacker: Entity,
+	target: Entity,
+	power: number,
+	armour: number,
+	damage_type: string?,
+	resistance: number,
+	critical: boolean,
+	damage: number,
+}
 export type QuestStep = { count: number, numbers: { number }, texts: { string }, event_name: string?, event: any }
 
 export type Plan = {
@@ -22,6 +41,8 @@ export type Plan = {
 	once: string?,
 	records: { { key: string, value: string, revision: number } }?,
 	state: { [string]: string }?,
+	text: { [string]: string }?,
+	inscribe: { [string]: { [string]: string } }?,
 	partner: Entity?,
 	send: Counts?,
 	receive: Counts?,
@@ -46,7 +67,18 @@ export type Entity = {
 	character_id: number?,
 	level: number?,
 	money: number?,
+	casting: string?,
+	is_fighting: boolean,
+	faction: string?,
+	pet: Entity?,
+	owner: Entity?,
+	mount: string?,
 
+	stacks: (self: Entity, name: string) -> number,
+	threats: (self: Entity) -> { { foe: Entity, amount: number } },
+	items: (self: Entity) -> { Carried },
+	quest_runs: (self: Entity, quest: string) -> number,
+	has_chosen: (self: Entity, quest: string, option: string) -> boolean,
 	stat: (self: Entity, name: string) -> number,
 	has_buff: (self: Entity, name: string) -> boolean,
 	get_property: (self: Entity, key: string) -> string?,
@@ -76,6 +108,11 @@ export type Entity = {
 	give_experience: (self: Entity, amount: number) -> (),
 	transfer: (self: Entity, zone: string, x: (number | Position)?, y: number?, z: number?) -> (),
 	send: (self: Entity, kind: string, body: Body) -> (),
+	apply_spell: (self: Entity, spell: string, by: Entity?) -> (),
+	interrupt: (self: Entity) -> (),
+	add_threat: (self: Entity, foe: Entity, amount: number) -> (),
+	set_faction: (self: Entity, faction: string?) -> (),
+	set_pet: (self: Entity, npc: string?) -> (),
 	exchange: (self: Entity, plan: Plan) -> Verdict,
 
 	start_quest: (self: Entity, quest: string) -> (boolean, ...any),
@@ -88,6 +125,7 @@ export type Entity = {
 	gather: (self: Entity, node: Entity) -> (boolean, ...any),
 	orbit: (self: Entity, target: Entity, radius: number) -> (boolean, ...any),
 	cast: (self: Entity, spell: string, target: Entity?) -> (boolean, ...any),
+	cast_at: (self: Entity, spell: string, x: number | Position, y: number?, z: number?) -> (boolean, ...any),
 	use_portal: (self: Entity, zone: string) -> (boolean, ...any),
 }
 
@@ -134,6 +172,13 @@ export type EventName =
 	| "quest_started"
 	| "quest_abandoned"
 	| "published"
+	| "cast_began"
+	| "cast_interrupted"
+	| "affected"
+	| "answered"
+	| "chosen"
+	| "quest_failed"
+	| "bought_back"
 
 -- For a handler's parameter, as in `function(event: HitEvent)`.
 export type EnteredEvent = { player: Entity }
@@ -176,6 +221,13 @@ export type PartyChangedEvent = { player: Entity }
 export type QuestStartedEvent = { player: Entity, quest: string }
 export type QuestAbandonedEvent = { player: Entity, quest: string }
 export type PublishedEvent = { topic: string, body: string }
+export type CastBeganEvent = { caster: Entity, spell: string, target: Entity }
+export type CastInterruptedEvent = { caster: Entity, spell: string }
+export type AffectedEvent = { caster: Entity, spell: string, target: Entity }
+export type AnsweredEvent = { player: Entity, npc: Entity, answer: string }
+export type ChosenEvent = { player: Entity, quest: string, option: string }
+export type QuestFailedEvent = { player: Entity, quest: string }
+export type BoughtBackEvent = { player: Entity, template: number, quantity: number }
 
 export type VetoName =
 	| "move"
@@ -202,6 +254,10 @@ export type VetoName =
 	| "quest"
 	| "use_object"
 	| "respawn"
+	| "finish_cast"
+	| "affect"
+	| "answer"
+	| "choose"
 
 -- For a veto's second parameter.
 export type MoveDetails = { x: number, y: number }
@@ -228,6 +284,10 @@ export type TalkDetails = { npc: Entity }
 export type QuestDetails = { quest: string }
 export type UseObjectDetails = { object: Entity }
 export type RespawnDetails = {}
+export type FinishCastDetails = { spell: string, target: Entity }
+export type AffectDetails = { spell: string, target: Entity }
+export type AnswerDetails = { npc: Entity, answer: string }
+export type ChooseDetails = { quest: string, option: string }
 
 declare zone: {
 	name: string,
@@ -255,6 +315,7 @@ declare zone: {
 	can_stand: (x: number | Position, y: number?, z: number?) -> boolean,
 	door: (name: string) -> Door?,
 	item: (template: number) -> Item?,
+	translate: (text: string, player: Entity) -> string,
 	npc_custom: (npc: string) -> Custom?,
 	spell_custom: (spell: string) -> Custom?,
 

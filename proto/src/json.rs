@@ -88,7 +88,7 @@ mod tests {
             client_request_id: vec![1, 2],
             expected_revision: 3,
             item_instance_id: 9_007_199_254_740_993,
-            slot_index: 0,
+            ..CInventoryUseReq::default()
         };
         assert_eq!(bytes, frame::to_bytes(7, &request));
     }

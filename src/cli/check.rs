@@ -145,7 +145,7 @@ fn own_stats(content: &Content) -> BTreeSet<&str> {
         .chain(content.bestiary.npc.values().map(|npc| &npc.stats));
     let of_items = content.catalog.iter().flat_map(|template| template.stats.keys());
     let names = tables.flat_map(|stats| stats.keys()).chain(of_items).map(String::as_str);
-    names.filter(|name| !STOCK_STATS.contains(name)).collect()
+    names.filter(|name| !combat.reads_stat(name)).collect()
 }
 
 fn map(map: &Map) -> anyhow::Result<Report> {
@@ -206,12 +206,21 @@ fn item_json(template: &ItemTemplate) -> Value {
         "template_id": template.id, "name": template.name, "max_stack": template.max_stack,
         "usable": template.usable, "effect_type": template.effect_type, "effect_value": template.effect_value,
     });
-    for (column, word) in
-        [("slot", template.wear.map(|wear| wear.name)), ("bind", template.binding.name())]
-    {
+    for (column, word) in [
+        ("slot", template.wear.map(|wear| wear.name)),
+        ("bind", template.binding.name()),
+        ("kind", Some(template.kind.as_str()).filter(|kind| !kind.is_empty())),
+        ("rarity", Some(template.rarity.as_str()).filter(|rarity| !rarity.is_empty())),
+        ("spell", template.spell.as_deref()),
+        ("damage_type", template.damage_type.as_deref()),
+    ] {
         word.into_iter().for_each(|word| columns[column] = word.into());
     }
-    let numbers = [("max_durability", template.max_durability), ("value", template.value)];
+    let numbers = [
+        ("max_durability", template.max_durability),
+        ("value", template.value),
+        ("required_level", template.required_level),
+    ];
     numbers
         .into_iter()
         .filter(|&(_, number)| number > 0)

@@ -12,6 +12,7 @@ mod schema;
 mod serve;
 mod signals;
 mod test;
+mod texts;
 mod world;
 
 use std::ffi::OsString;
@@ -64,6 +65,8 @@ enum Command {
     Playtest(playtest::Arguments),
     /// Run a world's own Luau tests, in virtual time
     Test(test::Arguments),
+    /// Print all that there is to translate in a world, as a PO file
+    Texts(texts::Arguments),
     /// Run the layers that --journal recorded again, and compare the outcome
     Replay(replay::Arguments),
     /// Check stored items and money against the ledger
@@ -96,6 +99,7 @@ fn run(cli: Cli, setup: Setup) -> ExitCode {
         Command::Check(arguments) => (check::run(&arguments, &setup), arguments.json),
         Command::Playtest(arguments) => (playtest::run(&arguments, &setup), arguments.json),
         Command::Test(arguments) => (test::run(&arguments, &setup), arguments.json),
+        Command::Texts(arguments) => (texts::run(&arguments, &setup), false),
         Command::Replay(arguments) => (replay::run(&arguments, &setup), arguments.json),
         Command::Audit(arguments) => (audit::run(&arguments, &setup), arguments.json),
         Command::Backup { file, world } => (back_up(&file, &world, &setup), false),

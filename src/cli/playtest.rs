@@ -42,19 +42,42 @@ pub(super) fn run(arguments: &Arguments, setup: &Setup) -> anyhow::Result<Report
     anyhow::ensure!(!quests.is_empty(), "the world has no quests; they go in quests/NAME.xmq");
     let mut sandbox = zoneline_sim::Sandbox::new(&setup.0, content, arguments.seed);
     let (mut text, mut results, mut ok) = (String::new(), Vec::new(), true);
-    for quest in &quests {
-        let player = sandbox.join("Tester");
-        let mut log = Playthrough::new(&mut sandbox, player);
-        let stuck = log.play(quest).err();
-        for done in log.done.iter().filter(|_| arguments.quest.is_some()) {
-            writeln!(text, "{:>7.1} s  {}:{}  {}", done.seconds, done.quest, done.line, done.step)?;
+    for name in &quests {
+        let quest = sandbox.content().quests.get(name).cloned();
+        // The step of each option that no run has taken yet.
+        let mut untried: Vec<_> = quest.iter().flat_map(|quest| quest.options()).collect();
+        loop {
+            let player = sandbox.join("Tester");
+            let mut log = Playthrough::new(&mut sandbox, player);
+            let wanted = quest.as_ref().zip(untried.first().copied());
+            wanted.inspect(|(quest, (_, step))| log.head_for(quest, *step));
+            let stuck = log.play(name).err();
+            let mut choices = quest.as_ref().map(|quest| log.choices(quest)).unwrap_or_default();
+            choices.extend(wanted.map(|(_, (option, _))| option.to_owned()));
+            untried.retain(|(option, _)| !choices.contains(*option));
+            for done in log.done.iter().filter(|_| arguments.quest.is_some()) {
+                writeln!(
+                    text,
+                    "{:>7.1} s  {}:{}  {}",
+                    done.seconds, done.quest, done.line, done.step
+                )?;
+            }
+            let branch = match Vec::from_iter(choices.iter().map(String::as_str)).join(", ") {
+                none if none.is_empty() => none,
+                options => format!(" (choosing {options})"),
+            };
+            match &stuck {
+                Some(stuck) => writeln!(text, "{stuck}{branch}"),
+                None => writeln!(text, "{name}: finished{branch}"),
+            }?;
+            ok &= stuck.is_none();
+            results.push(
+                json!({ "quest": name, "choices": choices, "steps": log.done, "stuck": stuck }),
+            );
+            if untried.is_empty() {
+                break;
+            }
         }
-        match &stuck {
-            Some(stuck) => writeln!(text, "{stuck}"),
-            None => writeln!(text, "{quest}: finished"),
-        }?;
-        ok &= stuck.is_none();
-        results.push(json!({ "quest": quest, "steps": log.done, "stuck": stuck }));
     }
     Ok(Report { ok, text, json: json!({ "quests": results }) })
 }

@@ -30,7 +30,9 @@ use tokio::time::{Instant, sleep};
 use zoneline_model::{CharacterId, ErrorCode, Refusal, require};
 use zoneline_sim::Publication;
 
-use crate::process::{Answer, Claimant, Member, PartyChange, Peers, Placement, Seat, Services};
+use crate::process::{
+    Answer, Booking, Claimant, Member, PartyChange, Peers, Placement, Seat, Services,
+};
 use crate::store::support::reports::ChatLine;
 use crate::sync::lock;
 use kept_seats::KeptSeats;
@@ -227,13 +229,8 @@ impl Peers for Cluster {
         self.kept_seats.take(id)
     }
 
-    fn place(
-        self: Arc<Self>,
-        zone: String,
-        player: Member,
-        together: Option<u64>,
-    ) -> Answer<Placement> {
-        Box::pin(async move { self.find_place(&zone, &player, together).await })
+    fn place(self: Arc<Self>, zone: String, player: Member, booking: Booking) -> Answer<Placement> {
+        Box::pin(async move { self.find_place(&zone, &player, &booking).await })
     }
 
     fn evict(self: Arc<Self>, node: String, player: Member, claimant: Claimant) -> Answer<()> {

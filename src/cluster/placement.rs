@@ -11,7 +11,8 @@ use super::directory::{Layer, Node, PARTIES, choose};
 use super::leases::{Assignment, Held};
 use super::{CALL_TIMEOUT, Cluster};
 use crate::process::{
-    Group, LayerHandle, Member, Peers, Placement, RemoteSeat, SeatSearch, seating, supervisor,
+    Booking, Group, LayerHandle, Member, Peers, Placement, RemoteSeat, SeatSearch, seating,
+    supervisor,
 };
 use crate::sync::lock;
 
@@ -19,7 +20,7 @@ use crate::sync::lock;
 pub(super) struct SeatRequest {
     zone: String,
     player: Member,
-    together: Option<u64>,
+    booking: Booking,
     #[serde(rename = "willing")]
     search: SeatSearch,
 }
@@ -31,17 +32,22 @@ impl Cluster {
         &self,
         zone: &str,
         player: &Member,
-        together: Option<u64>,
+        booking: &Booking,
     ) -> Result<Placement, Refusal> {
         let (content, nodes) = (self.services.content(), self.nodes());
         let template = content.zone_named(zone).filter(|_| self.services.is_wanted(zone));
         let template = content.zone(template.ok_or_else(|| LayerHandle::unavailable(zone))?);
-        let (group, _) = self.services.roster.company(player.id, zone, together);
+        let (group, _) = self.services.roster.company(player.id, zone, booking.together());
         let owner = template.instanced.then_some(group);
         let ask = |node, search| {
             self.ask_for_seat(
                 node,
-                SeatRequest { zone: zone.into(), player: player.clone(), together, search },
+                SeatRequest {
+                    zone: zone.into(),
+                    player: player.clone(),
+                    booking: booking.clone(),
+                    search,
+                },
             )
         };
         let layers = |node: &Node| node.layers.iter().filter(|layer| layer.zone == zone).count();
@@ -107,11 +113,11 @@ impl Cluster {
 
     pub(super) fn keep_seat(
         &self,
-        SeatRequest { zone, player, together, search }: SeatRequest,
+        SeatRequest { zone, player, booking, search }: SeatRequest,
     ) -> Result<(), Refusal> {
         self.kept_seats.take(player.id);
         let expected = self.services.roster.expect(&player);
-        let seat = seating::reserve(&self.services, &zone, &player, together, search)?;
+        let seat = seating::reserve(&self.services, &zone, &player, &booking, search)?;
         let patience = self.services.settings().cluster.ticket() + self.services.store.timeout;
         self.kept_seats.keep(player.id, seat, expected, Instant::now() + patience);
         Ok(())
@@ -235,7 +241,7 @@ impl Cluster {
                 &self.services,
                 &request.zone,
                 &request.player,
-                request.together,
+                &request.booking,
                 request.search,
             )
             .map(Placement::Here);

@@ -67,6 +67,8 @@ pub(crate) struct Permit {
     gate: Arc<Gate>,
     /// `None` for a trusted one, and until a proxy has told it.
     address: Option<IpAddr>,
+    /// Nothing is known to stand between the client and the server.
+    pub(super) is_direct: bool,
 }
 
 impl Default for Gate {
@@ -82,6 +84,7 @@ impl Gate {
         settings: &Settings,
     ) -> Result<Permit, Refusal> {
         let mut permit = self.admit_unknown(&settings.limits)?;
+        permit.is_direct = !settings.server.trusts(from) && !settings.server.is_proxy(from);
         permit.count_for(from, settings).map(|()| permit)
     }
 
@@ -94,7 +97,7 @@ impl Gate {
         }
         require(register.connections < limits.connections, ErrorCode::Busy, "the server is full")?;
         register.connections += 1;
-        Ok(Permit { gate: self.clone(), address: None })
+        Ok(Permit { gate: self.clone(), address: None, is_direct: false })
     }
 
     pub(crate) fn connections(&self) -> usize {

@@ -2,11 +2,13 @@
 
 use zoneline_model::{ErrorCode, Refusal};
 use zoneline_proto::frame::Frame;
-use zoneline_proto::{CMotionAckInput, CMoveToInput, CSteerInput, ClientMessage, Framed};
+use zoneline_proto::{
+    CLagEchoInput, CMotionAckInput, CMoveToInput, CSteerInput, ClientMessage, Framed,
+};
 
 /// The opcodes that get no reply.
-pub(super) const INPUTS: [u16; 3] =
-    [CSteerInput::OPCODE, CMoveToInput::OPCODE, CMotionAckInput::OPCODE];
+pub(super) const INPUTS: [u16; 4] =
+    [CSteerInput::OPCODE, CMoveToInput::OPCODE, CMotionAckInput::OPCODE, CLagEchoInput::OPCODE];
 
 /// A frame's request id, and its message unless that cannot be understood.
 pub(crate) type Incoming = (u32, Result<ClientMessage, Refusal>);

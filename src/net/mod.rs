@@ -9,6 +9,7 @@ mod incoming;
 mod pem;
 mod proxied;
 mod quic;
+mod round_trip;
 mod socket;
 mod throttle;
 mod websocket;

@@ -69,6 +69,10 @@ impl Quic {
         Ok(Self { connection, sender, receiver, datagrams })
     }
 
+    pub(super) fn round_trip(&self) -> Duration {
+        self.connection.rtt()
+    }
+
     /// `None` if the client takes no datagrams.
     pub(super) fn datagram_bytes(&self) -> Option<usize> {
         self.connection.max_datagram_size()

@@ -6,6 +6,7 @@
 use std::io;
 use std::pin::Pin;
 use std::task::{Context, Poll};
+use std::time::Duration;
 
 use tokio::io::{AsyncRead, AsyncWrite, ReadBuf};
 use tokio::net::TcpStream;
@@ -83,6 +84,17 @@ impl Stream {
 
     pub(crate) async fn encrypted(stream: TcpStream, tls: &TlsAcceptor) -> io::Result<Self> {
         Ok(Self::Tls(Box::new(tls.accept(Socket::Live(stream)).await?)))
+    }
+
+    pub(super) fn round_trip(&self) -> Option<Duration> {
+        let socket = match self {
+            Self::Clear(socket) => socket,
+            Self::Tls(stream) => stream.get_ref().0,
+            #[cfg(any(test, feature = "internals"))]
+            Self::Memory(_) => return None,
+        };
+        let Socket::Live(stream) = socket else { return None };
+        super::round_trip::of(stream)
     }
 
     pub(super) fn park(&mut self) {

@@ -6,7 +6,7 @@ use std::task::{Context, Poll, ready};
 use tokio::time::{Instant, Sleep, sleep};
 use zoneline_model::{ErrorCode, Meter, Refusal, require};
 use zoneline_proto::frame::Frame;
-use zoneline_proto::{CCatalogReq, Framed};
+use zoneline_proto::{CCatalogReq, CQuestOffersReq, Framed};
 
 use super::buffer::frames;
 use super::incoming::INPUTS;
@@ -14,6 +14,8 @@ use crate::settings::Limits;
 
 /// Its reply holds every item of the game.
 const REQUESTS_A_CATALOG: u32 = 50;
+/// It looks at every quest of the game.
+const REQUESTS_FOR_OFFERS: u32 = 5;
 /// A reply counts as one more request for each of these past the first.
 const REPLY_BYTES_A_REQUEST: usize = 2048;
 
@@ -56,7 +58,12 @@ impl Throttle {
         limits: &Limits,
     ) -> Result<(), Refusal> {
         self.asks_without_id |= frame.request_id == 0 && !INPUTS.contains(&frame.opcode);
-        self.admit(if frame.opcode == CCatalogReq::OPCODE { REQUESTS_A_CATALOG } else { 1 }, limits)
+        let requests = match frame.opcode {
+            CCatalogReq::OPCODE => REQUESTS_A_CATALOG,
+            CQuestOffersReq::OPCODE => REQUESTS_FOR_OFFERS,
+            _ => 1,
+        };
+        self.admit(requests, limits)
     }
 
     /// Charges for the large replies among these frames, and returns the size of the largest.

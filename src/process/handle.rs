@@ -42,6 +42,8 @@ pub(crate) struct LayerHandle {
     pub(crate) name: String,
     pub(crate) layer: u32,
     pub(crate) owner: Option<Group>,
+    /// Unlike `layer`, no other run or node has it.
+    pub(crate) instance: u64,
     pub(crate) readings: Arc<Readings>,
     mailbox: flume::Sender<Mail>,
     stopped: watch::Sender<bool>,
@@ -83,6 +85,7 @@ impl LayerHandle {
             name,
             layer,
             owner,
+            instance: rand::random::<u64>() >> 11,
             readings: Arc::default(),
             mailbox,
             stopped: watch::Sender::new(false),

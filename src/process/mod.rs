@@ -4,6 +4,7 @@
 mod chat_log;
 mod handle;
 mod handoff;
+mod instance_log;
 mod layers;
 mod login_queue;
 mod map_snapshot;
@@ -25,6 +26,7 @@ pub(crate) mod travel;
 mod traveller;
 
 pub(crate) use handle::{LayerHandle, Mail, Seat};
+pub(crate) use instance_log::add_visit;
 pub(crate) use layers::NewLayer;
 pub(crate) use login_queue::{Census, Number, Place, Verdict};
 pub(crate) use map_snapshot::MapSnapshot;
@@ -33,6 +35,6 @@ pub(crate) use parties::{Group, Member, Parties, PartyChange};
 pub(crate) use peers::{Answer, Peers, Placement, RemoteSeat};
 pub(crate) use roster::{Claim, Claimant, Expected, OperatorCommand, Reconnection};
 pub(crate) use script_log::ScriptError;
-pub(crate) use seating::SeatSearch;
+pub(crate) use seating::{Booking, SeatSearch};
 pub(crate) use services::{Services, StartLayer};
 pub(crate) use traveller::{Returned, Traveller};

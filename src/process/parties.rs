@@ -55,6 +55,8 @@ pub(crate) struct Parties {
     party_of: HashMap<CharacterId, u64>,
     /// Who has invited each character.
     inviters: HashMap<CharacterId, VecDeque<Member>>,
+    /// For each character that all the others have left, the last party in which that happened.
+    left_alone: HashMap<CharacterId, u64>,
     last_party: u64,
     /// How many changes it has taken.
     pub(crate) version: u64,
@@ -62,14 +64,31 @@ pub(crate) struct Parties {
 
 impl Parties {
     /// The character's party, and its members.
-    pub(super) fn party(&self, member: CharacterId) -> Option<(u64, &[Member])> {
+    pub(crate) fn party(&self, member: CharacterId) -> Option<(u64, &[Member])> {
         let party = *self.party_of.get(&member)?;
         Some((party, self.parties.get(&party)?))
     }
 
-    /// Everyone who is in a party, or invited to one.
+    /// Whether the party ended because all the others left.
+    pub(crate) fn is_last_of(&self, member: CharacterId, party: u64) -> bool {
+        self.left_alone.get(&member) == Some(&party)
+    }
+
+    /// The character's party, if that is `party` or has its last member.
+    pub(crate) fn carrying_on(&self, party: u64, member: CharacterId) -> Option<u64> {
+        let (own, members) = self.party(member)?;
+        (own == party || members.iter().any(|other| self.is_last_of(other.id, party)))
+            .then_some(own)
+    }
+
+    /// Everyone of whom it holds anything.
     pub(crate) fn characters(&self) -> Vec<CharacterId> {
-        self.party_of.keys().chain(self.inviters.keys()).copied().collect()
+        self.party_of
+            .keys()
+            .chain(self.inviters.keys())
+            .chain(self.left_alone.keys())
+            .copied()
+            .collect()
     }
 
     /// Returns whose party has changed.
@@ -80,7 +99,10 @@ impl Parties {
             }
             PartyChange::Accept { guest, inviter } => self.accept(guest, inviter),
             PartyChange::Remove { asker, name } => self.remove(asker, &name),
-            PartyChange::Forget(member) => Ok(self.forget(member)),
+            PartyChange::Forget(member) => {
+                self.left_alone.remove(&member);
+                Ok(self.take_out(member))
+            }
             PartyChange::Rename(renamed) => Ok(self.rename(&renamed)),
         }?;
         self.version += 1;
@@ -135,10 +157,10 @@ impl Parties {
         let member = member.ok_or(Refusal::fixed(ErrorCode::NoParty, "not in the party"))?.id;
         let may_remove = asker == member || asker == members[0].id;
         require(may_remove, ErrorCode::NotLeader, "only the leader removes members")?;
-        Ok(self.forget(member))
+        Ok(self.take_out(member))
     }
 
-    fn forget(&mut self, member: CharacterId) -> Vec<Member> {
+    fn take_out(&mut self, member: CharacterId) -> Vec<Member> {
         self.inviters.remove(&member);
         let Some((party, before)) =
             self.party_of.remove(&member).and_then(|party| self.parties.remove_entry(&party))
@@ -150,6 +172,7 @@ impl Parties {
             rest => {
                 for last in rest {
                     self.party_of.remove(&last.id);
+                    self.left_alone.insert(last.id, party);
                 }
             }
         }

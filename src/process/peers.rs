@@ -10,6 +10,7 @@ use zoneline_sim::Publication;
 use super::handle::Seat;
 use super::parties::{Member, PartyChange};
 use super::roster::Claimant;
+use super::seating::Booking;
 use crate::store::support::reports::ChatLine;
 
 pub(crate) type Answer<T> = BoxFuture<'static, Result<T, Refusal>>;
@@ -44,12 +45,7 @@ pub(crate) trait Peers: Send + Sync {
     /// The seat that another node had this one keep for the character.
     fn take_kept_seat(&self, id: CharacterId) -> Option<Seat>;
     /// Refuses with `Busy` while the zone is between nodes, or its node is out of reach.
-    fn place(
-        self: Arc<Self>,
-        zone: String,
-        player: Member,
-        together: Option<u64>,
-    ) -> Answer<Placement>;
+    fn place(self: Arc<Self>, zone: String, player: Member, booking: Booking) -> Answer<Placement>;
     /// Has `node` end its login of the character, and waits for the last save if the node answers.
     fn evict(self: Arc<Self>, node: String, player: Member, claimant: Claimant) -> Answer<()>;
     /// The character of this name, if some node has it.

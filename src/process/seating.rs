@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use zoneline_content::ZoneTemplate;
-use zoneline_model::{ErrorCode, Refusal};
+use zoneline_model::{Character, ErrorCode, InstanceVisit, Refusal};
 
 use super::handle::{LayerHandle, Seat};
 use super::layers::is_first;
@@ -21,17 +21,37 @@ pub(crate) enum SeatSearch {
     OpenALayer,
 }
 
-/// Keeps a place for the player in `zone`, on whichever node. Alone, it is ready at once. All who
-/// come with one number in `together` get one instance.
+/// On what terms a player gets an instance.
+#[derive(Clone, Deserialize, Serialize)]
+pub(crate) enum Booking {
+    /// By its own doing, so these visits of its character count against it.
+    Own(Vec<InstanceVisit>),
+    /// By an operator, or by the server.
+    Sent,
+    /// By the rules. All who come with one number get one instance.
+    Together(u64),
+}
+
+impl Booking {
+    pub(crate) fn own(character: &Character) -> Self {
+        Self::Own(character.progress.instances.clone())
+    }
+
+    pub(crate) fn together(&self) -> Option<u64> {
+        if let Self::Together(number) = *self { Some(number) } else { None }
+    }
+}
+
+/// Keeps a place for the player in `zone`, on whichever node. Alone, it is ready at once.
 pub(crate) async fn place(
     services: Arc<Services>,
     zone: String,
     player: Member,
-    together: Option<u64>,
+    booking: Booking,
 ) -> Result<Placement, Refusal> {
     match services.peers() {
-        Some(peers) => peers.place(zone, player, together).await,
-        None => reserve(&services, &zone, &player, together, SeatSearch::OpenALayer)
+        Some(peers) => peers.place(zone, player, booking).await,
+        None => reserve(&services, &zone, &player, &booking, SeatSearch::OpenALayer)
             .map(Placement::Here),
     }
 }
@@ -41,11 +61,11 @@ pub(crate) async fn place_in_any(
     services: Arc<Services>,
     zones: Vec<String>,
     player: Member,
-    together: Option<u64>,
+    booking: Booking,
 ) -> Result<(String, Placement), Refusal> {
     let mut first_refusal = None;
     for zone in zones {
-        match place(services.clone(), zone.clone(), player.clone(), together).await {
+        match place(services.clone(), zone.clone(), player.clone(), booking.clone()).await {
             Ok(placement) => return Ok((zone, placement)),
             Err(refusal) => drop(first_refusal.get_or_insert(refusal)),
         }
@@ -59,14 +79,14 @@ pub(crate) fn reserve(
     services: &Arc<Services>,
     zone: &str,
     player: &Member,
-    together: Option<u64>,
+    booking: &Booking,
     search: SeatSearch,
 ) -> Result<Seat, Refusal> {
     let content = services.content();
     let template =
         content.zone_named(zone).filter(|_| !services.layers.drained().contains_key(zone));
     let template = content.zone(template.ok_or_else(|| LayerHandle::unavailable(zone))?);
-    let (group, with_party) = services.roster.company(player.id, zone, together);
+    let (group, with_party) = services.roster.company(player.id, zone, booking.together());
     let owner = template.instanced.then_some(group);
     let peers = services.peers();
     let is_at_home = peers.as_ref().is_none_or(|peers| peers.is_home_of(zone));
@@ -86,7 +106,14 @@ pub(crate) fn reserve(
     let open = || layers.iter().filter(|handle| !handle.is_closing());
     let limit = services.settings().limits.instances_per_account;
     let share = limit.min(template.max_layers / 2).max(1) as usize;
+    let admit = |instance| match booking {
+        Booking::Own(visits) => {
+            services.instances.admit((player.account, visits), template, instance)
+        }
+        Booking::Sent | Booking::Together(_) => Ok(()),
+    };
     let take = |handle: &Arc<LayerHandle>, seats| {
+        admit(Some(handle.instance))?;
         let others = open().filter(|other| !Arc::ptr_eq(other, handle));
         let spare = beyond_share(others, template, player, share)?;
         let seat = handle.reserve(player.into(), seats)?;
@@ -113,6 +140,7 @@ pub(crate) fn reserve(
         && !has_own_instance
         && !services.layers.is_stopping();
     if attempt.is_err() && may_open {
+        admit(None)?;
         let mut spare = beyond_share(open(), template, player, share)?;
         let is_full = |spare: &[_]| open().count() - spare.len() >= template.max_layers as usize;
         if spare.is_empty() && is_full(&spare) {
@@ -128,7 +156,12 @@ pub(crate) fn reserve(
             layers.push(handle);
         }
     }
-    attempt.inspect(|seat| services.roster.set_place(player.id, zone, seat.zone.layer))
+    attempt.inspect(|seat| {
+        services.roster.set_place(player.id, zone, seat.zone.layer);
+        if template.instanced && matches!(booking, Booking::Own(_)) {
+            services.instances.note(player.account, template, seat.zone.instance);
+        }
+    })
 }
 
 /// Which of the `others` must close for the player to be in one more instance, and its account

@@ -12,6 +12,7 @@ use zoneline_sim::NodeHooks;
 
 use super::chat_log::ChatLog;
 use super::handle::LayerHandle;
+use super::instance_log::InstanceLog;
 use super::layers::{Layers, NewLayer};
 use super::login_queue::LoginQueue;
 use super::metrics::Metrics;
@@ -41,6 +42,7 @@ pub(crate) struct Services {
     pub(crate) login_queue: LoginQueue,
     pub(crate) metrics: Metrics,
     pub(crate) layers: Layers,
+    pub(super) instances: InstanceLog,
     pub(crate) orders: KnownOrders,
     pub(crate) chat_log: ChatLog,
     pub(crate) script_log: ScriptLog,
@@ -71,6 +73,7 @@ impl Services {
             login_queue: LoginQueue::default(),
             metrics: Metrics::default(),
             layers: Layers::default(),
+            instances: InstanceLog::default(),
             orders: KnownOrders::default(),
             chat_log: ChatLog::default(),
             gate: Arc::default(),

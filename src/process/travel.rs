@@ -76,8 +76,9 @@ pub(crate) async fn log_out(traveller: Traveller, mut end: End, services: &Servi
     }
     let is_final = matches!(&end, End::Refused(why) if why.ends_the_session());
     let token_ms = services.settings().resume.token_ms();
-    saves.resume_until_ms =
-        saves.resume_until_ms.map(|_| if is_final { 0 } else { now_ms() + token_ms });
+    saves.resume_until_ms = saves
+        .resume_until_ms
+        .map(|until| if is_final || until == 0 { 0 } else { now_ms() + token_ms });
     saves.whereabouts = peers.as_ref().map(|_| Whereabouts::default());
     let goes_on = claim.is_evicted()
         || matches!(&end, End::Refused(why) if why.code() == ErrorCode::ShuttingDown);

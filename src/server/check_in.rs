@@ -10,7 +10,7 @@ use super::accounts::{Accounts, check_version};
 use super::admission::{Applicant, admit, census, check_build};
 use super::sessions::{ResumeToken, character_of};
 use crate::clock::now_ms;
-use crate::process::{Claim, Claimant, Member, Placement, seating};
+use crate::process::{Booking, Claim, Claimant, Member, Placement, seating};
 use crate::secret::fingerprint;
 use crate::store::{Admission, Credential, Login};
 
@@ -86,10 +86,7 @@ impl Accounts {
     ) -> Result<CheckedIn, Refusal> {
         let mut checked_in =
             self.load(Member { id, account, name }, node, Admission::Ticket(epoch)).await?;
-        let spells = &self.services.content().combat.spell;
-        checked_in
-            .character
-            .unpack(&baggage.unwrap_or_default(), |name| Some(spells.get(name)?.buff.clone()));
+        checked_in.character.unpack(&baggage.unwrap_or_default());
         Ok(checked_in)
     }
 
@@ -139,7 +136,7 @@ impl Accounts {
         let (zone, placement) =
             match kept.filter(|seat| seat.zone.name == own_zone && seat.zone.is_open()) {
                 Some(seat) => (own_zone, Placement::Here(seat)),
-                None => self.find_place(own_zone, player).await?,
+                None => self.find_place(own_zone, player, Booking::own(&character)).await?,
             };
         Ok(CheckedIn { character, saves, claim, zone, placement })
     }
@@ -150,15 +147,22 @@ impl Accounts {
         &self,
         zone: String,
         player: Member,
+        booking: Booking,
     ) -> Result<(String, Placement), Refusal> {
         let (services, started) = (&self.services, Instant::now());
         let failover_patience = services.settings().cluster.lease() + RESTART_PATIENCE;
         let why = loop {
-            let why =
-                match seating::place(services.clone(), zone.clone(), player.clone(), None).await {
-                    Ok(placement) => return Ok((zone, placement)),
-                    Err(why) => why,
-                };
+            let why = match seating::place(
+                services.clone(),
+                zone.clone(),
+                player.clone(),
+                booking.clone(),
+            )
+            .await
+            {
+                Ok(placement) => return Ok((zone, placement)),
+                Err(why) => why,
+            };
             match why.code() {
                 ErrorCode::Busy if started.elapsed() >= failover_patience => return Err(why),
                 ErrorCode::Busy => {}
@@ -172,7 +176,7 @@ impl Accounts {
             services.clone(),
             seating::refuges_from(services, &zone),
             player,
-            None,
+            booking,
         )
         .await
         .or(Err(why))

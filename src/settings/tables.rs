@@ -11,7 +11,8 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use toml::Spanned;
 use zoneline_content::{
-    CharacterSettings, CustomSettings, Legend, Within, WorldFile, WorldSettings, ZoneSettings,
+    CharacterSettings, CombatSettings, CustomSettings, ItemSettings, Legend, QuestSettings,
+    TextSettings, Within, WorldFile, WorldSettings, ZoneSettings,
 };
 
 use super::accounts::AccountSettings;
@@ -37,6 +38,14 @@ pub(crate) struct Settings {
     pub(crate) accounts: AccountSettings,
     /// What every character starts with and can do.
     characters: CharacterSettings,
+    /// How fights deal with lag, logouts and threat.
+    combat: CombatSettings,
+    /// When daily quests come back.
+    quests: QuestSettings,
+    /// Kinds, rarities and currencies.
+    items: ItemSettings,
+    /// The world's languages.
+    text: TextSettings,
     /// Bounds on clients and on world files.
     pub(crate) limits: Limits,
     /// How much `--journal` keeps.
@@ -201,6 +210,10 @@ impl WorldFile for Settings {
     fn take_world_settings(&mut self) -> WorldSettings {
         WorldSettings {
             characters: std::mem::take(&mut self.characters),
+            combat: std::mem::take(&mut self.combat),
+            quests: std::mem::take(&mut self.quests),
+            items: std::mem::take(&mut self.items),
+            text: std::mem::take(&mut self.text),
             limits: self.limits.of_the_world(),
             legend: std::mem::take(&mut self.legend),
             custom: std::mem::take(&mut self.custom),

@@ -145,7 +145,7 @@ impl Batch {
         self.ground.retain(|id, _| !changes.picked_up.contains(id));
         self.inventories
             .extend(changes.inventories.into_iter().map(|inventory| (inventory.owner, inventory)));
-        Ok(Applied { outcome, duplicate: false, dropped: changes.dropped })
+        Ok(Applied::new(outcome, changes.dropped, changes.sale))
     }
 
     fn save(&mut self, save: &Save) -> Saved {

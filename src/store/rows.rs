@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use diesel::prelude::*;
 use diesel::sql_types::{BigInt, Integer};
+use serde::de::DeserializeOwned;
 use sha2::{Digest, Sha256};
 use zoneline_model::{
     AccountId, CharacterId, ContainerKind, GroundItem, GroundSpot, Inventory, Item, ItemId,
@@ -11,7 +12,7 @@ use zoneline_model::{
 };
 
 use super::connection::{Db, id_list};
-use super::schema::{ground_spots, item_instances};
+use super::schema::{character_inventories, ground_spots, item_instances};
 
 const GROUND_CONTAINER: i32 = 4;
 
@@ -32,6 +33,7 @@ pub(super) struct ItemRow {
     version: i64,
     created_at: i64,
     updated_at: i64,
+    item_text: Option<String>,
 }
 
 impl ItemRow {
@@ -56,6 +58,7 @@ impl ItemRow {
             version: item.version.cast_signed(),
             created_at: item.created_ms.cast_signed(),
             updated_at: now_ms.cast_signed(),
+            item_text: (!item.text.is_empty()).then(|| serde_json::json!(item.text).to_string()),
         };
         Self { seal: row.checksum(), ..row }
     }
@@ -64,7 +67,7 @@ impl ItemRow {
         self.seal == self.checksum()
     }
 
-    /// Stored seals depend on this, so it can never change.
+    /// Stored seals depend on this, so it can only take in more of what older rows lack.
     fn checksum(&self) -> i64 {
         let mut hash = Sha256::new();
         hash.update(self.item_instance_id.to_le_bytes());
@@ -73,12 +76,12 @@ impl ItemRow {
         let state = [self.quantity, self.durability, self.bind_flags, self.upgrade_level];
         place.into_iter().chain(state).for_each(|number| hash.update(number.to_le_bytes()));
         hash.update(self.stats.as_deref().unwrap_or_default());
+        hash.update(self.item_text.as_deref().unwrap_or_default());
         let digest = hash.finalize();
         i64::from_le_bytes(std::array::from_fn(|n| digest[n]))
     }
 
     fn to_item(&self) -> QueryResult<Item> {
-        let stats = self.stats.as_deref().map(serde_json::from_str).transpose();
         Ok(Item {
             id: ItemId(self.item_instance_id.cast_unsigned()),
             template: TemplateId(self.template_id.cast_unsigned()),
@@ -86,13 +89,36 @@ impl ItemRow {
             durability: self.durability.cast_unsigned(),
             bound: self.bind_flags & 1 == 1,
             upgrade_level: self.upgrade_level.cast_unsigned(),
-            stats: stats
-                .map_err(|error| diesel::result::Error::DeserializationError(error.into()))?
-                .unwrap_or_default(),
+            stats: object(self.stats.as_deref())?,
+            text: object(self.item_text.as_deref())?,
             version: self.version.cast_unsigned(),
             created_ms: self.created_at.cast_unsigned(),
         })
     }
+}
+
+fn object<T: DeserializeOwned + Default>(json: Option<&str>) -> QueryResult<T> {
+    let read = json.map_or_else(|| Ok(T::default()), serde_json::from_str);
+    read.map_err(|error| diesel::result::Error::DeserializationError(error.into()))
+}
+
+/// Changes an item's text outside any plan. Its owner's next operation finds a new revision.
+pub(super) fn reword(db: &mut Db, id: i64, reword: impl Fn(&str) -> String) -> QueryResult<usize> {
+    let item = item_instances::table.find(id);
+    let Some(found) = item.first::<ItemRow>(db).optional()? else { return Ok(0) };
+    if let Some(owner) = found.character_id {
+        use character_inventories::{revision, table};
+        lock_heads(db, &[CharacterId(owner.cast_unsigned())])?;
+        diesel::update(table.find(owner)).set(revision.eq(revision + 1)).execute(db)?;
+    }
+    let (was_whole, old_seal) = (found.is_as_written(), found.seal);
+    let row = ItemRow { item_text: found.item_text.as_deref().map(reword), ..found };
+    // A row that was edited by hand must go on failing the audit.
+    let new_seal = if was_whole { row.checksum() } else { old_seal };
+    use item_instances::{item_text, seal, version};
+    diesel::update(item.filter(version.eq(row.version)))
+        .set((item_text.eq(row.item_text), seal.eq(new_seal), version.eq(version + 1)))
+        .execute(db)
 }
 
 #[derive(Insertable, Queryable)]

@@ -74,6 +74,7 @@ diesel::table! {
         version -> BigInt,
         created_at -> BigInt,
         updated_at -> BigInt,
+        item_text -> Nullable<Text>,
     }
 }
 

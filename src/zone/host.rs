@@ -8,7 +8,8 @@ use std::time::Duration;
 use tokio::task::JoinSet;
 use tokio::time::Instant;
 use zoneline_content::ZoneTemplate;
-use zoneline_model::{EntityId, EntityMap};
+use zoneline_model::{EntityId, EntityMap, Refusal};
+use zoneline_proto::ArrivalCause;
 use zoneline_sim::{Entrance, Input, Moment, Opening, Output, View};
 
 use super::outside::OutsideWork;
@@ -21,8 +22,8 @@ use super::updates::Updates;
 use crate::clock::{now_ms, steady_ms};
 use crate::journal::RecordedSimulation;
 use crate::process::{
-    LayerHandle, LayerMetrics, Mail, MapSnapshot, Phase, Returned, Seat, Services, Traveller,
-    seating, travel,
+    Booking, LayerHandle, LayerMetrics, Mail, MapSnapshot, Phase, Returned, Seat, Services,
+    Traveller, seating, travel,
 };
 use crate::settings::Config;
 use crate::store::support::reports::{Channel, ChatLine};
@@ -202,7 +203,8 @@ impl LayerHost {
     pub(super) fn finish(&mut self, task: Finished) {
         match task {
             Finished::Done => {}
-            Finished::PlayerReturned { returned: Returned { traveller, why }, seat, cause } => {
+            Finished::PlayerReturned { returned: Returned { mut traveller, why }, seat, cause } => {
+                traveller.character.arrival = ArrivalCause::Unspecified.into();
                 let id = self.admit(*traveller, seat, Entrance::Resume);
                 self.sessions[id].refuse_transfer(cause, why);
             }
@@ -269,7 +271,7 @@ impl LayerHost {
     /// Does all that can be done for a player who was woken.
     fn serve(&mut self, id: EntityId) {
         let is_stopping = self.course == Course::Stopping;
-        self.turn(id, |session, _, shared| session.begin_turn(is_stopping, shared));
+        self.turn(id, |session, view, shared| session.begin_turn(is_stopping, view, shared));
         if let Some(Some((reconnection, missed))) = self.turn(id, Session::hang_up_for_reconnection)
         {
             self.turn(id, |session, _, shared| session.reconnect(reconnection, shared));
@@ -283,7 +285,8 @@ impl LayerHost {
     }
 
     fn admit(&mut self, traveller: Traveller, seat: Seat, entrance: Entrance) -> EntityId {
-        let (character, arrival) = Arrival::split(traveller, seat);
+        let (mut character, arrival) = Arrival::split(traveller, seat);
+        let entrance = arrival.note_visit(&mut character, entrance);
         let roster = &self.shared.services.roster;
         roster.set_place(character.id, &self.handle.name, self.handle.layer);
         let party = roster.party(character.id).map(|(party, _)| party);
@@ -309,15 +312,15 @@ impl LayerHost {
     fn evacuate(&mut self) {
         self.course = Course::Closing { retry_at: self.shared.now + EVACUATION_RETRY };
         let (services, name) = (&self.shared.services, &self.handle.name);
-        let zones = if services.is_wanted(name) {
-            vec![name.clone()]
+        let (zones, cause) = if services.is_wanted(name) {
+            (vec![name.clone()], ArrivalCause::Unspecified)
         } else {
-            seating::refuges_from(services, name)
+            (seating::refuges_from(services, name), ArrivalCause::ZoneClosed)
         };
         for (_, session) in self.sessions.iter_mut() {
             session.begin_transfer(
                 zones.clone(),
-                Trip::new(Entrance::Resume, Cause::Server),
+                Trip::new(Entrance::Resume, Cause::Server(cause)),
                 &mut self.shared,
             );
         }
@@ -382,11 +385,16 @@ impl LayerHost {
                 sessions[players[0]].submit(transaction, shared);
             }
             Output::Unblocked(id) => sessions[id].wake(),
+            Output::Kick(id, why) if why == Refusal::LOGGED_OUT => {
+                sessions[id].quit(why.into(), view, shared)
+            }
             Output::Kick(id, why) => sessions[id].log_out(why.into(), shared),
             Output::Portal { player, zone, entrance, together } => {
+                let booking = together
+                    .map_or_else(|| Booking::own(view.character(player)), Booking::Together);
                 sessions[player].begin_transfer(
                     vec![zone.clone()],
-                    Trip { together, ..Trip::new(entrance, Cause::Portal(zone)) },
+                    Trip { booking, ..Trip::new(entrance, Cause::Portal(zone)) },
                     shared,
                 );
             }

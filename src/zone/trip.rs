@@ -3,19 +3,21 @@
 use tokio::sync::oneshot;
 use tokio::time::Instant;
 use zoneline_model::Refusal;
+use zoneline_proto::ArrivalCause;
 use zoneline_sim::Entrance;
+
+use crate::process::Booking;
 
 pub(super) struct Trip {
     pub(super) entrance: Entrance,
     pub(super) cause: Cause,
-    /// Set by the rules, for players who are to share a new instance.
-    pub(super) together: Option<u64>,
+    pub(super) booking: Booking,
     pub(super) asked_at: Instant,
 }
 
 impl Trip {
     pub(super) fn new(entrance: Entrance, cause: Cause) -> Self {
-        Self { entrance, cause, together: None, asked_at: Instant::now() }
+        Self { entrance, cause, booking: Booking::Sent, asked_at: Instant::now() }
     }
 }
 
@@ -24,6 +26,16 @@ pub(super) enum Cause {
     /// The player, who walked into the portal to this zone.
     Portal(String),
     Operator(oneshot::Sender<Result<(), Refusal>>),
-    /// Nobody: its layer closes, or it has been renamed.
-    Server,
+    /// Nobody. The client hears this when it arrives.
+    Server(ArrivalCause),
+}
+
+impl Cause {
+    pub(super) fn on_arrival(&self) -> ArrivalCause {
+        match self {
+            Self::Portal(_) => ArrivalCause::Unspecified,
+            Self::Operator(_) => ArrivalCause::Operator,
+            Self::Server(cause) => *cause,
+        }
+    }
 }

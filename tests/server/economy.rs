@@ -114,7 +114,7 @@ async fn vendors_buy_sell_and_repair(backend: Backend) {
         (entity_named(&ann, "Vendor").await, entity_named(&ann, "Chest").await);
     assert_eq!(
         ann.call(CVendorOpenReq { entity_id }).await.unwrap().wares[0],
-        Ware { template_id: POTION, price: 5 }
+        Ware { currency: 0, template_id: POTION, price: 5 }
     );
     assert_eq!(code(ann.call(CVendorOpenReq { entity_id: chest }).await), ErrorCode::NoSuchEntity);
     let buying = |template_id, quantity| {

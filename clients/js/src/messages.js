@@ -71,7 +71,7 @@
  *   | "CASTING"
  *   | "STUNNED"
  *   | "SILENCED"
- *   | "INTERRUPTED"
+ *   | "CAST_BROKEN"
  *   | "IN_A_FIGHT"
  *   | "NO_SUCH_CHOICE"
  *   | "NOT_ONLINE"
@@ -693,6 +693,7 @@
  * @property {boolean} critical
  * @property {string} name
  * @property {boolean} evaded The hit did nothing: the NPC is on its way home, or could never strike back from there.
+ * @property {string} spell Of a hit that is no weapon's blow.
  */
 
 /**
@@ -764,6 +765,7 @@
  * @property {string} title
  * @property {Lead} [giver] Leads to its giver. Unset in S_Talk, and for a quest that can be taken anywhere.
  * @property {boolean} repeatable
+ * @property {boolean} daily It repeats once a day.
  */
 
 /**
@@ -1132,6 +1134,7 @@
  * @property {string} mount The name of what it rides.
  * @property {number} owner The player whose pet or escort it is.
  * @property {string} faction Between two that have one, the factions say who fights whom, and `hostile` does not.
+ * @property {boolean} escort It belongs to a quest, and takes no orders.
  */
 
 /**

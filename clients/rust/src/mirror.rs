@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use zoneline_proto::{
     Area, Entity, ErrorCode, Motion, QuestState, SCharacterSheet, SInventorySnapshot, SLoginQueue,
-    SMotionUpdate, SParty, SQuest, STrade, SWorldUpdate, SZoneEntered, ServerMessage,
+    SMotionUpdate, SParty, SQuest, STrade, SWorldUpdate, SZoneEntered, ServerMessage, Status,
 };
 
 use crate::Error;
@@ -89,7 +89,7 @@ impl Mirror {
         is_inside && (run % 2 == 0 || run == self.run_ends.len()) && !is_shut
     }
 
-    /// The bag, the equipment and the money.
+    /// The bag, the equipment, the money and the purse.
     pub fn inventory(&self) -> &SInventorySnapshot {
         &self.inventory
     }
@@ -203,6 +203,11 @@ impl Mirror {
         for health in update.healths.iter().filter(|health| is_kept(health.entity_id)) {
             let entity = self.entities.get_mut(health.entity_id)?;
             (entity.health, entity.max_health) = (health.health, health.max_health);
+        }
+        for status in update.statuses.iter().filter(|status| is_kept(status.entity_id)) {
+            let whole = Status { entity_id: 0, ..status.clone() };
+            let entity = self.entities.get_mut(status.entity_id)?;
+            entity.status = (whole != Status::default()).then_some(whole);
         }
         for change in update.properties.iter().filter(|change| is_kept(change.entity_id)) {
             let properties = &mut self.entities.get_mut(change.entity_id)?.properties;

@@ -7,7 +7,8 @@ use tokio::sync::broadcast;
 use tokio::time::Instant;
 use zoneline_proto::frame::{self, Frame};
 use zoneline_proto::{
-    CActReq, CMotionAckInput, CPingReq, Framed, SMotionUpdate, SRedirect, ServerMessage,
+    CActReq, CLagEchoInput, CMotionAckInput, CPingReq, ErrorCode, Framed, SMotionUpdate, SRedirect,
+    ServerMessage,
 };
 
 use crate::calls::{Calls, Completion, decode};
@@ -224,7 +225,20 @@ impl State {
         let can_go_on = !self.session.token.is_empty() || self.session.redirect.is_some();
         match &message {
             Some(M::WorldUpdate(update)) => self.timeline.hear(now, update.tick, update.input_ack),
-            Some(M::ZoneEntered(zone)) => self.timeline.enter_zone(now, zone.tick, zone.tick_hz),
+            Some(M::ZoneEntered(zone)) => {
+                self.timeline.enter_zone(now, zone.tick, zone.tick_hz);
+                self.echo(0);
+            }
+            Some(M::LagProbe(probe)) => {
+                self.echo(probe.token);
+                return Ok(());
+            }
+            // The echo is the one input that an older server does not know, and it plays on without.
+            Some(M::Error(error))
+                if frame.request_id == 0 && error.code() == ErrorCode::UnknownOpcode =>
+            {
+                return Ok(());
+            }
             Some(M::EnterGameRes(entered)) if entered.success => {
                 self.session.token.clone_from(&entered.resume_token)
             }
@@ -263,6 +277,14 @@ impl State {
             (0, None) => {}
         }
         Ok(())
+    }
+
+    /// Lets the server measure the lag. A client that reads late would seem to have more.
+    fn echo(&mut self, token: u32) {
+        if let Some(line) = self.line.as_mut().filter(|_| !self.reads_on_demand) {
+            line.unsent.extend(frame::to_bytes(0, &CLagEchoInput { token }));
+            self.flush();
+        }
     }
 
     fn receive_motions(&mut self, update: SMotionUpdate, now: Instant) -> Result<(), Error> {

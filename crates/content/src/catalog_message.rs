@@ -1,21 +1,74 @@
 //! What clients are told of the items, recipes and upgrades.
 
+use alloc::collections::BTreeMap;
+use alloc::sync::Arc;
+
 use ::zoneline_proto as wire;
 use prost::Message;
 use zoneline_model::prelude::*;
-use zoneline_model::{Catalog, TemplateId};
+use zoneline_model::{Catalog, HEAL, TemplateId};
 use zoneline_proto::SCatalog;
 
+use crate::combat::Combat;
 use crate::custom::CustomSettings;
 use crate::economy::{Economy, ItemCount};
+use crate::npcs::Bestiary;
+use crate::zone::ZoneTemplate;
+
+/// The parts of a world that clients know by name.
+#[derive(Clone, Copy)]
+pub(crate) struct Things<'a> {
+    pub(crate) catalog: &'a Catalog,
+    pub(crate) economy: &'a Economy,
+    pub(crate) combat: &'a Combat,
+    pub(crate) bestiary: &'a Bestiary,
+    pub(crate) zones: &'a [Arc<ZoneTemplate>],
+}
+
+impl<'a> Things<'a> {
+    /// The names that clients show, each with what it is the name of.
+    pub(crate) fn names(self) -> BTreeMap<&'a str, &'static str> {
+        let Self { catalog, combat, bestiary, economy, zones } = self;
+        let mut all = BTreeMap::new();
+        let mut add = |what, name| {
+            if !str::is_empty(name) {
+                all.entry(name).or_insert(what);
+            }
+        };
+        for item in catalog.iter() {
+            add("item", &item.name);
+            add("kind of item", &item.kind);
+            add("rarity", &item.rarity);
+            item.stats.keys().for_each(|stat| add("stat", stat));
+        }
+        bestiary.npc.keys().for_each(|name| add("NPC", name));
+        bestiary.node.keys().for_each(|name| add("resource", name));
+        bestiary.faction.keys().for_each(|name| add("faction", name));
+        for (name, spell) in &combat.spell {
+            add("spell", name);
+            spell.mount.iter().for_each(|mount| add("mount", &mount.name));
+        }
+        combat.damage_types.iter().for_each(|name| add("type of damage", name));
+        combat.base.keys().for_each(|name| add("stat", name));
+        combat.skill.keys().for_each(|name| add("skill", name));
+        combat.achievement.keys().for_each(|name| add("achievement", name));
+        economy.recipes.keys().for_each(|name| add("recipe", name));
+        for zone in zones {
+            add("zone", &zone.name);
+            zone.fixtures.iter().for_each(|placed| add("on a map", &placed.name));
+        }
+        all
+    }
+}
 
 /// The body of an `S_Catalog`.
 pub(crate) fn encode(
-    catalog: &Catalog,
-    economy: &Economy,
+    things: Things<'_>,
     custom: &CustomSettings,
     reach: f32,
+    rarities: Vec<String>,
 ) -> Vec<u8> {
+    let Things { catalog, economy, combat, .. } = things;
     let counts = |pairs: &[(TemplateId, u32)]| {
         pairs
             .iter()
@@ -35,6 +88,22 @@ pub(crate) fn encode(
         cooldown_ms: template.weapon.cooldown_ms,
         ammunition: template.weapon.ammunition.map_or(0, |ammunition| ammunition.0),
         custom: custom.public_part(&template.custom),
+        kind: template.kind.clone(),
+        rarity: template.rarity.clone(),
+        required_level: template.required_level,
+        currency: template.is_currency,
+        spell: template
+            .spell
+            .as_ref()
+            .and_then(|name| Some(combat.spell.get(name)?.to_wire(name, custom))),
+        heal: if template.effect_type == HEAL { template.effect_value } else { 0 },
+        stats: Vec::from_iter(template.stats.iter().map(|(stat, range)| wire::StatRange {
+            stat: stat.clone(),
+            least: *range.start(),
+            most: *range.end(),
+        })),
+        damage_type: template.damage_type.clone().unwrap_or_default(),
+        binds: template.binding.name().unwrap_or_default().into(),
     });
     let recipes = economy.recipes.iter().map(|(name, recipe)| wire::Recipe {
         name: name.clone(),
@@ -53,6 +122,8 @@ pub(crate) fn encode(
         recipes: recipes.collect(),
         upgrades: upgrades.collect(),
         reach,
+        rarities,
+        ..SCatalog::default()
     };
     message.encode_to_vec()
 }

@@ -8,9 +8,12 @@ use toml::Spanned;
 use zoneline_model::Stats;
 use zoneline_model::prelude::*;
 
+use crate::hints::unknown;
 use crate::problem::Problems;
-use crate::toml_file::TomlFile;
-use crate::within::Within;
+use crate::spell::Spell;
+use crate::toml_file::{Complaint, TomlFile};
+
+const MAX_DAMAGE_TYPES: usize = 64;
 
 /// Those that the stock rules read. A studio's rules may read others.
 pub const STOCK_STATS: [&str; 8] =
@@ -19,6 +22,8 @@ pub const STOCK_STATS: [&str; 8] =
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Combat {
+    /// Against each, the stat `resist_NAME` counts, and armour does not.
+    pub damage_types: Vec<String>,
     /// What every character has.
     pub base: Stats,
     pub levels: Levels,
@@ -51,44 +56,6 @@ impl Levels {
     }
 }
 
-#[derive(Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct Spell {
-    /// Characters learn it on reaching this level.
-    pub level: Option<u32>,
-    pub mana: u32,
-    #[serde(with = "Within::<f32, 0, 100_000>")]
-    pub range: f32,
-    /// It also affects those this near to its target.
-    #[serde(with = "Within::<f32, 0, 100_000>")]
-    pub radius: f32,
-    #[serde(with = "Within::<f64, 0, 86_400>")]
-    pub cooldown_seconds: f64,
-    pub damage: u32,
-    pub heal: u32,
-    pub buff: Stats,
-    #[serde(with = "Within::<f64, 0, 86_400>")]
-    pub buff_seconds: f64,
-    pub summon: Option<Summon>,
-    #[serde(deserialize_with = "crate::custom::as_texts")]
-    pub custom: zoneline_model::Custom,
-}
-
-impl Spell {
-    /// Whether it is for enemies.
-    pub fn is_harmful(&self) -> bool {
-        self.damage > 0 || (!self.buff.is_empty() && self.buff.values().all(|&change| change < 0))
-    }
-}
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Summon {
-    pub npc: Spanned<String>,
-    #[serde(with = "Within::<u32, 1, 100>")]
-    pub count: u32,
-}
-
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Achievement {
@@ -110,12 +77,65 @@ pub enum Feat {
 }
 
 impl Combat {
+    /// Its place among `damage_types`.
+    pub fn damage_type(&self, name: Option<&String>) -> Option<u8> {
+        self.damage_types.iter().position(|own| Some(own) == name)?.try_into().ok()
+    }
+
+    /// Whether the stock rules read a stat of this name, in this world.
+    pub fn reads_stat(&self, name: &str) -> bool {
+        let resisted = name.strip_prefix("resist_");
+        STOCK_STATS.contains(&name)
+            || self.damage_types.iter().any(|it| Some(it.as_str()) == resisted)
+    }
+
+    pub(crate) fn check_damage_type(
+        &self,
+        name: Option<&String>,
+        problems: &Problems,
+    ) -> Result<(), String> {
+        match name
+            .filter(|name| !self.damage_types.contains(name) && !problems.may_hide("damage_types"))
+        {
+            None => Ok(()),
+            Some(name) if self.damage_types.is_empty() => {
+                Err(format!("`damage_types` of combat.toml does not name `{name}`"))
+            }
+            Some(name) => Err(unknown(
+                "damage type",
+                name,
+                self.damage_types.iter().take(MAX_DAMAGE_TYPES).map(String::as_str),
+            )),
+        }
+    }
+
+    fn complaints(&self, problems: &Problems) -> Vec<Complaint<'_>> {
+        let mut all = Vec::new();
+        if self.damage_types.len() > MAX_DAMAGE_TYPES {
+            all.push((
+                vec!["damage_types"],
+                format!("there are at most {MAX_DAMAGE_TYPES} types of damage"),
+            ));
+        }
+        // A spell that has lost a key to a mistake may have been whole.
+        for (name, spell) in self.spell.iter().filter(|(name, _)| !problems.may_hide(name)) {
+            let misuses =
+                spell.misuses().into_iter().map(|(key, why)| (key, format!("`{key}` {why}")));
+            let unknown = self.check_damage_type(spell.damage_type.as_ref(), problems).err();
+            let mistakes = misuses.chain(unknown.map(|message| ("damage_type", message)));
+            all.extend(mistakes.map(|(key, message)| (vec!["spell", name, key], message)));
+        }
+        all
+    }
+
     pub(crate) fn check<T>(
         &self,
         file: &TomlFile,
         npcs: Option<&BTreeMap<String, T>>,
+        is_hostile: fn(&T) -> bool,
         problems: &mut Problems,
     ) {
+        file.complain(self.complaints(problems), problems);
         if let Some(totals) = self
             .levels
             .experience
@@ -128,6 +148,14 @@ impl Combat {
         let Some(npcs) = npcs else { return };
         let summoned = self.spell.values().filter_map(|spell| Some(&spell.summon.as_ref()?.npc));
         let counted = self.achievement.values().filter_map(|achievement| achievement.npc.as_ref());
-        summoned.chain(counted).for_each(|name| file.require("NPC", name, npcs, problems));
+        let pets = self.spell.values().flat_map(|spell| &spell.pet);
+        for name in summoned.chain(counted).chain(pets.clone()) {
+            file.require("NPC", name, npcs, problems);
+        }
+        for name in pets.filter(|name| npcs.get(name.get_ref()).is_some_and(is_hostile)) {
+            problems.add(
+                file.problem(name.span(), "a pet is on its owner's side, and cannot be `hostile`"),
+            );
+        }
     }
 }

@@ -38,6 +38,22 @@ impl CustomSettings {
             }
         }
     }
+
+    pub(crate) fn warn_of_oversized<'a>(
+        &self,
+        npcs: impl Iterator<Item = (&'a String, &'a Custom)>,
+        file: &Path,
+        problems: &mut Problems,
+    ) {
+        for (name, custom) in npcs {
+            let public = self.public_part(custom);
+            if public.iter().map(|(key, value)| key.len() + value.len() + 8).sum::<usize>() > 2048 {
+                let message =
+                    format!("clients see only 2 KiB of the public `custom` keys of `{name}`");
+                problems.warn(Problems::one(file, None, message));
+            }
+        }
+    }
 }
 
 /// A spreadsheet's headings come in any letter case.

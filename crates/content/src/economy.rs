@@ -56,12 +56,22 @@ pub struct Vendor {
 struct Ware {
     template: Spanned<TemplateId>,
     price: u32,
+    /// What the price is counted in, if not in money.
+    currency: Option<Spanned<TemplateId>>,
 }
 
 impl Vendor {
-    /// Each template on sale, with the price of one.
+    /// Each template on sale, with the price of one, and its currency unless that is money.
+    pub fn offers(&self) -> impl Iterator<Item = (TemplateId, u32, Option<TemplateId>)> {
+        self.sells.iter().map(|Ware { template, price, currency }| {
+            (*template.get_ref(), *price, currency.as_ref().map(|it| *it.get_ref()))
+        })
+    }
+
+    /// Those that are for money.
     pub fn wares(&self) -> impl Iterator<Item = (TemplateId, u32)> {
-        self.sells.iter().map(|ware| (*ware.template.get_ref(), ware.price))
+        self.offers()
+            .filter_map(|(item, price, currency)| currency.is_none().then_some((item, price)))
     }
 }
 
@@ -72,6 +82,9 @@ pub struct Recipe {
     #[serde(default)]
     pub money: u32,
     pub outputs: Vec<ItemCount>,
+    /// What it makes has the text `maker`, unless that stacks.
+    #[serde(default)]
+    pub signed: bool,
 }
 
 #[derive(Debug, Deserialize)]
@@ -228,7 +241,20 @@ impl VendorsFile {
         let (file, read) = TomlFile::load_optional::<Self>(reader, "vendors.toml", problems)?;
         let wares = || read.vendor.values().flat_map(|vendor| &vendor.sells);
         check_templates(wares().map(|ware| &ware.template), &file, catalog, problems);
-        for Ware { template, price } in wares() {
+        for currency in wares().flat_map(|ware| &ware.currency) {
+            let is_none = catalog
+                .is_some_and(|it| !it.get(*currency.get_ref()).is_some_and(|it| it.is_currency));
+            if is_none && !problems.may_hide("currencies") {
+                let message = format!(
+                    "`items.currencies` of world.toml does not name {}",
+                    currency.get_ref()
+                );
+                problems.add(file.problem(currency.span(), message));
+            }
+        }
+        for Ware { template, price, .. } in
+            wares().filter(|ware| ware.currency.is_none() || ware.price == 0)
+        {
             let value = catalog.and_then(|c| c.get(*template.get_ref())).map_or(0, |t| t.value);
             if *price < value {
                 let message = format!(
@@ -248,6 +274,18 @@ impl RecipesFile {
             read.recipe.values().flat_map(|recipe| recipe.inputs.iter().chain(&recipe.outputs));
         let counts = in_recipes.chain(read.upgrade.iter().flat_map(|step| &step.inputs));
         check_templates(counts.map(|count| &count.template), &file, catalog, problems);
+        let stacks = |output: &ItemCount| {
+            catalog
+                .and_then(|it| it.get(output.template()))
+                .is_some_and(|it| it.max_stack > 1 || it.is_currency)
+        };
+        let unsignable =
+            read.recipe.iter().filter(|(_, it)| it.signed && it.outputs.iter().all(stacks));
+        let why = "`signed` needs an output that does not stack";
+        file.complain(
+            unsignable.map(|(name, _)| (vec!["recipe", name, "signed"], why.into())).collect(),
+            problems,
+        );
         Some(read)
     }
 }

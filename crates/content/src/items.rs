@@ -1,15 +1,16 @@
 //! Item templates, from `items.csv`.
 
-use alloc::collections::BTreeMap;
+use alloc::collections::{BTreeMap, BTreeSet};
 use core::ops::RangeInclusive;
 
 use zoneline_model::prelude::*;
 use zoneline_model::{Binding, Catalog, HEAL, ItemTemplate, TemplateId, Weapon, Wear};
-use zoneline_proto::EquipmentSlot;
 
-use crate::combat::STOCK_STATS;
+use crate::combat::{Combat, STOCK_STATS};
 use crate::from_std::Path;
+use crate::game_settings::{ItemColumn, ItemSettings};
 use crate::hints::unknown;
+use crate::item_columns;
 use crate::problem::Problems;
 use crate::reader::Reader;
 use crate::table::{Row, Table};
@@ -28,12 +29,25 @@ const MAX_NUMBER: u32 = i32::MAX as u32;
 const MAX_NAME_CHARS: usize = 100;
 const MAX_STAT: i32 = 1_000_000;
 
-/// A row with mistakes still gives a template, so that references to it raise no false alarm.
-/// `None` if it is not even known which ids and names there are.
+/// The table by itself, with none of the columns that a world must ask for.
 pub fn load_catalog(
     reader: &Reader,
     path: &Path,
     vocabulary: &Vocabulary,
+    problems: &mut Problems,
+) -> Option<Catalog> {
+    read(reader, path, (vocabulary, &ItemSettings::default(), None), problems)
+}
+
+/// The rules' words, `[items]`, and `combat.toml` if that has loaded.
+pub(crate) type Known<'a> = (&'a Vocabulary, &'a ItemSettings, Option<&'a Combat>);
+
+/// A row with mistakes still gives a template, so that references to it raise no false alarm.
+/// `None` if it is not even known which ids and names there are.
+fn read(
+    reader: &Reader,
+    path: &Path,
+    (vocabulary, settings, combat): Known<'_>,
     problems: &mut Problems,
 ) -> Option<Catalog> {
     let text = problems.keep(reader.read(path))?;
@@ -47,13 +61,26 @@ pub fn load_catalog(
         REQUIRED_COLUMNS.iter().chain(&OPTIONAL_COLUMNS).any(|known| known == column)
             || stat_of(column).is_some()
             || column.starts_with(CUSTOM)
+            || settings.has_column(column)
             || column.is_empty()
     };
     let ignored_columns: Vec<_> = table.columns.iter().filter(|c| !is_known(c)).cloned().collect();
     for column in &ignored_columns {
-        let message = format!("the item column `{column}` is ignored");
+        let could_count = ItemColumn::NAMED.iter().any(|(name, _)| name == column);
+        let advice =
+            if could_count { ", unless `items.columns` of world.toml names it" } else { "" };
+        let message = format!("the item column `{column}` is ignored{advice}");
         problems.warn(Problems::one(path, Some(table.header_line), message));
     }
+    for (name, _) in ItemColumn::NAMED {
+        if settings.has_column(name) && table.columns.iter().all(|column| column != name) {
+            let message = format!(
+                "`items.columns` of world.toml names `{name}`, and no column has that heading"
+            );
+            problems.warn(Problems::one(path, Some(table.header_line), message));
+        }
+    }
+    let currencies: BTreeSet<_> = settings.currencies.iter().map(|id| *id.get_ref()).collect();
     if let Some(row) = table.rows().find(Row::has_stray_cell) {
         problems.warn(row.problem("a column with no heading is ignored"));
     }
@@ -69,6 +96,8 @@ pub fn load_catalog(
             table.columns.iter().filter_map(|it| Some((it.strip_prefix(CUSTOM)?, row.text(it))));
         let filled = cells.filter(|(_, text)| !text.is_empty());
         template.custom = filled.map(|(name, text)| (name.to_owned(), text.to_owned())).collect();
+        template.is_currency = currencies.contains(&template.id);
+        item_columns::read(&row, &mut template, settings, combat, problems);
         let first_line = *lines.entry(template.id).or_insert(row.line());
         if first_line != row.line() {
             problems.add(
@@ -98,11 +127,11 @@ pub fn load_catalog(
 
 pub(crate) fn load_optional_catalog(
     reader: &Reader,
-    vocabulary: &Vocabulary,
+    known: Known<'_>,
     problems: &mut Problems,
 ) -> Option<Catalog> {
     match problems.keep(reader.optional("items.csv"))? {
-        Some(path) => load_catalog(reader, &path, vocabulary, problems),
+        Some(path) => read(reader, &path, known, problems),
         None => Some(Catalog::default()),
     }
 }
@@ -146,6 +175,12 @@ fn parse_row(
             .unwrap_or(Binding::Never),
         stats: stats.iter().filter_map(|stat| problems.keep(stat_range(row, stat))?).collect(),
         custom: BTreeMap::new(),
+        kind: String::new(),
+        rarity: String::new(),
+        required_level: 0,
+        spell: None,
+        damage_type: None,
+        is_currency: false,
     };
     if template.effect_type > HEAL && !vocabulary.item_effects.contains(&template.effect_type) {
         problems.add(row.problem(format!(
@@ -174,9 +209,7 @@ fn warn_of_ignored(row: &Row<'_>, item: &ItemTemplate, problems: &mut Problems) 
         (1.., _) if !item.usable => warn("effect_type", "the item is not `usable`"),
         _ => {}
     }
-    let hands = [EquipmentSlot::MainHand, EquipmentSlot::OffHand];
-    let is_held = item.wear.is_some_and(|wear| hands.iter().any(|hand| wear.slots.contains(hand)));
-    let is_weapon = is_held && item.stats.contains_key("attack");
+    let is_weapon = item.is_weapon();
     for column in ["range", "cooldown_ms", "ammunition"] {
         match row.number(column, 0..=MAX_NUMBER) {
             Ok(1..) if !is_weapon => {
@@ -206,6 +239,7 @@ fn weapon(mut number: impl FnMut(&'static str) -> u32) -> Weapon {
         range: given("range").map_or(bare.range, |tiles| tiles as f32),
         cooldown_ms: given("cooldown_ms").unwrap_or(bare.cooldown_ms),
         ammunition: given("ammunition").map(TemplateId),
+        damage_type: None,
     }
 }
 

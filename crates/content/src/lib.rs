@@ -7,14 +7,20 @@ extern crate alloc;
 #[cfg(test)]
 extern crate std;
 
+mod atlas;
 mod catalog_message;
 mod combat;
 mod custom;
+mod dialogue;
+mod dialogue_names;
 mod economy;
 mod files;
 mod from_std;
+mod game_settings;
 mod hints;
+mod item_columns;
 mod items;
+mod languages;
 mod limits;
 mod map;
 mod npcs;
@@ -24,9 +30,11 @@ mod quest;
 mod reader;
 mod scripts;
 mod site;
+mod spell;
 mod table;
 mod text;
 mod toml_file;
+mod translatable;
 mod vocabulary;
 mod warnings;
 mod whole_number;
@@ -37,20 +45,30 @@ mod zone;
 mod zone_loader;
 mod zone_settings;
 
-pub use combat::{Combat, Feat, STOCK_STATS, Spell, Summon};
+pub use atlas::{Atlas, Source, ways_from};
+pub use combat::{Combat, Feat, STOCK_STATS};
 pub use custom::CustomSettings;
+pub use dialogue::{Dialogue, Line, Reply, Requirement};
 pub use economy::{Economy, ItemCount, LootTable, Recipe, Vendor};
 pub use files::{Files, MemoryFiles, Sources, Unreadable};
+pub use game_settings::{CombatSettings, ItemSettings, QuestSettings, TextSettings};
 pub use hints::unknown;
 pub use items::{FIRST_CUSTOM_EFFECT, load_catalog};
+pub use languages::{Language, Phrase};
 pub use limits::{MAX_NPCS, WorldLimits};
 pub use map::{Legend, Map, Meaning};
-pub use npcs::{AiMachine, AiState, Behaviour, Bestiary, NodeTemplate, NpcTemplate, Trigger};
+pub use npcs::{
+    AiMachine, AiState, Behaviour, Bestiary, Immunity, NodeTemplate, NpcTemplate, Trigger,
+};
 pub use problem::{Problems, Warnings};
-pub use quest::{Argument, Command, Form, Goal, Payment, Quest, QuestStepSource};
+pub use quest::{
+    Argument, Command, Flow, Form, Goal, Payment, Quest, QuestIndex, QuestStepSource, Repeat, Step,
+};
 pub use reader::Reader;
 pub use scripts::{SCRIPTS, Script, Scripts};
+pub use spell::{Spell, Summon};
 pub use text::text_of;
+pub use translatable::po_file;
 pub use vocabulary::Vocabulary;
 pub use warnings::warnings;
 pub use within::Within;

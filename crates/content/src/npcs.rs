@@ -1,4 +1,4 @@
-//! `npcs.toml`: NPCs, the state machines that drive them, and resource nodes.
+//! `npcs.toml`: NPCs, their state machines, factions and dialogues, and resource nodes.
 
 use alloc::collections::BTreeMap;
 use alloc::sync::Arc;
@@ -9,6 +9,7 @@ use zoneline_model::prelude::*;
 use zoneline_model::{Catalog, Stats, TemplateId, Weapon};
 
 use crate::combat::Combat;
+use crate::dialogue::Dialogue;
 use crate::economy::{Economy, check_templates};
 use crate::hints::{Hints, unknown};
 use crate::problem::Problems;
@@ -22,6 +23,26 @@ pub struct Bestiary {
     pub npc: BTreeMap<String, Arc<NpcTemplate>>,
     pub ai: BTreeMap<String, Arc<AiMachine>>,
     pub node: BTreeMap<String, Arc<NodeTemplate>>,
+    pub faction: BTreeMap<String, Faction>,
+    pub dialogue: BTreeMap<String, Dialogue>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Faction {
+    /// Each is then its enemy too. It may name itself.
+    enemies: Vec<Spanned<String>>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Immunity {
+    Stun,
+    Root,
+    Silence,
+    Interrupt,
+    Knockback,
+    Taunt,
 }
 
 #[derive(Deserialize)]
@@ -30,6 +51,12 @@ pub struct NpcTemplate {
     pub greeting: String,
     /// Only a hostile NPC fights players, and can be fought.
     pub hostile: bool,
+    /// Against another who has one, it counts in place of `hostile`.
+    pub faction: Option<Spanned<String>>,
+    pub dialogue: Option<Spanned<String>>,
+    pub immune: Vec<Immunity>,
+    /// Whether it shrugs off blows that it could never return.
+    pub evades: bool,
     pub stats: Stats,
     #[serde(with = "Within::<f32, 0, 1000>")]
     pub speed: f32,
@@ -57,6 +84,10 @@ impl Default for NpcTemplate {
         Self {
             greeting: String::new(),
             hostile: false,
+            faction: None,
+            dialogue: None,
+            immune: Vec::new(),
+            evades: true,
             stats: Stats::new(),
             speed: 3.0,
             weapons: Vec::new(),
@@ -73,6 +104,13 @@ impl Default for NpcTemplate {
     }
 }
 
+impl NpcTemplate {
+    /// By some player, at least.
+    pub fn can_be_fought(&self) -> bool {
+        self.hostile || self.faction.is_some()
+    }
+}
+
 /// An NPC's weapon, as it is written.
 #[derive(Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -81,18 +119,21 @@ pub struct NpcWeapon {
     #[serde(with = "Within::<f32, 0, 100_000>")]
     range: f32,
     cooldown_ms: u32,
+    damage_type: Option<Spanned<String>>,
 }
 
 impl Default for NpcWeapon {
     fn default() -> Self {
         let Weapon { attack, range, cooldown_ms, .. } = Weapon::default();
-        Self { attack, range, cooldown_ms }
+        Self { attack, range, cooldown_ms, damage_type: None }
     }
 }
 
-impl From<&NpcWeapon> for Weapon {
-    fn from(&NpcWeapon { attack, range, cooldown_ms }: &NpcWeapon) -> Self {
-        Self { attack, range, cooldown_ms, ammunition: None }
+impl NpcWeapon {
+    pub fn in_world_of(&self, combat: &Combat) -> Weapon {
+        let Self { attack, range, cooldown_ms, .. } = *self;
+        let damage_type = combat.damage_type(self.damage_type.as_ref().map(Spanned::get_ref));
+        Weapon { attack, range, cooldown_ms, ammunition: None, damage_type }
     }
 }
 
@@ -200,6 +241,44 @@ pub(crate) struct References<'a> {
 }
 
 impl Bestiary {
+    pub fn are_enemies(&self, one: &str, other: &str) -> bool {
+        let names = |faction: &str, enemy: &str| {
+            self.faction
+                .get(faction)
+                .is_some_and(|it| it.enemies.iter().any(|name| name.get_ref() == enemy))
+        };
+        names(one, other) || names(other, one)
+    }
+
+    fn check_npc(
+        &self,
+        npc: &NpcTemplate,
+        file: &TomlFile,
+        known: &References<'_>,
+        problems: &mut Problems,
+    ) {
+        npc.ai.iter().for_each(|name| file.require("ai", name, &self.ai, problems));
+        npc.faction.iter().for_each(|name| file.require("faction", name, &self.faction, problems));
+        npc.dialogue
+            .iter()
+            .for_each(|name| file.require("dialogue", name, &self.dialogue, problems));
+        if let (Some(economy), Some(name)) = (known.economy, &npc.loot) {
+            file.require("loot", name, &economy.loot, problems);
+        }
+        let Some(combat) = known.combat else { return };
+        for NpcSpell { spell: name, .. } in &npc.spells {
+            file.require("spell", name, &combat.spell, problems);
+            if combat.spell.get(name.get_ref()).is_some_and(|spell| spell.pet.is_some()) {
+                problems
+                    .add(file.problem(name.span(), "only players have pets; give it a `summon`"));
+            }
+        }
+        for name in npc.weapons.iter().flat_map(|weapon| &weapon.damage_type) {
+            let checked = combat.check_damage_type(Some(name.get_ref()), problems);
+            problems.keep(checked.map_err(|message| file.problem(name.span(), message)));
+        }
+    }
+
     pub(crate) fn check(&self, file: &TomlFile, known: &References<'_>, problems: &mut Problems) {
         check_templates(
             self.node.values().map(|node| &node.template),
@@ -207,14 +286,9 @@ impl Bestiary {
             known.catalog,
             problems,
         );
-        for npc in self.npc.values() {
-            npc.ai.iter().for_each(|name| file.require("ai", name, &self.ai, problems));
-            if let (Some(economy), Some(name)) = (known.economy, &npc.loot) {
-                file.require("loot", name, &economy.loot, problems);
-            }
-            for (combat, entry) in known.combat.iter().cycle().zip(&npc.spells) {
-                file.require("spell", &entry.spell, &combat.spell, problems);
-            }
+        self.npc.values().for_each(|npc| self.check_npc(npc, file, known, problems));
+        for name in self.faction.values().flat_map(|faction| &faction.enemies) {
+            file.require("faction", name, &self.faction, problems);
         }
         for machine in self.ai.values() {
             let targets = machine.states.values().flat_map(|state| state.on.values());

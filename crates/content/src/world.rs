@@ -6,19 +6,23 @@ use alloc::sync::Arc;
 use zoneline_model::prelude::*;
 use zoneline_model::{Catalog, ZoneId};
 
-use crate::catalog_message;
+use crate::atlas::Atlas;
+use crate::catalog_message::{self, Things};
 use crate::combat::Combat;
 use crate::custom::CustomSettings;
+use crate::dialogue_names::DialogueNames;
 use crate::economy::Economy;
 use crate::files::{Files, Sources};
 use crate::from_std::{Path, PathBuf};
+use crate::game_settings::{CombatSettings, ItemSettings, QuestSettings};
 use crate::hints::Hints;
 use crate::items::load_optional_catalog;
+use crate::languages::Languages;
 use crate::limits::WorldLimits;
 use crate::npcs::{self, Bestiary};
 use crate::objects::ObjectReferences;
 use crate::problem::{Problems, Warnings};
-use crate::quest::{self, Names, Quest};
+use crate::quest::{self, Names, Quest, QuestIndex};
 use crate::reader::Reader;
 use crate::scripts::Scripts;
 use crate::toml_file::TomlFile;
@@ -50,6 +54,12 @@ pub struct Content {
     pub combat: Combat,
     pub bestiary: Bestiary,
     pub quests: BTreeMap<String, Arc<Quest>>,
+    pub quest_index: QuestIndex,
+    /// Empty in a world with no quests.
+    pub atlas: Atlas,
+    pub languages: Languages,
+    pub combat_settings: CombatSettings,
+    pub quest_settings: QuestSettings,
     pub zones: Vec<Arc<ZoneTemplate>>,
     pub scripts: Arc<Scripts>,
     pub custom: CustomSettings,
@@ -105,10 +115,13 @@ impl Content {
         if let Some((_, settings)) = world.as_mut().filter(|_| !scripts.is_empty()) {
             settings.legend.know_doors_and_regions();
         }
-        let catalog = load_optional_catalog(&reader, vocabulary, problems);
-        let economy = Economy::load(&reader, catalog.as_ref(), problems);
         let (combat_file, combat) =
             TomlFile::load_optional::<Combat>(&reader, "combat.toml", problems).unzip();
+        let no_settings = ItemSettings::default();
+        let items = world.as_ref().map_or(&no_settings, |(_, settings)| &settings.items);
+        let catalog =
+            load_optional_catalog(&reader, (vocabulary, items, combat.as_ref()), problems);
+        let economy = Economy::load(&reader, catalog.as_ref(), problems);
         let (npcs_file, bestiary) =
             TomlFile::load_optional::<Bestiary>(&reader, "npcs.toml", problems).unzip();
         let (quests, quest_names) =
@@ -124,18 +137,24 @@ impl Content {
             hints: Hints::default(),
         };
         if let Some((combat, file)) = names.combat.zip(combat_file) {
-            combat.check(&file, names.bestiary.map(|bestiary| &bestiary.npc), problems);
+            combat.check(&file, names.bestiary.map(|it| &it.npc), |npc| npc.hostile, problems);
         }
         if let Some((bestiary, file)) = names.bestiary.zip(npcs_file) {
             let Names { zones, economy, combat, .. } = names;
-            let known =
-                npcs::References { catalog: catalog.as_ref(), economy, combat, zones, vocabulary };
+            let (catalog, quests) =
+                (catalog.as_ref(), Some(&quests).filter(|it| it.len() == quest_names.len()));
+            let known = npcs::References { catalog, economy, combat, zones, vocabulary };
             bestiary.check(&file, &known, problems);
+            DialogueNames { file: &file, bestiary, catalog, quests }.check(problems);
         }
         quest::check_names(&quests, &names, problems);
 
         let (file, settings) = world.as_ref()?;
         let start_zone = settings.check(file, catalog.as_ref(), problems);
+        if let Some((name, bestiary)) = settings.characters.faction.as_ref().zip(names.bestiary) {
+            file.require("faction", name, &bestiary.faction, problems);
+        }
+        let mut languages = Languages::load(&reader, file, &settings.text, problems);
         let stock = ObjectReferences { economy: names.economy, bestiary: names.bestiary };
         let zones = zone_loader::load_all(&reader, file, settings, stock, problems)?;
         let surroundings = quest::Surroundings {
@@ -150,38 +169,47 @@ impl Content {
             quest::check_steps(&quests, &surroundings, problems);
         }
         let (world_file, limits): (PathBuf, _) = (file.path.file_name()?.into(), reader.limits);
-        let (WorldSettings { characters, custom, .. }, catalog, economy) =
-            (world?.1, catalog?, economy?);
-        custom.warn_of_unused(
-            &catalog,
-            names_of_keys(combat.as_ref()?, bestiary.as_ref()?),
-            &reader.folder.join(&world_file),
-            problems,
-        );
-        for (name, npc) in &bestiary.as_ref()?.npc {
-            if custom
-                .public_part(&npc.custom)
-                .iter()
-                .map(|(key, value)| key.len() + value.len() + 8)
-                .sum::<usize>()
-                > 2048
-            {
-                let message =
-                    format!("clients see only 2 KiB of the public `custom` keys of `{name}`");
-                problems.warn(Problems::one(&reader.folder.join("npcs.toml"), None, message));
-            }
-        }
+        let (settings, catalog, economy, combat, bestiary) =
+            (world?.1, catalog?, economy?, combat?, bestiary?);
+        let WorldSettings { characters, custom, items, .. } = settings;
+        let keys = names_of_keys(&combat, &bestiary);
+        custom.warn_of_unused(&catalog, keys, &reader.folder.join(&world_file), problems);
+        let npcs = bestiary.npc.iter().map(|(name, npc)| (name, &npc.custom));
+        custom.warn_of_oversized(npcs, &reader.folder.join("npcs.toml"), problems);
+        let atlas = if quests.is_empty() {
+            Atlas::default()
+        } else {
+            Atlas::new(&zones, &bestiary, &economy)
+        };
+        let things = Things {
+            catalog: &catalog,
+            economy: &economy,
+            combat: &combat,
+            bestiary: &bestiary,
+            zones: &zones,
+        };
+        languages.encode_names(|| things.names());
         Some(Self {
             world_file,
-            encoded_catalog: catalog_message::encode(&catalog, &economy, &custom, characters.reach),
+            encoded_catalog: catalog_message::encode(
+                things,
+                &custom,
+                characters.reach,
+                items.rarities,
+            ),
+            quest_index: QuestIndex::new(&quests, (&bestiary, &economy, &atlas)),
+            atlas,
+            languages,
+            combat_settings: settings.combat,
+            quest_settings: settings.quests,
             scripts: Arc::new(scripts),
             custom,
             characters,
             limits,
             catalog: Arc::new(catalog),
             economy,
-            combat: combat?,
-            bestiary: bestiary?,
+            combat,
+            bestiary,
             quests,
             zones,
             start_zone: start_zone?,
@@ -189,6 +217,18 @@ impl Content {
             load_warnings: problems.take_warnings(),
             sources: reader.into_sources(),
         })
+    }
+
+    pub(crate) fn things(&self) -> Things<'_> {
+        let Self { catalog, economy, combat, bestiary, zones, .. } = self;
+        Things { catalog, economy, combat, bestiary, zones }
+    }
+
+    /// Whether clients of the two would get different catalogs.
+    pub fn has_another_catalog_than(&self, other: &Self) -> bool {
+        let [own, theirs] =
+            [self, other].map(|it| it.languages.iter().map(|language| &language.encoded_names));
+        self.encoded_catalog != other.encoded_catalog || own.ne(theirs)
     }
 
     pub fn zone(&self, id: ZoneId) -> &Arc<ZoneTemplate> {

@@ -13,6 +13,7 @@ use zoneline_model::{Catalog, Plan, ZoneId};
 
 use crate::custom::CustomSettings;
 use crate::economy::{ItemCount, check_templates};
+use crate::game_settings::{CombatSettings, ItemSettings, QuestSettings, TextSettings};
 use crate::hints::unknown;
 use crate::limits::WorldLimits;
 use crate::map::Legend;
@@ -34,6 +35,10 @@ pub struct WorldSettings {
     pub limits: WorldLimits,
     pub legend: Legend,
     pub custom: CustomSettings,
+    pub combat: CombatSettings,
+    pub quests: QuestSettings,
+    pub items: ItemSettings,
+    pub text: TextSettings,
     pub zone: Vec<Spanned<ZoneSettings>>,
 }
 
@@ -49,6 +54,9 @@ pub struct CharacterSettings {
     /// Where new characters start. By default, in the first zone.
     #[schemars(with = "Option<String>")]
     start_zone: Option<Spanned<String>>,
+    /// One of `npcs.toml`, which players are of unless the rules give them another.
+    #[schemars(with = "Option<String>")]
+    pub faction: Option<Spanned<String>>,
     /// In tiles a second.
     #[serde(with = "Within::<f32, 0, 1000>")]
     pub speed: f32,
@@ -92,6 +100,7 @@ impl Default for CharacterSettings {
     fn default() -> Self {
         Self {
             start_zone: None,
+            faction: None,
             speed: 5.0,
             max_health: 100,
             bag_slots: 40,
@@ -120,9 +129,10 @@ impl WorldSettings {
         problems: &mut Problems,
     ) -> Option<ZoneId> {
         let CharacterSettings { start_zone, items, bag_slots, .. } = &self.characters;
-        check_templates(items.iter().map(|item| &item.template), file, catalog, problems);
+        let templates = items.iter().map(|item| &item.template).chain(&self.items.currencies);
+        check_templates(templates, file, catalog, problems);
         let stacks = |item: &ItemCount| {
-            let template = catalog?.get(item.template())?;
+            let template = catalog?.get(item.template()).filter(|it| !it.is_currency)?;
             Some(u64::from(item.quantity.div_ceil(template.max_stack)))
         };
         let needed: u64 = items.iter().filter_map(stacks).sum();

@@ -30,6 +30,11 @@ pub struct ZoneTemplate {
     pub linger: Duration,
     /// Each party, and each player in none, gets a copy of its own.
     pub instanced: bool,
+    /// For one account. 0 is no limit.
+    pub instances_per_hour: u32,
+    /// For one who has left the instance's party. Zero is never.
+    pub expel_after: Duration,
+    pub mounts: bool,
     pub pvp: bool,
     pub node: Option<String>,
     pub ground: Arc<Ground>,

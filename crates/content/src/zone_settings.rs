@@ -53,6 +53,14 @@ pub struct ZoneSettings {
     pub(crate) linger_seconds: f64,
     /// Whether each party gets a copy of its own.
     pub(crate) instanced: bool,
+    /// How many instances of it an account may enter in an hour. 0 is any number.
+    #[serde(with = "Within::<u32, 0, 100>")]
+    pub(crate) instances_per_hour: u32,
+    /// How long one who leaves a party may stay in its instance. 0 is for good.
+    #[serde(with = "Within::<f64, 0, 3600>")]
+    pub(crate) expel_seconds: f64,
+    /// Whether players may ride here.
+    pub(crate) mounts: bool,
     /// Whether players may attack each other.
     pub(crate) pvp: bool,
     /// In a cluster: the node that runs the zone whenever it is up.
@@ -97,6 +105,9 @@ impl Default for ZoneSettings {
             max_layers: 16,
             linger_seconds: 30.0,
             instanced: false,
+            instances_per_hour: 5,
+            expel_seconds: 20.0,
+            mounts: true,
             pvp: false,
             node: None,
             legend: Legend::default(),

@@ -1,14 +1,13 @@
 //! A logged-in character, as it travels between zones and nodes.
 
-use alloc::collections::BTreeMap;
-
 use serde::{Deserialize, Serialize};
 
-use crate::condition::{Buff, Condition, Cooldown, Stats};
-use crate::items::Inventory;
+use crate::items::{Inventory, Sale};
 use crate::prelude::*;
 use crate::progress::Progress;
 use crate::{AccountId, CharacterId, Vec2};
+
+const MAX_SALES: usize = 12;
 
 /// What lives in memory between saves.
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
@@ -29,10 +28,35 @@ pub struct Character {
     pub inventory: Inventory,
     pub muted_until_ms: u64,
     pub has_seen_inventory: bool,
-    /// Between zones, with its deadlines counted from the moment of leaving.
-    pub condition: Condition,
     /// How many `S_ZoneEntered` this login has been sent.
     pub visit: u32,
+    /// An `ArrivalCause`, for the next of them.
+    pub arrival: i32,
+    pub sales: Sales,
+}
+
+/// What this login can buy back. It is not saved, so no crash can bring a sale back twice.
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
+pub struct Sales {
+    /// Each with its number, the latest first.
+    all: Vec<(u32, Sale)>,
+    last_number: u32,
+}
+
+impl Sales {
+    pub fn iter(&self) -> impl Iterator<Item = &(u32, Sale)> {
+        self.all.iter()
+    }
+
+    pub fn add(&mut self, sale: Sale) {
+        self.last_number = self.last_number.wrapping_add(1);
+        self.all.truncate(MAX_SALES - 1);
+        self.all.insert(0, (self.last_number, sale));
+    }
+
+    pub fn remove(&mut self, number: u32) {
+        self.all.retain(|(other, _)| *other != number);
+    }
 }
 
 /// What a character takes from one process to another, besides what is saved.
@@ -42,12 +66,8 @@ pub struct Character {
 #[serde(default)]
 struct Baggage {
     visit: u32,
-    mana_spent: u32,
-    /// Each spell's name, and how many milliseconds are left.
-    buffs: Vec<(String, i64)>,
-    /// Of each buff, for one that no spell explains.
-    buff_stats: BTreeMap<String, Stats>,
-    cooldowns: Vec<(Cooldown, i64)>,
+    arrival: i32,
+    sales: Sales,
 }
 
 impl Character {
@@ -62,32 +82,21 @@ impl Character {
             inventory,
             muted_until_ms: 0,
             has_seen_inventory: false,
-            condition: Condition::default(),
             visit: 0,
+            arrival: 0,
+            sales: Sales::default(),
         }
     }
 
-    /// The character must be between zones.
     pub fn pack(&self) -> String {
-        let Condition { mana_spent, buffs, cooldowns } = self.condition.clone();
-        let buff_stats = buffs.iter().map(|buff| (buff.name.clone(), buff.stats.clone())).collect();
-        let buffs = buffs.into_iter().map(|buff| (buff.name, buff.until_ms)).collect();
-        let baggage = Baggage { visit: self.visit, mana_spent, buffs, buff_stats, cooldowns };
-        serde_json::to_string(&baggage).expect("lists and numbers always serialize")
+        let baggage =
+            Baggage { visit: self.visit, arrival: self.arrival, sales: self.sales.clone() };
+        serde_json::to_string(&baggage).expect("lists, texts and numbers always serialize")
     }
 
     /// Nothing in it is precious, so what cannot be read is left behind.
-    pub fn unpack(&mut self, baggage: &str, buff_of_spell: impl Fn(&str) -> Option<Stats>) {
-        let Baggage { visit, mana_spent, buffs, mut buff_stats, cooldowns } =
+    pub fn unpack(&mut self, baggage: &str) {
+        Baggage { visit: self.visit, arrival: self.arrival, sales: self.sales } =
             serde_json::from_str(baggage).unwrap_or_default();
-        let buffs = buffs.into_iter().filter_map(|(name, until_ms)| {
-            Some(Buff {
-                stats: buff_stats.remove(&name).or_else(|| buff_of_spell(&name))?,
-                name,
-                until_ms,
-            })
-        });
-        self.condition = Condition { mana_spent, buffs: buffs.collect(), cooldowns };
-        self.visit = visit;
     }
 }

@@ -22,19 +22,22 @@ mod refusal;
 mod saves;
 mod shape;
 
-pub use character::{Character, Vitals};
-pub use condition::{Buff, Condition, Cooldown, Stats};
+pub use character::{Character, Sales, Vitals};
+pub use condition::{Buff, Condition, Cooldown, Effect, Pulse, Stats};
 pub use entity_id::EntityId;
 pub use entity_map::EntityMap;
 pub use glam::Vec2;
 pub use ids::{AccountId, CharacterId, ItemId, TemplateId, ZoneId};
 pub use items::{
     Applied, Binding, Catalog, Changes, ContainerKind, Custom, Decision, Draft, EntryKind,
-    ExchangeTerms, GroundItem, GroundSpot, HEAL, Handover, Inventory, Item, ItemTemplate, Offer,
-    OperationKey, Outcome, Participant, Plan, PlanContext, Receipt, Received, Remembered,
-    SaveStamp, SlotAddress, StoredParticipant, Transaction, UpgradeTerms, Verdict, Weapon, Wear,
+    ExchangeTerms, GroundItem, GroundSpot, HEAL, Handover, Inventory, Item, ItemTemplate, ItemText,
+    Offer, OperationKey, Outcome, Participant, Plan, PlanContext, Receipt, Received, Remembered,
+    Sale, SaveStamp, SlotAddress, StoredParticipant, Transaction, UpgradeTerms, Verdict, Weapon,
+    Wear,
 };
-pub use progress::{Progress, QuestRecord, Squad};
+pub use progress::{
+    Companion, InstanceVisit, Lingering, Progress, QuestHistory, QuestRecord, Squad,
+};
 pub use rate::{Meter, Rate};
 pub use records::{Record, RecordWrite};
 pub use refusal::{Refusal, require};

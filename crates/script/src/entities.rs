@@ -4,23 +4,25 @@ use std::collections::BTreeMap;
 
 use mlua::{Error, Function, IntoLua, LightUserData, Lua, Result, Table, Value};
 use zoneline_model::{EntityId, Refusal};
-use zoneline_sim::{Action, QuestProgress, Zone};
+use zoneline_sim::{Action, CarriedItem, QuestProgress, Zone};
 
-use crate::json;
 use crate::lent::Access;
 use crate::machine::Machine;
 use crate::values::{Amount, Entity, Place, Position, Text, Whole, code_of, entities, thrown};
 use crate::zone_table::{Binder, custom_table};
+use crate::{fighting, json};
 
 /// Returns the table of methods, to which a layer adds those that wait.
 pub(crate) fn install(machine: &Machine) -> Result<Table> {
     let lua = &machine.lua;
     let (fields, methods) = (lua.create_table()?, lua.create_table()?);
     bind_fields(&Binder { machine, table: &fields })?;
+    fighting::bind_fields(&Binder { machine, table: &fields })?;
     let binder = Binder { machine, table: &methods };
     bind_questions(&binder)?;
     bind_verbs(&binder)?;
     bind_actions(&binder)?;
+    fighting::bind_methods(&binder)?;
 
     let metatable = lua.create_table_from([("fields", &fields), ("methods", &methods)])?;
     metatable.set("__index", machine.helper::<Function>("indexer", (&methods, &fields))?)?;
@@ -78,6 +80,16 @@ fn bind_questions(entity: &Binder<'_>) -> Result<()> {
     })?;
     entity.search("party", |zone, Entity(id)| Ok(entities(zone.party(id))))?;
     entity.bind("equipment", Access::Look, |lua, zone, _, Entity(id)| equipment(lua, zone, id))?;
+    entity.bind("items", Access::Look, |lua, zone, budget, Entity(id)| {
+        let items = zone.items(id);
+        budget.charge(8 * items.len())?;
+        items.iter().map(|item| carried(lua, item)).collect::<Result<Vec<_>>>()
+    })?;
+    entity
+        .ask("quest_runs", |zone, (Entity(id), quest): (_, String)| zone.quest_runs(id, &quest))?;
+    entity.ask("has_chosen", |zone, (Entity(id), quest, option): (_, String, String)| {
+        zone.has_chosen(id, &quest, &option)
+    })?;
     entity.bind("quest", Access::Look, |_, zone, _, (Entity(id), name): (_, String)| {
         Ok(
             match zone
@@ -181,6 +193,9 @@ fn bind_actions(entity: &Binder<'_>) -> Result<()> {
     entity.verb("cast", move |zone, (Entity(id), spell, target): (_, _, Option<Entity>)| {
         act(zone, id, Action::Cast { spell, target: target.map_or(id, |target| target.0) })
     })?;
+    entity.verb("cast_at", move |zone, (Entity(id), spell, at): (_, _, Place)| {
+        act(zone, id, Action::CastAt { spell, at: at.required()? })
+    })?;
     entity.verb("use_portal", move |zone, (Entity(id), to)| act(zone, id, Action::UsePortal(to)))
 }
 
@@ -193,6 +208,15 @@ fn outcome(
 
 pub(crate) fn require_here(zone: &Zone<'_>, id: EntityId) -> Result<()> {
     zone.kind(id).map(drop).ok_or_else(|| Error::runtime("the entity has left the zone"))
+}
+
+fn carried(lua: &Lua, item: &CarriedItem<'_>) -> Result<Table> {
+    let table =
+        lua.create_table_from([("template", item.template), ("quantity", item.quantity)])?;
+    // A Luau number does not hold 64 bits.
+    table.raw_set("id", item.id.to_string())?;
+    table.raw_set("is_worn", item.is_worn)?;
+    table.raw_set("text", custom_table(lua, Some(item.text))?).map(|()| table)
 }
 
 /// By slot.

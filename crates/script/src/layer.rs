@@ -182,6 +182,7 @@ impl LayerScripts for Layer {
     }
 
     fn damage(&self, zone: &mut Zone<'_>, hit: &Hit, damage: u32) -> u32 {
+        let damage_type = zone.damage_type(hit).map(String::from);
         let describe = |damage: u32| -> Result<Table> {
             let table = self.lua().create_table_from([
                 ("power", hit.power),
@@ -190,6 +191,8 @@ impl LayerScripts for Layer {
             ])?;
             table.raw_set("attacker", Entity(hit.attacker))?;
             table.raw_set("target", Entity(hit.target))?;
+            table.raw_set("resistance", hit.resistance)?;
+            table.raw_set("damage_type", damage_type.as_deref())?;
             table.raw_set("critical", hit.critical).map(|()| table)
         };
         let formulas = self.handlers(Hook::Damage);

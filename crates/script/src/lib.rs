@@ -6,6 +6,7 @@
 mod budget;
 mod costs;
 mod faults;
+mod fighting;
 mod json;
 mod machine;
 mod misuse;

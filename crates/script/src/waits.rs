@@ -20,7 +20,7 @@ use crate::zone_table::Binder;
 
 /// A commit costs the server far more than a step, and all layers share the database.
 const STEPS_A_QUERY: usize = 2000;
-pub(crate) const PLAN_KEYS: [&str; 13] = [
+pub(crate) const PLAN_KEYS: [&str; 15] = [
     "reason",
     "take",
     "give",
@@ -29,6 +29,8 @@ pub(crate) const PLAN_KEYS: [&str; 13] = [
     "once",
     "records",
     "state",
+    "text",
+    "inscribe",
     "partner",
     "send",
     "receive",
@@ -235,6 +237,27 @@ impl FromLua for Plan {
             let (key, Text(value)) = entry?;
             count(&key, &value)?;
             exchange = exchange.set_state(&key, &value);
+        }
+        for entry in
+            plan.raw_get::<Option<Table>>("text")?.iter().flat_map(Table::pairs::<String, Text>)
+        {
+            let (key, Text(value)) = entry?;
+            count(&key, &value)?;
+            exchange = exchange.with_text(&key, &value);
+        }
+        for entry in plan
+            .raw_get::<Option<Table>>("inscribe")?
+            .iter()
+            .flat_map(Table::pairs::<String, Table>)
+        {
+            let (id, text) = entry?;
+            let id =
+                id.parse().map_err(|_| Error::runtime("`inscribe` takes ids from `:items()`"))?;
+            for entry in text.pairs::<String, Text>() {
+                let (key, Text(value)) = entry?;
+                count(&key, &value)?;
+                exchange = exchange.inscribe(id, &key, &value);
+            }
         }
         for write in records?.iter().flat_map(Table::pairs::<u32, Table>) {
             let (_, write) = write?;

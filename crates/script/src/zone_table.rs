@@ -112,12 +112,20 @@ pub(crate) fn install(machine: &Machine) -> Result<Table> {
     zone.ask("can_stand", |zone, Place(point)| point.is_some_and(|point| zone.can_stand(point)))?;
     zone.bind("item", Access::Look, |lua, zone, _, Whole(template)| {
         let Some(item) = zone.item(template) else { return Ok(None) };
-        let table =
-            lua.create_table_from([("max_stack", item.max_stack), ("value", item.value)])?;
+        let table = lua.create_table_from([
+            ("max_stack", item.max_stack),
+            ("value", item.value),
+            ("required_level", item.required_level),
+        ])?;
+        table.raw_set("kind", item.kind)?;
+        table.raw_set("rarity", item.rarity)?;
         table.raw_set("name", item.name)?;
         table.raw_set("slot", item.slot)?;
         table.raw_set("custom", custom_table(lua, Some(item.custom))?)?;
         Ok(Some(table))
+    })?;
+    zone.ask("translate", |zone, (text, Entity(player)): (String, _)| {
+        zone.translate(&text, player).to_owned()
     })?;
     zone.bind("npc_custom", Access::Look, |lua, zone, _, npc: String| {
         custom_table(lua, zone.npc_custom(&npc))

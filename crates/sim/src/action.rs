@@ -22,12 +22,14 @@ pub enum Action {
     Attack(EntityId),
     /// One blow with each weapon that is ready. It leaves the present action running.
     Strike(EntityId),
-    /// Casts a spell at once. It leaves the present action running.
+    /// Casts a spell. One with no cast time leaves the present action running.
     Cast { spell: String, target: EntityId },
     /// Works a resource node until it is empty.
     Gather(EntityId),
     /// Walks into the nearest portal to the zone of this name.
     UsePortal(String),
+    /// Casts a spell at a place, or in its direction. `Rules::allow` sees it as a `Cast` at the caster.
+    CastAt { spell: String, at: [f32; 2] },
 }
 
 impl Action {
@@ -40,7 +42,7 @@ impl Action {
 
     fn target_mut(&mut self) -> Option<&mut EntityId> {
         match self {
-            Self::Stop | Self::MoveTo(_) | Self::UsePortal(_) => None,
+            Self::Stop | Self::MoveTo(_) | Self::UsePortal(_) | Self::CastAt { .. } => None,
             Self::Follow(target)
             | Self::Attack(target)
             | Self::Strike(target)
@@ -60,6 +62,9 @@ impl Action {
             }
             Some(Wire::Attack(target)) => Self::Attack(target.into()),
             Some(Wire::Strike(target)) => Self::Strike(target.into()),
+            Some(Wire::Cast(zoneline_proto::Cast { spell, at: Some(at), .. })) => {
+                Self::CastAt { spell, at: [at.x, at.y] }
+            }
             Some(Wire::Cast(cast)) => Self::Cast {
                 spell: cast.spell,
                 target: if cast.entity_id == 0 { player } else { cast.entity_id.into() },

@@ -59,6 +59,14 @@ with_fields! {
         UseObject "use_object" { object: EntityId },
         /// To come back to life at the spawn.
         Respawn "respawn" {},
+        /// To complete a cast that has taken time. Refused, it costs nothing.
+        FinishCast "finish_cast" { spell: String, target: EntityId },
+        /// To have a spell take effect on one whom it has reached. Refused, it spares that one.
+        Affect "affect" { spell: String, target: EntityId },
+        /// To give the answer of this id in a dialogue.
+        Answer "answer" { npc: EntityId, answer: String },
+        /// To take an option of a quest's choice.
+        Choose "choose" { quest: String, option: String },
     }
 }
 
@@ -70,7 +78,11 @@ impl Attempt {
             Action::Cast { ref spell, target } => Self::Cast { spell: spell.clone(), target },
             Action::Gather(node) => Self::Gather { node },
             Action::UsePortal(ref zone) => Self::Portal { zone: zone.clone() },
-            Action::Stop | Action::MoveTo(_) | Action::Follow(_) | Action::Orbit { .. } => {
+            Action::Stop
+            | Action::MoveTo(_)
+            | Action::Follow(_)
+            | Action::Orbit { .. }
+            | Action::CastAt { .. } => {
                 return None;
             }
         })
@@ -84,6 +96,9 @@ impl Attempt {
                 .find_map(|kind| Some(inventory.find(kind, id)?.1.template.0))
         };
         Some(match *plan {
+            Plan::BuyBack(ref sale) => {
+                Self::Buy { template: sale.item.template.0, quantity: sale.item.quantity }
+            }
             Plan::Move { item, .. } if plan.touches_bank() => {
                 Self::Bank { template: template_of(item)? }
             }

@@ -13,7 +13,7 @@ use crate::facts::Facts;
 pub(crate) fn zone_entered(
     facts: &Facts,
     player: EntityId,
-    visit: u32,
+    (visit, cause): (u32, i32),
     layer: u32,
 ) -> SZoneEntered {
     let (zone, body) = (facts.scene.zone(), &facts.scene[player]);
@@ -31,6 +31,7 @@ pub(crate) fn zone_entered(
         portals: portals(&facts.content, zone),
         layer,
         pvp: zone.pvp,
+        cause,
     }
 }
 

@@ -35,14 +35,18 @@ pub(crate) enum Signal {
         spawner: usize,
         seconds: f64,
     },
+    /// Also by a harmful spell that takes no health.
     Wounded {
         target: EntityId,
         attacker: EntityId,
+        damage: u32,
     },
     /// Its health has reached 0.
     Fell(EntityId),
     /// A source of its stats has changed.
     StatsChanged(EntityId),
+    /// What observers are shown of it has.
+    StatusChanged(EntityId),
     SheetChanged(EntityId),
     /// A quest wants NPCs at an offset from its player, for that player alone.
     SquadWanted {
@@ -90,6 +94,8 @@ pub(crate) struct QueuedEvent {
     pub(crate) place: Vec2,
     /// Only this player may know, since an NPC of theirs alone had a part in it.
     pub(crate) audience: Option<EntityId>,
+    /// Of a hit that is no weapon's blow.
+    pub(crate) spell: String,
 }
 
 #[derive(Default)]
@@ -105,17 +111,26 @@ impl Bus {
     }
 
     pub(crate) fn announce(&mut self, scene: &Scene, event: Event) {
+        self.announce_with_spell(scene, event, "");
+    }
+
+    pub(crate) fn announce_with_spell(&mut self, scene: &Scene, event: Event, spell: &str) {
         let [actor, target] = [event.actor(), event.target()].map(|id| scene.get(id));
         let place = target.or(actor).map_or(Vec2::NAN, Body::position);
         let audience = [actor, target].into_iter().flatten().find_map(Body::audience);
         if self.events.len() < MAX_QUEUED_EVENTS {
-            self.events.push_back(QueuedEvent { event, place, audience });
+            self.events.push_back(QueuedEvent { event, place, audience, spell: spell.to_owned() });
         }
     }
 
     /// Before those that are waiting, for an event that nobody has a part in.
     pub(crate) fn announce_first(&mut self, event: Event) {
-        self.events.push_front(QueuedEvent { event, place: Vec2::NAN, audience: None });
+        self.events.push_front(QueuedEvent {
+            event,
+            place: Vec2::NAN,
+            audience: None,
+            spell: String::new(),
+        });
     }
 
     pub(crate) fn has_events(&self) -> bool {

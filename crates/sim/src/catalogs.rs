@@ -92,10 +92,11 @@ impl Catalogs {
     }
 
     fn reply(&mut self, Caller { player, request_id }: Caller, facts: &Facts, bus: &mut Bus) {
-        let body = &facts.content.encoded_catalog;
-        let mut bytes = Vec::with_capacity(frame::HEADER_BYTES + body.len());
+        // Two encoded messages, end to end, are one with the fields of both.
+        let parts = [&facts.content.encoded_catalog, &facts.language(player).encoded_names];
+        let mut bytes = Vec::with_capacity(frame::HEADER_BYTES + parts[0].len() + parts[1].len());
         frame::encode_with(&mut bytes, SCatalog::OPCODE, request_id, |out| {
-            out.extend_from_slice(body)
+            parts.iter().for_each(|part| out.extend_from_slice(part))
         });
         self.replied += bytes.len();
         bus.output(Output::Frame(player, bytes));

@@ -69,6 +69,11 @@ pub enum Input {
         player: EntityId,
         until_ms: u64,
     },
+    /// The most lag that the player can have, by what its transport has measured.
+    LagCeiling {
+        player: EntityId,
+        ms: u32,
+    },
     /// The waypoints for an [`Output::FindPath`], the first one last.
     Path(PathSearch, Option<Vec<Vec2>>),
     NpcArrives(Migrant, Entrance),
@@ -86,6 +91,7 @@ impl Input {
         match *self {
             Self::Message { player, .. }
             | Self::Mute { player, .. }
+            | Self::LagCeiling { player, .. }
             | Self::Disconnected(player)
             | Self::Reconnected(player)
             | Self::Freeze(player)
@@ -224,7 +230,14 @@ impl core::fmt::Display for Diagnostic {
 /// Whether `message` may overtake the requests that wait for a transaction.
 pub fn is_immediate(message: &ClientMessage) -> bool {
     use ClientMessage as M;
-    matches!(message, M::SteerInput(_) | M::MoveToInput(_) | M::MotionAckInput(_) | M::PingReq(_))
+    matches!(
+        message,
+        M::SteerInput(_)
+            | M::MoveToInput(_)
+            | M::MotionAckInput(_)
+            | M::PingReq(_)
+            | M::LagEchoInput(_)
+    )
 }
 
 /// Where an arriving player or NPC appears.

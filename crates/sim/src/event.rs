@@ -92,6 +92,20 @@ with_fields! {
         QuestAbandoned "quest_abandoned" { player: EntityId, quest: String },
         /// A message has come on a topic that this layer has subscribed to.
         Published "published" { topic: String, body: String },
+        /// A spell with a cast time has begun to wind up.
+        CastBegan "cast_began" { caster: EntityId, spell: String, target: EntityId },
+        /// A cast or a channel has ended before its time.
+        CastInterrupted "cast_interrupted" { caster: EntityId, spell: String },
+        /// A spell has taken effect on one whom it reached.
+        Affected "affected" { caster: EntityId, spell: String, target: EntityId },
+        /// A player gave the answer of this id in a dialogue.
+        Answered "answered" { player: EntityId, npc: EntityId, answer: String },
+        /// A player took an option of a quest's choice.
+        Chosen "chosen" { player: EntityId, quest: String, option: String },
+        /// A quest's time ran out, or its escort died.
+        QuestFailed "quest_failed" { player: EntityId, quest: String },
+        /// A player undid a sale.
+        BoughtBack "bought_back" { player: EntityId, template: u32, quantity: u32 },
     }
 }
 
@@ -112,6 +126,8 @@ impl Event {
             Self::Hit { target, .. }
             | Self::Died { entity: target, .. }
             | Self::Cast { target, .. }
+            | Self::CastBegan { target, .. }
+            | Self::Affected { target, .. }
             | Self::ObjectUsed { object: target, .. }
             | Self::Gathered { node: target, .. } => target,
             _ => self.actor(),
@@ -139,6 +155,7 @@ impl Event {
             amount,
             critical,
             name: name.into(),
+            ..SNotice::default()
         })
     }
 }

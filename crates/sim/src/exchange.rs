@@ -5,8 +5,8 @@ use alloc::collections::BTreeMap;
 
 use zoneline_model::prelude::*;
 use zoneline_model::{
-    Draft, EntityId, ErrorCode, ExchangeTerms, Handover, Plan, PlanContext, RecordWrite, Refusal,
-    TemplateId, require,
+    Draft, EntityId, ErrorCode, ExchangeTerms, Handover, ItemId, Plan, PlanContext, RecordWrite,
+    Refusal, TemplateId, require,
 };
 
 use crate::facts::Facts;
@@ -97,6 +97,18 @@ impl Exchange {
     /// Creates units in the bag.
     pub fn give(mut self, template: u32, quantity: u32) -> Self {
         self.terms.gives.push((TemplateId(template), quantity));
+        self
+    }
+
+    /// Writes on each item that is given and does not stack. An item holds 8 keys and 256 bytes.
+    pub fn with_text(mut self, key: &str, value: &str) -> Self {
+        self.terms.text.insert(key.to_owned(), value.to_owned());
+        self
+    }
+
+    /// Writes on an item in the bag or worn, by its id. An empty value removes the key.
+    pub fn inscribe(mut self, item: u64, key: &str, value: &str) -> Self {
+        self.terms.inscriptions.push((ItemId(item), [(key.to_owned(), value.to_owned())].into()));
         self
     }
 

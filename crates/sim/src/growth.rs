@@ -24,6 +24,10 @@ pub(crate) struct Growth {
     pub(crate) state: Vec<(String, String)>,
     /// A quest, and the step that it goes on with.
     pub(crate) quest_step: Option<(String, usize)>,
+    /// Quests, each with a step, and what it adds to that step's count.
+    pub(crate) quest_counts: Vec<(String, usize, u32)>,
+    /// For `Progress::done_early`.
+    pub(crate) done_early: Option<(String, u32)>,
 }
 
 impl Growth {
@@ -60,7 +64,19 @@ impl Growth {
         if let Some((quest, step)) = &self.quest_step
             && let Some(record) = progress.quests.get_mut(quest)
         {
-            (record.step, record.count) = (*step, 0);
+            (record.step, record.count, record.settled) = (*step, 0, record.settled.max(*step));
+        }
+        for (quest, step, count) in &self.quest_counts {
+            if let Some(record) =
+                progress.quests.get_mut(quest).filter(|record| record.step == *step)
+            {
+                (record.count, record.settled) =
+                    (record.count.saturating_add(*count), record.settled.max(step + 1));
+            }
+        }
+        if let Some((deed, times)) = &self.done_early {
+            let done = progress.done_early.entry(deed.clone()).or_default();
+            *done = done.saturating_add(*times);
         }
     }
 }

@@ -4,16 +4,18 @@ use ::zoneline_proto as wire;
 use zoneline_content::{ItemCount, Vendor};
 use zoneline_model::prelude::*;
 use zoneline_model::{
-    ContainerKind, EntityId, ErrorCode, ExchangeTerms, ItemId, Plan, Refusal, SlotAddress,
+    ContainerKind, EntityId, ErrorCode, ExchangeTerms, Item, ItemId, ItemTemplate, Plan, Refusal,
+    Sale, SlotAddress, require,
 };
 use zoneline_proto::{
-    CBuyReq, CCraftReq, CDestroyReq, CEquipReq, CInventoryMoveReq, CInventoryUseReq, CRepairReq,
-    CSellReq, CUnequipReq, CUpgradeReq, SBank, SVendor,
+    CBuyBackReq, CBuyReq, CCraftReq, CDestroyReq, CEquipReq, CInventoryMoveReq, CInventoryUseReq,
+    CRepairReq, CSellReq, CUnequipReq, CUpgradeReq, SBank, SVendor,
 };
 
 use crate::event::Event;
 use crate::facts::Facts;
 use crate::fixtures::Fixtures;
+use crate::stats;
 use crate::transactions::FollowUp;
 
 /// A plan, and what follows it.
@@ -31,7 +33,7 @@ pub(crate) fn only(plan: Plan) -> Planned {
     Ok((plan, FollowUp::Nothing))
 }
 
-impl ItemRequests<'_> {
+impl<'a> ItemRequests<'a> {
     pub(crate) fn move_item(&self, request: &CInventoryMoveReq) -> Planned {
         let plan = Plan::Move {
             item: ItemId(request.item_instance_id),
@@ -45,12 +47,16 @@ impl ItemRequests<'_> {
         only(plan)
     }
 
-    pub(crate) fn use_item(&self, request: &CInventoryUseReq) -> Planned {
-        let item = ItemId(request.item_instance_id);
-        let stack = self.facts.players.inventory(self.player).find(ContainerKind::Bag, item);
-        let follow_up =
-            stack.map_or(FollowUp::Nothing, |(_, stack)| FollowUp::UseItem(stack.template));
-        Ok((Plan::Consume { item, slot: request.slot_index }, follow_up))
+    /// With the item's template, if the item is where the request says.
+    pub(crate) fn use_item(
+        &self,
+        request: &CInventoryUseReq,
+    ) -> Result<(Plan, Option<&'a ItemTemplate>), Refusal> {
+        let (item, slot) = (ItemId(request.item_instance_id), request.slot_index);
+        let found = self.carried(item).filter(|(own, ..)| *own == (ContainerKind::Bag, slot));
+        let template = found.map(|(.., template)| template).filter(|template| template.usable);
+        template.map(|template| self.require_level(template)).transpose()?;
+        Ok((Plan::Consume { item, slot }, template))
     }
 
     pub(crate) fn destroy(&self, request: &CDestroyReq) -> Planned {
@@ -58,7 +64,9 @@ impl ItemRequests<'_> {
     }
 
     pub(crate) fn equip(&self, request: &CEquipReq) -> Planned {
-        only(Plan::Equip { item: ItemId(request.item_instance_id), slot: request.slot })
+        let item = ItemId(request.item_instance_id);
+        self.carried(item).map(|(.., template)| self.require_level(template)).transpose()?;
+        only(Plan::Equip { item, slot: request.slot })
     }
 
     pub(crate) fn unequip(&self, request: &CUnequipReq) -> Planned {
@@ -71,53 +79,127 @@ impl ItemRequests<'_> {
     }
 
     pub(crate) fn open_vendor(&self, entity_id: u32) -> Result<SVendor, Refusal> {
-        let wares = self.vendor(entity_id)?.wares();
-        let wares = wares.map(|(template, price)| wire::Ware { template_id: template.0, price });
-        Ok(SVendor { entity_id, wares: wares.collect() })
+        let wares =
+            self.vendor(entity_id)?.offers().map(|(template, price, currency)| wire::Ware {
+                template_id: template.0,
+                price,
+                currency: currency.map_or(0, |currency| currency.0),
+            });
+        let sales = self.facts.players.character(self.player).sales.iter();
+        let buy_back = sales.map(|(sale_id, Sale { item, price })| wire::Sale {
+            item: Some(item.to_wire(0)),
+            price: *price,
+            sale_id: *sale_id,
+        });
+        Ok(SVendor { entity_id, wares: wares.collect(), buy_back: buy_back.collect() })
     }
 
-    pub(crate) fn buy(
-        &self,
-        &CBuyReq { entity_id, template_id, quantity, .. }: &CBuyReq,
-    ) -> Planned {
-        let ware = self.vendor(entity_id)?.wares().find(|(template, _)| template.0 == template_id);
-        let (template, price) =
+    pub(crate) fn buy(&self, request: &CBuyReq) -> Planned {
+        let &CBuyReq { entity_id, template_id, quantity, max_price, .. } = request;
+        let ware =
+            self.vendor(entity_id)?.offers().find(|(template, ..)| template.0 == template_id);
+        let (template, price, currency) =
             ware.ok_or(Refusal::fixed(ErrorCode::NotOffered, "the vendor does not sell this"))?;
-        let charge = u64::from(price) * u64::from(quantity);
-        let terms =
-            ExchangeTerms { charge, gives: vec![(template, quantity)], ..ExchangeTerms::default() };
+        let is_as_shown = max_price == 0 || currency.map_or(0, |it| it.0) == request.currency;
+        require(is_as_shown, ErrorCode::PriceChanged, "the price is in another currency")?;
+        require_at_most(price.into(), max_price)?;
+        let mut terms =
+            ExchangeTerms { gives: vec![(template, quantity)], ..ExchangeTerms::default() };
+        match currency {
+            None => terms.charge = u64::from(price) * u64::from(quantity),
+            // No purse holds so much, so it is refused all the same.
+            Some(currency) => terms.takes.push((currency, price.saturating_mul(quantity))),
+        }
         let event = Event::Bought { player: self.player, template: template_id, quantity };
         Ok((Plan::Exchange(terms), FollowUp::Announce(event)))
     }
 
     pub(crate) fn sell(&self, request: &CSellReq) -> Planned {
         self.vendor(request.entity_id)?;
-        only(Plan::Sell { item: ItemId(request.item_instance_id), quantity: request.quantity })
+        let item = ItemId(request.item_instance_id);
+        let price =
+            self.carried(item).map(|(_, item, template)| template.sale_price(item.durability));
+        let is_enough = price.is_none_or(|price| price >= request.min_price.into());
+        require(is_enough, ErrorCode::PriceChanged, "the vendor now pays less")?;
+        only(Plan::Sell { item, quantity: request.quantity })
+    }
+
+    pub(crate) fn buy_back(&self, request: &CBuyBackReq) -> Planned {
+        self.vendor(request.entity_id)?;
+        let found = self
+            .facts
+            .players
+            .character(self.player)
+            .sales
+            .iter()
+            .find(|(id, _)| *id == request.sale_id);
+        let (_, sale) = found
+            .ok_or(Refusal::fixed(ErrorCode::NotOffered, "that can no longer be bought back"))?;
+        let Item { template, quantity, .. } = sale.item;
+        let event = Event::BoughtBack { player: self.player, template: template.0, quantity };
+        Ok((Plan::BuyBack(Box::new(sale.clone())), FollowUp::BuyBack(request.sale_id, event)))
     }
 
     pub(crate) fn repair(&self, request: &CRepairReq) -> Planned {
         self.vendor(request.entity_id)?;
-        only(Plan::Repair(ItemId(request.item_instance_id)))
+        let item = ItemId(request.item_instance_id);
+        let price = self
+            .carried(item)
+            .map_or(0, |(_, item, template)| template.repair_price(item.durability));
+        require_at_most(price, request.max_price)?;
+        only(Plan::Repair(item))
     }
 
     pub(crate) fn craft(&self, request: &CCraftReq) -> Planned {
         let recipe = self.facts.content.economy.recipes.get(&request.recipe);
         let recipe = recipe.ok_or(Refusal::fixed(ErrorCode::NotOffered, "no such recipe"))?;
+        require_at_most(recipe.money.into(), request.max_price)?;
         let [takes, gives] =
             [&recipe.inputs, &recipe.outputs].map(|counts| ItemCount::pairs(counts));
-        let terms = ExchangeTerms { takes, gives, charge: recipe.money.into(), pay: 0 };
+        let maker =
+            recipe.signed.then(|| ("maker".into(), self.facts.scene[self.player].name().into()));
+        let (charge, text) = (recipe.money.into(), maker.into_iter().collect());
+        let terms = ExchangeTerms { takes, gives, charge, text, ..ExchangeTerms::default() };
         let event = Event::Crafted { player: self.player, recipe: request.recipe.clone() };
         Ok((Plan::Exchange(terms), FollowUp::Announce(event)))
     }
 
     pub(crate) fn upgrade(&self, request: &CUpgradeReq) -> Planned {
-        let steps = self.facts.content.economy.upgrades.clone();
-        only(Plan::Upgrade { item: ItemId(request.item_instance_id), steps })
+        let (item, steps) =
+            (ItemId(request.item_instance_id), self.facts.content.economy.upgrades.clone());
+        let step =
+            self.carried(item).and_then(|(_, item, _)| steps.get(item.upgrade_level as usize));
+        require_at_most(step.map_or(0, |step| step.money.into()), request.max_price)?;
+        only(Plan::Upgrade { item, steps })
+    }
+
+    /// Where it is, the item and its template. The store has the last word on one that is not found.
+    fn carried(&self, id: ItemId) -> Option<((ContainerKind, u32), &'a Item, &'a ItemTemplate)> {
+        let mut stacks = self.facts.players.inventory(self.player).stacks(&ContainerKind::CARRIED);
+        let (kind, slot, item) = stacks.find(|(.., item)| item.id == id)?;
+        Some(((kind, slot), item, self.facts.content.catalog.get(item.template)?))
+    }
+
+    fn require_level(&self, template: &ItemTemplate) -> Result<(), Refusal> {
+        let needed = template.required_level;
+        let is_enough = stats::level(self.facts, self.player) >= needed;
+        is_enough.then_some(()).ok_or_else(|| {
+            Refusal::new(ErrorCode::LevelTooLow, format!("that needs level {needed}"))
+        })
     }
 
     fn vendor(&self, entity_id: u32) -> Result<&Vendor, Refusal> {
         self.fixtures.vendor(self.player, entity_id, self.facts)
     }
+}
+
+/// A `max_price` of 0 allows any.
+fn require_at_most(price: u64, max_price: u32) -> Result<(), Refusal> {
+    require(
+        max_price == 0 || price <= max_price.into(),
+        ErrorCode::PriceChanged,
+        "the price has risen",
+    )
 }
 
 fn address(container: i32, slot: u32) -> Result<SlotAddress, Refusal> {

@@ -24,6 +24,8 @@ mod clock;
 mod conditions;
 mod doors;
 mod facts;
+mod keepsakes;
+mod lag;
 mod npcs;
 mod players;
 mod scene;
@@ -38,6 +40,7 @@ mod catalogs;
 mod chat;
 mod combat;
 mod containers;
+mod dialogues;
 mod exchange;
 mod fixtures;
 mod growth;
@@ -68,8 +71,9 @@ mod test_worlds;
 
 pub use action::Action;
 pub use api::{
-    Extensions, ItemInfo, LayerScripts, NewCharacter, NodeHooks, NodeScripts, QuestProgress,
-    QuestStep, Rules, ScriptEngine, Start, Timer, World, WorldAccess, WornItem, Zone,
+    CarriedItem, Extensions, ItemInfo, LayerScripts, NewCharacter, NodeHooks, NodeScripts,
+    QuestProgress, QuestStep, Rules, ScriptEngine, Start, Timer, World, WorldAccess, WornItem,
+    Zone,
 };
 pub use attempt::Attempt;
 pub use chat::take_airtime;

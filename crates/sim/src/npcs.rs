@@ -7,16 +7,16 @@ use rand::RngExt;
 use serde::Serialize;
 use zoneline_content::{Content, MAX_NPCS, NpcTemplate, Summon};
 use zoneline_model::prelude::*;
-use zoneline_model::{EntityId, EntityMap, ErrorCode, Refusal, Rng, Vec2, require};
+use zoneline_model::{
+    Companion, EntityId, EntityMap, ErrorCode, Progress, Refusal, Rng, Vec2, require,
+};
 use zoneline_proto::EntityKind;
 
 use crate::bus::{Bus, Signal};
 use crate::clock::Clock;
 use crate::door::Migrant;
-use crate::players::Players;
 use crate::scene::{Body, Scene};
 
-const MAX_ATTACKERS: usize = 16;
 const UNKNOWN: Refusal = Refusal::fixed(ErrorCode::NoSuchEntity, "npcs.toml has no such NPC");
 const SUMMON_SECONDS: f64 = 60.0;
 const SUMMON_SPREAD: f32 = 2.0;
@@ -24,7 +24,7 @@ const SUMMON_SPREAD: f32 = 2.0;
 #[derive(Default, Serialize)]
 pub(crate) struct Npcs {
     all: EntityMap<Box<Npc>>,
-    /// By their summoner, or by the player whose quest they belong to. They go when that does.
+    /// By their summoner, or by the player whose they are. They go when that does.
     followers: BTreeMap<EntityId, Vec<EntityId>>,
     /// By the Unix time at which each vanishes.
     vanishing: BTreeSet<(u64, EntityId)>,
@@ -36,8 +36,8 @@ pub(crate) struct Npc {
     template: Arc<NpcTemplate>,
     origin: Origin,
     home: Vec2,
-    /// The players who have hit it since it was last at rest, the first one first.
-    attackers: Vec<EntityId>,
+    /// For a companion: who has come to blows with it or its owner since it last looked.
+    foe: Option<EntityId>,
     vanishes_ms: Option<u64>,
 }
 
@@ -51,13 +51,35 @@ pub(crate) enum Origin {
         quest: String,
         step: usize,
     },
+    Companion {
+        owner: EntityId,
+        role: Role,
+    },
     Loose,
+}
+
+#[derive(Clone, PartialEq, Eq, Serialize)]
+pub(crate) enum Role {
+    Pet,
+    /// For the quest of this name.
+    Escort(String),
+}
+
+impl Role {
+    pub(crate) fn record<'a>(&self, progress: &'a mut Progress) -> Option<&'a mut Companion> {
+        match self {
+            Self::Pet => progress.pet.as_mut(),
+            Self::Escort(quest) => progress.quests.get_mut(quest)?.escort.as_mut(),
+        }
+    }
 }
 
 impl Origin {
     fn leader(&self) -> Option<EntityId> {
         match *self {
-            Self::Summoner(leader) | Self::Quest { owner: leader, .. } => Some(leader),
+            Self::Summoner(leader)
+            | Self::Quest { owner: leader, .. }
+            | Self::Companion { owner: leader, .. } => Some(leader),
             Self::Spawner(_) | Self::Loose => None,
         }
     }
@@ -76,6 +98,18 @@ impl<'a> NewNpc<'a> {
     pub(crate) fn new(name: &'a str, position: Vec2, origin: Origin) -> Self {
         Self { name, position, origin, health: u32::MAX, ai_state: None }
     }
+
+    pub(crate) fn companion(
+        record: &'a Companion,
+        position: Vec2,
+        owner: EntityId,
+        role: Role,
+    ) -> Self {
+        Self {
+            health: record.health,
+            ..Self::new(&record.npc, position, Origin::Companion { owner, role })
+        }
+    }
 }
 
 impl Npc {
@@ -89,11 +123,6 @@ impl Npc {
 
     pub(crate) fn home(&self) -> Vec2 {
         self.home
-    }
-
-    /// Some may have left since.
-    pub(crate) fn attackers(&self) -> &[EntityId] {
-        &self.attackers
     }
 }
 
@@ -121,6 +150,33 @@ impl Npcs {
         }
     }
 
+    pub(crate) fn leader_of(&self, id: EntityId) -> Option<EntityId> {
+        self.get(id)?.origin.leader()
+    }
+
+    pub(crate) fn companions(&self, owner: EntityId) -> impl Iterator<Item = (EntityId, &Role)> {
+        self.followers.get(&owner).into_iter().flatten().filter_map(|&id| {
+            match &self.all[id].origin {
+                Origin::Companion { role, .. } => Some((id, role)),
+                _ => None,
+            }
+        })
+    }
+
+    pub(crate) fn companion(&self, owner: EntityId, role: &Role) -> Option<EntityId> {
+        self.companions(owner).find(|(_, own)| *own == role).map(|(id, _)| id)
+    }
+
+    pub(crate) fn rouse_companions(&mut self, owner: EntityId, foe: EntityId) {
+        for id in Vec::from_iter(self.companions(owner).map(|(id, _)| id)) {
+            self.all[id].foe = Some(foe);
+        }
+    }
+
+    pub(crate) fn take_foe(&mut self, id: EntityId) -> Option<EntityId> {
+        self.all.get_mut(id)?.foe.take()
+    }
+
     pub(crate) fn spawn(
         &mut self,
         new: NewNpc<'_>,
@@ -139,11 +195,13 @@ impl Npcs {
         };
         let id = scene.spawn(EntityKind::Npc, name.to_owned(), position, audience);
         show(&template, content, &mut scene[id]);
+        if let Origin::Companion { owner, .. } = origin {
+            scene[id].set_owner(Some(owner));
+        }
         if let Some(leader) = origin.leader() {
             self.followers.entry(leader).or_default().push(id);
         }
-        let npc =
-            Npc { template, origin, home: position, attackers: Vec::new(), vanishes_ms: None };
+        let npc = Npc { template, origin, home: position, foe: None, vanishes_ms: None };
         self.all.insert(id, Box::new(npc));
         bus.signal(Signal::NpcSpawned { npc: id, health, ai_state });
         Ok(id)
@@ -152,7 +210,7 @@ impl Npcs {
     /// The next NPC of a spell's `summon`, for [`Npcs::spawn_briefly`].
     pub(crate) fn summons<'a>(
         summoner: EntityId,
-        summon: &'a Summon,
+        (summon, place): (&'a Summon, Option<Vec2>),
         scene: &Scene,
         clock: &Clock,
         rng: &mut Rng,
@@ -161,7 +219,7 @@ impl Npcs {
             Vec2::from_angle(rng.random_range(0.0..core::f32::consts::TAU)) * SUMMON_SPREAD;
         let new = NewNpc::new(
             summon.npc.get_ref(),
-            scene.beside(summoner, offset),
+            scene.near(place.unwrap_or(scene[summoner].position()), offset),
             Origin::Summoner(summoner),
         );
         (new, clock.steady_ms_after(SUMMON_SECONDS))
@@ -266,25 +324,9 @@ impl Npcs {
         }
     }
 
-    pub(crate) fn note_attacker(
-        &mut self,
-        target: EntityId,
-        attacker: EntityId,
-        players: &Players,
-    ) {
-        let Some(npc) = self.all.get_mut(target).filter(|_| players.contains(attacker)) else {
-            return;
-        };
-        npc.attackers.retain(|&earlier| players.contains(earlier));
-        if npc.attackers.len() < MAX_ATTACKERS && !npc.attackers.contains(&attacker) {
-            npc.attackers.push(attacker);
-        }
-    }
-
     /// Leaves it whole, and ready to be fought again.
     pub(crate) fn reset(&mut self, id: EntityId, scene: &mut Scene, bus: &mut Bus) {
         scene.heal(id, u32::MAX);
-        self.all[id].attackers.clear();
         self.dismiss_followers(id, scene, bus);
     }
 

@@ -4,7 +4,7 @@ use core::mem;
 
 use serde::Serialize;
 use zoneline_model::prelude::*;
-use zoneline_model::{Character, EntityId, EntityMap, Inventory, Progress};
+use zoneline_model::{Character, EntityId, EntityMap, Inventory, Progress, Sales};
 
 /// A method that takes an id needs that of a player who is here, unless it says otherwise.
 #[derive(Default)]
@@ -72,11 +72,15 @@ impl Players {
         (committed.revision > held.revision).then(|| mem::replace(held, committed))
     }
 
-    /// Counts one more `S_ZoneEntered`, and returns the count.
-    pub(crate) fn begin_visit(&mut self, id: EntityId) -> u32 {
-        let visit = &mut self.all[id].character.visit;
-        *visit += 1;
-        *visit
+    /// Counts one more `S_ZoneEntered`. Returns the count, and the cause that it is to name.
+    pub(crate) fn begin_visit(&mut self, id: EntityId) -> (u32, i32) {
+        let character = &mut self.all[id].character;
+        character.visit += 1;
+        (character.visit, mem::take(&mut character.arrival))
+    }
+
+    pub(crate) fn sales_mut(&mut self, id: EntityId) -> &mut Sales {
+        &mut self.all[id].character.sales
     }
 
     pub(crate) fn mute(&mut self, id: EntityId, until_ms: u64) {

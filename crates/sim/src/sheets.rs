@@ -41,14 +41,16 @@ pub(crate) fn sheet(facts: &Facts, player: EntityId) -> SCharacterSheet {
     let (combat, progress) = (&facts.content.combat, facts.players.progress(player));
     let known =
         combat.spell.iter().filter(|(name, spell)| stats::knows_spell(facts, player, name, spell));
-    let spells = known.map(|(name, spell)| zoneline_proto::Spell {
-        name: name.clone(),
-        mana: spell.mana,
-        range: spell.range,
-        cooldown_seconds: spell.cooldown_seconds as f32,
-        harmful: spell.is_harmful(),
-        custom: facts.content.custom.public_part(&spell.custom),
+    let spells = known.map(|(name, spell)| {
+        let ready_ms = facts.conditions.spell_ready_ms(player, name, spell, &facts.clock);
+        let ready_tick = ready_ms.map_or(0, |ready_ms| facts.tick_at(ready_ms));
+        zoneline_proto::Spell { ready_tick, ..spell.to_wire(name, &facts.content.custom) }
     });
+    let mut named = BTreeSet::new();
+    let buffs = facts.conditions.of(player).buffs().iter().filter(|buff| named.insert(&buff.name));
+    let (bestiary, faction) = (&facts.content.bestiary, facts.faction(player));
+    let is_enemy = |other: &&String| faction.is_some_and(|own| bestiary.are_enemies(own, other));
+    let muted_until_ms = facts.players.character(player).muted_until_ms;
     SCharacterSheet {
         level: stats::level(facts, player),
         experience: progress.experience,
@@ -58,8 +60,10 @@ pub(crate) fn sheet(facts: &Facts, player: EntityId) -> SCharacterSheet {
         speed: facts.scene[player].speed(),
         spells: spells.collect(),
         skills: progress.skills.clone(),
-        buffs: facts.conditions.of(player).buffs().iter().map(|buff| buff.name.clone()).collect(),
+        buffs: buffs.map(|buff| buff.name.clone()).collect(),
         achievements: progress.achievements.iter().cloned().collect(),
         finished_quests: progress.finished.iter().cloned().collect(),
+        enemy_factions: bestiary.faction.keys().filter(is_enemy).cloned().collect(),
+        muted_until_ms: if muted_until_ms > facts.clock.unix_ms() { muted_until_ms } else { 0 },
     }
 }

@@ -87,7 +87,11 @@ impl Simulation {
                     layer.bus.announce(&layer.facts.scene, Event::Published { topic, body });
                 }
             }
-            Input::Mute { player, until_ms } => layer.facts.players.mute(player, until_ms),
+            Input::Mute { player, until_ms } => {
+                layer.facts.players.mute(player, until_ms);
+                layer.sheets.mark(player, &layer.facts.players);
+            }
+            Input::LagCeiling { player, ms } => layer.lags.set_ceiling(player, ms),
             Input::Path(search, waypoints) => layer.activities.path_found(search, waypoints),
             Input::NpcArrives(migrant, entrance) => spawning::immigrate(layer, &migrant, entrance),
             Input::Reload(content) => reload::reload(layer, content),

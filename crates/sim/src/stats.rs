@@ -2,9 +2,9 @@
 
 use alloc::collections::BTreeSet;
 
-use zoneline_content::Spell;
+use zoneline_content::{Content, Spell};
 use zoneline_model::prelude::*;
-use zoneline_model::{Catalog, ContainerKind, EntityId, Item, Stats, Weapon};
+use zoneline_model::{ContainerKind, EntityId, Item, Stats, Weapon};
 use zoneline_proto::EquipmentSlot;
 
 use crate::facts::Facts;
@@ -38,7 +38,7 @@ pub(crate) fn body_limits(facts: &Facts, id: EntityId) -> (f32, u32) {
     let base_speed =
         facts.npcs.template(id).map_or(facts.content.characters.speed, |npc| npc.speed);
     let speed = base_speed * (1.0 + stat(facts, id, "speed") as f32 / 100.0).clamp(0.0, 10.0);
-    (speed, unsigned(facts, id, "health").max(1))
+    (if facts.is_held(id) { 0.0 } else { speed }, unsigned(facts, id, "health").max(1))
 }
 
 /// The health and the mana that it gains in a second. Either is negative for a drain.
@@ -78,9 +78,11 @@ pub(crate) fn knows_spell(facts: &Facts, id: EntityId, name: &str, spell: &Spell
 /// Each with the slot that its cooldown goes by. Bare hands stand in for none.
 pub(crate) fn weapons(facts: &Facts, id: EntityId) -> Vec<(u32, Weapon)> {
     let mut weapons: Vec<_> = match facts.npcs.template(id) {
-        Some(npc) => (1..).zip(npc.weapons.iter().map(Weapon::from)).collect(),
+        Some(npc) => {
+            (1..).zip(npc.weapons.iter().map(|it| it.in_world_of(&facts.content.combat))).collect()
+        }
         None => working_equipment(facts, id)
-            .filter_map(|(slot, item)| Some((slot, weapon_in(&facts.content.catalog, slot, item)?)))
+            .filter_map(|(slot, item)| Some((slot, weapon_in(&facts.content, slot, item)?)))
             .collect(),
     };
     if weapons.is_empty() {
@@ -107,13 +109,15 @@ fn for_each_source<'a>(
         visit(&character.progress.stats, 1, false);
         visit(&combat.levels.stats, level(facts, id) - 1, false);
         for (slot, item) in working_equipment(facts, id) {
-            visit(&item.stats, 1, weapon_in(&facts.content.catalog, slot, item).is_some());
+            visit(&item.stats, 1, weapon_in(&facts.content, slot, item).is_some());
         }
         for (skill, &rank) in &character.progress.skills {
             combat.skill.get(skill).into_iter().for_each(|stats| visit(stats, rank, false));
         }
     }
-    facts.conditions.of(id).buffs().iter().for_each(|buff| visit(&buff.stats, 1, false));
+    for buff in facts.conditions.of(id).buffs() {
+        buff.stats().into_iter().for_each(|stats| visit(stats, buff.stacks, false));
+    }
 }
 
 fn working_equipment(facts: &Facts, id: EntityId) -> impl Iterator<Item = (u32, &Item)> {
@@ -134,9 +138,11 @@ fn working_equipment(facts: &Facts, id: EntityId) -> impl Iterator<Item = (u32, 
 }
 
 /// A weapon is an item in a hand that has an `attack`.
-fn weapon_in(catalog: &Catalog, slot: u32, item: &Item) -> Option<Weapon> {
+fn weapon_in(content: &Content, slot: u32, item: &Item) -> Option<Weapon> {
     let is_in_hand =
         [EquipmentSlot::MainHand, EquipmentSlot::OffHand].map(|hand| hand as u32).contains(&slot);
     let attack = *item.stats.get("attack").filter(|_| is_in_hand)?;
-    Some(Weapon { attack, ..catalog.get(item.template)?.weapon })
+    let template = content.catalog.get(item.template)?;
+    let damage_type = content.combat.damage_type(template.damage_type.as_ref());
+    Some(Weapon { attack, damage_type, ..template.weapon })
 }

@@ -12,6 +12,10 @@ impl Teams {
         self.0.get(id).map(String::as_str)
     }
 
+    pub(crate) fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     /// An empty name is no team.
     pub(crate) fn set(&mut self, id: EntityId, team: &str) {
         match team.is_empty() {

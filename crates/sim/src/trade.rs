@@ -204,7 +204,7 @@ impl Trades {
             }
             None => trade.sides[side].offer.items.iter().map(|&(id, _)| id).collect(),
         };
-        let bag = inventory.container(ContainerKind::Bag).values();
+        let bag = inventory.stacks(&ContainerKind::AT_HAND).map(|(.., item)| item);
         let templates = bag.filter(|item| offered.contains(&item.id)).map(|item| item.template.0);
         Some(Attempt::Trade {
             partner: trade.sides[1 - side].player,
@@ -352,7 +352,7 @@ fn show(offer: &Offer, inventory: &Inventory) -> Result<Vec<InventoryItem>, Refu
     for &(id, quantity) in &offer.items {
         let is_new = shown.iter().all(|item| item.item_instance_id != id.0);
         require(is_new, ErrorCode::InvalidArgument, "a stack is offered twice")?;
-        let found = inventory.find(ContainerKind::Bag, id);
+        let found = ContainerKind::AT_HAND.into_iter().find_map(|kind| inventory.find(kind, id));
         let (slot, item) =
             found.ok_or(Refusal::fixed(ErrorCode::NoSuchItem, "the item is not in the bag"))?;
         require(!item.bound, ErrorCode::ItemBound, "a bound item cannot be traded")?;

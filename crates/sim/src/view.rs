@@ -1,11 +1,12 @@
 //! Looking into a simulation without changing it: for drivers, replication, the console and replay.
 
+use alloc::borrow::Cow;
 use alloc::sync::Arc;
 
 use rand::RngExt;
 use zoneline_content::Content;
 use zoneline_model::prelude::*;
-use zoneline_model::{Buff, Character, EntityId, Stats, Vitals};
+use zoneline_model::{Buff, Character, EntityId, Progress, Stats, Vitals};
 use zoneline_proto::{SCharacterSheet, SQuest};
 
 use crate::action::Action;
@@ -34,12 +35,15 @@ type Encode = fn(&Systems) -> postcard::Result<Vec<u8>>;
 /// All that the game remembers, in parts that are named for a person. Nothing that the world's
 /// files say is among it, so an edit shows only where it has an effect. That leaves out fixtures.
 /// Sheets keep nothing past a tick, and each waiting closure has its pending transaction.
-const STATE: [(&str, Encode); 17] = [
+const STATE: [(&str, Encode); 20] = [
     ("the bodies", |layer| postcard::to_allocvec(&layer.facts.scene)),
     ("the characters' progress", |layer| postcard::to_allocvec(&layer.facts.players)),
     ("the NPCs", |layer| postcard::to_allocvec(&layer.facts.npcs)),
     ("mana, buffs and cooldowns", |layer| postcard::to_allocvec(&layer.facts.conditions)),
     ("the NPCs' minds", |layer| postcard::to_allocvec(&layer.minds)),
+    ("casts and projectiles", |layer| postcard::to_allocvec(&(&layer.casts, &layer.projectiles))),
+    ("the threat tables", |layer| postcard::to_allocvec(&layer.threats)),
+    ("lags and dialogues", |layer| postcard::to_allocvec(&(&layer.lags, &layer.dialogues))),
     ("the running actions", |layer| postcard::to_allocvec(&layer.activities)),
     ("chests and loot", |layer| postcard::to_allocvec(&layer.containers)),
     ("nodes and respawns", |layer| postcard::to_allocvec(&(&layer.nodes, &layer.spawners))),
@@ -99,6 +103,18 @@ impl<'a> View<'a> {
         self.0.facts.vitals(player)
     }
 
+    /// With its mana, buffs and cooldowns.
+    pub fn progress_to_save(self, player: EntityId) -> Cow<'a, Progress> {
+        self.0.facts.progress_to_save(player)
+    }
+
+    /// Whether logging out now would be running away.
+    pub fn is_fighting(self, player: EntityId) -> bool {
+        let facts = &self.0.facts;
+        facts.scene.is_alive(player)
+            && facts.conditions.of(player).is_fighting(facts.clock.game_ms())
+    }
+
     pub fn sheet(self, player: EntityId) -> SCharacterSheet {
         sheets::sheet(&self.0.facts, player)
     }
@@ -127,6 +143,7 @@ impl<'a> View<'a> {
                 .of(id)
                 .buffs()
                 .iter()
+                .filter(|buff| buff.until_ms != Buff::FOR_GOOD)
                 .map(|buff| (&*buff.name, seconds_left(buff)))
                 .collect(),
             quests: quests.statuses(id, facts).collect(),

@@ -58,6 +58,7 @@ pub(crate) async fn character(State(admin): Shared, asked: Asked<Name>) -> View 
                 "max_durability": catalog.get(item.template).map_or(0, |template| template.max_durability),
                 "bound": item.bound,
                 "upgrade_level": item.upgrade_level,
+ "text": item.text,
             })
         })
     });

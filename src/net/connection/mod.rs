@@ -127,6 +127,17 @@ impl Connection {
         }
     }
 
+    /// As its transport has measured it, unless that may be only the way to a proxy.
+    pub(crate) fn round_trip(&self) -> Option<Duration> {
+        match &self.wire {
+            _ if !self.permit.as_ref().is_some_and(|permit| permit.is_direct) => None,
+            Wire::Stream(stream) => stream.round_trip(),
+            Wire::WebSocket(websocket) => websocket.stream.round_trip(),
+            Wire::Quic(quic) => Some(quic.round_trip()),
+            Wire::Dropped(_) => None,
+        }
+    }
+
     /// Adds what has passed since the last call.
     pub(crate) fn count_traffic(&mut self, total: &mut Traffic) {
         let Traffic { received, sent } = std::mem::take(&mut self.traffic);

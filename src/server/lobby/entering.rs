@@ -74,7 +74,14 @@ impl Lobby {
         match self.unless_gone(choose).await? {
             Ok((player, node, Verdict::Enter(_counted, used))) => {
                 (self.place, *number) = (None, used);
-                self.unless_gone(accounts.check_in(guest.credential, player, node, resumable)).await
+                let is_in_the_game = node.is_some() || services.roster.is_present(player.id);
+                let checking_in = accounts.check_in(guest.credential, player, node, resumable);
+                // A login that evicts and then gives up would be a way out of any fight.
+                if is_in_the_game {
+                    Ok(checking_in.await)
+                } else {
+                    self.unless_gone(checking_in).await
+                }
             }
             Ok((.., Verdict::Wait(place))) => {
                 let place = self.place.insert(place).current()?;
@@ -106,7 +113,11 @@ impl Lobby {
                     return Ok(Ok(()));
                 };
                 self.connection = connection;
-                (self.unless_gone(accounts.check_in_again(request)).await?, reply)
+                let checking_in = accounts.check_in_again(request);
+                match login.node {
+                    Some(_) => (checking_in.await, reply),
+                    None => (self.unless_gone(checking_in).await?, reply),
+                }
             }
         };
         drop(turn);

@@ -12,8 +12,10 @@ use super::scrubber::Scrubber;
 use crate::store::connection::Db;
 use crate::store::job::{Failure, Session};
 use crate::store::once::task_results;
-use crate::store::schema::{accounts, admin_actions, former_names, records, reports};
-use crate::store::{Store, characters, listing};
+use crate::store::schema::{
+    accounts, admin_actions, former_names, item_instances, records, reports,
+};
+use crate::store::{Store, characters, listing, rows};
 
 const ROWS_A_PAGE: i64 = 200;
 const EDITS_A_STEP: usize = 100;
@@ -48,7 +50,7 @@ impl Store {
     /// what a failure has left.
     pub(crate) async fn erase(&self, account: AccountId) -> Result<usize, Refusal> {
         let found = self.inspect(move |db| {
-            let Some(scrubber) = names_of(db, account)? else { return Ok(None) };
+            let Some(scrubber) = names_of(db, account)?.map(Arc::new) else { return Ok(None) };
             Ok(Some((find_traces(db, &scrubber)?, scrubber)))
         });
         let (mut edits, scrubber) = found.await?.ok_or(NO_SUCH_ACCOUNT)?;
@@ -59,7 +61,6 @@ impl Store {
             })
             .await?;
         }
-        let scrubber = Arc::new(scrubber);
         let erased = self.run_once(move |session| remove(session, account, &scrubber)).await?;
         // SQLite's log still holds the old pages. If it is too busy now, it overwrites them soon.
         let _ = self
@@ -102,7 +103,7 @@ fn names_of(db: &mut Db, id: AccountId) -> QueryResult<Option<Scrubber>> {
 }
 
 /// In all text that people wrote, or that the server wrote about them.
-fn find_traces(db: &mut Db, scrubber: &Scrubber) -> QueryResult<Vec<Edit>> {
+fn find_traces(db: &mut Db, scrubber: &Arc<Scrubber>) -> QueryResult<Vec<Edit>> {
     use {admin_actions as log, reports as report, task_results as task};
     let mut edits: Vec<Edit> = Vec::new();
     find_names!(db, scrubber, edits, log::table, log::action_id: i64, log::created_at, log::arguments);
@@ -114,7 +115,35 @@ fn find_traces(db: &mut Db, scrubber: &Scrubber) -> QueryResult<Vec<Edit>> {
     find_names!(db, scrubber, edits, records::table, records::record_key: String, records::written_at, records::value);
     let banned = accounts::table.filter(accounts::ban_reason.ne(""));
     find_names!(db, scrubber, edits, banned, accounts::account_id: i64, accounts::created_at, accounts::ban_reason);
+    find_inscriptions(db, scrubber, &mut edits)?;
     Ok(edits)
+}
+
+/// Such as a maker's name on a sword that someone else now has.
+fn find_inscriptions(
+    db: &mut Db,
+    scrubber: &Arc<Scrubber>,
+    edits: &mut Vec<Edit>,
+) -> QueryResult<()> {
+    use item_instances::{created_at, item_instance_id, item_text, table};
+    let mut after = 0;
+    loop {
+        let page = table.filter(item_text.is_not_null().and(item_instance_id.gt(after)));
+        let page = page.order(item_instance_id).limit(ROWS_A_PAGE);
+        let page: Vec<(i64, i64, String)> =
+            page.select((item_instance_id, created_at, item_text.assume_not_null())).load(db)?;
+        let Some(&(last, ..)) = page.last() else { return Ok(()) };
+        after = last;
+        for (id, made_ms, _) in
+            page.into_iter().filter(|(_, ms, text)| scrubber.scrub(text, *ms) != *text)
+        {
+            let scrubber = scrubber.clone();
+            // An item that moves between the reading and the writing is read again.
+            let reword =
+                move |db: &mut Db| rows::reword(db, id, |text| scrubber.scrub(text, made_ms));
+            edits.push(Box::new(move |db| if reword(db)? == 0 { reword(db) } else { Ok(1) }));
+        }
+    }
 }
 
 fn remove(session: &mut Session<'_>, id: AccountId, scrubber: &Scrubber) -> Result<usize, Failure> {

@@ -117,6 +117,12 @@ impl Link {
         Received::Absorbed
     }
 
+    /// The most lag that the client can have, with a margin for its own work.
+    pub(super) fn lag_ceiling_ms(&self) -> Option<u32> {
+        let round_trip = self.connection.round_trip()?;
+        (round_trip.as_millis() * 5 / 4 + 20).try_into().ok()
+    }
+
     pub(super) fn flush(&mut self, context: &mut Context<'_>) -> Result<(), End> {
         match self.connection.poll_flush(context) {
             Poll::Ready(result) => result,

@@ -6,15 +6,20 @@ mod arrival;
 mod link;
 mod shared;
 mod storage;
+mod welcome;
 
 use std::hint::black_box;
 use std::mem;
 use std::sync::Arc;
 use std::task::Poll;
+use std::time::Duration;
 
 use tokio::time::Instant;
+use zoneline_content::Phrase;
 use zoneline_model::{Character, EntityId, ErrorCode, Refusal, Transaction};
-use zoneline_proto::{SDone, SEndpoints, SParty, STransferRefused};
+use zoneline_proto::{
+    ArrivalCause, ChatChannel, ClientMessage, SChat, SDone, SEndpoints, SParty, STransferRefused,
+};
 use zoneline_sim::{Entrance, Input, Replicator, Scene, SocialRequest, View};
 
 use super::ready::{PlayerWaker, ReadyList};
@@ -27,6 +32,7 @@ use crate::process::{
 };
 use link::{Link, Received};
 use storage::{Storage, TransactionNews};
+use welcome::Welcome;
 
 pub(super) use arrival::Arrival;
 pub(super) use shared::Shared;
@@ -59,6 +65,9 @@ pub(super) struct Session {
     set_out_at: Option<Instant>,
     /// Its claim has a name that its body has not.
     is_renamed: bool,
+    /// It has quit in a fight, and logs out for this reason when that is over, or at this time.
+    fights_on: Option<(End, Instant)>,
+    welcome: Welcome,
 }
 
 impl Session {
@@ -80,6 +89,8 @@ impl Session {
         let mut link = Link::new(connection, waiting, id, &shared.settings, shared.now);
         link.reset_view(id, view.character(id).visit);
         let storage = Storage::new(saves, shared.now);
+        let parties = shared.services.roster.parties();
+        let welcome = Welcome::on_arrival(seat.zone.owner, view.character(id).id, &parties);
         Self {
             id,
             stage: Stage::Playing,
@@ -91,6 +102,8 @@ impl Session {
             social: None,
             set_out_at,
             is_renamed: false,
+            fights_on: None,
+            welcome,
         }
     }
 
@@ -124,14 +137,19 @@ impl Session {
     // The steps of a turn, in their order.
 
     /// Follows up on all that may have woken it.
-    pub(super) fn begin_turn(&mut self, is_stopping: bool, shared: &mut Shared) {
+    pub(super) fn begin_turn(&mut self, is_stopping: bool, view: View<'_>, shared: &mut Shared) {
         self.waker.acknowledge();
-        let stopping = is_stopping.then_some(Refusal::SHUTTING_DOWN);
-        let idle = self.link.is_idle(shared.now).then_some(Refusal::IDLE);
-        if let Some(why) = self.claim.eviction().or(stopping).or(idle) {
+        let is_free_to_go =
+            |(_, due): &mut (_, _)| *due <= shared.now || !view.is_fighting(self.id);
+        if let Some(why) = self.claim.eviction().or(is_stopping.then_some(Refusal::SHUTTING_DOWN)) {
             self.log_out(why.into(), shared);
+        } else if let Some((end, _)) = self.fights_on.take_if(is_free_to_go) {
+            self.log_out(end, shared);
+        } else if self.fights_on.is_none() && self.link.is_idle(shared.now) {
+            self.quit(Refusal::IDLE.into(), view, shared);
         }
         self.collect_post(shared);
+        self.mind_the_welcome(view, shared);
         self.follow_search(shared);
         self.follow_social(shared);
         self.follow_transaction(shared);
@@ -144,7 +162,8 @@ impl Session {
         shared: &mut Shared,
     ) -> Option<(Reconnection, Vec<u8>)> {
         let (epoch, parcel) = self.is_free(view).then(|| self.claim.take_reconnection())??;
-        let reconnection = (epoch == self.storage.epoch()).then(|| parcel.open())??;
+        let reconnection = (epoch == self.storage.epoch() && self.storage.is_resumable())
+            .then(|| parcel.open())??;
         let missed = self.link.connection().missed();
         self.hang_up(Refusal::LOGGED_IN_ELSEWHERE.into(), shared);
         Some((reconnection, missed))
@@ -156,7 +175,7 @@ impl Session {
         shared: &mut Shared,
     ) {
         connection.send(request_id, &reply);
-        *self.link.connection() = connection;
+        (*self.link.connection(), self.fights_on) = (connection, None);
         self.link.expect_input_by(shared.now + shared.settings.limits.idle());
         shared.inputs.push_back(Input::Reconnected(self.id));
     }
@@ -198,10 +217,17 @@ impl Session {
             Received::Nothing => return false,
             Received::Absorbed => {}
             Received::Request(request_id, message) => {
+                if matches!(message, ClientMessage::LagEchoInput(_)) {
+                    shared.inputs.extend(
+                        self.link
+                            .lag_ceiling_ms()
+                            .map(|ms| Input::LagCeiling { player: self.id, ms }),
+                    );
+                }
                 shared.inputs.push_back(Input::Message { player: self.id, request_id, message })
             }
             Received::Ended(end) => {
-                self.lose_connection(end, shared);
+                self.lose_connection(end, view, shared);
                 return false;
             }
         }
@@ -211,7 +237,7 @@ impl Session {
     /// Writes the replies. A player with somewhere to go leaves once nothing of its own is in flight.
     pub(super) fn end_turn(&mut self, view: View<'_>, shared: &mut Shared) {
         if let Err(end) = self.link.flush(&mut self.waker.context()) {
-            self.lose_connection(end, shared);
+            self.lose_connection(end, view, shared);
         }
         match self.stage {
             Stage::Playing if self.is_renamed && view.is_settled(self.id) => {
@@ -259,7 +285,8 @@ impl Session {
             // Its first view does not queue behind everyone else's news.
             self.wake();
         }
-        if self.link.is_idle(shared.now) || self.storage.has_deadline_by(shared.now) {
+        let is_to_go = self.fights_on.is_some() || self.welcome.is_over(shared.now);
+        if is_to_go || self.link.is_idle(shared.now) || self.storage.has_deadline_by(shared.now) {
             self.wake();
         }
         !self.link.connection().outbox().is_empty()
@@ -300,6 +327,23 @@ impl Session {
         self.follow_social(shared);
     }
 
+    /// For an end that the client can bring about: its body stays for as long as it is in a fight.
+    pub(super) fn quit(&mut self, end: End, view: View<'_>, shared: &mut Shared) {
+        let stay = Duration::from_secs_f64(view.content().combat_settings.logout_seconds);
+        let waited = self.link.connection().is_dropped().then(|| shared.settings.resume.grace());
+        let stay = stay.saturating_sub(waited.unwrap_or_default());
+        let is_playing = matches!(self.stage, Stage::Playing | Stage::Seeking(..));
+        if stay.is_zero() || !is_playing || !view.is_fighting(self.id) {
+            return self.log_out(end, shared);
+        }
+        if matches!(&end, End::Refused(why) if why.ends_the_session()) {
+            self.storage.forbid_resuming(shared.now);
+        }
+        self.fights_on = Some((end.clone(), shared.now + stay));
+        self.hang_up(end, shared);
+        self.wake();
+    }
+
     /// The first reason stands.
     pub(super) fn log_out(&mut self, end: End, shared: &mut Shared) {
         if !matches!(self.stage, Stage::LoggingOut(_)) {
@@ -317,7 +361,7 @@ impl Session {
                 shared.services.clone(),
                 zones,
                 self.claim.member(),
-                trip.together,
+                trip.booking.clone(),
             );
             self.stage = Stage::Seeking(trip, Box::pin(search));
             self.follow_search(shared);
@@ -332,7 +376,7 @@ impl Session {
                 self.wake();
             }
             Cause::Operator(done) => drop(done.send(Err(why))),
-            Cause::Server => {}
+            Cause::Server(_) => {}
         }
     }
 
@@ -357,6 +401,7 @@ impl Session {
             Stage::Transferring(Trip { entrance, cause, asked_at, .. }, zone, placement) => {
                 shared.tasks.spawn(async move {
                     traveller.set_out_at = Some(asked_at);
+                    traveller.character.arrival = cause.on_arrival().into();
                     match (
                         travel::go(traveller, &services, &zone, placement, entrance).await,
                         cause,
@@ -429,10 +474,35 @@ impl Session {
         }
     }
 
+    /// One who has left the party of an instance is warned, and later shown out.
+    fn mind_the_welcome(&mut self, view: View<'_>, shared: &mut Shared) {
+        if matches!(self.welcome, Welcome::Lasting) {
+            return;
+        }
+        let (character, zone) = (view.character(self.id), view.scene().zone());
+        if self.welcome.review(character.id, &shared.services.roster.parties(), zone, shared.now) {
+            let language = view.content().languages.get(&character.progress.language);
+            let seconds = zone.expel_after.as_secs_f32().ceil() as u32;
+            let text = language.phrase(Phrase::LEFT_THE_PARTY, "", seconds, &zone.name);
+            let channel = ChatChannel::Announcement.into();
+            self.link.connection().send(0, &SChat { channel, from: String::new(), text });
+        }
+        if matches!(self.stage, Stage::Playing)
+            && let Some((zones, entrance)) =
+                self.welcome.way_out(view, &shared.services, shared.now)
+        {
+            self.begin_transfer(
+                zones,
+                Trip::new(entrance, Cause::Server(ArrivalCause::LeftTheParty)),
+                shared,
+            );
+        }
+    }
+
     /// Clients learn an entity's name only when it appears, so a renamed player comes back as a new one.
     fn enter_anew(&mut self, shared: &mut Shared) {
         let Ok(seat) = self.seat.again() else { return };
-        let trip = Trip::new(Entrance::Resume, Cause::Server);
+        let trip = Trip::new(Entrance::Resume, Cause::Server(ArrivalCause::Unspecified));
         self.stage = Stage::Transferring(trip, seat.zone.name.clone(), Placement::Here(seat));
         self.wake();
         shared.inputs.push_back(Input::Freeze(self.id));
@@ -487,13 +557,13 @@ impl Session {
     }
 
     /// A player who can resume stays for the grace period. Any other logs out.
-    fn lose_connection(&mut self, end: End, shared: &mut Shared) {
+    fn lose_connection(&mut self, end: End, view: View<'_>, shared: &mut Shared) {
         let grace = shared.settings.resume.grace();
         let may_stay = self.storage.is_resumable()
             && !matches!(end, End::Refused(_))
             && !matches!(self.stage, Stage::LoggingOut(_));
         if grace.is_zero() || !may_stay {
-            return self.log_out(end, shared);
+            return self.quit(end, view, shared);
         }
         tracing::debug!(character = self.claim.member().name, reason = %end, "waiting");
         self.hang_up(end, shared);

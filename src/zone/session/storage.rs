@@ -18,6 +18,7 @@ pub(super) struct Storage {
     transaction: Option<(Pending<Receipt>, Option<Instant>)>,
     save: Option<Pending<Saved>>,
     save_due: Instant,
+    may_resume: bool,
 }
 
 pub(super) enum TransactionNews {
@@ -29,7 +30,8 @@ pub(super) enum TransactionNews {
 impl Storage {
     pub(super) fn new(tracker: SaveTracker, now: Instant) -> Self {
         // Arriving is a change worth saving at once.
-        Self { tracker, transaction: None, save: None, save_due: now }
+        let may_resume = tracker.resume_until_ms.is_some_and(|until_ms| until_ms > 0);
+        Self { tracker, transaction: None, save: None, save_due: now, may_resume }
     }
 
     pub(super) fn into_tracker(self) -> SaveTracker {
@@ -41,7 +43,13 @@ impl Storage {
     }
 
     pub(super) fn is_resumable(&self) -> bool {
-        self.tracker.resume_until_ms.is_some()
+        self.may_resume
+    }
+
+    /// Its token is void from the next save on, which is due at once.
+    pub(super) fn forbid_resuming(&mut self, now: Instant) {
+        self.tracker.resume_until_ms = self.tracker.resume_until_ms.map(|_| 0);
+        (self.may_resume, self.save_due) = (false, now);
     }
 
     pub(super) fn has_deadline_by(&self, now: Instant) -> bool {
@@ -94,9 +102,11 @@ impl Storage {
         }
         let (token_ms, interval) =
             (settings.resume.token_ms(), Duration::from_secs_f64(settings.database.save_seconds));
-        self.tracker
-            .keep_resumable(view.unix_ms() + interval.as_millis() as u64 + token_ms, token_ms);
-        let save = self.tracker.save(&view.vitals(id), &view.character(id).progress);
+        if self.may_resume {
+            self.tracker
+                .keep_resumable(view.unix_ms() + interval.as_millis() as u64 + token_ms, token_ms);
+        }
+        let save = self.tracker.save(&view.vitals(id), &view.progress_to_save(id));
         (self.save, self.save_due) = match save.map(|save| store.save(save)).transpose() {
             Ok(pending) => (pending, now + interval),
             Err(_) => (None, now + SAVE_RETRY),

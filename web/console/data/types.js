@@ -76,13 +76,14 @@
  * @typedef {object} Item
  * @property {number} id
  * @property {number} template
- * @property {"bag" | "equipment" | "bank"} container
+ * @property {"bag" | "equipment" | "bank" | "purse"} container
  * @property {number} slot
  * @property {number} quantity
  * @property {number} durability
  * @property {number} max_durability 0 for an item that does not wear.
  * @property {boolean} bound
  * @property {number} upgrade_level
+ * @property {Record<string, string>} text Its own, such as its maker.
  */
 
 /**

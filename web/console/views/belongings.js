@@ -23,7 +23,8 @@ export function holdings(nameOf) {
     const name = upgrade_level > 0 ? `${nameOf(template)} +${upgrade_level}` : nameOf(template);
     const wear =
       item.max_durability > 0 && `durability ${item.durability} of ${item.max_durability}`;
-    const notes = [wear, bound && "bound"].filter(Boolean);
+    const text = Object.entries(item.text).map(([key, words]) => `${key}: ${words}`);
+    const notes = [wear, bound && "bound", ...text].filter(Boolean);
     return row(
       (container === "equipment" && WORN_ON[slot]) || String(slot),
       el("span", { title: `Template ${template}` }, name, el("small", "dim", notes.join(", "))),
@@ -48,6 +49,7 @@ export function holdings(nameOf) {
       section("Bag", "bag"),
       section("Equipment", "equipment"),
       section("Bank", "bank"),
+      items.some((item) => item.container === "purse") && section("Purse", "purse"),
     );
   }
 

@@ -24,6 +24,22 @@ pub enum Command {
     },
     Despawn,
     StartQuest(String),
+    /// Waits for the player to take one of the options at these steps.
+    Choose {
+        text: String,
+        options: Vec<usize>,
+    },
+    /// Begins a branch. `end` is the step at which the choice's branches meet again.
+    Option {
+        name: String,
+        text: String,
+        end: usize,
+    },
+    EndChoice,
+    /// Sets the seconds until the quest fails, or lifts the limit.
+    TimeLimit(Option<f64>),
+    /// This NPC follows the player from now on, and must not die. With none, it goes.
+    Escort(Option<String>),
     /// One that a studio has registered.
     Custom,
 }
@@ -64,6 +80,14 @@ pub(super) enum Parsed {
     Giver(String),
     After(String),
     Automatic,
+    Repeatable(Repeat),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Repeat {
+    Never,
+    Daily,
+    Always,
 }
 
 /// What stood in the place of one of a form's capitals.
@@ -116,6 +140,16 @@ impl<'a> Form<'a> {
         STOCK.iter().any(|stock| stock.name() == self.name())
     }
 
+    /// Every form of a world with these patterns of its own.
+    pub(super) fn all_with(patterns: &'a [String]) -> Vec<Self> {
+        let first_word = |form: &Self| form.pattern.split_whitespace().next().unwrap_or_default();
+        let custom: Vec<_> = patterns.iter().map(|pattern| Self::custom(pattern)).collect();
+        let is_free = |form: &&Self| {
+            custom.iter().all(|own| !first_word(own).eq_ignore_ascii_case(first_word(form)))
+        };
+        STOCK.iter().chain(YIELDING.iter().filter(is_free)).chain(&custom).copied().collect()
+    }
+
     /// The words before its first argument.
     pub fn name(&self) -> String {
         self.pattern
@@ -142,7 +176,7 @@ fn pay(payment: Payment) -> Parsed {
     Parsed::Step(Command::Payment(payment))
 }
 
-pub(super) const STOCK: &[Form<'static>] = &[
+const STOCK: &[Form<'static>] = &[
     form("title TEXT", |a| Parsed::Title(a[0].name())),
     form("given_by NPC", |a| Parsed::Giver(a[0].name())),
     form("after QUEST", |a| Parsed::After(a[0].name())),
@@ -187,4 +221,21 @@ pub(super) const STOCK: &[Form<'static>] = &[
     form("reward experience COUNT", |a| pay(Payment::Experience(a[0].count()))),
     form("reward spell SPELL", |a| pay(Payment::Spell(a[0].name()))),
     form("reward skill SKILL", |a| pay(Payment::Skill(a[0].name()))),
+];
+
+/// A studio's own command that starts with the same word takes the place of one of these.
+const YIELDING: &[Form<'static>] = &[
+    form("repeatable", |_| Parsed::Repeatable(Repeat::Always)),
+    form("repeatable daily", |_| Parsed::Repeatable(Repeat::Daily)),
+    form("choose TEXT", |a| {
+        Parsed::Step(Command::Choose { text: a[0].name(), options: Vec::new() })
+    }),
+    form("option NAME TEXT", |a| {
+        Parsed::Step(Command::Option { name: a[0].name(), text: a[1].name(), end: 0 })
+    }),
+    form("end_choice", |_| Parsed::Step(Command::EndChoice)),
+    form("time_limit SECONDS", |a| Parsed::Step(Command::TimeLimit(Some(a[0].number)))),
+    form("end_time_limit", |_| Parsed::Step(Command::TimeLimit(None))),
+    form("escort NPC", |a| Parsed::Step(Command::Escort(Some(a[0].name())))),
+    form("end_escort", |_| Parsed::Step(Command::Escort(None))),
 ];

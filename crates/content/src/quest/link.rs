@@ -83,7 +83,7 @@ impl Checker<'_> {
             let may_be = |npc: &String| npc == name || !self.world.bestiary.npc.contains_key(npc);
             let mut commands = quest.steps.iter().map(|step| &step.command);
             !quest.is_whole
-                || commands.any(|it| matches!(it, Command::Spawn { npc, .. } if may_be(npc)))
+                || commands.any(|it| matches!(it, Command::Spawn { npc, .. } | Command::Escort(Some(npc)) if may_be(npc)))
         };
         let is_summoned = |name: &String| {
             self.world
@@ -107,7 +107,17 @@ impl Checker<'_> {
                 };
                 self.point(zone, *zone.places.get(place).ok_or_else(missing)?, first)
             }
-            Command::Goal(Goal::Kill(_, npc)) if !self.world.bestiary.npc[npc].hostile => {
+            Command::TimeLimit(Some(seconds)) if *seconds == 0.0 => {
+                Err(first.mistake("a limit of 0 fails at once; `end_time_limit` lifts one".into()))
+            }
+            Command::Escort(Some(npc)) if self.world.bestiary.npc[npc].hostile => {
+                Err(first
+                    .mistake("an escort is on the player's side, and cannot be `hostile`".into()))
+            }
+            Command::Escort(Some(npc)) if self.world.bestiary.npc[npc].speed == 0.0 => {
+                Err(first.mistake(format!("`{npc}` has no `speed`, so it cannot follow")))
+            }
+            Command::Goal(Goal::Kill(_, npc)) if !self.world.bestiary.npc[npc].can_be_fought() => {
                 Err(last.mistake(format!("`{npc}` is not hostile, so nobody can kill it")))
             }
             Command::Goal(Goal::TalkTo(npc) | Goal::Kill(_, npc))

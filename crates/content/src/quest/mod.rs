@@ -1,6 +1,8 @@
 //! Quests, from `.xmq` files: commands joined by `then`.
 
+mod branches;
 mod commands;
+mod index;
 mod item_names;
 mod link;
 mod mistake;
@@ -17,10 +19,11 @@ use crate::from_std::{Path, PathBuf};
 use crate::problem::Problems;
 use crate::reader::Reader;
 use crate::vocabulary::Vocabulary;
-use commands::{Parsed, STOCK};
+use commands::Parsed;
 use item_names::ItemNames;
 
-pub use commands::{Argument, Command, Form, Goal, Payment};
+pub use commands::{Argument, Command, Form, Goal, Payment, Repeat};
+pub use index::{Flow, QuestIndex};
 pub(super) use link::{Surroundings, check_steps};
 pub(super) use names::{Names, check_names};
 pub use syntax::QuestStepSource;
@@ -36,6 +39,7 @@ pub struct Quest {
     pub after: Vec<String>,
     /// It starts by itself, once it can.
     pub automatic: bool,
+    pub repeat: Repeat,
     pub steps: Vec<Step>,
     pub path: PathBuf,
     headings: Vec<QuestStepSource>,
@@ -104,13 +108,13 @@ impl Quest {
             giver: None,
             after: Vec::new(),
             automatic: false,
+            repeat: Repeat::Never,
             steps: Vec::new(),
             path: path.to_owned(),
             headings: Vec::new(),
             is_whole: true,
         };
-        let custom = vocabulary.quest_commands.iter().map(|pattern| Form::custom(pattern));
-        let forms: Vec<_> = STOCK.iter().copied().chain(custom).collect();
+        let forms = Form::all_with(&vocabulary.quest_commands);
         for clause in syntax::clauses(&problems.keep(reader.read(path))?) {
             let parsed = clause.and_then(|words| syntax::parse(&words, &forms, items));
             let Some((parsed, source)) =
@@ -131,11 +135,16 @@ impl Quest {
                 Parsed::Giver(npc) => quest.giver = Some(npc),
                 Parsed::After(other) => quest.after.push(other),
                 Parsed::Automatic => quest.automatic = true,
+                Parsed::Repeatable(repeat) => quest.repeat = repeat,
             }
             quest.headings.push(source);
         }
         if quest.is_whole && quest.steps.is_empty() {
             problems.add(Problems::one(path, Some(1), "the quest has no steps"));
+        }
+        let mistakes = quest.link_branches();
+        for mistake in mistakes.into_iter().filter(|_| quest.is_whole) {
+            problems.add(quest.problem(mistake));
         }
         quest.warn_of_ignored(problems);
         Some(quest)
@@ -146,13 +155,30 @@ impl Quest {
             let message = format!("`{}` is ignored: {cause}", source.name);
             problems.warn(Problems::one(&self.path, Some(source.line), message));
         };
-        for name in ["title", "given_by"] {
-            let earlier = self.headings.iter().filter(|it| it.name == name).rev().skip(1);
+        for name in ["title", "given_by", "repeatable"] {
+            let earlier = self.headings.iter().filter(|it| it.name.starts_with(name)).rev().skip(1);
             earlier.for_each(|source| warn(source, "a later one replaces it"));
         }
-        let mut has_spawned = false;
-        for Step { command, source } in &self.steps {
+        let (mut has_spawned, mut has_limit, mut has_escort) = (false, false, false);
+        let waits = |step: &Step| {
+            use {Command as C, Payment::HandIn};
+            matches!(
+                step.command,
+                C::Goal(_) | C::Custom | C::Choose { .. } | C::Payment(HandIn(..))
+            )
+        };
+        let last_wait = self.steps.iter().rposition(waits);
+        for (index, Step { command, source }) in self.steps.iter().enumerate() {
             match command {
+                Command::TimeLimit(Some(_)) | Command::Escort(Some(_))
+                    if last_wait < Some(index) =>
+                {
+                    warn(source, "no later step waits for the player");
+                }
+                Command::TimeLimit(Some(_)) => has_limit = true,
+                Command::Escort(Some(_)) => has_escort = true,
+                Command::TimeLimit(None) if !has_limit => warn(source, "no earlier step sets one"),
+                Command::Escort(None) if !has_escort => warn(source, "no earlier step begins one"),
                 Command::Spawn { .. } => has_spawned = true,
                 Command::Despawn | Command::Goal(Goal::KillSpawned) if !has_spawned => {
                     warn(source, "no earlier step spawns anything");

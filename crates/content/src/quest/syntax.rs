@@ -127,7 +127,13 @@ pub(super) fn parse(
     let text = words.iter().map(Word::as_written).collect::<Vec<_>>().join(" ");
     Ok((
         (form.build)(&arguments),
-        QuestStepSource { name: form.name(), text, line: words[0].line, arguments },
+        QuestStepSource {
+            name: form.name(),
+            text,
+            line: words[0].line,
+            column: words[0].column,
+            arguments,
+        },
     ))
 }
 
@@ -144,7 +150,7 @@ fn choose_form<'a>(words: &[Word], forms: &[Form<'a>]) -> Result<Form<'a>, Mista
         ([only], _) | ([only, ..], None) => Ok(**only),
         (_, Some(second)) => {
             let found = family.iter().find(|form| second.is(keyword(form, 1)));
-            let names = family.iter().map(|form| keyword(form, 1));
+            let names = family.iter().map(|form| keyword(form, 1)).filter(|word| !word.is_empty());
             found
                 .map(|form| **form)
                 .ok_or_else(|| second.mistake(unknown("word", &second.text, names)))
@@ -181,5 +187,12 @@ pub struct QuestStepSource {
     pub name: String,
     pub text: String,
     pub line: usize,
+    column: usize,
     pub arguments: Vec<Argument>,
+}
+
+impl QuestStepSource {
+    pub(super) fn mistake(&self, why: &str) -> Mistake {
+        Mistake { line: self.line, column: self.column, message: format!("`{}`: {why}", self.name) }
+    }
 }

@@ -6,11 +6,13 @@ mod syntax;
 mod values;
 
 use alloc::collections::BTreeMap;
+use alloc::sync::Arc;
 use core::fmt::Display;
 use core::ops::Range;
 
 use serde::de::DeserializeOwned;
 use toml::Spanned;
+use toml::de::DeTable;
 use zoneline_model::prelude::*;
 
 use crate::from_std::{Path, PathBuf};
@@ -23,10 +25,14 @@ use crate::reader::Reader;
 const MAX_BYTES_IN_ALL_PASSES: usize = 32 << 20;
 const PASSES: Range<usize> = 4..1000;
 
+/// The keys that lead to a value, and what is wrong with it.
+pub(super) type Complaint<'a> = (Vec<&'a str>, String);
+
 pub(super) struct TomlFile {
     pub(super) path: PathBuf,
     pub(super) hints: Hints,
     lines: Lines,
+    text: Arc<str>,
 }
 
 impl TomlFile {
@@ -47,17 +53,18 @@ impl TomlFile {
     ) -> Option<(Self, T)> {
         match problems.keep(reader.optional(name))? {
             Some(path) => Self::load(reader, &path, problems),
-            None => Self::parse(Path::new(name), "", &reader.limits, problems),
+            None => Self::parse(Path::new(name), &"".into(), &reader.limits, problems),
         }
     }
 
     fn parse<T: DeserializeOwned>(
         path: &Path,
-        text: &str,
+        text: &Arc<str>,
         limits: &WorldLimits,
         problems: &mut Problems,
     ) -> Option<(Self, T)> {
-        let file = Self { path: path.to_owned(), hints: Hints::default(), lines: Lines::new(text) };
+        let (hints, lines) = (Hints::default(), Lines::new(text));
+        let file = Self { path: path.to_owned(), hints, lines, text: text.clone() };
         let locate = |span, message| file.problem(span, message);
         problems.keep(size::check(&locate, text, limits))?;
         let mut passes =
@@ -72,6 +79,22 @@ impl TomlFile {
 
     pub(super) fn problem(&self, span: Range<usize>, message: impl Display) -> Problems {
         Problems::one(&self.path, Some(self.line_of(span)), message)
+    }
+
+    /// For values that keep no span. Only a file with mistakes is read again to find their lines.
+    pub(super) fn complain(&self, complaints: Vec<Complaint<'_>>, problems: &mut Problems) {
+        if complaints.is_empty() {
+            return;
+        }
+        let (root, _) = DeTable::parse_recoverable(&self.text);
+        for (keys, message) in complaints {
+            let (mut table, mut span) = (Some(root.get_ref()), 0..0);
+            for key in keys {
+                let Some((key, value)) = table.and_then(|it| it.get_key_value(key)) else { break };
+                (table, span) = (value.get_ref().as_table(), key.span());
+            }
+            problems.add(self.problem(span, message));
+        }
     }
 
     /// Notes a problem unless `table` has the `kind` of thing that `name` refers to.

@@ -11,7 +11,7 @@ pub(super) fn review_vendors(content: &Content, file: Entry<'_>) {
     for (name, vendor) in &content.economy.vendors {
         let (entries, mut listed) =
             (file.get("vendor").get(name).get("sells").each(), BTreeSet::new());
-        for ((template, _), entry) in vendor.wares().zip(entries) {
+        for ((template, ..), entry) in vendor.offers().zip(entries) {
             let cause = format_args!("the vendor lists template {template} earlier");
             entry.get("price").warn_ignored_if(!listed.insert(template), cause);
         }

@@ -5,6 +5,7 @@ mod economy;
 mod endless;
 mod npcs;
 mod profits;
+mod quests;
 mod settings;
 mod written;
 
@@ -28,6 +29,8 @@ pub fn warnings(content: &Content) -> Warnings {
     for (name, look) in reviews {
         found.append(review(content, name, look));
     }
+    found.append(quests::review(content));
+    found.append(crate::translatable::review(content));
     found.append(content.load_warnings.clone());
     found
 }

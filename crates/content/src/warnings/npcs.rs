@@ -5,7 +5,9 @@ use alloc::collections::{BTreeMap, BTreeSet};
 use zoneline_model::prelude::*;
 
 use super::written::Entry;
+use crate::dialogue::Dialogue;
 use crate::npcs::{AiMachine, Behaviour, NpcTemplate, Trigger};
+use crate::quest::Command;
 use crate::world::Content;
 
 /// The keys of an NPC that only some machines use, and what each needs of one.
@@ -23,18 +25,35 @@ pub(super) fn review(content: &Content, file: Entry<'_>) {
         review_machine(machine, file.get("ai").get(name).get("states"));
         used_by.insert(name, keys_used_by(machine));
     }
+    for (name, dialogue) in &content.bestiary.dialogue {
+        review_dialogue(dialogue, file.get("dialogue").get(name));
+    }
+    let pets = content.combat.spell.values().flat_map(|spell| &spell.pet).map(|it| it.get_ref());
+    let steps = content.quests.values().flat_map(|quest| &quest.steps);
+    let escorts = steps.filter_map(|step| {
+        if let Command::Escort(npc) = &step.command { npc.as_ref() } else { None }
+    });
+    let companions: BTreeSet<_> = pets.chain(escorts).collect();
     for (name, npc) in &content.bestiary.npc {
         let entry = file.get("npc").get(name);
         let used = npc.ai.as_ref().and_then(|ai| used_by.get(ai.get_ref()));
         for (key, need) in NEEDS {
             // Weapons also make a friendly NPC one that monsters fight.
-            let is_used =
-                used.is_some_and(|used| used.contains(key)) || (key == "weapons" && !npc.hostile);
+            let is_used = used.is_some_and(|used| used.contains(key))
+                || (key == "weapons" && !npc.hostile)
+                || (key == "spells" && companions.contains(name));
             entry.get(key).warn_ignored_if(!is_used, format_args!("it takes an `ai` with {need}"));
         }
         let cause = "no player can kill an NPC that is not `hostile`";
-        entry.get("experience").warn_ignored_if(!npc.hostile && npc.experience > 0, cause);
-        entry.get("loot").warn_ignored_if(!npc.hostile, cause);
+        entry.get("experience").warn_ignored_if(!npc.can_be_fought() && npc.experience > 0, cause);
+        entry.get("loot").warn_ignored_if(!npc.can_be_fought(), cause);
+        entry.get("evades").warn_ignored_if(npc.ai.is_none(), "only an NPC with an `ai` evades");
+        let (bestiary, players) = (&content.bestiary, content.characters.faction.as_ref());
+        if let Some((own, players)) = npc.faction.as_ref().zip(players)
+            && bestiary.are_enemies(own.get_ref(), players.get_ref()) != npc.hostile
+        {
+            entry.get("faction").warn("the factions and `hostile` disagree on whether players fight it; the factions count");
+        }
         review_stats(npc, entry.get("stats"));
         review_spells(content, npc, entry.get("spells"));
     }
@@ -108,5 +127,20 @@ fn review_machine(machine: &AiMachine, states: Entry<'_>) {
             .get("on")
             .get("done")
             .warn_ignored_if(is_endless, "without `seconds` the state never ends");
+    }
+}
+
+fn review_dialogue(dialogue: &Dialogue, entry: Entry<'_>) {
+    let openings = dialogue.start.iter().map(|opening| opening.line.get_ref().as_str());
+    let reached = dialogue.lines_from(openings, |_| true);
+    for name in dialogue.lines.keys().filter(|name| !reached.contains(name.as_str())) {
+        entry
+            .get("lines")
+            .get(name)
+            .warn_ignored_if(true, "nothing leads to this line from `start`");
+    }
+    let is_sure = |opening: &Entry<'_>| opening.get("if").each().next().is_none();
+    for later in entry.get("start").each().skip_while(|opening| !is_sure(opening)).skip(1) {
+        later.warn("this opening is ignored: an earlier one has no condition");
     }
 }

@@ -5,6 +5,7 @@ use alloc::collections::BTreeSet;
 use zoneline_model::prelude::*;
 
 use super::written::Entry;
+use crate::quest::Repeat;
 use crate::world::Content;
 use crate::zone::Fixture;
 
@@ -17,10 +18,21 @@ pub(super) fn review(content: &Content, file: Entry<'_>) {
         characters.loot_owner_seconds > characters.loot_seconds,
         "things are gone after `loot_seconds`, which is less",
     );
+    let has_daily = content.quests.values().any(|quest| quest.repeat == Repeat::Daily);
+    file.get("quests")
+        .get("day_turns_at")
+        .warn_ignored_if(!has_daily, "no quest is `repeatable daily`");
+    let has_rarity = file.get("items").get("columns").each().any(|it| it.text() == Some("rarity"));
+    file.get("items")
+        .get("rarities")
+        .warn_ignored_if(!has_rarity, "`columns` does not name `rarity`");
     let (mut legends, mut classes) = (Vec::new(), BTreeSet::new());
     for (zone, entry) in content.zones.iter().zip(file.get("zone").each()) {
         let is_single = zone.max_layers == 1 && !zone.instanced;
         entry.get("linger_seconds").warn_ignored_if(is_single, "`max_layers` is 1");
+        for key in ["instances_per_hour", "expel_seconds"] {
+            entry.get(key).warn_ignored_if(!zone.instanced, "the zone is not `instanced`");
+        }
         let cause = "an instance holds one party, whose members never fight";
         entry.get("pvp").warn_ignored_if(zone.pvp && zone.instanced, cause);
         // Those of `[[zone.object]]` follow the legend too.

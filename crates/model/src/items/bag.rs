@@ -24,7 +24,7 @@ pub(super) fn relocate(
         ErrorCode::BadSlot,
         "the destination must be another slot below the capacity",
     )?;
-    if let Some(other) = draft.at(to).filter(|other| other.template != held.item.template) {
+    if let Some(other) = draft.at(to).filter(|other| !other.is_like(&held.item)) {
         require(draft.at(from).is_none(), ErrorCode::PartialSwap, "only a whole stack can swap")?;
         let displaced = draft.take(to, other.quantity)?;
         draft.put(from, displaced)?;

@@ -3,20 +3,28 @@
 use serde::{Deserialize, Serialize};
 use zoneline_proto::ErrorCode;
 
-use super::draft::{Draft, Outcome, SlotAddress};
-use super::inventory::{ContainerKind, Item};
+use super::draft::{Draft, Outcome};
+use super::inventory::{ContainerKind, Item, Sale};
+use super::text::{self, ItemText};
 use crate::prelude::*;
 use crate::refusal::{Refusal, require};
 use crate::{ItemId, TemplateId};
 
 /// Creates items in the first participant's bag, each with its own rolled stats.
-fn grant(draft: &mut Draft<'_>, template: TemplateId, quantity: u32) -> Result<Outcome, Refusal> {
+fn grant(
+    draft: &mut Draft<'_>,
+    (template, quantity): (TemplateId, u32),
+    text: &ItemText,
+) -> Result<Outcome, Refusal> {
     let template = draft.template(template)?;
     require(quantity > 0, ErrorCode::BadQuantity, "the quantity must be at least 1")?;
     let mut outcome = Outcome { quantity_delta: quantity.into(), ..Outcome::default() };
     let mut left = quantity;
     while left > 0 {
-        let stack = Item::roll(template, left.min(template.max_stack), &mut draft.rng);
+        let mut stack = Item::roll(template, left.min(template.max_stack), &mut draft.rng);
+        if text::fits_on(template) {
+            text::write(&mut stack, text)?;
+        }
         left -= stack.quantity;
         let held = draft.mint(stack);
         outcome.item = Some(draft.stow(0, held)?);
@@ -31,12 +39,32 @@ pub struct ExchangeTerms {
     pub gives: Vec<(TemplateId, u32)>,
     pub charge: u64,
     pub pay: u64,
+    /// For each of `gives` that does not stack.
+    pub text: ItemText,
+    /// For items that it has.
+    pub inscriptions: Vec<(ItemId, ItemText)>,
 }
 
 pub(super) fn exchange(draft: &mut Draft<'_>, terms: &ExchangeTerms) -> Result<Outcome, Refusal> {
+    give_up(draft, terms)?;
+    receive(draft, terms)
+}
+
+fn give_up(draft: &mut Draft<'_>, terms: &ExchangeTerms) -> Result<(), Refusal> {
+    // First, so that the plain item beside it is the one that is taken.
+    terms.inscriptions.iter().try_for_each(|(id, text)| text::inscribe(draft, *id, text))?;
     spend(draft, &terms.takes, terms.charge, None)?;
-    draft.credit(0, terms.pay)?;
-    grant_all(draft, &terms.gives)
+    draft.credit(0, terms.pay)
+}
+
+fn receive(draft: &mut Draft<'_>, terms: &ExchangeTerms) -> Result<Outcome, Refusal> {
+    let outcome = grant_all(draft, &terms.gives, &terms.text)?;
+    let takes_text = |&(id, _): &_| draft.template(id).is_ok_and(text::fits_on);
+    if terms.text.is_empty() || terms.gives.iter().any(takes_text) {
+        Ok(outcome)
+    } else {
+        Err(text::STACKS)
+    }
 }
 
 /// What the server has one of two characters give to the other.
@@ -52,23 +80,17 @@ pub(super) fn deal(
     terms: &ExchangeTerms,
     sides: &[Handover; 2],
 ) -> Result<Outcome, Refusal> {
-    spend(draft, &terms.takes, terms.charge, None)?;
-    draft.credit(0, terms.pay)?;
+    give_up(draft, terms)?;
     let mut in_transit = Vec::new();
     for (participant, Handover { items, money }) in sides.iter().enumerate() {
         for &(template, mut left) in items {
             while left > 0 {
-                let bag = draft.inventory(participant).container(ContainerKind::Bag).iter();
-                let free = bag.filter(|(_, item)| item.template == template && !item.bound);
-                let (&slot, stack) =
-                    free.min_by_key(|(_, item)| item.upgrade_level).ok_or(Refusal::fixed(
-                        ErrorCode::MissingIngredient,
-                        "too few unbound items to hand over",
-                    ))?;
-                let (place, quantity) = (
-                    SlotAddress { participant, kind: ContainerKind::Bag, slot },
-                    left.min(stack.quantity),
-                );
+                let is_free = |item: &Item| item.template == template && !item.bound;
+                let (place, units) = draft.plainest(participant, is_free).ok_or(Refusal::fixed(
+                    ErrorCode::MissingIngredient,
+                    "too few unbound items to hand over",
+                ))?;
+                let quantity = left.min(units);
                 in_transit.push((1 - participant, draft.take(place, quantity)?));
                 left -= quantity;
             }
@@ -78,7 +100,7 @@ pub(super) fn deal(
     for (participant, held) in in_transit {
         draft.stow(participant, held)?;
     }
-    grant_all(draft, &terms.gives)
+    receive(draft, terms)
 }
 
 pub(super) fn outfit(
@@ -86,7 +108,7 @@ pub(super) fn outfit(
     items: &[(TemplateId, u32)],
     money: u32,
 ) -> Result<Outcome, Refusal> {
-    let outcome = grant_all(draft, items)?;
+    let outcome = grant_all(draft, items, &ItemText::new())?;
     draft.credit(0, money.into()).map(|()| outcome)
 }
 
@@ -95,13 +117,15 @@ pub(super) fn shoot(draft: &mut Draft<'_>, ammunition: TemplateId) -> Result<Out
     Ok(Outcome { quantity_delta: -1, ..Outcome::default() })
 }
 
-fn grant_all(draft: &mut Draft<'_>, counts: &[(TemplateId, u32)]) -> Result<Outcome, Refusal> {
-    counts
-        .iter()
-        .try_fold(Outcome::default(), |_, &(template, quantity)| grant(draft, template, quantity))
+fn grant_all(
+    draft: &mut Draft<'_>,
+    counts: &[(TemplateId, u32)],
+    text: &ItemText,
+) -> Result<Outcome, Refusal> {
+    counts.iter().try_fold(Outcome::default(), |_, &count| grant(draft, count, text))
 }
 
-/// Destroys units from the bag, the least upgraded first, and never the stack `spared`.
+/// Destroys units at hand, the plainest first, and never the stack `spared`.
 fn use_up(
     draft: &mut Draft<'_>,
     template: TemplateId,
@@ -109,19 +133,15 @@ fn use_up(
     spared: Option<ItemId>,
 ) -> Result<(), Refusal> {
     while left > 0 {
-        let bag = draft.inventory(0).container(ContainerKind::Bag).iter();
-        let usable = bag.filter(|(_, item)| item.template == template && Some(item.id) != spared);
-        let Some((&slot, stack)) = usable.min_by_key(|(_, item)| item.upgrade_level) else {
+        let is_usable = |item: &Item| item.template == template && Some(item.id) != spared;
+        let Some((place, units)) = draft.plainest(0, is_usable) else {
             let name = &draft.template(template)?.name;
             return Err(Refusal::new(
                 ErrorCode::MissingIngredient,
                 format!("{left} more {name} needed"),
             ));
         };
-        let held = draft.take(
-            SlotAddress { participant: 0, kind: ContainerKind::Bag, slot },
-            left.min(stack.quantity),
-        )?;
+        let held = draft.take(place, left.min(units))?;
         left -= held.item.quantity;
         draft.destroy(held);
     }
@@ -144,14 +164,18 @@ pub(super) fn sell(draft: &mut Draft<'_>, id: ItemId, quantity: u32) -> Result<O
     let (place, item) = draft.find(0, &[ContainerKind::Bag], id)?;
     let template = draft.template(item.template)?;
     require(template.value > 0, ErrorCode::UnsuitableItem, "vendors do not buy this")?;
-    let each = match u64::from(template.max_durability) {
-        0 => u64::from(template.value),
-        full => u64::from(template.value) * u64::from(item.durability).min(full) / full,
-    };
     let held = draft.take(place, quantity)?;
+    let price = template.sale_price(item.durability) * u64::from(quantity);
+    draft.note_sale(Sale { item: Item { id: Item::UNBORN, ..held.item.clone() }, price });
     draft.destroy(held);
-    draft.credit(0, each * u64::from(quantity))?;
+    draft.credit(0, price)?;
     Ok(Outcome::of(id, -i64::from(quantity)))
+}
+
+pub(super) fn buy_back(draft: &mut Draft<'_>, sale: &Sale) -> Result<Outcome, Refusal> {
+    draft.charge(0, sale.price)?;
+    let held = draft.mint(sale.item.clone());
+    Ok(Outcome::of(draft.stow(0, held)?, sale.item.quantity.into()))
 }
 
 /// Takes a container's contents. An item with an id lies on the ground; the others are new.
@@ -181,7 +205,7 @@ pub(super) fn trade(draft: &mut Draft<'_>, offers: &[Offer; 2]) -> Result<Outcom
     let mut in_transit = Vec::new();
     for (participant, offer) in offers.iter().enumerate() {
         for &(id, quantity) in &offer.items {
-            let (place, item) = draft.find(participant, &[ContainerKind::Bag], id)?;
+            let (place, item) = draft.find(participant, &ContainerKind::AT_HAND, id)?;
             require(!item.bound, ErrorCode::ItemBound, "a bound item cannot be traded")?;
             in_transit.push((1 - participant, draft.take(place, quantity)?));
         }

@@ -6,7 +6,7 @@ use rand::SeedableRng;
 use serde::{Deserialize, Serialize};
 use zoneline_proto::ErrorCode;
 
-use super::inventory::{ContainerKind, GroundItem, GroundSpot, Inventory, Item};
+use super::inventory::{ContainerKind, GroundItem, GroundSpot, Inventory, Item, Sale};
 use super::templates::{Binding, Catalog, ItemTemplate};
 use crate::prelude::*;
 use crate::refusal::{Refusal, require};
@@ -88,6 +88,7 @@ pub struct Changes {
     pub entries: Vec<Entry>,
     pub dropped: Vec<GroundItem>,
     pub picked_up: Vec<ItemId>,
+    pub sale: Option<Sale>,
     pub next_item_id: u64,
 }
 
@@ -113,6 +114,7 @@ impl<'a> Draft<'a> {
                 entries: Vec::new(),
                 dropped: Vec::new(),
                 picked_up: Vec::new(),
+                sale: None,
                 next_item_id: context.next_item_id,
             },
         }
@@ -199,7 +201,7 @@ impl<'a> Draft<'a> {
             return Ok(id);
         };
         let room = template.max_stack.saturating_sub(stack.quantity);
-        let fits = stack.template == template.id && held.item.quantity <= room;
+        let fits = stack.is_like(&held.item) && held.item.quantity <= room;
         require(fits, ErrorCode::StackFull, "the stack would pass its maximum")?;
         held.item.id = stack.id;
         let Item { id, quantity, bound, .. } = self.settle(held, holder);
@@ -210,14 +212,23 @@ impl<'a> Draft<'a> {
         Ok(id)
     }
 
-    /// Puts units into a bag: onto stacks that have room, then into the first free slot.
+    /// Puts units into the purse, or a bag: onto stacks that have room, then into the first free slot.
     pub(super) fn stow(&mut self, participant: usize, mut held: Held) -> Result<ItemId, Refusal> {
         let template = self.template(held.item.template)?;
+        if template.is_currency {
+            let place =
+                SlotAddress { participant, kind: ContainerKind::Purse, slot: template.id.0 };
+            let owned = self.at(place).map_or(0, |stack| stack.quantity);
+            let fits = held.item.quantity <= template.max_stack.saturating_sub(owned);
+            require(fits, ErrorCode::NoRoom, "the purse is full")?;
+            held.item.text.clear();
+            return self.put(place, held);
+        }
         loop {
             let inventory = self.inventory(participant);
             let bag = inventory.container(ContainerKind::Bag);
             let open_stack = bag.iter().find_map(|(&slot, stack)| {
-                let has_room = stack.template == template.id && stack.quantity < template.max_stack;
+                let has_room = stack.is_like(&held.item) && stack.quantity < template.max_stack;
                 has_room.then(|| (slot, template.max_stack - stack.quantity))
             });
             let free_slot = || (0..inventory.bag_slots).find(|slot| !bag.contains_key(slot));
@@ -257,7 +268,24 @@ impl<'a> Draft<'a> {
         }
     }
 
-    /// Changes the durability, level or stats of the item at `place`.
+    pub(super) fn note_sale(&mut self, sale: Sale) {
+        self.changes.sale = Some(sale);
+    }
+
+    /// The stack at hand to give up first of those that `will_do`: the least upgraded, with no text.
+    pub(super) fn plainest(
+        &self,
+        participant: usize,
+        will_do: impl Fn(&Item) -> bool,
+    ) -> Option<(SlotAddress, u32)> {
+        let stacks = self.inventory(participant).stacks(&ContainerKind::AT_HAND);
+        let (kind, slot, item) = stacks
+            .filter(|(.., item)| will_do(item))
+            .min_by_key(|(.., item)| (item.upgrade_level, !item.text.is_empty()))?;
+        Some((SlotAddress { participant, kind, slot }, item.quantity))
+    }
+
+    /// Changes the durability, level, stats or text of the item at `place`.
     pub(super) fn edit(&mut self, place: SlotAddress, change: impl FnOnce(&mut Item)) {
         let container = self.changes.inventories[place.participant].container_mut(place.kind);
         if let Some(item) = container.get_mut(&place.slot) {

@@ -80,11 +80,11 @@ pub(super) fn wear_out(draft: &mut Draft<'_>, share: f64) -> Result<Outcome, Ref
 
 pub(super) fn repair(draft: &mut Draft<'_>, id: ItemId) -> Result<Outcome, Refusal> {
     let (place, item) = draft.find(0, &ContainerKind::CARRIED, id)?;
-    let &ItemTemplate { max_durability, value, .. } = draft.template(item.template)?;
-    let lost = max_durability.saturating_sub(item.durability);
-    require(lost > 0, ErrorCode::UnsuitableItem, "the item needs no repair")?;
-    draft.charge(0, (u64::from(value) * u64::from(lost)).div_ceil(max_durability.into()))?;
-    draft.edit(place, |item| item.durability = max_durability);
+    let template = draft.template(item.template)?;
+    let is_worn = item.durability < template.max_durability;
+    require(is_worn, ErrorCode::UnsuitableItem, "the item needs no repair")?;
+    draft.charge(0, template.repair_price(item.durability))?;
+    draft.edit(place, |item| item.durability = template.max_durability);
     Ok(Outcome::of(id, 0))
 }
 

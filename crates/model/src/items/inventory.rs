@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use zoneline_proto::{InventoryItem, SBank, SInventorySnapshot};
 
 use super::templates::ItemTemplate;
+use super::text::ItemText;
 use crate::prelude::*;
 use crate::{AccountId, CharacterId, ItemId, Rng, TemplateId, Vec2};
 
@@ -22,6 +23,7 @@ pub struct Item {
     pub bound: bool,
     pub upgrade_level: u32,
     pub stats: BTreeMap<String, i32>,
+    pub text: ItemText,
     /// Rises with each change.
     pub version: u64,
     pub created_ms: u64,
@@ -42,9 +44,15 @@ impl Item {
             stats: stats
                 .map(|(name, range)| (name.clone(), rng.random_range(range.clone())))
                 .collect(),
+            text: ItemText::new(),
             version: 0,
             created_ms: 0,
         }
+    }
+
+    /// Whether the two can be one stack. Raising a `max_stack` must not merge texts away.
+    pub(super) fn is_like(&self, other: &Self) -> bool {
+        self.template == other.template && self.text == other.text
     }
 
     pub fn to_wire(&self, slot_index: u32) -> InventoryItem {
@@ -57,20 +65,32 @@ impl Item {
             bound: self.bound,
             upgrade_level: self.upgrade_level,
             stats: self.stats.clone(),
+            text: self.text.clone(),
         }
     }
 }
 
-/// The numbers are those of `item_instances.container_type`.
+/// What a vendor took, and paid for all of it.
+#[derive(Clone, Debug, Deserialize, Serialize)]
+pub struct Sale {
+    pub item: Item,
+    pub price: u64,
+}
+
+/// The numbers are those of `item_instances.container_type`, in which 4 is the ground.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
 pub enum ContainerKind {
     Bag = 1,
     Equipment = 2,
     Bank = 3,
+    /// A stack for each currency, in the slot of its template's number.
+    Purse = 5,
 }
 
 impl ContainerKind {
-    pub const ALL: [Self; 3] = [Self::Bag, Self::Equipment, Self::Bank];
+    pub const ALL: [Self; 4] = [Self::Bag, Self::Equipment, Self::Bank, Self::Purse];
+    /// What can be spent or traded.
+    pub const AT_HAND: [Self; 2] = [Self::Bag, Self::Purse];
     pub const CARRIED: [Self; 2] = [Self::Bag, Self::Equipment];
 
     pub fn name(self) -> &'static str {
@@ -78,7 +98,12 @@ impl ContainerKind {
             Self::Bag => "bag",
             Self::Equipment => "equipment",
             Self::Bank => "bank",
+            Self::Purse => "purse",
         }
+    }
+
+    fn index(self) -> usize {
+        (self as usize - 1).min(3)
     }
 }
 
@@ -92,7 +117,7 @@ pub struct Inventory {
     pub money: u64,
     pub bag_slots: u32,
     pub bank_slots: u32,
-    containers: [Arc<Container>; 3],
+    containers: [Arc<Container>; 4],
 }
 
 impl Inventory {
@@ -101,17 +126,17 @@ impl Inventory {
     }
 
     pub fn container(&self, kind: ContainerKind) -> &Container {
-        &self.containers[kind as usize - 1]
+        &self.containers[kind.index()]
     }
 
     pub fn container_mut(&mut self, kind: ContainerKind) -> &mut Container {
-        Arc::make_mut(&mut self.containers[kind as usize - 1])
+        Arc::make_mut(&mut self.containers[kind.index()])
     }
 
     pub fn capacity(&self, kind: ContainerKind) -> u32 {
         match kind {
             ContainerKind::Bag => self.bag_slots,
-            ContainerKind::Equipment => u32::MAX,
+            ContainerKind::Equipment | ContainerKind::Purse => u32::MAX,
             ContainerKind::Bank => self.bank_slots,
         }
     }
@@ -123,13 +148,27 @@ impl Inventory {
             .map(|(&slot, item)| (slot, item))
     }
 
-    /// How many units of a template the bag holds.
+    pub fn stacks<'a>(
+        &'a self,
+        kinds: &'a [ContainerKind],
+    ) -> impl Iterator<Item = (ContainerKind, u32, &'a Item)> + Clone {
+        let of = |&kind| self.container(kind).iter().map(move |(&slot, item)| (kind, slot, item));
+        kinds.iter().flat_map(of)
+    }
+
+    /// How many units of a template the bag and the purse hold.
     pub fn units(&self, template: TemplateId) -> u64 {
-        self.container(ContainerKind::Bag)
-            .values()
-            .filter(|item| item.template == template)
-            .map(|item| u64::from(item.quantity))
-            .sum()
+        self.units_in(&ContainerKind::AT_HAND, template)
+    }
+
+    /// With those that are worn, and in the bank.
+    pub fn units_owned(&self, template: TemplateId) -> u64 {
+        self.units_in(&ContainerKind::ALL, template)
+    }
+
+    fn units_in(&self, kinds: &[ContainerKind], template: TemplateId) -> u64 {
+        let alike = self.stacks(kinds).filter(|(.., item)| item.template == template);
+        alike.map(|(.., item)| u64::from(item.quantity)).sum()
     }
 
     /// The items that `other` does not have in the same slot and state.
@@ -156,6 +195,7 @@ impl Inventory {
             items: self.wire_items(ContainerKind::Bag),
             equipment: self.wire_items(ContainerKind::Equipment),
             money: self.money,
+            purse: self.wire_items(ContainerKind::Purse),
         }
     }
 

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::commerce::{self, ExchangeTerms, Handover, Offer};
 use super::draft::{Draft, Outcome, SlotAddress};
-use super::inventory::{ContainerKind, GroundSpot, Item};
+use super::inventory::{ContainerKind, GroundSpot, Item, Sale};
 use super::redress::{self, Received};
 use super::templates::UpgradeTerms;
 use super::{bag, equipment};
@@ -63,6 +63,7 @@ pub enum Plan {
         item: ItemId,
         quantity: u32,
     },
+    BuyBack(Box<Sale>),
     /// Takes a container's contents. An item with an id lies on the ground; the others are new.
     Loot {
         items: Vec<Item>,
@@ -104,6 +105,7 @@ impl Plan {
             Self::Exchange(terms) => commerce::exchange(draft, terms),
             Self::Deal(deal) => commerce::deal(draft, &deal.0, &deal.1),
             &Self::Sell { item, quantity } => commerce::sell(draft, item, quantity),
+            Self::BuyBack(sale) => commerce::buy_back(draft, sale),
             Self::Loot { items, money } => commerce::loot(draft, items, *money),
             Self::Trade(offers) => commerce::trade(draft, offers),
             Self::Expire(items) => bag::expire(draft, items),

@@ -10,8 +10,8 @@ use crate::refusal::Refusal;
 use crate::{ItemId, TemplateId};
 
 /// What a player misses least comes first.
-const SEARCHED: [ContainerKind; 3] =
-    [ContainerKind::Bag, ContainerKind::Bank, ContainerKind::Equipment];
+const SEARCHED: [ContainerKind; 4] =
+    [ContainerKind::Purse, ContainerKind::Bag, ContainerKind::Bank, ContainerKind::Equipment];
 
 /// What one side of a trade received, and is to give back.
 #[derive(Clone, Debug, Default, Deserialize, Serialize)]

@@ -29,6 +29,15 @@ pub struct ItemTemplate {
     /// Each instance rolls its own value in each range.
     pub stats: BTreeMap<String, RangeInclusive<i32>>,
     pub custom: Custom,
+    pub kind: String,
+    pub rarity: String,
+    pub required_level: u32,
+    /// What using it casts.
+    pub spell: Option<String>,
+    /// Of its blows.
+    pub damage_type: Option<String>,
+    /// It is kept in the purse.
+    pub is_currency: bool,
 }
 
 /// A studio's own data, by name.
@@ -78,6 +87,27 @@ impl ItemTemplate {
     pub fn is_two_handed(&self) -> bool {
         self.wear == Some(Wear::TWO_HANDS)
     }
+
+    /// Whether it is for a hand, and has an `attack`.
+    pub fn is_weapon(&self) -> bool {
+        let hands = [EquipmentSlot::MainHand, EquipmentSlot::OffHand];
+        let is_held =
+            self.wear.is_some_and(|wear| hands.iter().any(|hand| wear.slots.contains(hand)));
+        is_held && self.stats.contains_key("attack")
+    }
+
+    /// What a vendor pays for one with this much durability left.
+    pub fn sale_price(&self, durability: u32) -> u64 {
+        match u64::from(self.max_durability) {
+            0 => self.value.into(),
+            full => u64::from(self.value) * u64::from(durability).min(full) / full,
+        }
+    }
+
+    pub fn repair_price(&self, durability: u32) -> u64 {
+        let lost = self.max_durability.saturating_sub(durability);
+        (u64::from(self.value) * u64::from(lost)).div_ceil(self.max_durability.max(1).into())
+    }
 }
 
 #[derive(Debug, Default)]
@@ -111,12 +141,14 @@ pub struct Weapon {
     pub range: f32,
     pub cooldown_ms: u32,
     pub ammunition: Option<TemplateId>,
+    /// Its place among the world's.
+    pub damage_type: Option<u8>,
 }
 
 /// Bare hands.
 impl Default for Weapon {
     fn default() -> Self {
-        Self { attack: 0, range: 2.0, cooldown_ms: 1000, ammunition: None }
+        Self { attack: 0, range: 2.0, cooldown_ms: 1000, ammunition: None, damage_type: None }
     }
 }
 

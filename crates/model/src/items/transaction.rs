@@ -7,11 +7,12 @@ use sha2::{Digest, Sha256};
 use zoneline_proto::ErrorCode;
 
 use super::draft::{Changes, Draft, Outcome, PlanContext};
-use super::inventory::{GroundItem, Inventory};
+use super::inventory::{GroundItem, Inventory, Sale};
 use super::plan::Plan;
+use super::templates::Catalog;
 use crate::prelude::*;
 use crate::refusal::{Refusal, require};
-use crate::{CharacterId, RecordWrite};
+use crate::{CharacterId, RecordWrite, TemplateId};
 
 #[derive(Debug, Deserialize, Serialize)]
 pub struct Transaction {
@@ -36,6 +37,8 @@ pub struct Participant {
     #[serde(skip)]
     pub cached: Option<Inventory>,
     pub stamp: Option<SaveStamp>,
+    /// What its quests need it to keep. A plan that takes it below that is refused.
+    pub keeps: Vec<(TemplateId, u32)>,
 }
 
 /// What the store needs in order to save a heal, or a quest's step, along with the items.
@@ -121,6 +124,14 @@ pub struct Applied {
     /// It was applied earlier, and nothing changed now.
     pub duplicate: bool,
     pub dropped: Vec<GroundItem>,
+    pub sale: Option<Sale>,
+}
+
+impl Applied {
+    /// For what has just been applied.
+    pub fn new(outcome: Outcome, dropped: Vec<GroundItem>, sale: Option<Sale>) -> Self {
+        Self { outcome, duplicate: false, dropped, sale }
+    }
 }
 
 pub type Verdict = Result<Applied, Refusal>;
@@ -142,7 +153,22 @@ impl From<Refusal> for Receipt {
 impl Participant {
     /// The server acts on the character, whoever is playing it and whatever its revision.
     pub fn of_server(character: CharacterId, key: OperationKey) -> Self {
-        Self { character, key, epoch: None, expected_revision: None, cached: None, stamp: None }
+        let (epoch, expected_revision, cached, stamp, keeps) = Default::default();
+        Self { character, key, epoch, expected_revision, cached, stamp, keeps }
+    }
+
+    fn require_kept(
+        &self,
+        before: &Inventory,
+        after: &Inventory,
+        catalog: &Catalog,
+    ) -> Result<(), Refusal> {
+        let is_lost = |&&(template, count): &&(TemplateId, u32)| {
+            after.units_owned(template) < before.units_owned(template).min(count.into())
+        };
+        let Some(&(template, count)) = self.keeps.iter().find(is_lost) else { return Ok(()) };
+        let name = catalog.get(template).map_or("", |template| &template.name);
+        Err(Refusal::new(ErrorCode::QuestItem, format!("a quest needs {count} {name}")))
     }
 
     pub fn owns(&self, stored_epoch: u64) -> bool {
@@ -186,10 +212,13 @@ impl Transaction {
         let inventories = states.iter().map(|state| state.inventory.clone()).collect();
         let mut draft = Draft::new(inventories, context, self.seed);
         let outcome = self.plan.run(&mut draft)?;
-        Ok(if matches!(self.plan, Plan::Rehearse) {
-            Decision::Settled(Applied::default())
-        } else {
-            Decision::Apply(outcome, draft.finish()?)
-        })
+        if matches!(self.plan, Plan::Rehearse) {
+            return Ok(Decision::Settled(Applied::default()));
+        }
+        let changes = draft.finish()?;
+        for ((participant, state), after) in participants().zip(&changes.inventories) {
+            participant.require_kept(state.inventory, after, context.catalog)?;
+        }
+        Ok(Decision::Apply(outcome, changes))
     }
 }

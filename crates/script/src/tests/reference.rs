@@ -125,6 +125,7 @@ fn so_is_each_event_and_veto_with_its_fields() {
 fn the_references_rust_column_has_every_method_of_a_zone() {
     let sources = [
         include_str!("../../../sim/src/api/acting.rs"),
+        include_str!("../../../sim/src/api/fighting.rs"),
         include_str!("../../../sim/src/api/later.rs"),
         include_str!("../../../sim/src/api/looking.rs"),
         include_str!("../../../sim/src/api/zone.rs").split("#[doc(hidden)]").next().unwrap(),

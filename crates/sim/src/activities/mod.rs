@@ -64,6 +64,15 @@ impl Activities {
         scene[id].intend(Intent::Rest);
     }
 
+    /// The body stands, and its activity finds its way anew when it goes on.
+    pub(crate) fn pause(&mut self, id: EntityId, scene: &mut Scene) {
+        self.running
+            .get_mut(&id)
+            .into_iter()
+            .for_each(|it| (it.route, it.due_ms) = Default::default());
+        scene[id].intend(Intent::Rest);
+    }
+
     pub(crate) fn path_found(&mut self, search: PathSearch, waypoints: Option<Vec<Vec2>>) {
         if let Some(activity) = self.running.get_mut(&search.entity) {
             activity.route.path_found(search, waypoints);

@@ -54,6 +54,10 @@ impl Route {
             return Ok(false);
         }
         let here = scene[id].next_position();
+        // A body that is held in place has not failed to find the way.
+        if scene[id].speed() == 0.0 && here.distance(goal) > ARRIVED {
+            return Ok(false);
+        }
         let search = PathSearch { entity: id, from: here, to: goal };
         if self
             .goal
@@ -65,8 +69,6 @@ impl Route {
             if here.distance(goal) <= ARRIVED {
                 return Ok(true);
             }
-            // A body that is held in place has not failed to find the way.
-            self.plans = self.plans.min(if scene[id].speed() > 0.0 { MAX_PLANS } else { 0 });
             self.plan(search, scene, bus)?;
         }
         let needs_waypoint = mem::take(&mut self.is_fresh) || !scene.is_under_way(id);

@@ -74,6 +74,28 @@ impl Mind {
         self.target
     }
 
+    /// Whether its target is one to fight, so that the threat table may give it another.
+    pub(crate) fn is_fighting(&self) -> bool {
+        match self.state.behaviour.get_ref() {
+            Behaviour::Chase | Behaviour::Attack => true,
+            Behaviour::Custom(_) => self.target.is_some(),
+            _ => false,
+        }
+    }
+
+    /// Whether it is on its way home, and no blow will turn it round.
+    pub(crate) fn is_retreating(&self) -> bool {
+        let is_homing = *self.state.behaviour.get_ref() == Behaviour::GoHome && !self.is_done;
+        is_homing && !self.state.on.contains_key(&Trigger::Attacked)
+    }
+
+    /// Its state goes on with this target. With `None`, nothing changes.
+    pub(crate) fn turn_to(&mut self, target: Option<EntityId>) {
+        if target.is_some() && target != self.target {
+            (self.target, self.is_done, self.action_ended) = (target, false, None);
+        }
+    }
+
     pub(crate) fn finish_state(&mut self) {
         self.is_done = true;
     }
@@ -108,6 +130,9 @@ impl Mind {
         let Some(own) = facts.npcs.template(self.npc) else { return };
         let is_ally =
             |other| Arc::ptr_eq(other, own) && facts.scene.can_reach(self.npc, victim, own.sight);
+        if attacker == victim {
+            return;
+        }
         if victim == self.npc {
             self.provoked = Some((Trigger::Attacked, attacker));
         } else if facts.npcs.template(victim).is_some_and(is_ally) {
@@ -161,8 +186,9 @@ impl Mind {
                 self.is_done = true;
                 return None;
             }
-            Behaviour::Attack => spells
-                .extend(self.target.into_iter().flat_map(|enemy| self.spells(enemy, npc, facts))),
+            Behaviour::Attack => spells.extend(
+                self.target.into_iter().flat_map(|enemy| fitting_spells(self.npc, enemy, facts)),
+            ),
             Behaviour::GoHome => self.target = None,
             _ => {}
         }
@@ -239,7 +265,11 @@ impl Mind {
                 .filter(is_enemy),
             Trigger::EnemySeen => {
                 let mut seen = scene.nearby(id, template.sight).into_iter();
+                // It also sees whoever shoots at it from beyond its sight.
+                let archer =
+                    self.provoked.filter(|heard| heard.0 == Trigger::Attacked).map(|heard| heard.1);
                 seen.find(|other| is_enemy(other) && scene.can_reach(id, *other, template.sight))
+                    .or(archer.filter(is_enemy))
             }
         };
         enemy.inspect(|&enemy| self.target = Some(enemy)).is_some()
@@ -280,22 +310,26 @@ impl Mind {
             is_clear(&facts.scene.zone().terrain, facts.scene[self.npc].position(), goal);
         is_in_the_open.then_some(Action::MoveTo(goal.into()))
     }
+}
 
-    /// Those of its spells that suit the moment.
-    fn spells(&self, enemy: EntityId, npc: &Npc, facts: &Facts) -> impl Iterator<Item = Action> {
-        let (id, body) = (self.npc, &facts.scene[self.npc]);
-        let share = body.health() as f32 / body.max_health() as f32;
-        npc.template().spells.iter().filter_map(move |entry| {
-            let (name, is_due) =
-                (entry.spell.get_ref(), entry.below_health.is_none_or(|limit| share < limit));
-            let spell = &facts.content.combat.spell[name];
-            let would_miss = spell.is_harmful()
-                && spell.range == 0.0
-                && !facts.scene.can_reach(id, enemy, spell.radius);
-            let target = if spell.is_harmful() { enemy } else { id };
-            (is_due && !would_miss).then(|| Action::Cast { spell: name.clone(), target })
-        })
-    }
+/// Those of an NPC's spells that suit the moment.
+pub(crate) fn fitting_spells(
+    id: EntityId,
+    enemy: EntityId,
+    facts: &Facts,
+) -> impl Iterator<Item = Action> {
+    let body = &facts.scene[id];
+    let share = body.health() as f32 / body.max_health() as f32;
+    facts.npcs.template(id).into_iter().flat_map(|npc| &npc.spells).filter_map(move |entry| {
+        let (name, is_due) =
+            (entry.spell.get_ref(), entry.below_health.is_none_or(|limit| share < limit));
+        let spell = &facts.content.combat.spell[name];
+        let would_miss = spell.is_harmful()
+            && spell.range == 0.0
+            && !facts.scene.can_reach(id, enemy, spell.radius);
+        let target = if spell.is_harmful() { enemy } else { id };
+        (is_due && !would_miss).then(|| Action::Cast { spell: name.clone(), target })
+    })
 }
 
 /// The corners of its spawner's shape.

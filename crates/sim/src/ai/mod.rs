@@ -8,7 +8,7 @@ use zoneline_model::{EntityId, EntityMap};
 
 use crate::facts::Facts;
 
-pub(crate) use mind::{Intention, Mind};
+pub(crate) use mind::{Intention, Mind, fitting_spells};
 
 /// Players wake their surroundings once a second, so this outlasts the gap.
 const AWAKE_MS: i64 = 2500;
@@ -34,7 +34,9 @@ impl Minds {
 
     /// Gives the NPC the machine that its template now names. A traveller has finished `arrives_in`.
     pub(crate) fn train(&mut self, id: EntityId, arrives_in: Option<&str>, facts: &Facts) {
-        let name = facts.npcs.template(id).and_then(|template| template.ai.as_ref());
+        // A companion goes by its owner instead.
+        let own = facts.npcs.template(id).filter(|_| facts.side(id) == id);
+        let name = own.and_then(|template| template.ai.as_ref());
         match (name.map(|name| facts.content.bestiary.ai[name.get_ref()].clone()), self.get_mut(id))
         {
             (Some(machine), Some(mind)) => mind.retrain(machine),

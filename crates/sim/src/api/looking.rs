@@ -24,6 +24,23 @@ pub struct ItemInfo<'a> {
     pub slot: Option<&'a str>,
     /// Its `custom_` columns that are filled, without that prefix.
     pub custom: &'a BTreeMap<String, String>,
+    /// Empty if it has none, as is `rarity`.
+    pub kind: &'a str,
+    pub rarity: &'a str,
+    pub required_level: u32,
+}
+
+/// A stack in a player's bag or purse, or one that it wears.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+#[allow(missing_docs)]
+pub struct CarriedItem<'a> {
+    /// For [`Exchange::inscribe`](crate::Exchange::inscribe).
+    pub id: u64,
+    pub template: u32,
+    pub quantity: u32,
+    pub is_worn: bool,
+    pub text: &'a BTreeMap<String, String>,
 }
 
 /// An item that a player wears.
@@ -178,7 +195,7 @@ impl Zone<'_> {
         Some(self.0.facts.players.get(player)?.inventory.money)
     }
 
-    /// How many units of a template a player's bag holds.
+    /// How many units of a template a player's bag or purse holds.
     pub fn count(&self, player: EntityId, template: u32) -> u64 {
         self.0
             .facts
@@ -203,6 +220,36 @@ impl Zone<'_> {
             stats: &item.stats,
         });
         worn.collect()
+    }
+
+    /// All that it has, but for its bank.
+    pub fn items(&self, player: EntityId) -> Vec<CarriedItem<'_>> {
+        use ContainerKind::{Bag, Equipment, Purse};
+        let inventory = self.0.facts.players.get(player).map(|it| &it.inventory);
+        let stacks = inventory.into_iter().flat_map(|it| it.stacks(&[Bag, Equipment, Purse]));
+        let carried = stacks.map(|(kind, _, item)| CarriedItem {
+            id: item.id.0,
+            template: item.template.0,
+            quantity: item.quantity,
+            is_worn: kind == Equipment,
+            text: &item.text,
+        });
+        carried.collect()
+    }
+
+    /// Whether it took this option in the quest's present run, or else in its last.
+    pub fn has_chosen(&self, player: EntityId, quest: &str, option: &str) -> bool {
+        self.0.facts.players.get(player).is_some_and(|it| it.progress.has_chosen(quest, option))
+    }
+
+    /// How often it has finished the quest.
+    pub fn quest_runs(&self, player: EntityId, quest: &str) -> u32 {
+        self.0.facts.players.get(player).map_or(0, |it| it.progress.runs(quest))
+    }
+
+    /// The text in the player's language, or as it is if the world has no translation of it.
+    pub fn translate<'t>(&'t self, text: &'t str, player: EntityId) -> &'t str {
+        self.0.facts.player(player).map_or(text, |player| self.0.facts.language(player).text(text))
     }
 
     /// `None` unless there are such a player and such a quest.
@@ -293,6 +340,9 @@ impl Zone<'_> {
             value: item.value,
             slot,
             custom: &item.custom,
+            kind: &item.kind,
+            rarity: &item.rarity,
+            required_level: item.required_level,
         })
     }
 

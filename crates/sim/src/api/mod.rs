@@ -4,6 +4,7 @@
 
 mod acting;
 mod extensions;
+mod fighting;
 mod later;
 mod looking;
 mod node;
@@ -14,7 +15,7 @@ mod zone;
 
 pub use extensions::Extensions;
 pub use later::Timer;
-pub use looking::{ItemInfo, QuestProgress, WornItem};
+pub use looking::{CarriedItem, ItemInfo, QuestProgress, WornItem};
 pub use node::NodeHooks;
 pub use rules::{QuestStep, Rules};
 pub use scripting::{LayerScripts, NodeScripts, ScriptEngine};

@@ -2,11 +2,12 @@
 
 use rand::RngExt;
 use zoneline_model::prelude::*;
-use zoneline_model::{Cooldown, EntityId, ErrorCode, Refusal, Rng, Weapon, require};
+use zoneline_model::{Cooldown, EntityId, ErrorCode, Refusal, Rng, Vec2, Weapon, require};
 
 use crate::bus::{Bus, Signal};
 use crate::event::Event;
 use crate::facts::Facts;
+use crate::keepsakes::{self, Quests};
 use crate::scene::Scene;
 use crate::stats;
 use crate::transactions::Transactions;
@@ -23,17 +24,40 @@ pub struct Hit {
     pub target: EntityId,
     /// The attacker's `attack` with the weapon's, or the spell's damage.
     pub power: u32,
-    /// The target's `armour`.
+    /// The target's `armour`, or 0 against damage that has a type.
     pub armour: u32,
+    /// In percent: the target's `resist_` stat for the damage's type, from -100 to 100.
+    pub resistance: i32,
+    pub(crate) damage_type: Option<u8>,
     /// Whether the attacker's `critical` roll came up.
     pub critical: bool,
 }
 
 impl Hit {
-    /// A critical hit doubles the power, and 20 armour halves it. The least is 1.
+    pub(crate) fn new(
+        facts: &Facts,
+        attacker: EntityId,
+        target: EntityId,
+        power: u32,
+        damage_type: Option<u8>,
+        critical: bool,
+    ) -> Self {
+        let name =
+            damage_type.and_then(|index| facts.content.combat.damage_types.get(usize::from(index)));
+        let (armour, resistance) = match name {
+            Some(name) => {
+                (0, stats::stat(facts, target, &format!("resist_{name}")).clamp(-100, 100))
+            }
+            None => (stats::unsigned(facts, target, "armour"), 0),
+        };
+        Self { attacker, target, power, armour, resistance, damage_type, critical }
+    }
+
+    /// A critical hit doubles the power, and 20 armour halves it. The least is 1, short of full resistance.
     pub fn stock_damage(&self) -> u32 {
-        let power = u64::from(self.power) << u8::from(self.critical);
-        (power * 20 / (20 + u64::from(self.armour))).clamp(1, u32::MAX.into()) as u32
+        let through = u64::from((100 - self.resistance.clamp(-100, 100)).cast_unsigned());
+        let power = (u64::from(self.power) << u8::from(self.critical)) * through / 100;
+        (power * 20 / (20 + u64::from(self.armour))).clamp(through.min(1), u32::MAX.into()) as u32
     }
 }
 
@@ -42,10 +66,11 @@ pub(crate) fn ready_weapons(
     facts: &Facts,
     transactions: &Transactions,
     id: EntityId,
-    target: EntityId,
+    target: Vec2,
 ) -> Result<Vec<(u32, Weapon)>, Refusal> {
     require_clear_shot(&facts.scene, id, target, stats::longest_range(facts, id))?;
-    let (mut weapons, distance) = (stats::weapons(facts, id), facts.scene.distance(id, target));
+    let (mut weapons, distance) =
+        (stats::weapons(facts, id), facts.scene[id].position().distance(target));
     // Any other transaction in flight may be taking the ammunition away.
     let is_bag_certain = transactions.is_settled(id) || transactions.shots(id).next().is_some();
     weapons.retain(|(slot, weapon)| {
@@ -69,42 +94,41 @@ pub(crate) fn has_ammunition(
     weapon: &Weapon,
 ) -> bool {
     weapon.ammunition.zip(facts.players.get(id)).is_none_or(|(template, character)| {
-        character.inventory.units(template)
-            > transactions.shots(id).filter(|&shot| shot == template).count() as u64
+        let shots = transactions.shots(id).filter(|&shot| shot == template).count() as u64;
+        let kept = keepsakes::owed(template, &character.progress, &facts.content, Quests::All);
+        character.inventory.units(template) > shots
+            && character.inventory.units_owned(template) > shots + u64::from(kept)
     })
 }
 
 pub(super) fn require_clear_shot(
     scene: &Scene,
     id: EntityId,
-    target: EntityId,
+    to: Vec2,
     range: f32,
 ) -> Result<(), Refusal> {
-    require(scene.distance(id, target) <= range, ErrorCode::OutOfRange, "out of range")?;
-    require(scene.can_reach(id, target, range), ErrorCode::NoLineOfSight, "a wall is in the way")
+    let from = scene[id].position();
+    require(from.distance(to) <= range, ErrorCode::OutOfRange, "out of range")?;
+    let is_clear = scene.zone().terrain.obstruction(from, to).is_none();
+    require(is_clear, ErrorCode::NoLineOfSight, "a wall is in the way")
 }
 
-pub(crate) fn roll(
-    facts: &Facts,
-    attacker: EntityId,
-    target: EntityId,
-    power: u32,
-    rng: &mut Rng,
-) -> Hit {
-    let critical = rng.random_range(0..100) < stats::stat(facts, attacker, "critical");
-    Hit { attacker, target, power, armour: stats::unsigned(facts, target, "armour"), critical }
+/// Whether a hit is critical.
+pub(crate) fn roll(facts: &Facts, attacker: EntityId, rng: &mut Rng) -> bool {
+    rng.random_range(0..100) < stats::stat(facts, attacker, "critical")
 }
 
 pub(crate) fn wound(
     Hit { attacker, target, critical, .. }: Hit,
-    damage: u32,
+    (damage, spell): (u32, &str),
     scene: &mut Scene,
     bus: &mut Bus,
 ) {
-    let health = scene[target].health().saturating_sub(damage);
+    let taken = damage.min(scene[target].health());
+    let health = scene[target].health() - taken;
     scene[target].set_health(health);
-    bus.announce(scene, Event::Hit { attacker, target, damage, critical });
-    bus.signal(Signal::Wounded { target, attacker });
+    bus.announce_with_spell(scene, Event::Hit { attacker, target, damage, critical }, spell);
+    bus.signal(Signal::Wounded { target, attacker, damage: taken });
     if health == 0 {
         fall(target, attacker, scene, bus);
     }

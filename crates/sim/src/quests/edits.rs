@@ -30,12 +30,14 @@ pub(super) fn realign(record: &mut QuestRecord, new: Vec<u32>) {
     let moved = line_up(&old, &record.outline);
     let moved_to = |step: usize| moved.get(step).copied().flatten();
     // A step that is gone is followed by whatever now stands after the last one that was done.
-    let after_the_last_done =
-        || (0..record.step).rev().find_map(moved_to).map_or(0, |step| step + 1);
+    let after_the_last_of =
+        |end: usize| (0..end).rev().find_map(moved_to).map_or(0, |step| step + 1);
+    (record.settled, record.redoing) =
+        (after_the_last_of(record.settled), after_the_last_of(record.redoing));
     (record.step, record.count) = match moved_to(record.step) {
         Some(step) => (step, record.count),
         None if record.step >= old.len() => (record.outline.len(), 0),
-        None => (after_the_last_done(), 0),
+        None => (after_the_last_of(record.step), 0),
     };
     let squads = core::mem::take(&mut record.spawned).into_iter();
     record.spawned = squads.filter_map(|(step, squad)| Some((moved_to(step)?, squad))).collect();

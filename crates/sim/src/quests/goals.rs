@@ -1,23 +1,13 @@
 //! The steps that wait for the player.
 
-use zoneline_content::{Command, Content, Goal, Quest};
+use zoneline_content::{Command, Goal, Quest};
 use zoneline_model::prelude::*;
-use zoneline_model::{ContainerKind, EntityId, Inventory, QuestRecord, Vec2};
+use zoneline_model::{ContainerKind, QuestRecord, Vec2};
 
 use super::run::Run;
+use super::situation::Situation;
 use crate::clock::Clock;
 use crate::event::Event;
-use crate::scene::Scene;
-
-/// What a player's quests can see.
-#[derive(Clone, Copy)]
-pub(crate) struct Situation<'a> {
-    pub(crate) player: EntityId,
-    pub(crate) inventory: &'a Inventory,
-    pub(crate) content: &'a Content,
-    pub(crate) scene: &'a Scene,
-    pub(crate) clock: &'a Clock,
-}
 
 /// Counts `event` towards the goal, and returns whether the goal is met.
 pub(super) fn pursue(
@@ -28,7 +18,12 @@ pub(super) fn pursue(
     level: u32,
     situation: Situation<'_>,
 ) -> bool {
-    let Situation { player, inventory, content, scene, clock } = situation;
+    let Situation { player, inventory, content, scene, clock, .. } = situation;
+    let is_an_arrival =
+        matches!(goal, Goal::Reach { .. } | Goal::Visit { .. } | Goal::Enter(_) | Goal::TalkTo(_));
+    if is_an_arrival && record.escort.is_some() && !situation.is_escort_near(&run.quest.name) {
+        return false;
+    }
     let is_near = |point: Option<Vec2>, zone: &String| {
         let is_in_reach =
             |point: Vec2| point.distance(scene[player].position()) <= content.characters.reach;
@@ -61,19 +56,14 @@ pub(super) fn pursue(
         }
         (Goal::Reel(wanted), Some(Event::ReelPlayed { reel, .. })) => return reel == wanted,
         (Goal::TalkTo(wanted), Some(Event::Talked { npc, .. })) => return npc == wanted,
-        (Goal::Gather(needed, item), Some(Event::Gathered { template, .. }))
-        | (Goal::Use(needed, item), Some(Event::Used { template, .. })) => {
+        (Goal::Gather(needed, item), Some(Event::Gathered { template, .. })) => {
             (*needed, u32::from(*template == item.0))
         }
-        (Goal::Buy(needed, item), Some(Event::Bought { template, quantity, .. }))
-            if *template == item.0 =>
-        {
-            (*needed, *quantity)
+        (Goal::Cast(needed, wanted), Some(Event::Cast { spell, .. })) => {
+            (*needed, u32::from(spell == wanted))
         }
-        (Goal::Craft(needed, wanted), Some(Event::Crafted { recipe: name, .. }))
-        | (Goal::Cast(needed, wanted), Some(Event::Cast { spell: name, .. })) => {
-            (*needed, u32::from(name == wanted))
-        }
+        // Their transactions have counted these.
+        (Goal::Craft(needed, _) | Goal::Use(needed, _) | Goal::Buy(needed, _), _) => (*needed, 0),
         _ => return false,
     };
     record.count = record.count.saturating_add(gained);

@@ -6,14 +6,16 @@
 use alloc::collections::BTreeMap;
 use alloc::sync::Arc;
 
-use zoneline_content::{Command, Quest};
+use zoneline_content::{Command, Quest, Repeat};
 use zoneline_model::prelude::*;
-use zoneline_model::{ErrorCode, Progress, QuestRecord, Refusal, Squad, Verdict};
+use zoneline_model::{
+    Companion, ErrorCode, Progress, QuestRecord, Refusal, Squad, Verdict, require,
+};
 use zoneline_proto::{QuestState, SQuest, SQuestText};
 
-use super::goals::{self, Situation};
 use super::run::{PaymentState, Run, may_start};
-use super::{edits, payments, status};
+use super::situation::Situation;
+use super::{attempts, deeds, edits, goals, payments, status};
 use crate::bus::{Bus, Signal};
 use crate::event::Event;
 use crate::exchange::Exchange;
@@ -34,7 +36,8 @@ pub(crate) struct QuestLog<'a> {
 pub(crate) enum Next {
     Done,
     Wait,
-    Finished,
+    /// It is finished, or has failed.
+    Over,
     /// Start this other quest, and the step is done.
     Start(Arc<Quest>),
     /// Run this, tell [`QuestLog::begin_payment`], and wait.
@@ -57,13 +60,15 @@ impl<'a> QuestLog<'a> {
     }
 
     pub(crate) fn starts_by_itself(&self, quest: &Quest) -> bool {
-        !self.progress.abandoned.contains(&quest.name)
-            && may_start(quest, self.progress, self.runs.len()).is_ok()
+        // One that can always be repeated would never leave the log.
+        let is_done_with = quest.repeat == Repeat::Always && self.progress.runs(&quest.name) > 0;
+        !is_done_with
+            && !self.progress.abandoned.contains(&quest.name)
+            && self.may_start(quest).is_ok()
     }
 
     pub(crate) fn start(&mut self, quest: &Arc<Quest>) {
-        let record = QuestRecord { outline: edits::outline(quest), ..QuestRecord::default() };
-        self.progress.quests.insert(quest.name.clone(), record);
+        attempts::begin(quest, self.progress);
         self.runs
             .insert(quest.name.clone(), Run::new(quest.clone(), self.situation.clock.game_ms()));
         let Situation { player, scene, .. } = self.situation;
@@ -73,7 +78,7 @@ impl<'a> QuestLog<'a> {
     pub(crate) fn start_named(&mut self, name: &str) -> Result<(), Refusal> {
         let quest = self.situation.content.quests.get(name);
         let quest = quest.ok_or(Refusal::fixed(ErrorCode::QuestUnavailable, "no such quest"))?;
-        may_start(quest, self.progress, self.runs.len()).map(|()| self.start(quest))
+        self.may_start(quest).map(|()| self.start(quest))
     }
 
     /// A payment is never skipped: it would be lost, or made without its price.
@@ -83,6 +88,9 @@ impl<'a> QuestLog<'a> {
             Some(Command::Payment(_)) => {
                 Err(Refusal::fixed(ErrorCode::Busy, "the quest's step is a payment"))
             }
+            Some(Command::Choose { .. }) => {
+                Err(Refusal::fixed(ErrorCode::Busy, "the quest's step is a choice"))
+            }
             Some(_) => {
                 self.go_to_next_step(name);
                 Ok(())
@@ -91,13 +99,28 @@ impl<'a> QuestLog<'a> {
         }
     }
 
+    /// Takes any names.
+    pub(crate) fn require_option(&self, name: &str, option: &str) -> Result<(), Refusal> {
+        let run = self.runs.get(name).ok_or(NOT_IN_PROGRESS)?;
+        let is_open =
+            run.quest.options_at(self.progress.quests[name].step).any(|(_, own, _)| own == option);
+        require(is_open, ErrorCode::NoSuchChoice, "the quest's step has no such option")
+    }
+
+    /// The event moves the quest on.
+    pub(crate) fn choose(&mut self, quest: String, option: String) {
+        self.entry(&quest).1.choices.insert(option.clone());
+        let Situation { player, scene, .. } = self.situation;
+        self.bus.announce(scene, Event::Chosen { player, quest, option });
+    }
+
     pub(crate) fn abandon(&mut self, name: &str) -> Result<(), Refusal> {
         let run = self.runs.get(name).ok_or(NOT_IN_PROGRESS)?;
         if run.is_paying() {
             return Err(Refusal::BUSY);
         }
-        self.end(name, QuestState::Abandoned);
-        self.progress.abandoned.insert(name.to_owned());
+        let (quest, record) = self.end(name, QuestState::Abandoned, String::new());
+        attempts::drop_out(&quest, record, self.progress);
         let Situation { player, scene, .. } = self.situation;
         self.bus.announce(scene, Event::QuestAbandoned { player, quest: name.to_owned() });
         Ok(())
@@ -106,6 +129,10 @@ impl<'a> QuestLog<'a> {
     /// Picks up the quests as their files now stand: on arriving, and after an edit. The record
     /// of one whose file is gone is kept as it is.
     pub(crate) fn resume(&mut self) {
+        for (name, dropped) in &mut self.progress.dropped {
+            let quest = self.situation.content.quests.get(name);
+            quest.into_iter().for_each(|quest| edits::realign(dropped, edits::outline(quest)));
+        }
         for name in self.progress.quests.keys().cloned().collect::<Vec<_>>() {
             let latest = self
                 .situation
@@ -168,19 +195,46 @@ impl<'a> QuestLog<'a> {
     pub(crate) fn look(&mut self, quest: &Quest, event: Option<&Event>) -> Next {
         let (situation, name) = (self.situation, &quest.name);
         let level = situation.content.combat.levels.level(self.progress.experience);
-        let (run, record) = self.entry(name);
-        let index = record.step;
+        let index = self.progress.quests[name].step;
         let Some(step) = quest.steps.get(index) else {
             self.finish(name);
-            return Next::Finished;
+            return Next::Over;
         };
+        if let Some(why) =
+            attempts::failure(&self.runs[name], &self.progress.quests[name], situation)
+        {
+            self.fail(name, why);
+            return Next::Over;
+        }
+        if matches!(&step.command, Command::Goal(goal) if deeds::excuse(goal, quest, self.progress, situation))
+        {
+            let record = self.entry(name).1;
+            record.settled = record.settled.max(index + 1);
+            return Next::Done;
+        }
+        let runs = self.progress.runs(name);
+        let (run, record) = self.entry(name);
         match &step.command {
+            Command::Choose { .. } if quest.step_after(index, &record.choices).is_none() => {
+                return Next::Wait;
+            }
+            Command::Choose { .. } | Command::Option { .. } | Command::EndChoice => {}
+            Command::TimeLimit(seconds) => {
+                record.deadline_ms = seconds.map(|it| situation.clock.unix_ms_after(it))
+            }
+            Command::Escort(npc) => {
+                record.escort = npc.clone().map(|npc| Companion {
+                    npc,
+                    health: u32::MAX,
+                    ..Companion::default()
+                })
+            }
             Command::Goal(goal) if goals::pursue(goal, event, run, record, level, situation) => {}
             Command::Payment(_) if run.may_pay(situation.clock.game_ms(), situation.inventory) => {
                 let next_step = index + quest.payments_from(index).count();
                 let follow_up = FollowUp::QuestPayment { quest: name.clone(), next_step };
                 return Next::Pay(
-                    Box::new(payments::exchange_for(quest, index, next_step)),
+                    Box::new(payments::exchange_for(quest, index, next_step, runs)),
                     follow_up,
                 );
             }
@@ -197,12 +251,12 @@ impl<'a> QuestLog<'a> {
                 let line = SQuestText {
                     quest: name.clone(),
                     speaker: speaker.clone(),
-                    text: text.clone(),
+                    text: situation.language.text(text).to_owned(),
                 };
                 self.bus.push(situation.player, &line);
             }
             Command::StartQuest(other) => match situation.content.quests.get(other) {
-                Some(next) if may_start(next, self.progress, self.runs.len()).is_ok() => {
+                Some(next) if self.may_start(next).is_ok() => {
                     return Next::Start(next.clone());
                 }
                 // Like one that was given up, it can be taken by hand once the player is able.
@@ -219,8 +273,9 @@ impl<'a> QuestLog<'a> {
     }
 
     pub(crate) fn go_to_next_step(&mut self, name: &str) {
-        let step = self.entry(name).1.step + 1;
-        self.go_to_step(name, step);
+        let (run, record) = self.entry(name);
+        let next = run.quest.step_after(record.step, &record.choices);
+        next.into_iter().for_each(|step| self.go_to_step(name, step));
     }
 
     pub(crate) fn begin_payment(&mut self, name: &str) {
@@ -230,7 +285,11 @@ impl<'a> QuestLog<'a> {
 
     pub(crate) fn end_payment(&mut self, name: &str, next_step: usize, verdict: &Verdict) {
         // A duplicate was paid before the quest was abandoned and taken again.
-        let Err(why) = verdict else { return self.go_to_step(name, next_step) };
+        let Err(why) = verdict else {
+            let record = self.entry(name).1;
+            record.settled = record.settled.max(next_step);
+            return self.go_to_step(name, next_step);
+        };
         let Situation { inventory, clock, .. } = self.situation;
         let is_lasting = matches!(why.code(), ErrorCode::NoRoom | ErrorCode::MissingIngredient);
         let (run, _) = self.entry(name);
@@ -270,20 +329,32 @@ impl<'a> QuestLog<'a> {
         (run.since_ms, run.payment) = (since_ms, PaymentState::NotTried);
     }
 
+    fn may_start(&self, quest: &Quest) -> Result<(), Refusal> {
+        may_start(quest, self.progress, self.situation.content, self.situation.clock)
+    }
+
     fn finish(&mut self, name: &str) {
-        let Situation { player, scene, .. } = self.situation;
-        self.end(name, QuestState::Finished);
-        self.progress.finished.insert(name.to_owned());
+        let Situation { player, scene, clock, .. } = self.situation;
+        let (quest, record) = self.end(name, QuestState::Finished, String::new());
+        attempts::finish(&quest, record, self.progress, clock.unix_ms());
         self.bus.signal(Signal::SheetChanged(player));
         self.bus.announce(scene, Event::QuestFinished { player, quest: name.to_owned() });
     }
 
-    fn end(&mut self, name: &str, state: QuestState) {
+    fn fail(&mut self, name: &str, why: String) {
+        let Situation { player, scene, .. } = self.situation;
+        let (quest, record) = self.end(name, QuestState::Abandoned, why);
+        attempts::drop_out(&quest, record, self.progress);
+        self.bus.announce(scene, Event::QuestFailed { player, quest: name.to_owned() });
+    }
+
+    fn end(&mut self, name: &str, state: QuestState, failure: String) -> (Arc<Quest>, QuestRecord) {
         self.entry(name).1.spawned.clear();
         self.dismiss_squads(name);
-        self.bus.push(self.situation.player, &self.status(name, state));
-        self.progress.quests.remove(name);
-        self.runs.remove(name);
+        self.bus.push(self.situation.player, &SQuest { failure, ..self.status(name, state) });
+        let ended =
+            self.runs.remove(name).map(|run| run.quest).zip(self.progress.quests.remove(name));
+        ended.expect("the quest is in progress")
     }
 
     /// Asks for the squad of this step, if it belongs in this zone.
@@ -311,12 +382,7 @@ impl<'a> QuestLog<'a> {
     }
 
     fn status(&self, name: &str, state: QuestState) -> SQuest {
-        status::describe(
-            &self.runs[name],
-            &self.progress.quests[name],
-            state,
-            self.situation.content,
-        )
+        status::describe(&self.runs[name], &self.progress.quests[name], state, self.situation)
     }
 
     fn entry(&mut self, name: &str) -> (&mut Run, &mut QuestRecord) {

@@ -1,11 +1,15 @@
 //! Playing quests: taking them, moving through their steps, and giving them up.
 
+mod attempts;
+mod deeds;
 mod edits;
 mod givers;
 mod goals;
+mod leads;
 mod log;
 mod payments;
 mod run;
+mod situation;
 mod status;
 
 use alloc::collections::BTreeMap;
@@ -21,14 +25,18 @@ use crate::bus::Bus;
 use crate::facts::Facts;
 use run::Run;
 
-pub(crate) use givers::{may_take, talk};
-pub(crate) use goals::Situation;
+pub(crate) use deeds::credit;
+pub(crate) use givers::{all_offers, is_available, may_take, offers_of};
 pub(crate) use log::{Next, QuestLog};
+pub(crate) use situation::Situation;
 
 #[derive(Default, Serialize)]
 pub(crate) struct Quests {
     /// Each player's, by name.
     runs: EntityMap<BTreeMap<String, Run>>,
+    /// When the day of daily quests next turns.
+    #[serde(skip)]
+    day_ends_ms: u64,
 }
 
 impl Quests {
@@ -45,6 +53,12 @@ impl Quests {
         QuestLog::new(&mut self.runs[situation.player], progress, situation, bus)
     }
 
+    /// Whether the day has turned since the last call.
+    pub(crate) fn is_new_day(&mut self, facts: &Facts) -> bool {
+        let day_ends_ms = facts.content.quest_settings.end_of_day(facts.clock.unix_ms());
+        core::mem::replace(&mut self.day_ends_ms, day_ends_ms) != day_ends_ms
+    }
+
     pub(crate) fn forget(&mut self, player: EntityId) {
         self.runs.remove(player);
     }
@@ -59,7 +73,7 @@ impl Quests {
                 run,
                 &facts.players.progress(player).quests[name],
                 QuestState::Active,
-                &facts.content,
+                Situation::of(player, facts),
             )
         })
     }

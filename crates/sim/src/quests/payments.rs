@@ -6,8 +6,8 @@ use zoneline_model::prelude::*;
 use crate::exchange::Exchange;
 use crate::growth::Growth;
 
-/// For the payments from the step `first` up to `next_step`.
-pub(super) fn exchange_for(quest: &Quest, first: usize, next_step: usize) -> Exchange {
+/// For the payments from the step `first` up to `next_step`, after so many finished `runs`.
+pub(super) fn exchange_for(quest: &Quest, first: usize, next_step: usize, runs: u32) -> Exchange {
     let mut exchange = Exchange::new("quest");
     let mut growth =
         Growth { quest_step: Some((quest.name.clone(), next_step)), ..Growth::default() };
@@ -27,8 +27,9 @@ pub(super) fn exchange_for(quest: &Quest, first: usize, next_step: usize) -> Exc
     let terms = |first| quest.payments_from(first).map(term).collect::<Vec<_>>().join(",");
     let earlier_alike =
         (0..first).filter(starts_run).filter(|&run| terms(run) == terms(first)).count();
+    let run = if runs == 0 { String::new() } else { format!(":run {runs}") };
     exchange
-        .once_as(format!("quest:{}:{}:{earlier_alike}", quest.name, terms(first)))
+        .once_as(format!("quest:{}:{}:{earlier_alike}{run}", quest.name, terms(first)))
         .growing(growth)
 }
 

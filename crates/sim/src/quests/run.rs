@@ -3,10 +3,12 @@
 use alloc::sync::Arc;
 
 use serde::Serialize;
-use zoneline_content::Quest;
+use zoneline_content::{Content, Quest, Repeat};
 use zoneline_model::prelude::*;
 use zoneline_model::{ErrorCode, Inventory, Progress, Refusal, require};
 use zoneline_proto::SQuest;
+
+use crate::clock::Clock;
 
 const MAX_ACTIVE: usize = 32;
 const RETRY_MS: i64 = 1000;
@@ -72,12 +74,32 @@ impl Run {
     }
 }
 
-/// `active` is how many of the player's quests are in progress.
-pub(super) fn may_start(quest: &Quest, progress: &Progress, active: usize) -> Result<(), Refusal> {
+pub(super) fn may_start(
+    quest: &Quest,
+    progress: &Progress,
+    content: &Content,
+    clock: &Clock,
+) -> Result<(), Refusal> {
     let code = ErrorCode::QuestUnavailable;
     require(!progress.quests.contains_key(&quest.name), code, "the quest is in progress")?;
-    require(!progress.finished.contains(&quest.name), code, "the quest is finished")?;
+    match (quest.repeat, progress.history.get(&quest.name)) {
+        (Repeat::Never, _) => {
+            require(!progress.finished.contains(&quest.name), code, "the quest is finished")?
+        }
+        (Repeat::Daily, Some(last)) => {
+            let has_day_turned =
+                content.quest_settings.end_of_day(last.finished_ms) <= clock.unix_ms();
+            require(has_day_turned, code, "the quest is finished for today")?
+        }
+        _ => {}
+    }
     let is_next = quest.after.iter().all(|earlier| progress.finished.contains(earlier));
     require(is_next, code, "another quest comes first")?;
-    require(active < MAX_ACTIVE, code, "too many quests are in progress")
+    let active =
+        || progress.quests.keys().filter(|&name| content.quests.contains_key(name)).count();
+    require(
+        progress.quests.len() < MAX_ACTIVE || active() < MAX_ACTIVE,
+        code,
+        "too many quests are in progress",
+    )
 }

@@ -1,40 +1,50 @@
 //! How a quest's step is described to the client.
 
-use zoneline_content::{Command, Content, Goal, Payment};
+use zoneline_content::{Command, Goal, Payment, Phrase};
 use zoneline_model::prelude::*;
 use zoneline_model::{QuestRecord, Refusal, TemplateId, Vec2};
-use zoneline_proto::{Point, QuestState, SQuest};
+use zoneline_proto::{Choice, Point, QuestState, SQuest};
 
+use super::leads;
 use super::run::Run;
+use super::situation::Situation;
 
 pub(super) fn describe(
     run: &Run,
     record: &QuestRecord,
     state: QuestState,
-    content: &Content,
+    situation: Situation<'_>,
 ) -> SQuest {
-    let quest = &run.quest;
+    let (quest, language) = (&run.quest, situation.language);
     let mut status = SQuest {
         quest: quest.name.clone(),
-        title: quest.title.clone(),
+        title: language.text(&quest.title).to_owned(),
         state: state.into(),
         step: record.step.min(quest.steps.len()) as u32,
         steps: quest.steps.len() as u32,
         count: record.count,
+        deadline_tick: record
+            .deadline_ms
+            .map_or(0, |deadline_ms| deadline_tick(run, deadline_ms, situation)),
         ..SQuest::default()
     };
     let Some(step) = quest.steps.get(record.step) else { return status };
     status.command.clone_from(&step.source.name);
+    status.lead = leads::for_step(quest, record, situation);
+    let options = quest.options_at(record.step);
+    status.options = options
+        .map(|(_, id, text)| Choice { id: id.into(), text: language.text(text).into() })
+        .collect();
+    let mut details = Details { status: &mut status, situation };
     status.goal = match &step.command {
-        Command::Goal(goal) => describe_goal(content, goal, &mut status),
-        Command::Spawn { zone, .. } => {
-            describe_goal(content, &Goal::Enter(zone.clone()), &mut status)
+        Command::Goal(goal) => details.of_goal(goal),
+        Command::Spawn { zone, .. } => details.of_place(Phrase::GO_TO, zone, zone, None),
+        &Command::Payment(Payment::HandIn(count, item)) => {
+            details.of_items(Phrase::HAND_IN, count, item)
         }
-        Command::Payment(Payment::HandIn(count, item)) => {
-            describe_items(content, "Hand in", *count, *item, &mut status)
-        }
-        Command::Payment(_) => "Collect the reward".into(),
-        _ => step.source.text.clone(),
+        Command::Payment(_) => details.of_count(Phrase::REWARD, 0),
+        Command::Choose { text, .. } => language.text(text).to_owned(),
+        _ => language.text(&step.source.text).to_owned(),
     };
     if step.command == Command::Goal(Goal::KillSpawned) {
         let alive = record.spawned.iter().filter(|(_, squad)| squad.alive > 0);
@@ -49,63 +59,82 @@ pub(super) fn describe(
     status
 }
 
-/// Fills in the goal's details, and returns it in words.
-fn describe_goal(content: &Content, goal: &Goal, status: &mut SQuest) -> String {
-    let mut about = |verb: &str, needed: u32, subject: &String| {
-        (status.needed, status.subject) = (needed, subject.clone());
-        if needed > 1 {
-            format!("{verb} {subject} ({needed})")
-        } else {
-            format!("{verb} {subject}")
-        }
-    };
-    match goal {
-        Goal::TalkTo(npc) => about("Talk to", 1, npc),
-        Goal::Kill(count, npc) => about("Kill", *count, npc),
-        Goal::Craft(count, recipe) => about("Craft", *count, recipe),
-        Goal::Cast(count, spell) => about("Cast", *count, spell),
-        Goal::Gather(count, item) => describe_items(content, "Gather", *count, *item, status),
-        Goal::Collect(count, item) => describe_items(content, "Collect", *count, *item, status),
-        Goal::Use(count, item) => describe_items(content, "Use", *count, *item, status),
-        Goal::Buy(count, item) => describe_items(content, "Buy", *count, *item, status),
-        Goal::Equip(item) => describe_items(content, "Equip", 1, *item, status),
-        Goal::KillSpawned => "Defeat your attackers".into(),
-        Goal::Reel(reel) => with_needed(status, *reel, "Watch".into()),
-        Goal::Level(level) => with_needed(status, *level, format!("Reach level {level}")),
-        Goal::Wait { seconds } => with_needed(status, seconds.ceil() as u32, "Wait".into()),
-        Goal::Enter(zone) => with_place(status, zone, None, format!("Go to {zone}")),
-        Goal::Reach { point, zone } => with_place(
-            status,
-            zone,
-            Some(*point),
-            format!("Go to {}, {} in {zone}", point.x, point.y),
-        ),
-        Goal::Visit { place, zone } => {
-            let point =
-                content.zone_named(zone).and_then(|id| content.zone(id).places.get(place).copied());
-            with_place(status, zone, point, format!("Go to {place} in {zone}"))
+/// Ticks and the time of day drift apart a little, which is no news.
+fn deadline_tick(
+    run: &Run,
+    deadline_ms: u64,
+    Situation { scene, clock, .. }: Situation<'_>,
+) -> u64 {
+    let tick_hz = u64::from(scene.zone().tick_hz);
+    let tick = 1 + scene.tick() + deadline_ms.saturating_sub(clock.unix_ms()) * tick_hz / 1000;
+    let shown = run.shown.as_ref().map(|status| status.deadline_tick);
+    shown.filter(|&shown| shown > 0 && shown.abs_diff(tick) <= tick_hz).unwrap_or(tick)
+}
+
+/// Each method fills in what a goal is about, and returns it in words.
+struct Details<'a> {
+    status: &'a mut SQuest,
+    situation: Situation<'a>,
+}
+
+impl Details<'_> {
+    fn of_goal(&mut self, goal: &Goal) -> String {
+        match *goal {
+            Goal::TalkTo(ref npc) => self.of_subject([Phrase::TALK_TO; 2], 1, npc),
+            Goal::Kill(count, ref npc) => {
+                self.of_subject([Phrase::KILL, Phrase::KILL_SOME], count, npc)
+            }
+            Goal::Craft(count, ref recipe) => {
+                self.of_subject([Phrase::CRAFT, Phrase::CRAFT_SOME], count, recipe)
+            }
+            Goal::Cast(count, ref spell) => {
+                self.of_subject([Phrase::CAST, Phrase::CAST_SOME], count, spell)
+            }
+            Goal::Gather(count, item) => self.of_items(Phrase::GATHER, count, item),
+            Goal::Collect(count, item) => self.of_items(Phrase::COLLECT, count, item),
+            Goal::Use(count, item) => self.of_items(Phrase::USE, count, item),
+            Goal::Buy(count, item) => self.of_items(Phrase::BUY, count, item),
+            Goal::Equip(item) => self.of_items(Phrase::EQUIP, 1, item),
+            Goal::KillSpawned => self.of_count(Phrase::DEFEAT, 0),
+            Goal::Reel(reel) => self.of_count(Phrase::WATCH, reel),
+            Goal::Level(level) => self.of_count(Phrase::LEVEL, level),
+            Goal::Wait { seconds } => self.of_count(Phrase::WAIT, seconds.ceil() as u32),
+            Goal::Enter(ref zone) => self.of_place(Phrase::GO_TO, zone, zone, None),
+            Goal::Reach { point, ref zone } => self.of_place(
+                Phrase::GO_TO_PLACE,
+                &format!("{}, {}", point.x, point.y),
+                zone,
+                Some(point),
+            ),
+            Goal::Visit { ref place, ref zone } => {
+                let content = self.situation.content;
+                let point = content
+                    .zone_named(zone)
+                    .and_then(|id| content.zone(id).places.get(place).copied());
+                self.of_place(Phrase::GO_TO_PLACE, place, zone, point)
+            }
         }
     }
-}
 
-fn describe_items(
-    content: &Content,
-    verb: &str,
-    count: u32,
-    item: TemplateId,
-    status: &mut SQuest,
-) -> String {
-    (status.needed, status.template_id) = (count, item.0);
-    format!("{verb} {count} {}", content.catalog.get(item).map_or("", |template| &template.name))
-}
+    fn of_subject(&mut self, [one, some]: [Phrase; 2], needed: u32, subject: &str) -> String {
+        (self.status.needed, self.status.subject) = (needed, subject.to_owned());
+        self.situation.language.phrase(if needed > 1 { some } else { one }, subject, needed, "")
+    }
 
-fn with_needed(status: &mut SQuest, needed: u32, words: String) -> String {
-    status.needed = needed;
-    words
-}
+    fn of_items(&mut self, phrase: Phrase, count: u32, item: TemplateId) -> String {
+        (self.status.needed, self.status.template_id) = (count, item.0);
+        let name = self.situation.content.catalog.get(item).map_or("", |template| &template.name);
+        self.situation.language.phrase(phrase, name, count, "")
+    }
 
-fn with_place(status: &mut SQuest, zone: &str, point: Option<Vec2>, words: String) -> String {
-    (status.zone, status.place) =
-        (zone.to_owned(), point.map(|point| Point { x: point.x, y: point.y }));
-    words
+    fn of_count(&mut self, phrase: Phrase, needed: u32) -> String {
+        self.status.needed = needed;
+        self.situation.language.phrase(phrase, "", needed, "")
+    }
+
+    fn of_place(&mut self, phrase: Phrase, name: &str, zone: &str, point: Option<Vec2>) -> String {
+        (self.status.zone, self.status.place) =
+            (zone.to_owned(), point.map(|Vec2 { x, y }| Point { x, y }));
+        self.situation.language.phrase(phrase, name, 0, zone)
+    }
 }

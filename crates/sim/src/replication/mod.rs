@@ -12,9 +12,9 @@ use core::ops::Range;
 use prost::encoding::{self, WireType};
 use zoneline_model::prelude::*;
 use zoneline_model::{EntityId, Vec2};
-use zoneline_proto::{ClientMessage, Framed, Motion, SWorldUpdate, frame};
+use zoneline_proto::{ClientMessage, Framed, Motion, SWorldUpdate, Status, frame};
 
-use crate::scene::{MotionNews, Scene};
+use crate::scene::{Body, MotionNews, Scene};
 use repeats::{Number, Repeats};
 
 pub use relief::{ByteBudget, Relief};
@@ -44,6 +44,7 @@ mod field {
     pub(super) const TURNED_HEADINGS: u32 = 7;
     pub(super) const HEALTHS: u32 = 8;
     pub(super) const PROPERTIES: u32 = 9;
+    pub(super) const STATUSES: u32 = 10;
 }
 
 /// What one player has been told.
@@ -97,7 +98,7 @@ struct Summary {
 
 struct News {
     turned: Option<f32>,
-    /// Encoded `motions`, `healths` and `properties` entries.
+    /// Encoded `motions`, `healths`, `properties` and `statuses` entries.
     fields: Range<usize>,
     /// Where those after the motion start.
     health_start: usize,
@@ -144,8 +145,8 @@ impl Replicator {
             (summary.position, summary.audience) =
                 (body.position(), body.audience().map_or(EVERYONE, u32::from));
             let properties = body.properties().and_then(|it| it.news(id.into()));
-            if body.motion_news() == MotionNews::None && !body.health_news() && properties.is_none()
-            {
+            let has_details = body.health_news() || properties.is_some() || body.has_status_news();
+            if body.motion_news() == MotionNews::None && !has_details {
                 continue;
             }
             let start = self.encoded.len();
@@ -163,6 +164,9 @@ impl Replicator {
             }
             if let Some(change) = properties {
                 encoding::message::encode(field::PROPERTIES, &change, &mut self.encoded);
+            }
+            if body.has_status_news() {
+                append_status(id, body, &mut self.encoded);
             }
             let turned =
                 (body.motion_news() == MotionNews::Turned).then_some(body.motion().heading);
@@ -325,6 +329,7 @@ impl Replicator {
         if let Some(properties) = body.properties() {
             encoding::message::encode(field::PROPERTIES, &properties.whole(id.into()), fields);
         }
+        append_status(id, body, fields);
     }
 
     fn find_newcomers(
@@ -366,6 +371,12 @@ impl Replicator {
             self.update.fields.extend_from_slice(&self.encoded[appearance.clone()]);
             view.visible.push(id);
         }
+    }
+}
+
+fn append_status(entity_id: Number, body: &Body, out: &mut Vec<u8>) {
+    if let Some(status) = body.status() {
+        encoding::message::encode(field::STATUSES, &Status { entity_id, ..status.clone() }, out);
     }
 }
 

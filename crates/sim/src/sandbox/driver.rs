@@ -273,6 +273,11 @@ impl Sandbox {
         self.sessions[player.0].pushes.drain(..).filter_map(|bytes| decode(&bytes)).collect()
     }
 
+    /// Without taking them, the latest first.
+    pub(super) fn last_pushes(&self, player: Player) -> impl Iterator<Item = ServerMessage> {
+        self.sessions[player.0].pushes.iter().rev().filter_map(|bytes| decode(bytes))
+    }
+
     pub fn with_zone<T>(
         &mut self,
         player: Player,

@@ -142,7 +142,7 @@ impl MemoryStore {
         self.next_item_id = changes.next_item_id;
         self.ground.retain(|id, _| !changes.picked_up.contains(id));
         self.ground.extend(changes.dropped.iter().map(|lying| (lying.item.id, lying.clone())));
-        Ok(Applied { outcome, duplicate: false, dropped: changes.dropped })
+        Ok(Applied::new(outcome, changes.dropped, changes.sale))
     }
 
     fn context(&self, now_ms: u64) -> PlanContext<'_> {

@@ -1,11 +1,13 @@
 //! A whole world in one thread and in virtual time, with no socket and no database.
 
+mod conversation;
 mod driver;
 mod layers;
 mod memory_store;
 mod node;
 mod pilot;
 mod playthrough;
+mod pursuit;
 
 pub use driver::{Player, Sandbox};
 pub use playthrough::{Playthrough, Stuck};

@@ -7,10 +7,12 @@ use alloc::collections::BTreeMap;
 use pathfinding::prelude::bfs;
 use zoneline_content::{Fixture, LootTable, Spawned, ZoneTemplate};
 use zoneline_model::prelude::*;
-use zoneline_model::{ContainerKind, EntityId, HEAL, Inventory, TemplateId, Vec2, ZoneId};
+use zoneline_model::{
+    ContainerKind, EntityId, ErrorCode, HEAL, Inventory, TemplateId, Vec2, ZoneId,
+};
 use zoneline_proto::{
     CBuyReq, CCraftReq, CEquipReq, CInventoryUseReq, CRespawnReq, CTakeAllReq, CTalkReq,
-    EntityKind, Operation, Request, SInventoryOperationResult,
+    EntityKind, Operation, Point, Request, SInventoryOperationResult, STalk,
 };
 
 use super::driver::{Player, Sandbox};
@@ -20,6 +22,8 @@ use crate::scene::Body;
 const PACE_SECONDS: f64 = 0.25;
 const MAX_DEATHS: u32 = 5;
 const MAX_RECIPE_DEPTH: u32 = 6;
+/// How far it gets ahead of an escort before it waits.
+const ESCORT_LEAD: f32 = 4.0;
 
 type Attempt<T = ()> = Result<T, String>;
 type Location = (ZoneId, Vec2);
@@ -27,6 +31,8 @@ type Location = (ZoneId, Vec2);
 pub(super) struct Pilot<'a> {
     pub(super) sandbox: &'a mut Sandbox,
     pub(super) player: Player,
+    /// The one harmful spell to cast, when a step asks for it.
+    pub(super) only_spell: Option<String>,
     seconds: f64,
     deadline: f64,
     deaths: u32,
@@ -34,11 +40,18 @@ pub(super) struct Pilot<'a> {
 
 impl<'a> Pilot<'a> {
     pub(super) fn new(sandbox: &'a mut Sandbox, player: Player, seconds: f64) -> Self {
-        Self { deadline: sandbox.seconds() + seconds, sandbox, player, seconds, deaths: 0 }
+        Self {
+            deadline: sandbox.seconds() + seconds,
+            sandbox,
+            player,
+            only_spell: None,
+            seconds,
+            deaths: 0,
+        }
     }
 
-    pub(super) fn ask(&mut self, request: impl Request) -> Attempt {
-        self.sandbox.call(self.player, request).map(drop).map_err(|refusal| refusal.to_string())
+    pub(super) fn ask<R: Request>(&mut self, request: R) -> Attempt<R::Reply> {
+        self.sandbox.call(self.player, request).map_err(|refusal| refusal.to_string())
     }
 
     pub(super) fn operate(
@@ -63,7 +76,7 @@ impl<'a> Pilot<'a> {
             return if self.deaths > MAX_DEATHS {
                 Err(format!("the player died {} times", self.deaths))
             } else {
-                self.ask(CRespawnReq {})
+                self.ask(CRespawnReq {}).map(drop)
             };
         }
         let heals = |template| {
@@ -102,19 +115,15 @@ impl<'a> Pilot<'a> {
         self.perform(Action::MoveTo(point.into()), |_| {})
     }
 
-    pub(super) fn talk_to(&mut self, npc: &str) -> Attempt {
-        let home = self.home_of(|spawned| matches!(spawned, Spawned::Npc(name) if name == npc));
-        let entity_id = self
-            .meet(home, npc, |body| body.kind() == EntityKind::Npc && body.name() == npc)?
-            .number();
-        self.ask(CTalkReq { entity_id })
+    /// Also returns the NPC's number.
+    pub(super) fn talk_to(&mut self, npc: &str) -> Attempt<(u32, STalk)> {
+        let entity_id = self.meet_npc(npc)?.number();
+        Ok((entity_id, self.ask(CTalkReq { entity_id })?))
     }
 
     pub(super) fn hunt(&mut self, npc: &str) -> Attempt {
         self.dress();
-        let home = self.home_of(|spawned| matches!(spawned, Spawned::Npc(name) if name == npc));
-        let prey =
-            self.meet(home, npc, |body| body.kind() == EntityKind::Npc && body.name() == npc)?;
+        let prey = self.meet_npc(npc)?;
         self.perform(Action::Attack(prey), |pilot| pilot.cast_spells(prey))?;
         if let Some(loot) =
             self.nearest(|body| body.kind() == EntityKind::Loot && body.name() == npc)
@@ -126,17 +135,24 @@ impl<'a> Pilot<'a> {
         Ok(())
     }
 
-    /// Hunts the weakest NPC that gives experience.
     pub(super) fn hunt_anything(&mut self) -> Attempt {
-        let content = self.sandbox.content().clone();
-        let prey = content.bestiary.npc.iter().filter(|(name, npc)| {
+        let prey = self.easiest_prey()?;
+        self.hunt(&prey)
+    }
+
+    /// The weakest NPC that gives experience.
+    fn easiest_prey(&self) -> Attempt<String> {
+        let prey = self.sandbox.content().bestiary.npc.iter().filter(|(name, npc)| {
             npc.hostile && npc.experience > 0 && self.npc_home(name).is_some()
         });
-        self.hunt(
-            prey.min_by_key(|(_, npc)| npc.stats.get("health"))
-                .ok_or("no NPC in the world gives experience")?
-                .0,
-        )
+        let weakest = prey.min_by_key(|(_, npc)| npc.stats.get("health"));
+        Ok(weakest.ok_or("no NPC in the world gives experience")?.0.clone())
+    }
+
+    fn meet_npc(&mut self, npc: &str) -> Attempt<EntityId> {
+        self.meet(self.npc_home(npc), npc, |body| {
+            body.kind() == EntityKind::Npc && body.name() == npc
+        })
     }
 
     pub(super) fn gather(&mut self, item: TemplateId) -> Attempt {
@@ -156,7 +172,8 @@ impl<'a> Pilot<'a> {
     }
 
     pub(super) fn buy(&mut self, item: TemplateId) -> Attempt {
-        let (home, _) = self.seller(item).ok_or("no vendor sells it")?;
+        let (home, (price, currency)) = self.seller(item).ok_or("no vendor sells it")?;
+        self.obtain_all(currency.map(|currency| (currency, price)), MAX_RECIPE_DEPTH)?;
         let entity_id = self
             .meet(Some(home), "the vendor", |body| {
                 body.kind() == EntityKind::Vendor && body.position() == home.1
@@ -172,6 +189,22 @@ impl<'a> Pilot<'a> {
             depth + 1,
         )?;
         self.operate(CCraftReq { recipe: recipe.into(), ..Default::default() })
+    }
+
+    /// One that harms is used on an enemy. A cast, a cooldown or a lack of mana passes.
+    pub(super) fn use_item(&mut self, item: TemplateId, mut request: CInventoryUseReq) -> Attempt {
+        let content = self.sandbox.content().clone();
+        let spell =
+            content.catalog.get(item).and_then(|it| content.combat.spell.get(it.spell.as_ref()?));
+        let Some(spell) = spell else { return self.operate(request) };
+        if spell.ground {
+            let [x, y] = self.body().position().into();
+            request.at = Some(Point { x, y });
+        } else if spell.is_harmful() {
+            let prey = self.easiest_prey()?;
+            request.entity_id = self.meet_npc(&prey)?.number();
+        }
+        self.operate(request).or(Ok(()))
     }
 
     /// Returns the slot and the id of a stack of it.
@@ -208,10 +241,10 @@ impl<'a> Pilot<'a> {
         });
         if self.node_home(item).is_some() {
             self.gather(item)
-        } else if self
-            .seller(item)
-            .is_some_and(|(_, price)| u64::from(price) <= self.inventory().money)
-        {
+        } else if self.seller(item).is_some_and(|(_, (price, currency))| match currency {
+            Some(_) => depth < MAX_RECIPE_DEPTH,
+            None => u64::from(price) <= self.inventory().money,
+        }) {
             self.buy(item)
         } else if let Some((name, _)) = recipes
             .find(|(_, recipe)| recipe.outputs.iter().any(|output| output.template() == item))
@@ -239,18 +272,59 @@ impl<'a> Pilot<'a> {
         }
     }
 
-    /// Starts an action, and lets it run to its end.
+    /// Starts an action, and lets it run to its end. On the way somewhere, it minds its escorts.
     fn perform(&mut self, action: Action, mut meanwhile: impl FnMut(&mut Self)) -> Attempt {
-        self.sandbox
-            .with_zone(self.player, |zone, me| zone.act(me, action))
-            .map_err(|refusal| refusal.to_string())?;
+        let (zone, is_a_walk) =
+            (self.zone(), matches!(action, Action::MoveTo(_) | Action::UsePortal(_)));
+        self.act(action.clone())?;
         loop {
             self.pass_time()?;
             if self.sandbox.with_zone(self.player, |zone, me| zone.action(me).is_none()) {
                 return Ok(());
             }
+            if is_a_walk && self.mind_escorts()? && self.zone() == zone {
+                self.act(action.clone())?;
+            }
             meanwhile(self);
         }
+    }
+
+    /// Waits out a stun.
+    fn act(&mut self, action: Action) -> Attempt {
+        loop {
+            match self.sandbox.with_zone(self.player, |zone, me| zone.act(me, action.clone())) {
+                Err(refusal) if refusal.code() == ErrorCode::Stunned => self.pass_time()?,
+                result => return result.map_err(|refusal| refusal.to_string()),
+            }
+        }
+    }
+
+    /// Fights whoever goes for an escort, or waits for one that lags. Returns whether it did.
+    fn mind_escorts(&mut self) -> Attempt<bool> {
+        for round in 0.. {
+            let pet = self.sandbox.with_zone(self.player, |zone, me| zone.pet(me));
+            let (view, me) = self.sandbox.view(self.player);
+            let bodies = || view.scene().bodies().iter();
+            let escorts: Vec<_> = bodies()
+                .filter(|&(id, body)| body.owner() == Some(me) && Some(id) != pet)
+                .map(|(id, _)| id)
+                .collect();
+            let is_after_one =
+                |id| view.inspect(id).ai_target.is_some_and(|it| escorts.contains(&it));
+            let npcs = || {
+                bodies().filter(|(_, body)| !escorts.is_empty() && body.kind() == EntityKind::Npc)
+            };
+            let foe = npcs().find(|&(id, _)| is_after_one(id)).map(|(id, _)| id);
+            let one_lags = escorts.iter().any(|&id| view.scene().distance(id, me) > ESCORT_LEAD);
+            if let Some(foe) = foe {
+                self.perform(Action::Attack(foe), |pilot| pilot.cast_spells(foe))?;
+            } else if one_lags {
+                self.act(Action::Stop).and_then(|()| self.pass_time())?;
+            } else {
+                return Ok(round > 0);
+            }
+        }
+        Ok(true)
     }
 
     /// Gets within reach of the nearest such entity, and waits at `home` while there is none.
@@ -316,7 +390,18 @@ impl<'a> Pilot<'a> {
     fn cast_spells(&mut self, enemy: EntityId) {
         let (view, me) = self.sandbox.view(self.player);
         let is_hurt = self.body().health() < self.body().max_health() / 2;
-        for spell in view.sheet(me).spells.into_iter().filter(|spell| spell.harmful || is_hurt) {
+        let is_of_use = |name: &String| {
+            let spell = &view.content().combat.spell[name];
+            match &self.only_spell {
+                Some(only) if spell.is_harmful() => name == only,
+                _ => {
+                    spell.is_harmful() || (is_hurt && spell.mount.is_none() && spell.pet.is_none())
+                }
+            }
+        };
+        let spells: Vec<_> =
+            view.sheet(me).spells.into_iter().filter(|spell| is_of_use(&spell.name)).collect();
+        for spell in spells {
             let cast =
                 Action::Cast { target: if spell.harmful { enemy } else { me }, spell: spell.name };
             self.sandbox.with_zone(self.player, |zone, me| zone.act(me, cast).ok());
@@ -342,11 +427,16 @@ impl<'a> Pilot<'a> {
         )
     }
 
-    fn seller(&self, item: TemplateId) -> Option<(Location, u32)> {
-        self.fixture(|fixture| match fixture {
-            Fixture::Vendor(vendor) => Some(vendor.wares().find(|ware| ware.0 == item)?.1),
-            _ => None,
-        })
+    fn seller(&self, item: TemplateId) -> Option<(Location, (u32, Option<TemplateId>))> {
+        let offer = |for_money: bool| {
+            self.fixture(|fixture| {
+                let Fixture::Vendor(vendor) = fixture else { return None };
+                let mut offers =
+                    vendor.offers().filter(|(.., currency)| currency.is_none() == for_money);
+                offers.find(|offer| offer.0 == item).map(|(_, price, currency)| (price, currency))
+            })
+        };
+        offer(true).or_else(|| offer(false))
     }
 
     fn fixture<T>(&self, pick: impl Fn(&Fixture) -> Option<T>) -> Option<(Location, T)> {

@@ -1,16 +1,18 @@
 //! Plays a quest through as a plain, patient player would, and says where it sticks.
 
+use alloc::collections::BTreeSet;
 use alloc::sync::Arc;
 
 use serde::Serialize;
-use zoneline_content::{Command, Goal, Payment, Quest, unknown};
+use zoneline_content::{Command, Goal, Quest, Repeat, Requirement, Step, unknown};
+use zoneline_model::Progress;
 use zoneline_model::prelude::*;
-use zoneline_model::{ErrorCode, Progress};
-use zoneline_proto::{CEquipReq, CInventoryUseReq, CQuestStartReq, CReelPlayedReq};
+use zoneline_proto::{CQuestChooseReq, CQuestStartReq, ServerMessage};
 
+use super::conversation;
 use super::driver::{Player, Sandbox};
 use super::pilot::Pilot;
-use crate::action::Action;
+use super::pursuit::attempt;
 
 /// Virtual seconds for one step, besides what it tells the player to wait.
 const STEP_SECONDS: f64 = 1200.0;
@@ -40,6 +42,8 @@ pub struct Playthrough<'a> {
     pub done: Vec<Done>,
     /// The quests whose forerunners it is playing.
     taking_up: Vec<String>,
+    /// Each a quest and an option to take in it. At any other choice it takes the first.
+    wishes: BTreeSet<(String, String)>,
 }
 
 #[derive(Serialize)]
@@ -52,24 +56,51 @@ pub struct Done {
 
 impl<'a> Playthrough<'a> {
     pub fn new(sandbox: &'a mut Sandbox, player: Player) -> Self {
-        Self { sandbox, player, done: Vec::new(), taking_up: Vec::new() }
+        Self { sandbox, player, done: Vec::new(), taking_up: Vec::new(), wishes: BTreeSet::new() }
+    }
+
+    /// Has it take the options that lead to this step.
+    pub fn head_for(&mut self, quest: &Quest, step: usize) {
+        let options = quest.choices_leading_to(step).into_iter();
+        self.wishes.extend(options.map(|option| (quest.name.clone(), option)));
+    }
+
+    /// The options that it has taken in the quest.
+    pub fn choices(&self, quest: &Quest) -> BTreeSet<String> {
+        let taken =
+            quest.options().filter(|(name, _)| self.progress().has_chosen(&quest.name, name));
+        taken.map(|(name, _)| name.to_owned()).collect()
     }
 
     /// Plays a quest to its end, after the quests that it needs.
     pub fn play(&mut self, name: &str) -> Result<(), Stuck> {
+        let runs = self.progress().runs(name);
         let quest = self.take_up(name)?;
         let mut logged = 0;
         loop {
-            let present = step_of(self.sandbox, self.player, &quest);
-            let done = quest.steps.iter().take(present.unwrap_or(usize::MAX)).skip(logged);
+            let (present, choices) =
+                (step_of(self.sandbox, self.player, &quest), self.choices(&quest));
+            let has_failed =
+                present.is_none() && self.progress().runs(name) <= runs && !self.is_over(&quest);
+            if has_failed {
+                return Err(stuck_at(&quest, logged, self.failure(name)));
+            }
+            let path = quest.path(&choices).skip_while(|&step| step < logged);
+            let done = path.take_while(|&step| present.is_none_or(|present| step < present));
+            let done = done.map(|step| &quest.steps[step]);
             let seconds = self.sandbox.seconds();
-            self.done.extend(done.map(|step| Done {
+            let is_told =
+                |step: &&Step| !matches!(step.command, Command::Option { .. } | Command::EndChoice);
+            self.done.extend(done.filter(is_told).map(|step| Done {
                 quest: name.into(),
                 line: step.source.line,
                 step: step.source.text.clone(),
                 seconds,
             }));
-            let Some(present) = present else { return Ok(()) };
+            // One that starts again by itself may be in its next run by now.
+            let Some(present) = present.filter(|_| self.progress().runs(name) <= runs) else {
+                return Ok(());
+            };
             logged = present;
             self.play_step(&quest, present)?;
         }
@@ -77,48 +108,108 @@ impl<'a> Playthrough<'a> {
 
     /// Plays what comes before the quest, and takes it.
     pub(super) fn take_up(&mut self, name: &str) -> Result<Arc<Quest>, Stuck> {
-        let stuck =
-            |file: String, why| Stuck { file, line: 1, step: "taking the quest".into(), why };
         let content = self.sandbox.content().clone();
-        let quest = content.quests.get(name).ok_or_else(|| {
-            stuck(name.into(), unknown("quest", name, content.quests.keys().map(String::as_str)))
-        })?;
-        let player = self.player;
-        let is_finished =
-            |sandbox: &Sandbox, name: &str| progress(sandbox, player).finished.contains(name);
-        let is_taken = |sandbox: &Sandbox| {
-            is_finished(sandbox, name) || step_of(sandbox, player, quest).is_some()
+        let Some(quest) = content.quests.get(name) else {
+            let why = unknown("quest", name, content.quests.keys().map(String::as_str));
+            return Err(not_taken(name.into(), why));
         };
-        let leads_here =
-            |other: &&Arc<Quest>| quest.giver.is_none() && !quest.automatic && other.starts(name);
+        let stuck = |why| not_taken(quest.path.display().to_string(), why);
         if self.taking_up.contains(&quest.name) {
-            return Err(stuck(
-                quest.path.display().to_string(),
-                "it can only be started by a quest that needs it first".into(),
-            ));
+            return Err(stuck("it can only be started by a quest that needs it first".into()));
         }
+        let runs = self.progress().runs(name);
+        let is_taken = |own: &Self| {
+            own.is_over(quest)
+                || own.progress().runs(name) > runs
+                || own.progress().quests.contains_key(name)
+        };
+        let is_led_to = quest.giver.is_none() && !quest.automatic;
+        let speaker =
+            content.quest_index.speakers.get(name).filter(|_| is_led_to).and_then(|npc| {
+                let dialogue = content.bestiary.npc.get(npc)?.dialogue.as_ref()?;
+                Some((npc, content.bestiary.dialogue.get(dialogue.get_ref())?))
+            });
+        let starts_it =
+            |step: &Step| matches!(&step.command, Command::StartQuest(other) if other == name);
+        let others = content.quests.values().filter(|_| is_led_to && speaker.is_none());
+        let forerunner =
+            others.filter_map(|it| Some((it, it.steps.iter().position(starts_it)?))).next();
+        forerunner.inspect(|(other, step)| self.head_for(other, *step));
+        let requirements = speaker.map(|(_, dialogue)| conversation::requirements(dialogue, name));
+
         self.taking_up.push(quest.name.clone());
-        let mut earlier = quest
-            .after
-            .iter()
-            .chain(content.quests.values().find(leads_here).map(|other| &other.name));
-        let played = earlier.try_for_each(|other| {
-            if is_taken(self.sandbox) || is_finished(self.sandbox, other) {
-                Ok(())
-            } else {
-                self.play(other)
-            }
+        let mut earlier = quest.after.iter().chain(forerunner.map(|(other, _)| &other.name));
+        let played = earlier
+            .try_for_each(|other| if is_taken(self) { Ok(()) } else { self.play_once(other) });
+        let prepared = played.and_then(|()| {
+            let mut requirements = requirements.into_iter().flatten();
+            requirements
+                .try_for_each(|it| if is_taken(self) { Ok(()) } else { self.meet(it, stuck) })
         });
         self.taking_up.pop();
-        played?;
+        prepared?;
 
-        if !is_taken(self.sandbox) {
-            let mut pilot = Pilot::new(self.sandbox, player, STEP_SECONDS);
-            let met = quest.giver.iter().try_for_each(|giver| pilot.talk_to(giver));
-            let taken = met.and_then(|()| pilot.ask(CQuestStartReq { quest: name.into() }));
-            taken.map_err(|why| stuck(quest.path.display().to_string(), why))?;
+        if !is_taken(self) {
+            let mut pilot = Pilot::new(self.sandbox, self.player, STEP_SECONDS);
+            let taken = match speaker {
+                Some((npc, dialogue)) => conversation::ask_for(&mut pilot, npc, dialogue, name),
+                None => quest
+                    .giver
+                    .iter()
+                    .try_for_each(|giver| pilot.talk_to(giver).map(drop))
+                    .and_then(|()| pilot.ask(CQuestStartReq { quest: name.into() }).map(drop)),
+            };
+            taken.map_err(stuck)?;
         }
         Ok(quest.clone())
+    }
+
+    fn play_once(&mut self, name: &str) -> Result<(), Stuck> {
+        if self.progress().finished.contains(name) { Ok(()) } else { self.play(name) }
+    }
+
+    /// Does what it can for a dialogue's condition. State, money and factions are left to the game.
+    fn meet(
+        &mut self,
+        requirement: &Requirement,
+        stuck: impl Fn(String) -> Stuck,
+    ) -> Result<(), Stuck> {
+        let Requirement { finished, active, chose, level, has, .. } = requirement;
+        let content = self.sandbox.content().clone();
+        if let Some((quest, chose)) =
+            chose.as_ref().and_then(|it| Some((content.quests.get(it.quest.get_ref())?, it)))
+        {
+            let option = quest.options().find(|(name, _)| name == chose.option.get_ref());
+            option.inspect(|&(_, step)| self.head_for(quest, step));
+            self.play_once(&quest.name)?;
+        }
+        finished.iter().try_for_each(|quest| self.play_once(quest.get_ref()))?;
+        active.iter().try_for_each(|quest| self.take_up(quest.get_ref()).map(drop))?;
+        let mut pilot = Pilot::new(self.sandbox, self.player, STEP_SECONDS);
+        while pilot.sandbox.with_zone(pilot.player, |zone, me| zone.level(me)).unwrap_or(0) < *level
+        {
+            pilot.hunt_anything().map_err(&stuck)?;
+        }
+        pilot.obtain_all(has.iter().map(|it| (it.template(), it.quantity)), 0).map_err(stuck)
+    }
+
+    fn is_over(&self, quest: &Quest) -> bool {
+        quest.repeat == Repeat::Never && self.progress().finished.contains(&quest.name)
+    }
+
+    fn failure(&self, quest: &str) -> String {
+        let last = self.sandbox.last_pushes(self.player).find_map(|push| match push {
+            ServerMessage::Quest(status) if status.quest == quest => Some(status.failure),
+            _ => None,
+        });
+        format!(
+            "the quest failed: {}",
+            last.filter(|why| !why.is_empty()).as_deref().unwrap_or("it was given up")
+        )
+    }
+
+    fn progress(&self) -> &Progress {
+        progress(self.sandbox, self.player)
     }
 
     pub(super) fn play_step(&mut self, quest: &Quest, index: usize) -> Result<(), Stuck> {
@@ -128,27 +219,50 @@ impl<'a> Playthrough<'a> {
             Command::Goal(Goal::Wait { seconds }) => STEP_SECONDS + seconds,
             _ => STEP_SECONDS,
         };
+        let options: Vec<_> = quest
+            .options_at(index)
+            .map(|(_, name, _)| (quest.name.clone(), name.to_owned()))
+            .collect();
+        let wish = options.iter().find(|&option| self.wishes.contains(option)).or(options.first());
         let mut pilot = Pilot::new(self.sandbox, player, seconds);
-        while step_of(pilot.sandbox, player, quest) == Some(index) {
-            let tried = attempt(&mut pilot, quest, index).and_then(|()| pilot.pass_time());
-            if let Some(why) =
-                tried.err().filter(|_| step_of(pilot.sandbox, player, quest) == Some(index))
+        let state = |sandbox: &Sandbox| {
+            (step_of(sandbox, player, quest), progress(sandbox, player).runs(&quest.name))
+        };
+        let before = (Some(index), state(pilot.sandbox).1);
+        while state(pilot.sandbox) == before {
+            let tried = match wish.cloned() {
+                Some((quest, option)) => pilot.ask(CQuestChooseReq { quest, option }).map(drop),
+                None => attempt(&mut pilot, quest, index),
+            };
+            match tried
+                .and_then(|()| pilot.pass_time())
+                .err()
+                .filter(|_| state(pilot.sandbox) == before)
             {
-                let why = if step.command == Command::Custom {
-                    "the autopilot does not know how to do this command".into()
-                } else {
-                    why
-                };
-                return Err(Stuck {
-                    file: quest.path.display().to_string(),
-                    line: step.source.line,
-                    step: step.source.text.clone(),
-                    why,
-                });
+                Some(_) if step.command == Command::Custom => {
+                    return Err(stuck_at(
+                        quest,
+                        index,
+                        "the autopilot does not know how to do this command".into(),
+                    ));
+                }
+                Some(why) => return Err(stuck_at(quest, index, why)),
+                None => {}
             }
         }
         Ok(())
     }
+}
+
+fn stuck_at(quest: &Quest, step: usize, why: String) -> Stuck {
+    let (file, source) =
+        (quest.path.display().to_string(), quest.steps.get(step).map(|it| &it.source));
+    let (line, step) = source.map_or((1, String::new()), |it| (it.line, it.text.clone()));
+    Stuck { file, line, step, why }
+}
+
+fn not_taken(file: String, why: String) -> Stuck {
+    Stuck { file, line: 1, step: "taking the quest".into(), why }
 }
 
 /// The present step, or `None` if the quest is not in progress.
@@ -159,92 +273,4 @@ pub(super) fn step_of(sandbox: &Sandbox, player: Player, quest: &Quest) -> Optio
 fn progress(sandbox: &Sandbox, player: Player) -> &Progress {
     let (view, entity) = sandbox.view(player);
     &view.character(entity).progress
-}
-
-/// One try at the step. It is tried again until it is done, or the time is up.
-fn attempt(pilot: &mut Pilot<'_>, quest: &Quest, index: usize) -> Result<(), String> {
-    let (view, entity) = pilot.sandbox.view(pilot.player);
-    let status = view
-        .inspect(entity)
-        .quests
-        .into_iter()
-        .find(|status| status.quest == quest.name)
-        .unwrap_or_default();
-    match &quest.steps[index].command {
-        Command::Goal(goal) => pursue(pilot, goal, quest, &status),
-        Command::Spawn { zone, .. } => pilot.travel(zone),
-        Command::Payment(_) if status.blocked() == ErrorCode::MissingIngredient => {
-            let hand_ins = quest.payments_from(index).filter_map(|payment| match *payment {
-                Payment::HandIn(count, item) => Some((item, count)),
-                _ => None,
-            });
-            pilot.obtain_all(hand_ins, 0)
-        }
-        Command::Payment(_) if status.blocked() != ErrorCode::None => Err(status.message),
-        _ => Ok(()),
-    }
-}
-
-fn pursue(
-    pilot: &mut Pilot<'_>,
-    goal: &Goal,
-    quest: &Quest,
-    status: &zoneline_proto::SQuest,
-) -> Result<(), String> {
-    match goal {
-        Goal::Reel(reel) => pilot.ask(CReelPlayedReq { reel: *reel }),
-        Goal::Enter(zone) => pilot.travel(zone),
-        Goal::Reach { zone, .. } | Goal::Visit { zone, .. } => {
-            let place = status.place.unwrap_or_default();
-            pilot.travel(zone).and_then(|()| pilot.walk([place.x, place.y].into()))
-        }
-        Goal::TalkTo(npc) => pilot.talk_to(npc),
-        Goal::KillSpawned => pilot.travel(&status.zone).and_then(|()| pilot.hunt(&status.subject)),
-        Goal::Kill(_, npc) => {
-            let (view, entity) = pilot.sandbox.view(pilot.player);
-            let squads = &view.character(entity).progress.quests[&quest.name].spawned;
-            let home = squads.iter().filter(|(_, squad)| squad.alive > 0).find_map(|(&step, _)| {
-                match &quest.steps[step].command {
-                    Command::Spawn { npc: spawned, zone, .. } if spawned == npc => Some(zone),
-                    _ => None,
-                }
-            });
-            home.into_iter().try_for_each(|zone| pilot.travel(zone)).and_then(|()| pilot.hunt(npc))
-        }
-        Goal::Gather(_, item) => pilot.gather(*item),
-        Goal::Collect(count, item) => pilot.obtain_all([(*item, *count)], 0),
-        Goal::Craft(_, recipe) => pilot.craft(recipe, 0),
-        Goal::Buy(_, item) => pilot.buy(*item),
-        Goal::Equip(item) => {
-            let (_, item_instance_id) = pilot.obtain_one(*item)?;
-            pilot.operate(CEquipReq { item_instance_id, ..Default::default() })
-        }
-        Goal::Use(_, item) => {
-            let (slot_index, item_instance_id) = pilot.obtain_one(*item)?;
-            pilot.operate(CInventoryUseReq { item_instance_id, slot_index, ..Default::default() })
-        }
-        Goal::Cast(_, spell) if pilot.sandbox.content().combat.spell[spell].is_harmful() => {
-            require_spell(pilot, spell)?;
-            pilot.hunt_anything()
-        }
-        Goal::Cast(_, spell) => {
-            require_spell(pilot, spell)?;
-            // A cooldown or a lack of mana passes.
-            pilot.sandbox.with_zone(pilot.player, |zone, me| {
-                zone.act(me, Action::Cast { spell: spell.clone(), target: me }).ok()
-            });
-            Ok(())
-        }
-        Goal::Level(level) if pilot.sandbox.content().combat.levels.level(u64::MAX) < *level => {
-            Err("the world has no such level".into())
-        }
-        Goal::Level(_) => pilot.hunt_anything(),
-        Goal::Wait { .. } => Ok(()),
-    }
-}
-
-fn require_spell(pilot: &Pilot<'_>, spell: &str) -> Result<(), String> {
-    let (view, entity) = pilot.sandbox.view(pilot.player);
-    let is_known = view.sheet(entity).spells.iter().any(|known| known.name == spell);
-    is_known.then_some(()).ok_or_else(|| format!("the player has not learnt `{spell}`"))
 }

@@ -6,11 +6,13 @@ use serde::Serialize;
 use zoneline_content::ZoneTemplate;
 use zoneline_model::prelude::*;
 use zoneline_model::{EntityId, Rect, Vec2};
-use zoneline_proto::{Entity, EntityKind, Health, Motion};
+use zoneline_proto::{Entity, EntityKind, Health, Motion, Status};
 
 use super::departures::Sighting;
 use super::intent::Intent;
 use super::properties::Properties;
+use super::status::ShownStatus;
+use super::trail::Trail;
 
 /// Each short-form turn builds on the last, so a full motion now and then stops rounding drift.
 const MAX_TURNS_IN_A_ROW: u8 = 64;
@@ -40,6 +42,8 @@ pub struct Body {
     hostile: bool,
     /// The one player who can see it, if it is private.
     audience: Option<EntityId>,
+    /// The player whose pet or escort it is.
+    owner: Option<EntityId>,
     takes_portals: bool,
     /// On the way out: its inputs are dropped, and nobody can start dealing with it.
     is_leaving: bool,
@@ -58,6 +62,11 @@ pub struct Body {
     /// A portal works only for a body that was outside of it a moment ago.
     in_portal: bool,
     properties: Option<Box<Properties>>,
+    /// It only repeats what other parts of the game know.
+    #[serde(skip)]
+    status: Option<Box<ShownStatus>>,
+    #[serde(skip)]
+    trail: Trail,
 }
 
 impl Body {
@@ -93,6 +102,9 @@ impl Body {
             turns_in_a_row: 0,
             in_portal: portal_at(zone, position).is_some(),
             properties: None,
+            owner: None,
+            status: None,
+            trail: Trail::default(),
         }
     }
 
@@ -126,6 +138,34 @@ impl Body {
 
     pub fn audience(&self) -> Option<EntityId> {
         self.audience
+    }
+
+    pub fn owner(&self) -> Option<EntityId> {
+        self.owner
+    }
+
+    pub(crate) fn set_owner(&mut self, owner: Option<EntityId>) {
+        self.owner = owner;
+    }
+
+    /// `None` if it has never had one.
+    pub fn status(&self) -> Option<&Status> {
+        self.status.as_ref().map(|shown| shown.status())
+    }
+
+    pub(crate) fn has_status_news(&self) -> bool {
+        self.status.as_ref().is_some_and(|shown| shown.is_news())
+    }
+
+    pub(crate) fn set_status(&mut self, status: Status) {
+        if self.status.is_some() || status != Status::default() {
+            self.status.get_or_insert_default().set(status);
+        }
+    }
+
+    /// Where it was at a recent tick, which may have a fraction.
+    pub(crate) fn position_at(&self, tick: f64, tick_hz: u32) -> Vec2 {
+        self.trail.motion_at(tick, &self.motion).position_at(tick, tick_hz).into()
     }
 
     pub fn is_leaving(&self) -> bool {
@@ -258,7 +298,7 @@ impl Body {
         if !zone.terrain.is_open(self.position) {
             (self.position, self.intent) = (zone.spawn.bounds.centre(), Intent::Rest);
         }
-        self.motion = self.standing(tick, self.motion.heading);
+        (self.motion, self.trail) = (self.standing(tick, self.motion.heading), Trail::default());
         self.intent_changed = was_under_way || is_steering;
         self.in_portal = portal_at(zone, self.position).is_some();
     }
@@ -290,7 +330,8 @@ impl Body {
     pub(super) fn is_restless(&self) -> bool {
         let has_news = self.motion_news != MotionNews::None
             || self.health_news
-            || self.properties().is_some_and(Properties::is_restless);
+            || self.properties().is_some_and(Properties::is_restless)
+            || self.status.as_ref().is_some_and(|shown| shown.is_restless());
         self.next_position.is_some() || self.intent_changed || self.health_changed || has_news
     }
 
@@ -322,6 +363,7 @@ impl Body {
             max_health: self.max_health,
             hostile: self.hostile,
             properties: self.properties().map(|it| it.values().clone()).unwrap_or_default(),
+            status: self.status().filter(|&status| *status != Status::default()).cloned(),
         }
     }
 
@@ -330,11 +372,17 @@ impl Body {
     }
 
     /// Moves to `tick`. One who walks into a portal stops, and the portal is returned.
-    pub(super) fn step(&mut self, zone: &ZoneTemplate, tick: u64) -> Option<usize> {
+    pub(super) fn step(
+        &mut self,
+        zone: &ZoneTemplate,
+        tick: u64,
+        trail_ticks: u32,
+    ) -> Option<usize> {
         self.motion_news = MotionNews::None;
         self.health_news = mem::take(&mut self.health_changed);
         self.properties.iter_mut().for_each(|properties| properties.step());
-        let mut portal = None;
+        self.status.iter_mut().for_each(|shown| shown.step());
+        let (mut portal, before) = (None, self.motion);
         if let Some(next) = self.next_position.take() {
             let from = mem::replace(&mut self.position, next);
             if !self.has_jumped && self.takes_portals && !zone.portals.is_empty() {
@@ -350,6 +398,9 @@ impl Body {
             self.start_motion(zone, tick);
         }
         self.look_ahead(zone, tick);
+        if self.motion_news != MotionNews::None {
+            self.trail.add(before, tick, trail_ticks);
+        }
         portal
     }
 

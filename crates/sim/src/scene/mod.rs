@@ -6,6 +6,8 @@ mod grid;
 mod ids;
 mod intent;
 mod properties;
+mod status;
+mod trail;
 
 use alloc::sync::Arc;
 use core::mem;
@@ -41,6 +43,8 @@ pub struct Scene {
     /// Only rules ask about these, so the stock game keeps none.
     #[serde(skip)]
     departures: Option<Departures>,
+    /// For how long bodies remember their motions.
+    trail_ticks: u32,
     is_quiet: bool,
     is_disturbed: bool,
 }
@@ -56,6 +60,7 @@ impl Scene {
             players: 0,
             grid,
             departures: None,
+            trail_ticks: 0,
             is_quiet: false,
             is_disturbed: true,
         }
@@ -173,16 +178,20 @@ impl Scene {
         }
     }
 
+    pub(crate) fn keep_trails(&mut self, ticks: u32) {
+        self.trail_ticks = ticks;
+    }
+
     /// Advances one tick, and returns who walked into which of the zone's portals.
     pub fn step(&mut self) -> Vec<(EntityId, usize)> {
         self.tick += 1;
-        let (zone, tick) = (&*self.zone, self.tick);
+        let (zone, tick, trail_ticks) = (&*self.zone, self.tick, self.trail_ticks);
         let restless = self
             .bodies
             .iter_mut()
             .filter(|(_, body)| body.is_restless())
             .inspect(|_| self.is_disturbed = true);
-        restless.filter_map(|(id, body)| Some((id, body.step(zone, tick)?))).collect()
+        restless.filter_map(|(id, body)| Some((id, body.step(zone, tick, trail_ticks)?))).collect()
     }
 
     /// Brings the grid up to date. Call it last in each tick.
@@ -203,12 +212,12 @@ impl Scene {
         self[id].is_under_way(&self.zone, self.tick)
     }
 
-    /// A player's own NPC sees, and is seen by, only that player and its other NPCs.
+    /// A player's own NPC sees, and is seen by, only that player, its pets and its other NPCs.
     pub(crate) fn is_visible_to(&self, id: EntityId, observer: EntityId) -> bool {
         let (Some(body), Some(watcher)) = (self.get(id), self.get(observer)) else { return false };
         body.audience() == watcher.audience()
-            || body.audience() == Some(observer)
-            || watcher.audience() == Some(id)
+            || body.audience() == Some(watcher.owner().unwrap_or(observer))
+            || watcher.audience() == Some(body.owner().unwrap_or(id))
     }
 
     pub(crate) fn distance(&self, from: EntityId, to: EntityId) -> f32 {
@@ -253,13 +262,30 @@ impl Scene {
         found
     }
 
+    /// All that is near a point now, or was up to `seconds` ago, and some that is not.
+    pub(crate) fn perhaps_within(
+        &self,
+        point: Vec2,
+        radius: f32,
+        seconds: f32,
+    ) -> impl Iterator<Item = EntityId> {
+        const TOP_SPEED: f32 = 50.0;
+        // The grid is a tick old.
+        let slack = TOP_SPEED * (seconds + 1.0 / self.zone.tick_hz as f32);
+        self.grid.within(point, radius + slack).filter(|&id| self.bodies.contains(id))
+    }
+
     pub(crate) fn within_earshot(&self, place: Vec2) -> impl Iterator<Item = EntityId> {
         self.grid.within(place, self.zone.view_radius / 2.0)
     }
 
     /// A point at `offset` from an entity, or as far towards it as the walls allow.
     pub(crate) fn beside(&self, id: EntityId, offset: Vec2) -> Vec2 {
-        let (terrain, here) = (&self.zone.terrain, self[id].position());
+        self.near(self[id].position(), offset)
+    }
+
+    pub(crate) fn near(&self, here: Vec2, offset: Vec2) -> Vec2 {
+        let terrain = &self.zone.terrain;
         let is_reachable = terrain.is_connected(here, here + offset);
         terrain.obstruction(here, here + offset).filter(|_| !is_reachable).unwrap_or(here + offset)
     }

@@ -10,8 +10,8 @@ use rand::RngExt;
 use serde::Serialize;
 use zoneline_model::prelude::*;
 use zoneline_model::{
-    EntityId, EntityMap, ErrorCode, OperationKey, Participant, Plan, Refusal, Rng, SaveStamp,
-    TemplateId, Transaction,
+    EntityId, EntityMap, ErrorCode, OperationKey, Participant, Plan, Progress, Refusal, Rng,
+    SaveStamp, TemplateId, Transaction,
 };
 use zoneline_proto::{Operation, SError};
 
@@ -19,6 +19,7 @@ use crate::bus::{Bus, Caller};
 use crate::door::Output;
 use crate::facts::Facts;
 use crate::growth::Growth;
+use crate::keepsakes;
 use crate::players::Players;
 
 pub(crate) use reply::OwedReply;
@@ -117,21 +118,24 @@ impl Transactions {
     ) {
         let Work { reason, plan, follow_up, growth, records, .. } = work;
         let players: Vec<_> = signatures.iter().map(|signature| signature.player).collect();
-        let mut progress = (!growth.is_nothing()).then(|| {
-            let mut progress = facts.players.progress(players[0]).clone();
+        let grown = (!growth.is_nothing()).then(|| {
+            let mut progress = facts.progress_to_save(players[0]).into_owned();
             growth.apply(&mut progress);
-            progress.to_json()
+            progress
         });
         let participants =
             signatures.iter().map(|&Signature { player, key, expected_revision }| {
                 debug_assert!(self.is_settled(player), "a player has one transaction in flight");
                 self.in_flight.insert(player, Part { key, is_overdue: false });
                 let (body, character) = (&facts.scene[player], facts.players.character(player));
+                let grown = grown.as_ref().filter(|_| player == players[0]);
+                let progress = grown.unwrap_or(&character.progress);
+                let keeps = keepsakes::kept(&plan, progress, &character.inventory, &facts.content);
                 let stamp = SaveStamp {
                     save_sequence: 0,
                     health: body.health(),
                     max_health: body.max_health(),
-                    progress: progress.take(),
+                    progress: grown.map(Progress::to_json),
                 };
                 let cached = Some(character.inventory.clone());
                 Participant {
@@ -141,6 +145,7 @@ impl Transactions {
                     expected_revision,
                     cached,
                     stamp: Some(stamp),
+                    keeps,
                 }
             });
         let participants = participants.collect();

@@ -6,6 +6,7 @@ use serde::Serialize;
 use zoneline_model::prelude::*;
 use zoneline_model::{EntityId, OperationKey, Plan, RecordWrite, TemplateId};
 
+use crate::combat::Cast;
 use crate::containers::Reservation;
 use crate::event::Event;
 use crate::growth::Growth;
@@ -57,8 +58,12 @@ pub(crate) enum FollowUp {
     Nothing,
     /// Once it is applied, and not for a retry.
     Announce(Event),
-    /// Likewise, the effect of an item of this template.
-    UseItem(TemplateId),
+    /// Likewise, the effect of an item of this template, and its spell.
+    UseItem(TemplateId, Option<Box<Cast>>),
+    /// Likewise, the cast of an item whose spell takes time.
+    BeginCast(Box<Cast>),
+    /// Likewise, the sale of this number is undone.
+    BuyBack(u32, Event),
     /// Nothing is left to do, but until now the shot has counted against the bag.
     Shot(TemplateId),
     Release(Reservation),

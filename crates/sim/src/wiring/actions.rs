@@ -1,56 +1,90 @@
 //! An action, from the veto to its last blow. Players, NPCs and rules all go through `act`.
 
-use zoneline_model::prelude::*;
 use zoneline_model::{EntityId, ErrorCode, Plan, Refusal, require};
 use zoneline_proto::{SActionEnded, SDone};
 
+use super::interruptions::{MOVED, interrupt, require_not_casting};
 use super::signals::relay;
 use super::systems::Systems;
-use super::{effects, spawning, vetoes};
+use super::{abilities, effects, harm, vetoes};
 use crate::action::Action;
 use crate::activities::Activity;
 use crate::attempt::Attempt;
-use crate::bus::Signal;
+use crate::combat::{self, Aim};
 use crate::door::Entrance;
 use crate::event::Event;
 use crate::exchange::Exchange;
+use crate::lag::Viewpoint;
 use crate::scene::{Body, Intent};
+use crate::stats;
 use crate::transactions::{FollowUp, Work};
-use crate::{combat, stats};
 
 pub(crate) fn act(layer: &mut Systems, id: EntityId, action: Action) -> Result<(), Refusal> {
+    act_as_seen(layer, id, action, Viewpoint::PRESENT)
+}
+
+/// A client aims at the world as it has seen it.
+pub(super) fn act_as_seen(
+    layer: &mut Systems,
+    id: EntityId,
+    action: Action,
+    seen: Viewpoint,
+) -> Result<(), Refusal> {
     layer.facts.require_able(id)?;
     let (id, action) = (
         layer.facts.scene.resolve(id),
         action.with_target(|target| layer.facts.scene.resolve(target)),
     );
     vetoes::allow(layer, id, &action)?;
+    let cast = |layer: &mut Systems, spell: &str, aim| {
+        abilities::check(layer, id, (spell, None), aim, seen)
+            .map(|cast| abilities::begin(layer, cast, seen))
+    };
     match action {
-        Action::Strike(target) => strike(layer, id, target),
-        Action::Cast { spell, target } => cast(layer, id, &spell, target),
+        Action::Strike(target) => strike(layer, id, target, seen),
+        Action::Cast { spell, target } => cast(layer, &spell, Aim::Entity(target)),
+        Action::CastAt { spell, at } => cast(layer, &spell, Aim::Place(at.into())),
         Action::Stop => {
             layer.activities.stop(id, &mut layer.facts.scene);
+            interrupt(layer, id, &MOVED);
+            relay(layer);
             Ok(())
         }
-        _ => {
-            let takes_portals =
-                layer.facts.players.contains(id) || matches!(action, Action::UsePortal(_));
-            let mut activity = Activity::new(id, action);
-            // The first move is made now, so that what cannot begin is refused and ends nothing.
-            let is_done = advance(layer, &mut activity)?;
-            layer.facts.scene[id].set_takes_portals(takes_portals);
-            layer.activities.put(activity);
-            if is_done {
-                end_activity(layer, id, Ok(()));
-            }
+        // It begins once its actor is free.
+        Action::Attack(target) if is_occupied(layer, id) => {
+            combat::require_enemy(&layer.facts, id, target)?;
+            layer.activities.put(Activity::new(id, action));
             Ok(())
         }
+        _ => begin_activity(layer, id, action),
     }
+}
+
+fn begin_activity(layer: &mut Systems, id: EntityId, action: Action) -> Result<(), Refusal> {
+    let is_to_a_portal = matches!(action, Action::UsePortal(_));
+    require(!(is_to_a_portal && layer.facts.is_held(id)), ErrorCode::Stunned, "held in place")?;
+    let mut activity = Activity::new(id, action);
+    // The first move is made now, so that what cannot begin is refused and ends nothing.
+    let is_done = advance(layer, &mut activity)?;
+    let takes_portals = is_to_a_portal || layer.facts.players.contains(id);
+    layer.facts.scene[id].set_takes_portals(takes_portals);
+    layer.activities.put(activity);
+    if is_done {
+        end_activity(layer, id, Ok(()));
+    }
+    interrupt(layer, id, &MOVED);
+    relay(layer);
+    Ok(())
+}
+
+fn is_occupied(layer: &Systems, id: EntityId) -> bool {
+    layer.casts.of(id).is_some() || layer.facts.require_unstunned(id).is_err()
 }
 
 pub(super) fn drive_activities(layer: &mut Systems) {
     for id in layer.activities.due(&layer.facts.scene) {
-        let Some(mut activity) = layer.activities.take(id) else { continue };
+        let free = (!is_occupied(layer, id)).then(|| layer.activities.take(id));
+        let Some(mut activity) = free.flatten() else { continue };
         match advance(layer, &mut activity) {
             Ok(false) => layer.activities.put(activity),
             end => end_activity(layer, id, end.map(drop)),
@@ -116,12 +150,12 @@ fn attack(layer: &mut Systems, activity: &mut Activity, target: EntityId) -> Res
     if !activity.close_in(target, stats::longest_range(facts, id), &mut facts.scene, bus)? {
         return Ok(false);
     }
-    match combat::ready_weapons(facts, transactions, id, target) {
+    match combat::ready_weapons(facts, transactions, id, facts.scene[target].position()) {
         Err(refusal) if refusal.code() == ErrorCode::Cooldown => return Ok(false),
         ready => ready?,
     };
     vetoes::allow(layer, id, &Action::Strike(target))?;
-    strike(layer, id, target)?;
+    strike(layer, id, target, Viewpoint::PRESENT)?;
     Ok(!layer.facts.scene.is_alive(target))
 }
 
@@ -129,6 +163,7 @@ fn gather(layer: &mut Systems, activity: &mut Activity, node: EntityId) -> Resul
     let (gatherer, Systems { facts, bus, nodes, transactions, .. }) =
         (activity.actor(), &mut *layer);
     let template = nodes.template(node)?;
+    facts.require_unstunned(gatherer)?;
     let is_there =
         activity.close_in(node, facts.content.characters.reach / 2.0, &mut facts.scene, bus)?;
     // Waiting for the last unit to land keeps the look at the bag's room true.
@@ -151,9 +186,17 @@ fn gather(layer: &mut Systems, activity: &mut Activity, node: EntityId) -> Resul
     Ok(is_used_up)
 }
 
-fn strike(layer: &mut Systems, id: EntityId, target: EntityId) -> Result<(), Refusal> {
+fn strike(
+    layer: &mut Systems,
+    id: EntityId,
+    target: EntityId,
+    seen: Viewpoint,
+) -> Result<(), Refusal> {
+    layer.facts.require_unstunned(id)?;
+    require_not_casting(layer, id)?;
     combat::require_enemy(&layer.facts, id, target)?;
-    for (slot, weapon) in combat::ready_weapons(&layer.facts, &layer.transactions, id, target)? {
+    let place = seen.position(target, &layer.facts.scene);
+    for (slot, weapon) in combat::ready_weapons(&layer.facts, &layer.transactions, id, place)? {
         let Systems { facts, transactions, .. } = &*layer;
         if !facts.scene.is_alive(target)
             || !combat::has_ammunition(facts, transactions, id, &weapon)
@@ -168,59 +211,9 @@ fn strike(layer: &mut Systems, id: EntityId, target: EntityId) -> Result<(), Ref
         }
         layer.facts.conditions.pay_for_blow(id, slot, &weapon, &layer.facts.clock);
         let power = stats::stat(&layer.facts, id, "attack").saturating_add(weapon.attack);
-        hit(layer, id, target, power.max(0).cast_unsigned());
+        if !harm::is_evaded(layer, id, target) {
+            harm::hit(layer, id, target, (power.max(0).cast_unsigned(), weapon.damage_type), "");
+        }
     }
     Ok(())
-}
-
-fn cast(
-    layer: &mut Systems,
-    caster: EntityId,
-    name: &str,
-    target: EntityId,
-) -> Result<(), Refusal> {
-    let (spell, target) = combat::check_cast(&layer.facts, caster, name, target)?;
-    let may_reach = |layer: &mut Systems, target| match spell.is_harmful() {
-        true => vetoes::permit(layer, caster, &Attempt::Attack { target }),
-        false => Ok(()),
-    };
-    if target != caster {
-        may_reach(layer, target)?;
-    }
-    let Systems { facts, bus, .. } = &mut *layer;
-    facts.conditions.pay_for_spell(caster, name, &spell, &facts.clock);
-    bus.signal(Signal::SheetChanged(caster));
-    bus.announce(&facts.scene, Event::Cast { caster, spell: name.to_owned(), target });
-    relay(layer);
-    for other in combat::affected(&layer.facts, caster, target, &spell) {
-        // The caster's own summons may have fallen with an earlier target.
-        if !layer.facts.scene.is_alive(other)
-            || (other != target && may_reach(layer, other).is_err())
-        {
-            continue;
-        }
-        layer.facts.conditions.buff(other, name, &spell, &layer.facts.clock, &mut layer.bus);
-        if spell.is_harmful() && spell.buff.get("health_regen").is_some_and(|&rate| rate < 0) {
-            // Poison counts as a blow: an NPC turns on the caster, who shares in the kill.
-            if let Some(mind) = layer.minds.get_mut(other) {
-                mind.hear_blow(caster, other, &layer.facts);
-            }
-            layer.bus.signal(Signal::Wounded { target: other, attacker: caster });
-        }
-        relay(layer);
-        layer.facts.scene.heal(other, spell.heal);
-        if spell.damage > 0 {
-            hit(layer, caster, other, spell.damage);
-        }
-    }
-    spell.summon.iter().for_each(|summon| spawning::summon(layer, caster, summon));
-    relay(layer);
-    Ok(())
-}
-
-fn hit(layer: &mut Systems, attacker: EntityId, target: EntityId, power: u32) {
-    let hit = combat::roll(&layer.facts, attacker, target, power, &mut layer.rng);
-    let damage = layer.hooks().damage(layer, &hit);
-    combat::wound(hit, damage, &mut layer.facts.scene, &mut layer.bus);
-    relay(layer);
 }

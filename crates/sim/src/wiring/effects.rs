@@ -3,9 +3,11 @@
 use alloc::collections::BTreeSet;
 
 use zoneline_model::prelude::*;
-use zoneline_model::{EntityId, ErrorCode, Refusal, Stats, Vec2, require};
+use zoneline_model::{Buff, Effect, EntityId, ErrorCode, Refusal, Stats, Vec2, require};
 use zoneline_proto::EntityKind;
 
+use super::harm;
+use super::interruptions::{MOVED, interrupt};
 use super::signals::relay;
 use super::systems::Systems;
 use crate::ai::Mind;
@@ -15,7 +17,7 @@ use crate::door::{Entrance, Output};
 use crate::event::Event;
 use crate::facts::Facts;
 use crate::growth::Growth;
-use crate::npcs::Origin;
+use crate::npcs::{Origin, Role};
 
 const MAX_BUFFS: usize = 64;
 const MAX_BUFF_SECONDS: f64 = 31_536_000.0;
@@ -27,13 +29,12 @@ pub(crate) fn hurt(
     damage: u32,
     by: Option<EntityId>,
 ) -> Result<(), Refusal> {
-    let Systems { facts, bus, .. } = layer;
+    let facts = &layer.facts;
     let target = facts.actor(target)?;
     let attacker = by.map_or(Ok(target), |by| facts.actor(by))?;
     if facts.require_able(target).is_ok() {
-        let hit = Hit { attacker, target, power: damage, armour: 0, critical: false };
-        combat::wound(hit, damage, &mut facts.scene, bus);
-        relay(layer);
+        let hit = Hit::new(facts, attacker, target, damage, None, false);
+        harm::wound(layer, hit, damage, "");
     }
     Ok(())
 }
@@ -43,6 +44,8 @@ pub(crate) fn teleport(layer: &mut Systems, id: EntityId, to: Vec2) -> Result<()
     layer.facts.scene.require_open(to)?;
     layer.activities.stop(id, &mut layer.facts.scene);
     layer.facts.scene.teleport(id, to);
+    interrupt(layer, id, &MOVED);
+    relay(layer);
     Ok(())
 }
 
@@ -63,8 +66,11 @@ pub(crate) fn revive(layer: &mut Systems, player: EntityId) -> Result<(), Refusa
 pub(crate) fn despawn(layer: &mut Systems, id: EntityId) -> Result<(), Refusal> {
     let Systems { facts, bus, containers, fixtures, .. } = layer;
     let id = facts.existing(id)?;
-    let is_of_a_quest =
-        facts.npcs.get(id).is_some_and(|npc| matches!(npc.origin(), Origin::Quest { .. }));
+    let origin = facts.npcs.get(id).map(|npc| npc.origin().clone());
+    let is_of_a_quest = matches!(
+        origin,
+        Some(Origin::Quest { .. } | Origin::Companion { role: Role::Escort(_), .. })
+    );
     let stays =
         is_of_a_quest || matches!(facts.scene[id].kind(), EntityKind::Player | EntityKind::Node);
     require(
@@ -72,6 +78,9 @@ pub(crate) fn despawn(layer: &mut Systems, id: EntityId) -> Result<(), Refusal> 
         ErrorCode::InvalidArgument,
         "a player, a node or a quest's NPC cannot be despawned",
     )?;
+    if let Some(Origin::Companion { owner, .. }) = origin {
+        facts.players.progress_mut(owner).pet = None;
+    }
     facts.npcs.remove(id, &mut facts.scene, bus);
     containers.forget(id);
     fixtures.forget(id);
@@ -80,7 +89,7 @@ pub(crate) fn despawn(layer: &mut Systems, id: EntityId) -> Result<(), Refusal> 
     Ok(())
 }
 
-/// With no stats, or for no time, it ends the buff of that name.
+/// For no time, it ends all effects of that name.
 pub(crate) fn buff(
     layer: &mut Systems,
     id: EntityId,
@@ -99,8 +108,19 @@ pub(crate) fn buff(
     stats.keys().map(String::as_str).chain([name]).try_for_each(require_short)?;
     let others = facts.conditions.of(id).buffs().iter().filter(|buff| buff.name != name);
     require(others.count() < MAX_BUFFS, ErrorCode::NoRoom, "an entity has at most 64 buffs")?;
-    let until_ms = (seconds > 0.0).then(|| facts.clock.game_ms_after(seconds));
-    facts.conditions.set_buff(id, name, stats, until_ms, bus);
+    if seconds > 0.0 {
+        let buff = Buff {
+            name: name.to_owned(),
+            until_ms: facts.clock.game_ms_after(seconds),
+            stacks: 1,
+            is_harmful: !stats.is_empty() && stats.values().all(|&change| change < 0),
+            is_dispellable: false,
+            effect: Effect::Stats(stats),
+        };
+        facts.conditions.add_buff(id, buff, 1, bus);
+    } else {
+        facts.conditions.end_buffs(id, usize::MAX, |buff| buff.name == name, bus);
+    }
     relay(layer);
     Ok(())
 }
@@ -121,7 +141,15 @@ pub(crate) fn set_target(
     change_mind(layer, npc, |mind, _| {
         mind.turn_on(target);
         Ok(())
-    })
+    })?;
+    let Systems { facts, threats, .. } = layer;
+    let npc = facts.scene.resolve(npc);
+    match target {
+        // As a taunt, it lasts until another's threat has grown past it.
+        Some(target) => threats.taunt(npc, target, facts.clock.game_ms_after(1.0), facts),
+        None => threats.give_up(npc, None),
+    }
+    Ok(())
 }
 
 pub(crate) fn set_ai_state(layer: &mut Systems, npc: EntityId, state: &str) -> Result<(), Refusal> {

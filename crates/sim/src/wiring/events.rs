@@ -1,6 +1,7 @@
 //! Who hears of an event, in order: players and NPCs nearby, achievements, quests, and the rules.
 
 use zoneline_model::prelude::*;
+use zoneline_proto::SNotice;
 
 use super::quest_steps;
 use super::signals::relay;
@@ -32,7 +33,7 @@ pub(crate) fn dispatch(layer: &mut Systems) {
 /// Players get the notice as a frame, and NPCs get the same notice in their minds.
 fn notify(
     Systems { facts, bus, minds, .. }: &mut Systems,
-    QueuedEvent { event, place, audience }: &QueuedEvent,
+    QueuedEvent { event, place, audience, spell }: &QueuedEvent,
 ) {
     let Some(notice) = event.notice() else { return };
     // A far archer, or one who has only just arrived, still hears of its own blow.
@@ -51,5 +52,5 @@ fn notify(
     listeners.retain(|&listener| {
         facts.players.contains(listener) && audience.is_none_or(|only| only == listener)
     });
-    bus.broadcast(listeners, &notice);
+    bus.broadcast(listeners, &SNotice { spell: spell.clone(), ..notice });
 }

@@ -2,19 +2,25 @@
 
 use alloc::collections::BTreeMap;
 
+use zoneline_content::Goal;
 use zoneline_model::prelude::*;
 use zoneline_model::{
-    ContainerKind, Draft, EntityId, ErrorCode, Plan, PlanContext, Refusal, require,
+    ContainerKind, Draft, EntityId, ErrorCode, ExchangeTerms, Plan, PlanContext, Refusal,
+    TemplateId, require,
 };
-use zoneline_proto::Operation;
+use zoneline_proto::{CInventoryUseReq, Operation};
 
 use super::systems::Systems;
-use super::vetoes;
+use super::{abilities, vetoes};
+use crate::action::Action;
 use crate::attempt::Attempt;
 use crate::bus::Caller;
+use crate::combat::Aim;
 use crate::event::Event;
 use crate::facts::Facts;
+use crate::growth::Growth;
 use crate::item_requests::{ItemRequests, Planned};
+use crate::quests;
 use crate::transactions::{FollowUp, Signature, Work};
 
 /// Starts an item operation. The reply follows its receipt.
@@ -43,9 +49,10 @@ pub(super) fn operate<R: Operation>(
         follow_up = attempt.event(player).map_or(follow_up, FollowUp::Announce);
     }
     let Systems { facts, rng, bus, transactions, .. } = layer;
+    let growth = credit(&follow_up, player, facts);
     transactions.start(
         &[signature],
-        Work::new(reason, plan).then(follow_up),
+        Work { growth, ..Work::new(reason, plan) }.then(follow_up),
         Some(reply),
         facts,
         rng,
@@ -63,6 +70,49 @@ pub(super) fn on_items<R: Operation>(
     operate(layer, caller, request, reason, |Systems { facts, fixtures, .. }, request, _| {
         plan(&ItemRequests { player: caller.player, facts, fixtures }, request)
     });
+}
+
+pub(super) fn use_item(
+    layer: &mut Systems,
+    player: EntityId,
+    request: &CInventoryUseReq,
+) -> Planned {
+    let Systems { facts, fixtures, .. } = &*layer;
+    facts.require_unstunned(player)?;
+    let (plan, template) = ItemRequests { player, facts, fixtures }.use_item(request)?;
+    let Some(template) = template else { return Ok((plan, FollowUp::Nothing)) };
+    let item = template.id;
+    let Some(spell) = template.spell.clone() else {
+        return Ok((plan, FollowUp::UseItem(item, None)));
+    };
+    let target =
+        if request.entity_id == 0 { player } else { facts.scene.resolve(request.entity_id) };
+    let aim = request.at.map_or(Aim::Entity(target), |at| Aim::Place([at.x, at.y].into()));
+    let seen = layer.lags.viewpoint(player, facts);
+    layer.facts.require_able(player)?;
+    vetoes::allow(layer, player, &Action::Cast { spell: spell.clone(), target })?;
+    let cast = Box::new(abilities::check(layer, player, (&spell, Some(item)), aim, seen)?);
+    Ok(match cast.spell.takes_time() {
+        // Nothing is spent yet, but the request is an operation, and must happen once.
+        true => (Plan::Exchange(ExchangeTerms::default()), FollowUp::BeginCast(cast)),
+        false => (plan, FollowUp::UseItem(item, Some(cast))),
+    })
+}
+
+/// What it counts for in the player's quests.
+fn credit(follow_up: &FollowUp, player: EntityId, facts: &Facts) -> Growth {
+    let (goal, times) = match *follow_up {
+        _ if facts.content.quests.is_empty() => return Growth::default(),
+        FollowUp::Announce(Event::Bought { template, quantity, .. }) => {
+            (Goal::Buy(1, TemplateId(template)), quantity)
+        }
+        FollowUp::Announce(Event::Crafted { ref recipe, .. }) => {
+            (Goal::Craft(1, recipe.clone()), 1)
+        }
+        FollowUp::UseItem(template, _) => (Goal::Use(1, template), 1),
+        _ => return Growth::default(),
+    };
+    quests::credit(&goal, times, facts.players.progress(player), &facts.content)
 }
 
 pub(super) fn take(
@@ -93,6 +143,7 @@ fn attempt_of(
         FollowUp::Announce(Event::Crafted { ref recipe, .. }) => {
             Some(Attempt::Craft { recipe: recipe.clone() })
         }
+        FollowUp::BeginCast(ref cast) => Some(Attempt::Use { template: cast.item?.0 }),
         FollowUp::ConfirmTrade { .. } => layer.trades.attempt(player, None, inventory),
         _ => Attempt::of_plan(plan, inventory),
     }

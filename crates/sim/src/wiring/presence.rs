@@ -6,9 +6,10 @@ use zoneline_model::prelude::*;
 use zoneline_model::{Character, EntityId, ErrorCode, Refusal};
 use zoneline_proto::EntityKind;
 
+use super::interruptions::{MOVED, interrupt};
 use super::signals::relay;
 use super::systems::Systems;
-use super::{events, quest_steps};
+use super::{companions, events, quest_steps};
 use crate::briefing;
 use crate::bus::Signal;
 use crate::door::{Entrance, Output};
@@ -29,10 +30,15 @@ pub(crate) fn enter(
     let (health, is_new) =
         (character.vitals.health, !mem::replace(&mut character.has_seen_inventory, true));
     let player = facts.scene.spawn(EntityKind::Player, character.name.clone(), position, None);
-    facts.conditions.arrive(player, mem::take(&mut character.condition), &facts.clock);
+    let forgets = is_login && !facts.content.combat_settings.keep_timers;
+    facts.conditions.arrive(
+        player,
+        character.progress.lingering.take().filter(|_| !forgets),
+        &facts.clock,
+    );
     facts.players.add(player, character, party);
     bus.output(Output::Entered(player));
-    bus.signal(Signal::StatsChanged(player));
+    obey_the_zone(layer, player);
     relay(layer);
     layer.facts.scene[player].start_with_health(health);
     begin_visit(layer, player);
@@ -43,7 +49,36 @@ pub(crate) fn enter(
         layer.bus.announce(&layer.facts.scene, Event::LoggedIn { player });
     }
     layer.bus.announce(&layer.facts.scene, Event::Entered { player });
+    companions::muster(layer, player);
     quest_steps::resume(layer, player);
+    rejoin_fights(layer, player);
+}
+
+/// On arriving, and after an edit.
+pub(super) fn obey_the_zone(Systems { facts, bus, .. }: &mut Systems, player: EntityId) {
+    if !facts.scene.zone().mounts {
+        facts.conditions.dismount(player, bus);
+    }
+    bus.signal(Signal::StatsChanged(player));
+}
+
+/// A new login must not shake off the NPCs that were after the old one.
+fn rejoin_fights(
+    Systems { facts, activities, minds, threats, .. }: &mut Systems,
+    player: EntityId,
+) {
+    for (npc, state) in threats.welcome_back(player, facts) {
+        let is_in_sight = facts.scene.sighted(npc, player).is_ok();
+        let Some(mind) = minds.get_mut(npc).filter(|mind| is_in_sight && mind.target().is_none())
+        else {
+            continue;
+        };
+        if mind.begin(&state, facts) {
+            mind.turn_to(Some(player));
+            activities.stop(npc, &mut facts.scene);
+            minds.wake(npc, facts);
+        }
+    }
 }
 
 pub(crate) fn lose_client(layer: &mut Systems, player: EntityId) {
@@ -56,6 +91,8 @@ fn stand_by(layer: &mut Systems, player: EntityId) {
     layer.catalogs.withdraw(player, &mut layer.bus);
     layer.activities.stop(player, &mut layer.facts.scene);
     layer.trades.cancel_all_of(player, &mut layer.bus);
+    interrupt(layer, player, &MOVED);
+    relay(layer);
 }
 
 /// Tells a client that knows nothing all that it would hear on entering the game.
@@ -88,18 +125,38 @@ pub(crate) fn leave(layer: &mut Systems, player: EntityId, is_logout: bool) {
         Refusal::fixed(ErrorCode::OutcomeUnknown, "the player left the zone before the answer");
     layer.replies.give_up(player, Some(left), &mut layer.bus);
 
-    let Systems { facts, bus, activities, catalogs, containers, quests, sheets, .. } = layer;
+    companions::pack(layer, player);
+    layer.lags.forget(player);
+    layer.dialogues.forget(player);
+    layer.casts.end(player, &mut layer.bus);
+    let Systems {
+        facts,
+        bus,
+        activities,
+        catalogs,
+        containers,
+        minds,
+        quests,
+        sheets,
+        threats,
+        ..
+    } = layer;
+    let hunter =
+        |npc| minds.get(npc).filter(|mind| mind.is_fighting() && mind.target() == Some(player));
+    threats.see_off(player, |npc| Some(hunter(npc)?.state_name().to_owned()), facts);
     catalogs.see_off(player, bus);
     facts.npcs.dismiss_followers(player, &mut facts.scene, bus);
     containers.clear_private(player, &mut facts.scene);
     activities.take(player);
     quests.forget(player);
     sheets.forget(player);
-    let (vitals, condition) = (facts.vitals(player), facts.conditions.depart(player, &facts.clock));
+    let vitals = facts.vitals(player);
+    facts.players.progress_mut(player).lingering = facts.conditions.packed(player, &facts.clock);
+    facts.conditions.forget(player);
     facts.teams.set(player, "");
     facts.scene.remove(player);
     if let Some(character) = facts.players.remove(player) {
-        bus.output(Output::Left(player, Box::new(Character { vitals, condition, ..character })));
+        bus.output(Output::Left(player, Box::new(Character { vitals, ..character })));
     }
 }
 

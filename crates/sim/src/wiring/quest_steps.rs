@@ -2,14 +2,20 @@
 
 use alloc::sync::Arc;
 
-use zoneline_content::Quest;
-use zoneline_model::EntityId;
+use zoneline_content::{Command, Quest};
 use zoneline_model::prelude::*;
+use zoneline_model::{EntityId, Refusal};
+use zoneline_proto::CQuestChooseReq;
 
 use super::signals::relay;
 use super::systems::Systems;
+use super::{companions, vetoes};
+use crate::attempt::Attempt;
 use crate::event::Event;
+use crate::exchange::Exchange;
+use crate::keepsakes;
 use crate::quests::Next;
+use crate::transactions::FollowUp;
 
 /// Looks at each of the player's quests, in the light of what it has just done, if anything.
 pub(super) fn advance_all(layer: &mut Systems, player: EntityId, event: Option<&Event>) {
@@ -30,6 +36,48 @@ pub(super) fn resume(layer: &mut Systems, player: EntityId) {
     start_automatic(layer, player);
 }
 
+pub(super) fn choose(
+    layer: &mut Systems,
+    player: EntityId,
+    CQuestChooseReq { quest, option }: CQuestChooseReq,
+) -> Result<(), Refusal> {
+    layer.facts.require_able(player)?;
+    layer.quest_log(player).require_option(&quest, &option)?;
+    vetoes::permit(
+        layer,
+        player,
+        &Attempt::Choose { quest: quest.clone(), option: option.clone() },
+    )?;
+    layer.quest_log(player).choose(quest, option);
+    advance_all(layer, player, None);
+    Ok(())
+}
+
+/// Daily quests that start by themselves do so for those who play through the turn of the day.
+pub(super) fn begin_new_day(layer: &mut Systems) {
+    if layer.quests.is_new_day(&layer.facts) {
+        Vec::from_iter(layer.facts.players.ids())
+            .into_iter()
+            .for_each(|player| start_automatic(layer, player));
+    }
+}
+
+/// For one that an operator took, that was destroyed while its quest was not in progress, or that an
+/// earlier release let go.
+pub(super) fn replace_keepsakes(layer: &mut Systems, player: EntityId) {
+    let (facts, character) = (&layer.facts, layer.facts.players.character(player));
+    let missing = layer
+        .transactions
+        .is_settled(player)
+        .then(|| keepsakes::missing(&character.progress, &character.inventory, &facts.content));
+    let Some((item, count)) = missing.flatten() else { return };
+    let exchange = Exchange::new("quest_item").give(item.0, count);
+    if exchange.rehearse(player, facts).is_ok() {
+        // It is tried again in a second.
+        let _ = layer.exchange(player, exchange, FollowUp::Nothing);
+    }
+}
+
 fn start_automatic(layer: &mut Systems, player: EntityId) {
     for quest in layer.facts.content.clone().quests.values().filter(|quest| quest.automatic) {
         if layer.quest_log(player).starts_by_itself(quest) {
@@ -46,10 +94,13 @@ fn advance(layer: &mut Systems, player: EntityId, quest: &Quest, event: Option<&
         let event = uncounted.take();
         let next = layer.quest_log(player).look(quest, event);
         relay(layer);
+        if quest.steps.iter().any(|step| matches!(step.command, Command::Escort(_))) {
+            companions::muster(layer, player);
+        }
         match next {
             Next::Done => {}
             Next::Wait => break,
-            Next::Finished => return start_automatic(layer, player),
+            Next::Over => return start_automatic(layer, player),
             Next::Start(other) => {
                 let step = layer.facts.players.progress(player).quests[name].step;
                 start(layer, player, &other);

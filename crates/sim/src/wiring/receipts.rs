@@ -6,11 +6,11 @@ use zoneline_model::prelude::*;
 use zoneline_model::{
     Applied, ContainerKind, EntityId, Inventory, Item, Receipt, Refusal, Verdict,
 };
-use zoneline_proto::SWorldUpdate;
+use zoneline_proto::{EquipmentSlot, SWorldUpdate};
 
 use super::signals::relay;
 use super::systems::Systems;
-use super::{presence, quest_steps, waiting};
+use super::{abilities, presence, quest_steps, waiting};
 use crate::bus::Signal;
 use crate::door::{Answer, Output};
 use crate::event::Event;
@@ -34,7 +34,8 @@ pub(crate) fn settle(
         }
     }
     players[1..].iter().for_each(|&partner| layer.bus.output(Output::Unblocked(partner)));
-    if let Ok(Applied { outcome, dropped, duplicate }) = &mut verdict {
+    if let Ok(Applied { outcome, dropped, duplicate, sale }) = &mut verdict {
+        sale.take().into_iter().for_each(|sale| layer.facts.players.sales_mut(player).add(sale));
         show_heal(layer, player, outcome.heal);
         for lying in dropped.drain(..) {
             layer.containers.show_dropped(
@@ -83,6 +84,13 @@ pub(crate) fn update_inventory(
         let on =
             only_in(worn, before).into_iter().map(|template| Event::Equipped { player, template });
         off.chain(on).for_each(|event| layer.bus.announce(&layer.facts.scene, event));
+        let in_hands = |worn: &BTreeMap<u32, Item>| {
+            [EquipmentSlot::MainHand, EquipmentSlot::OffHand]
+                .map(|hand| worn.get(&(hand as u32)).map(|item| item.id))
+        };
+        if in_hands(before) != in_hands(worn) {
+            layer.facts.conditions.change_weapons(player, &layer.facts.clock);
+        }
         layer.bus.signal(Signal::StatsChanged(player));
         relay(layer);
     }
@@ -103,16 +111,26 @@ fn follow(
     let Systems { facts, bus, containers, trades, .. } = layer;
     match follow_up {
         FollowUp::Nothing | FollowUp::Shot(_) => {}
-        FollowUp::Announce(_) | FollowUp::UseItem(_) | FollowUp::ConfirmTrade { .. } if !is_new => {
-        }
+        FollowUp::Announce(_)
+        | FollowUp::UseItem(..)
+        | FollowUp::BeginCast(_)
+        | FollowUp::BuyBack(..)
+        | FollowUp::ConfirmTrade { .. }
+            if !is_new => {}
         FollowUp::Announce(mut event) => {
             if let (Event::Upgraded { succeeded, .. }, Ok(applied)) = (&mut event, verdict) {
                 *succeeded = applied.outcome.detail == 1;
             }
             bus.announce(&facts.scene, event)
         }
-        FollowUp::UseItem(id) => {
-            if let Some(template) = facts.content.clone().catalog.get(id) {
+        FollowUp::BuyBack(number, event) => {
+            facts.players.sales_mut(player).remove(number);
+            bus.announce(&facts.scene, event)
+        }
+        FollowUp::BeginCast(cast) => abilities::begin_with_item(layer, *cast),
+        FollowUp::UseItem(id, cast) => {
+            cast.into_iter().for_each(|cast| abilities::release_from_item(layer, *cast));
+            if let Some(template) = layer.facts.content.clone().catalog.get(id) {
                 layer.hooks().use_item(layer, player, template);
                 layer.bus.announce(&layer.facts.scene, Event::Used { player, template: id.0 });
             }

@@ -2,7 +2,7 @@
 
 use alloc::sync::Arc;
 
-use zoneline_content::Content;
+use zoneline_content::{Content, ways_from};
 use zoneline_model::EntityId;
 use zoneline_model::prelude::*;
 
@@ -10,7 +10,6 @@ use super::signals::relay;
 use super::systems::Systems;
 use super::{events, presence, quest_steps, spawning};
 use crate::briefing;
-use crate::bus::Signal;
 use crate::facts::Facts;
 
 pub(crate) fn reload(layer: &mut Systems, content: Arc<Content>) {
@@ -24,9 +23,10 @@ pub(crate) fn reload(layer: &mut Systems, content: Arc<Content>) {
     let zone = facts.doors.fitted_to(&zone);
     let is_redrawn = briefing::is_redrawn(facts, &content, &zone);
     // The play page fetches the scenery anew on the same news.
-    let is_news = facts.content.encoded_catalog != content.encoded_catalog
+    let is_news = facts.content.has_another_catalog_than(&content)
         || facts.scene.zone().scenery != zone.scenery;
     facts.clock.set_tick_hz(zone.tick_hz);
+    facts.ways = ways_from(zone.id, &content.zones);
     facts.content = content;
 
     fixtures.refit(&zone, &mut facts.scene);
@@ -40,7 +40,7 @@ pub(crate) fn reload(layer: &mut Systems, content: Arc<Content>) {
 
     let players: Vec<_> = layer.facts.players.ids().collect();
     for &player in &players {
-        layer.bus.signal(Signal::StatsChanged(player));
+        presence::obey_the_zone(layer, player);
         quest_steps::resume(layer, player);
     }
     layer.regions.follow(&layer.facts.scene, true, &mut layer.bus);

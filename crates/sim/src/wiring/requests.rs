@@ -3,12 +3,14 @@
 use zoneline_model::prelude::*;
 use zoneline_model::{EntityId, ErrorCode, ItemId, Plan, Refusal, names, require};
 use zoneline_proto::{
-    CChatReq, CCustomReq, CReportReq, CTradeOfferReq, ClientMessage, SDone, SPingRes, STalk, STrade,
+    CChatReq, CCustomReq, CReportReq, CTradeOfferReq, ClientMessage, SDone, SPingRes, STrade,
 };
 
-use super::operations::{on_items, operate, take};
+use super::interruptions::{MOVED, interrupt};
+use super::operations::{on_items, operate, take, use_item};
+use super::signals::relay;
 use super::systems::Systems;
-use super::{actions, quest_steps, scenery, vetoes};
+use super::{actions, following, quest_steps, scenery, talking, vetoes};
 use crate::action::Action;
 use crate::attempt::Attempt;
 use crate::bus::Caller;
@@ -23,7 +25,7 @@ use crate::{quests, sheets};
 
 pub(crate) fn handle(layer: &mut Systems, caller: Caller, message: ClientMessage) {
     use ClientMessage as M;
-    let (player, Systems { facts, rng, bus, catalogs, containers, fixtures, quests, trades, .. }) =
+    let (player, Systems { facts, rng, bus, catalogs, containers, fixtures, lags, trades, .. }) =
         (caller.player, &mut *layer);
     let items = ItemRequests { player, facts, fixtures };
     let reply = match message {
@@ -36,6 +38,13 @@ pub(crate) fn handle(layer: &mut Systems, caller: Caller, message: ClientMessage
         }
         M::MotionAckInput(_) => {
             caller.refuse(ErrorCode::WrongState, "this acknowledges no datagram")
+        }
+        M::LagEchoInput(echo) => {
+            lags.hear_echo(player, echo.token, facts, bus);
+            if caller.request_id == 0 {
+                return;
+            }
+            caller.done(Ok(()))
         }
         M::LogoutReq(_) => {
             bus.reply(caller, Ok(SDone {}));
@@ -52,8 +61,13 @@ pub(crate) fn handle(layer: &mut Systems, caller: Caller, message: ClientMessage
             });
         }
         M::InventoryUseReq(request) => {
-            return on_items(layer, caller, request, "use", |items, request| {
-                items.use_item(request)
+            return operate(layer, caller, request, "use", |layer, request, _| {
+                use_item(layer, player, request)
+            });
+        }
+        M::BuyBackReq(request) => {
+            return on_items(layer, caller, request, "buy_back", |items, request| {
+                items.buy_back(request)
             });
         }
         M::DestroyReq(request) => {
@@ -138,15 +152,26 @@ pub(crate) fn handle(layer: &mut Systems, caller: Caller, message: ClientMessage
         }
 
         M::ActReq(request) => {
-            let acted = Action::requested(player, request)
-                .and_then(|action| actions::act(layer, player, action));
-            caller.done(acted)
+            let (action, seen) =
+                (Action::requested(player, request), lags.viewpoint(player, facts));
+            caller.done(action.and_then(|action| actions::act_as_seen(layer, player, action, seen)))
+        }
+        M::PetReq(request) => caller.done(following::order_pet(layer, player, request)),
+        M::DismountReq(_) => {
+            facts.conditions.dismount(player, bus);
+            caller.done(Ok(()))
         }
         M::RespawnReq(_) => caller.reply(actions::respawn(layer, player)),
         M::CharacterSheetReq(_) => caller.reply(Ok(sheets::sheet(facts, player))),
-        M::TalkReq(request) => caller.reply(talk(layer, player, request.entity_id)),
+        M::TalkReq(request) => caller.reply(talking::talk(layer, player, request.entity_id)),
+        M::AnswerReq(request) => caller.reply(talking::answer(layer, player, request)),
+        M::LanguageReq(request) => {
+            caller.reply(Ok(talking::set_language(layer, player, &request.languages)))
+        }
+        M::QuestOffersReq(_) => caller.reply(Ok(talking::offers(player, facts))),
+        M::QuestChooseReq(request) => caller.done(quest_steps::choose(layer, player, request)),
         M::QuestStartReq(request) => {
-            let quest = quests::may_take(player, &request.quest, quests, facts);
+            let quest = quests::may_take(player, &request.quest, facts);
             caller.done(quest.and_then(|quest| {
                 vetoes::permit(layer, player, &Attempt::Quest { quest: request.quest })?;
                 quest_steps::start(layer, player, &quest);
@@ -224,6 +249,11 @@ fn steer(
             // The news of it takes the client's prediction back.
             Err(_) => layer.facts.scene[player].restart(Intent::Rest),
         }
+        let is_standing = layer.facts.scene[player].goal_of(intent).is_none();
+        if verdict.is_ok() && !is_standing && layer.casts.of(player).is_some() {
+            interrupt(layer, player, &MOVED);
+            relay(layer);
+        }
         layer.activities.take(player);
         verdict
     });
@@ -249,14 +279,6 @@ fn offer(
         layer.trades.attempt(player, Some(request), layer.facts.players.inventory(player));
     attempt.map(|attempt| vetoes::permit(layer, player, &attempt)).transpose()?;
     layer.trades.offer(player, request, &layer.facts.players, &mut layer.bus)
-}
-
-fn talk(layer: &mut Systems, player: EntityId, number: u32) -> Result<STalk, Refusal> {
-    let npc = layer.facts.scene.resolve(number);
-    if layer.facts.npcs.get(npc).is_some() {
-        vetoes::permit(layer, player, &Attempt::Talk { npc })?;
-    }
-    quests::talk(player, number, &layer.quests, &layer.facts, &mut layer.bus)
 }
 
 /// The driver answers what it has to carry out.

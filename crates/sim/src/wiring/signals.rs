@@ -1,20 +1,14 @@
 //! Who needs to know of each signal. No rule runs here, so none meets a change that is half made.
 
-use zoneline_model::prelude::*;
-use zoneline_model::{ContainerKind, EntityId, Plan};
+use zoneline_model::EntityId;
 
+use super::deaths;
 use super::systems::Systems;
 use crate::bus::Signal;
-use crate::containers::Containers;
 use crate::event::Event;
 use crate::facts::Facts;
-use crate::growth::Growth;
 use crate::npcs::{NewNpc, Npc, Origin};
-use crate::transactions::Work;
 use crate::{combat, stats};
-
-/// The share of its full durability that each worn item loses on death.
-const DEATH_WEAR: f64 = 0.1;
 
 /// Delivers every signal, and those that follow from them.
 pub(crate) fn relay(layer: &mut Systems) {
@@ -24,17 +18,22 @@ pub(crate) fn relay(layer: &mut Systems) {
 }
 
 fn deliver(layer: &mut Systems, signal: Signal) {
-    let Systems { facts, bus, activities, minds, regions, sheets, spawners, .. } = layer;
+    let Systems {
+        facts, bus, activities, casts, minds, regions, sheets, spawners, threats, ..
+    } = layer;
     match signal {
         Signal::NpcSpawned { npc, health, ai_state } if facts.npcs.get(npc).is_some() => {
             refresh_limits(facts, npc);
             facts.scene[npc].start_with_health(health);
             minds.train(npc, ai_state.as_deref(), facts);
+            bus.signal(Signal::StatusChanged(npc));
             bus.announce(&facts.scene, Event::Spawned { npc });
         }
         Signal::NpcSpawned { .. } => {}
         Signal::NpcRemoved(npc) => {
-            facts.conditions.depart(npc, &facts.clock);
+            facts.conditions.forget(npc);
+            casts.end(npc, bus);
+            threats.forget(npc);
             activities.take(npc);
             minds.forget(npc);
             facts.teams.set(npc, "");
@@ -49,20 +48,25 @@ fn deliver(layer: &mut Systems, signal: Signal) {
             }
             facts.npcs.reset(npc, &mut facts.scene, bus);
             facts.conditions.regain_mana(npc, u32::MAX);
+            threats.forget(npc);
         }
         Signal::Vacancy { spawner, seconds } => {
             spawners.schedule(spawner, facts.clock.steady_ms_after(seconds))
         }
-        Signal::Wounded { target, attacker } => {
-            facts.npcs.note_attacker(target, attacker, &facts.players);
-            minds.wake(target, facts);
+        Signal::Wounded { target, attacker, damage } => {
+            draw_into_fight(layer, attacker, target, damage)
         }
-        Signal::Fell(player) if facts.players.contains(player) => player_falls(layer, player),
-        Signal::Fell(npc) => npc_falls(layer, npc),
+        Signal::Fell(id) => deaths::fall(layer, id),
         Signal::StatsChanged(id) => {
             refresh_limits(facts, id);
             sheets.mark(id, &facts.players);
+            bus.signal(Signal::StatusChanged(id));
         }
+        Signal::StatusChanged(id) if facts.scene.get(id).is_some() => {
+            let status = combat::status_of(id, casts, facts);
+            facts.scene[id].set_status(status);
+        }
+        Signal::StatusChanged(_) => {}
         Signal::SheetChanged(id) => sheets.mark(id, &facts.players),
         Signal::SquadWanted { owner, quest, step, npc, offset, count } => {
             let (origin, position) =
@@ -88,41 +92,23 @@ fn refresh_limits(facts: &mut Facts, id: EntityId) {
     }
 }
 
-fn player_falls(layer: &mut Systems, player: EntityId) {
-    let Systems { facts, bus, activities, trades, .. } = layer;
-    activities.stop(player, &mut facts.scene);
-    trades.cancel_all_of(player, bus);
-    facts.conditions.expire_buffs(player, i64::MAX, bus);
-    bus.signal(Signal::SheetChanged(player));
-    let worn = facts.players.inventory(player).container(ContainerKind::Equipment);
-    if worn.values().any(|item| item.durability > 0) {
-        // With the store overloaded, the wear is forgiven.
-        let _ = layer.enqueue(player, Work::new("death", Plan::WearOut(DEATH_WEAR)));
+fn draw_into_fight(layer: &mut Systems, attacker: EntityId, target: EntityId, damage: u32) {
+    let Systems { facts, bus, minds, threats, .. } = layer;
+    threats.add(target, attacker, damage.into(), damage.into(), facts);
+    minds.wake(target, facts);
+    for (one, other) in [(attacker, target), (target, attacker)] {
+        let player = facts.side(one);
+        if !facts.players.contains(player) {
+            continue;
+        }
+        facts.npcs.rouse_companions(player, other);
+        // Beating what cannot answer is no fight.
+        match one == target
+            || minds.get(target).is_some()
+            || facts.players.contains(facts.side(target))
+        {
+            true => facts.conditions.note_fight(player, &facts.clock, bus),
+            false => facts.conditions.dismount(player, bus),
+        }
     }
-}
-
-/// Its heroes share its experience, and the first of them owns its loot.
-fn npc_falls(layer: &mut Systems, id: EntityId) {
-    let Systems { facts, rng, containers, .. } = layer;
-    let Some(npc) = facts.npcs.get(id) else { return };
-    let (heroes, name) = (combat::heroes(facts, id, npc), facts.scene[id].name().to_owned());
-    let (template, origin) = (npc.template().clone(), npc.origin().clone());
-    if let Some((table, &owner)) = template.loot.as_ref().zip(heroes.first()) {
-        let (table, fallen) = (&facts.content.economy.loot[table.get_ref()], &facts.scene[id]);
-        let spoils = Containers::roll_spoils(table, fallen.position(), Some(owner), facts, rng);
-        containers.scatter(spoils, &name, fallen.audience(), &mut facts.scene);
-    }
-    if let Origin::Quest { owner, quest, step } = origin {
-        layer.quest_log(owner).squad_loses_one(
-            &quest,
-            step,
-            heroes.contains(&owner).then(|| name.clone()),
-        );
-    }
-    let experience = u64::from(template.experience).div_ceil(heroes.len().max(1) as u64);
-    for player in heroes {
-        layer.bus.announce(&layer.facts.scene, Event::Killed { player, npc: name.clone() });
-        layer.career(player).grow(&Growth { experience, ..Growth::default() });
-    }
-    layer.facts.npcs.remove(id, &mut layer.facts.scene, &mut layer.bus);
 }

@@ -1,7 +1,7 @@
 //! Every way in which an NPC or a node comes into the zone.
 
 use zoneline_content::{Spawned, Summon};
-use zoneline_model::{EntityId, Refusal};
+use zoneline_model::{EntityId, Refusal, Vec2};
 use zoneline_proto::EntityKind;
 
 use super::signals::relay;
@@ -47,11 +47,12 @@ pub(super) fn summon(
     Systems { facts, rng, bus, .. }: &mut Systems,
     summoner: EntityId,
     summon: &Summon,
+    place: Option<Vec2>,
 ) {
     let Facts { content, clock, scene, npcs, .. } = facts;
     for _ in 0..summon.count {
         if !npcs.spawn_briefly(
-            Npcs::summons(summoner, summon, scene, clock, rng),
+            Npcs::summons(summoner, (summon, place), scene, clock, rng),
             content,
             scene,
             bus,

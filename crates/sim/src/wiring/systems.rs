@@ -5,7 +5,7 @@ use alloc::sync::Arc;
 use core::any::Any;
 
 use rand::SeedableRng;
-use zoneline_content::{Content, QuestStepSource};
+use zoneline_content::{Content, QuestStepSource, ways_from};
 use zoneline_model::prelude::*;
 use zoneline_model::{EntityId, ItemTemplate, Refusal, Rng, ZoneId};
 
@@ -17,8 +17,9 @@ use crate::bus::Bus;
 use crate::catalogs::Catalogs;
 use crate::chat::Chat;
 use crate::clock::Clock;
-use crate::combat::Hit;
+use crate::combat::{Casts, Hit, Projectiles, Threats};
 use crate::containers::Containers;
+use crate::dialogues::Dialogues;
 use crate::door::Answer;
 use crate::doors::Doors;
 use crate::event::Event;
@@ -26,6 +27,7 @@ use crate::exchange::Exchange;
 use crate::facts::Facts;
 use crate::fixtures::Fixtures;
 use crate::growth::Career;
+use crate::lag::Lags;
 use crate::nodes::Nodes;
 use crate::quests::{QuestLog, Quests, Situation};
 use crate::regions::Regions;
@@ -46,6 +48,11 @@ pub(crate) struct Systems {
     pub(crate) facts: Facts,
 
     pub(crate) activities: Activities,
+    pub(crate) casts: Casts,
+    pub(crate) projectiles: Projectiles,
+    pub(crate) threats: Threats,
+    pub(crate) lags: Lags,
+    pub(crate) dialogues: Dialogues,
     pub(crate) catalogs: Catalogs,
     pub(crate) chat: Chat,
     pub(crate) containers: Containers,
@@ -159,6 +166,7 @@ impl Systems {
             rng: Rng::seed_from_u64(seed),
             bus: Bus::default(),
             facts: Facts {
+                ways: ways_from(zone.id, &content.zones),
                 content,
                 clock: Clock::new(zone.tick_hz),
                 scene: Scene::new(zone),
@@ -169,6 +177,11 @@ impl Systems {
                 teams,
             },
             activities: Activities::default(),
+            casts: Casts::default(),
+            projectiles: Projectiles::default(),
+            threats: Threats::default(),
+            lags: Lags::default(),
+            dialogues: Dialogues::default(),
             catalogs: Catalogs::default(),
             chat: Chat::default(),
             containers: Containers::default(),
@@ -221,11 +234,12 @@ impl Systems {
     }
 
     pub(super) fn quest_log(&mut self, player: EntityId) -> QuestLog<'_> {
-        let Facts { content, clock, scene, players, .. } = &mut self.facts;
+        let Facts { content, clock, scene, players, npcs, ways, .. } = &mut self.facts;
         let (progress, inventory) = players.progress_and_inventory(player);
+        let language = content.languages.get(&progress.language);
         self.quests.log(
             progress,
-            Situation { player, inventory, content, scene, clock },
+            Situation { player, inventory, content, language, scene, npcs, ways, clock },
             &mut self.bus,
         )
     }

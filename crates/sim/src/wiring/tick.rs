@@ -6,8 +6,9 @@ use zoneline_proto::STransferRefused;
 
 use super::signals::relay;
 use super::systems::Systems;
-use super::{actions, events, quest_steps, spawning, vetoes, waiting};
-use crate::ai::{Intention, Mind};
+use super::{
+    abilities, actions, events, following, harm, quest_steps, spawning, thinking, vetoes, waiting,
+};
 use crate::door::{Entrance, Migrant, Moment, Output};
 use crate::event::Event;
 use crate::{combat, stats};
@@ -15,6 +16,12 @@ use crate::{combat, stats};
 pub(crate) fn set_time(Systems { facts, containers, .. }: &mut Systems, now: Moment) {
     if let Some(jump_ms) = facts.clock.set(now) {
         containers.follow_jump(jump_ms);
+        for player in Vec::from_iter(facts.players.ids()) {
+            let records = facts.players.progress_mut(player).quests.values_mut();
+            let deadlines = records.filter_map(|record| record.deadline_ms.as_mut());
+            deadlines
+                .for_each(|deadline_ms| *deadline_ms = deadline_ms.saturating_add_signed(jump_ms));
+        }
     }
     facts.scene.set_time(now.steady_ms);
 }
@@ -27,13 +34,18 @@ pub(crate) fn start(layer: &mut Systems) {
 
 pub(crate) fn tick(layer: &mut Systems) {
     layer.facts.clock.tick();
+    let trail_ticks = layer.lags.tick(&layer.facts);
+    layer.facts.scene.keep_trails(trail_ticks);
     let departures = enter_portals(layer);
     layer.regions.follow(&layer.facts.scene, false, &mut layer.bus);
     spawning::meet_deadlines(layer);
     waiting::ring_timers(layer);
+    harm::tick(layer);
+    abilities::tick(layer);
     actions::drive_activities(layer);
     events::dispatch(layer);
     run_minds(layer);
+    quest_steps::begin_new_day(layer);
     attend_to_players(layer);
     events::dispatch(layer);
     layer.containers.expire(&layer.facts.clock, &mut layer.facts.scene);
@@ -102,36 +114,10 @@ fn run_minds(layer: &mut Systems) {
         // An earlier thinker may have killed it.
         if layer.facts.npcs.get(id).is_some() {
             actions::review_walk(layer, id);
-            expire_buffs(layer, id);
             if layer.facts.cadence().is_second_of(id) {
                 regenerate(layer, id);
             }
-            think(layer, id);
-        }
-    }
-}
-
-fn think(layer: &mut Systems, id: EntityId) {
-    let Systems { facts, rng, activities, minds, .. } = layer;
-    let Some(mind) = minds.get_mut(id) else { return };
-    if mind.reconsider(facts) {
-        activities.stop(id, &mut facts.scene);
-    }
-    match mind.intention(activities.action(id).is_some(), facts, rng) {
-        None => {}
-        Some(Intention::AskRules { behaviour, target }) => {
-            let is_done = layer.hooks().behave(layer, &behaviour, id, target);
-            layer.minds.get_mut(id).filter(|_| is_done).into_iter().for_each(Mind::finish_state);
-        }
-        Some(Intention::Act { spells, action }) => {
-            let _ = spells.into_iter().any(|cast| actions::act(layer, id, cast).is_ok());
-            let is_refused = action.is_some_and(|action| actions::act(layer, id, action).is_err());
-            let Some(mind) = layer.minds.get_mut(id) else { return };
-            if is_refused {
-                mind.end_action(false);
-            }
-            mind.review(&layer.facts, &mut layer.bus);
-            relay(layer);
+            thinking::think(layer, id);
         }
     }
 }
@@ -141,20 +127,17 @@ fn attend_to_players(layer: &mut Systems) {
     let due = layer.facts.players.ids().filter(|&id| cadence.is_quarter_second_of(id));
     for id in due.collect::<Vec<_>>() {
         actions::review_walk(layer, id);
-        expire_buffs(layer, id);
+        following::attend(layer, id);
         if !layer.facts.content.quests.is_empty() {
             quest_steps::advance_all(layer, id, None);
         }
         if cadence.is_second_of(id) {
             regenerate(layer, id);
             layer.minds.wake_around(id, &layer.facts);
+            layer.lags.probe(id, &layer.facts, &mut layer.bus);
+            quest_steps::replace_keepsakes(layer, id);
         }
     }
-}
-
-fn expire_buffs(layer: &mut Systems, id: EntityId) {
-    layer.facts.conditions.expire_buffs(id, layer.facts.clock.game_ms(), &mut layer.bus);
-    relay(layer);
 }
 
 fn regenerate(layer: &mut Systems, id: EntityId) {

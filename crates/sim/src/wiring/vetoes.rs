@@ -20,6 +20,9 @@ pub(super) fn allow(layer: &mut Systems, actor: EntityId, action: &Action) -> Re
     if layer.has_stock_rules() {
         return Ok(());
     }
+    if let Action::CastAt { spell, .. } = action {
+        return allow(layer, actor, &Action::Cast { spell: spell.clone(), target: actor });
+    }
     layer.hooks().allow(layer, actor, action)?;
     Attempt::of_action(action).map_or(Ok(()), |attempt| permit(layer, actor, &attempt))
 }

@@ -1,0 +1,123 @@
+//! Where each player is in a dialogue, so that no answer can be given out of turn.
+
+use serde::Serialize;
+use zoneline_content::{Dialogue, Reply, Requirement};
+use zoneline_model::prelude::*;
+use zoneline_model::{EntityId, EntityMap, ErrorCode, Refusal};
+use zoneline_proto::{Choice, STalk};
+
+use crate::facts::Facts;
+use crate::{quests, stats};
+
+#[derive(Default, Serialize)]
+pub(crate) struct Dialogues {
+    /// By player: the NPC, and the name of its last line.
+    open: EntityMap<(EntityId, String)>,
+}
+
+impl Dialogues {
+    /// Has the NPC say the first line that suits the player, or else its greeting.
+    pub(crate) fn begin(&mut self, player: EntityId, npc: EntityId, facts: &Facts) -> STalk {
+        let first = dialogue_of(npc, facts).and_then(|dialogue| opening(dialogue, player, facts));
+        let mut talk = self.go_to(first, player, npc, facts);
+        if let Some(template) = facts.npcs.template(npc).filter(|_| first.is_none()) {
+            talk.greeting = facts.language(player).text(&template.greeting).to_owned();
+        }
+        talk
+    }
+
+    /// The answer of this id to the NPC's last line, if its condition holds now.
+    pub(crate) fn answer<'a>(
+        &self,
+        player: EntityId,
+        npc: EntityId,
+        id: &str,
+        facts: &'a Facts,
+    ) -> Result<&'a Reply, Refusal> {
+        let last = self.open.get(player).filter(|(speaker, _)| *speaker == npc);
+        let line = last.and_then(|(_, name)| dialogue_of(npc, facts)?.lines.get_key_value(name));
+        let found = line.and_then(|(name, line)| line.answers(name).find(|(own, _)| own == id));
+        let open = found.map(|(_, reply)| reply).filter(|reply| is_open(reply, player, facts));
+        open.ok_or(Refusal::fixed(ErrorCode::NoSuchChoice, "that is no answer to what was said"))
+    }
+
+    /// With no line, the dialogue is over.
+    pub(crate) fn go_to(
+        &mut self,
+        name: Option<&str>,
+        player: EntityId,
+        npc: EntityId,
+        facts: &Facts,
+    ) -> STalk {
+        self.forget(player);
+        let line = name.and_then(|name| dialogue_of(npc, facts)?.lines.get_key_value(name));
+        let Some((name, line)) = line else { return STalk::default() };
+        self.open.insert(player, (npc, name.clone()));
+        let language = facts.language(player);
+        let open = line.answers(name).filter(|(_, reply)| is_open(reply, player, facts));
+        let answers = open
+            .map(|(id, reply)| Choice { id, text: language.text(reply.text.get_ref()).to_owned() });
+        STalk {
+            greeting: language.text(line.text.get_ref()).to_owned(),
+            answers: answers.collect(),
+            offers: Vec::new(),
+        }
+    }
+
+    pub(crate) fn forget(&mut self, player: EntityId) {
+        self.open.remove(player);
+    }
+}
+
+/// Whether the player could talk its way to the answer that starts `quest`.
+pub(crate) fn leads_to(dialogue: &Dialogue, quest: &str, player: EntityId, facts: &Facts) -> bool {
+    let is_open = |reply: &Reply| is_open(reply, player, facts);
+    let lines = dialogue.lines_from(opening(dialogue, player, facts), is_open).into_iter();
+    let mut replies =
+        lines.filter_map(|name| dialogue.lines.get(name)).flat_map(|line| &line.answers);
+    replies.any(|reply| {
+        reply.start_quest.as_ref().is_some_and(|it| it.get_ref() == quest) && is_open(reply)
+    })
+}
+
+fn dialogue_of(npc: EntityId, facts: &Facts) -> Option<&Dialogue> {
+    facts.content.bestiary.dialogue.get(facts.npcs.template(npc)?.dialogue.as_ref()?.get_ref())
+}
+
+fn opening<'a>(dialogue: &'a Dialogue, player: EntityId, facts: &Facts) -> Option<&'a str> {
+    Some(
+        dialogue
+            .start
+            .iter()
+            .find(|opening| holds(&opening.condition, player, facts))?
+            .line
+            .get_ref(),
+    )
+}
+
+/// One that starts a quest also needs that the player can take it.
+fn is_open(reply: &Reply, player: EntityId, facts: &Facts) -> bool {
+    let can_start = |name: &String| {
+        facts.content.quests.get(name).is_some_and(|it| quests::is_available(it, player, facts))
+    };
+    holds(&reply.condition, player, facts)
+        && reply.start_quest.as_ref().is_none_or(|it| can_start(it.get_ref()))
+}
+
+fn holds(condition: &Requirement, player: EntityId, facts: &Facts) -> bool {
+    let Requirement { finished, active, chose, level, has, money, faction, state, not } = condition;
+    let (progress, inventory) = (facts.players.progress(player), facts.players.inventory(player));
+    finished.as_ref().is_none_or(|quest| progress.finished.contains(quest.get_ref()))
+        && active.as_ref().is_none_or(|quest| progress.quests.contains_key(quest.get_ref()))
+        && chose
+            .as_ref()
+            .is_none_or(|it| progress.has_chosen(it.quest.get_ref(), it.option.get_ref()))
+        && stats::level(facts, player) >= *level
+        && has.as_ref().is_none_or(|has| inventory.units(has.template()) >= has.quantity.into())
+        && inventory.money >= *money
+        && faction.as_ref().is_none_or(|name| facts.faction(player) == Some(name.get_ref()))
+        && state
+            .iter()
+            .all(|(key, value)| progress.state.get(key).map_or("", String::as_str) == value)
+        && not.as_ref().is_none_or(|opposite| !holds(opposite, player, facts))
+}
