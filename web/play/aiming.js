@@ -1,6 +1,7 @@
 // Picks a place for a spell that is aimed, with a mouse, a finger or the keyboard.
 
 import { button, byId, fill, make } from "./ui/dom.js";
+import { closePanels } from "./ui/panel.js";
 import { drawFootprint } from "./world/footprints.js";
 
 /** @import { Footprint, Point, Spell } from "/sdk/index.js" */
@@ -64,6 +65,8 @@ export class Aiming {
   async ask(spell) {
     if (this.#aim?.spell.name === spell.name) return void this.#finish(this.#place());
     this.cancel();
+    // They may cover the place to aim at.
+    closePanels("bag", "dialog");
     const words = make("span", "", `Choose where to aim ${this.#game.named(spell.name)}`);
     fill(
       byId("aiming"),

@@ -13,6 +13,7 @@ import { toast } from "./ui/toasts.js";
 /**
  * @typedef {object} Journey
  * @property {() => Lead | undefined} latest Nothing, once the step is over.
+ * @property {string} spell To cast at whoever is there, in place of an attack.
  * @property {string} zone Where the present leg began.
  * @property {number} task The game's, which is another once the player takes over.
  */
@@ -45,7 +46,7 @@ export class Guide {
       return now?.step === quest.step ? leadOf(now) : undefined;
     };
     if (quest.blocked === "NO_ROOM") this.#helpers.bag.open();
-    else if (latest()) this.#pursue(latest);
+    else if (latest()) this.#pursue(latest, quest.command === "cast" ? quest.subject : "");
     else this.#doOnTheSpot(quest);
   }
 
@@ -70,7 +71,7 @@ export class Guide {
   }
 
   /** @param {Journey["latest"]} latest */
-  #pursue(latest) {
+  #pursue(latest, spell = "") {
     const [game, { controls, craft }, lead] = [this.#game, this.#helpers, latest()];
     const { zone } = game.mirror.zone;
     this.#journey = undefined;
@@ -78,26 +79,36 @@ export class Guide {
     if (lead.kind === "CRAFT") return craft.open();
     if (lead.zone && lead.zone !== zone) {
       game.act({ usePortal: lead.via || lead.zone });
-    } else if (this.#engage(lead)) {
+    } else if (this.#engage(lead, spell)) {
       return;
     } else if (lead.place) {
       controls.walkTo(lead.place);
     } else {
       toast("This is the place. Look around.");
     }
-    this.#journey = { latest, zone, task: game.task };
+    this.#journey = { latest, spell, zone, task: game.task };
   }
 
-  /** Returns whether what the lead is about is in view. @param {Lead} lead */
-  #engage(lead) {
+  /** Returns whether what the lead is about is in view. @type {(lead: Lead, spell: string) => boolean} */
+  #engage(lead, spell) {
     const game = this.#game;
     const mayHoldIt = (/** @type {SeenEntity} */ entity) =>
       entity.kind === "LOOT" && !this.#searched.has(entity) && game.distanceTo(entity) < LOOT_TILES;
     const [loot] = lead.kind === "KILL" && lead.templateId > 0 ? game.nearest(mayHoldIt) : [];
     if (loot) this.#searched.add(loot);
     const entity = loot ?? game.nearest((other) => isAbout(lead, other))[0];
-    if (entity) this.#helpers.controls.engage(entity);
+    if (entity && spell) this.#castAt(entity, spell);
+    else if (entity) this.#helpers.controls.engage(entity);
     return entity !== undefined;
+  }
+
+  /** @type {(entity: SeenEntity, spell: string) => Promise<void>} */
+  async #castAt(entity, spell) {
+    const game = this.#game;
+    const { range = 0 } = game.mirror.sheet.spells.find(({ name }) => name === spell) ?? {};
+    if (game.distanceTo(entity) >= range && !(await game.approach(entity))) return;
+    game.target = entity;
+    this.#helpers.abilities.cast(spell);
   }
 
   #goOn() {
@@ -109,8 +120,8 @@ export class Guide {
     } else if (mirror.zone.zone !== journey.zone) {
       // The way on from the new zone comes with the next lead.
       if (lead.zone === mirror.zone.zone || lead.via !== mirror.zone.zone)
-        this.#pursue(journey.latest);
-    } else if (lead.zone === journey.zone && this.#engage(lead)) {
+        this.#pursue(journey.latest, journey.spell);
+    } else if (lead.zone === journey.zone && this.#engage(lead, journey.spell)) {
       this.#journey = undefined;
     }
   }

@@ -16,6 +16,11 @@ export function closeTopPanel() {
   return top !== undefined;
 }
 
+/** @param {Panel["place"][]} places */
+export function closePanels(...places) {
+  for (const panel of openPanels) if (places.includes(panel.place)) panel.close();
+}
+
 export class Panel {
   body = make("div", "panel-body");
   onClose = () => {};

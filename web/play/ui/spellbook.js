@@ -14,11 +14,7 @@ export function spellBook(game, hotbar) {
   const panel = new Panel(game, "Spells", "dialog");
   const row = (/** @type {Spell} */ spell) => {
     const [name, id] = [game.named(spell.name), `spell:${spell.name}`];
-    const cast = () => {
-      // The book may cover the place to aim at.
-      if (spell.aimed) panel.close();
-      hotbar.abilities.cast(spell.name);
-    };
+    const cast = () => hotbar.abilities.cast(spell.name);
     const key = hotbar.keyOf(id);
     return itemRow(
       labelled(`Cast ${name}`, button(spellIcon(spell.name), cast, "slot")),

@@ -42,15 +42,15 @@ export function showNotices(game, scene) {
 }
 
 /** @type {(game: Game, scene: Scene, notice: S_Notice) => void} */
-function show(game, scene, { kind, amount, critical, name, evaded, ...ids }) {
+function show(game, scene, { kind, amount, critical, name, spell, evaded, ...ids }) {
   const { mirror } = game;
   // An entity that this tick removed still has its actor.
   const find = (/** @type {number} */ id) =>
     [...scene.actors].find(([{ entityId }]) => entityId === id) ?? [];
   const [[, source], [victim, target]] = [find(ids.source), find(ids.target)];
   const [{ effects }, now] = [scene, performance.now()];
-  // A spell's hit may come long after its cast, and has a name.
-  const isBlow = kind === "HIT" && name === "";
+  // A spell's hit may come long after its cast.
+  const isBlow = kind === "HIT" && spell === "";
   if (source && target && (isBlow || kind === "CAST" || kind === "GATHERED"))
     source.swingAt(target, now);
 
@@ -60,7 +60,7 @@ function show(game, scene, { kind, amount, critical, name, evaded, ...ids }) {
     const colour = victim === mirror.me ? "#ff7868" : critical ? "#ffc83c" : "#ffffff";
     target.hurtAt = now;
     effects.float(target, critical ? `${amount}!` : `${amount}`, colour, critical ? 19 : 14);
-    effects.sparks(target, isBlow ? "255 226 160" : spellLook(name).rgb);
+    effects.sparks(target, isBlow ? "255 226 160" : spellLook(spell).rgb);
     if (isBlow && source && Math.hypot(source.x - target.x, source.y - target.y) > MELEE_TILES) {
       effects.missile(source, target, "255 240 210", 1.4);
     }
