@@ -75,13 +75,16 @@ export class Game {
    * Runs `react` at the first frame, and at each in which one of the selected values is another.
    * @param {() => unknown[]} select
    * @param {() => unknown} react
+   * @param {Element} [redrawn] `react` waits while this is pressed, since a button that is replaced
+   *   between press and release loses its click.
    */
-  watch(select, react) {
+  watch(select, react, redrawn) {
     /** @type {unknown[] | undefined} */
     let seen;
     this.everyFrame(() => {
       const values = select();
       if (seen?.length === values.length && seen.every((old, at) => old === values[at])) return;
+      if (redrawn?.matches(":active")) return;
       seen = values;
       react();
     });

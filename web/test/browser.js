@@ -30,11 +30,11 @@ export function launchBrowser() {
  * @param {import("node:test").TestContext} test
  * @param {import("playwright-core").Browser} browser
  * @param {string} url
- * @param {{expectedErrors?: RegExp, viewport?: {width: number, height: number}}} [options]
+ * @param {{expectedErrors?: RegExp} & import("playwright-core").BrowserContextOptions} [options]
  */
 export async function openPage(test, browser, url, options = {}) {
-  const { expectedErrors, viewport = { width: 1280, height: 720 } } = options;
-  const page = await (await browser.newContext({ viewport })).newPage();
+  const { expectedErrors, viewport = { width: 1280, height: 720 }, ...device } = options;
+  const page = await (await browser.newContext({ viewport, ...device })).newPage();
   const problems = [];
   const note = (problem) => expectedErrors?.test(problem) || problems.push(problem);
   const checkHost = (request) => {

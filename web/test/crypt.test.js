@@ -20,28 +20,27 @@ after(() => Promise.all([browser?.close(), server?.stop()]));
 
 test("the crypt is played through, across a reload in mid-fight", async (t) => {
   const hero = await Hero.enter(t, browser, server.pageUrl, "Ann");
-  const hears = (text) => hero.sees(text, hero.region("Chat"));
   await hero.open("Bag");
   await hero.click("Short Sword");
   await hero.page.getByRole("menuitem", { name: "Equip" }).click();
   await hero.visit("Travel: Crypt");
   await hero.visit("Use: Lever");
-  await hears("Ann pulls the lever");
+  await hero.hears("Ann pulls the lever");
   await hero.page.keyboard.down("a");
   await hero.page.keyboard.down("s");
-  await hears("wave 1 of 2");
+  await hero.hears("wave 1 of 2");
   for (const key of ["a", "s"]) await hero.page.keyboard.up(key);
 
   await server.edit(SCRIPT, (text) => text.replace("Rise, and stand", "Up, and stand"));
   await server.admin("reload");
-  await hears("wave 2 of 2");
+  await hero.hears("wave 2 of 2");
   await hero.visit("Attack: Bone King");
-  await hears("Up, and stand by your king!");
+  await hero.hears("Up, and stand by your king!");
   await server.edit(SCRIPT, (text) => `${text}\n-- An edit between two phases.\n`);
   await server.admin("reload");
-  await hears("I will not lie down again!");
-  await hears("World first: the Bone King has fallen to Ann.");
-  await hears("You receive 1 × Bone Crown");
+  await hero.hears("I will not lie down again!");
+  await hero.hears("World first: the Bone King has fallen to Ann.");
+  await hero.hears("You receive 1 × Bone Crown");
   for (const once of [/wave 2 of 2/, /stand by your king/]) {
     assert.equal(await hero.region("Chat").getByText(once).count(), 1);
   }

@@ -2,6 +2,8 @@
 
 import { openPage } from "./browser.js";
 
+export const PHONE = { viewport: { width: 390, height: 760 }, hasTouch: true, isMobile: true };
+
 export class Hero {
   /** Registers through the title screen, and skips the tutorial's reel unless told to watch it. */
   static async enter(
@@ -75,6 +77,62 @@ export class Hero {
   async answerQuantity(quantity) {
     await this.page.getByLabel("Quantity").fill(String(quantity));
     await this.page.keyboard.press("Enter");
+  }
+
+  /** Does to a stack in the bag what its menu offers. */
+  async choose(label, choice) {
+    await this.item(label).click();
+    await this.page.getByRole("menuitem", { name: choice }).click();
+  }
+
+  /** Waits for a line in the log, which stays there as a toast does not. */
+  hears(text) {
+    return this.sees(text, this.region("Chat"));
+  }
+
+  /** Rests the mouse on an element, and waits for this text in its tooltip. */
+  async reads(element, text) {
+    await element.hover();
+    await this.sees(text, this.page.getByRole("tooltip"));
+  }
+
+  /** From now on, notes each toast, since one may be gone before a slow machine looks. */
+  watchToasts() {
+    return this.page.evaluate(() => {
+      const toasts = (window.toasts = []);
+      const note = ({ addedNodes }) => toasts.push(...[...addedNodes].map((it) => it.textContent));
+      const observer = new MutationObserver((changes) => changes.forEach(note));
+      observer.observe(document.getElementById("toasts"), { childList: true });
+    });
+  }
+
+  /** @param {string | RegExp} pattern */
+  async wasTold(pattern) {
+    await this.page.waitForFunction(
+      (sought) => window.toasts.some((text) => text.match(sought)),
+      pattern,
+    );
+  }
+
+  /** From now on, notes each text and each colour that is drawn on a canvas. */
+  watchCanvases() {
+    return this.page.evaluate(() => {
+      const [drawn, pen] = [(window.drawn = new Set()), CanvasRenderingContext2D.prototype];
+      const { fill, fillText } = (window.plainPen ??= { fill: pen.fill, fillText: pen.fillText });
+      pen.fillText = function (text, ...rest) {
+        drawn.add(`${this.canvas.id} ${text}`);
+        fillText.call(this, text, ...rest);
+      };
+      pen.fill = function () {
+        drawn.add(`${this.canvas.id} ${this.fillStyle}`);
+        fill.call(this);
+      };
+    });
+  }
+
+  /** Waits until a text, or a colour as `rgba(1, 2, 3, 0.5)`, has been drawn since `watchCanvases`. */
+  async draws(what, canvas = "world") {
+    await this.page.waitForFunction((entry) => window.drawn.has(entry), `${canvas} ${what}`);
   }
 
   async say(text) {

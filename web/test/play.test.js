@@ -83,7 +83,7 @@ test("the tutorial can be played through", async (t) => {
   await hero.button("Cast Fire Bolt").waitFor();
 
   await hero.visit("Talk: Elder");
-  await hero.click("Accept");
+  await hero.click("Accept", hero.region("Talk").locator(".entry", { hasText: "Winter Coats" }));
   await hero.goal("Winter Coats").waitFor();
   hero.assertNoProblems();
 });
@@ -134,7 +134,7 @@ test("items can be bought, sold, split, upgraded, banked, looted, repaired and d
 test("a quick start walks by keys, and outlasts a cut and a reload", async (t) => {
   const proxy = await Proxy.start(server);
   t.after(() => proxy.stop());
-  const expectedErrors = /WebSocket connection to .* failed/;
+  const expectedErrors = /WebSocket connection to .* failed|net::ERR_.*icons\.svg/;
   const hero = Object.assign(
     new Hero(),
     await openPage(t, browser, proxy.pageUrl, { expectedErrors }),

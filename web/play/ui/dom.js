@@ -28,6 +28,7 @@ export function fill(element, ...children) {
 }
 
 // A double click is one click, also if the first has put another button under the pointer.
+// A button that spends nothing when it is pressed twice can opt out, with `data-repeats`.
 addEventListener(
   "click",
   (event) => {

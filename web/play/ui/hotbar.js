@@ -47,6 +47,7 @@ export class Hotbar {
     game.watch(
       () => [mirror.inventory, game.catalog, spellNames(), this.keys],
       () => (this.#placeNewcomers(), this.#draw()),
+      byId("hotbar"),
     );
     game.everyFrame(() => this.#sweep());
   }

@@ -13,6 +13,7 @@ import { closeMenu, confirm, withTooltip } from "./popups.js";
 export function showMenu(game, controls, aiming, entries) {
   const buttons = entries.map(({ panel, icon: picture, key }) => {
     const element = button([icon(picture), make("kbd", "", key)], () => panel.toggle(), "slot");
+    element.dataset.repeats = "";
     controls.bind(key, () => panel.toggle());
     game.watch(
       () => [panel.isOpen],

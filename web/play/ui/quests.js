@@ -66,6 +66,7 @@ export function showTracker(game, guide, log) {
       );
       fill(byId("tracker"), ...quests.slice(-MAX_TRACKED).map(entry));
     },
+    byId("tracker"),
   );
   const clocks = /** @type {HTMLCollectionOf<HTMLElement>} */ (
     document.getElementsByClassName("deadline")

@@ -105,6 +105,7 @@ class TradeTable {
     const select = () => [this.#trade, game.catalog];
     panel.show(select, () => this.#side("You offer", this.#trade?.mine, true), mine);
     panel.show(select, () => this.#theirs(), rest);
+    this.#money.addEventListener("focus", () => this.#money.select());
     this.#money.addEventListener("change", () => this.#offer());
     acceptDrops(panel.body, async ({ item, from }, wantsPart) => {
       const quantity = wantsPart ? await askQuantity("Offer", item.quantity) : item.quantity;

@@ -49,9 +49,9 @@ export function vendorDealer(game, bag) {
   acceptDrops(panel.body, ({ item, from }) => from === "BAG" && handOver(counterpart, item));
   panel.onClose = () => game.counterpart === counterpart && (game.counterpart = undefined);
 
-  // A sale changes the buy-back list, and an edit of the world the prices.
+  // A sale changes the buy-back list. A refusal, which brings a bag too, may mean a new price.
   game.watch(
-    () => [game.mirror.inventory.revision, game.catalog],
+    () => [game.mirror.inventory, game.catalog],
     async () => {
       if (!panel.isOpen) return;
       const { entityId } = vendor;

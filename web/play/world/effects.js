@@ -12,7 +12,7 @@ import { TAU, UNITS } from "./pen.js";
 const MAX_EFFECTS = 200;
 
 export class Effects {
-  /** @type {{at: Point, start: number, ms: number, draw: (pen: Pen, age: number) => void}[]} */
+  /** @type {{at: Point, start?: number, ms: number, draw: (pen: Pen, age: number) => void}[]} */
   #running = [];
 
   clear() {
@@ -97,17 +97,18 @@ export class Effects {
 
   /** @type {(stage: Stage, now: number) => void} */
   draw(stage, now) {
-    this.#running = this.#running.filter(({ start, ms }) => now < start + ms);
-    for (const { at, start, ms, draw } of this.#running) {
-      draw(stage.penAt(at.x, at.y), Math.max(0, (now - start) / ms));
+    this.#running = this.#running.filter(({ start = now, ms }) => now < start + ms);
+    for (const effect of this.#running) {
+      // From its first frame, so that a slow machine skips none.
+      const { at, ms, draw } = effect;
+      draw(stage.penAt(at.x, at.y), (now - (effect.start ??= now)) / ms);
       stage.pen.context.globalAlpha = 1;
     }
   }
 
   /** @type {(at: Point, ms: number, draw: (pen: Pen, age: number) => void) => void} */
   #add(at, ms, draw) {
-    if (this.#running.push({ at, start: performance.now(), ms, draw }) > MAX_EFFECTS) {
-      this.#running.shift();
-    }
+    if (document.hidden) return;
+    if (this.#running.push({ at, ms, draw }) > MAX_EFFECTS) this.#running.shift();
   }
 }

@@ -56,10 +56,10 @@ export class Server {
     return `http://${this.addresses.http}/`;
   }
 
-  /** Changes a file of the world. */
+  /** Changes a file of the world, or makes one from `""`. */
   async edit(file, change) {
     const path = join(this.#folder, "world", file);
-    await writeFile(path, change(await readFile(path, "utf8")));
+    await writeFile(path, change(existsSync(path) ? await readFile(path, "utf8") : ""));
   }
 
   /** Starts the process, on new ports, and waits until it serves. */
