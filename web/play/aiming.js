@@ -92,12 +92,13 @@ export class Aiming {
     byId("aiming").hidden = true;
   }
 
-  /** Under the pointer, or else under the target or the nearest enemy, and within range. */
+  /** Under the pointer, or else under the enemy that is the target or the nearest, and within range. */
   #place() {
     const [game, scene, pointer] = [this.#game, this.#scene, this.#pointer];
     if (!this.#aim || !game.mirror.me) return undefined;
     const me = scene.actorOf(game.mirror.me);
-    const mark = game.target ?? game.nearest((entity) => game.mirror.isEnemy(entity))[0];
+    const enemies = game.nearest((entity) => game.mirror.isEnemy(entity));
+    const mark = enemies.find((enemy) => enemy === game.target) ?? enemies[0];
     const wanted = pointer
       ? scene.stage.pointAt(pointer.x, pointer.y)
       : mark

@@ -5,6 +5,14 @@ import { openPage } from "./browser.js";
 export const PHONE = { viewport: { width: 390, height: 760 }, hasTouch: true, isMobile: true };
 
 export class Hero {
+  /** Opens the title screen, with a quarter of the pixels, since painting is most of a test's time. */
+  static async arrive(test, browser, url, options) {
+    return Object.assign(
+      new Hero(),
+      await openPage(test, browser, url, { deviceScaleFactor: 0.5, ...options }),
+    );
+  }
+
   /** Registers through the title screen, and skips the tutorial's reel unless told to watch it. */
   static async enter(
     test,
@@ -13,7 +21,7 @@ export class Hero {
     name,
     { watchesReel = false, account = name, ...options } = {},
   ) {
-    const hero = Object.assign(new Hero(), { name }, await openPage(test, browser, url, options));
+    const hero = Object.assign(await Hero.arrive(test, browser, url, options), { name });
     await hero.page.getByLabel("Account").fill(account);
     await hero.page.getByLabel("Password").fill("correct horse");
     await hero.click("Register");

@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { after, before, test } from "node:test";
 import { entityNamed, newPlayer, POTION } from "../../clients/js/test/support/players.js";
 import { Server } from "../../clients/js/test/support/server.js";
-import { launchBrowser, openPage } from "./browser.js";
+import { launchBrowser } from "./browser.js";
 import { Hero, PHONE } from "./hero.js";
 import { quickWorld } from "./quick-world.js";
 
@@ -148,7 +148,7 @@ test("u4 typed money locks at once, and declining one invitation leaves the othe
 });
 
 test("u5 every quick start is kept, reloads lead back into the game, and a taken name is called so", async (t) => {
-  const hero = Object.assign(new Hero(), await openPage(t, browser, server.pageUrl));
+  const hero = await Hero.arrive(t, browser, server.pageUrl);
   const { page } = hero;
   const nameNow = () => hero.region("You").locator("h2 bdi").textContent();
   const logOut = async () => {

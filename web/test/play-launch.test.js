@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { after, before, test } from "node:test";
 import { newPlayer } from "../../clients/js/test/support/players.js";
 import { Server, withAccounts } from "../../clients/js/test/support/server.js";
-import { launchBrowser, openPage } from "./browser.js";
+import { launchBrowser } from "./browser.js";
 import { Operator } from "./console-operator.js";
 import { Hero } from "./hero.js";
 
@@ -18,8 +18,7 @@ async function start(t, edits) {
   return server;
 }
 
-const visit = async (t, server) =>
-  Object.assign(new Hero(), await openPage(t, browser, server.pageUrl));
+const visit = (t, server) => Hero.arrive(t, browser, server.pageUrl);
 
 test("a full world shows the place in line, which can be left, and then lets in", async (t) => {
   const server = await start(t, withAccounts("max_online = 1"));

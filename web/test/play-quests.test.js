@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { after, before, test } from "node:test";
 import { entityNamed, newPlayer } from "../../clients/js/test/support/players.js";
 import { Server } from "../../clients/js/test/support/server.js";
-import { launchBrowser, openPage } from "./browser.js";
+import { launchBrowser } from "./browser.js";
 import { Hero } from "./hero.js";
 import { quickWorld } from "./quick-world.js";
 
@@ -133,10 +133,7 @@ test("a currency buys and is traded, and an item shows its kind, rarity, level a
 });
 
 test("the world speaks the browser's language, until another is picked", async (t) => {
-  const hero = Object.assign(
-    new Hero(),
-    await openPage(t, browser, server.pageUrl, { locale: "de-AT" }),
-  );
+  const hero = await Hero.arrive(t, browser, server.pageUrl, { locale: "de-AT" });
   await hero.click("Quick start");
   await hero.sees("Stadt", hero.region("Map"));
   await hero.goal("Erste Schritte").waitFor();

@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { after, before, test } from "node:test";
 import { Proxy } from "../../clients/js/test/support/proxy.js";
 import { Server } from "../../clients/js/test/support/server.js";
-import { launchBrowser, openPage } from "./browser.js";
+import { launchBrowser } from "./browser.js";
 import { Hero } from "./hero.js";
 
 let server, browser;
@@ -135,10 +135,7 @@ test("a quick start walks by keys, and outlasts a cut and a reload", async (t) =
   const proxy = await Proxy.start(server);
   t.after(() => proxy.stop());
   const expectedErrors = /WebSocket connection to .* failed|net::ERR_.*icons\.svg/;
-  const hero = Object.assign(
-    new Hero(),
-    await openPage(t, browser, proxy.pageUrl, { expectedErrors }),
-  );
+  const hero = await Hero.arrive(t, browser, proxy.pageUrl, { expectedErrors });
   const { page } = hero;
   await hero.click("Quick start");
   await hero.skipReel();
