@@ -12,12 +12,13 @@ use zoneline::{Sandbox, Setup};
 pub type Target = fn(&[u8]);
 
 /// By the name of its folder in `inputs/`.
-pub const TARGETS: [(&str, Target); 5] = [
+pub const TARGETS: [(&str, Target); 6] = [
     ("frames", frames),
     ("messages", messages),
     ("quests", quests),
     ("tables", tables),
     ("maps", maps),
+    ("translations", translations),
 ];
 
 /// The first byte chooses TCP or WebSocket, and a chunk size. How bytes are split must not matter.
@@ -60,17 +61,25 @@ fn maps(input: &[u8]) {
     play_with("town.tmx", input);
 }
 
+fn translations(input: &[u8]) {
+    play_with("languages/de.po", input);
+}
+
 /// Loads a small world of which one file is `contents`, and plays in it if it is taken.
 fn play_with(file: &str, contents: &[u8]) {
-    const WORLD: [(&str, &str); 4] = [
-        ("world.toml", "limits.map_tiles = 65536\n[[zone]]\nname = 'town'\nmap = 'town.tmx'"),
+    const WORLD: [(&str, &str); 5] = [
+        (
+            "world.toml",
+            "limits.map_tiles = 65536\ntext.translations = ['de']\n[[zone]]\nname = 'town'\nmap = 'town.tmx'",
+        ),
         ("items.csv", include_str!("../../config/items.csv")),
         ("town.tmx", include_str!("../world/town.tmx")),
+        ("languages/de.po", ""),
         ("npcs.toml", "npc.Wolf.hostile = true\nnpc.Elder = {}"),
     ];
     thread_local!(static FOLDER: TempDir = {
         let folder = TempDir::new().expect("a temporary folder");
-        fs::create_dir(folder.path().join("quests")).expect("a writable folder");
+        ["quests", "languages"].iter().for_each(|name| fs::create_dir(folder.path().join(name)).expect("a writable folder"));
         WORLD.iter().for_each(|(name, text)| fs::write(folder.path().join(name), text).expect("a writable folder"));
         folder
     });

@@ -6,8 +6,9 @@
 use std::collections::HashMap;
 use std::sync::Mutex;
 
+use serde::{Deserialize, Serialize};
 use zoneline_content::ZoneTemplate;
-use zoneline_model::{AccountId, ErrorCode, InstanceVisit, Refusal};
+use zoneline_model::{AccountId, Character, ErrorCode, InstanceVisit, Refusal};
 
 use crate::clock::now_ms;
 use crate::sync::lock;
@@ -16,6 +17,27 @@ const HOUR_MS: u64 = 3_600_000;
 /// Beyond this, only a character's own visits count.
 const MAX_ACCOUNTS: usize = 100_000;
 const SWEEP_INTERVAL_MS: u64 = 60_000;
+
+/// On what terms a player gets an instance.
+#[derive(Clone, Deserialize, Serialize)]
+pub(crate) enum Booking {
+    /// By its own doing, so these visits of its character count against it.
+    Own(Vec<InstanceVisit>),
+    /// By an operator, or by the server.
+    Sent,
+    /// By the rules. All who come with one number get one instance.
+    Together(u64),
+}
+
+impl Booking {
+    pub(crate) fn own(character: &Character) -> Self {
+        Self::Own(character.progress.instances.clone())
+    }
+
+    pub(crate) fn together(&self) -> Option<u64> {
+        if let Self::Together(number) = *self { Some(number) } else { None }
+    }
+}
 
 #[derive(Default)]
 pub(super) struct InstanceLog(Mutex<Visits>);

@@ -26,7 +26,7 @@ pub(crate) mod travel;
 mod traveller;
 
 pub(crate) use handle::{LayerHandle, Mail, Seat};
-pub(crate) use instance_log::add_visit;
+pub(crate) use instance_log::{Booking, add_visit};
 pub(crate) use layers::NewLayer;
 pub(crate) use login_queue::{Census, Number, Place, Verdict};
 pub(crate) use map_snapshot::MapSnapshot;
@@ -35,6 +35,6 @@ pub(crate) use parties::{Group, Member, Parties, PartyChange};
 pub(crate) use peers::{Answer, Peers, Placement, RemoteSeat};
 pub(crate) use roster::{Claim, Claimant, Expected, OperatorCommand, Reconnection};
 pub(crate) use script_log::ScriptError;
-pub(crate) use seating::{Booking, SeatSearch};
+pub(crate) use seating::SeatSearch;
 pub(crate) use services::{Services, StartLayer};
 pub(crate) use traveller::{Returned, Traveller};

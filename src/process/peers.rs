@@ -8,9 +8,9 @@ use zoneline_model::{CharacterId, Refusal};
 use zoneline_sim::Publication;
 
 use super::handle::Seat;
+use super::instance_log::Booking;
 use super::parties::{Member, PartyChange};
 use super::roster::Claimant;
-use super::seating::Booking;
 use crate::store::support::reports::ChatLine;
 
 pub(crate) type Answer<T> = BoxFuture<'static, Result<T, Refusal>>;

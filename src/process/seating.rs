@@ -4,9 +4,10 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use zoneline_content::ZoneTemplate;
-use zoneline_model::{Character, ErrorCode, InstanceVisit, Refusal};
+use zoneline_model::{ErrorCode, Refusal};
 
 use super::handle::{LayerHandle, Seat};
+use super::instance_log::Booking;
 use super::layers::is_first;
 use super::parties::{MAX_PARTY, Member};
 use super::peers::Placement;
@@ -19,27 +20,6 @@ pub(crate) enum SeatSearch {
     JoinTheParty,
     JoinAnyone,
     OpenALayer,
-}
-
-/// On what terms a player gets an instance.
-#[derive(Clone, Deserialize, Serialize)]
-pub(crate) enum Booking {
-    /// By its own doing, so these visits of its character count against it.
-    Own(Vec<InstanceVisit>),
-    /// By an operator, or by the server.
-    Sent,
-    /// By the rules. All who come with one number get one instance.
-    Together(u64),
-}
-
-impl Booking {
-    pub(crate) fn own(character: &Character) -> Self {
-        Self::Own(character.progress.instances.clone())
-    }
-
-    pub(crate) fn together(&self) -> Option<u64> {
-        if let Self::Together(number) = *self { Some(number) } else { None }
-    }
 }
 
 /// Keeps a place for the player in `zone`, on whichever node. Alone, it is ready at once.

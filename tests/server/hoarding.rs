@@ -6,7 +6,8 @@ on_every_database!(l9_drops_count_for_the_account_through_deletions_and_restarts
 
 fn instanced(max_layers: u32) -> String {
     let east = format!("instanced = true, max_layers = {max_layers}, linger_seconds = 3600");
-    format!("zone = [{{ name = 'east', {east} }}]")
+    // The rate is a guard of its own, which would end these loops first.
+    format!("zone = [{{ name = 'east', {east}, instances_per_hour = 0 }}]")
 }
 
 async fn character(server: &Server, account: &str, name: &str) -> Client {

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
+use crate::fair_play::cast;
 use crate::harness::*;
 
 const WORLD: &str = "
@@ -77,6 +78,29 @@ async fn crossings_items_and_reloads_replay_without_the_world_or_the_database() 
     for zone in ["west", "east", "field"] {
         assert_eq!(layer(&report, zone)["end"], "closed");
     }
+}
+
+#[tokio::test]
+async fn casts_projectiles_pets_lag_and_a_language_replay() {
+    let (mut server, journal) = recording(WORLD).await;
+    let spells = "[spell.whistle]\nlevel = 1\npet = 'Rover'
+        [spell.dart]\nlevel = 1\nrange = 9\ncast_seconds = 0.1\nprojectile_speed = 5\nknockback = 1
+        over_time = { damage = 10, every_seconds = 0.1, seconds = 9 }";
+    server.write("combat.toml", &format!("{}\n{spells}", server.read("combat.toml")));
+    server.write("languages/de.po", "msgid \"Dummy\"\nmsgstr \"Puppe\"");
+    server.patch(&format!("text.translations = ['de']\ncombat.max_lag_ms = 90\n{WORLD}"));
+    server.process.order(&["reload"]).await;
+    let ann = server.player("Ann").await;
+    assert_eq!(
+        ann.call(CLanguageReq { languages: vec!["de".into()] }).await.unwrap().language,
+        "de"
+    );
+    cast(&ann, "whistle", 0).await.unwrap();
+    cast(&ann, "dart", entity_named(&ann, "Dummy").await).await.unwrap();
+    ann.wait_until(|mirror| mirror.sheet().experience == 60).await.unwrap();
+    assert!(server.process.signal("TERM").await.success());
+    let (status, report) = replay(journal.path(), &[]).await;
+    assert_eq!((status, &report["diverged"]), (0, &json!(false)), "{report}");
 }
 
 #[tokio::test]

@@ -10,7 +10,7 @@ pub(crate) async fn ask(client: &Client, kind: &str) -> Result<String, Error> {
     Ok(String::from_utf8(reply.body).unwrap())
 }
 
-async fn install(server: &Server, script: &str) {
+pub(crate) async fn install(server: &Server, script: &str) {
     server.write("scripts/main.luau", script);
     server.process.order(&["reload"]).await;
 }

@@ -4,13 +4,13 @@ use crate::harness::*;
 
 on_every_database!(q1_a_reward_and_its_step_survive_kill_9_together);
 
-async fn form_party(leader: &Client, member: &Client) {
+pub(crate) async fn form_party(leader: &Client, member: &Client) {
     let name = |client: &Client| client.mirror(|mirror| mirror.me().unwrap().name.clone());
     leader.call(CPartyInviteReq { character_name: name(member) }).await.unwrap();
     member.call(CPartyAcceptReq { character_name: name(leader) }).await.unwrap();
 }
 
-fn layer(client: &Client) -> u32 {
+pub(crate) fn layer(client: &Client) -> u32 {
     client.mirror(|mirror| mirror.zone().layer)
 }
 

@@ -1,10 +1,10 @@
 //! World files that would take all memory or all day are refused.
 
 use std::process::Stdio;
-use std::time::Duration;
 
 use base64::Engine;
 
+use crate::harness::PATIENCE;
 use crate::world_checks::*;
 
 /// Checks the first of `files` in a process that has 256 MiB to write to.
@@ -15,7 +15,7 @@ async fn check_capped(files: &[(&str, String)]) -> Report {
     command.arg(env!("CARGO_BIN_EXE_zoneline")).arg(folder.path().join(files[0].0));
     let output =
         command.env("RAYON_NUM_THREADS", "2").stderr(Stdio::inherit()).kill_on_drop(true).output();
-    let output = tokio::time::timeout(Duration::from_secs(30), output).await.unwrap().unwrap();
+    let output = tokio::time::timeout(5 * PATIENCE, output).await.unwrap().unwrap();
     (output.status.code().unwrap(), serde_json::from_slice(&output.stdout).unwrap())
 }
 

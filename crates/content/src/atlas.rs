@@ -4,7 +4,7 @@ use alloc::collections::{BTreeMap, BTreeSet, VecDeque};
 use alloc::sync::Arc;
 
 use zoneline_model::prelude::*;
-use zoneline_model::{TemplateId, Vec2, ZoneId};
+use zoneline_model::{Inventory, TemplateId, Vec2, ZoneId};
 use zoneline_proto::LeadKind;
 
 use crate::economy::{Economy, LootTable};
@@ -33,16 +33,32 @@ pub struct Source {
     pub name: Arc<str>,
     pub zone: ZoneId,
     pub place: Vec2,
-    /// A vendor's, in money.
-    pub price: u32,
+    /// A vendor's, with its currency unless that is money.
+    price: (u32, Option<TemplateId>),
+}
+
+impl Source {
+    pub fn is_affordable(&self, inventory: &Inventory) -> bool {
+        let (price, currency) = self.price;
+        currency.map_or(inventory.money, |currency| inventory.units(currency)) >= price.into()
+    }
 }
 
 impl Atlas {
-    pub(crate) fn new(zones: &[Arc<ZoneTemplate>], bestiary: &Bestiary, economy: &Economy) -> Self {
-        let mut atlas = Self::default();
+    /// `earned` is what repeatable quests pay.
+    pub(crate) fn new(
+        zones: &[Arc<ZoneTemplate>],
+        bestiary: &Bestiary,
+        economy: &Economy,
+        earned: BTreeSet<TemplateId>,
+    ) -> Self {
+        let mut atlas = Self { renewable: earned, ..Self::default() };
         zones.iter().for_each(|zone| atlas.survey(zone, bestiary, economy));
         atlas.items.values_mut().for_each(|all| all.sort_by_key(|source| effort(source.kind)));
+        atlas.add_wares_for_currencies();
         atlas.add_recipes(economy);
+        // A currency may be crafted.
+        atlas.add_wares_for_currencies();
         let prey = bestiary.npc.iter().filter(|(name, npc)| {
             npc.hostile && npc.experience > 0 && atlas.npcs.contains_key(*name)
         });
@@ -74,7 +90,7 @@ impl Atlas {
             name: name.into(),
             zone: zone.id,
             place,
-            price: 0,
+            price: (0, None),
         };
         // Each table is read once for a zone, however many have it.
         let mut tables = BTreeSet::new();
@@ -107,8 +123,10 @@ impl Atlas {
                 }
                 Fixture::Vendor(vendor) if tables.insert(Arc::as_ptr(vendor).addr()) => {
                     for (item, price, currency) in vendor.offers() {
-                        let price = if currency.is_some() { 0 } else { price };
-                        self.add(item, Source { price, ..source(LeadKind::Buy) });
+                        self.add(
+                            item,
+                            Source { price: (price, currency), ..source(LeadKind::Buy) },
+                        );
                     }
                 }
                 _ => {}
@@ -122,8 +140,16 @@ impl Atlas {
     }
 
     fn add(&mut self, item: TemplateId, source: Source) {
-        self.renewable.insert(item);
+        self.renewable.extend(source.price.1.is_none().then_some(item));
         add_to(self.items.entry(item).or_default(), source);
+    }
+
+    fn add_wares_for_currencies(&mut self) {
+        for (&item, sources) in &self.items {
+            if sources.iter().any(|it| it.price.1.is_some_and(|it| self.renewable.contains(&it))) {
+                self.renewable.insert(item);
+            }
+        }
     }
 
     /// A recipe becomes renewable when the last of its inputs does.

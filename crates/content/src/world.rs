@@ -179,7 +179,12 @@ impl Content {
         let atlas = if quests.is_empty() {
             Atlas::default()
         } else {
-            Atlas::new(&zones, &bestiary, &economy)
+            Atlas::new(
+                &zones,
+                &bestiary,
+                &economy,
+                quests.values().flat_map(|it| it.earnings(&economy)).collect(),
+            )
         };
         let things = Things {
             catalog: &catalog,

@@ -112,12 +112,16 @@ impl Condition {
     pub fn packed(mut self, game_ms: i64) -> Self {
         self.cooldowns.retain(|(_, ready_ms)| *ready_ms > game_ms);
         self.fighting_until_ms.take_if(|until_ms| *until_ms <= game_ms);
+        self.disown(|_| true);
+        self.shifted(-game_ms, -game_ms)
+    }
+
+    pub fn disown(&mut self, is_gone: impl Fn(EntityId) -> bool) {
         for buff in &mut self.buffs {
             if let Effect::OverTime(pulse) = &mut buff.effect {
-                pulse.caster = None;
+                pulse.caster.take_if(|caster| is_gone(*caster));
             }
         }
-        self.shifted(-game_ms, -game_ms)
     }
 
     /// Cooldowns have run on while it was away. Buffs have not, so a curse cannot be slept off.
@@ -194,6 +198,8 @@ impl Condition {
         let caster = |buff: &Buff| buff.pulse().map(|pulse| pulse.caster);
         let alike = || self.buffs.iter().enumerate().filter(|(_, other)| other.is_like(&buff));
         let own = alike().find(|(_, other)| caster(other) == caster(&buff));
+        // Its caster may be this one, come back as a new entity.
+        let own = own.or_else(|| alike().find(|(_, other)| caster(other) == Some(None)));
         if let Some((index, _)) = own.or_else(|| alike().rev().nth(MAX_CASTERS - 1)) {
             let old = self.buffs.remove(index);
             buff.stacks = (old.stacks + 1).min(max_stacks.max(1));

@@ -36,6 +36,8 @@ pub struct Progress {
     pub dropped: BTreeMap<String, QuestRecord>,
     /// How often it has crafted, used or bought something before a quest's step asked for it.
     pub done_early: BTreeMap<String, u32>,
+    /// By template, the items that it has destroyed, and that a quest may yet need back.
+    pub destroyed: BTreeMap<u32, u32>,
     /// `None` while it is in a layer, which then keeps the condition.
     pub lingering: Option<Lingering>,
     pub pet: Option<Companion>,
@@ -101,7 +103,7 @@ pub struct QuestRecord {
     /// The Unix time at which it fails.
     pub deadline_ms: Option<u64>,
     pub escort: Option<Companion>,
-    /// The step after the last one that paid, or spent something.
+    /// The step after the last one that cannot be undone, as a payment cannot.
     pub settled: usize,
     /// That step of an earlier attempt. Up to it, nothing need be spent again.
     pub redoing: usize,

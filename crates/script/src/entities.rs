@@ -8,7 +8,9 @@ use zoneline_sim::{Action, CarriedItem, QuestProgress, Zone};
 
 use crate::lent::Access;
 use crate::machine::Machine;
-use crate::values::{Amount, Entity, Place, Position, Text, Whole, code_of, entities, thrown};
+use crate::values::{
+    Amount, Entity, Place, Position, Text, Whole, code_of, entities, require_here, thrown,
+};
 use crate::zone_table::{Binder, custom_table};
 use crate::{fighting, json};
 
@@ -204,10 +206,6 @@ fn outcome(
 ) -> (bool, Option<String>, Option<&'static str>) {
     let refusal = result.err();
     (refusal.is_none(), refusal.as_ref().map(Refusal::to_string), refusal.as_ref().map(code_of))
-}
-
-pub(crate) fn require_here(zone: &Zone<'_>, id: EntityId) -> Result<()> {
-    zone.kind(id).map(drop).ok_or_else(|| Error::runtime("the entity has left the zone"))
 }
 
 fn carried(lua: &Lua, item: &CarriedItem<'_>) -> Result<Table> {

@@ -2,9 +2,8 @@
 
 use mlua::{Result, Table};
 
-use crate::entities::require_here;
 use crate::lent::Access;
-use crate::values::{Entity, thrown};
+use crate::values::{Entity, require_here, thrown};
 use crate::zone_table::Binder;
 
 pub(crate) fn bind_fields(field: &Binder<'_>) -> Result<()> {

@@ -4,7 +4,7 @@ use mlua::{
     Error, FromLua, FromLuaMulti, IntoLua, LightUserData, Lua, MultiValue, Result, Table, Value,
 };
 use zoneline_model::{EntityId, Refusal};
-use zoneline_sim::Field;
+use zoneline_sim::{Field, Zone};
 
 /// Light userdata, whose "address" is the id. So it costs no allocation, equals itself wherever it
 /// came from, and a table keyed by entities is walked in the same order in a replay.
@@ -177,4 +177,8 @@ pub(crate) fn number_of(value: &Value) -> Option<f64> {
 fn expected(what: &str, found: &Value) -> Error {
     let found = number_of(found).map_or(found.type_name().into(), |number| number.to_string());
     Error::runtime(format!("expected {what}, got {found}"))
+}
+
+pub(crate) fn require_here(zone: &Zone<'_>, id: EntityId) -> Result<()> {
+    zone.kind(id).map(drop).ok_or_else(|| Error::runtime("the entity has left the zone"))
 }

@@ -10,12 +10,11 @@ use zoneline_model::{ErrorCode, Refusal};
 use zoneline_sim::{Exchange, Zone};
 
 use crate::budget::{BYTES_A_STEP, Budget};
-use crate::entities::require_here;
 use crate::lent::{Access, borrow};
 use crate::machine::Machine;
 use crate::misuse::explained;
 use crate::tasks::Tasks;
-use crate::values::{Entity, Text, Verdict, Whole, require_keys, thrown};
+use crate::values::{Entity, Text, Verdict, Whole, require_here, require_keys, thrown};
 use crate::zone_table::Binder;
 
 /// A commit costs the server far more than a step, and all layers share the database.

@@ -118,6 +118,11 @@ impl Conditions {
         bus.signal(Signal::StatsChanged(id));
     }
 
+    /// What works over time on it no longer has its caster, if that `is_gone`.
+    pub(crate) fn disown(&mut self, id: EntityId, is_gone: impl Fn(EntityId) -> bool) {
+        self.all.get_mut(id).into_iter().for_each(|condition| condition.disown(&is_gone));
+    }
+
     /// Up to `most` of those that `goes`, the latest first.
     pub(crate) fn end_buffs(
         &mut self,

@@ -24,10 +24,20 @@ pub(crate) struct Growth {
     pub(crate) state: Vec<(String, String)>,
     /// A quest, and the step that it goes on with.
     pub(crate) quest_step: Option<(String, usize)>,
-    /// Quests, each with a step, and what it adds to that step's count.
-    pub(crate) quest_counts: Vec<(String, usize, u32)>,
+    pub(crate) quest_counts: Vec<StepCount>,
     /// For `Progress::done_early`.
     pub(crate) done_early: Option<(String, u32)>,
+    /// A template, and what to add to its count in `Progress::destroyed`.
+    pub(crate) destroyed: Option<(u32, i64)>,
+}
+
+/// What a deed adds to the count of a quest's step.
+#[derive(Clone, PartialEq, Serialize)]
+pub(crate) struct StepCount {
+    pub(crate) quest: String,
+    pub(crate) step: usize,
+    pub(crate) times: u32,
+    pub(crate) needed: u32,
 }
 
 impl Growth {
@@ -66,13 +76,19 @@ impl Growth {
         {
             (record.step, record.count, record.settled) = (*step, 0, record.settled.max(*step));
         }
-        for (quest, step, count) in &self.quest_counts {
+        for StepCount { quest, step, times, needed } in &self.quest_counts {
             if let Some(record) =
                 progress.quests.get_mut(quest).filter(|record| record.step == *step)
             {
-                (record.count, record.settled) =
-                    (record.count.saturating_add(*count), record.settled.max(step + 1));
+                record.count = record.count.saturating_add(*times);
+                record.settled = record.settled.max(step + usize::from(record.count >= *needed));
             }
+        }
+        if let Some((template, change)) = self.destroyed {
+            let count = progress.destroyed.remove(&template).map_or(0, i64::from) + change;
+            progress
+                .destroyed
+                .extend(u32::try_from(count).ok().filter(|&it| it > 0).map(|it| (template, it)));
         }
         if let Some((deed, times)) = &self.done_early {
             let done = progress.done_early.entry(deed.clone()).or_default();

@@ -43,7 +43,8 @@ pub(crate) fn kept(
     guarded.map(|item| (item, owed(item, progress, content, Quests::All))).collect()
 }
 
-/// What a quest in progress needs, and the character has lost all the same.
+/// What a quest in progress needs, of what the character has destroyed. Nothing else is given
+/// again, so no mistake in these sums can make an item.
 pub(crate) fn missing(
     progress: &Progress,
     inventory: &Inventory,
@@ -54,7 +55,8 @@ pub(crate) fn missing(
     items.flatten().find_map(|&item| {
         let lacking = u64::from(owed(item, progress, content, Quests::InProgress))
             .checked_sub(inventory.units_owned(item))?;
-        (lacking > 0).then_some((item, lacking as u32))
+        let count = (lacking as u32).min(*progress.destroyed.get(&item.0)?);
+        (count > 0).then_some((item, count))
     })
 }
 

@@ -17,6 +17,7 @@ mod bus;
 mod door;
 mod event;
 mod fields;
+mod weapons;
 mod wire_form;
 
 // The facts, which every feature reads.

@@ -1,6 +1,7 @@
 //! Several processes as one world, on real NATS and database servers.
 
 mod faults;
+mod fights;
 mod nats;
 mod scripts;
 mod support;

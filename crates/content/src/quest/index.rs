@@ -6,7 +6,7 @@ use alloc::sync::Arc;
 use zoneline_model::TemplateId;
 use zoneline_model::prelude::*;
 
-use super::{Command, Goal, Payment, Quest};
+use super::{Command, Goal, Payment, Quest, Repeat};
 use crate::atlas::Atlas;
 use crate::economy::{Economy, ItemCount};
 use crate::npcs::Bestiary;
@@ -70,8 +70,36 @@ impl Command {
                     .chain(made.map(|(item, gives)| (item, Flow { times, gives, ..once })))
                     .collect()
             }
+            Self::Goal(Goal::Buy(times, item)) => {
+                let offers = economy.vendors.values().flat_map(|vendor| vendor.offers());
+                // Money sorts first, and can always be had again.
+                let best = offers
+                    .filter(|offer| offer.0 == item)
+                    .min_by_key(|&(_, price, currency)| (currency, price));
+                let Some((_, spends, Some(currency))) = best else { return Vec::new() };
+                vec![
+                    (currency, Flow { times, spends, ..once }),
+                    (item, Flow { times, gives: 1, ..once }),
+                ]
+            }
             _ => Vec::new(),
         }
+    }
+}
+
+impl Quest {
+    /// The items that it gives again and again, and does not need itself.
+    pub(crate) fn earnings(&self, economy: &Economy) -> BTreeSet<TemplateId> {
+        let steps =
+            || self.steps.iter().map(|step| &step.command).filter(|_| self.repeat != Repeat::Never);
+        let needed =
+            steps().flat_map(|command| command.flows(economy)).filter(|(_, flow)| flow.gives == 0);
+        let needed: BTreeSet<_> = needed.map(|(item, _)| item).collect();
+        let rewards = steps().filter_map(|command| match *command {
+            Command::Payment(Payment::Item(_, item)) => Some(item),
+            _ => None,
+        });
+        rewards.filter(|item| !needed.contains(item)).collect()
     }
 }
 

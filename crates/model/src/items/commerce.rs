@@ -4,8 +4,9 @@ use serde::{Deserialize, Serialize};
 use zoneline_proto::ErrorCode;
 
 use super::draft::{Draft, Outcome};
+use super::inventory::ItemText;
 use super::inventory::{ContainerKind, Item, Sale};
-use super::text::{self, ItemText};
+use super::text;
 use crate::prelude::*;
 use crate::refusal::{Refusal, require};
 use crate::{ItemId, TemplateId};

@@ -8,7 +8,6 @@ use serde::{Deserialize, Serialize};
 use zoneline_proto::{InventoryItem, SBank, SInventorySnapshot};
 
 use super::templates::ItemTemplate;
-use super::text::ItemText;
 use crate::prelude::*;
 use crate::{AccountId, CharacterId, ItemId, Rng, TemplateId, Vec2};
 
@@ -69,6 +68,8 @@ impl Item {
         }
     }
 }
+
+pub type ItemText = BTreeMap<String, String>;
 
 /// What a vendor took, and paid for all of it.
 #[derive(Clone, Debug, Deserialize, Serialize)]

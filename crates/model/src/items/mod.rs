@@ -16,11 +16,10 @@ mod transaction;
 
 pub use commerce::{ExchangeTerms, Handover, Offer};
 pub use draft::{Changes, Draft, EntryKind, Outcome, PlanContext, SlotAddress};
-pub use inventory::{ContainerKind, GroundItem, GroundSpot, Inventory, Item, Sale};
+pub use inventory::{ContainerKind, GroundItem, GroundSpot, Inventory, Item, ItemText, Sale};
 pub use plan::Plan;
 pub use redress::Received;
 pub use templates::{Binding, Catalog, Custom, HEAL, ItemTemplate, UpgradeTerms, Weapon, Wear};
-pub use text::ItemText;
 pub use transaction::{
     Applied, Decision, OperationKey, Participant, Receipt, Remembered, SaveStamp,
     StoredParticipant, Transaction, Verdict,

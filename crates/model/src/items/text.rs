@@ -1,18 +1,14 @@
 //! Words that belong to one item, such as its maker or an engraving.
 
-use alloc::collections::BTreeMap;
-
 use zoneline_proto::ErrorCode;
 
 use super::draft::Draft;
-use super::inventory::{ContainerKind, Item};
+use super::inventory::{ContainerKind, Item, ItemText};
 use super::templates::ItemTemplate;
 use crate::ItemId;
 use crate::names::require_plain_text;
 use crate::prelude::*;
 use crate::refusal::{Refusal, require};
-
-pub type ItemText = BTreeMap<String, String>;
 
 /// So that a full bank fits a client's backlog.
 const MAX_BYTES: usize = 256;

@@ -2,6 +2,7 @@
 
 mod bounds;
 mod checks;
+mod fights;
 mod reference;
 mod reloads;
 mod verbs;

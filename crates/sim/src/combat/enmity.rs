@@ -65,8 +65,12 @@ fn factions_clash(facts: &Facts, one: EntityId, other: EntityId) -> Option<bool>
 pub(crate) fn is_out_of_its_reach(facts: &Facts, id: EntityId, attacker: EntityId) -> bool {
     let Some(npc) = facts.npcs.get(id) else { return false };
     let (template, scene, spells) = (npc.template(), &facts.scene, &facts.content.combat.spell);
-    let known = template.spells.iter().filter_map(|entry| spells.get(entry.spell.get_ref()));
-    let ranges = known.filter(|spell| spell.is_harmful()).map(|spell| spell.range + spell.radius);
+    let share = scene[id].health() as f32 / scene[id].max_health() as f32;
+    let due = template.spells.iter().filter(|it| it.below_health.is_none_or(|limit| share < limit));
+    let known = due.filter_map(|entry| spells.get(entry.spell.get_ref()));
+    let ranges = known
+        .filter(|spell| spell.is_harmful() && spell.mana <= stats::mana(facts, id))
+        .map(|spell| spell.range + spell.radius);
     let range = ranges.fold(stats::longest_range(facts, id), f32::max);
     let machine =
         template.ai.as_ref().and_then(|name| facts.content.bestiary.ai.get(name.get_ref()));

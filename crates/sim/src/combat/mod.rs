@@ -12,7 +12,7 @@ mod threat;
 
 pub(crate) use areas::affected;
 pub use blows::Hit;
-pub(crate) use blows::{drain, has_ammunition, ready_weapons, roll, wound};
+pub(crate) use blows::{NOT_READY, drain, require_clear_shot, roll, wound};
 pub(crate) use casts::{Casts, Due};
 pub(crate) use enmity::{is_out_of_its_reach, require_enemy};
 pub(crate) use lasting::{buffs_of, is_immune};

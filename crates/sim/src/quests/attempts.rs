@@ -18,9 +18,14 @@ pub(super) fn begin(quest: &Quest, progress: &mut Progress) {
     progress.quests.insert(quest.name.clone(), record);
 }
 
-/// A choice that has paid, or cost something, stays made.
+/// A choice that has paid, or cost something, stays made, and what was spent on a step still counts.
 pub(super) fn drop_out(quest: &Quest, record: QuestRecord, progress: &mut Progress) {
-    let QuestRecord { settled, outline, mut choices, .. } = record;
+    let QuestRecord { step, count, settled, outline, mut choices, .. } = record;
+    let deed = quest.steps.get(step).and_then(|step| step.command.deed());
+    if let Some((key, _)) = deed.filter(|_| count > 0 && step >= settled) {
+        let done = progress.done_early.entry(key).or_default();
+        *done = done.saturating_add(count);
+    }
     choices.retain(|name| quest.options().any(|(option, step)| option == name && step < settled));
     let dropped =
         QuestRecord { settled, redoing: settled, outline, choices, ..QuestRecord::default() };

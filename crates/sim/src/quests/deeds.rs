@@ -7,7 +7,7 @@ use zoneline_model::{Progress, QuestRecord};
 use zoneline_proto::LeadKind;
 
 use super::situation::Situation;
-use crate::growth::Growth;
+use crate::growth::{Growth, StepCount};
 
 /// What doing as `goal` says, so many times, counts for.
 pub(crate) fn credit(goal: &Goal, times: u32, progress: &Progress, content: &Content) -> Growth {
@@ -23,7 +23,12 @@ pub(crate) fn credit(goal: &Goal, times: u32, progress: &Progress, content: &Con
             Some((index, step.command.deed().filter(|it| it.0 == *key)?.1))
         }) {
             match index == record.step {
-                true => growth.quest_counts.push((name.clone(), index, times)),
+                true => growth.quest_counts.push(StepCount {
+                    quest: name.clone(),
+                    step: index,
+                    times,
+                    needed,
+                }),
                 false => wanted_later = wanted_later.saturating_add(needed),
             }
         }
@@ -78,7 +83,7 @@ fn has_the_means(goal: &Goal, Situation { inventory, content, .. }: Situation<'_
         Goal::Buy(_, item) => {
             let mut sellers =
                 content.atlas.sources(item).iter().filter(|it| it.kind == LeadKind::Buy);
-            sellers.any(|seller| inventory.money >= seller.price.into())
+            sellers.any(|seller| seller.is_affordable(inventory))
         }
         Goal::Use(_, item) | Goal::Equip(item) => inventory.units_owned(item) > 0,
         Goal::Collect(count, item) => inventory.units_owned(item) >= count.into(),

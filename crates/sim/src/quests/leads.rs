@@ -90,7 +90,7 @@ pub(super) fn to_npc(kind: LeadKind, npc: &str, situation: Situation<'_>) -> Opt
 fn to_lacking(item: TemplateId, count: u32, depth: u32, situation: Situation<'_>) -> Option<Lead> {
     let lacking =
         u64::from(count).checked_sub(situation.inventory.units(item)).filter(|&it| it > 0)? as u32;
-    let is_affordable = |source: &Source| u64::from(source.price) <= situation.inventory.money;
+    let is_affordable = |source: &Source| source.is_affordable(situation.inventory);
     let recipe = situation.content.atlas.recipe_for(item).filter(|_| depth < MAX_RECIPE_DEPTH);
     to_source(item, lacking, is_affordable, situation)
         .or_else(|| to_craft(recipe?, depth + 1, situation))

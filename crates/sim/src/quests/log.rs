@@ -6,7 +6,7 @@
 use alloc::collections::BTreeMap;
 use alloc::sync::Arc;
 
-use zoneline_content::{Command, Quest, Repeat};
+use zoneline_content::{Command, Goal, Quest, Repeat};
 use zoneline_model::prelude::*;
 use zoneline_model::{
     Companion, ErrorCode, Progress, QuestRecord, Refusal, Squad, Verdict, require,
@@ -255,14 +255,18 @@ impl<'a> QuestLog<'a> {
                 };
                 self.bus.push(situation.player, &line);
             }
-            Command::StartQuest(other) => match situation.content.quests.get(other) {
-                Some(next) if self.may_start(next).is_ok() => {
-                    return Next::Start(next.clone());
+            Command::StartQuest(_) if index < record.redoing => {}
+            Command::StartQuest(other) => {
+                record.settled = record.settled.max(index + 1);
+                match situation.content.quests.get(other) {
+                    Some(next) if self.may_start(next).is_ok() => {
+                        return Next::Start(next.clone());
+                    }
+                    // Like one that was given up, it can be taken by hand once the player is able.
+                    Some(_) => drop(self.progress.abandoned.insert(other.clone())),
+                    None => {}
                 }
-                // Like one that was given up, it can be taken by hand once the player is able.
-                Some(_) => drop(self.progress.abandoned.insert(other.clone())),
-                None => {}
-            },
+            }
             Command::Custom => return Next::AskRules { step: index, count: record.count },
         }
         Next::Done
@@ -273,8 +277,16 @@ impl<'a> QuestLog<'a> {
     }
 
     pub(crate) fn go_to_next_step(&mut self, name: &str) {
+        let has_keepsakes = self.situation.content.quest_index.keepsakes_of.contains_key(name);
         let (run, record) = self.entry(name);
         let next = run.quest.step_after(record.step, &record.choices);
+        // Past such a step a keepsake may be sold, so a new attempt must not need it again.
+        let frees_one = matches!(
+            run.quest.steps.get(record.step).map(|step| &step.command),
+            Some(Command::Choose { .. } | Command::Goal(Goal::Equip(_) | Goal::Collect(..)))
+        );
+        record.settled =
+            record.settled.max(next.filter(|_| has_keepsakes && frees_one).unwrap_or(0));
         next.into_iter().for_each(|step| self.go_to_step(name, step));
     }
 

@@ -18,6 +18,7 @@ use crate::lag::Viewpoint;
 use crate::scene::{Body, Intent};
 use crate::stats;
 use crate::transactions::{FollowUp, Work};
+use crate::weapons;
 
 pub(crate) fn act(layer: &mut Systems, id: EntityId, action: Action) -> Result<(), Refusal> {
     act_as_seen(layer, id, action, Viewpoint::PRESENT)
@@ -150,7 +151,7 @@ fn attack(layer: &mut Systems, activity: &mut Activity, target: EntityId) -> Res
     if !activity.close_in(target, stats::longest_range(facts, id), &mut facts.scene, bus)? {
         return Ok(false);
     }
-    match combat::ready_weapons(facts, transactions, id, facts.scene[target].position()) {
+    match weapons::ready_weapons(facts, transactions, id, facts.scene[target].position()) {
         Err(refusal) if refusal.code() == ErrorCode::Cooldown => return Ok(false),
         ready => ready?,
     };
@@ -196,10 +197,10 @@ fn strike(
     require_not_casting(layer, id)?;
     combat::require_enemy(&layer.facts, id, target)?;
     let place = seen.position(target, &layer.facts.scene);
-    for (slot, weapon) in combat::ready_weapons(&layer.facts, &layer.transactions, id, place)? {
+    for (slot, weapon) in weapons::ready_weapons(&layer.facts, &layer.transactions, id, place)? {
         let Systems { facts, transactions, .. } = &*layer;
         if !facts.scene.is_alive(target)
-            || !combat::has_ammunition(facts, transactions, id, &weapon)
+            || !weapons::has_ammunition(facts, transactions, id, &weapon)
         {
             continue;
         }

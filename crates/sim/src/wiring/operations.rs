@@ -109,6 +109,11 @@ fn credit(follow_up: &FollowUp, player: EntityId, facts: &Facts) -> Growth {
         FollowUp::Announce(Event::Crafted { ref recipe, .. }) => {
             (Goal::Craft(1, recipe.clone()), 1)
         }
+        FollowUp::Announce(Event::Destroyed { template, quantity, .. })
+            if facts.content.quest_index.keepsakes.contains_key(&TemplateId(template)) =>
+        {
+            return Growth { destroyed: Some((template, quantity.into())), ..Growth::default() };
+        }
         FollowUp::UseItem(template, _) => (Goal::Use(1, template), 1),
         _ => return Growth::default(),
     };

@@ -13,6 +13,7 @@ use super::{companions, vetoes};
 use crate::attempt::Attempt;
 use crate::event::Event;
 use crate::exchange::Exchange;
+use crate::growth::Growth;
 use crate::keepsakes;
 use crate::quests::Next;
 use crate::transactions::FollowUp;
@@ -62,8 +63,7 @@ pub(super) fn begin_new_day(layer: &mut Systems) {
     }
 }
 
-/// For one that an operator took, that was destroyed while its quest was not in progress, or that an
-/// earlier release let go.
+/// For one that was destroyed while its quest was not in progress.
 pub(super) fn replace_keepsakes(layer: &mut Systems, player: EntityId) {
     let (facts, character) = (&layer.facts, layer.facts.players.character(player));
     let missing = layer
@@ -71,7 +71,8 @@ pub(super) fn replace_keepsakes(layer: &mut Systems, player: EntityId) {
         .is_settled(player)
         .then(|| keepsakes::missing(&character.progress, &character.inventory, &facts.content));
     let Some((item, count)) = missing.flatten() else { return };
-    let exchange = Exchange::new("quest_item").give(item.0, count);
+    let growth = Growth { destroyed: Some((item.0, -i64::from(count))), ..Growth::default() };
+    let exchange = Exchange::new("quest_item").give(item.0, count).growing(growth);
     if exchange.rehearse(player, facts).is_ok() {
         // It is tried again in a second.
         let _ = layer.exchange(player, exchange, FollowUp::Nothing);

@@ -19,6 +19,14 @@ pub(super) fn apply(layer: &mut Systems, cast: &Cast, target: EntityId, origin: 
     let is_dispelled = |buff: &Buff| buff.is_dispellable && buff.is_harmful != is_harmful;
     facts.conditions.end_buffs(target, spell.dispel as usize, is_dispelled, bus);
     let mut breaks_casts = spell.interrupt && !is_immune(facts, target, Immunity::Interrupt);
+    let renewed = facts
+        .conditions
+        .of(target)
+        .buffs()
+        .iter()
+        .find(|it| it.name == *name && it.stats().is_some());
+    let left_ms = renewed.map_or(0, |buff| buff.until_ms - facts.clock.game_ms());
+    facts.conditions.disown(target, |caster| facts.scene.get(caster).is_none());
     for (buff, max_stacks) in combat::buffs_of(cast, target, facts) {
         breaks_casts |= matches!(buff.effect, Effect::Stun | Effect::Silence);
         facts.conditions.add_buff(target, buff, max_stacks, bus);
@@ -27,7 +35,7 @@ pub(super) fn apply(layer: &mut Systems, cast: &Cast, target: EntityId, origin: 
         interrupt(layer, target, &BROKEN);
     }
     if is_harmful {
-        provoke(layer, cast, target);
+        provoke(layer, cast, target, (spell.buff_seconds - left_ms as f64 / 1000.0).max(0.0));
     }
     relay(layer);
     if !layer.has_stock_rules() {
@@ -51,12 +59,13 @@ fn provoke(
     Systems { facts, bus, minds, threats, .. }: &mut Systems,
     cast: &Cast,
     target: EntityId,
+    added_buff_seconds: f64,
 ) {
     let Cast { caster, spell, .. } = cast;
     minds.get_mut(target).into_iter().for_each(|mind| mind.hear_blow(*caster, target, facts));
     // A drain hurts without blows, so its caster is credited in advance.
     let drain = spell.buff.get("health_regen").map_or(0, |&rate| rate.min(0).unsigned_abs());
-    let drained = (f64::from(drain) * spell.buff_seconds).min(facts.scene[target].health().into());
+    let drained = (f64::from(drain) * added_buff_seconds).min(facts.scene[target].health().into());
     bus.signal(Signal::Wounded { target, attacker: *caster, damage: drained as u32 });
     threats.add(target, *caster, spell.threat.into(), 0, facts);
     if spell.taunt_seconds > 0.0 && !is_immune(facts, target, Immunity::Taunt) {

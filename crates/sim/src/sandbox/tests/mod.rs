@@ -1,11 +1,17 @@
 //! The stock game's rules, in virtual time.
 
+mod abilities;
+mod arena;
 mod catalogs;
 mod clocks;
+mod dead_ends;
 mod fights;
 mod ids;
+mod lag;
 mod quests;
 mod rules;
+mod stories;
+mod threat;
 mod values;
 
 use zoneline_model::prelude::*;
@@ -16,7 +22,7 @@ use zoneline_test_world::{GREATSWORD, ORE, SHIELD, write_world};
 use super::pilot::Pilot;
 use super::playthrough::step_of;
 use super::*;
-use crate::{Action, Body, Exchange, Extensions, test_worlds};
+use crate::{Action, Body, Entrance, Exchange, Extensions, test_worlds};
 
 const BOW: u32 = 20;
 const KNIFE: u32 = 21;
@@ -53,6 +59,14 @@ fn demo(seed: u64) -> (Sandbox, Player) {
     let mut sandbox = Sandbox::new(&Extensions::default(), test_worlds::demo(), seed);
     let player = sandbox.join("Ann");
     (sandbox, player)
+}
+
+fn last_status(sandbox: &mut Sandbox, player: Player) -> SQuest {
+    let status = |push| match push {
+        ServerMessage::Quest(status) => Some(status),
+        _ => None,
+    };
+    sandbox.pushes(player).into_iter().rev().find_map(status).unwrap()
 }
 
 impl Sandbox {

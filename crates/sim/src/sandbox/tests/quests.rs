@@ -1,14 +1,17 @@
 use super::*;
 
-const DEMO_QUESTS: [&str; 6] = ["tutorial", "wolves", "remedy", "iron", "bandits", "queen"];
-
-fn last_status(sandbox: &mut Sandbox, player: Player) -> SQuest {
-    let status = |push| match push {
-        ServerMessage::Quest(status) => Some(status),
-        _ => None,
-    };
-    sandbox.pushes(player).into_iter().rev().find_map(status).unwrap()
-}
+const DEMO_QUESTS: [&str; 10] = [
+    "tutorial",
+    "wolves",
+    "remedy",
+    "iron",
+    "bandits",
+    "queen",
+    "lessons",
+    "patrol",
+    "caravan",
+    "judgement",
+];
 
 #[test]
 fn each_demo_quest_plays_through() {
