@@ -46,7 +46,14 @@ for (const [name, codec] of Object.entries(CODECS)) {
       assert.equal(mirror.zone.zone, "town");
       assert.equal(mirror.me.kind, "PLAYER");
       assert.ok(itemInstanceId > 0);
-      const defaults = { slotIndex: 0, durability: 0, bound: false, upgradeLevel: 0, stats: {} };
+      const defaults = {
+        slotIndex: 0,
+        durability: 0,
+        bound: false,
+        upgradeLevel: 0,
+        stats: {},
+        text: {},
+      };
       assert.deepEqual(stack, { templateId: POTION, quantity: 10, ...defaults });
       assert.deepEqual([mirror.isOpen(20, 15), mirror.isOpen(0.5, 0.5)], [true, false]);
     });
