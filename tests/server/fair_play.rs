@@ -211,7 +211,7 @@ async fn hare_hunt(patch: &str, delay_ms: u64) -> (Server, Client) {
     let server = Server::start(&format!("{patch}\n{field}")).await;
     server.write("npcs.toml", "[npc.Dummy]\nhostile = true\nspeed = 100\nstats = { health = 99 }");
     server.write("combat.toml", "[spell.zap]\nlevel = 1\nrange = 6\ndamage = 1");
-    let script = "zone.spawn('Dummy', 0, 800)
+    let script = "if zone.name == 'field' then zone.spawn('Dummy', 0, 800) end
         zone.on_message('start', function()
             if zone.state.hare then zone.state.hare:despawn() end
             zone.state.hare = zone.spawn('Dummy', 0, 0)

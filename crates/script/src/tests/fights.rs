@@ -8,7 +8,8 @@ const SPELLS: &str = "damage_types = ['fire']
 
 #[test]
 fn a_script_vetoes_each_step_of_a_cast_and_adds_an_effect() {
-    let script = "local steps = {}
+    let script = "if zone.name ~= 'field' then return end
+        local steps = {}
         local near, far = zone.spawn('Anvil', 1, 0), zone.spawn('Anvil', 2, 0)
         zone.allow('finish_cast', function(me) return me:get_state('may') ~= nil, 'not yet' end)
         zone.allow('affect', function(_, details) return details.target ~= far end)
