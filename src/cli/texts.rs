@@ -2,8 +2,9 @@
 
 use std::path::PathBuf;
 
+use anyhow::{Context, anyhow};
 use clap::Args;
-use zoneline_content::po_file;
+use zoneline_content::{Unreadable, po_file, text_of};
 
 use super::report::Report;
 use super::world::load_world;
@@ -17,17 +18,26 @@ pub(super) struct Arguments {
     /// The language to make the file for. What the world has of it is filled in
     #[arg(long, value_name = "TAG")]
     language: Option<String>,
-    /// Write the file there, in place of printing it
+    /// Write the file there, and keep the translations that it has
     #[arg(long, value_name = "FILE")]
     output: Option<PathBuf>,
 }
 
 pub(super) fn run(arguments: &Arguments, setup: &Setup) -> anyhow::Result<Report> {
     let content = load_world(arguments.config.as_deref(), setup)?.content;
-    let file = po_file(&content, arguments.language.as_deref().unwrap_or_default());
+    let existing = arguments.output.as_deref().filter(|path| path.exists());
+    let read = |path| {
+        text_of(&std::fs::read(path)?).map_err(|why| match why {
+            Unreadable::TooLarge => anyhow!("it is too large"),
+            Unreadable::Other(cause) => anyhow!(cause),
+        })
+    };
+    let earlier = existing.map(read).transpose().context("cannot read the file of --output")?;
+    let tag = arguments.language.as_deref().unwrap_or_default();
+    let file = po_file(&content, tag, existing.zip(earlier.as_deref()))?;
     let Some(path) = &arguments.output else { return Ok(Report::plain(file)) };
     std::fs::create_dir_all(path.with_file_name(""))
         .and_then(|()| std::fs::write(path, file))
-        .map_err(|error| anyhow::anyhow!("cannot write {}: {error}", path.display()))?;
+        .with_context(|| format!("cannot write {}", path.display()))?;
     Ok(Report::plain(format!("Wrote {}", path.display())))
 }

@@ -2,6 +2,7 @@
 
 use crate::harness::*;
 use crate::world_checks::*;
+use crate::world_warnings::assert_warnings;
 
 const WORLD: &str = "zone = [{ name = 'a', size = [9, 9], object = [{ class = 'npc', npc = 'Sage', at = [1, 1] }] }]";
 const NPCS: &str =
@@ -45,6 +46,8 @@ async fn in_a_spell() {
         ("shield = { amount = 5, seconds = 5 }, damage = 1", "would protect the enemies"),
         ("stun_seconds = -2", "`stun_seconds`"),
         ("stun_second = 2", "did you mean `stun_seconds`"),
+        ("lockout_seconds = 3, range = 3, damage = 1", "needs `interrupt = true`"),
+        ("interruptible = false, heal = 1", "needs `cast_seconds`"),
         ("max_stacks = 3, heal = 1", "needs a `buff`"),
         ("dispellable = false, heal = 1", "an effect that lasts"),
         ("damage = 1, damage_type = 'fire'", "does not name `fire`"),
@@ -150,23 +153,55 @@ async fn in_settings_items_and_translations() {
 
 #[tokio::test]
 async fn texts_keeps_what_is_translated_and_adds_what_is_new() {
-    let world = format!("text.translations = ['de']\n{WORLD}");
     let po = "msgid \"Sage\"\nmsgstr \"\"\n\"Wei\"\n\"ser\"\n";
-    let folder =
-        folder_of(&[("world.toml", &*world), ("npcs.toml", NPCS), ("languages/de.po", po)]);
-    let [config, file] =
-        ["", "languages/de.po"].map(|name| folder.path().join(name).display().to_string());
-    assert_eq!(
-        run(&["texts", "--config", &config, "--language", "de", "--output", &file]).await.0,
-        0
-    );
-    let written = std::fs::read_to_string(file).unwrap();
-    assert!(
-        written.contains("msgid \"Sage\"\nmsgstr \"Weiser\"")
-            && written.contains("msgid \"Imp\"\nmsgstr \"\"")
-    );
-    assert!(
-        check_path(folder.path()).await.1["warnings"].to_string().contains("have no translation")
+    for listed in ["", "text.translations = ['de']"] {
+        let world = format!("{listed}\n{WORLD}");
+        let folder =
+            folder_of(&[("world.toml", &*world), ("npcs.toml", NPCS), ("languages/de.po", po)]);
+        let [config, file] =
+            ["", "languages/de.po"].map(|name| folder.path().join(name).display().to_string());
+        assert_eq!(
+            run(&["texts", "--config", &config, "--language", "DE", "--output", &file]).await.0,
+            0
+        );
+        let written = std::fs::read_to_string(file).unwrap();
+        assert!(written.contains("msgid \"Sage\"\nmsgstr \"Weiser\""));
+        assert!(written.contains("msgid \"Imp\"\nmsgstr \"\""));
+        let warnings = check_path(folder.path()).await.1["warnings"].to_string();
+        assert_eq!(warnings.contains("have no translation"), !listed.is_empty());
+    }
+}
+
+#[tokio::test]
+async fn what_can_never_be_had_or_done_is_warned_of() {
+    let npcs = "npc.Sage = { dialogue = 'd', faction = 'red' }\nnpc.Imp = { faction = 'blue' }
+        faction = { red = { enemies = ['blue'] }, blue = {} }
+        dialogue.d = { start = [{ line = 'a' }], lines.a = { text = 'Hi', answers = [
+            { text = 'x', start_quest = 'q', if = { finished = 'q' } },
+            { text = 'y', if = { level = 40 } },
+            { text = 'z', set_state = { met = 'yes' }, if = { state = { mett = 'yes' } } },
+        ] } }
+        dialogue.e = { start = [{ line = 'a' }], lines.a = { text = 'Hi', answers = [{ text = 'x', start_quest = 'q' }] } }";
+    let files = [
+        ("world.toml", &*format!("items.currencies = [1]\ncharacters.faction = 'red'\n{WORLD}")),
+        ("npcs.toml", npcs),
+        ("items.csv", "template_id,name,max_stack,usable,effect_type,effect_value\n1,Mark,9,0,0,0"),
+        ("combat.toml", "spell.roar = { heal = 1 }"),
+        ("vendors.toml", "vendor.v.sells = [{ template = 1, price = 10, currency = 1 }]"),
+        ("quests/q.xmq", "kill 1 Sage then\ncast 1 roar then\nreward item 10 Mark"),
+    ];
+    assert_warnings(
+        &check_files(&files).await,
+        &[
+            ("npcs.toml", 5, "is the one that the answer starts"),
+            ("npcs.toml", 6, "the highest level is 1"),
+            ("npcs.toml", 7, "no answer sets `mett`"),
+            ("npcs.toml", 9, "no NPC has this dialogue"),
+            ("vendors.toml", 1, "nobody can pay"),
+            ("q.xmq", 1, "no enemy of the players' faction"),
+            ("q.xmq", 2, "teaches `roar`"),
+            ("q.xmq", 3, "a purse holds at most 9"),
+        ],
     );
 }
 

@@ -10,7 +10,7 @@ const HEADER: &str = "template_id,name,max_stack,usable,effect_type,effect_value
 
 /// These warnings, and no other.
 #[track_caller]
-fn assert_warnings((status, report): &Report, expected: &[(&str, u64, &str)]) {
+pub(crate) fn assert_warnings((status, report): &Report, expected: &[(&str, u64, &str)]) {
     assert_eq!((*status, &report["ok"]), (0, &json!(true)), "{report:#}");
     let warnings = report["warnings"].as_array().unwrap();
     for (file, line, words) in expected {

@@ -540,6 +540,7 @@
 /**
  * Consumes one unit of a usable item in the bag. Its effect is pushed before the reply. If its
  * spell has a cast time, this only begins the cast, and the unit goes when that is complete.
+ * An item whose spell keeps it is not consumed, and may be worn.
  * @typedef {object} C_InventoryUseReq
  * @property {Uint8Array} clientRequestId
  * @property {number} expectedRevision

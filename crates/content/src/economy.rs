@@ -252,8 +252,9 @@ impl VendorsFile {
                 problems.add(file.problem(currency.span(), message));
             }
         }
+        let is_unsure = problems.may_hide("currency");
         for Ware { template, price, .. } in
-            wares().filter(|ware| ware.currency.is_none() || ware.price == 0)
+            wares().filter(|ware| ware.price == 0 || (ware.currency.is_none() && !is_unsure))
         {
             let value = catalog.and_then(|c| c.get(*template.get_ref())).map_or(0, |t| t.value);
             if *price < value {

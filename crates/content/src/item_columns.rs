@@ -76,8 +76,9 @@ fn misuses(item: &ItemTemplate, combat: Option<&Combat>) -> impl Iterator<Item =
         ),
         (spell.is_some() && !item.usable, "an item with a `spell` must be `usable`"),
         (
-            spell.is_some_and(|spell| spell.takes_time()) && item.effect_type > 0,
-            "an item whose `spell` takes time can have no `effect_type`; let the spell do it all",
+            spell.is_some_and(|spell| spell.takes_time() || spell.keeps_item)
+                && item.effect_type > 0,
+            "an item whose `spell` takes time, or keeps it, can have no `effect_type`; let the spell do it all",
         ),
         (item.damage_type.is_some() && !item.is_weapon(), "only a weapon has a `damage_type`"),
         (

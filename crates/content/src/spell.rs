@@ -30,6 +30,10 @@ pub struct Spell {
     #[serde(with = "Within::<f64, 0, 3600>")]
     pub cast_seconds: f64,
     pub channel: Option<Channel>,
+    /// By a spell with `interrupt`.
+    pub interruptible: Option<bool>,
+    /// An item that casts it is not used up.
+    pub keeps_item: bool,
 
     #[serde(with = "Tiles")]
     pub range: f32,
@@ -71,6 +75,9 @@ pub struct Spell {
     #[serde(with = "Seconds")]
     pub silence_seconds: f64,
     pub interrupt: bool,
+    /// For how long the spell that it interrupts cannot be cast.
+    #[serde(with = "Seconds")]
+    pub lockout_seconds: f64,
     /// In tiles. A negative one pulls.
     #[serde(with = "Within::<f32, -1000, 1000>")]
     pub knockback: f32,
@@ -250,6 +257,10 @@ impl Spell {
             refuse("shield", shield.seconds == 0.0, "needs `seconds` above 0");
             refuse("shield", is_harmful, "would protect the enemies that the spell is for");
         }
+        let is_idle = self.lockout_seconds > 0.0 && !self.interrupt;
+        refuse("lockout_seconds", is_idle, "needs `interrupt = true`");
+        let is_idle = self.interruptible.is_some() && !self.takes_time();
+        refuse("interruptible", is_idle, "needs `cast_seconds` or a `channel`");
         let can_stack = !self.buff.is_empty() || self.over_time.is_some();
         refuse("max_stacks", self.max_stacks > 0 && !can_stack, "needs a `buff` or `over_time`");
         let is_idle = self.dispellable.is_some() && !self.lasts();

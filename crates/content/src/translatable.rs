@@ -4,6 +4,7 @@ use alloc::collections::BTreeSet;
 
 use zoneline_model::prelude::*;
 
+use crate::from_std::Path;
 use crate::languages::{Phrase, po};
 use crate::problem::{Problems, Warnings};
 use crate::quest::{Command, Goal};
@@ -58,19 +59,29 @@ fn all(content: &Content) -> Vec<(String, String)> {
     all
 }
 
-/// A PO file with every text of the world, and the translations that `tag` has of them.
-pub fn po_file(content: &Content, tag: &str) -> String {
+/// A PO file with every text of the world. Its translations are those of the file that it is to
+/// replace, or else those that `tag` has.
+pub fn po_file(
+    content: &Content,
+    tag: &str,
+    replaced: Option<(&Path, &str)>,
+) -> Result<String, Problems> {
+    let read =
+        |(path, text)| Problems::gather_with_warnings(|found| Some(po::read(path, text, found)));
+    let replaced = replaced.map(read).transpose()?;
     let header = format!(
         "Language: {tag}\nMIME-Version: 1.0\nContent-Type: text/plain; charset=UTF-8\nContent-Transfer-Encoding: 8bit\n"
     );
     let mut file = format!("msgid \"\"\nmsgstr {}\n", po::quoted(&header));
-    let known = &content.languages.get(tag).texts;
+    let known = replaced
+        .as_ref()
+        .map_or(&content.languages.best_of(&[tag.to_owned()]).texts, |(texts, _)| texts);
     for (text, about) in all(content) {
         let translation = po::quoted(known.get(&text).map_or("", |own| &own.text));
         let about = about.replace(char::is_control, " ");
         file += &format!("\n#. {about}\nmsgid {}\nmsgstr {translation}\n", po::quoted(&text));
     }
-    file
+    Ok(file)
 }
 
 pub(crate) fn review(content: &Content) -> Warnings {

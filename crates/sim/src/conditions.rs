@@ -77,6 +77,11 @@ impl Conditions {
         condition.spend_mana(spell.mana);
     }
 
+    pub(crate) fn lock_out(&mut self, id: EntityId, spell: &str, seconds: f64, clock: &Clock) {
+        let cooldown = Cooldown::Spell(spell.to_owned());
+        self.of_mut(id).start_cooldown(cooldown, clock.game_ms(), (seconds * 1000.0) as i64);
+    }
+
     /// `None` if the spell is ready now.
     pub(crate) fn spell_ready_ms(
         &self,

@@ -11,8 +11,16 @@ use crate::{quests, stats};
 
 #[derive(Default, Serialize)]
 pub(crate) struct Dialogues {
-    /// By player: the NPC, and the name of its last line.
-    open: EntityMap<(EntityId, String)>,
+    /// By player.
+    open: EntityMap<LastLine>,
+}
+
+#[derive(Serialize)]
+struct LastLine {
+    npc: EntityId,
+    name: String,
+    /// Each id with its words, since after an edit it may stand for others.
+    answers: Vec<(String, String)>,
 }
 
 impl Dialogues {
@@ -34,9 +42,12 @@ impl Dialogues {
         id: &str,
         facts: &'a Facts,
     ) -> Result<&'a Reply, Refusal> {
-        let last = self.open.get(player).filter(|(speaker, _)| *speaker == npc);
-        let line = last.and_then(|(_, name)| dialogue_of(npc, facts)?.lines.get_key_value(name));
-        let found = line.and_then(|(name, line)| line.answers(name).find(|(own, _)| own == id));
+        let last = self.open.get(player).filter(|last| last.npc == npc);
+        let found = last.and_then(|LastLine { name, answers, .. }| {
+            let (_, shown) = answers.iter().find(|(own, _)| own == id)?;
+            let (name, line) = dialogue_of(npc, facts)?.lines.get_key_value(name)?;
+            line.answers(name).find(|(own, reply)| own == id && reply.text.get_ref() == shown)
+        });
         let open = found.map(|(_, reply)| reply).filter(|reply| is_open(reply, player, facts));
         open.ok_or(Refusal::fixed(ErrorCode::NoSuchChoice, "that is no answer to what was said"))
     }
@@ -52,7 +63,9 @@ impl Dialogues {
         self.forget(player);
         let line = name.and_then(|name| dialogue_of(npc, facts)?.lines.get_key_value(name));
         let Some((name, line)) = line else { return STalk::default() };
-        self.open.insert(player, (npc, name.clone()));
+        let answers =
+            line.answers(name).map(|(id, reply)| (id, reply.text.get_ref().clone())).collect();
+        self.open.insert(player, LastLine { npc, name: name.clone(), answers });
         let language = facts.language(player);
         let open = line.answers(name).filter(|(_, reply)| is_open(reply, player, facts));
         let answers = open

@@ -53,10 +53,18 @@ impl<'a> ItemRequests<'a> {
         request: &CInventoryUseReq,
     ) -> Result<(Plan, Option<&'a ItemTemplate>), Refusal> {
         let (item, slot) = (ItemId(request.item_instance_id), request.slot_index);
-        let found = self.carried(item).filter(|(own, ..)| *own == (ContainerKind::Bag, slot));
+        let spells = &self.facts.content.combat.spell;
+        let is_kept = |it: &ItemTemplate| it.spell.iter().any(|name| spells[name].keeps_item);
+        let found = self
+            .carried(item)
+            .filter(|(own, _, it)| *own == (ContainerKind::Bag, slot) || is_kept(it));
         let template = found.map(|(.., template)| template).filter(|template| template.usable);
         template.map(|template| self.require_level(template)).transpose()?;
-        Ok((Plan::Consume { item, slot }, template))
+        let nothing = || Plan::Exchange(ExchangeTerms::default());
+        Ok((
+            if template.is_some_and(is_kept) { nothing() } else { Plan::Consume { item, slot } },
+            template,
+        ))
     }
 
     pub(crate) fn destroy(&self, request: &CDestroyReq) -> Planned {

@@ -35,6 +35,7 @@ phrases! {
     WAIT = "Wait",
     GO_TO = "Go to {name}",
     GO_TO_PLACE = "Go to {name} in {zone}",
+    GO_BACK_FOR = "Go back for {name}",
     TIME_IS_UP = "The time is up",
     ESCORT_DIED = "{name} has died",
     LEFT_THE_PARTY = "You have left the party, and will leave {zone} in {count} seconds",

@@ -102,8 +102,10 @@ impl Quest {
             }
         }
         let step = &mut self.steps[choice];
-        let mistake =
-            (all.len() < 2).then(|| step.source.mistake("a choice needs two options or more"));
+        let mistake = (all.len() < 2).then(|| {
+            step.source
+                .mistake("a choice needs two options or more, and one within it an `end_choice`")
+        });
         if let Command::Choose { options, .. } = &mut step.command {
             *options = all;
         }

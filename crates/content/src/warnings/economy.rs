@@ -11,7 +11,13 @@ pub(super) fn review_vendors(content: &Content, file: Entry<'_>) {
     for (name, vendor) in &content.economy.vendors {
         let (entries, mut listed) =
             (file.get("vendor").get(name).get("sells").each(), BTreeSet::new());
-        for ((template, ..), entry) in vendor.offers().zip(entries) {
+        for ((template, price, currency), entry) in vendor.offers().zip(entries) {
+            let currency = currency.and_then(|id| content.catalog.get(id));
+            if let Some(most) = currency.map(|it| it.max_stack).filter(|&most| most < price) {
+                entry
+                    .get("price")
+                    .warn(format_args!("nobody can pay this: a purse holds at most {most}"));
+            }
             let cause = format_args!("the vendor lists template {template} earlier");
             entry.get("price").warn_ignored_if(!listed.insert(template), cause);
         }

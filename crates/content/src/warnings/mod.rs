@@ -1,6 +1,7 @@
 //! What a world that loads may still have wrong: values that do nothing, and money from nothing.
 
 mod combat;
+mod dialogues;
 mod economy;
 mod endless;
 mod npcs;

@@ -4,8 +4,8 @@ use alloc::collections::{BTreeMap, BTreeSet};
 
 use zoneline_model::prelude::*;
 
+use super::dialogues;
 use super::written::Entry;
-use crate::dialogue::Dialogue;
 use crate::npcs::{AiMachine, Behaviour, NpcTemplate, Trigger};
 use crate::quest::Command;
 use crate::world::Content;
@@ -25,9 +25,7 @@ pub(super) fn review(content: &Content, file: Entry<'_>) {
         review_machine(machine, file.get("ai").get(name).get("states"));
         used_by.insert(name, keys_used_by(machine));
     }
-    for (name, dialogue) in &content.bestiary.dialogue {
-        review_dialogue(dialogue, file.get("dialogue").get(name));
-    }
+    dialogues::review(content, file.get("dialogue"));
     let pets = content.combat.spell.values().flat_map(|spell| &spell.pet).map(|it| it.get_ref());
     let steps = content.quests.values().flat_map(|quest| &quest.steps);
     let escorts = steps.filter_map(|step| {
@@ -52,7 +50,7 @@ pub(super) fn review(content: &Content, file: Entry<'_>) {
         if let Some((own, players)) = npc.faction.as_ref().zip(players)
             && bestiary.are_enemies(own.get_ref(), players.get_ref()) != npc.hostile
         {
-            entry.get("faction").warn("the factions and `hostile` disagree on whether players fight it; the factions count");
+            entry.get("hostile").warn("the factions and `hostile` disagree on whether players fight it; the factions count");
         }
         review_stats(npc, entry.get("stats"));
         review_spells(content, npc, entry.get("spells"));
@@ -127,20 +125,5 @@ fn review_machine(machine: &AiMachine, states: Entry<'_>) {
             .get("on")
             .get("done")
             .warn_ignored_if(is_endless, "without `seconds` the state never ends");
-    }
-}
-
-fn review_dialogue(dialogue: &Dialogue, entry: Entry<'_>) {
-    let openings = dialogue.start.iter().map(|opening| opening.line.get_ref().as_str());
-    let reached = dialogue.lines_from(openings, |_| true);
-    for name in dialogue.lines.keys().filter(|name| !reached.contains(name.as_str())) {
-        entry
-            .get("lines")
-            .get(name)
-            .warn_ignored_if(true, "nothing leads to this line from `start`");
-    }
-    let is_sure = |opening: &Entry<'_>| opening.get("if").each().next().is_none();
-    for later in entry.get("start").each().skip_while(|opening| !is_sure(opening)).skip(1) {
-        later.warn("this opening is ignored: an earlier one has no condition");
     }
 }

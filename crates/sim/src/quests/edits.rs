@@ -4,9 +4,9 @@
 //! lines up two texts, and the player goes on from the same step wherever it now stands.
 
 use sha2::{Digest, Sha256};
-use zoneline_content::Quest;
-use zoneline_model::QuestRecord;
+use zoneline_content::{Command, Quest};
 use zoneline_model::prelude::*;
+use zoneline_model::{Companion, QuestRecord};
 
 /// The high half of a mark leaves numbers out, so that `kill 5 Wolf` is still `kill 3 Wolf`.
 /// Stored records hold these: never change how they are made.
@@ -41,6 +41,21 @@ pub(super) fn realign(record: &mut QuestRecord, new: Vec<u32>) {
     };
     let squads = core::mem::take(&mut record.spawned).into_iter();
     record.spawned = squads.filter_map(|(step, squad)| Some((moved_to(step)?, squad))).collect();
+}
+
+/// Its escort is the one that the steps behind it now name, and its deadline needs a limit there.
+pub(super) fn follow_terms(record: &mut QuestRecord, quest: &Quest) {
+    let (mut escort, mut has_limit) = (None, false);
+    for step in quest.path(&record.choices).take_while(|&step| step < record.step) {
+        match &quest.steps[step].command {
+            Command::Escort(npc) => escort = npc.as_ref(),
+            Command::TimeLimit(seconds) => has_limit = seconds.is_some(),
+            _ => {}
+        }
+    }
+    record.deadline_ms.take_if(|_| !has_limit);
+    let renamed = |(old, npc): (Companion, &String)| Companion { npc: npc.clone(), ..old };
+    record.escort = record.escort.take().zip(escort).map(renamed);
 }
 
 /// For each old step, the new one that it has become.

@@ -165,6 +165,7 @@ impl<'a> QuestLog<'a> {
             self.runs.insert(name.clone(), Run::new(quest.clone(), self.situation.clock.game_ms()));
             let (_, record) = self.entry(&name);
             edits::realign(record, outline);
+            edits::follow_terms(record, quest);
             let spawns = |step: usize| {
                 matches!(
                     quest.steps.get(step).map(|step| &step.command),

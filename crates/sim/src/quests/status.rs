@@ -46,6 +46,9 @@ pub(super) fn describe(
         Command::Choose { text, .. } => language.text(text).to_owned(),
         _ => language.text(&step.source.text).to_owned(),
     };
+    if let Some(escort) = record.escort.as_ref().filter(|escort| escort.waits_at.is_some()) {
+        status.goal = language.phrase(Phrase::GO_BACK_FOR, &escort.npc, 0, "");
+    }
     if step.command == Command::Goal(Goal::KillSpawned) {
         let alive = record.spawned.iter().filter(|(_, squad)| squad.alive > 0);
         status.needed = alive.clone().map(|(_, squad)| squad.alive).sum();

@@ -1,5 +1,6 @@
 //! A whole world in one thread and in virtual time, with no socket and no database.
 
+mod bearings;
 mod conversation;
 mod driver;
 mod layers;

@@ -1,11 +1,9 @@
 //! What the autopilot can do: travel, talk, fight, gather, buy, craft, and stay alive meanwhile.
-//!
-//! It knows from the world's files where things are, and gets there as a player would.
 
 use alloc::collections::BTreeMap;
 
 use pathfinding::prelude::bfs;
-use zoneline_content::{Fixture, LootTable, Spawned, ZoneTemplate};
+use zoneline_content::{Fixture, LootTable};
 use zoneline_model::prelude::*;
 use zoneline_model::{
     ContainerKind, EntityId, ErrorCode, HEAL, Inventory, TemplateId, Vec2, ZoneId,
@@ -15,6 +13,7 @@ use zoneline_proto::{
     EntityKind, Operation, Point, Request, SInventoryOperationResult, STalk,
 };
 
+use super::bearings::{Bearings, Location};
 use super::driver::{Player, Sandbox};
 use crate::action::Action;
 use crate::scene::Body;
@@ -26,13 +25,14 @@ const MAX_RECIPE_DEPTH: u32 = 6;
 const ESCORT_LEAD: f32 = 4.0;
 
 type Attempt<T = ()> = Result<T, String>;
-type Location = (ZoneId, Vec2);
 
 pub(super) struct Pilot<'a> {
     pub(super) sandbox: &'a mut Sandbox,
     pub(super) player: Player,
     /// The one harmful spell to cast, when a step asks for it.
     pub(super) only_spell: Option<String>,
+    /// The item that it has found no way to get.
+    pub(super) lacking: Option<TemplateId>,
     seconds: f64,
     deadline: f64,
     deaths: u32,
@@ -45,6 +45,7 @@ impl<'a> Pilot<'a> {
             sandbox,
             player,
             only_spell: None,
+            lacking: None,
             seconds,
             deaths: 0,
         }
@@ -123,6 +124,15 @@ impl<'a> Pilot<'a> {
 
     pub(super) fn hunt(&mut self, npc: &str) -> Attempt {
         self.dress();
+        let is_prey = |body: &Body| body.kind() == EntityKind::Npc && body.name() == npc;
+        if let Some(summoner) =
+            self.bearings().summoner_of(npc).filter(|_| self.nearest(is_prey).is_none())
+        {
+            let summoner = self.meet_npc(&summoner)?;
+            return self.perform(Action::Attack(summoner), |pilot| {
+                pilot.nearest(is_prey).inspect(|_| drop(pilot.act(Action::Stop)));
+            });
+        }
         let prey = self.meet_npc(npc)?;
         self.perform(Action::Attack(prey), |pilot| pilot.cast_spells(prey))?;
         if let Some(loot) =
@@ -136,21 +146,12 @@ impl<'a> Pilot<'a> {
     }
 
     pub(super) fn hunt_anything(&mut self) -> Attempt {
-        let prey = self.easiest_prey()?;
+        let prey = self.bearings().easiest_prey()?;
         self.hunt(&prey)
     }
 
-    /// The weakest NPC that gives experience.
-    fn easiest_prey(&self) -> Attempt<String> {
-        let prey = self.sandbox.content().bestiary.npc.iter().filter(|(name, npc)| {
-            npc.hostile && npc.experience > 0 && self.npc_home(name).is_some()
-        });
-        let weakest = prey.min_by_key(|(_, npc)| npc.stats.get("health"));
-        Ok(weakest.ok_or("no NPC in the world gives experience")?.0.clone())
-    }
-
     fn meet_npc(&mut self, npc: &str) -> Attempt<EntityId> {
-        self.meet(self.npc_home(npc), npc, |body| {
+        self.meet(self.bearings().npc_home(npc), npc, |body| {
             body.kind() == EntityKind::Npc && body.name() == npc
         })
     }
@@ -160,7 +161,7 @@ impl<'a> Pilot<'a> {
         let gives_it = |name: &str| {
             content.bestiary.node.get(name).is_some_and(|node| *node.template.get_ref() == item)
         };
-        let node = self.meet(self.node_home(item), "a node", |body| {
+        let node = self.meet(self.bearings().node_home(item), "a node", |body| {
             body.kind() == EntityKind::Node && gives_it(body.name())
         })?;
         let before = self.inventory().units(item);
@@ -172,7 +173,7 @@ impl<'a> Pilot<'a> {
     }
 
     pub(super) fn buy(&mut self, item: TemplateId) -> Attempt {
-        let (home, (price, currency)) = self.seller(item).ok_or("no vendor sells it")?;
+        let (home, (price, currency)) = self.bearings().seller(item).ok_or("no vendor sells it")?;
         self.obtain_all(currency.map(|currency| (currency, price)), MAX_RECIPE_DEPTH)?;
         let entity_id = self
             .meet(Some(home), "the vendor", |body| {
@@ -201,7 +202,7 @@ impl<'a> Pilot<'a> {
             let [x, y] = self.body().position().into();
             request.at = Some(Point { x, y });
         } else if spell.is_harmful() {
-            let prey = self.easiest_prey()?;
+            let prey = self.bearings().easiest_prey()?;
             request.entity_id = self.meet_npc(&prey)?.number();
         }
         self.operate(request).or(Ok(()))
@@ -239,22 +240,24 @@ impl<'a> Pilot<'a> {
         let mut droppers = content.bestiary.npc.iter().filter(|(_, npc)| {
             npc.loot.iter().any(|name| has_it(&content.economy.loot[name.get_ref()]))
         });
-        if self.node_home(item).is_some() {
+        if self.bearings().node_home(item).is_some() {
             self.gather(item)
-        } else if self.seller(item).is_some_and(|(_, (price, currency))| match currency {
-            Some(_) => depth < MAX_RECIPE_DEPTH,
-            None => u64::from(price) <= self.inventory().money,
-        }) {
+        } else if self.bearings().seller(item).is_some_and(
+            |(_, (price, currency))| match currency {
+                Some(_) => depth < MAX_RECIPE_DEPTH,
+                None => u64::from(price) <= self.inventory().money,
+            },
+        ) {
             self.buy(item)
         } else if let Some((name, _)) = recipes
             .find(|(_, recipe)| recipe.outputs.iter().any(|output| output.template() == item))
         {
             self.craft(name, depth)
         } else if let Some((name, _)) =
-            droppers.find(|(name, npc)| npc.hostile && self.npc_home(name).is_some())
+            droppers.find(|(name, npc)| npc.hostile && self.bearings().npc_home(name).is_some())
         {
             self.hunt(name)
-        } else if let Some((home, ())) = self.fixture(|fixture| {
+        } else if let Some((home, ())) = self.bearings().fixture(|fixture| {
             matches!(fixture, Fixture::Chest(table) if has_it(table)).then_some(())
         }) {
             let entity_id = self
@@ -265,6 +268,7 @@ impl<'a> Pilot<'a> {
             // An empty chest refills.
             self.operate(CTakeAllReq { entity_id, ..Default::default() }).or(Ok(()))
         } else {
+            self.lacking = Some(item);
             let name = content.catalog.get(item).map_or("", |template| &template.name);
             Err(format!(
                 "nothing gives {name}: no node, recipe, loot, or vendor that the player can afford"
@@ -408,48 +412,8 @@ impl<'a> Pilot<'a> {
         }
     }
 
-    fn home_of(&self, is_it: impl Fn(&Spawned) -> bool) -> Option<Location> {
-        self.zones_from_here().find_map(|zone| {
-            Some((
-                zone.id,
-                zone.spawners.iter().find(|spawner| is_it(&spawner.what))?.area.bounds.centre(),
-            ))
-        })
-    }
-
-    fn npc_home(&self, npc: &str) -> Option<Location> {
-        self.home_of(|spawned| matches!(spawned, Spawned::Npc(name) if name == npc))
-    }
-
-    fn node_home(&self, item: TemplateId) -> Option<Location> {
-        self.home_of(
-            |spawned| matches!(spawned, Spawned::Node(_, node) if *node.template.get_ref() == item),
-        )
-    }
-
-    fn seller(&self, item: TemplateId) -> Option<(Location, (u32, Option<TemplateId>))> {
-        let offer = |for_money: bool| {
-            self.fixture(|fixture| {
-                let Fixture::Vendor(vendor) = fixture else { return None };
-                let mut offers =
-                    vendor.offers().filter(|(.., currency)| currency.is_none() == for_money);
-                offers.find(|offer| offer.0 == item).map(|(_, price, currency)| (price, currency))
-            })
-        };
-        offer(true).or_else(|| offer(false))
-    }
-
-    fn fixture<T>(&self, pick: impl Fn(&Fixture) -> Option<T>) -> Option<(Location, T)> {
-        self.zones_from_here().find_map(|zone| {
-            zone.fixtures
-                .iter()
-                .find_map(|placed| Some(((zone.id, placed.position), pick(&placed.fixture)?)))
-        })
-    }
-
-    fn zones_from_here(&self) -> impl Iterator<Item = &ZoneTemplate> {
-        let content = self.sandbox.content();
-        core::iter::once(content.zone(self.zone())).chain(&content.zones).map(|zone| &**zone)
+    fn bearings(&self) -> Bearings<'_> {
+        Bearings { content: self.sandbox.content(), zone: self.zone() }
     }
 
     fn in_bag(&self, is_it: impl Fn(TemplateId) -> bool) -> Option<(u32, u64)> {

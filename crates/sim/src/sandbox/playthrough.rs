@@ -4,9 +4,9 @@ use alloc::collections::BTreeSet;
 use alloc::sync::Arc;
 
 use serde::Serialize;
-use zoneline_content::{Command, Goal, Quest, Repeat, Requirement, Step, unknown};
-use zoneline_model::Progress;
+use zoneline_content::{Command, Goal, Payment, Quest, Repeat, Requirement, Step, unknown};
 use zoneline_model::prelude::*;
+use zoneline_model::{Progress, TemplateId};
 use zoneline_proto::{CQuestChooseReq, CQuestStartReq, ServerMessage};
 
 use super::conversation;
@@ -18,6 +18,9 @@ use super::pursuit::attempt;
 const STEP_SECONDS: f64 = 1200.0;
 /// The autopilot cannot know how a studio's own command is done, so it only waits a little.
 const CUSTOM_STEP_SECONDS: f64 = 10.0;
+/// How many runs of other quests it plays to afford one step.
+const MAX_EARNINGS: u32 = 100;
+const DAY_MS: i64 = 86_400_000;
 
 /// The step at which a playthrough could not go on.
 #[derive(Clone, Debug, Serialize, thiserror::Error)]
@@ -44,6 +47,8 @@ pub struct Playthrough<'a> {
     taking_up: Vec<String>,
     /// Each a quest and an option to take in it. At any other choice it takes the first.
     wishes: BTreeSet<(String, String)>,
+    /// The item for want of which the last step stuck.
+    lacking: Option<TemplateId>,
 }
 
 #[derive(Serialize)]
@@ -56,7 +61,14 @@ pub struct Done {
 
 impl<'a> Playthrough<'a> {
     pub fn new(sandbox: &'a mut Sandbox, player: Player) -> Self {
-        Self { sandbox, player, done: Vec::new(), taking_up: Vec::new(), wishes: BTreeSet::new() }
+        Self {
+            sandbox,
+            player,
+            done: Vec::new(),
+            taking_up: Vec::new(),
+            wishes: BTreeSet::new(),
+            lacking: None,
+        }
     }
 
     /// Has it take the options that lead to this step.
@@ -102,7 +114,7 @@ impl<'a> Playthrough<'a> {
                 return Ok(());
             };
             logged = present;
-            self.play_step(&quest, present)?;
+            self.earning(name, |own| own.play_step(&quest, present))?;
         }
     }
 
@@ -143,8 +155,9 @@ impl<'a> Playthrough<'a> {
             .try_for_each(|other| if is_taken(self) { Ok(()) } else { self.play_once(other) });
         let prepared = played.and_then(|()| {
             let mut requirements = requirements.into_iter().flatten();
-            requirements
-                .try_for_each(|it| if is_taken(self) { Ok(()) } else { self.meet(it, stuck) })
+            requirements.try_for_each(|it| {
+                if is_taken(self) { Ok(()) } else { self.earning(name, |own| own.meet(it, stuck)) }
+            })
         });
         self.taking_up.pop();
         prepared?;
@@ -162,6 +175,39 @@ impl<'a> Playthrough<'a> {
             taken.map_err(stuck)?;
         }
         Ok(quest.clone())
+    }
+
+    /// Tries `work` for `quest` again, after another quest that pays what it has lacked.
+    fn earning(
+        &mut self,
+        quest: &str,
+        mut work: impl FnMut(&mut Self) -> Result<(), Stuck>,
+    ) -> Result<(), Stuck> {
+        let content = self.sandbox.content().clone();
+        for _ in 0..MAX_EARNINGS {
+            let Err(stuck) = work(self) else { return Ok(()) };
+            let Some(item) = self.lacking.take() else { return Err(stuck) };
+            let pays_it = |step: &Step| matches!(step.command, Command::Payment(Payment::Item(_, paid)) if paid == item);
+            let is_open = |it: &&Arc<Quest>| {
+                it.name != quest && !self.is_over(it) && !self.taking_up.contains(&it.name)
+            };
+            let payer = content
+                .quests
+                .values()
+                .filter(is_open)
+                .find_map(|it| Some((it, it.steps.iter().position(pays_it)?)));
+            let Some((payer, step)) = payer else { return Err(stuck) };
+            if payer.repeat == Repeat::Daily && self.progress().runs(&payer.name) > 0 {
+                self.sandbox.clock_offset_ms += DAY_MS;
+                self.sandbox.advance(1.0);
+            }
+            self.head_for(payer, step);
+            self.taking_up.push(quest.to_owned());
+            let played = self.play(&payer.name);
+            self.taking_up.pop();
+            played?;
+        }
+        work(self)
     }
 
     fn play_once(&mut self, name: &str) -> Result<(), Stuck> {
@@ -190,7 +236,9 @@ impl<'a> Playthrough<'a> {
         {
             pilot.hunt_anything().map_err(&stuck)?;
         }
-        pilot.obtain_all(has.iter().map(|it| (it.template(), it.quantity)), 0).map_err(stuck)
+        let obtained = pilot.obtain_all(has.iter().map(|it| (it.template(), it.quantity)), 0);
+        self.lacking = pilot.lacking;
+        obtained.map_err(stuck)
     }
 
     fn is_over(&self, quest: &Quest) -> bool {
@@ -246,7 +294,10 @@ impl<'a> Playthrough<'a> {
                         "the autopilot does not know how to do this command".into(),
                     ));
                 }
-                Some(why) => return Err(stuck_at(quest, index, why)),
+                Some(why) => {
+                    self.lacking = pilot.lacking;
+                    return Err(stuck_at(quest, index, why));
+                }
                 None => {}
             }
         }

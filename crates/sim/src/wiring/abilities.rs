@@ -2,7 +2,9 @@
 
 use zoneline_content::Goal;
 use zoneline_model::prelude::*;
-use zoneline_model::{EntityId, ErrorCode, Plan, Refusal, TemplateId, require};
+use zoneline_model::{
+    ContainerKind, EntityId, ErrorCode, ExchangeTerms, Plan, Refusal, TemplateId, require,
+};
 use zoneline_proto::SSpellLanded;
 
 use super::signals::relay;
@@ -90,8 +92,19 @@ fn go_on(layer: &mut Systems, caster: EntityId, due: Due) -> Result<(), Refusal>
         Due::WoundUp(cast) => {
             cast.require_aim(&layer.facts, seen)?;
             cast.require_means(&layer.facts)?;
-            let has_item =
-                cast.item.is_none_or(|item| layer.facts.players.inventory(caster).units(item) > 0);
+            let has_item = cast.item.is_none_or(|item| {
+                let places = if cast.spell.keeps_item {
+                    ContainerKind::CARRIED
+                } else {
+                    ContainerKind::AT_HAND
+                };
+                layer
+                    .facts
+                    .players
+                    .inventory(caster)
+                    .stacks(&places)
+                    .any(|(.., it)| it.template == item)
+            });
             require(has_item, ErrorCode::NoSuchItem, "the item is gone")?;
             let (spell, target) = (cast.name.clone(), cast.target);
             vetoes::permit(layer, caster, &Attempt::FinishCast { spell, target })?;
@@ -128,7 +141,12 @@ fn pay(layer: &mut Systems, cast: Cast, seen: Viewpoint) {
         layer.facts.players.progress(caster),
         &layer.facts.content,
     );
-    let debit = Work { growth, ..Work::new("use", Plan::Shoot(item)) };
+    let plan = if cast.spell.keeps_item {
+        Plan::Exchange(ExchangeTerms::default())
+    } else {
+        Plan::Shoot(item)
+    };
+    let debit = Work { growth, ..Work::new("use", plan) };
     if let Err(why) =
         layer.enqueue(caster, debit.then(FollowUp::UseItem(item, Some(Box::new(cast.clone())))))
     {

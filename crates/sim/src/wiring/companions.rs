@@ -30,7 +30,8 @@ pub(super) fn muster(layer: &mut Systems, player: EntityId) {
     for (id, role) in
         npcs.companions(player).map(|(id, role)| (id, role.clone())).collect::<Vec<_>>()
     {
-        match role.record(progress).filter(|record| record.npc == scene[id].name()) {
+        let is_gone = matches!(&role, Role::Escort(quest) if !content.quests.contains_key(quest));
+        match role.record(progress).filter(|record| !is_gone && record.npc == scene[id].name()) {
             Some(record) => record.health = scene[id].health(),
             None => npcs.remove(id, scene, bus),
         }

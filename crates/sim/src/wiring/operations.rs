@@ -148,7 +148,9 @@ fn attempt_of(
         FollowUp::Announce(Event::Crafted { ref recipe, .. }) => {
             Some(Attempt::Craft { recipe: recipe.clone() })
         }
-        FollowUp::BeginCast(ref cast) => Some(Attempt::Use { template: cast.item?.0 }),
+        FollowUp::BeginCast(ref cast) | FollowUp::UseItem(_, Some(ref cast)) => {
+            Some(Attempt::Use { template: cast.item?.0 })
+        }
         FollowUp::ConfirmTrade { .. } => layer.trades.attempt(player, None, inventory),
         _ => Attempt::of_plan(plan, inventory),
     }

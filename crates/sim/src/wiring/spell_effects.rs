@@ -14,11 +14,16 @@ use crate::scene::Intent;
 
 /// A knockback is away from `origin`.
 pub(super) fn apply(layer: &mut Systems, cast: &Cast, target: EntityId, origin: Vec2) {
-    let (Cast { caster, name, spell, .. }, Systems { facts, bus, .. }) = (cast, &mut *layer);
+    let (Cast { caster, name, spell, .. }, Systems { facts, bus, casts, .. }) = (cast, &mut *layer);
     let is_harmful = spell.is_harmful();
     let is_dispelled = |buff: &Buff| buff.is_dispellable && buff.is_harmful != is_harmful;
     facts.conditions.end_buffs(target, spell.dispel as usize, is_dispelled, bus);
-    let mut breaks_casts = spell.interrupt && !is_immune(facts, target, Immunity::Interrupt);
+    let interrupts = spell.interrupt && !is_immune(facts, target, Immunity::Interrupt);
+    let broken = casts.of(target).filter(|it| interrupts && it.spell.interruptible != Some(false));
+    broken.inspect(|it| {
+        facts.conditions.lock_out(target, &it.name, spell.lockout_seconds, &facts.clock)
+    });
+    let mut breaks_casts = broken.is_some();
     let renewed = facts
         .conditions
         .of(target)
@@ -33,6 +38,7 @@ pub(super) fn apply(layer: &mut Systems, cast: &Cast, target: EntityId, origin: 
     }
     if breaks_casts {
         interrupt(layer, target, &BROKEN);
+        layer.bus.signal(Signal::SheetChanged(target));
     }
     if is_harmful {
         provoke(layer, cast, target, (spell.buff_seconds - left_ms as f64 / 1000.0).max(0.0));

@@ -42,6 +42,26 @@ fn a_cast_lands_after_its_time_and_costs_nothing_if_it_is_broken() {
 }
 
 #[test]
+fn an_interrupt_locks_out_the_spell_that_it_breaks_if_that_can_be_broken() {
+    let (mut sandbox, ann, bob) = duel(&[
+        ("pray", "cast_seconds = 1; heal = 1"),
+        ("roar", "cast_seconds = 1; range = 9; damage = 5; interruptible = false"),
+        ("kick", "range = 9; interrupt = true; lockout_seconds = 5"),
+    ]);
+    sandbox.cast_on(bob, "pray", bob).unwrap();
+    sandbox.cast_on(ann, "kick", bob).unwrap();
+    sandbox.cast_on(bob, "roar", ann).unwrap();
+    sandbox.cast_on(ann, "kick", bob).unwrap();
+    sandbox.advance(4.0);
+    assert_eq!(
+        (sandbox.own_wounds(ann), sandbox.cast_on(bob, "pray", bob)),
+        (5, Err(ErrorCode::Cooldown))
+    );
+    sandbox.advance(1.0);
+    sandbox.cast_on(bob, "pray", bob).unwrap();
+}
+
+#[test]
 fn a_channel_beats_until_it_ends_or_its_target_leaves_the_range() {
     let drain = "range = 10; damage = 3; channel = { every_seconds = 1, seconds = 4 }";
     let (mut sandbox, ann, bob) = duel(&[("drain", drain)]);
@@ -290,6 +310,31 @@ fn an_item_casts_as_a_player_does_and_is_spent_only_if_that_works() {
     sandbox.give(ann, Exchange::new("test").take(BOMB, 1));
     sandbox.advance(2.0);
     assert_eq!(sandbox.wounds(ann, near), 21);
+}
+
+#[test]
+fn a_wand_casts_from_the_hand_again_and_again() {
+    const WAND: u32 = 9;
+    let items = "template_id,name,max_stack,usable,effect_type,effect_value,slot,spell
+        1,Potion,12,1,1,30,,\n2,Ore,50,0,0,0,,\n3,Sword,1,0,0,0,,\n4,A,1,0,0,0,,\n5,B,1,0,0,0,,\n6,C,1,0,0,0,,
+        9,Wand,1,1,0,0,hand,ray";
+    for seconds in [0, 1] {
+        let ray = format!(
+            "[spell.ray]\nrange = 5\ndamage = 3\nkeeps_item = true\ncooldown_seconds = 2\ncast_seconds = {seconds}"
+        );
+        let (mut sandbox, ann) =
+            arena("items.columns = ['spell']", &[("items.csv", items), ("combat.toml", &ray)]);
+        let post = sandbox.spawn(ann, "Post", [2.0, 0.0]);
+        sandbox.wield(ann, WAND);
+        let item_instance_id = sandbox.bag(ann).equipment[0].item_instance_id;
+        let wave =
+            CInventoryUseReq { item_instance_id, entity_id: post.number(), ..Default::default() };
+        for expected in [Ok(()), Err(ErrorCode::Cooldown), Ok(())] {
+            assert_eq!(sandbox.try_to(ann, wave.clone()), expected);
+            sandbox.advance(1.6);
+        }
+        assert_eq!((sandbox.wounds(ann, post), sandbox.bag(ann).equipment.len()), (6, 1));
+    }
 }
 
 #[test]

@@ -1,5 +1,9 @@
 //! A field in which tests try spells out.
 
+use alloc::sync::Arc;
+
+use zoneline_content::Content;
+
 use super::*;
 
 const NPCS: &str = "
@@ -14,6 +18,12 @@ const NPCS: &str = "
 
 /// Ann at the origin of the field. Each of `files` is added to the end of the test world's own.
 pub(super) fn arena(patch: &str, files: &[(&str, &str)]) -> (Sandbox, Player) {
+    let mut sandbox = Sandbox::new(&Extensions::default(), world(patch, files), 1);
+    let ann = sandbox.join("Ann");
+    (sandbox, ann)
+}
+
+pub(super) fn world(patch: &str, files: &[(&str, &str)]) -> Arc<Content> {
     let folder = write_world(&format!("characters.start_zone = 'field'\n{patch}"));
     for &(name, text) in files.iter().chain(&[("npcs.toml", NPCS)]) {
         let path = folder.path().join(name);
@@ -27,9 +37,7 @@ pub(super) fn arena(patch: &str, files: &[(&str, &str)]) -> (Sandbox, Player) {
         };
         std::fs::write(path, whole.trim_start()).unwrap();
     }
-    let mut sandbox = Sandbox::new(&Extensions::default(), test_worlds::load(folder.path()), 1);
-    let ann = sandbox.join("Ann");
-    (sandbox, ann)
+    test_worlds::load(folder.path())
 }
 
 /// Each a name and its keys, for a `combat.toml` in which everyone knows them.

@@ -174,3 +174,55 @@ fn a_player_gets_names_and_lines_in_its_own_language_for_good() {
     });
     assert_eq!(seen, [r#"Sprich mit Weiser, {"Sage": "Weiser"}, Nun?"#, "Talk to Sage, {}, Well?"]);
 }
+
+#[test]
+fn an_edit_renames_or_ends_an_escort_and_lifts_a_limit_that_is_gone() {
+    let (mut sandbox, ann) = story("", "time_limit 5 then escort Pup then show reel 1");
+    sandbox.start_errand(ann);
+    for (quest, escorts) in [
+        (Some("escort Rover then show reel 1"), [0, 1]),
+        (None, [0, 0]),
+        (Some("show reel 1"), [0, 0]),
+    ] {
+        sandbox.reload(world("", &Vec::from_iter(quest.map(|text| ("quests/errand.xmq", text)))));
+        sandbox.advance(10.0);
+        assert_eq!(["Pup", "Rover"].map(|npc| sandbox.all_named(ann, npc).len()), escorts);
+    }
+    assert_eq!(last_status(&mut sandbox, ann).state(), QuestState::Active);
+}
+
+#[test]
+fn an_answer_whose_words_an_edit_has_changed_is_not_taken() {
+    let files = |npcs| [("npcs.toml", npcs), ("quests/errand.xmq", "wait 1")];
+    let (mut sandbox, ann) = arena(SAGE_AT_HOME, &files(SAGE));
+    let entity_id = sandbox.all_named(ann, "Sage")[0].number();
+    sandbox.call(ann, CTalkReq { entity_id }).unwrap();
+    let edited = SAGE.replace("A riddle, please.", "Take all I have.");
+    sandbox.reload(world(SAGE_AT_HOME, &files(&edited)));
+    let answer = CAnswerReq { entity_id, answer: "riddle".into() };
+    assert_eq!(sandbox.refusal(ann, answer), Some(ErrorCode::NoSuchChoice));
+}
+
+#[test]
+fn a_playthrough_earns_what_it_lacks_and_draws_a_summoners_brood_out() {
+    let queen = "[npc.Queen]\nhostile = true\nstats = { health = 9999 }\nspells = [{ spell = 'brood' }]\nai = 'dog'";
+    let files = [
+        ("items.csv", "7,Mark,9,0,0,0,,,,,,"),
+        ("npcs.toml", queen),
+        (
+            "combat.toml",
+            "[spell.brood]\ncooldown_seconds = 99\nsummon = { npc = 'Dummy', count = 1 }",
+        ),
+        ("quests/chore.xmq", "repeatable daily then wait 1 then reward item 1 Mark"),
+        ("quests/errand.xmq", "kill 1 Dummy then hand_in 3 Mark"),
+    ];
+    let (mut sandbox, ann) = arena(
+        &format!(
+            "characters.max_health = 999\ncharacters.items = []\n{}",
+            SAGE_AT_HOME.replace("Sage", "Queen")
+        ),
+        &files,
+    );
+    sandbox.play_quest(ann, "errand").unwrap();
+    assert_eq!(sandbox.with_zone(ann, |zone, me| zone.quest_runs(me, "chore")), 3);
+}
