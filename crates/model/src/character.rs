@@ -33,6 +33,8 @@ pub struct Character {
     /// An `ArrivalCause`, for the next of them.
     pub arrival: i32,
     pub sales: Sales,
+    /// Its name, and the number of its rank there.
+    pub guild: Option<(String, u32)>,
 }
 
 /// What this login can buy back. It is not saved, so no crash can bring a sale back twice.
@@ -85,6 +87,7 @@ impl Character {
             visit: 0,
             arrival: 0,
             sales: Sales::default(),
+            guild: None,
         }
     }
 

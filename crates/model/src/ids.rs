@@ -22,8 +22,19 @@ id!(
     /// One stack of items, for as long as it exists.
     ItemId(u64)
 );
+id!(
+    /// A letter, a listing, a guild or the like. No stack has the same number.
+    HolderId(u64)
+);
 id!(TemplateId(u32));
 id!(
     /// A zone's place in `world.toml`. Only names are stored.
     ZoneId(usize)
 );
+
+impl HolderId {
+    /// Negative, as the ledger stores it, and below the -1 that stands for pruned entries.
+    pub fn in_the_ledger(self) -> CharacterId {
+        CharacterId(!self.0)
+    }
+}

@@ -101,11 +101,37 @@ pub fn for_character(name: &str) -> Result<String, Refusal> {
     Ok(name)
 }
 
+/// Words of a character's letters, with spaces or apostrophes between them.
+pub fn for_guild(name: &str) -> Result<String, Refusal> {
+    let name = name.split_whitespace().collect::<Vec<_>>().join(" ").replace('’', "'");
+    let letters = name.replace([' ', '\''], "");
+    require_name(name.chars().count() <= 30 && !name.contains("''"), "a guild's name has up to 30 characters")?;
+    // A character's name has up to 20, so the two ends are each held to its rules.
+    let all: Vec<_> = letters.chars().collect();
+    for part in [&all[..all.len().min(20)], &all[all.len().saturating_sub(20)..]] {
+        for_character(&String::from_iter(part))?;
+    }
+    Ok(name)
+}
+
+/// Text that may be empty, and may have several lines.
+pub fn require_prose(text: &str, most_chars: usize) -> Result<(), Refusal> {
+    if text.chars().count() > most_chars {
+        return Err(Refusal::new(ErrorCode::InvalidArgument, format!("that text has up to {most_chars} characters")));
+    }
+    text.lines().filter(|line| !line.is_empty()).try_for_each(require_plain_line)
+}
+
 /// For all text that one person writes and others read.
 pub fn require_plain_text(text: &str) -> Result<(), Refusal> {
-    let check = |holds, rule| require(holds, ErrorCode::InvalidArgument, rule);
     let is_plain = (1..=500).contains(&text.chars().count()) && !text.chars().any(is_control);
-    check(is_plain, "a message has 1 to 500 characters, and no control characters")?;
+    require(is_plain, ErrorCode::InvalidArgument, "a message has 1 to 500 characters, and no control characters")?;
+    require_plain_line(text)
+}
+
+fn require_plain_line(text: &str) -> Result<(), Refusal> {
+    let check = |holds, rule| require(holds, ErrorCode::InvalidArgument, rule);
+    check(!text.chars().any(is_control), "a text has no control characters")?;
 
     // What is invisible does not end a pile.
     let invisible = CodePointSetData::new::<DefaultIgnorableCodePoint>();

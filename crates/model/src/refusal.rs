@@ -40,6 +40,8 @@ impl Refusal {
         Self::fixed(ErrorCode::LoggedInElsewhere, "a newer login took this character");
     pub const DISPLACED: Self =
         Self::fixed(ErrorCode::ShuttingDown, "this connection has lost the character");
+    pub const BLOCKED: Self = Self::fixed(ErrorCode::Blocked, "that character has blocked you");
+    pub const NO_GUILD: Self = Self::fixed(ErrorCode::NoGuild, "you are in no guild");
     pub const LOGGED_OUT: Self = Self::fixed(ErrorCode::LoggedOut, "logged out");
     pub const RESUME_EXPIRED: Self =
         Self::fixed(ErrorCode::ResumeExpired, "the session is over; log in again");

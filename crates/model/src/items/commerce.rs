@@ -51,7 +51,7 @@ pub(super) fn exchange(draft: &mut Draft<'_>, terms: &ExchangeTerms) -> Result<O
     receive(draft, terms)
 }
 
-fn give_up(draft: &mut Draft<'_>, terms: &ExchangeTerms) -> Result<(), Refusal> {
+pub(super) fn give_up(draft: &mut Draft<'_>, terms: &ExchangeTerms) -> Result<(), Refusal> {
     // First, so that the plain item beside it is the one that is taken.
     terms.inscriptions.iter().try_for_each(|(id, text)| text::inscribe(draft, *id, text))?;
     spend(draft, &terms.takes, terms.charge, None)?;

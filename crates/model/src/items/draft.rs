@@ -6,18 +6,19 @@ use rand::SeedableRng;
 use serde::{Deserialize, Serialize};
 use zoneline_proto::ErrorCode;
 
+use super::holders::{Books, Holder, Tie};
 use super::inventory::{ContainerKind, GroundItem, GroundSpot, Inventory, Item, Sale};
 use super::templates::{Binding, Catalog, ItemTemplate};
 use crate::prelude::*;
 use crate::refusal::{Refusal, require};
-use crate::{CharacterId, ItemId, Rng, TemplateId};
+use crate::{CharacterId, HolderId, ItemId, Rng, TemplateId};
 
 /// The holder of dropped items in the ledger.
 pub(super) const GROUND: CharacterId = CharacterId(0);
 /// The largest integer that a JavaScript client holds exactly.
-const MAX_MONEY: u64 = (1 << 53) - 1;
+pub(super) const MAX_MONEY: u64 = (1 << 53) - 1;
 
-const NO_SUCH_ITEM: Refusal = Refusal::fixed(ErrorCode::NoSuchItem, "the item is not there");
+pub(super) const NO_SUCH_ITEM: Refusal = Refusal::fixed(ErrorCode::NoSuchItem, "the item is not there");
 
 /// A slot of one of the transaction's participants.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
@@ -69,8 +70,19 @@ pub struct Outcome {
 }
 
 impl Outcome {
+    const NAMES_A_HOLDER: i32 = -1;
+
     pub fn of(item: ItemId, quantity_delta: i64) -> Self {
         Self { item: Some(item), quantity_delta, ..Self::default() }
+    }
+
+    /// The two kinds of id never meet, so one field holds either.
+    pub(super) fn of_holder(holder: HolderId) -> Self {
+        Self { detail: Self::NAMES_A_HOLDER, ..Self::of(ItemId(holder.0), 0) }
+    }
+
+    pub fn holder(&self) -> Option<HolderId> {
+        self.item.filter(|_| self.detail == Self::NAMES_A_HOLDER).map(|id| HolderId(id.0))
     }
 }
 
@@ -78,24 +90,55 @@ impl Outcome {
 pub struct PlanContext<'a> {
     pub catalog: &'a Catalog,
     pub ground: &'a BTreeMap<ItemId, GroundItem>,
+    pub books: &'a dyn Books,
     pub next_item_id: u64,
     pub now_ms: u64,
 }
 
+/// What a plan did beyond inventories and the ground.
+#[derive(Clone, Default)]
+pub struct SocietyChanges {
+    /// Each as it was stored, and as it is to be.
+    pub holders: Vec<(Option<Holder>, Option<Holder>)>,
+    pub untied: Vec<Tie>,
+    pub tied: Vec<Tie>,
+    pub sales: Vec<MarketSale>,
+    pub notices: Vec<(CharacterId, Notice)>,
+}
+
+#[derive(Clone, Copy)]
+pub struct MarketSale {
+    pub template: TemplateId,
+    pub quantity: u32,
+    pub price: u64,
+}
+
+/// What a character who is online should look at again. Missing one loses nothing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize, Serialize)]
+pub enum Notice {
+    Mail,
+    Guild,
+    Contacts,
+}
+
 /// All that a plan did.
+#[derive(Clone)]
 pub struct Changes {
     pub inventories: Vec<Inventory>,
     pub entries: Vec<Entry>,
     pub dropped: Vec<GroundItem>,
     pub picked_up: Vec<ItemId>,
     pub sale: Option<Sale>,
+    pub society: SocietyChanges,
     pub next_item_id: u64,
 }
 
+#[derive(Clone)]
 pub struct Draft<'a> {
     pub(super) rng: Rng,
     catalog: &'a Catalog,
     ground: &'a BTreeMap<ItemId, GroundItem>,
+    books: &'a dyn Books,
     now_ms: u64,
     units_in_hand: u64,
     changes: Changes,
@@ -107,6 +150,7 @@ impl<'a> Draft<'a> {
             rng: Rng::seed_from_u64(seed),
             catalog: context.catalog,
             ground: context.ground,
+            books: context.books,
             now_ms: context.now_ms,
             units_in_hand: 0,
             changes: Changes {
@@ -115,6 +159,7 @@ impl<'a> Draft<'a> {
                 dropped: Vec::new(),
                 picked_up: Vec::new(),
                 sale: None,
+                society: SocietyChanges::default(),
                 next_item_id: context.next_item_id,
             },
         }
@@ -128,6 +173,23 @@ impl<'a> Draft<'a> {
 
     pub(super) fn inventory(&self, participant: usize) -> &Inventory {
         &self.changes.inventories[participant]
+    }
+
+    pub(super) fn books(&self) -> &'a dyn Books {
+        self.books
+    }
+
+    pub(super) fn now_ms(&self) -> u64 {
+        self.now_ms
+    }
+
+    pub(super) fn society(&mut self) -> &mut SocietyChanges {
+        &mut self.changes.society
+    }
+
+    pub(super) fn new_id(&mut self) -> u64 {
+        self.changes.next_item_id += 1;
+        self.changes.next_item_id - 1
     }
 
     pub(super) fn template(&self, id: TemplateId) -> Result<&'a ItemTemplate, Refusal> {
@@ -305,48 +367,43 @@ impl<'a> Draft<'a> {
     }
 
     pub(super) fn pay(&mut self, from: usize, to: usize, amount: u64) -> Result<(), Refusal> {
-        self.add_money(from, -i128::from(amount), EntryKind::Moved, Some(to))?;
-        self.add_money(to, amount.into(), EntryKind::Moved, Some(from))
+        let [payer, payee] = [from, to].map(|side| Some(self.inventory(side).owner));
+        self.add_money(from, -i128::from(amount), EntryKind::Moved, payee)?;
+        self.add_money(to, amount.into(), EntryKind::Moved, payer)
     }
 
-    fn add_money(
+    pub(super) fn add_money(
         &mut self,
         participant: usize,
         delta: i128,
         kind: EntryKind,
-        other: Option<usize>,
+        counterpart: Option<CharacterId>,
     ) -> Result<(), Refusal> {
-        let counterpart = other.map(|other| self.inventory(other).owner);
         let inventory = &mut self.changes.inventories[participant];
         let balance = i128::from(inventory.money) + delta;
         require(balance >= 0, ErrorCode::NotEnoughMoney, "not enough money")?;
         require(balance <= MAX_MONEY.into(), ErrorCode::NoRoom, "the purse is full")?;
         inventory.money = balance as u64;
-        if delta != 0 {
-            let (holder, item, template) = (inventory.owner, ItemId(0), TemplateId(0));
-            self.changes.entries.push(Entry {
-                kind,
-                holder,
-                item,
-                template,
-                delta: delta as i64,
-                counterpart,
-            });
-        }
+        let holder = inventory.owner;
+        self.book_money(holder, delta as i64, kind, counterpart);
         Ok(())
     }
 
-    fn hold(&mut self, item: Item, origin: Option<(CharacterId, ItemId)>) -> Held {
+    pub(super) fn book_money(&mut self, holder: CharacterId, delta: i64, kind: EntryKind, counterpart: Option<CharacterId>) {
+        let (item, template) = (ItemId(0), TemplateId(0));
+        self.changes.entries.extend((delta != 0).then_some(Entry { kind, holder, item, template, delta, counterpart }));
+    }
+
+    pub(super) fn hold(&mut self, item: Item, origin: Option<(CharacterId, ItemId)>) -> Held {
         self.units_in_hand += u64::from(item.quantity);
         Held { item, origin }
     }
 
     /// Books held units to `holder`, and gives a new stack its id.
-    fn settle(&mut self, Held { mut item, origin }: Held, holder: CharacterId) -> Item {
+    pub(super) fn settle(&mut self, Held { mut item, origin }: Held, holder: CharacterId) -> Item {
         if item.id == Item::UNBORN {
-            (item.id, item.version) = (ItemId(self.changes.next_item_id), 0);
+            (item.id, item.version) = (ItemId(self.new_id()), 0);
             item.created_ms = self.now_ms;
-            self.changes.next_item_id += 1;
         }
         item.version += 1;
         self.units_in_hand -= u64::from(item.quantity);

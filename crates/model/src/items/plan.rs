@@ -8,6 +8,7 @@ use super::commerce::{self, ExchangeTerms, Handover, Offer};
 use super::draft::{Draft, Outcome, SlotAddress};
 use super::inventory::{ContainerKind, GroundSpot, Item, Sale};
 use super::redress::{self, Received};
+use super::society::Business;
 use super::templates::UpgradeTerms;
 use super::{bag, equipment};
 use crate::prelude::*;
@@ -83,6 +84,8 @@ pub enum Plan {
     Revoke(Option<(TemplateId, u32)>, u64),
     /// Each side of a trade gives back what it received.
     Reverse(Box<[Received; 2]>),
+    /// Mail, the market, guilds and the like.
+    Society(Box<Business>),
 }
 
 impl Plan {
@@ -113,6 +116,7 @@ impl Plan {
             Self::Liquidate => bag::liquidate(draft),
             &Self::Revoke(items, money) => redress::revoke(draft, items, money),
             Self::Reverse(sides) => redress::reverse(draft, sides),
+            Self::Society(business) => business.run(draft),
         }
     }
 
@@ -131,7 +135,17 @@ impl Plan {
         matches!(self, Self::Move { from, to, .. } if [from.kind, to.kind].contains(&ContainerKind::Bank))
     }
 
+    pub(super) fn raises_the_revision(&self) -> bool {
+        !matches!(self, Self::Society(business) if !business.is_about_the_bag())
+    }
+
     pub fn may_heal(&self) -> bool {
         matches!(self, Self::Consume { .. })
+    }
+}
+
+impl From<Business> for Plan {
+    fn from(business: Business) -> Self {
+        Self::Society(Box::new(business))
     }
 }

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 use zoneline_proto::ErrorCode;
 
-use super::draft::{Changes, Draft, Outcome, PlanContext};
+use super::draft::{Changes, Draft, Notice, Outcome, PlanContext};
 use super::inventory::{GroundItem, Inventory, Sale};
 use super::plan::Plan;
 use super::templates::Catalog;
@@ -125,12 +125,15 @@ pub struct Applied {
     pub duplicate: bool,
     pub dropped: Vec<GroundItem>,
     pub sale: Option<Sale>,
+    /// For whoever drives the simulation to pass on.
+    #[serde(skip)]
+    pub notices: Vec<(CharacterId, Notice)>,
 }
 
 impl Applied {
     /// For what has just been applied.
-    pub fn new(outcome: Outcome, dropped: Vec<GroundItem>, sale: Option<Sale>) -> Self {
-        Self { outcome, duplicate: false, dropped, sale }
+    pub fn new(outcome: Outcome, Changes { dropped, sale, society, .. }: Changes) -> Self {
+        Self { outcome, duplicate: false, dropped, sale, notices: society.notices }
     }
 }
 
@@ -215,7 +218,10 @@ impl Transaction {
         if matches!(self.plan, Plan::Rehearse) {
             return Ok(Decision::Settled(Applied::default()));
         }
-        let changes = draft.finish()?;
+        let mut changes = draft.finish()?;
+        if !self.plan.raises_the_revision() {
+            changes.inventories.iter_mut().for_each(|inventory| inventory.revision -= 1);
+        }
         for ((participant, state), after) in participants().zip(&changes.inventories) {
             participant.require_kept(state.inventory, after, context.catalog)?;
         }

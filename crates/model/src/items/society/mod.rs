@@ -1,0 +1,95 @@
+//! Plans that move things between characters and other holders, or change who belongs where.
+
+mod chests;
+mod contacts;
+mod departure;
+mod escrow;
+mod guilds;
+mod mail;
+mod market;
+mod vault;
+
+use serde::{Deserialize, Serialize};
+use zoneline_proto::Standing;
+
+use super::commerce::ExchangeTerms;
+use super::draft::{Draft, Outcome};
+use super::holders::{Parcel, Terms};
+use crate::prelude::*;
+use crate::{CharacterId, HolderId, Refusal};
+use escrow::Escrow;
+
+pub use chests::ChestMove;
+pub use guilds::GuildBusiness;
+pub use mail::{MAX_LETTER_STACKS, NewLetter};
+pub use market::{MarketBusiness, MarketTerms};
+pub use vault::{VaultBusiness, VaultTerms};
+
+/// "The player" is the first participant.
+#[derive(Clone, Debug, Deserialize, Serialize)]
+pub enum Business {
+    SendLetter(NewLetter),
+    TakeLetter { letter: HolderId, price: u64 },
+    ReturnLetter(HolderId),
+    /// The player's exchange. What does not fit the bag comes by mail, with this subject.
+    Reward(ExchangeTerms, String),
+    /// To one character, once for each key. It needs no participant.
+    Post { to: CharacterId, key: String, parcel: Parcel },
+    /// To every character that there is now, likewise.
+    PostToAll { key: String, parcel: Parcel },
+    Market(MarketBusiness),
+    Guild(GuildBusiness),
+    Vault(VaultBusiness),
+    Chest(ChestMove),
+    Contact { name: String, standing: i32 },
+    /// Does what has come due for a holder, if anything has. It needs no participant.
+    Mature(HolderId),
+    /// Winds up the affairs of a player who is about to be deleted.
+    Depart,
+}
+
+impl Business {
+    pub(super) fn run(&self, draft: &mut Draft<'_>) -> Result<Outcome, Refusal> {
+        let escrow = &mut Escrow::new(draft);
+        let outcome = match self {
+            Self::SendLetter(letter) => mail::send(escrow, letter),
+            &Self::TakeLetter { letter, price } => mail::take(escrow, letter, price),
+            &Self::ReturnLetter(letter) => mail::refuse(escrow, letter),
+            Self::Reward(terms, subject) => mail::reward(escrow, terms, subject),
+            Self::Post { to, key, parcel } => mail::post_once(escrow, *to, key, parcel),
+            Self::PostToAll { key, parcel } => mail::begin_mailing(escrow, key, parcel),
+            Self::Market(business) => market::run(escrow, business),
+            Self::Guild(business) => guilds::run(escrow, business),
+            Self::Vault(business) => vault::run(escrow, business),
+            Self::Chest(moved) => chests::run(escrow, moved),
+            Self::Contact { name, standing } => {
+                contacts::set(escrow, name, Standing::try_from(*standing).unwrap_or_default())
+            }
+            &Self::Mature(id) => mature(escrow, id).map(|()| Outcome::default()),
+            Self::Depart => departure::wind_up(escrow).map(|()| Outcome::default()),
+        }?;
+        escrow.finish();
+        Ok(outcome)
+    }
+
+    /// Otherwise the revision stays, so that the client's next operation is not stale.
+    pub(super) fn is_about_the_bag(&self) -> bool {
+        match self {
+            Self::ReturnLetter(_) | Self::Contact { .. } => false,
+            Self::Guild(business) => matches!(business, GuildBusiness::Found { .. }),
+            _ => true,
+        }
+    }
+}
+
+fn mature(escrow: &mut Escrow<'_, '_>, id: HolderId) -> Result<(), Refusal> {
+    let now_ms = escrow.now_ms();
+    let is_due = |terms: &Terms| terms.index().due_ms.is_some_and(|due_ms| due_ms <= now_ms);
+    match escrow.open(id)?.filter(is_due) {
+        Some(Terms::Letter(letter)) => mail::mature(escrow, id, letter),
+        Some(Terms::Listing(listing)) => market::end_listing(escrow, id, &listing),
+        Some(Terms::Order(order)) => market::end_order(escrow, id, &order),
+        Some(Terms::Mailing(mailing)) => mail::go_on_mailing(escrow, id, mailing),
+        Some(Terms::Guild(_) | Terms::Chest(_)) | None => Ok(()),
+    }
+}
