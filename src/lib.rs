@@ -64,11 +64,12 @@ pub mod internals;
 
 pub use sandbox::Sandbox;
 pub use setup::Setup;
-pub use zoneline_model::{EntityId, Record, Refusal};
+pub use zoneline_model::{BackendEvent, EntityId, Placing, Record, Refusal};
 pub use zoneline_proto as proto;
 pub use zoneline_sim::{
-    Action, Attempt, CarriedItem, Event, Exchange, Exchanged, Hit, ItemInfo, NewCharacter, Player,
-    QuestProgress, QuestStep, Reply, Rules, Sighting, Stuck, Timer, World, WornItem, Zone,
+    Action, Attempt, CarriedItem, Chest, Event, Exchange, Exchanged, Hit, ItemInfo, Mail,
+    NewCharacter, Player, QuestProgress, QuestStep, Reply, Rules, Sighting, StoredItem, Stuck,
+    Timer, World, WornItem, Zone,
 };
 
 /// Compiles the tutorial's code.

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use zoneline_model::{EntityId, Refusal};
+use zoneline_model::{BackendEvent, EntityId, Refusal};
 use zoneline_proto::{Operation, Request, SInventoryOperationResult, ServerMessage};
 use zoneline_sim::{Player, Playthrough, Stuck, Zone};
 
@@ -11,8 +11,8 @@ use crate::setup::Setup;
 
 /// The test kit: the real game, driven by hand. The same seed and calls give the same world.
 ///
-/// Each zone has one layer, transactions commit at once, and there are no invitations, chat between
-/// zones, or `S_WorldUpdate`s: look at the world through [`Sandbox::with_zone`].
+/// Each zone has one layer, transactions commit at once, and there are no party invitations,
+/// whispers, world chat or `S_WorldUpdate`s: look at the world through [`Sandbox::with_zone`].
 pub struct Sandbox(pub(crate) zoneline_sim::Sandbox);
 
 impl Sandbox {
@@ -50,6 +50,11 @@ impl Sandbox {
     pub fn script_errors(&mut self) -> Vec<String> {
         let errors = self.0.diagnostics().into_iter().filter(|it| it.traceback.is_some());
         errors.map(|error| error.to_string()).collect()
+    }
+
+    /// Takes what commits have had for the webhook since the last call.
+    pub fn backend_events(&mut self) -> Vec<BackendEvent> {
+        self.0.backend_events()
     }
 
     /// Logs the player out and in again, so that only what is saved remains.

@@ -32,6 +32,18 @@ export type Hit = {
 }
 export type QuestStep = { count: number, numbers: { number }, texts: { string }, event_name: string?, event: any }
 
+export type Stored = {
+	id: string,
+	template: number,
+	quantity: number,
+	durability: number,
+	upgrade_level: number,
+	stats: { [string]: number },
+	text: Custom,
+}
+export type Chest = { items: { Stored }, money: number }
+export type Placing = { place: number, character_id: number, name: string, score: number }
+
 export type Plan = {
 	reason: string,
 	take: Counts?,
@@ -48,6 +60,27 @@ export type Plan = {
 	receive: Counts?,
 	send_money: number?,
 	receive_money: number?,
+	or_mail: string?,
+	chest: string?,
+	slots: number?,
+	store: { [string]: number }?,
+	fetch: { [string]: number }?,
+	store_money: number?,
+	fetch_money: number?,
+	pay_guild: { [string]: number }?,
+	scores: { [string]: number }?,
+	events: { [string]: any }?,
+}
+
+export type Mail = {
+	to: (string | number)?,
+	to_all: boolean?,
+	once: string,
+	from: string?,
+	subject: string?,
+	text: string?,
+	give: Counts?,
+	pay: number?,
 }
 
 export type Entity = {
@@ -73,6 +106,8 @@ export type Entity = {
 	pet: Entity?,
 	owner: Entity?,
 	mount: string?,
+	guild: string?,
+	guild_rank: number?,
 
 	stacks: (self: Entity, name: string) -> number,
 	threats: (self: Entity) -> { { foe: Entity, amount: number } },
@@ -179,6 +214,21 @@ export type EventName =
 	| "chosen"
 	| "quest_failed"
 	| "bought_back"
+	| "mail_sent"
+	| "mail_taken"
+	| "mail_returned"
+	| "listed"
+	| "listing_bought"
+	| "bid_placed"
+	| "listing_cancelled"
+	| "ordered"
+	| "order_filled"
+	| "guild_founded"
+	| "guild_changed"
+	| "guild_managed"
+	| "deposited"
+	| "withdrew"
+	| "contact_changed"
 
 -- For a handler's parameter, as in `function(event: HitEvent)`.
 export type EnteredEvent = { player: Entity }
@@ -228,6 +278,21 @@ export type AnsweredEvent = { player: Entity, npc: Entity, answer: string }
 export type ChosenEvent = { player: Entity, quest: string, option: string }
 export type QuestFailedEvent = { player: Entity, quest: string }
 export type BoughtBackEvent = { player: Entity, template: number, quantity: number }
+export type MailSentEvent = { player: Entity, to: string, templates: { number }, money: number }
+export type MailTakenEvent = { player: Entity, letter: number }
+export type MailReturnedEvent = { player: Entity, letter: number }
+export type ListedEvent = { player: Entity, template: number, quantity: number, price: number }
+export type ListingBoughtEvent = { player: Entity, template: number, quantity: number, price: number }
+export type BidPlacedEvent = { player: Entity, listing: number, amount: number }
+export type ListingCancelledEvent = { player: Entity, listing: number }
+export type OrderedEvent = { player: Entity, template: number, quantity: number, unit_price: number }
+export type OrderFilledEvent = { player: Entity, template: number, quantity: number, unit_price: number }
+export type GuildFoundedEvent = { player: Entity, guild: string }
+export type GuildChangedEvent = { player: Entity }
+export type GuildManagedEvent = { player: Entity, action: string, name: string }
+export type DepositedEvent = { player: Entity, template: number, quantity: number, money: number }
+export type WithdrewEvent = { player: Entity, template: number, quantity: number, money: number }
+export type ContactChangedEvent = { player: Entity, name: string, standing: string }
 
 export type VetoName =
 	| "move"
@@ -258,6 +323,22 @@ export type VetoName =
 	| "affect"
 	| "answer"
 	| "choose"
+	| "send_mail"
+	| "take_mail"
+	| "return_mail"
+	| "list"
+	| "buy_listing"
+	| "bid"
+	| "cancel_listing"
+	| "order"
+	| "fill_order"
+	| "found_guild"
+	| "join_guild"
+	| "leave_guild"
+	| "manage_guild"
+	| "deposit"
+	| "withdraw"
+	| "befriend"
 
 -- For a veto's second parameter.
 export type MoveDetails = { x: number, y: number }
@@ -288,6 +369,22 @@ export type FinishCastDetails = { spell: string, target: Entity }
 export type AffectDetails = { spell: string, target: Entity }
 export type AnswerDetails = { npc: Entity, answer: string }
 export type ChooseDetails = { quest: string, option: string }
+export type SendMailDetails = { to: string, templates: { number }, money: number, price: number }
+export type TakeMailDetails = { letter: number, price: number }
+export type ReturnMailDetails = { letter: number }
+export type ListDetails = { template: number, quantity: number, price: number }
+export type BuyListingDetails = { listing: number, price: number }
+export type BidDetails = { listing: number, amount: number }
+export type CancelListingDetails = { listing: number }
+export type OrderDetails = { template: number, quantity: number, unit_price: number }
+export type FillOrderDetails = { template: number, quantity: number, unit_price: number }
+export type FoundGuildDetails = { guild: string }
+export type JoinGuildDetails = { guild: string }
+export type LeaveGuildDetails = {}
+export type ManageGuildDetails = { action: string, name: string }
+export type DepositDetails = { template: number, quantity: number, money: number }
+export type WithdrawDetails = { quantity: number, money: number }
+export type BefriendDetails = { name: string }
 
 declare zone: {
 	name: string,
@@ -327,6 +424,10 @@ declare zone: {
 	announce: (text: Text) -> (),
 	announce_to_world: (text: Text) -> (),
 	publish: (topic: string, body: Body) -> (),
+
+	mail: (mail: Mail) -> Verdict,
+	chest: (name: string) -> Chest,
+	leaderboard: (board: string, periodsAgo: number?, around: number?) -> { Placing },
 }
 
 declare task: {
@@ -368,6 +469,7 @@ declare server: {
 	allow_name: (veto: (name: string) -> ...any) -> (),
 	on_create_character: (hook: (character: NewCharacter, payload: string) -> ()) -> (),
 	on_call: (name: string, command: (argument: string) -> ...Body) -> (),
+	mail: (mail: Mail) -> Verdict,
 	publish: (topic: string, body: Body) -> (),
 }
 
@@ -393,6 +495,7 @@ declare world: {
 	advance_until: (isDone: () -> any, seconds: number?) -> (),
 	party: (...TestPlayer) -> (),
 	call: (name: string, argument: Body) -> (string?, ...any),
+	backend_events: () -> { { type: string, data: any } },
 }
 
 declare function test(name: string, body: () -> ()): ()

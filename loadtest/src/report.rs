@@ -39,6 +39,10 @@ pub(crate) struct Report {
     pub(crate) retries: u64,
     pub(crate) quests_finished: u64,
     pub(crate) trades: u64,
+    /// Sent, bought on the market, and made from a guild's vault.
+    pub(crate) letters: u64,
+    pub(crate) sales: u64,
+    pub(crate) withdrawals: u64,
     pub(crate) kills_survived: u64,
     /// From a kill until the last bot that it cut off had a reply again.
     pub(crate) recovery_seconds: Option<f64>,
@@ -94,6 +98,13 @@ impl fmt::Display for Report {
                 f,
                 "  play       {} quests finished, {} trades",
                 self.quests_finished, self.trades
+            )?;
+        }
+        if self.letters > 0 {
+            writeln!(
+                f,
+                "  society    {} letters, {} sales, {} withdrawals",
+                self.letters, self.sales, self.withdrawals
             )?;
         }
         if self.reloads > 0 {

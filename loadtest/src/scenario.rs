@@ -34,7 +34,8 @@ pub(crate) enum Scenario {
     Travel,
     /// Move and split items, each bot with one request in flight
     Inventory,
-    /// The demo world: travel, fight, loot, equip, trade, craft, chat and finish quests
+    /// The demo world: travel, fight, loot, equip, trade, craft, chat, finish quests, and use mail,
+    /// the market and a guild
     Play,
     /// As play, while the server is killed and started again and again
     Chaos,

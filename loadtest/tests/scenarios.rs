@@ -54,7 +54,12 @@ fn item_bots_agree_with_the_server() {
 
 #[test]
 fn adventurers_finish_quests_and_trade_through_good_and_bad_reloads() {
-    assert_eq!(passes("play --reloads 20", "30", "trades")["reloads"], 20);
+    let report = passes("play --reloads 20", "40", "trades");
+    assert_eq!(report["reloads"], 20);
+    assert!(
+        ["letters", "sales", "withdrawals"].iter().all(|figure| report[figure] != 0),
+        "{report}"
+    );
 }
 
 #[test]

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::goods::Goods;
+use super::mail::Letter;
 use super::staff::Role;
 
 /// Wherever an action concerns a whole account, `character` may also be `account:` and its login.
@@ -30,6 +31,8 @@ pub(crate) enum Action {
     Grant(Goods),
     #[command(skip)]
     Revoke(Goods),
+    #[command(skip)]
+    Mail(Letter),
     /// Undo a trade, whole or not at all
     ReverseTrade {
         /// The number of any of its ledger entries
@@ -135,7 +138,7 @@ impl Action {
         let commands = Self::augment_subcommands(clap::Command::new(""));
         let listed = commands.get_subcommands().map(clap::Command::get_name);
         listed
-            .chain(["grant", "revoke", "token-create", "token-revoke"])
+            .chain(["grant", "revoke", "mail", "token-create", "token-revoke"])
             .map(String::from)
             .collect()
     }

@@ -88,7 +88,7 @@ async fn once_for_key(
 }
 
 /// Returns whether it had been done before, and the inventories now.
-async fn transact(
+pub(super) async fn transact(
     admin: &Admin,
     characters: &[CharacterId],
     key: OperationKey,

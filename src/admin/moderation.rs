@@ -8,7 +8,8 @@ use super::Admin;
 use super::local::Task;
 use super::refusals::invalid;
 use crate::clock::now_ms;
-use crate::process::{LayerHandle, social};
+use crate::process::telling;
+use crate::process::LayerHandle;
 use crate::store::{Ban, FOREVER_MS, Listed};
 
 type Told = Result<String, Refusal>;
@@ -86,7 +87,7 @@ pub(super) async fn unmute(admin: &Admin, whom: &str) -> Told {
 pub(super) async fn announce(admin: &Admin, text: String) -> Told {
     require_plain_text(&text)?;
     let chat = SChat { channel: ChatChannel::Announcement.into(), from: String::new(), text };
-    social::tell(&admin.services, None, frame::to_bytes(0, &chat)).await?;
+    telling::tell(&admin.services, None, frame::to_bytes(0, &chat)).await?;
     Ok("Announced".into())
 }
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde_json::{Value, json};
 use zoneline_model::Refusal;
 
-use super::{Action, Admin, Operator, goods, moderation, staff, support, world};
+use super::{Action, Admin, Operator, goods, mail, moderation, staff, support, world};
 use crate::clock::now_ms;
 use crate::process::node_hooks;
 use crate::store::support::ERASED;
@@ -32,6 +32,7 @@ async fn carry_out(admin: &Admin, action: Action, operator: &Operator) -> Result
         Action::Reload { dry_run } => return world::reload(admin, dry_run).await,
         Action::Grant(goods) => return goods::grant(admin, goods).await,
         Action::Revoke(goods) => return goods::revoke(admin, goods).await,
+        Action::Mail(letter) => return mail::send(admin, letter).await,
         Action::ReverseTrade { entry } => return goods::reverse_trade(admin, entry).await,
         Action::Teleport { character, zone, at } => {
             moderation::teleport(admin, &character, zone, at).await

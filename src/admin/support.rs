@@ -5,6 +5,7 @@ use zoneline_model::{ErrorCode, Refusal, names};
 
 use super::local::Task;
 use super::{Admin, moderation};
+use crate::process::society;
 use crate::process::{Member, PartyChange, node_hooks, social};
 use crate::secret::{password_hash, random_secret};
 use crate::store::Listed;
@@ -49,7 +50,8 @@ pub(super) async fn export(admin: &Admin, whom: &str) -> Result<Value, Refusal> 
 pub(super) async fn erase(admin: &Admin, whom: &str) -> Result<String, Refusal> {
     let (account, _) = admin.account(whom).await?;
     admin.store().read_old_grants().await?;
-    let characters = admin.store().erase(account).await?;
+    let (characters, notices) = admin.store().erase(account).await?;
+    society::notify_all(&admin.services, notices).await;
     // On a node that misses this, its players are out with their next save.
     let _ = admin.everywhere(Task::Forget(account)).await;
     let _ = admin.spread_orders().await;

@@ -1,5 +1,6 @@
 //! `zoneline admin`: a client of the admin API.
 
+mod goods;
 mod show;
 
 use std::time::Duration;
@@ -7,10 +8,10 @@ use std::time::Duration;
 use anyhow::{Context, anyhow, bail};
 use clap::{Args, Subcommand};
 use serde_json::Value;
-use zoneline_model::TemplateId;
 
 use super::report::Report;
-use crate::admin::{Action, ApiError, Goods, Role, TOKEN_VARIABLE};
+use crate::admin::{Action, ApiError, Role, TOKEN_VARIABLE};
+use goods::{GoodsArguments, HolderArguments, MailArguments};
 
 const EXAMPLES: &str = "Examples:
   zoneline admin status
@@ -18,6 +19,8 @@ const EXAMPLES: &str = "Examples:
   zoneline admin character Ann
   zoneline admin teleport Ann forest
   zoneline admin grant Ann 1001 5 --key ticket-4711
+  zoneline admin mail --all --subject 'Sorry for the outage' --item 1001:5 --key outage-12
+  zoneline admin holders letter --character Ann
   zoneline admin ban Ann --hours 24 --reason 'selling gold'
   zoneline admin token create mia --role moderator
   zoneline admin maintenance on --message 'Back at 10' --allow mia --kick
@@ -75,6 +78,14 @@ enum Command {
         #[arg(long, default_value_t = 7)]
         days: u32,
     },
+    /// List letters, listings, orders, guilds or chests, with what they hold
+    Holders(HolderArguments),
+    /// Show the top of a leaderboard
+    Leaderboard {
+        board: String,
+        #[arg(long, default_value_t = 0)]
+        periods_ago: u32,
+    },
     /// Show what each script has cost, and their latest errors
     Scripts,
     /// List the operators' latest actions
@@ -83,6 +94,8 @@ enum Command {
     Grant(GoodsArguments),
     /// Take items or money from a character, online or offline: all of it, or nothing
     Revoke(GoodsArguments),
+    /// Send a letter to a character or to all, with items or money that are made for it
+    Mail(MailArguments),
     #[command(flatten)]
     Act(Action),
     /// Make, list and revoke the tokens of staff
@@ -105,53 +118,17 @@ enum TokenCommand {
     List,
 }
 
-#[derive(Args)]
-struct GoodsArguments {
-    character: String,
-    /// A template id, or `money`
-    #[arg(value_name = "TEMPLATE", value_parser = parse_kind)]
-    kind: Kind,
-    #[arg(value_parser = clap::value_parser!(u32).range(1..))]
-    count: u32,
-    /// Names it. Repeating it under the same key changes nothing [default: a new key]
-    #[arg(long)]
-    key: Option<String>,
-}
-
-#[derive(Clone, Copy)]
-enum Kind {
-    Money,
-    Items(TemplateId),
-}
-
-fn parse_kind(word: &str) -> Result<Kind, &'static str> {
-    if word.eq_ignore_ascii_case("money") {
-        return Ok(Kind::Money);
-    }
-    word.parse()
-        .map(|id| Kind::Items(TemplateId(id)))
-        .map_err(|_| "write a template id, or `money`")
-}
-
 pub(super) fn run(arguments: &Arguments) -> anyhow::Result<Report> {
     let get = |route: &str, query: &[(&str, &str)]| call(&arguments.address, route, query, None);
     let act = |action: &Action| {
         let (route, body) = action.to_request();
         call(&arguments.address, &route, &[], Some(body))
     };
-    let act_once =
-        |action: fn(Goods) -> Action,
-         GoodsArguments { character, kind, count, key }: &GoodsArguments| {
-            let key = key.clone().unwrap_or_else(|| format!("{:016x}", rand::random::<u64>()));
-            let (template, count, money) = match *kind {
-                Kind::Money => (None, 0, (*count).into()),
-                Kind::Items(template) => (Some(template), *count, 0),
-            };
-            let goods =
-                Goods { character: character.clone(), key: key.clone(), template, count, money };
-            act(&action(goods))
-                .map_err(|error| anyhow!("{error:#} (to retry safely, add --key {key})"))
-        };
+    let act_once = |key: &Option<String>, action: &dyn Fn(String) -> Action| {
+        let key = key.clone().unwrap_or_else(|| format!("{:016x}", rand::random::<u64>()));
+        act(&action(key.clone()))
+            .map_err(|error| anyhow!("{error:#} (to retry safely, add --key {key})"))
+    };
     let (json, show): (_, &dyn Fn(&Value) -> String) = match &arguments.command {
         Command::Status => (get("status", &[])?, &show::status),
         Command::Find { prefix } => (get("characters", &[("name", prefix)])?, &show::characters),
@@ -175,8 +152,20 @@ pub(super) fn run(arguments: &Arguments) -> anyhow::Result<Report> {
         Command::Economy { of, days } => {
             (get("economy", &[("of", of), ("days", &days.to_string())])?, &show::economy)
         }
-        Command::Grant(goods) => (act_once(Action::Grant, goods)?, &show::outcome),
-        Command::Revoke(goods) => (act_once(Action::Revoke, goods)?, &show::outcome),
+        Command::Grant(goods) => {
+            (act_once(&goods.key, &|key| Action::Grant(goods.under(key)))?, &show::outcome)
+        }
+        Command::Revoke(goods) => {
+            (act_once(&goods.key, &|key| Action::Revoke(goods.under(key)))?, &show::outcome)
+        }
+        Command::Mail(letter) => {
+            (act_once(&letter.key, &|key| Action::Mail(letter.under(key)))?, &show::outcome)
+        }
+        Command::Holders(search) => (get("holders", &search.query())?, &show::holders),
+        Command::Leaderboard { board, periods_ago } => (
+            get("leaderboard", &[("board", board), ("periods_ago", &periods_ago.to_string())])?,
+            &show::leaderboard,
+        ),
         Command::Act(export @ Action::Export { .. }) => (act(export)?, &|data| format!("{data:#}")),
         Command::Act(action) => (act(action)?, &show::outcome),
         Command::Token(TokenCommand::Create { name, role }) => {

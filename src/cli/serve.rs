@@ -17,7 +17,7 @@ use super::signals::{Signal, Signals};
 use super::world::{WorldArguments, world_file};
 use crate::admin::{Action, TOKEN_VARIABLE};
 use crate::cluster::Membership;
-use crate::server::{Directions, Launch, Loader, SECRET_VARIABLE, Server};
+use crate::server::{Directions, Launch, Loader, SECRET_VARIABLE, Server, WEBHOOK_VARIABLE};
 use crate::settings::Config;
 use crate::setup::Setup;
 
@@ -133,6 +133,7 @@ fn serve(arguments: &Arguments, setup: Setup, log: &Arc<Log>) -> anyhow::Result<
         watch: arguments.watch,
         journal: arguments.journal.clone(),
         jwt_secret: secret(SECRET_VARIABLE)?,
+        webhook_secret: secret(WEBHOOK_VARIABLE)?,
         admin_token: secret(TOKEN_VARIABLE)?,
         membership: membership.map(|(nats_urls, node)| Membership {
             nats_urls,

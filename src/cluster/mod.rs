@@ -27,7 +27,7 @@ use futures_util::future::join_all;
 use serde::{Deserialize, Serialize};
 use tokio::sync::{Notify, watch};
 use tokio::time::{Instant, sleep};
-use zoneline_model::{CharacterId, ErrorCode, Refusal, require};
+use zoneline_model::{CharacterId, ErrorCode, Notices, Refusal, require};
 use zoneline_sim::Publication;
 
 use crate::process::{
@@ -257,6 +257,10 @@ impl Peers for Cluster {
 
     fn publish(self: Arc<Self>, publication: Publication) -> Answer<()> {
         Box::pin(async move { self.bus.broadcast("topic", &(&self.id, publication)).await })
+    }
+
+    fn notify(self: Arc<Self>, notices: Notices) -> Answer<()> {
+        Box::pin(async move { self.bus.broadcast("notices", &(&self.id, notices)).await })
     }
 
     fn chat_between(self: Arc<Self>, pair: [CharacterId; 2]) -> Answer<Vec<ChatLine>> {

@@ -11,6 +11,8 @@ use super::buckets::Buckets;
 use super::keeper::LeaseKeeper;
 use super::{Cluster, Tell};
 use crate::process::social;
+use crate::process::society;
+use crate::process::telling;
 
 const REQUESTS_AT_ONCE: usize = 1024;
 const REPLICAS_INTERVAL: Duration = Duration::from_secs(5);
@@ -21,7 +23,7 @@ pub(crate) async fn start(
     urls: BTreeMap<String, String>,
     tasks: &mut JoinSet<()>,
 ) -> anyhow::Result<()> {
-    let [a, b, c, d, e] = std::array::from_fn(|_| cluster.clone());
+    let [a, b, c, d, e, f] = std::array::from_fn(|_| cluster.clone());
     let bus = &cluster.bus;
     tasks.spawn(
         bus.serve("reserve", REQUESTS_AT_ONCE, move |request| {
@@ -37,7 +39,7 @@ pub(crate) async fn start(
     );
     let hear = move |Tell { from, to, frame }| {
         if from != d.id {
-            social::tell_here(&d.services, to, &frame);
+            telling::tell_here(&d.services, to, &frame);
         }
     };
     tasks.spawn(bus.listen("tell", hear).await?);
@@ -47,6 +49,12 @@ pub(crate) async fn start(
         }
     };
     tasks.spawn(bus.listen("topic", pass_on).await?);
+    let notify = move |(from, notices): (String, _)| {
+        if from != f.id {
+            society::notify_here(&f.services, &notices);
+        }
+    };
+    tasks.spawn(bus.listen("notices", notify).await?);
     let services = cluster.services.clone();
     let recall = move |pair| std::future::ready(Ok(services.chat_log.between(pair)));
     tasks.spawn(bus.serve("chat", REQUESTS_AT_ONCE, recall).await?);

@@ -102,9 +102,11 @@ pub(super) fn gist(output: &Output, scene: &Scene) -> String {
         Output::FindPath(search) => {
             format!("{} looks for a way to {}", name(&search.entity), search.to)
         }
-        Output::Social { player, .. } => format!("a chat or party request of {}", name(player)),
+        Output::Social { player, .. } => {
+            format!("a request of {} that reaches beyond the zone", name(player))
+        }
         Output::Said { player, .. } => format!("{} speaks", name(player)),
-        Output::Ask(..) => "a question about a record".into(),
+        Output::Ask(..) => "a question for the database".into(),
         Output::Subscribe(topic) => format!("a subscription to {topic:?}"),
         Output::Publish(publication) => format!("a message on {:?}", publication.topic),
         Output::Announce(_) => "an announcement to the world".into(),

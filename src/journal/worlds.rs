@@ -13,8 +13,20 @@ use zoneline_content::{Content, MemoryFiles, Problems, Vocabulary};
 use super::blocks::BlockReader;
 
 /// The tables of `world.toml` that the game reads. All others, and every comment, are left out.
-const TABLES: [&str; 8] =
-    ["characters", "combat", "custom", "items", "legend", "quests", "text", "zone"];
+const TABLES: [&str; 12] = [
+    "characters",
+    "combat",
+    "custom",
+    "guilds",
+    "items",
+    "leaderboards",
+    "legend",
+    "mail",
+    "market",
+    "quests",
+    "text",
+    "zone",
+];
 /// The keys of a zone that say where it is served.
 const ZONE_ADDRESSES: [&str; 2] = ["listen", "node"];
 const MAX_WORLD_BYTES: usize = 2 << 30;

@@ -91,6 +91,7 @@ impl From<Channel> for ChatChannel {
             Channel::Zone => Self::Zone,
             Channel::World => Self::World,
             Channel::Party => Self::Party,
+            Channel::Guild => Self::Guild,
             Channel::Whisper => Self::Whisper,
         }
     }

@@ -95,6 +95,8 @@ pub(crate) struct Metrics {
     pub(crate) handoff_seconds: Histogram,
     pub(crate) password_hashes: Counter,
     pub(crate) lost_publications: Counter,
+    pub(crate) webhook_backlog: Gauge,
+    pub(crate) webhook_failures: Counter,
 }
 
 /// What one layer's thread counts into.
@@ -135,6 +137,8 @@ impl Default for Metrics {
             time_relief: Family::default(),
             password_hashes: Counter::default(),
             lost_publications: Counter::default(),
+            webhook_backlog: Gauge::default(),
+            webhook_failures: Counter::default(),
             handoff_seconds: Histogram::new(linear_buckets(0.0025, 0.0025, 40).chain([0.25, 1.0])),
         }
     }
@@ -153,6 +157,16 @@ impl Metrics {
             "lost_publications",
             "Messages on a topic that a layer did not get",
             self.lost_publications.clone(),
+        );
+        registry.register(
+            "webhook_backlog",
+            "Events that wait for the webhook",
+            self.webhook_backlog.clone(),
+        );
+        registry.register(
+            "webhook_failures",
+            "Attempts that the webhook has not taken",
+            self.webhook_failures.clone(),
         );
         let zone = registry.sub_registry_with_prefix("zone");
         zone.register("players", "Players in the zone", self.players.clone());

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use tokio::runtime::Handle;
 use zoneline_content::Content;
-use zoneline_model::{Record, RecordWrite, Refusal};
+use zoneline_model::{Business, Record, RecordWrite, Refusal};
 use zoneline_script::SERVER_SCRIPTS;
 use zoneline_sim::{Diagnostic, NodeHooks, Publication, Start, WorldAccess};
 
@@ -87,6 +87,10 @@ impl WorldAccess for Access {
 
     fn write_record(&mut self, write: RecordWrite) -> Result<(), Refusal> {
         self.runtime.block_on(self.services.store.write_record(write))
+    }
+
+    fn post(&mut self, letter: Business) -> Result<bool, Refusal> {
+        self.runtime.block_on(self.services.store.post("mail_from_rules", letter))
     }
 
     fn report(&mut self, diagnostic: Diagnostic) {

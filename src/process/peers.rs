@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use futures_util::future::BoxFuture;
-use zoneline_model::{CharacterId, Refusal};
+use zoneline_model::{CharacterId, Notices, Refusal};
 use zoneline_sim::Publication;
 
 use super::handle::Seat;
@@ -54,6 +54,8 @@ pub(crate) trait Peers: Send + Sync {
     fn tell(self: Arc<Self>, to: Option<Vec<CharacterId>>, frame: Vec<u8>) -> Answer<()>;
     /// Passes it to the layers of the other nodes.
     fn publish(self: Arc<Self>, publication: Publication) -> Answer<()>;
+    /// Passes them to the players of the other nodes.
+    fn notify(self: Arc<Self>, notices: Notices) -> Answer<()>;
     /// What `ChatLog::between` gives on the other nodes, of those that answer.
     fn chat_between(self: Arc<Self>, pair: [CharacterId; 2]) -> Answer<Vec<ChatLine>>;
     /// Returns once this node's copy of the parties has the change.

@@ -10,7 +10,7 @@ use std::time::Duration;
 
 use dashmap::DashMap;
 use tokio::sync::{OwnedMutexGuard, oneshot};
-use zoneline_model::{CharacterId, Inventory, Refusal, names};
+use zoneline_model::{CharacterId, Circle, Inventory, Notice, Refusal, names};
 use zoneline_proto::SResumeRes;
 use zoneline_sim::Entrance;
 
@@ -52,6 +52,8 @@ struct Inbox {
     reconnection: Option<(u64, Parcel<Reconnection>)>,
     /// The zone and layer that it is in, or is going to.
     place: Option<(String, u32)>,
+    /// Its friends, and whom it blocks.
+    circle: Circle,
     post: Post,
 }
 
@@ -61,6 +63,8 @@ pub(crate) struct Post {
     pub(crate) inventory: Option<Inventory>,
     pub(crate) frames: Vec<u8>,
     pub(crate) party_changed: bool,
+    /// As it is now, if it has changed.
+    pub(crate) guild: Option<Option<(String, u32)>>,
     pub(crate) commands: Vec<OperatorCommand>,
 }
 
@@ -269,6 +273,31 @@ impl Roster {
         });
     }
 
+    pub(super) fn notify(&self, to: CharacterId, notice: &Notice) {
+        match notice {
+            Notice::Guild(guild) => self.post(to, |post| post.guild = Some(guild.clone())),
+            &Notice::OwnTie(tie, is_made) => {
+                self.present.get(&to).iter().for_each(|it| it.inbox().circle.follow(tie, is_made))
+            }
+            Notice::Mail | Notice::Candidacy | Notice::Contacts => {}
+        }
+        self.send(to, &notice.frame());
+    }
+
+    pub(super) fn friends(&self, id: CharacterId) -> Vec<CharacterId> {
+        self.present
+            .get(&id)
+            .map(|presence| presence.inbox().circle.friends.clone())
+            .unwrap_or_default()
+    }
+
+    /// `None` unless it plays here.
+    pub(super) fn blocks(&self, id: CharacterId, other: CharacterId) -> Option<bool> {
+        let presence = self.present.get(&id)?;
+        let inbox = presence.inbox();
+        inbox.place.as_ref().map(|_| inbox.circle.blocked.contains(&other))
+    }
+
     pub(super) fn find(&self, name: &str) -> Option<CharacterId> {
         names::keys(name).find_map(|key| self.named.get(&key).map(|id| *id))
     }
@@ -329,6 +358,10 @@ impl Roster {
 impl Claim {
     pub(crate) fn member(&self) -> Member {
         self.expected.presence.member()
+    }
+
+    pub(crate) fn set_circle(&self, circle: Circle) {
+        self.expected.presence.inbox().circle = circle;
     }
 
     pub(crate) fn is_evicted(&self) -> bool {

@@ -1,58 +1,47 @@
-//! Chat, party requests and reports, which reach beyond the zone.
+//! Chat, party requests, reports and inquiries, which reach beyond the zone.
 
 use std::sync::Arc;
 
-use zoneline_model::{CharacterId, ErrorCode, Refusal, require};
-use zoneline_proto::{ChatChannel, SChat, SPartyInvitation, frame};
+use zoneline_model::{CharacterId, ErrorCode, Refusal, Tie, TieKind, require};
+use zoneline_proto::{ChatChannel, SChat, SDone, SPartyInvitation, frame};
 use zoneline_sim::{Publication, SocialRequest, take_airtime};
 
 use super::parties::{Member, PartyChange};
 use super::services::Services;
+use super::society;
+use super::telling::tell;
 use crate::clock::steady_ms;
 use crate::store::support::reports::{Channel, ChatLine, NewReport};
 use crate::sync::lock;
-
-/// Gives a frame to these characters, or with `None` to everyone, on every node.
-pub(crate) async fn tell(
-    services: &Services,
-    to: Option<Vec<CharacterId>>,
-    frame: Vec<u8>,
-) -> Result<(), Refusal> {
-    let is_all_here =
-        to.as_ref().is_some_and(|to| to.iter().all(|&id| services.roster.is_present(id)));
-    if let Some(peers) = services.peers().filter(|_| !is_all_here) {
-        peers.tell(to.clone(), frame.clone()).await?;
-    }
-    tell_here(services, to, &frame);
-    Ok(())
-}
-
-pub(crate) fn tell_here(services: &Services, to: Option<Vec<CharacterId>>, frame: &[u8]) {
-    match to {
-        Some(to) => to.into_iter().for_each(|id| services.roster.send(id, frame)),
-        None => drop(services.shouts.send(frame.into())),
-    }
-}
 
 pub(crate) fn publish_here(services: &Services, publication: &Publication) {
     let lost = services.layers.all().iter().filter(|layer| !layer.offer(publication)).count();
     services.metrics.lost_publications.inc_by(lost as u64);
 }
 
-/// Outside a cluster, it is ready at once.
+/// Returns the reply. Outside a cluster, what needs no database is ready at once.
 pub(crate) async fn carry_out(
     services: Arc<Services>,
     asker: Member,
+    request_id: u32,
     request: SocialRequest,
-) -> Result<(), Refusal> {
-    match request {
+) -> Result<Vec<u8>, Refusal> {
+    let done = match request {
+        SocialRequest::Inquire(inquiry, language) => {
+            return society::inquire(&services, asker.id, *inquiry, language, request_id).await;
+        }
+        SocialRequest::TellGuild(text) => {
+            let members =
+                society::ask_for(&services, asker.id, |asker| asker.guild_members()).await?;
+            say(&services, &asker, Some(members), ChatLine::new(&asker, Channel::Guild, text)).await
+        }
         SocialRequest::Shout(text) => {
             let limits = &services.content().limits;
             take_airtime(&mut lock(&services.world_chat), text.len(), limits, steady_ms())?;
             say(&services, &asker, None, ChatLine::new(&asker, Channel::World, text)).await
         }
         SocialRequest::Whisper { to, text } => {
-            let listener = find(&services, to.clone()).await?;
+            let listener = reach(&services, &asker, to.clone()).await?;
             let line = ChatLine { to: Some(to), ..ChatLine::new(&asker, Channel::Whisper, text) };
             say(&services, &asker, Some(vec![listener]), line).await
         }
@@ -63,7 +52,7 @@ pub(crate) async fn carry_out(
             say(&services, &asker, Some(members), ChatLine::new(&asker, Channel::Party, text)).await
         }
         SocialRequest::Invite(name) => {
-            let guest = find(&services, name).await?;
+            let guest = reach(&services, &asker, name).await?;
             let invitation = frame::to_bytes(0, &SPartyInvitation { from: asker.name.clone() });
             change_party(&services, PartyChange::Invite { inviter: asker, guest }).await?;
             tell(&services, Some(vec![guest]), invitation).await
@@ -76,7 +65,8 @@ pub(crate) async fn carry_out(
             change_party(&services, PartyChange::Remove { asker: asker.id, name }).await
         }
         SocialRequest::Report { name, text } => report(&services, &asker, name, text).await,
-    }
+    };
+    done.map(|()| frame::to_bytes(request_id, &SDone {}))
 }
 
 async fn say(
@@ -114,6 +104,23 @@ async fn report(
         chat,
     };
     services.store.file_report(report).await
+}
+
+/// The one of this name who is online, unless it blocks the asker.
+async fn reach(services: &Services, asker: &Member, name: String) -> Result<CharacterId, Refusal> {
+    let (other, own) = (find(services, name).await?, asker.id);
+    let is_blocked = match services.roster.blocks(other, own) {
+        Some(is_blocked) => is_blocked,
+        None => {
+            services
+                .store
+                .consult(move |books, _| {
+                    books.has_tie(Tie { of: other, kind: TieKind::Blocks, other: own.0 })
+                })
+                .await?
+        }
+    };
+    if is_blocked { Err(Refusal::BLOCKED) } else { Ok(other) }
 }
 
 async fn find(services: &Services, name: String) -> Result<CharacterId, Refusal> {

@@ -13,6 +13,7 @@ use super::parties::PartyChange;
 use super::peers::{Placement, RemoteSeat};
 use super::roster::Claim;
 use super::services::Services;
+use super::society;
 use super::traveller::{Returned, Traveller};
 use crate::clock::now_ms;
 use crate::net::End;
@@ -87,8 +88,12 @@ pub(crate) async fn log_out(traveller: Traveller, mut end: End, services: &Servi
     let save = async {
         let id = character.id;
         save_for_good(&character, saves, &services.store).await;
+        let (player, friends) = (claim.member(), services.roster.friends(id));
         // Only now may a new login load the character.
         drop(claim);
+        if !goes_on {
+            society::tell_friends(services, &player, friends, false).await;
+        }
         if let Some(peers) = peers.filter(|_| !goes_on && services.roster.party(id).is_some()) {
             // If this fails, the sweep of the parties does it later.
             let _ = peers.change_party(PartyChange::Forget(id)).await;

@@ -10,6 +10,7 @@ use super::admission::check_build;
 use super::passwords::Passwords;
 use super::tokens::Tokens;
 use crate::process::node_hooks;
+use crate::process::society;
 use crate::process::{Claimant, Member, Services};
 use crate::settings::Config;
 use crate::store::{Account, Allowance, Credential, Listed, NewCharacter};
@@ -107,7 +108,9 @@ impl Accounts {
     ) -> Result<(), Refusal> {
         let Listed { id, account, name, node, .. } = self.own_character(owner, name).await?;
         let _claim = self.take_over(&Member { id, account, name }, node, Claimant::Login).await;
-        self.services.store.delete_character(owner.clone(), id).await
+        let notices = self.services.store.delete_character(owner.clone(), id).await?;
+        society::notify_all(&self.services, notices).await;
+        Ok(())
     }
 
     /// The account's character of this name, which is created if it is new and `create` is set.

@@ -21,6 +21,7 @@ const READ_AT_START: &[&str] = &[
     "database.timeout_ms",
     "accounts.hash_workers",
     "accounts.jwt",
+    "webhook",
     "cluster.name",
     "cluster.lease_seconds",
     "cluster.replicas",

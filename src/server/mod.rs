@@ -10,15 +10,18 @@ mod check_in;
 mod deadline;
 mod files;
 mod http;
+mod http_client;
 mod lobby;
 mod passwords;
 mod ports;
 mod reload;
 mod sessions;
 mod storage;
+mod sweeper;
 mod tokens;
 mod warnings;
 mod watch;
+mod webhook;
 
 use std::net::SocketAddr;
 use std::path::PathBuf;
@@ -48,9 +51,11 @@ use passwords::Passwords;
 use ports::{Port, Ports, QuicThread};
 use reload::Reloader;
 use tokens::Tokens;
+use webhook::Webhook;
 
 pub(crate) use reload::Loader;
 pub(crate) use tokens::SECRET_VARIABLE;
+pub(crate) use webhook::WEBHOOK_VARIABLE;
 
 const GAME_SETTING: &str = "server.listen or --listen";
 const DEFAULT_HTTP_PORT: u16 = 7778;
@@ -70,6 +75,7 @@ pub(crate) struct Launch {
     pub(crate) journal: Option<PathBuf>,
     pub(crate) database: DatabaseUrl,
     pub(crate) jwt_secret: Option<String>,
+    pub(crate) webhook_secret: Option<String>,
     pub(crate) admin_token: Option<String>,
     pub(crate) membership: Option<Membership>,
 }
@@ -111,11 +117,13 @@ impl Server {
             journal,
             database,
             jwt_secret,
+            webhook_secret,
             admin_token,
             membership,
         } = launch;
         let Config { settings, content } = &config;
         let tokens = Tokens::new(&settings.accounts.jwt, jwt_secret.as_deref(), &folder)?;
+        let webhook = Webhook::new(&settings.webhook, webhook_secret.as_deref())?;
         let Opened { store, mut workers } =
             storage::open(&database, &config, membership.as_ref(), &folder).await?;
         let certificate = Arc::new(ports::load_certificate(&settings.tls, &folder, &store).await?);
@@ -190,6 +198,8 @@ impl Server {
         tasks.spawn(admission::keep_the_queue_moving(services.clone()));
         tasks.spawn(supervisor::supervise(services.clone()));
         tasks.spawn(storage::keep_up(services.clone(), folder));
+        tasks.spawn(sweeper::sweep(services.clone()));
+        tasks.spawn(webhook::deliver(services.clone(), webhook));
         tasks.spawn(admin::follow_orders(services.clone()));
 
         // Last, so that a start that fails has not used the one chance to show a new token.

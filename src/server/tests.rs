@@ -30,6 +30,7 @@ impl Running {
             folder: world.path().into(),
             database: database.url.parse().unwrap(),
             jwt_secret: Some(JWT_SECRET.into()),
+            webhook_secret: None,
             admin_token: None,
         };
         Self { server: Server::start(launch).await.unwrap(), _keep: (world, database) }

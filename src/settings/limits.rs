@@ -103,6 +103,9 @@ pub(crate) struct Limits {
     /// How many of a layer's tasks may wait.
     #[serde(with = "Within::<u32, 1, 50_000>")]
     pub(crate) script_tasks: u32,
+    /// While this many events wait for the webhook, a commit that would add one is refused.
+    #[serde(with = "Within::<u32, 1, 100_000>")]
+    pub(crate) backend_events: u32,
 }
 
 impl Default for Limits {
@@ -140,6 +143,7 @@ impl Default for Limits {
             script_tick_steps: world.script_tick_steps,
             script_memory_bytes: world.script_memory_bytes,
             script_tasks: world.script_tasks,
+            backend_events: world.backend_events,
         }
     }
 }
@@ -185,6 +189,7 @@ impl Limits {
             script_tick_steps: self.script_tick_steps,
             script_memory_bytes: self.script_memory_bytes,
             script_tasks: self.script_tasks,
+            backend_events: self.backend_events,
         }
     }
 }

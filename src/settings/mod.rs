@@ -16,4 +16,4 @@ pub(crate) use database::DatabaseSettings;
 pub(crate) use files::{Disk, WORLD_FILE, demo_files, write_demo};
 pub(crate) use limits::Limits;
 pub(crate) use schema::world_schema;
-pub(crate) use tables::{JournalSettings, Settings, TlsSettings};
+pub(crate) use tables::{JournalSettings, Settings, TlsSettings, WebhookSettings};

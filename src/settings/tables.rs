@@ -2,6 +2,7 @@
 //!
 //! Editors show the doc comment of each field, through the JSON Schema.
 
+use std::collections::BTreeMap;
 use std::net::{IpAddr, Ipv6Addr, SocketAddr};
 use std::path::PathBuf;
 use std::time::Duration;
@@ -11,8 +12,9 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use toml::Spanned;
 use zoneline_content::{
-    CharacterSettings, CombatSettings, CustomSettings, ItemSettings, Legend, QuestSettings,
-    TextSettings, Within, WorldFile, WorldSettings, ZoneSettings,
+    BoardSettings, CharacterSettings, CombatSettings, CustomSettings, GuildSettings, ItemSettings,
+    Legend, MailSettings, MarketSettings, QuestSettings, TextSettings, Within, WorldFile,
+    WorldSettings, ZoneSettings,
 };
 
 use super::accounts::AccountSettings;
@@ -46,6 +48,18 @@ pub(crate) struct Settings {
     items: ItemSettings,
     /// The world's languages.
     text: TextSettings,
+    /// Letters between players. Without this table, there are none.
+    mail: Option<MailSettings>,
+    /// Listings, auctions and orders. Without this table, there are none.
+    #[schemars(with = "Option<MarketSettings>")]
+    market: Option<Spanned<MarketSettings>>,
+    /// Guilds and their vaults. Without this table, there are none.
+    guilds: Option<GuildSettings>,
+    /// The boards that the rules can score on, by name.
+    #[schemars(with = "BTreeMap<String, BoardSettings>")]
+    leaderboards: BTreeMap<Spanned<String>, BoardSettings>,
+    /// Where the rules' events for the studio's backend go.
+    pub(crate) webhook: WebhookSettings,
     /// Bounds on clients and on world files.
     pub(crate) limits: Limits,
     /// How much `--journal` keeps.
@@ -206,6 +220,13 @@ impl Default for JournalSettings {
     }
 }
 
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct WebhookSettings {
+    /// Each event is posted here, signed with `ZONELINE_WEBHOOK_SECRET`. Without it, they wait.
+    pub(crate) url: Option<String>,
+}
+
 impl WorldFile for Settings {
     fn take_world_settings(&mut self) -> WorldSettings {
         WorldSettings {
@@ -214,6 +235,10 @@ impl WorldFile for Settings {
             quests: std::mem::take(&mut self.quests),
             items: std::mem::take(&mut self.items),
             text: std::mem::take(&mut self.text),
+            mail: self.mail.take(),
+            market: self.market.take(),
+            guilds: self.guilds.take(),
+            leaderboards: std::mem::take(&mut self.leaderboards),
             limits: self.limits.of_the_world(),
             legend: std::mem::take(&mut self.legend),
             custom: std::mem::take(&mut self.custom),

@@ -103,6 +103,7 @@ struct Scope {
     entries: String,
     items: String,
     purses: String,
+    holders: String,
 }
 
 impl Scope {
@@ -118,7 +119,11 @@ impl Scope {
             Some(Subject::Holder(0)) => items = "character_id IS NULL".into(),
             _ => {}
         }
-        Self { entries, items, purses }
+        let holders = match subject {
+            Some(Subject::Holder(id)) => format!("holder_id = {}", !id),
+            _ => purses.clone(),
+        };
+        Self { entries, items, purses, holders }
     }
 }
 
@@ -127,7 +132,10 @@ fn count(db: &mut Db, table: &str, condition: &str) -> QueryResult<i64> {
     diesel::select(sql::<BigInt>(&count)).get_result(db)
 }
 
-fn holdings(db: &mut Db, Scope { entries, items, purses }: &Scope) -> QueryResult<Vec<Holding>> {
+fn holdings(
+    db: &mut Db,
+    Scope { entries, items, purses, holders }: &Scope,
+) -> QueryResult<Vec<Holding>> {
     let big_int = db.dialect().big_int;
     let query = format!(
         "SELECT character_id, item_instance_id, template_id,
@@ -139,7 +147,9 @@ fn holdings(db: &mut Db, Scope { entries, items, purses }: &Scope) -> QueryResul
                UNION ALL SELECT COALESCE(character_id, 0), item_instance_id, template_id, quantity, 0
                          FROM item_instances WHERE {items}
                UNION ALL SELECT character_id, 0, 0, money, 0
-                         FROM character_inventories WHERE {purses}) AS sides
+                         FROM character_inventories WHERE {purses}
+               UNION ALL SELECT -1 - holder_id, 0, 0, money, 0
+                         FROM holders WHERE money > 0 AND {holders}) AS sides
          GROUP BY character_id, item_instance_id, template_id HAVING SUM(has) <> SUM(due)
          ORDER BY character_id, item_instance_id LIMIT {MAX_DIFFERENCES}"
     );

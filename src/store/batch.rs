@@ -6,10 +6,11 @@ use std::collections::BTreeMap;
 
 use diesel::prelude::*;
 use zoneline_model::{
-    Applied, CharacterId, Decision, GroundItem, Inventory, ItemId, Participant, PlanContext,
+    Applied, CharacterId, Decision, GroundItem, Inventory, ItemId, Participant, Plan, PlanContext,
     Receipt, Refusal, Save, StoredParticipant, Transaction, Verdict,
 };
 
+use super::holders::{LockedHolders, SqlBooks};
 use super::job::{Failure, Job, Saved, Session, TransactionJob, Work};
 use super::keys::Memory;
 use super::locked_records::LockedRecords;
@@ -23,6 +24,7 @@ struct Batch {
     remembered: Memory,
     ground: BTreeMap<ItemId, GroundItem>,
     records: LockedRecords,
+    holders: LockedHolders,
     next_item_id: u64,
     writes: Writes,
 }
@@ -32,7 +34,7 @@ pub(super) fn run(session: &mut Session<'_>, jobs: &mut [Job]) -> Result<(), Fai
     let before = batch.inventories.clone();
     for job in jobs {
         match &mut job.work {
-            Work::Transaction(job) => job.receipt = Some(batch.transact(session, job)),
+            Work::Transaction(job) => job.receipt = Some(batch.transact(session, job)?),
             Work::Save(job) => job.result = Some(batch.save(&job.save)),
             Work::Task(_) => {}
         }
@@ -41,6 +43,7 @@ pub(super) fn run(session: &mut Session<'_>, jobs: &mut [Job]) -> Result<(), Fai
     for (before, after) in before.values().zip(batch.inventories.values()) {
         batch.writes.inventory(before, after);
     }
+    batch.holders.flush(session.db, &mut batch.writes, session.now_ms)?;
     batch.records.flush(session.db, session.now_ms)?;
     Ok(batch.writes.flush(session.db)?)
 }
@@ -48,13 +51,17 @@ pub(super) fn run(session: &mut Session<'_>, jobs: &mut [Job]) -> Result<(), Fai
 impl Batch {
     fn read(session: &mut Session<'_>, jobs: &[Job]) -> QueryResult<Self> {
         let (mut characters, mut participants, mut ground) = (Vec::new(), Vec::new(), Vec::new());
-        let mut records = Vec::new();
+        let (mut records, mut businesses) = (Vec::new(), Vec::new());
         for job in jobs {
             match &job.work {
                 Work::Transaction(job) => {
                     participants.extend(&job.transaction.participants);
                     records.extend(&job.transaction.records);
                     ground.extend(job.transaction.plan.ground_items());
+                    if let Plan::Society(business) = &job.transaction.plan {
+                        let player = job.transaction.participants.first();
+                        businesses.push((&**business, player.map(|player| player.character)));
+                    }
                 }
                 Work::Save(job) => characters.push(job.save.character),
                 Work::Task(_) => {}
@@ -82,28 +89,37 @@ impl Batch {
             remembered: Memory::read(session.db, &participants)?,
             ground: rows::lock_ground(session.db, &ground)?,
             records: LockedRecords::lock(session.db, records.into_iter())?,
+            holders: LockedHolders::lock(session.db, &businesses)?,
             heads,
             next_item_id: session.item_ids.start,
             writes: Writes::new(session.now_ms),
         })
     }
 
-    fn transact(&mut self, session: &Session<'_>, job: &TransactionJob) -> Receipt {
+    fn transact(
+        &mut self,
+        session: &mut Session<'_>,
+        job: &TransactionJob,
+    ) -> QueryResult<Receipt> {
         let participants = &job.transaction.participants;
         let has_landed =
             || participants.iter().any(|participant| self.remembered.of(participant).is_some());
         let verdict = match &job.doubted {
             Some(applied) if has_landed() => Ok(applied.clone()),
-            _ => self.decide(session, &job.transaction),
+            _ => self.decide(session, &job.transaction)?,
         };
         let owned_inventory = |participant: &Participant| {
             self.heads.get(&participant.character).filter(|head| participant.owns(head.epoch()))?;
             self.inventories.get(&participant.character).cloned()
         };
-        Receipt { verdict, inventories: participants.iter().map(owned_inventory).collect() }
+        Ok(Receipt { verdict, inventories: participants.iter().map(owned_inventory).collect() })
     }
 
-    fn decide(&mut self, session: &Session<'_>, transaction: &Transaction) -> Verdict {
+    fn decide(
+        &mut self,
+        session: &mut Session<'_>,
+        transaction: &Transaction,
+    ) -> QueryResult<Verdict> {
         let state = |participant: &Participant| {
             Some(StoredParticipant {
                 epoch: self.heads.get(&participant.character)?.epoch(),
@@ -112,21 +128,24 @@ impl Batch {
             })
         };
         let states: Option<Vec<_>> = transaction.participants.iter().map(state).collect();
-        let context = PlanContext {
-            catalog: session.catalog,
-            ground: &self.ground,
-            next_item_id: self.next_item_id,
-            now_ms: session.now_ms,
-        };
-        let (outcome, changes) = match transaction.decide(
-            &states.ok_or(Refusal::NO_SUCH_CHARACTER)?,
-            |key| self.records.revision_of(key),
-            &context,
-        )? {
-            Decision::Apply(outcome, changes) => (outcome, changes),
-            Decision::Settled(applied) => return Ok(applied),
+        let Some(states) = states else { return Ok(Err(Refusal::NO_SUCH_CHARACTER)) };
+        let decision = SqlBooks::locking(session.db, &mut self.holders.open, |books| {
+            let context = PlanContext {
+                catalog: session.catalog,
+                ground: &self.ground,
+                books: Some(books),
+                next_item_id: self.next_item_id,
+                now_ms: session.now_ms,
+            };
+            transaction.decide(&states, |key| self.records.revision_of(key), &context)
+        })?;
+        let (outcome, mut changes) = match decision {
+            Ok(Decision::Apply(outcome, changes)) => (outcome, changes),
+            Ok(Decision::Settled(applied)) => return Ok(Ok(applied)),
+            Err(refusal) => return Ok(Err(refusal)),
         };
 
+        self.holders.write(session.db, &changes.society, session.now_ms)?;
         let first = transaction.participants.first();
         self.writes.changes(
             &changes,
@@ -144,8 +163,8 @@ impl Batch {
         self.next_item_id = changes.next_item_id;
         self.ground.retain(|id, _| !changes.picked_up.contains(id));
         self.inventories
-            .extend(changes.inventories.into_iter().map(|inventory| (inventory.owner, inventory)));
-        Ok(Applied::new(outcome, changes.dropped, changes.sale))
+            .extend(changes.inventories.drain(..).map(|inventory| (inventory.owner, inventory)));
+        Ok(Ok(Applied::new(outcome, changes)))
     }
 
     fn save(&mut self, save: &Save) -> Saved {

@@ -5,11 +5,12 @@ use std::time::Duration;
 
 use diesel::prelude::*;
 use zoneline_model::{
-    AccountId, Character, CharacterId, Draft, ErrorCode, Inventory, Plan, PlanContext, Refusal,
-    SaveTracker, Vec2, Vitals, require,
+    AccountId, Asker, Business, Character, CharacterId, Circle, Draft, ErrorCode, Inventory,
+    Notices, Plan, PlanContext, Refusal, SaveTracker, Vec2, Vitals, require,
 };
 
 use super::connection::Db;
+use super::holders::{LockedHolders, SqlBooks};
 use super::job::{Failure, Session};
 use super::listing::{Listed, find, list};
 use super::once::Once;
@@ -96,7 +97,7 @@ impl Store {
         id: CharacterId,
         admission: Admission,
         node: Option<String>,
-    ) -> Result<(Character, SaveTracker), Refusal> {
+    ) -> Result<(Character, SaveTracker, Circle), Refusal> {
         let once = Once::new();
         self.run(move |session| {
             if let Admission::Login(owner, _) = &admission {
@@ -145,7 +146,12 @@ impl Store {
             character.account = AccountId(account.cast_unsigned());
             character.muted_until_ms = muted_until_ms;
             let saves = SaveTracker::new(&character, epoch, resume_until_ms);
-            Ok((character, saves))
+            let now_ms = session.now_ms;
+            let mut circle = SqlBooks::reading(session.db, |books| {
+                Asker { id, now_ms, books, is_online: &|_| false }.circle()
+            })??;
+            character.guild = circle.guild.take();
+            Ok((character, saves, circle))
         })
         .await
     }
@@ -154,7 +160,7 @@ impl Store {
         &self,
         owner: Credential,
         id: CharacterId,
-    ) -> Result<(), Refusal> {
+    ) -> Result<Notices, Refusal> {
         self.run_once(move |session| {
             owner.hold(session)?;
             remove(session, id)
@@ -164,14 +170,19 @@ impl Store {
 }
 
 /// Deletes a character. All that it has is destroyed, through the ledger.
-pub(super) fn remove(session: &mut Session<'_>, id: CharacterId) -> Result<(), Failure> {
+pub(super) fn remove(session: &mut Session<'_>, id: CharacterId) -> Result<Notices, Failure> {
     let (_, inventory) = lock_and_load(session.db, id)?;
-    apply(session, &inventory, "character_deleted", &Plan::Liquidate)?;
+    let notices = apply(
+        session,
+        &inventory,
+        "character_deleted",
+        &[&Business::Depart.into(), &Plan::Liquidate],
+    )?;
     super::former_names::keep(session, id)?;
     names::release(session.db, id)?;
     diesel::delete(character_inventories::table.find(id.0.cast_signed())).execute(session.db)?;
     diesel::delete(characters::table.find(id.0.cast_signed())).execute(session.db)?;
-    Ok(())
+    Ok(notices)
 }
 
 fn create(
@@ -218,7 +229,7 @@ fn create(
 
     let id = CharacterId(id.cast_unsigned());
     names::reserve(session.db, id, name)?;
-    apply(session, &Inventory::empty(id, *bag_slots, *bank_slots), "character_created", outfit)?;
+    apply(session, &Inventory::empty(id, *bag_slots, *bank_slots), "character_created", &[outfit])?;
     Ok(id)
 }
 
@@ -256,26 +267,33 @@ fn lock_and_load(db: &mut Db, id: CharacterId) -> Result<(u64, Inventory), Failu
     Ok((head.epoch(), inventory))
 }
 
-/// Runs a plan that is part of creating or deleting the character, and so needs no key.
+/// Runs plans that are part of creating or deleting the character, and so need no key.
 fn apply(
     session: &mut Session<'_>,
     before: &Inventory,
     reason: &'static str,
-    plan: &Plan,
-) -> Result<(), Failure> {
+    plans: &[&Plan],
+) -> Result<Notices, Failure> {
     let (catalog, now_ms) = (session.catalog, session.now_ms);
-    let context = PlanContext {
-        catalog,
-        ground: &BTreeMap::new(),
-        next_item_id: session.item_ids.start,
-        now_ms,
-    };
-    let mut draft = Draft::new(vec![before.clone()], &context, rand::random());
-    plan.run(&mut draft)?;
-    let changes = draft.finish()?;
+    let (mut holders, next_item_id) = (LockedHolders::default(), session.item_ids.start);
+    let changes = SqlBooks::locking(session.db, &mut holders.open, |books| {
+        let context = PlanContext {
+            catalog,
+            ground: &BTreeMap::new(),
+            books: Some(books),
+            next_item_id,
+            now_ms,
+        };
+        let mut draft = Draft::new(vec![before.clone()], &context, rand::random());
+        plans.iter().try_for_each(|plan| plan.run(&mut draft).map(drop))?;
+        draft.finish()
+    })??;
     session.use_item_ids_below(changes.next_item_id)?;
     let mut writes = Writes::new(now_ms);
+    holders.write(session.db, &changes.society, now_ms)?;
+    holders.flush(session.db, &mut writes, now_ms)?;
     writes.changes(&changes, reason, None);
     writes.inventory(before, &changes.inventories[0]);
-    Ok(writes.flush(session.db)?)
+    writes.flush(session.db)?;
+    Ok(changes.society.notices)
 }

@@ -51,6 +51,8 @@ pub(super) struct Dialect {
     pub(super) begin_snapshot: &'static str,
     /// Within a snapshot, has the server end a statement after a minute.
     pub(super) limit_scans: Option<&'static str>,
+    /// Within a snapshot, keeps the planner to the indexes, and ends a statement after five seconds.
+    pub(super) limit_lookups: Option<&'static str>,
     pub(super) for_update: &'static str,
     /// What `CAST` calls a 64-bit integer.
     pub(super) big_int: &'static str,
@@ -65,6 +67,7 @@ const SQLITE: Dialect = Dialect {
     begin_write: "BEGIN IMMEDIATE",
     begin_snapshot: "BEGIN",
     limit_scans: None,
+    limit_lookups: None,
     for_update: "",
     big_int: "INTEGER",
     bytes_literal: ["x'", "'"],
@@ -76,6 +79,7 @@ const MARIADB: Dialect = Dialect {
     begin_write: "BEGIN",
     begin_snapshot: "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ; START TRANSACTION READ ONLY",
     limit_scans: Some("SET SESSION max_statement_time = 60"),
+    limit_lookups: Some("SET SESSION max_statement_time = 5"),
     for_update: "FOR UPDATE",
     big_int: "SIGNED",
     bytes_literal: ["x'", "'"],
@@ -94,6 +98,9 @@ const POSTGRES: Dialect = Dialect {
         "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; SET LOCAL lock_timeout = '5s';
                      SET LOCAL idle_in_transaction_session_timeout = '15s'; SET LOCAL jit = off",
     limit_scans: Some("SET LOCAL statement_timeout = '60s'"),
+    limit_lookups: Some(
+        "SET LOCAL statement_timeout = '5s'; SET LOCAL enable_seqscan = off; SET LOCAL enable_sort = off",
+    ),
     for_update: "FOR UPDATE",
     big_int: "BIGINT",
     bytes_literal: ["'\\x", "'::bytea"],

@@ -3,6 +3,7 @@
 mod absent_nodes;
 mod accounts;
 mod audit;
+pub(crate) mod backend_events;
 mod backup;
 mod batch;
 mod blocking;
@@ -13,6 +14,7 @@ mod error;
 pub(crate) mod flows;
 mod former_names;
 mod health;
+mod holders;
 mod integrity;
 mod job;
 mod keys;
@@ -29,6 +31,7 @@ mod pending;
 #[cfg(feature = "postgres")]
 mod postgres;
 mod probe;
+mod readers;
 mod records;
 mod rows;
 mod schema;
@@ -38,7 +41,10 @@ mod sessions;
 mod setup;
 #[cfg(test)]
 pub(crate) mod simulated;
+mod society;
 mod sqlite_file;
+#[cfg(feature = "internals")]
+mod stock;
 pub(crate) mod support;
 mod transactor;
 mod upkeep;
@@ -46,6 +52,7 @@ mod url;
 mod worker;
 mod writes;
 
+use readers::Readers;
 use std::sync::Arc;
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
@@ -77,6 +84,7 @@ pub(crate) use listing::Listed;
 pub(crate) use moderation::{Ban, FOREVER_MS};
 pub(crate) use pending::Pending;
 pub(crate) use sessions::{Admission, Login};
+pub(crate) use society::Due;
 pub(crate) use sqlite_file::holds_data;
 pub(crate) use url::DatabaseUrl;
 
@@ -89,6 +97,7 @@ pub(crate) struct Store {
     queue: flume::Sender<Job>,
     catalog: watch::Sender<Arc<Catalog>>,
     links: Links,
+    readers: Readers,
     pub(crate) health: Arc<Health>,
     inspections: Arc<Semaphore>,
     clock: WallClock,
@@ -114,7 +123,9 @@ impl Store {
         let spawn = |(worker, number): (Worker, u32)| {
             thread::Builder::new().name(format!("db-{number}")).spawn(move || worker.run())
         };
-        let workers = workers.into_iter().zip(1..).map(spawn).collect::<Result<_, _>>()?;
+        let mut workers: Vec<_> =
+            workers.into_iter().zip(1..).map(spawn).collect::<Result<_, _>>()?;
+        workers.extend(store.readers.start(&store.links)?);
         Ok(Opened { store, workers })
     }
 
@@ -138,7 +149,11 @@ impl Store {
         let workers = (0..count).map(worker).collect();
         let (inspections, timeout) =
             (Arc::new(Semaphore::new(MAX_INSPECTIONS)), settings.timeout());
-        (Self { queue: sender, catalog, links, health, inspections, clock, timeout }, workers)
+        let readers = Readers::new();
+        (
+            Self { queue: sender, catalog, links, readers, health, inspections, clock, timeout },
+            workers,
+        )
     }
 
     pub(crate) fn url(&self) -> &DatabaseUrl {
@@ -220,6 +235,20 @@ impl Store {
             self.health.errors.inc();
         }
         Ok(result?)
+    }
+
+    /// For a player's or a script's short read of one snapshot. It waits for no writer.
+    async fn look_up<T: Send + 'static>(
+        &self,
+        read: impl FnOnce(&mut Db) -> diesel::QueryResult<T> + Send + 'static,
+    ) -> Result<T, Refusal> {
+        let result = tokio::time::timeout(self.timeout, self.readers.read(read)?).await;
+        let result = result.map_err(|_| Refusal::BUSY)?.map_err(|_| Refusal::BUSY)?;
+        result.map_err(|cause| {
+            self.health.errors.inc();
+            tracing::debug!(%cause, "a read has failed");
+            Refusal::BUSY
+        })
     }
 
     fn enqueue(&self, work: Work) -> Result<(), Refusal> {

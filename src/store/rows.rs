@@ -7,14 +7,15 @@ use diesel::sql_types::{BigInt, Integer};
 use serde::de::DeserializeOwned;
 use sha2::{Digest, Sha256};
 use zoneline_model::{
-    AccountId, CharacterId, ContainerKind, GroundItem, GroundSpot, Inventory, Item, ItemId,
-    TemplateId, Vec2,
+    AccountId, CharacterId, ContainerKind, GroundItem, GroundSpot, HolderId, Inventory, Item,
+    ItemId, TemplateId, Vec2,
 };
 
 use super::connection::{Db, id_list};
-use super::schema::{character_inventories, ground_spots, item_instances};
+use super::schema::{character_inventories, ground_spots, holders, item_instances};
 
 const GROUND_CONTAINER: i32 = 4;
+const HOLDER_CONTAINER: i32 = 6;
 
 #[derive(Insertable, Queryable)]
 #[diesel(table_name = item_instances, treat_none_as_default_value = false)]
@@ -63,6 +64,16 @@ impl ItemRow {
         Self { seal: row.checksum(), ..row }
     }
 
+    pub(super) fn in_holder(item: &Item, holder: HolderId, slot: usize, now_ms: u64) -> Self {
+        let row = Self {
+            character_id: Some(holder.in_the_ledger().0.cast_signed()),
+            container_type: HOLDER_CONTAINER,
+            slot_index: slot as i32,
+            ..Self::new(item, None, now_ms)
+        };
+        Self { seal: row.checksum(), ..row }
+    }
+
     pub(super) fn is_as_written(&self) -> bool {
         self.seal == self.checksum()
     }
@@ -81,7 +92,7 @@ impl ItemRow {
         i64::from_le_bytes(std::array::from_fn(|n| digest[n]))
     }
 
-    fn to_item(&self) -> QueryResult<Item> {
+    pub(super) fn to_item(&self) -> QueryResult<Item> {
         Ok(Item {
             id: ItemId(self.item_instance_id.cast_unsigned()),
             template: TemplateId(self.template_id.cast_unsigned()),
@@ -106,7 +117,10 @@ fn object<T: DeserializeOwned + Default>(json: Option<&str>) -> QueryResult<T> {
 pub(super) fn reword(db: &mut Db, id: i64, reword: impl Fn(&str) -> String) -> QueryResult<usize> {
     let item = item_instances::table.find(id);
     let Some(found) = item.first::<ItemRow>(db).optional()? else { return Ok(0) };
-    if let Some(owner) = found.character_id {
+    if let Some(holder) = found.character_id.filter(|&owner| owner < 0) {
+        let row = holders::table.find(!holder);
+        diesel::update(row).set(holders::money.eq(holders::money)).execute(db)?;
+    } else if let Some(owner) = found.character_id {
         use character_inventories::{revision, table};
         lock_heads(db, &[CharacterId(owner.cast_unsigned())])?;
         diesel::update(table.find(owner)).set(revision.eq(revision + 1)).execute(db)?;

@@ -243,3 +243,62 @@ diesel::table! {
         written_at -> BigInt,
     }
 }
+
+diesel::table! {
+    holders (holder_id) {
+        holder_id -> BigInt,
+        kind -> Integer,
+        money -> BigInt,
+        terms -> Text,
+        owner_id -> Nullable<BigInt>,
+        other_id -> Nullable<BigInt>,
+        template_id -> Nullable<Integer>,
+        sort_key -> Double,
+        due_at -> Nullable<BigInt>,
+        name -> Nullable<Text>,
+        written_at -> BigInt,
+    }
+}
+
+diesel::table! {
+    ties (character_id, kind, other_id) {
+        character_id -> BigInt,
+        kind -> Integer,
+        other_id -> BigInt,
+        is_membership -> Nullable<Integer>,
+    }
+}
+
+diesel::table! {
+    market_prices (template_id, day) {
+        template_id -> Integer,
+        day -> Integer,
+        units -> Double,
+        money -> Double,
+        lowest -> Double,
+        highest -> Double,
+    }
+}
+
+diesel::table! {
+    scores (character_id, board, direction, ends_at) {
+        character_id -> BigInt,
+        board -> Text,
+        direction -> Integer,
+        ends_at -> BigInt,
+        sort_key -> Double,
+        scored_at -> BigInt,
+    }
+}
+
+diesel::table! {
+    backend_events (event_id) {
+        event_id -> BigInt,
+        character_id -> BigInt,
+        kind -> Text,
+        data -> Text,
+        created_at -> BigInt,
+        attempts -> Integer,
+        due_at -> BigInt,
+    }
+}

@@ -4,6 +4,7 @@ use diesel::prelude::*;
 use zoneline_model::{ItemId, Plan, Refusal, Transaction};
 
 use super::flows::{self, DAY_MS};
+use super::holders::scores;
 use super::job::Session;
 use super::keys::{self, HOUR_MS};
 use super::schema::ground_spots;
@@ -33,6 +34,7 @@ impl Store {
         };
         while self.run(pack).await? {}
         while self.run(move |session| keys::forget(session.db, requests_from_ms)).await? {}
+        while self.run(scores::prune).await? {}
         while self.run(reports::prune).await? {}
         Ok(())
     }
@@ -52,13 +54,7 @@ impl Store {
         if ground.is_empty() {
             return Ok(false);
         }
-        let transaction = Transaction {
-            records: Vec::new(),
-            reason: "expired".into(),
-            participants: Vec::new(),
-            seed: 0,
-            plan: Plan::Expire(ground),
-        };
+        let transaction = Transaction::unattended("expired", Plan::Expire(ground), 0);
         Ok(self.transact(transaction)?.wait(self.timeout).await?.verdict.is_ok())
     }
 }

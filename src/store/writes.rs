@@ -1,7 +1,7 @@
 //! The rows that a batch changes, gathered so that each table takes one statement.
 
 use diesel::prelude::*;
-use zoneline_model::{Changes, Inventory, Outcome, Participant, Save};
+use zoneline_model::{Changes, HolderId, Inventory, Item, Outcome, Participant, Save};
 
 use super::connection::{Db, ROWS_A_STATEMENT, insert_all, on_backend};
 use super::rows::{ItemRow, SpotRow};
@@ -102,6 +102,15 @@ impl Writes {
             money: after.money.cast_signed(),
             updated_at: self.now_ms.cast_signed(),
         });
+    }
+
+    /// Only its stacks.
+    pub(super) fn holder(&mut self, id: HolderId, before: &[Item], after: &[Item]) {
+        let gone = before.iter().enumerate().filter(|&(slot, item)| after.get(slot) != Some(item));
+        self.old_items.extend(gone.map(|(_, item)| item.id.0.cast_signed()));
+        let new = after.iter().enumerate().filter(|&(slot, item)| before.get(slot) != Some(item));
+        self.new_items
+            .extend(new.map(|(slot, item)| ItemRow::in_holder(item, id, slot, self.now_ms)));
     }
 
     /// The ledger entries of a plan, and what it did on the ground.

@@ -275,7 +275,7 @@ impl LayerHost {
         if let Some(Some((reconnection, missed))) = self.turn(id, Session::hang_up_for_reconnection)
         {
             self.turn(id, |session, _, shared| session.reconnect(reconnection, shared));
-            self.turn(id, |session, _, shared| session.brief(&missed, shared));
+            self.turn(id, |session, _, shared| session.brief(&missed, false, shared));
         }
         self.turn(id, Session::follow_saves);
         if (0..FRAMES_A_TURN).all(|_| self.turn(id, Session::next_request) == Some(true)) {
@@ -303,7 +303,9 @@ impl LayerHost {
         self.metrics.players.inc();
         self.pump();
         if is_new_connection {
-            self.turn(id, |session, _, shared| session.brief(&[], shared));
+            self.turn(id, |session, view, shared| {
+                session.brief(&[], view.character(id).visit == 1, shared)
+            });
         }
         id
     }

@@ -9,6 +9,7 @@ use zoneline_proto::{ChatChannel, SChat, frame};
 use zoneline_sim::{Answer, Publication, Question};
 
 use super::tasks::Finished;
+use crate::process::telling;
 use crate::process::{Services, social};
 
 /// Scripts must not fill the queue that every player's operations share.
@@ -42,7 +43,7 @@ impl OutsideWork {
             0,
             &SChat { channel: ChatChannel::Announcement.into(), from: String::new(), text },
         );
-        social::tell_here(services, None, &frame);
+        telling::tell_here(services, None, &frame);
         if let Some(peers) = services.peers() {
             self.send(services, async { drop(peers.tell(None, frame).await) });
         }
@@ -73,6 +74,13 @@ impl OutsideWork {
                     Question::ReadRecord(key) => store.read_record(key).await.map(Answer::Record),
                     Question::WriteRecord(write) => {
                         store.write_record(write).await.map(|()| Answer::Done(Ok(false)))
+                    }
+                    Question::Post(letter) => store
+                        .post("mail_from_rules", *letter)
+                        .await
+                        .map(|is_repeat| Answer::Done(Ok(is_repeat))),
+                    Question::LookUp(lookup) => {
+                        store.consult(move |books, _| lookup.answer(books)).await
                     }
                 };
                 Finished::Answered(number, answer.unwrap_or_else(|why| Answer::Done(Err(why))))

@@ -79,7 +79,23 @@
  *   | "PARTY_FULL"
  *   | "ALREADY_IN_PARTY"
  *   | "NOT_LEADER"
- *   | "MUTED"} ErrorCode
+ *   | "MUTED"
+ *   | "BLOCKED"
+ *   | "SWITCHED_OFF"
+ *   | "NO_SUCH_LETTER"
+ *   | "MAILBOX_FULL"
+ *   | "NO_SUCH_LISTING"
+ *   | "TOO_MANY"
+ *   | "NO_GUILD"
+ *   | "ALREADY_IN_GUILD"
+ *   | "NOT_ALLOWED"
+ *   | "DAILY_LIMIT"} ErrorCode
+ */
+
+/**
+ * @typedef {"UNSPECIFIED"
+ *   | "FRIEND"
+ *   | "BLOCKED"} Standing
  */
 
 /**
@@ -89,6 +105,13 @@
  *   | "OPEN"
  *   | "COMPLETED"
  *   | "CANCELLED"} TradeState
+ */
+
+/**
+ * @typedef {"UNSPECIFIED"
+ *   | "BY_INVITATION"
+ *   | "BY_APPLICATION"
+ *   | "OPEN"} Admission
  */
 
 /**
@@ -109,6 +132,18 @@
  *   | "FEET"
  *   | "NECK"
  *   | "FINGER"} EquipmentSlot
+ */
+
+/**
+ * @typedef {"UNSPECIFIED"
+ *   | "FROM_THE_GAME"
+ *   | "RETURNED"
+ *   | "PAID"
+ *   | "SOLD"
+ *   | "BOUGHT"
+ *   | "OUTBID"
+ *   | "EXPIRED"
+ *   | "GUILD_ENDED"} Occasion
  */
 
 /**
@@ -146,7 +181,8 @@
  *   | "WORLD"
  *   | "WHISPER"
  *   | "PARTY"
- *   | "ANNOUNCEMENT"} ChatChannel
+ *   | "ANNOUNCEMENT"
+ *   | "GUILD"} ChatChannel
  */
 
 /**
@@ -204,6 +240,42 @@
  */
 
 /**
+ * @typedef {object} C_ContactReq
+ * @property {string} characterName
+ * @property {Standing} standing
+ */
+
+/**
+ * @typedef {Record<string, never>} C_ContactListReq
+ */
+
+/**
+ * @typedef {object} S_ContactList
+ * @property {Friend[]} friends
+ * @property {string[]} blocked
+ * @property {string[]} requests They have named the player as a friend, and the player has not named them. Up to 100.
+ */
+
+/**
+ * @typedef {object} Friend
+ * @property {string} name
+ * @property {boolean} mutual It has named the player too.
+ * @property {boolean} online Only of a mutual one.
+ */
+
+/**
+ * The player's lists have changed, or who has named it as a friend. Ask C_ContactListReq.
+ * @typedef {Record<string, never>} S_ContactsChanged
+ */
+
+/**
+ * A mutual friend has entered the game, or left it.
+ * @typedef {object} S_Presence
+ * @property {string} name
+ * @property {boolean} online
+ */
+
+/**
  * Asks for the world's item templates, recipes and upgrade steps.
  * @typedef {Record<string, never>} C_CatalogReq
  */
@@ -217,6 +289,34 @@
  * @property {string[]} rarities The names of the items' rarities, the commonest first.
  * @property {Record<string, string>} names What to show, in the character's language, for the name of an item, an NPC, a spell, a zone
  * and the like. One that is not here stays as it is.
+ * @property {MailTerms} [mail] Each is unset in a world that has none.
+ * @property {MarketTerms} [market]
+ * @property {GuildTerms} [guilds]
+ * @property {string[]} leaderboards
+ */
+
+/**
+ * @typedef {object} MailTerms
+ * @property {string} at An object whose property `class` is this must be within reach. Empty is anywhere.
+ * @property {number} fee For a letter, and for each stack in it.
+ * @property {number} stackFee
+ * @property {number} delaySeconds
+ * @property {number} maxStacks
+ */
+
+/**
+ * @typedef {object} MarketTerms
+ * @property {string} at As for mail.
+ * @property {number} depositPercent Of the price, or of the first bid if there is none. Both are rounded up.
+ * @property {number} taxPercent
+ * @property {number} hours The longest that a listing or an order lasts.
+ */
+
+/**
+ * @typedef {object} GuildTerms
+ * @property {string} at As for mail, but only for founding a guild and for its vault.
+ * @property {number} fee For founding one.
+ * @property {number} maxMembers
  */
 
 /**
@@ -478,6 +578,143 @@
  */
 
 /**
+ * Its founder leads it. Others join by invitation, until the leader says otherwise.
+ * @typedef {object} C_GuildCreateReq
+ * @property {Uint8Array} clientRequestId
+ * @property {number} expectedRevision
+ * @property {string} name Up to five words, and 30 letters, digits, spaces and apostrophes.
+ */
+
+/**
+ * Invites a character, online or not. If it has applied, this takes it in.
+ * @typedef {object} C_GuildInviteReq
+ * @property {string} characterName
+ */
+
+/**
+ * Joins a guild that has invited the player, or is open. To one that takes applications, it applies.
+ * @typedef {object} C_GuildAcceptReq
+ * @property {string} name
+ */
+
+/**
+ * A leader is followed by the highest in rank who has been there longest. The last to leave ends
+ * the guild, and gets what its vault holds by mail.
+ * @typedef {Record<string, never>} C_GuildLeaveReq
+ */
+
+/**
+ * Removes a member of a lower rank, an application or an invitation.
+ * @typedef {object} C_GuildRemoveReq
+ * @property {string} characterName
+ */
+
+/**
+ * Gives a member of a lower rank another that is lower than the player's own. The leader may
+ * give the rank 0, and so hand the guild over.
+ * @typedef {object} C_GuildPromoteReq
+ * @property {string} characterName
+ * @property {number} rank
+ */
+
+/**
+ * @typedef {object} GuildRank
+ * @property {string} name
+ * @property {boolean} mayInvite
+ * @property {boolean} mayRemove
+ * @property {boolean} mayPromote
+ * @property {boolean} maySetMessage
+ * @property {boolean} mayDeposit
+ * @property {boolean} mayWithdraw
+ * @property {number} dailyUnits What one member may withdraw in a day. 0 is no limit.
+ * @property {number} dailyMoney
+ */
+
+/**
+ * For the leader. What is left unset stays.
+ * @typedef {object} C_GuildConfigureReq
+ * @property {Admission} admission
+ * @property {GuildRank[]} ranks 2 to 10, the leader's first, which has every right whatever it says. New members get the last,
+ * as do those whose rank is gone.
+ */
+
+/**
+ * @typedef {object} C_GuildMessageReq
+ * @property {string} text The message of the day, of up to 500 characters.
+ */
+
+/**
+ * @typedef {object} C_GuildReq
+ * @property {string} name Empty for the player's own.
+ */
+
+/**
+ * Of another guild, it has only the name, the admission and the size.
+ * @typedef {object} S_Guild
+ * @property {string} name Empty if the player has no guild.
+ * @property {Admission} admission
+ * @property {number} size
+ * @property {string} message
+ * @property {GuildRank[]} ranks
+ * @property {GuildMember[]} members
+ * @property {string[]} applicants
+ * @property {string[]} invited
+ * @property {string[]} invitations For a player with no guild: those that have invited it.
+ */
+
+/**
+ * @typedef {object} GuildMember
+ * @property {string} name
+ * @property {number} rank Its place in `ranks`.
+ * @property {boolean} online
+ * @property {number} joinedMs
+ */
+
+/**
+ * The player's guild, its place in it, or its invitations have changed. Ask C_GuildReq.
+ * @typedef {Record<string, never>} S_GuildChanged
+ */
+
+/**
+ * @typedef {Record<string, never>} C_GuildVaultReq
+ */
+
+/**
+ * @typedef {object} S_GuildVault
+ * @property {InventoryItem[]} items
+ * @property {number} money
+ * @property {number} capacity
+ * @property {VaultMove[]} log The last 100 moves, the latest first.
+ */
+
+/**
+ * @typedef {object} VaultMove
+ * @property {string} name Empty for the game's own, and for a character that has been deleted.
+ * @property {number} templateId 0 for money.
+ * @property {number} change What the vault gained or lost.
+ * @property {number} unixMs
+ */
+
+/**
+ * Moves unbound units of a stack, or money, or both.
+ * @typedef {object} C_GuildDepositReq
+ * @property {Uint8Array} clientRequestId
+ * @property {number} expectedRevision
+ * @property {number} itemInstanceId
+ * @property {number} quantity
+ * @property {number} money
+ */
+
+/**
+ * @typedef {object} C_GuildWithdrawReq
+ * @property {Uint8Array} clientRequestId
+ * @property {number} expectedRevision
+ * @property {number} itemInstanceId
+ * @property {number} quantity
+ * @property {number} money
+ */
+
+/**
  * One stack.
  * @typedef {object} InventoryItem
  * @property {number} itemInstanceId Permanent, and never reused.
@@ -535,6 +772,7 @@
  * @property {EquipmentSlot} equipmentSlot After C_EquipReq: where the item went.
  * @property {boolean} upgraded After C_UpgradeReq: whether the level rose.
  * @property {S_Bank} [bank] After a move from or to the bank, within its reach: the bank now.
+ * @property {number} holderId The letter, the listing, the order or the guild that the operation made.
  */
 
 /**
@@ -586,6 +824,217 @@
  * @property {number} expectedRevision
  * @property {number} itemInstanceId
  * @property {number} quantity
+ */
+
+/**
+ * @typedef {object} C_LeaderboardReq
+ * @property {string} board One of the catalog's `leaderboards`.
+ * @property {boolean} aroundMe In place of the top 100: the player, and the five on either side. Empty if it has no score.
+ * @property {number} periodsAgo For a board that resets: 1 is the period before this one.
+ */
+
+/**
+ * @typedef {object} S_Leaderboard
+ * @property {Placing[]} placings The best first. Of equal scores, the earlier is ahead.
+ * @property {number} endsMs When the period ends, in milliseconds since 1970. 0 is never.
+ */
+
+/**
+ * @typedef {object} Placing
+ * @property {number} place From 1.
+ * @property {string} name
+ * @property {number} score
+ */
+
+/**
+ * The items and the money leave the sender at once, along with the fee.
+ * @typedef {object} C_MailSendReq
+ * @property {Uint8Array} clientRequestId
+ * @property {number} expectedRevision
+ * @property {string} to A character's name. It need not be online.
+ * @property {string} subject Up to 80 characters on one line, and up to 2,000 on any number.
+ * @property {string} text
+ * @property {OfferedItem[]} items Unbound, from the bag or the purse.
+ * @property {number} money
+ * @property {number} price Cash on delivery: what taking the items costs. It comes back by mail.
+ */
+
+/**
+ * Up to 50 of the letters that have arrived, the oldest of them first.
+ * @typedef {object} C_MailListReq
+ * @property {number} after The `next` of the page before.
+ */
+
+/**
+ * @typedef {object} S_MailList
+ * @property {Letter[]} letters
+ * @property {number} next 0 on the last page.
+ */
+
+/**
+ * @typedef {object} Letter
+ * @property {number} letterId
+ * @property {string} from Empty for the market's, and if the sender has been deleted.
+ * @property {string} subject These two may be a player's: show them as text. The market's subject is the item's name.
+ * @property {string} text
+ * @property {InventoryItem[]} items
+ * @property {number} money
+ * @property {number} price
+ * @property {Occasion} occasion
+ * @property {number} sentMs In milliseconds since 1970.
+ * @property {number} expiresMs Then it goes back to its sender. 0 is never.
+ */
+
+/**
+ * Takes all that a letter holds, or nothing. The letter is then gone.
+ * @typedef {object} C_MailTakeReq
+ * @property {Uint8Array} clientRequestId
+ * @property {number} expectedRevision
+ * @property {number} letterId
+ * @property {number} price The letter's own, so that nobody pays unawares.
+ */
+
+/**
+ * Sends a player's letter back, with all that it holds.
+ * @typedef {object} C_MailReturnReq
+ * @property {number} letterId
+ */
+
+/**
+ * Mail waits. It comes when a letter arrives, perhaps twice, and on entering the game with any.
+ * @typedef {Record<string, never>} S_MailNotice
+ */
+
+/**
+ * The goods and the deposit leave the seller at once. The result has the listing's `holder_id`.
+ * @typedef {object} C_MarketSellReq
+ * @property {Uint8Array} clientRequestId
+ * @property {number} expectedRevision
+ * @property {number} itemInstanceId
+ * @property {number} quantity
+ * @property {number} price For the lot. In an auction it may be 0, and otherwise ends the auction at once.
+ * @property {number} firstBid Unless it is 0, this is an auction.
+ * @property {number} hours 0 is the longest that the world allows.
+ */
+
+/**
+ * All that is set must hold.
+ * @typedef {object} C_MarketSearchReq
+ * @property {number} templateId
+ * @property {string} name A part of the item's name, in any letter case, in the world's language or the player's.
+ * @property {string} kind
+ * @property {number} minLevel Of its `required_level`. 0 is no bound.
+ * @property {number} maxLevel
+ * @property {Uint8Array} after The `next` of the page before.
+ * @property {boolean} own In place of all that: the player's own listings, and those on which its bid leads.
+ */
+
+/**
+ * @typedef {object} S_MarketListings
+ * @property {Listing[]} listings Up to 50, the cheapest unit first.
+ * @property {Uint8Array} next Empty on the last page. A page before that may be short.
+ */
+
+/**
+ * @typedef {object} Listing
+ * @property {number} listingId
+ * @property {string} seller
+ * @property {InventoryItem} [item]
+ * @property {number} price 0 for an auction that can only be won by bidding.
+ * @property {number} leastBid 0 unless it is an auction.
+ * @property {number} bid The leading one, or 0.
+ * @property {boolean} isOwnBid
+ * @property {number} expiresMs In milliseconds since 1970.
+ */
+
+/**
+ * The goods go to the bag.
+ * @typedef {object} C_MarketBuyReq
+ * @property {Uint8Array} clientRequestId
+ * @property {number} expectedRevision
+ * @property {number} listingId
+ * @property {number} price As it was shown.
+ */
+
+/**
+ * Takes a listing's goods back to the bag, or an order's money. The deposit is lost. An auction
+ * that has a bid cannot be cancelled.
+ * @typedef {object} C_MarketCancelReq
+ * @property {Uint8Array} clientRequestId
+ * @property {number} expectedRevision
+ * @property {number} listingId Or an `order_id`.
+ */
+
+/**
+ * The money is held until the auction ends, or someone bids more.
+ * @typedef {object} C_MarketBidReq
+ * @property {Uint8Array} clientRequestId
+ * @property {number} expectedRevision
+ * @property {number} listingId
+ * @property {number} amount
+ */
+
+/**
+ * A standing offer to buy. The money for all of it is held.
+ * @typedef {object} C_MarketOrderReq
+ * @property {Uint8Array} clientRequestId
+ * @property {number} expectedRevision
+ * @property {number} templateId
+ * @property {number} quantity
+ * @property {number} unitPrice
+ * @property {number} hours
+ */
+
+/**
+ * Takes the same terms as a search for listings.
+ * @typedef {object} C_MarketOrdersReq
+ * @property {C_MarketSearchReq} [search]
+ */
+
+/**
+ * @typedef {object} S_MarketOrders
+ * @property {Order[]} orders Up to 50, the best paying first.
+ * @property {Uint8Array} next
+ */
+
+/**
+ * @typedef {object} Order
+ * @property {number} orderId
+ * @property {string} buyer
+ * @property {number} templateId
+ * @property {number} quantity Still wanted.
+ * @property {number} unitPrice
+ * @property {number} expiresMs
+ */
+
+/**
+ * Sells unbound, unworn goods to an order. The money, less the tax, goes to the purse.
+ * @typedef {object} C_MarketFillReq
+ * @property {Uint8Array} clientRequestId
+ * @property {number} expectedRevision
+ * @property {number} orderId
+ * @property {number} itemInstanceId
+ * @property {number} quantity
+ * @property {number} unitPrice As it was shown.
+ */
+
+/**
+ * @typedef {object} C_MarketHistoryReq
+ * @property {number} templateId
+ */
+
+/**
+ * @typedef {object} S_MarketHistory
+ * @property {MarketDay[]} days The last 90 days on which it sold, the latest first.
+ */
+
+/**
+ * @typedef {object} MarketDay
+ * @property {number} day Since 1970, in UTC.
+ * @property {number} units
+ * @property {number} money
+ * @property {number} lowest For one unit.
+ * @property {number} highest
  */
 
 /**
@@ -1288,6 +1737,8 @@
  * What a client sends, by name.
  * @typedef {object} ClientMessages
  * @property {C_PingReq} C_PingReq
+ * @property {C_ContactReq} C_ContactReq
+ * @property {C_ContactListReq} C_ContactListReq
  * @property {C_CatalogReq} C_CatalogReq
  * @property {C_ContainerOpenReq} C_ContainerOpenReq
  * @property {C_TakeReq} C_TakeReq
@@ -1305,6 +1756,18 @@
  * @property {C_TradeLockReq} C_TradeLockReq
  * @property {C_TradeConfirmReq} C_TradeConfirmReq
  * @property {C_TradeCancelReq} C_TradeCancelReq
+ * @property {C_GuildCreateReq} C_GuildCreateReq
+ * @property {C_GuildInviteReq} C_GuildInviteReq
+ * @property {C_GuildAcceptReq} C_GuildAcceptReq
+ * @property {C_GuildLeaveReq} C_GuildLeaveReq
+ * @property {C_GuildRemoveReq} C_GuildRemoveReq
+ * @property {C_GuildPromoteReq} C_GuildPromoteReq
+ * @property {C_GuildConfigureReq} C_GuildConfigureReq
+ * @property {C_GuildMessageReq} C_GuildMessageReq
+ * @property {C_GuildReq} C_GuildReq
+ * @property {C_GuildVaultReq} C_GuildVaultReq
+ * @property {C_GuildDepositReq} C_GuildDepositReq
+ * @property {C_GuildWithdrawReq} C_GuildWithdrawReq
  * @property {C_InventorySnapshotReq} C_InventorySnapshotReq
  * @property {C_InventoryMoveReq} C_InventoryMoveReq
  * @property {C_InventoryUseReq} C_InventoryUseReq
@@ -1312,6 +1775,20 @@
  * @property {C_EquipReq} C_EquipReq
  * @property {C_UnequipReq} C_UnequipReq
  * @property {C_DestroyReq} C_DestroyReq
+ * @property {C_LeaderboardReq} C_LeaderboardReq
+ * @property {C_MailSendReq} C_MailSendReq
+ * @property {C_MailListReq} C_MailListReq
+ * @property {C_MailTakeReq} C_MailTakeReq
+ * @property {C_MailReturnReq} C_MailReturnReq
+ * @property {C_MarketSellReq} C_MarketSellReq
+ * @property {C_MarketSearchReq} C_MarketSearchReq
+ * @property {C_MarketBuyReq} C_MarketBuyReq
+ * @property {C_MarketCancelReq} C_MarketCancelReq
+ * @property {C_MarketBidReq} C_MarketBidReq
+ * @property {C_MarketOrderReq} C_MarketOrderReq
+ * @property {C_MarketOrdersReq} C_MarketOrdersReq
+ * @property {C_MarketFillReq} C_MarketFillReq
+ * @property {C_MarketHistoryReq} C_MarketHistoryReq
  * @property {C_ActReq} C_ActReq
  * @property {C_PetReq} C_PetReq
  * @property {C_DismountReq} C_DismountReq
@@ -1352,15 +1829,27 @@
  * @property {S_Error} S_Error
  * @property {S_Done} S_Done
  * @property {S_PingRes} S_PingRes
+ * @property {S_ContactList} S_ContactList
+ * @property {S_ContactsChanged} S_ContactsChanged
+ * @property {S_Presence} S_Presence
  * @property {S_Catalog} S_Catalog
  * @property {S_CatalogChanged} S_CatalogChanged
  * @property {S_Container} S_Container
  * @property {S_Vendor} S_Vendor
  * @property {S_Trade} S_Trade
  * @property {S_TradeConfirmRes} S_TradeConfirmRes
+ * @property {S_Guild} S_Guild
+ * @property {S_GuildChanged} S_GuildChanged
+ * @property {S_GuildVault} S_GuildVault
  * @property {S_InventorySnapshot} S_InventorySnapshot
  * @property {S_InventoryOperationResult} S_InventoryOperationResult
  * @property {S_Bank} S_Bank
+ * @property {S_Leaderboard} S_Leaderboard
+ * @property {S_MailList} S_MailList
+ * @property {S_MailNotice} S_MailNotice
+ * @property {S_MarketListings} S_MarketListings
+ * @property {S_MarketOrders} S_MarketOrders
+ * @property {S_MarketHistory} S_MarketHistory
  * @property {S_CastInterrupted} S_CastInterrupted
  * @property {S_Projectile} S_Projectile
  * @property {S_SpellLanded} S_SpellLanded
@@ -1396,6 +1885,8 @@
  * The reply to each request.
  * @typedef {object} Replies
  * @property {S_PingRes} C_PingReq
+ * @property {S_Done} C_ContactReq
+ * @property {S_ContactList} C_ContactListReq
  * @property {S_Catalog} C_CatalogReq
  * @property {S_Container} C_ContainerOpenReq
  * @property {S_InventoryOperationResult} C_TakeReq
@@ -1413,6 +1904,18 @@
  * @property {S_Trade} C_TradeLockReq
  * @property {S_TradeConfirmRes} C_TradeConfirmReq
  * @property {S_Trade} C_TradeCancelReq
+ * @property {S_InventoryOperationResult} C_GuildCreateReq
+ * @property {S_Done} C_GuildInviteReq
+ * @property {S_Done} C_GuildAcceptReq
+ * @property {S_Done} C_GuildLeaveReq
+ * @property {S_Done} C_GuildRemoveReq
+ * @property {S_Done} C_GuildPromoteReq
+ * @property {S_Done} C_GuildConfigureReq
+ * @property {S_Done} C_GuildMessageReq
+ * @property {S_Guild} C_GuildReq
+ * @property {S_GuildVault} C_GuildVaultReq
+ * @property {S_InventoryOperationResult} C_GuildDepositReq
+ * @property {S_InventoryOperationResult} C_GuildWithdrawReq
  * @property {S_InventorySnapshot} C_InventorySnapshotReq
  * @property {S_InventoryOperationResult} C_InventoryMoveReq
  * @property {S_InventoryOperationResult} C_InventoryUseReq
@@ -1420,6 +1923,20 @@
  * @property {S_InventoryOperationResult} C_EquipReq
  * @property {S_InventoryOperationResult} C_UnequipReq
  * @property {S_InventoryOperationResult} C_DestroyReq
+ * @property {S_Leaderboard} C_LeaderboardReq
+ * @property {S_InventoryOperationResult} C_MailSendReq
+ * @property {S_MailList} C_MailListReq
+ * @property {S_InventoryOperationResult} C_MailTakeReq
+ * @property {S_Done} C_MailReturnReq
+ * @property {S_InventoryOperationResult} C_MarketSellReq
+ * @property {S_MarketListings} C_MarketSearchReq
+ * @property {S_InventoryOperationResult} C_MarketBuyReq
+ * @property {S_InventoryOperationResult} C_MarketCancelReq
+ * @property {S_InventoryOperationResult} C_MarketBidReq
+ * @property {S_InventoryOperationResult} C_MarketOrderReq
+ * @property {S_MarketOrders} C_MarketOrdersReq
+ * @property {S_InventoryOperationResult} C_MarketFillReq
+ * @property {S_MarketHistory} C_MarketHistoryReq
  * @property {S_Done} C_ActReq
  * @property {S_Done} C_PetReq
  * @property {S_Done} C_DismountReq
@@ -1463,11 +1980,22 @@
  * @property {S_InventoryOperationResult} C_CraftReq
  * @property {S_InventoryOperationResult} C_UpgradeReq
  * @property {S_TradeConfirmRes} C_TradeConfirmReq
+ * @property {S_InventoryOperationResult} C_GuildCreateReq
+ * @property {S_InventoryOperationResult} C_GuildDepositReq
+ * @property {S_InventoryOperationResult} C_GuildWithdrawReq
  * @property {S_InventoryOperationResult} C_InventoryMoveReq
  * @property {S_InventoryOperationResult} C_InventoryUseReq
  * @property {S_InventoryOperationResult} C_EquipReq
  * @property {S_InventoryOperationResult} C_UnequipReq
  * @property {S_InventoryOperationResult} C_DestroyReq
+ * @property {S_InventoryOperationResult} C_MailSendReq
+ * @property {S_InventoryOperationResult} C_MailTakeReq
+ * @property {S_InventoryOperationResult} C_MarketSellReq
+ * @property {S_InventoryOperationResult} C_MarketBuyReq
+ * @property {S_InventoryOperationResult} C_MarketCancelReq
+ * @property {S_InventoryOperationResult} C_MarketBidReq
+ * @property {S_InventoryOperationResult} C_MarketOrderReq
+ * @property {S_InventoryOperationResult} C_MarketFillReq
  */
 
 export {};

@@ -13,6 +13,7 @@ use crate::combat::Combat;
 use crate::custom::CustomSettings;
 use crate::economy::{Economy, ItemCount};
 use crate::npcs::Bestiary;
+use crate::society::SocietySettings;
 use crate::zone::ZoneTemplate;
 
 /// The parts of a world that clients know by name.
@@ -67,6 +68,7 @@ pub(crate) fn encode(
     custom: &CustomSettings,
     reach: f32,
     rarities: Vec<String>,
+    society: &SocietySettings,
 ) -> Vec<u8> {
     let Things { catalog, economy, combat, .. } = things;
     let counts = |pairs: &[(TemplateId, u32)]| {
@@ -117,7 +119,7 @@ pub(crate) fn encode(
         chance: step.chance as f32,
         wear: step.wear,
     });
-    let message = SCatalog {
+    let mut message = SCatalog {
         templates: templates.collect(),
         recipes: recipes.collect(),
         upgrades: upgrades.collect(),
@@ -125,5 +127,6 @@ pub(crate) fn encode(
         rarities,
         ..SCatalog::default()
     };
+    society.describe(&mut message);
     message.encode_to_vec()
 }

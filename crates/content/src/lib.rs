@@ -30,6 +30,7 @@ mod quest;
 mod reader;
 mod scripts;
 mod site;
+mod society;
 mod spell;
 mod table;
 mod text;
@@ -66,8 +67,10 @@ pub use quest::{
 };
 pub use reader::Reader;
 pub use scripts::{SCRIPTS, Script, Scripts};
+pub use society::{BoardSettings, GuildSettings, MailSettings, MarketSettings, SocietySettings};
 pub use spell::{Spell, Summon};
 pub use text::text_of;
+pub use toml::Spanned;
 pub use translatable::po_file;
 pub use vocabulary::Vocabulary;
 pub use warnings::warnings;

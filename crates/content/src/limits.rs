@@ -29,6 +29,7 @@ pub struct WorldLimits {
     pub script_tick_steps: u32,
     pub script_memory_bytes: u32,
     pub script_tasks: u32,
+    pub backend_events: u32,
 }
 
 impl Default for WorldLimits {
@@ -52,6 +53,7 @@ impl Default for WorldLimits {
             script_tick_steps: 1_000_000,
             script_memory_bytes: 64 << 20,
             script_tasks: 10_000,
+            backend_events: 10_000,
         }
     }
 }

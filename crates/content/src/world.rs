@@ -4,7 +4,7 @@ use alloc::collections::BTreeMap;
 use alloc::sync::Arc;
 
 use zoneline_model::prelude::*;
-use zoneline_model::{Catalog, ZoneId};
+use zoneline_model::{Asker, Board, Catalog, Inquiry, ItemNames, Refusal, Tally, ZoneId};
 
 use crate::atlas::Atlas;
 use crate::catalog_message::{self, Things};
@@ -25,6 +25,7 @@ use crate::problem::{Problems, Warnings};
 use crate::quest::{self, Names, Quest, QuestIndex};
 use crate::reader::Reader;
 use crate::scripts::Scripts;
+use crate::society::SocietySettings;
 use crate::toml_file::TomlFile;
 use crate::vocabulary::Vocabulary;
 use crate::world_file::{CharacterSettings, WorldFile, WorldSettings};
@@ -60,6 +61,7 @@ pub struct Content {
     pub languages: Languages,
     pub combat_settings: CombatSettings,
     pub quest_settings: QuestSettings,
+    pub society: SocietySettings,
     pub zones: Vec<Arc<ZoneTemplate>>,
     pub scripts: Arc<Scripts>,
     pub custom: CustomSettings,
@@ -127,6 +129,7 @@ impl Content {
         let (quests, quest_names) =
             Quest::load_all(&reader, catalog.as_ref(), vocabulary, problems);
 
+        let society = world.as_mut().map(|(_, settings)| settings.take_society());
         let zone_names = world.as_ref().and_then(|(_, settings)| settings.zone_names());
         let names = Names {
             zones: zone_names.as_deref(),
@@ -149,14 +152,16 @@ impl Content {
         }
         quest::check_names(&quests, &names, problems);
 
-        let (file, settings) = world.as_ref()?;
+        let ((file, settings), society) = world.as_ref().zip(society)?;
         let start_zone = settings.check(file, catalog.as_ref(), problems);
         if let Some((name, bestiary)) = settings.characters.faction.as_ref().zip(names.bestiary) {
             file.require("faction", name, &bestiary.faction, problems);
         }
         let mut languages = Languages::load(&reader, file, &settings.text, problems);
         let stock = ObjectReferences { economy: names.economy, bestiary: names.bestiary };
-        let zones = zone_loader::load_all(&reader, file, settings, stock, problems)?;
+        let zones = zone_loader::load_all(&reader, file, settings, stock, problems);
+        society.check(file, zones.as_deref(), problems);
+        let zones = zones?;
         let surroundings = quest::Surroundings {
             zones: &zones,
             start_zone: start_zone?,
@@ -201,12 +206,14 @@ impl Content {
                 &custom,
                 characters.reach,
                 items.rarities,
+                &society,
             ),
             quest_index: QuestIndex::new(&quests, (&bestiary, &economy, &atlas)),
             atlas,
             languages,
             combat_settings: settings.combat,
             quest_settings: settings.quests,
+            society,
             scripts: Arc::new(scripts),
             custom,
             characters,
@@ -234,6 +241,32 @@ impl Content {
         let [own, theirs] =
             [self, other].map(|it| it.languages.iter().map(|language| &language.encoded_names));
         self.encoded_catalog != other.encoded_catalog || own.ne(theirs)
+    }
+
+    /// The frame that answers one who reads `language`.
+    pub fn answer(
+        &self,
+        asker: &Asker<'_>,
+        inquiry: &Inquiry,
+        language: &str,
+        request_id: u32,
+    ) -> Result<Vec<u8>, Refusal> {
+        let language = self.languages.get(language);
+        asker.ask(
+            inquiry,
+            request_id,
+            ItemNames { catalog: &self.catalog, translate: &|text| language.text(text) },
+        )
+    }
+
+    /// A leaderboard's period at that time, or one so many before it.
+    pub fn board(
+        &self,
+        name: &str,
+        unix_ms: u64,
+        periods_ago: u32,
+    ) -> Result<(Board, Tally), Refusal> {
+        self.society.board(name, self.quest_settings.end_of_day(unix_ms), periods_ago)
     }
 
     pub fn zone(&self, id: ZoneId) -> &Arc<ZoneTemplate> {

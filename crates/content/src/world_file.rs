@@ -2,6 +2,7 @@
 //!
 //! Editors show the doc comment of each field, through the JSON Schema.
 
+use alloc::collections::BTreeMap;
 use core::mem;
 
 use schemars::JsonSchema;
@@ -18,6 +19,7 @@ use crate::hints::unknown;
 use crate::limits::WorldLimits;
 use crate::map::Legend;
 use crate::problem::Problems;
+use crate::society::{BoardSettings, GuildSettings, MailSettings, MarketSettings, SocietySettings};
 use crate::toml_file::TomlFile;
 use crate::within::Within;
 use crate::zone_settings::ZoneSettings;
@@ -39,6 +41,10 @@ pub struct WorldSettings {
     pub quests: QuestSettings,
     pub items: ItemSettings,
     pub text: TextSettings,
+    pub mail: Option<MailSettings>,
+    pub market: Option<Spanned<MarketSettings>>,
+    pub guilds: Option<GuildSettings>,
+    pub leaderboards: BTreeMap<Spanned<String>, BoardSettings>,
     pub zone: Vec<Spanned<ZoneSettings>>,
 }
 
@@ -115,6 +121,11 @@ impl Default for CharacterSettings {
 }
 
 impl WorldSettings {
+    pub(crate) fn take_society(&mut self) -> SocietySettings {
+        let (mail, market, guilds) = (self.mail.take(), self.market.take(), self.guilds.take());
+        SocietySettings { mail, market, guilds, leaderboards: mem::take(&mut self.leaderboards) }
+    }
+
     /// `None` if there are none or one is missing, since any name may then be meant.
     pub(crate) fn zone_names(&self) -> Option<Vec<&str>> {
         let names: Vec<_> = self.zone.iter().map(|zone| zone.get_ref().name.as_str()).collect();

@@ -14,7 +14,9 @@ mod entity_map;
 mod ids;
 mod inquiry;
 mod items;
+mod market_search;
 pub mod names;
+mod placings;
 pub mod prelude;
 mod progress;
 mod rate;
@@ -29,18 +31,20 @@ pub use entity_id::EntityId;
 pub use entity_map::EntityMap;
 pub use glam::Vec2;
 pub use ids::{AccountId, CharacterId, HolderId, ItemId, TemplateId, ZoneId};
+pub use inquiry::{Asker, Circle, Inquiry};
 pub use items::{
-    Applied, Binding, Catalog, Changes, ContainerKind, Custom, Decision, Draft, EntryKind,
-    ExchangeTerms, GroundItem, GroundSpot, HEAL, Handover, Inventory, Item, ItemTemplate, ItemText,
-    Offer, OperationKey, Outcome, Participant, Plan, PlanContext, Receipt, Received, Remembered,
-    Sale, SaveStamp, SlotAddress, StoredParticipant, Transaction, UpgradeTerms, Verdict, Weapon,
-    Wear,
+    Addressee, Applied, Auction, BackendEvent, Binding, Board, Books, Business, Catalog, Changes,
+    ChestMove, ContainerKind, Custom, Decision, Draft, EntryKind, ExchangeTerms, Found, GroundItem,
+    GroundSpot, Guild, GuildBusiness, GuildMember, HEAL, Handover, Holder, HolderKind, Index,
+    Inventory, Item, ItemTemplate, ItemText, Letter, Listing, MAX_LETTER_STACKS, MAX_SUBJECT_CHARS,
+    Mailing, MarketBusiness, MarketSale, MarketTerms, NewLetter, NewScore, Notice, Notices, Offer,
+    OperationKey, Order, Outcome, Parcel, Participant, Person, Plan, PlanContext, Query, Rank,
+    Read, Receipt, Received, Remembered, Sale, SaveStamp, ScoreRow, SlotAddress, SocietyChanges,
+    StoredParticipant, Tally, Terms, Tidings, Tie, TieKind, Transaction, UpgradeTerms,
+    VaultBusiness, VaultMove, VaultTerms, Verdict, Weapon, Wear,
 };
-pub use inquiry::{Asker, Circle, Inquiry, Search};
-pub use items::{
-    Books, Business, ChestMove, Found, Guild, GuildBusiness, Holder, HolderKind, Index, Letter, MAX_LETTER_STACKS, MarketBusiness,
-    MarketSale, MarketTerms, NewLetter, NoBooks, Notice, Parcel, Person, Query, Rank, Read, SocietyChanges, Terms, Tie, TieKind, VaultBusiness, VaultTerms,
-};
+pub use market_search::{ItemNames, Search};
+pub use placings::Placing;
 pub use progress::{
     Companion, InstanceVisit, Lingering, Progress, QuestHistory, QuestRecord, Squad,
 };

@@ -105,7 +105,10 @@ pub fn for_character(name: &str) -> Result<String, Refusal> {
 pub fn for_guild(name: &str) -> Result<String, Refusal> {
     let name = name.split_whitespace().collect::<Vec<_>>().join(" ").replace('’', "'");
     let letters = name.replace([' ', '\''], "");
-    require_name(name.chars().count() <= 30 && !name.contains("''"), "a guild's name has up to 30 characters")?;
+    require_name(
+        name.chars().count() <= 30 && !name.contains("''"),
+        "a guild's name has up to 30 characters",
+    )?;
     // A character's name has up to 20, so the two ends are each held to its rules.
     let all: Vec<_> = letters.chars().collect();
     for part in [&all[..all.len().min(20)], &all[all.len().saturating_sub(20)..]] {
@@ -114,10 +117,19 @@ pub fn for_guild(name: &str) -> Result<String, Refusal> {
     Ok(name)
 }
 
+/// Text that may be empty.
+pub fn require_line(text: &str, most_chars: usize) -> Result<(), Refusal> {
+    require(!text.contains('\n'), ErrorCode::InvalidArgument, "that text has one line")?;
+    require_prose(text, most_chars)
+}
+
 /// Text that may be empty, and may have several lines.
 pub fn require_prose(text: &str, most_chars: usize) -> Result<(), Refusal> {
     if text.chars().count() > most_chars {
-        return Err(Refusal::new(ErrorCode::InvalidArgument, format!("that text has up to {most_chars} characters")));
+        return Err(Refusal::new(
+            ErrorCode::InvalidArgument,
+            format!("that text has up to {most_chars} characters"),
+        ));
     }
     text.lines().filter(|line| !line.is_empty()).try_for_each(require_plain_line)
 }
@@ -125,7 +137,11 @@ pub fn require_prose(text: &str, most_chars: usize) -> Result<(), Refusal> {
 /// For all text that one person writes and others read.
 pub fn require_plain_text(text: &str) -> Result<(), Refusal> {
     let is_plain = (1..=500).contains(&text.chars().count()) && !text.chars().any(is_control);
-    require(is_plain, ErrorCode::InvalidArgument, "a message has 1 to 500 characters, and no control characters")?;
+    require(
+        is_plain,
+        ErrorCode::InvalidArgument,
+        "a message has 1 to 500 characters, and no control characters",
+    )?;
     require_plain_line(text)
 }
 

@@ -12,7 +12,7 @@ use crate::values::{
     Amount, Entity, Place, Position, Text, Whole, code_of, entities, require_here, thrown,
 };
 use crate::zone_table::{Binder, custom_table};
-use crate::{fighting, json};
+use crate::{fighting, json, society};
 
 /// Returns the table of methods, to which a layer adds those that wait.
 pub(crate) fn install(machine: &Machine) -> Result<Table> {
@@ -20,6 +20,7 @@ pub(crate) fn install(machine: &Machine) -> Result<Table> {
     let (fields, methods) = (lua.create_table()?, lua.create_table()?);
     bind_fields(&Binder { machine, table: &fields })?;
     fighting::bind_fields(&Binder { machine, table: &fields })?;
+    society::bind_fields(&Binder { machine, table: &fields })?;
     let binder = Binder { machine, table: &methods };
     bind_questions(&binder)?;
     bind_verbs(&binder)?;

@@ -20,6 +20,7 @@ mod zone_table;
 // A layer's scripts.
 mod handlers;
 mod layer;
+mod society;
 mod task_table;
 mod tasks;
 mod waits;

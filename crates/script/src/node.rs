@@ -17,6 +17,7 @@ use crate::costs::{Costs, Tally};
 use crate::faults::{FAILED, diagnose, refusal_in, verdict_of};
 use crate::machine::{Machine, Surroundings, lock, relieve};
 use crate::misuse::cause_of;
+use crate::society::Letter;
 use crate::values::{Place, Position, Text, Verdict, Whole, require_keys, thrown};
 use crate::zone_table::{text_of, with_fields};
 
@@ -100,7 +101,7 @@ impl Node {
             })?,
         )?;
 
-        let [a, b, c] = std::array::from_fn(|_| machine.budget.clone());
+        let [a, b, c, d] = std::array::from_fn(|_| machine.budget.clone());
         let publish = move |lua: &Lua, (topic, body): (String, Value)| {
             let body = a.charge(STEPS_A_QUERY).and_then(|()| text_of(&body, lua, &a))?;
             borrow(|world| world.publish(&topic, &body))?.map_err(thrown)
@@ -115,6 +116,11 @@ impl Node {
             c.charge(STEPS_A_QUERY)?;
             borrow(|world| Verdict(world.write_record(&key, &value, revision).map(|()| false)))
         };
+        let mail = move |_: &Lua, Letter(mail)| {
+            d.charge(STEPS_A_QUERY)?;
+            borrow(|world| Verdict(world.mail(mail).map(|done| done.duplicate)))
+        };
+        server.set("mail", machine.function(mail)?)?;
         server.set("publish", machine.function(publish)?)?;
         records.set("get", machine.function(get)?)?;
         records.set("set", machine.function(set)?)?;

@@ -10,6 +10,7 @@ Player.relog, Player.go, Player.look, Player.play_quest =
 	core.relog, core.go, core.look, core.play_quest
 
 local world: any = { advance = core.advance, call = core.call, party = core.party }
+world.backend_events = core.backend_events
 
 function world.join(name: string, payload: any): (any, string?, string?)
 	local number, message, code = core.join(name, payload)

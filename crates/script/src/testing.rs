@@ -210,6 +210,15 @@ impl Core<'_> {
             stage.sandbox.form_party(&members);
             Ok(())
         })?;
+        self.bind("backend_events", |lua, budget, stage, ()| {
+            let events = stage.sandbox.backend_events().into_iter().map(|event| {
+                let table = lua.create_table_from([("type", event.kind)])?;
+                table
+                    .raw_set("data", json::decode(event.data.as_bytes(), lua, budget)?)
+                    .map(|()| table)
+            });
+            events.collect::<Result<Vec<_>>>()
+        })?;
         self.bind("call", |lua, budget, stage, (name, argument): (String, Value)| {
             Ok(answer(
                 stage.sandbox.admin_call(&name, &zone_table::text_of(&argument, lua, budget)?),

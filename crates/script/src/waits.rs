@@ -1,4 +1,4 @@
-//! What a task can wait for: time, an exchange, and the world's records.
+//! What a task can wait for: time, an exchange, a letter, and what the database holds.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -13,13 +13,14 @@ use crate::budget::{BYTES_A_STEP, Budget};
 use crate::lent::{Access, borrow};
 use crate::machine::Machine;
 use crate::misuse::explained;
+use crate::society::{self, Letter};
 use crate::tasks::Tasks;
 use crate::values::{Entity, Text, Verdict, Whole, require_here, require_keys, thrown};
 use crate::zone_table::Binder;
 
 /// A commit costs the server far more than a step, and all layers share the database.
 const STEPS_A_QUERY: usize = 2000;
-pub(crate) const PLAN_KEYS: [&str; 15] = [
+pub(crate) const PLAN_KEYS: [&str; 25] = [
     "reason",
     "take",
     "give",
@@ -35,6 +36,16 @@ pub(crate) const PLAN_KEYS: [&str; 15] = [
     "receive",
     "send_money",
     "receive_money",
+    "or_mail",
+    "chest",
+    "slots",
+    "store",
+    "fetch",
+    "store_money",
+    "fetch_money",
+    "pay_guild",
+    "scores",
+    "events",
 ];
 
 pub(crate) fn install(machine: &Machine, tasks: &Arc<Tasks>, methods: &Table) -> Result<()> {
@@ -76,6 +87,10 @@ pub(crate) fn install(machine: &Machine, tasks: &Arc<Tasks>, methods: &Table) ->
         };
     waiting(machine, tasks, (&task, "wait"), wait)?;
     waiting(machine, tasks, (methods, "exchange"), exchange)?;
+    let zone = machine.lua.globals().get("zone")?;
+    waiting(machine, tasks, (&zone, "mail"), mail)?;
+    waiting(machine, tasks, (&zone, "chest"), read_chest)?;
+    waiting(machine, tasks, (&zone, "leaderboard"), read_leaderboard)?;
     waiting(machine, tasks, (&records, "get"), read_record)?;
     waiting(machine, tasks, (&records, "set"), write_record)
 }
@@ -105,11 +120,12 @@ fn exchange(
     zone: &mut Zone<'_>,
     budget: &Budget,
     may_yield: bool,
-    (Entity(player), Plan(exchange, bytes)): (Entity, Plan),
+    (Entity(player), Plan(exchange, bytes, table, lua)): (Entity, Plan),
 ) -> Result<Option<Verdict>> {
     require_here(zone, player)?;
     zone.character_id(player).ok_or_else(|| Error::runtime("it is no player"))?;
     budget.charge(STEPS_A_QUERY + bytes / BYTES_A_STEP)?;
+    let exchange = society::extend(exchange, &table, &lua, budget)?;
     until_done(tasks, zone, may_yield, |zone, then| {
         zone.transact(player, exchange, |zone, result| {
             then(zone, result.map(|done| done.duplicate))
@@ -130,7 +146,67 @@ fn write_record(
     })
 }
 
-type Then = Box<dyn FnOnce(&mut Zone<'_>, std::result::Result<bool, Refusal>) + Send>;
+fn mail(
+    tasks: &Arc<Tasks>,
+    zone: &mut Zone<'_>,
+    budget: &Budget,
+    may_yield: bool,
+    Letter(mail): Letter,
+) -> Result<Option<Verdict>> {
+    budget.charge(STEPS_A_QUERY)?;
+    until_done(tasks, zone, may_yield, |zone, then| {
+        zone.mail(mail, |zone, result| then(zone, result.map(|done| done.duplicate)))
+    })
+}
+
+fn read_chest(
+    tasks: &Arc<Tasks>,
+    zone: &mut Zone<'_>,
+    budget: &Budget,
+    may_yield: bool,
+    name: String,
+) -> Result<Option<Verdict>> {
+    budget.charge(STEPS_A_QUERY)?;
+    until_read(tasks, zone, may_yield, society::chest_table, |zone, then| {
+        zone.read_chest(&name, then)
+    })
+}
+
+fn read_leaderboard(
+    tasks: &Arc<Tasks>,
+    zone: &mut Zone<'_>,
+    budget: &Budget,
+    may_yield: bool,
+    (board, ago, around): (String, Option<Whole<u32>>, Option<Whole<u64>>),
+) -> Result<Option<Verdict>> {
+    budget.charge(STEPS_A_QUERY)?;
+    until_read(tasks, zone, may_yield, society::placings_table, |zone, then| {
+        zone.read_leaderboard(&board, ago.unwrap_or_default().0, around.map(|id| id.0), then)
+    })
+}
+
+/// It throws if the database fails, since an empty answer would be a wrong one.
+fn until_read<T: 'static>(
+    tasks: &Arc<Tasks>,
+    zone: &mut Zone<'_>,
+    may_yield: bool,
+    to_value: fn(&Lua, T) -> Result<Value>,
+    begin: impl FnOnce(&mut Zone<'_>, Then<T>) -> std::result::Result<(), Refusal>,
+) -> Result<Option<Verdict>> {
+    let own = tasks.clone();
+    tasks.wait(zone, may_yield, |zone, id| {
+        let then: Then<T> = Box::new(move |zone, read| {
+            own.resume(zone, id, |lua| match read {
+                Ok(found) => Ok((true, to_value(lua, found)?)),
+                Err(refusal) => Ok((false, format!("it cannot be read: {refusal}").into_lua(lua)?)),
+            })
+        });
+        begin(zone, then).map(|()| None).map_err(thrown)
+    })?;
+    Ok(None)
+}
+
+type Then<T = bool> = Box<dyn FnOnce(&mut Zone<'_>, std::result::Result<T, Refusal>) + Send>;
 
 /// A plan that can never work is an error, and any other refusal a verdict.
 fn until_done(
@@ -182,8 +258,8 @@ fn not_negative(seconds: f64) -> f64 {
     if seconds < 0.0 { 0.0 } else { seconds }
 }
 
-/// With roughly its size.
-struct Plan(Exchange, usize);
+/// With roughly its size, and its table for the keys that need a budget to read.
+struct Plan(Exchange, usize, Table, Lua);
 
 impl FromLua for Plan {
     fn from_lua(value: Value, lua: &Lua) -> Result<Self> {
@@ -270,6 +346,6 @@ impl FromLua for Plan {
             count(&key, &value)?;
             exchange = exchange.record(&key, &value, Whole::from_lua(part("revision", 3)?, lua)?.0);
         }
-        Ok(Self(exchange, bytes))
+        Ok(Self(exchange, bytes, plan, lua.clone()))
     }
 }

@@ -47,7 +47,8 @@ with_fields! {
         Loot "loot" { container: EntityId },
         /// To open a trade, to make an offer, or to confirm one. `templates` are its own offer's.
         Trade "trade" { partner: EntityId, templates: Vec<u32> },
-        /// To say something. `channel` is `nearby`, `zone`, `world`, `party` or `whisper`.
+        /// To say something. `channel` is `nearby`, `zone`, `world`, `party`, `guild` or `whisper`.
+        /// For what a player writes, it is `mail`, `guild_message` or `guild_ranks`.
         Chat "chat" { channel: String, text: String, to: String },
         /// To invite the character of this name to a party.
         Invite "invite" { name: String },
@@ -67,6 +68,39 @@ with_fields! {
         Answer "answer" { npc: EntityId, answer: String },
         /// To take an option of a quest's choice.
         Choose "choose" { quest: String, option: String },
+        /// To send a letter. `price` is its cash on delivery.
+        SendMail "send_mail" { to: String, templates: Vec<u32>, money: u64, price: u64 },
+        /// To take what a letter holds.
+        TakeMail "take_mail" { letter: u64, price: u64 },
+        /// To send a letter back.
+        ReturnMail "return_mail" { letter: u64 },
+        /// To put goods on the market. `price` is for the lot, and an auction's is its first bid.
+        List "list" { template: u32, quantity: u32, price: u64 },
+        /// To buy a listing outright.
+        BuyListing "buy_listing" { listing: u64, price: u64 },
+        /// To bid in an auction.
+        Bid "bid" { listing: u64, amount: u64 },
+        /// To take a listing or an order off the market.
+        CancelListing "cancel_listing" { listing: u64 },
+        /// To place an order to buy.
+        Order "order" { template: u32, quantity: u32, unit_price: u64 },
+        /// To sell to an order.
+        FillOrder "fill_order" { template: u32, quantity: u32, unit_price: u64 },
+        /// To found a guild of this name.
+        FoundGuild "found_guild" { guild: String },
+        /// To join a guild or apply to it, by its name as the player typed it.
+        JoinGuild "join_guild" { guild: String },
+        /// To leave a guild.
+        LeaveGuild "leave_guild" {},
+        /// To `invite`, `remove` or `promote` the character `name`, to `configure` the guild, or to
+        /// set its `message`.
+        ManageGuild "manage_guild" { action: String, name: String },
+        /// To put something into the guild's vault. With only money, `template` is 0.
+        Deposit "deposit" { template: u32, quantity: u32, money: u64 },
+        /// To take something out of it.
+        Withdraw "withdraw" { quantity: u32, money: u64 },
+        /// To name a character as a friend.
+        Befriend "befriend" { name: String },
     }
 }
 

@@ -95,6 +95,13 @@ impl Chat {
                 return Ok(Some(SocialRequest::Whisper { to, text: chat.text }));
             }
             ChatChannel::Party => return Ok(Some(SocialRequest::TellParty(chat.text))),
+            ChatChannel::Guild => {
+                return facts
+                    .content
+                    .society
+                    .guilds()
+                    .map(|_| Some(SocialRequest::TellGuild(chat.text)));
+            }
             ChatChannel::Zone => facts.players.ids().collect(),
             _ => {
                 let near = facts.scene.within_earshot(facts.scene[speaker].position());

@@ -6,12 +6,13 @@ use serde::{Deserialize, Serialize};
 use zoneline_content::{Content, ZoneTemplate};
 use zoneline_model::prelude::*;
 use zoneline_model::{
-    Character, EntityId, ErrorCode, Inventory, Receipt, Record, RecordWrite, Refusal, Rng,
-    Transaction, Vec2, require,
+    Board, Books, Business, Character, CharacterId, EntityId, ErrorCode, Inquiry, Inventory,
+    Placing, Receipt, Record, RecordWrite, Refusal, Rng, Transaction, Vec2, require,
 };
 use zoneline_proto::ClientMessage;
 
 use crate::event::Event;
+use crate::parcels::Chest;
 
 /// One reading of both of a machine's clocks, in milliseconds.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Deserialize, Serialize)]
@@ -65,6 +66,8 @@ pub enum Input {
     /// Its inventory, as someone else's transaction has left it.
     Inventory(EntityId, Inventory),
     Party(EntityId, Option<u64>),
+    /// Its guild and the number of its rank, as a commit has left them.
+    Guild(EntityId, Option<(String, u32)>),
     Mute {
         player: EntityId,
         until_ms: u64,
@@ -102,6 +105,7 @@ impl Input {
             | Self::Overdue(player)
             | Self::HandBack(player)
             | Self::Inventory(player, _)
+            | Self::Guild(player, _)
             | Self::Party(player, _) => Some(player),
             Self::Time(_)
             | Self::Start
@@ -175,6 +179,27 @@ pub enum Output {
 pub enum Question {
     ReadRecord(String),
     WriteRecord(RecordWrite),
+    /// A letter of the game's own.
+    Post(Box<Business>),
+    LookUp(Lookup),
+}
+
+#[derive(Debug, Deserialize, Serialize)]
+pub enum Lookup {
+    Chest(String),
+    /// The top, or those around a character.
+    Leaderboard(Board, Option<CharacterId>),
+}
+
+impl Lookup {
+    pub fn answer(&self, books: &dyn Books) -> Result<Answer, Refusal> {
+        match self {
+            Self::Chest(name) => Chest::read(books, name).map(Answer::Chest),
+            Self::Leaderboard(board, around) => {
+                Placing::read(books, board, *around).map(Answer::Placings)
+            }
+        }
+    }
 }
 
 #[derive(Deserialize, Serialize)]
@@ -182,6 +207,15 @@ pub enum Answer {
     Record(Record),
     /// Whether it had been done before, or why it failed.
     Done(Result<bool, Refusal>),
+    Chest(Chest),
+    Placings(Vec<Placing>),
+}
+
+impl Answer {
+    /// For one that is not what was asked for.
+    pub(crate) fn into_refusal(self) -> Refusal {
+        if let Self::Done(Err(refusal)) = self { refusal } else { Refusal::INTERNAL }
+    }
 }
 
 /// A message for the layers that listen to its topic.
@@ -292,6 +326,9 @@ pub enum SocialRequest {
         text: String,
     },
     TellParty(String),
+    TellGuild(String),
+    /// With the language of who asks.
+    Inquire(Box<Inquiry>, String),
     Invite(String),
     Accept(String),
     /// Names the member to remove, or nobody for the player.

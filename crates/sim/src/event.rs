@@ -82,7 +82,7 @@ with_fields! {
         Upgraded "upgraded" { player: EntityId, template: u32, succeeded: bool },
         /// A player moved an item to, from or within the bank.
         Banked "banked" { player: EntityId, template: u32 },
-        /// A player has sent a line of chat. `channel` is `nearby`, `zone`, `world`, `party` or `whisper`.
+        /// A player has sent a line of chat. `channel` is `nearby`, `zone`, `world`, `party`, `guild` or `whisper`.
         Chatted "chatted" { player: EntityId, channel: String, text: String },
         /// A player has joined or left a party.
         PartyChanged "party_changed" { player: EntityId },
@@ -106,6 +106,37 @@ with_fields! {
         QuestFailed "quest_failed" { player: EntityId, quest: String },
         /// A player undid a sale.
         BoughtBack "bought_back" { player: EntityId, template: u32, quantity: u32 },
+        /// A player sent a letter.
+        MailSent "mail_sent" { player: EntityId, to: String, templates: Vec<u32>, money: u64 },
+        /// A player took what a letter held.
+        MailTaken "mail_taken" { player: EntityId, letter: u64 },
+        /// A player sent a letter back.
+        MailReturned "mail_returned" { player: EntityId, letter: u64 },
+        /// A player put goods on the market. `price` is for the lot, and an auction's is its first
+        /// bid.
+        Listed "listed" { player: EntityId, template: u32, quantity: u32, price: u64 },
+        /// A player bought a listing outright.
+        ListingBought "listing_bought" { player: EntityId, template: u32, quantity: u32, price: u64 },
+        /// A player bid in an auction.
+        BidPlaced "bid_placed" { player: EntityId, listing: u64, amount: u64 },
+        /// A player took a listing or an order off the market.
+        ListingCancelled "listing_cancelled" { player: EntityId, listing: u64 },
+        /// A player placed an order to buy.
+        Ordered "ordered" { player: EntityId, template: u32, quantity: u32, unit_price: u64 },
+        /// A player sold to an order.
+        OrderFilled "order_filled" { player: EntityId, template: u32, quantity: u32, unit_price: u64 },
+        /// A player founded a guild.
+        GuildFounded "guild_founded" { player: EntityId, guild: String },
+        /// A player has joined or left a guild, or has another rank in it.
+        GuildChanged "guild_changed" { player: EntityId },
+        /// A player did what the veto `manage_guild` names.
+        GuildManaged "guild_managed" { player: EntityId, action: String, name: String },
+        /// A player put something into its guild's vault. With only money, `template` is 0.
+        Deposited "deposited" { player: EntityId, template: u32, quantity: u32, money: u64 },
+        /// A player took something out of it.
+        Withdrew "withdrew" { player: EntityId, template: u32, quantity: u32, money: u64 },
+        /// A player set how it stands to another: `friend`, `blocked` or `none`.
+        ContactChanged "contact_changed" { player: EntityId, name: String, standing: String },
     }
 }
 

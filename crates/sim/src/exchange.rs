@@ -5,16 +5,19 @@ use alloc::collections::BTreeMap;
 
 use zoneline_model::prelude::*;
 use zoneline_model::{
-    Draft, EntityId, ErrorCode, ExchangeTerms, Handover, ItemId, Plan, PlanContext, RecordWrite,
-    Refusal, TemplateId, require,
+    BackendEvent, Business, ChestMove, Draft, EntityId, ErrorCode, ExchangeTerms, Handover, ItemId,
+    MAX_SUBJECT_CHARS, NewScore, Offer, Plan, PlanContext, RecordWrite, Refusal, TemplateId, names,
+    require,
 };
 
 use crate::facts::Facts;
 use crate::growth::Growth;
+use crate::parcels::Chest;
 use crate::transactions::{FollowUp, Pair, Work};
 
 /// The width of `ledger.reason`.
 const MAX_REASON_BYTES: usize = 32;
+const MAX_CHEST_SLOTS: u32 = 500;
 
 /// Items and money that one character gives up and receives: all of it, or none.
 ///
@@ -30,6 +33,11 @@ pub struct Exchange {
     /// From the character, and from its partner.
     handovers: [Handover; 2],
     records: Vec<RecordWrite>,
+    scores: Vec<(String, f64)>,
+    /// The subject of the letter that takes what does not fit.
+    overflow: Option<String>,
+    chest: ChestMove,
+    tributes: Vec<(String, u64)>,
 }
 
 /// An exchange that has succeeded.
@@ -49,7 +57,20 @@ impl Exchange {
     /// As [`new`](Self::new), for a reason that is made at run time.
     pub fn because(reason: impl Into<Cow<'static, str>>) -> Self {
         let (terms, key, growth, partner, handovers, records) = Default::default();
-        Self { reason: reason.into(), terms, key, growth, partner, handovers, records }
+        let (scores, overflow, chest, tributes) = Default::default();
+        Self {
+            reason: reason.into(),
+            terms,
+            key,
+            growth,
+            partner,
+            handovers,
+            records,
+            scores,
+            overflow,
+            chest,
+            tributes,
+        }
     }
 
     /// Names a second player of the same layer, for the four methods that follow.
@@ -85,6 +106,60 @@ impl Exchange {
     /// nothing changes, and the refusal is `REVISION_MISMATCH`.
     pub fn record(mut self, key: &str, value: &str, revision: u64) -> Self {
         self.records.push(RecordWrite { key: key.to_owned(), value: value.to_owned(), revision });
+        self
+    }
+
+    /// If the bag cannot take all that is given, that comes in a letter with this subject.
+    pub fn or_mail(self, subject: &str) -> Self {
+        Self { overflow: Some(subject.chars().take(MAX_SUBJECT_CHARS).collect()), ..self }
+    }
+
+    /// Names a chest of the whole world, of up to 500 slots, for the four methods that follow. Who
+    /// may use it is for the rules to say.
+    pub fn chest(mut self, name: &str, slots: u32) -> Self {
+        (self.chest.name, self.chest.slots) = (name.to_owned(), slots);
+        self
+    }
+
+    /// Moves unbound units of a stack, by its id, from the bag to the chest.
+    pub fn store(mut self, item: u64, quantity: u32) -> Self {
+        self.chest.stored.items.push((ItemId(item), quantity));
+        self
+    }
+
+    /// Moves units of a stack from the chest to the bag.
+    pub fn fetch(mut self, item: u64, quantity: u32) -> Self {
+        self.chest.fetched.items.push((ItemId(item), quantity));
+        self
+    }
+
+    /// Moves money to the chest.
+    pub fn store_money(mut self, money: u64) -> Self {
+        self.chest.stored.money = self.chest.stored.money.saturating_add(money);
+        self
+    }
+
+    /// Moves money from the chest.
+    pub fn fetch_money(mut self, money: u64) -> Self {
+        self.chest.fetched.money = self.chest.fetched.money.saturating_add(money);
+        self
+    }
+
+    /// Moves money from the character to the vault of any guild, as a tax would.
+    pub fn pay_guild(mut self, guild: &str, money: u64) -> Self {
+        self.tributes.push((guild.to_owned(), money));
+        self
+    }
+
+    /// Enters a score for the character on one of the world's `[leaderboards]`, in the same commit.
+    pub fn score(mut self, board: &str, score: f64) -> Self {
+        self.scores.push((board.to_owned(), score));
+        self
+    }
+
+    /// Has the webhook told of an event, if and only if this commits. `data` is JSON.
+    pub fn tell_backend(mut self, kind: &str, data: &str) -> Self {
+        self.terms.tidings.events.push(BackendEvent::new(kind, data));
         self
     }
 
@@ -148,6 +223,7 @@ impl Exchange {
         let context = PlanContext {
             catalog: &facts.content.catalog,
             ground: &BTreeMap::new(),
+            books: None,
             next_item_id: 1,
             now_ms: facts.clock.unix_ms(),
         };
@@ -161,7 +237,21 @@ impl Exchange {
         follow_up: FollowUp,
         facts: &Facts,
     ) -> Result<Work, Refusal> {
-        let Self { reason, terms, key, growth, partner, handovers, records } = self;
+        let Self {
+            reason,
+            mut terms,
+            key,
+            growth,
+            partner,
+            handovers,
+            records,
+            scores,
+            overflow,
+            chest,
+            mut tributes,
+        } = self;
+        let (content, check) =
+            (&facts.content, |holds, rule| require(holds, ErrorCode::InvalidArgument, rule));
         require(
             reason.len() <= MAX_REASON_BYTES && !reason.contains('\0'),
             ErrorCode::InvalidArgument,
@@ -176,9 +266,39 @@ impl Exchange {
             ErrorCode::InvalidArgument,
             "handing over needs another player as the partner",
         )?;
-        let plan = match partner {
-            Some(_) => Plan::Deal(Box::new((terms, handovers))),
-            None => Plan::Exchange(terms),
+        for (name, score) in scores {
+            let (board, tally) = content.board(&name, facts.clock.unix_ms(), 0)?;
+            terms.tidings.scores.push(NewScore { board, tally, score });
+        }
+        terms.tidings.max_backlog = content.limits.backend_events;
+        terms.tidings.check()?;
+        let has_chest =
+            !chest.name.is_empty() || [&chest.stored, &chest.fetched] != [&Offer::default(); 2];
+        let others =
+            [partner.is_some(), has_chest, overflow.is_some()].into_iter().filter(|&is_set| is_set);
+        check(
+            others.count() + tributes.len() <= 1,
+            "an exchange has only one of a partner, a chest, a guild and a letter",
+        )?;
+        let plan = if partner.is_some() {
+            Plan::Deal(Box::new((terms, handovers)))
+        } else if has_chest {
+            Chest::check_name(&chest.name)
+                .and(check(chest.slots <= MAX_CHEST_SLOTS, "a chest has up to 500 slots"))?;
+            Business::Chest(ChestMove { exchange: terms, ..chest }).into()
+        } else if let Some(subject) = overflow {
+            names::require_line(&subject, MAX_SUBJECT_CHARS)?;
+            Business::Reward {
+                exchange: terms,
+                subject,
+                max_letters: content.society.mail()?.max_letters,
+            }
+            .into()
+        } else if let Some((guild, money)) = tributes.pop() {
+            content.society.guilds()?;
+            Business::Tribute { exchange: terms, guild, money }.into()
+        } else {
+            Plan::Exchange(terms)
         };
         let pair = partner.map(|partner| Pair { players: [player, partner], passes: 0 });
         growth.require_room(&facts.players.get(player).ok_or(Refusal::NO_SUCH_ENTITY)?.progress)?;

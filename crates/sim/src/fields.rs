@@ -32,6 +32,7 @@ fields_from!(
     EntityId => |id| Self::Entity(*id),
     bool => |flag| Self::Flag(*flag),
     u32 => |number| Self::Number((*number).into()),
+    u64 => |number| Self::Number(*number as f64),
     f32 => |number| Self::Number((*number).into()),
     Vec<u32> => |numbers| Self::Numbers(numbers),
     String => |text| Self::Text(text)

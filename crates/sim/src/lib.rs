@@ -17,6 +17,7 @@ mod bus;
 mod door;
 mod event;
 mod fields;
+mod parcels;
 mod weapons;
 mod wire_form;
 
@@ -51,6 +52,7 @@ mod quests;
 mod regions;
 mod replies;
 mod sheets;
+mod society;
 mod spawners;
 mod timers;
 mod topics;
@@ -80,12 +82,13 @@ pub use attempt::Attempt;
 pub use chat::take_airtime;
 pub use combat::Hit;
 pub use door::{
-    Answer, Diagnostic, Entrance, Input, Migrant, Moment, Output, PathSearch, Publication,
+    Answer, Diagnostic, Entrance, Input, Lookup, Migrant, Moment, Output, PathSearch, Publication,
     Question, SocialRequest, is_immediate,
 };
 pub use event::Event;
 pub use exchange::{Exchange, Exchanged};
 pub use fields::{Field, Kind, MAX_FIELDS};
+pub use parcels::{Chest, Mail, StoredItem};
 pub use replication::{ByteBudget, Observer, Relief, Replicator};
 pub use replies::Reply;
 pub use sandbox::{Player, Playthrough, Sandbox, Stuck};

@@ -92,6 +92,11 @@ impl Players {
         mem::replace(&mut self.all[id].party, party) != party
     }
 
+    /// Likewise.
+    pub(crate) fn set_guild(&mut self, id: EntityId, guild: Option<(String, u32)>) -> bool {
+        mem::replace(&mut self.all[id].character.guild, guild.clone()) != guild
+    }
+
     /// Takes any ids.
     pub(crate) fn are_in_one_party(&self, one: EntityId, other: EntityId) -> bool {
         let party = |id| self.all.get(id)?.party;
@@ -103,8 +108,9 @@ impl Players {
 impl Serialize for Players {
     fn serialize<S: serde::Serializer>(&self, output: S) -> Result<S::Ok, S::Error> {
         let players = self.all.iter().map(|(id, player)| {
-            let Character { progress, inventory, visit, muted_until_ms, .. } = &player.character;
-            (id, player.party, progress, inventory.revision, visit, muted_until_ms)
+            let Character { progress, inventory, visit, muted_until_ms, guild, .. } =
+                &player.character;
+            (id, player.party, progress, inventory.revision, visit, muted_until_ms, guild)
         });
         players.collect::<Vec<_>>().serialize(output)
     }

@@ -81,6 +81,11 @@ impl Simulation {
                     layer.bus.announce(&layer.facts.scene, Event::PartyChanged { player });
                 }
             }
+            Input::Guild(player, guild) => {
+                if layer.facts.players.set_guild(player, guild) {
+                    layer.bus.announce(&layer.facts.scene, Event::GuildChanged { player });
+                }
+            }
             Input::Answer(number, answer) => waiting::answer(layer, number, answer),
             Input::Published(Publication { topic, body }) => {
                 if layer.topics.has(&topic) {

@@ -1,4 +1,5 @@
-//! The bots of `play`: the demo world's tutorial, a trade, and then its next quest, with chat.
+//! The bots of `play`: the demo world's tutorial, a trade, and then its next quest, with chat
+//! and errands in town.
 //!
 //! They know the protocol and nothing of the maps: the quest's status says what to do next.
 
@@ -8,65 +9,25 @@ use std::time::Duration;
 use tokio::time::{Instant, sleep_until};
 use zoneline_client::proto::c_act_req::Action;
 use zoneline_client::proto::*;
-use zoneline_client::{Error, Mirror};
 
+use super::hands::{Hands, MONEY, POTION, check_change, holdings, nearest};
 use super::receipts::{Holdings, Receipt};
-use super::{Bot, Trouble};
+use super::{Bot, Trouble, errands};
 
 /// About as often as a person decides something.
 const PACE: Duration = Duration::from_millis(400);
 const ROUNDS_A_CHAT: usize = 25;
 /// How long a bot waits for its trading partner.
 const TRADE_ROUNDS: usize = 30;
-const POTION: u32 = 1001;
+/// Between two rounds of the mailbox, the market and the guild hall.
+const ROUNDS_AN_ERRAND: usize = 40;
 const POTION_PRICE: u64 = 3;
-/// Stands for money among the templates.
-const MONEY: u32 = 0;
-
-fn holdings<'a>(items: impl IntoIterator<Item = &'a InventoryItem>, money: u64) -> Holdings {
-    let mut totals = Holdings::from([(MONEY, money.cast_signed())]);
-    items
-        .into_iter()
-        .for_each(|item| *totals.entry(item.template_id).or_default() += i64::from(item.quantity));
-    totals
-}
-
-/// Checks that one operation, and nothing else, lies between two snapshots.
-fn check_change(
-    before: &SInventorySnapshot,
-    after: &SInventorySnapshot,
-    change: &Holdings,
-) -> Result<(), Trouble> {
-    let [mut expected, found] =
-        [before, after].map(|all| holdings(all.items.iter().chain(&all.equipment), all.money));
-    change.iter().for_each(|(&template, units)| *expected.entry(template).or_default() += units);
-    expected.retain(|&template, units| *units != 0 || template == MONEY);
-    if expected == found && after.revision == before.revision + 1 {
-        return Ok(());
-    }
-    Err(Trouble::Violation(format!(
-        "revision {} should hold {expected:?}, but {} holds {found:?}",
-        before.revision + 1,
-        after.revision
-    )))
-}
-
-fn nearest(mirror: &Mirror, is_it: impl Fn(&Entity) -> bool) -> Option<(u32, f32)> {
-    let place = |entity| mirror.position_at(entity, mirror.tick() as f64);
-    let [x, y] = place(mirror.me()?);
-    let distances = mirror
-        .entities()
-        .filter(|entity| is_it(entity))
-        .map(|entity| (entity.entity_id, (place(entity)[0] - x).hypot(place(entity)[1] - y)));
-    distances.min_by(|a, b| a.1.total_cmp(&b.1))
-}
 
 pub(super) struct Adventurer<'a> {
     bot: &'a Bot,
     catalog: SCatalog,
-    /// When the present request was due.
-    due: Instant,
-    action: Option<Action>,
+    hands: Hands<'a>,
+    has_errands: bool,
     visit: u32,
     finished: usize,
     trade_rounds: usize,
@@ -74,9 +35,6 @@ pub(super) struct Adventurer<'a> {
     confirmed_at: Option<SInventorySnapshot>,
     unlootable: Vec<u32>,
     resumes: u64,
-    /// The highest that any reply has shown.
-    revision: u64,
-    receipts: &'a mut Vec<Receipt>,
 }
 
 impl Bot {
@@ -89,23 +47,21 @@ impl Bot {
         let mut adventurer = Adventurer {
             bot: self,
             catalog,
-            due: start,
-            action: None,
+            hands: Hands::new(self, start, receipts),
+            has_errands: false,
             visit: 1,
             finished: 0,
             trade_rounds: 0,
             confirmed_at: None,
             unlootable: Vec::new(),
             resumes: 0,
-            revision: 0,
-            receipts,
         };
         let mut due = start + PACE.mul_f32(rand::random());
         for round in (self.number..).take_while(|_| self.is_running()) {
             sleep_until(due).await;
-            adventurer.due = due;
+            adventurer.hands.due = due;
             adventurer.take_a_turn(round).await?;
-            due = (due + PACE).max(adventurer.due);
+            due = (due + PACE).max(adventurer.hands.due);
         }
         Ok(())
     }
@@ -115,7 +71,7 @@ impl Adventurer<'_> {
     async fn take_a_turn(&mut self, round: usize) -> Result<(), Trouble> {
         let bot = self.bot;
         let era = bot.crew.era.load(Ordering::Relaxed);
-        self.ask(CPingReq {}).await?;
+        self.hands.ask(CPingReq {}).await?;
         bot.client.catch_up();
         if bot.crew.era.load(Ordering::Relaxed) == era {
             bot.check_positions(round)?;
@@ -126,33 +82,40 @@ impl Adventurer<'_> {
             self.shuffle().await?;
         }
         self.count_progress();
+        self.has_errands |= round.is_multiple_of(ROUNDS_AN_ERRAND);
         if round.is_multiple_of(ROUNDS_A_CHAT) {
             let channel = [ChatChannel::Nearby, ChatChannel::Zone, ChatChannel::World]
                 [round / ROUNDS_A_CHAT % 3];
-            self.ask(CChatReq {
-                channel: channel.into(),
-                text: "Anyone for the caves?".into(),
-                to: String::new(),
-            })
-            .await?;
+            self.hands
+                .ask(CChatReq {
+                    channel: channel.into(),
+                    text: "Anyone for the caves?".into(),
+                    to: String::new(),
+                })
+                .await?;
             bot.count_visible();
         }
-        let (health, quest) = self.look(|mirror| {
+        let (health, quest) = self.hands.look(|mirror| {
             (mirror.me().map_or(0, |me| me.health), mirror.quests().next().cloned())
         });
         match quest {
-            _ if health == 0 => self.ask(CRespawnReq {}).await.map(drop),
-            _ if health < 40 && self.in_bag(POTION).is_some() => {
+            _ if health == 0 => self.hands.ask(CRespawnReq {}).await.map(drop),
+            _ if health < 40 && self.hands.in_bag(POTION).is_some() => {
                 let InventoryItem { item_instance_id, slot_index, .. } =
-                    self.in_bag(POTION).unwrap_or_default();
-                self.operate(
-                    CInventoryUseReq { item_instance_id, slot_index, ..Default::default() },
-                    [(POTION, -1)].into(),
-                )
-                .await
-                .map(drop)
+                    self.hands.in_bag(POTION).unwrap_or_default();
+                self.hands
+                    .operate(
+                        CInventoryUseReq { item_instance_id, slot_index, ..Default::default() },
+                        [(POTION, -1)].into(),
+                    )
+                    .await
+                    .map(drop)
             }
             _ if self.loot().await? => Ok(()),
+            _ if self.has_errands && !is_trading && self.hands.look(errands::is_in_town) => {
+                self.has_errands = !errands::run(&mut self.hands, &self.catalog).await?;
+                Ok(())
+            }
             Some(quest) => self.follow(&quest).await,
             None if self.finished > 0 && self.trade_rounds < TRADE_ROUNDS => self.trade().await,
             None => self.find_work().await,
@@ -162,7 +125,7 @@ impl Adventurer<'_> {
     /// Keeps an operation in flight often enough for a kill to meet one.
     async fn shuffle(&mut self) -> Result<(), Trouble> {
         let Some(InventoryItem { item_instance_id, slot_index, quantity, .. }) =
-            self.in_bag(POTION)
+            self.hands.in_bag(POTION)
         else {
             return Ok(());
         };
@@ -174,33 +137,39 @@ impl Adventurer<'_> {
             quantity,
             ..Default::default()
         };
-        self.operate(operation, Holdings::new()).await.map(drop)
+        self.hands.operate(operation, Holdings::new()).await.map(drop)
     }
 
     fn count_progress(&mut self) {
         let (visit, finished) =
-            self.look(|mirror| (mirror.zone().visit, mirror.sheet().finished_quests.len()));
+            self.hands.look(|mirror| (mirror.zone().visit, mirror.sheet().finished_quests.len()));
         let mut load = self.bot.crew.tally.load();
         load.quests_finished +=
             finished.saturating_sub(std::mem::replace(&mut self.finished, finished)) as u64;
+        if std::mem::replace(&mut self.resumes, self.bot.client.resumes()) != self.resumes {
+            self.unlootable.clear();
+        }
         if std::mem::replace(&mut self.visit, visit) != visit {
             load.transfers += 1;
-            (self.action, self.unlootable) = (None, Vec::new());
+            (self.hands.action, self.unlootable) = (None, Vec::new());
         }
     }
 
     async fn follow(&mut self, quest: &SQuest) -> Result<(), Trouble> {
-        if !quest.zone.is_empty() && self.look(|mirror| mirror.zone().zone != quest.zone) {
-            return self.act(Action::UsePortal(quest.zone.clone())).await;
+        if !quest.zone.is_empty() && self.hands.look(|mirror| mirror.zone().zone != quest.zone) {
+            return self.hands.act(Action::UsePortal(quest.zone.clone())).await;
         }
         match (quest.command.as_str(), quest.place) {
-            (_, Some(place)) => self.act(Action::MoveTo(place)).await,
-            ("show reel", _) => self.ask(CReelPlayedReq { reel: quest.needed }).await.map(drop),
+            (_, Some(place)) => self.hands.act(Action::MoveTo(place)).await,
+            ("show reel", _) => {
+                self.hands.ask(CReelPlayedReq { reel: quest.needed }).await.map(drop)
+            }
             ("talk_to", _) => self.talk_to(&quest.subject).await.map(drop),
             ("equip", _) => {
                 let item_instance_id =
-                    self.in_bag(quest.template_id).unwrap_or_default().item_instance_id;
-                self.operate(CEquipReq { item_instance_id, ..Default::default() }, Holdings::new())
+                    self.hands.in_bag(quest.template_id).unwrap_or_default().item_instance_id;
+                self.hands
+                    .operate(CEquipReq { item_instance_id, ..Default::default() }, Holdings::new())
                     .await
                     .map(drop)
             }
@@ -220,22 +189,23 @@ impl Adventurer<'_> {
                 let change = counts
                     .map(|(count, sign)| (count.template_id, sign * i64::from(count.quantity)))
                     .chain([(MONEY, -i64::from(recipe.money))]);
-                self.operate(
-                    CCraftReq { recipe: recipe.name.clone(), ..Default::default() },
-                    change.collect(),
-                )
-                .await
-                .map(drop)
+                self.hands
+                    .operate(
+                        CCraftReq { recipe: recipe.name.clone(), ..Default::default() },
+                        change.collect(),
+                    )
+                    .await
+                    .map(drop)
             }
             ("kill" | "kill_spawned" | "collect", _) => {
-                let prey = self.look(|mirror| {
+                let prey = self.hands.look(|mirror| {
                     nearest(mirror, |entity| {
                         entity.hostile && entity.name.starts_with(&quest.subject)
                     })
                 });
-                let is_still_at_it = matches!(self.action, Some(Action::Attack(id)) if self.look(|mirror| mirror.entity(id).is_some()));
+                let is_still_at_it = matches!(self.hands.action, Some(Action::Attack(id)) if self.hands.look(|mirror| mirror.entity(id).is_some()));
                 match prey.filter(|_| !is_still_at_it) {
-                    Some((id, _)) => self.act(Action::Attack(id)).await,
+                    Some((id, _)) => self.hands.act(Action::Attack(id)).await,
                     None => Ok(()),
                 }
             }
@@ -245,27 +215,27 @@ impl Adventurer<'_> {
 
     async fn find_work(&mut self) -> Result<(), Trouble> {
         match self.talk_to("Elder").await?.and_then(|talk| talk.offers.into_iter().next()) {
-            Some(offer) => self.ask(CQuestStartReq { quest: offer.quest }).await.map(drop),
+            Some(offer) => self.hands.ask(CQuestStartReq { quest: offer.quest }).await.map(drop),
             None => Ok(()),
         }
     }
 
     /// Everyone that the demo's first quests talk to is in town.
     async fn talk_to(&mut self, name: &str) -> Result<Option<STalk>, Trouble> {
-        match self.look(|mirror| {
+        match self.hands.look(|mirror| {
             nearest(mirror, |entity| entity.kind() == EntityKind::Npc && entity.name == name)
         }) {
             Some((entity_id, distance)) if distance < self.catalog.reach => {
-                self.ask(CTalkReq { entity_id }).await
+                self.hands.ask(CTalkReq { entity_id }).await
             }
-            Some((id, _)) => self.act(Action::Follow(id)).await.map(|()| None),
-            None => self.act(Action::UsePortal("town".into())).await.map(|()| None),
+            Some((id, _)) => self.hands.act(Action::Follow(id)).await.map(|()| None),
+            None => self.hands.act(Action::UsePortal("town".into())).await.map(|()| None),
         }
     }
 
     /// Empties loot that lies within reach. Returns whether there was any to try.
     async fn loot(&mut self) -> Result<bool, Trouble> {
-        let found = self.look(|mirror| {
+        let found = self.hands.look(|mirror| {
             nearest(mirror, |entity| {
                 entity.kind() == EntityKind::Loot && !self.unlootable.contains(&entity.entity_id)
             })
@@ -274,13 +244,14 @@ impl Adventurer<'_> {
         else {
             return Ok(false);
         };
-        match self.ask(CContainerOpenReq { entity_id }).await? {
+        match self.hands.ask(CContainerOpenReq { entity_id }).await? {
             Some(loot) => drop(
-                self.operate(
-                    CTakeAllReq { entity_id, ..Default::default() },
-                    holdings(&loot.items, loot.money.into()),
-                )
-                .await?,
+                self.hands
+                    .operate(
+                        CTakeAllReq { entity_id, ..Default::default() },
+                        holdings(&loot.items, loot.money.into()),
+                    )
+                    .await?,
             ),
             None => self.unlootable.push(entity_id),
         }
@@ -295,7 +266,7 @@ impl Adventurer<'_> {
             self.bot.number.is_multiple_of(2),
             format!("{}{}", self.bot.crew.name_prefix, self.bot.number ^ 1),
         );
-        let (trade, inventory) = self.look(|mirror| {
+        let (trade, inventory) = self.hands.look(|mirror| {
             (mirror.trade().cloned().unwrap_or_default(), mirror.inventory().clone())
         });
         let (STrade { trade_id, version, .. }, mine, theirs) = (
@@ -321,122 +292,38 @@ impl Adventurer<'_> {
                 self.trade_rounds = TRADE_ROUNDS;
             }
             TradeState::Open if is_empty(&mine) => {
-                let potion = self.in_bag(POTION).filter(|_| is_seller).map(|stack| OfferedItem {
-                    item_instance_id: stack.item_instance_id,
-                    quantity: 1,
+                let potion = self.hands.in_bag(POTION).filter(|_| is_seller).map(|stack| {
+                    OfferedItem { item_instance_id: stack.item_instance_id, quantity: 1 }
                 });
-                self.ask(CTradeOfferReq {
-                    trade_id,
-                    items: potion.into_iter().collect(),
-                    money: if is_seller { 0 } else { POTION_PRICE },
-                })
-                .await?;
+                self.hands
+                    .ask(CTradeOfferReq {
+                        trade_id,
+                        items: potion.into_iter().collect(),
+                        money: if is_seller { 0 } else { POTION_PRICE },
+                    })
+                    .await?;
             }
             TradeState::Open if !mine.locked && !is_empty(&theirs) => {
-                drop(self.ask(CTradeLockReq { trade_id, version }).await?)
+                drop(self.hands.ask(CTradeLockReq { trade_id, version }).await?)
             }
             TradeState::Open if mine.locked && theirs.locked && !mine.confirmed => {
                 self.confirmed_at = Some(inventory);
-                self.ask(self.bot.client.stamp(CTradeConfirmReq {
-                    trade_id,
-                    version,
-                    ..Default::default()
-                }))
-                .await?;
+                self.hands
+                    .ask(self.bot.client.stamp(CTradeConfirmReq {
+                        trade_id,
+                        version,
+                        ..Default::default()
+                    }))
+                    .await?;
             }
             TradeState::Open | TradeState::Inviting => {}
-            _ => match self.look(|mirror| nearest(mirror, |entity| entity.name == partner)) {
+            _ => match self.hands.look(|mirror| nearest(mirror, |entity| entity.name == partner)) {
                 Some((entity_id, distance)) if distance < self.catalog.reach => {
-                    drop(self.ask(CTradeOpenReq { entity_id }).await?)
+                    drop(self.hands.ask(CTradeOpenReq { entity_id }).await?)
                 }
                 _ => drop(self.talk_to("Elder").await?),
             },
         }
         Ok(())
-    }
-
-    /// Starts an action, unless it is the one last started and the body is on its way.
-    async fn act(&mut self, action: Action) -> Result<(), Trouble> {
-        let is_moving = self.look(|mirror| {
-            mirror.me().and_then(|me| me.motion).is_some_and(|motion| {
-                motion.is_moving_at(mirror.tick() as f64, mirror.zone().tick_hz)
-            })
-        });
-        if self.action.as_ref() != Some(&action) || !is_moving {
-            self.action = self.ask(CActReq { action: Some(action.clone()) }).await?.map(|_| action);
-        }
-        Ok(())
-    }
-
-    /// Returns whether it was applied, and checks that it then made exactly `change`.
-    async fn operate<R: Operation<Reply = SInventoryOperationResult>>(
-        &mut self,
-        operation: R,
-        change: Holdings,
-    ) -> Result<bool, Trouble> {
-        let before = self.look(|mirror| mirror.inventory().clone());
-        let Some(result) =
-            self.ask(self.bot.client.stamp(operation)).await?.filter(|result| result.success)
-        else {
-            return Ok(false);
-        };
-        self.bot.crew.tally.load().operations += 1;
-        let after = result.snapshot.unwrap_or_default();
-        // A reward may have come between a reply that was lost and its repeat. The ledger tells.
-        if !result.duplicate || after.revision <= before.revision + 1 {
-            check_change(&before, &after, &change)?;
-        }
-        if self.bot.crew.scenario.kills_servers() {
-            self.receipts.push(Receipt { client_request_id: result.client_request_id, change });
-        }
-        Ok(true)
-    }
-
-    /// `None` for a refusal that a living world explains, such as prey that someone else has killed.
-    async fn ask<R: Request>(&mut self, request: R) -> Result<Option<R::Reply>, Trouble> {
-        let reply = self.bot.client.call(request).await;
-        self.bot.crew.tally.replied(std::mem::replace(&mut self.due, Instant::now()));
-        self.follow_session()?;
-        match reply {
-            Ok(reply) => Ok(Some(reply)),
-            Err(
-                error @ Error::Refused {
-                    code:
-                        ErrorCode::Internal
-                        | ErrorCode::Malformed
-                        | ErrorCode::UnknownOpcode
-                        | ErrorCode::InvalidArgument,
-                    ..
-                },
-            ) => Err(Trouble::Violation(format!("a valid request got `{error}`"))),
-            Err(Error::Refused { .. } | Error::Interrupted) => Ok(None),
-            Err(error) => Err(error.into()),
-        }
-    }
-
-    /// Notices a resume, and an inventory that has gone back in time.
-    fn follow_session(&mut self) -> Result<(), Trouble> {
-        let (resumes, revision) =
-            (self.bot.client.resumes(), self.look(|mirror| mirror.inventory().revision));
-        if std::mem::replace(&mut self.resumes, resumes) != resumes {
-            self.bot.crew.note_recovery();
-            (self.action, self.unlootable) = (None, Vec::new());
-        }
-        match std::mem::replace(&mut self.revision, revision) {
-            told if told > revision => {
-                Err(Trouble::Violation(format!("revision {told} went back to {revision}")))
-            }
-            _ => Ok(()),
-        }
-    }
-
-    fn in_bag(&self, template: u32) -> Option<InventoryItem> {
-        self.look(|mirror| {
-            mirror.inventory().items.iter().find(|item| item.template_id == template).cloned()
-        })
-    }
-
-    fn look<T>(&self, read: impl FnOnce(&Mirror) -> T) -> T {
-        self.bot.client.mirror(read)
     }
 }

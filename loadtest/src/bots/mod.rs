@@ -2,6 +2,8 @@
 
 mod adventurer;
 mod bag;
+mod errands;
+mod hands;
 pub(crate) mod receipts;
 mod route;
 mod traveller;

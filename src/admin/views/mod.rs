@@ -1,6 +1,7 @@
 //! What the API shows, without changing anything.
 
 pub(super) mod people;
+pub(super) mod society;
 pub(super) mod world;
 
 use std::sync::Arc;

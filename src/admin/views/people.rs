@@ -58,7 +58,7 @@ pub(crate) async fn character(State(admin): Shared, asked: Asked<Name>) -> View 
                 "max_durability": catalog.get(item.template).map_or(0, |template| template.max_durability),
                 "bound": item.bound,
                 "upgrade_level": item.upgrade_level,
- "text": item.text,
+                "text": item.text,
             })
         })
     });
@@ -71,6 +71,7 @@ pub(crate) async fn character(State(admin): Shared, asked: Asked<Name>) -> View 
         ("capacity", inventory.bag_slots.into()),
         ("items", items.collect()),
         ("ledger", json!(ledger)),
+        ("circle", admin.store().circle_record(listed.id).await?),
     ] {
         view[key] = value;
     }

@@ -40,6 +40,57 @@ fn time(ms: &Value) -> String {
     }
 }
 
+pub(super) fn holders(page: &Value) -> String {
+    let name =
+        |id: &Value| page["names"].get(id.to_string()).map_or_else(|| format!("#{id}"), text);
+    let all = lines(&page["holders"], |holder| {
+        let terms = &holder["terms"];
+        let about = match holder["kind"].as_str().unwrap_or_default() {
+            "letter" => {
+                let sender =
+                    when(!terms["from"].is_null(), format!(" from {}", name(&terms["from"])));
+                format!("to {}{sender}: {}", name(&terms["to"]), text(&terms["subject"]))
+            }
+            "listing" => format!(
+                "of {} for {}, until {}",
+                name(&terms["seller"]),
+                terms["price"],
+                time(&terms["expires_ms"])
+            ),
+            "order" => {
+                format!("of {}", name(&terms["buyer"]))
+                    + &fill(" for {quantity} of template {template} at {unit_price} each", terms)
+            }
+            "guild" => {
+                let members = terms["members"]
+                    .as_array()
+                    .into_iter()
+                    .flatten()
+                    .map(|member| name(&member["id"]));
+                format!("{}: {}", text(&terms["name"]), Vec::from_iter(members).join(", "))
+            }
+            "mailing" => {
+                fill("{key}, ", terms) + if terms["left"].is_null() { "sent" } else { "being sent" }
+            }
+            _ => text(terms),
+        };
+        let items = lines(&holder["items"], |item| {
+            fill("  {quantity} of template {template} (item {id})", item)
+        });
+        let contents = items + &when(holder["money"] != 0, fill("  {money} money\n", holder));
+        format!("{} {about}\n{contents}", fill("{kind} {id}", holder)).trim_end().into()
+    });
+    or_else(all, "There is none.\n")
+        + &when(!page["next"].is_null(), fill("For more, add --after {next}\n", page))
+}
+
+pub(super) fn leaderboard(board: &Value) -> String {
+    or_else(
+        lines(&board["placings"], |placing| fill("{place}. {name}: {score}", placing)),
+        "Nobody has a score.\n",
+    )
+}
+
 pub(super) fn status(status: &Value) -> String {
     let nodes = lines(&status["nodes"], |node| {
         let drain = if node["players"] == 0 { "drained" } else { "draining" };

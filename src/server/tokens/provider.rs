@@ -7,13 +7,12 @@ use anyhow::{Context, ensure};
 use jsonwebtoken::Algorithm;
 use tokio::sync::OwnedMutexGuard;
 use tokio::time::{Instant, sleep, timeout};
-use ureq::tls::{Certificate, RootCerts, TlsConfig};
-use url::{Host, Url};
+use url::Url;
 use zoneline_model::{Meter, Rate};
 
 use super::keys::Keys;
-use crate::net::crypto_provider;
 use crate::server::files::MAX_KEY_FILE_BYTES;
+use crate::server::http_client::{self, is_on_this_machine};
 use crate::sync::lock;
 
 const SETTING: &str = "accounts.jwt.jwks_url";
@@ -99,41 +98,9 @@ impl Provider {
     }
 
     fn download(&self) -> anyhow::Result<Keys> {
-        let mut config = ureq::Agent::config_builder()
-            .timeout_global(Some(FETCH_TIMEOUT))
-            .max_redirects(MAX_REDIRECTS)
-            .https_only(self.url.scheme() == "https")
-            .tls_config(system_tls());
-        if is_on_this_machine(&self.url) {
-            config = config.proxy(None);
-        }
-        let mut response = config.build().new_agent().get(self.url.as_str()).call().map_err(
-            |error| match error {
-                // These would quote the URL.
-                ureq::Error::BadUri(_) | ureq::Error::RequireHttpsOnly(_) => {
-                    anyhow::anyhow!("it leads to a URL that is malformed, or not https://")
-                }
-                error => error.into(),
-            },
-        )?;
+        let agent = http_client::agent_for(&self.url, FETCH_TIMEOUT, MAX_REDIRECTS);
+        let mut response = agent.get(self.url.as_str()).call().map_err(http_client::without_url)?;
         let text = response.body_mut().with_config().limit(MAX_KEY_FILE_BYTES).read_to_string()?;
         Keys::from_set(text.trim_start_matches('\u{feff}'), self.algorithm)
-    }
-}
-
-fn system_tls() -> TlsConfig {
-    let roots = rustls_native_certs::load_native_certs().certs;
-    let roots = roots.iter().map(|root| Certificate::from_der(root).to_owned()).collect();
-    TlsConfig::builder()
-        .root_certs(RootCerts::Specific(Arc::new(roots)))
-        .unversioned_rustls_crypto_provider(Arc::new(crypto_provider()))
-        .build()
-}
-
-fn is_on_this_machine(url: &Url) -> bool {
-    match url.host() {
-        Some(Host::Ipv4(address)) => address.is_loopback(),
-        Some(Host::Ipv6(address)) => address.is_loopback(),
-        host => host == Some(Host::Domain("localhost")),
     }
 }

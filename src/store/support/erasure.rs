@@ -4,16 +4,18 @@ use std::sync::Arc;
 
 use diesel::connection::SimpleConnection;
 use diesel::prelude::*;
-use zoneline_model::{AccountId, Refusal};
+use zoneline_model::{AccountId, Guild, HolderId, Notices, Refusal, Terms};
 
 use super::orders::edit_maintenance;
 use super::records::{AccountRow, NO_SUCH_ACCOUNT};
-use super::scrubber::Scrubber;
+use super::scrubber::{ERASED, Scrubber};
 use crate::store::connection::Db;
+use crate::store::holders::rows as holder_rows;
 use crate::store::job::{Failure, Session};
 use crate::store::once::task_results;
 use crate::store::schema::{
-    accounts, admin_actions, former_names, item_instances, records, reports,
+    accounts, admin_actions, backend_events, former_names, holders, item_instances, records,
+    reports,
 };
 use crate::store::{Store, characters, listing, rows};
 
@@ -46,9 +48,9 @@ macro_rules! find_names {
 }
 
 impl Store {
-    /// Returns how many characters it had. The names go first, so that a second try can finish
+    /// Returns how many characters it had, and whom to tell. The names go first, so that a second try can finish
     /// what a failure has left.
-    pub(crate) async fn erase(&self, account: AccountId) -> Result<usize, Refusal> {
+    pub(crate) async fn erase(&self, account: AccountId) -> Result<(usize, Notices), Refusal> {
         let found = self.inspect(move |db| {
             let Some(scrubber) = names_of(db, account)?.map(Arc::new) else { return Ok(None) };
             Ok(Some((find_traces(db, &scrubber)?, scrubber)))
@@ -115,8 +117,55 @@ fn find_traces(db: &mut Db, scrubber: &Arc<Scrubber>) -> QueryResult<Vec<Edit>> 
     find_names!(db, scrubber, edits, records::table, records::record_key: String, records::written_at, records::value);
     let banned = accounts::table.filter(accounts::ban_reason.ne(""));
     find_names!(db, scrubber, edits, banned, accounts::account_id: i64, accounts::created_at, accounts::ban_reason);
+    use backend_events as event;
+    find_names!(db, scrubber, edits, event::table, event::event_id: i64, event::created_at, event::data);
     find_inscriptions(db, scrubber, &mut edits)?;
+    find_in_holders(db, scrubber, &mut edits)?;
     Ok(edits)
+}
+
+/// Letters, and what guilds say of themselves.
+fn find_in_holders(
+    db: &mut Db,
+    scrubber: &Arc<Scrubber>,
+    edits: &mut Vec<Edit>,
+) -> QueryResult<()> {
+    use holders::{holder_id, table, template_id, terms, written_at};
+    let mut after = 0;
+    loop {
+        let page = table.filter(holder_id.gt(after)).order(holder_id).limit(10 * ROWS_A_PAGE);
+        let page: Vec<(i64, i64, Option<i32>, String)> =
+            page.select((holder_id, written_at, template_id, terms)).load(db)?;
+        let Some(&(last, ..)) = page.last() else { return Ok(()) };
+        after = last;
+        // What is on the market has no text.
+        for (id, written_ms, _, json) in
+            page.into_iter().filter(|(_, _, template, _)| template.is_none())
+        {
+            let (id, scrubber) = (HolderId(id.cast_unsigned()), scrubber.clone());
+            if scrub_terms(&mut holder_rows::parse(&json)?, id, &scrubber, written_ms) {
+                edits.push(Box::new(move |db| {
+                    let Some(mut holder) = holder_rows::lock(db, &[id])?.pop() else {
+                        return Ok(0);
+                    };
+                    scrub_terms(&mut holder.terms, id, &scrubber, written_ms);
+                    holder_rows::update(db, &holder, written_ms.cast_unsigned())
+                }));
+            }
+        }
+    }
+}
+
+/// Returns whether they held a name.
+fn scrub_terms(terms: &mut Terms, id: HolderId, scrubber: &Scrubber, written_ms: i64) -> bool {
+    let before = terms.clone();
+    terms.texts_mut().into_iter().for_each(|text| *text = scrubber.scrub_text(text, written_ms));
+    if let Terms::Guild(guild) = terms
+        && scrubber.scrub_text(&guild.name, written_ms) != guild.name
+    {
+        guild.name = Guild::name_in_place_of_erased(id, ERASED);
+    }
+    *terms != before
 }
 
 /// Such as a maker's name on a sword that someone else now has.
@@ -146,14 +195,21 @@ fn find_inscriptions(
     }
 }
 
-fn remove(session: &mut Session<'_>, id: AccountId, scrubber: &Scrubber) -> Result<usize, Failure> {
+fn remove(
+    session: &mut Session<'_>,
+    id: AccountId,
+    scrubber: &Scrubber,
+) -> Result<(usize, Notices), Failure> {
     let account = id.0.cast_signed();
     // The lock keeps it from making another character meanwhile.
     let row = accounts::table.find(account);
     diesel::update(row).set(accounts::created_at.eq(accounts::created_at)).execute(session.db)?;
     let login = AccountRow::of(session.db, id)?.ok_or(NO_SUCH_ACCOUNT)?.login;
     let listed = listing::list(session.db, id)?;
-    listed.iter().try_for_each(|character| characters::remove(session, character.id))?;
+    let mut notices = Notices::new();
+    for character in &listed {
+        notices.extend(characters::remove(session, character.id)?);
+    }
 
     let (db, now_ms) = (&mut *session.db, session.now_ms.cast_signed());
     diesel::delete(former_names::table.filter(former_names::account_id.eq(account))).execute(db)?;
@@ -164,5 +220,5 @@ fn remove(session: &mut Session<'_>, id: AccountId, scrubber: &Scrubber) -> Resu
         terms.message = scrubber.scrub_text(&terms.message, now_ms);
     })?;
     diesel::delete(row).execute(db)?;
-    Ok(listed.len())
+    Ok((listed.len(), notices))
 }

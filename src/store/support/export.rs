@@ -102,6 +102,7 @@ fn character(db: &mut Db, Listed { id, name, zone, .. }: &Listed) -> QueryResult
         "muted_until": silent_until,
         "money": inventory.money,
         "items": items.collect::<Value>(),
+        "society": super::holdings::export(db, *id)?,
     }))
 }
 

@@ -4,6 +4,7 @@ pub(crate) mod action_log;
 mod erasure;
 mod export;
 pub(crate) mod grants;
+pub(crate) mod holdings;
 mod identity;
 mod json;
 pub(crate) mod logins;

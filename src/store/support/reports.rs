@@ -39,6 +39,7 @@ pub(crate) enum Channel {
     Zone,
     World,
     Party,
+    Guild,
     Whisper,
 }
 

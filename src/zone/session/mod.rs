@@ -18,7 +18,7 @@ use tokio::time::Instant;
 use zoneline_content::Phrase;
 use zoneline_model::{Character, EntityId, ErrorCode, Refusal, Transaction};
 use zoneline_proto::{
-    ArrivalCause, ChatChannel, ClientMessage, SChat, SDone, SEndpoints, SParty, STransferRefused,
+    ArrivalCause, ChatChannel, ClientMessage, SChat, SEndpoints, SParty, STransferRefused,
 };
 use zoneline_sim::{Entrance, Input, Replicator, Scene, SocialRequest, View};
 
@@ -28,7 +28,7 @@ use super::trip::{Cause, Trip};
 use crate::net::End;
 use crate::process::{
     Answer, Claim, LayerMetrics, Member, OperatorCommand, Placement, Reconnection, Seat, Services,
-    Traveller, seating, social, travel,
+    Traveller, seating, social, society, travel,
 };
 use link::{Link, Received};
 use storage::{Storage, TransactionNews};
@@ -59,8 +59,8 @@ pub(super) struct Session {
     claim: Claim,
     seat: Seat,
     waker: PlayerWaker,
-    /// A chat or party request that other nodes have yet to carry out.
-    social: Option<(u32, Answer<()>)>,
+    /// A request whose reply waits for other nodes, or for a read of the database.
+    social: Option<(u32, Answer<Vec<u8>>)>,
     /// When it set out for this zone, until it has its first update.
     set_out_at: Option<Instant>,
     /// Its claim has a name that its body has not.
@@ -180,9 +180,10 @@ impl Session {
         shared.inputs.push_back(Input::Reconnected(self.id));
     }
 
-    /// Tells a new connection what the game does not know: the party, where else to resume, and
-    /// the frames that it has missed.
-    pub(super) fn brief(&mut self, missed: &[u8], shared: &mut Shared) {
+    /// Tells a new connection what the game does not know: the party, its mail, where else to
+    /// resume, and the frames that it has missed.
+    pub(super) fn brief(&mut self, missed: &[u8], is_login: bool, shared: &mut Shared) {
+        shared.spawn(society::greet(shared.services.clone(), self.claim.member(), is_login));
         let party = self.look_up_party(shared);
         if !party.members.is_empty() {
             self.link.connection().send(0, &party);
@@ -322,7 +323,8 @@ impl Session {
         request: SocialRequest,
         shared: &mut Shared,
     ) {
-        let work = social::carry_out(shared.services.clone(), self.claim.member(), request);
+        let work =
+            social::carry_out(shared.services.clone(), self.claim.member(), request_id, request);
         self.social = Some((request_id, Box::pin(work)));
         self.follow_social(shared);
     }
@@ -444,6 +446,7 @@ impl Session {
         let Some(post) = self.claim.take_post() else { return };
         self.send_frames(&post.frames);
         shared.inputs.extend(post.inventory.map(|inventory| Input::Inventory(self.id, inventory)));
+        shared.inputs.extend(post.guild.map(|guild| Input::Guild(self.id, guild)));
         if post.party_changed {
             let party = self.look_up_party(shared);
             self.link.connection().send(0, &party);
@@ -537,7 +540,7 @@ impl Session {
         // So that the player's own news of the party comes before the reply.
         self.collect_post(shared);
         match result {
-            Ok(()) => self.link.connection().send(request_id, &SDone {}),
+            Ok(reply) => self.send_frames(&reply),
             Err(refusal) => self.link.connection().send(request_id, &refusal.to_wire()),
         }
     }
@@ -546,12 +549,17 @@ impl Session {
         match self.storage.poll_transaction(&mut self.waker.context(), shared.now) {
             None => {}
             Some(TransactionNews::Overdue) => shared.inputs.push_back(Input::Overdue(self.id)),
-            Some(TransactionNews::Ended(receipt)) => {
+            Some(TransactionNews::Ended(mut receipt)) => {
+                if let Some(telling) = society::notify(&shared.services, receipt.take_notices()) {
+                    shared.spawn(telling);
+                }
+                // So that the player's own news of its guild comes before the reply.
+                self.collect_post(shared);
                 let is_fenced = matches!(receipt.inventories.first(), Some(None));
                 if is_fenced && travel::is_displaced(&self.claim, &shared.services) {
                     shared.inputs.push_back(Input::HandBack(self.id));
                 }
-                shared.inputs.push_back(Input::Receipt(self.id, receipt));
+                shared.inputs.push_back(Input::Receipt(self.id, *receipt));
             }
         }
     }
@@ -572,10 +580,7 @@ impl Session {
 
     fn hang_up(&mut self, end: End, shared: &mut Shared) {
         let closing = self.link.hang_up(end);
-        shared.tasks.spawn(async {
-            closing.await;
-            Finished::Done
-        });
+        shared.spawn(closing);
         shared.inputs.push_back(Input::Disconnected(self.id));
     }
 }

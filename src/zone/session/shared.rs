@@ -22,3 +22,13 @@ pub(in crate::zone) struct Shared {
     pub(in crate::zone) inputs: VecDeque<Input>,
     pub(in crate::zone) tasks: JoinSet<Finished>,
 }
+
+impl Shared {
+    /// For work that nothing follows.
+    pub(in crate::zone) fn spawn(&mut self, work: impl Future<Output = ()> + Send + 'static) {
+        self.tasks.spawn(async {
+            work.await;
+            Finished::Done
+        });
+    }
+}

@@ -22,7 +22,7 @@ pub(super) struct Storage {
 }
 
 pub(super) enum TransactionNews {
-    Ended(Receipt),
+    Ended(Box<Receipt>),
     /// It is late, and has started, so it cannot be called back.
     Overdue,
 }
@@ -85,7 +85,7 @@ impl Storage {
             Poll::Pending => return Some(TransactionNews::Overdue),
         };
         self.transaction = None;
-        Some(TransactionNews::Ended(receipt))
+        Some(TransactionNews::Ended(receipt.into()))
     }
 
     /// Starts a save if one is due and the player is settled.

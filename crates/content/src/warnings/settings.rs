@@ -19,9 +19,11 @@ pub(super) fn review(content: &Content, file: Entry<'_>) {
         "things are gone after `loot_seconds`, which is less",
     );
     let has_daily = content.quests.values().any(|quest| quest.repeat == Repeat::Daily);
+    let counts_days =
+        has_daily || content.society.guilds.is_some() || !content.society.leaderboards.is_empty();
     file.get("quests")
         .get("day_turns_at")
-        .warn_ignored_if(!has_daily, "no quest is `repeatable daily`");
+        .warn_ignored_if(!counts_days, "no quest is `repeatable daily`");
     let has_rarity = file.get("items").get("columns").each().any(|it| it.text() == Some("rarity"));
     file.get("items")
         .get("rarities")

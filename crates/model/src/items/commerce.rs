@@ -7,6 +7,7 @@ use super::draft::{Draft, Outcome};
 use super::inventory::ItemText;
 use super::inventory::{ContainerKind, Item, Sale};
 use super::text;
+use super::tidings::Tidings;
 use crate::prelude::*;
 use crate::refusal::{Refusal, require};
 use crate::{ItemId, TemplateId};
@@ -44,6 +45,15 @@ pub struct ExchangeTerms {
     pub text: ItemText,
     /// For items that it has.
     pub inscriptions: Vec<(ItemId, ItemText)>,
+    pub tidings: Tidings,
+}
+
+impl ExchangeTerms {
+    pub(super) fn is_only_tidings(&self) -> bool {
+        let Self { takes, gives, charge, pay, inscriptions, tidings, .. } = self;
+        let is_idle = takes.is_empty() && gives.is_empty() && inscriptions.is_empty();
+        is_idle && (*charge, *pay) == (0, 0) && !tidings.is_empty()
+    }
 }
 
 pub(super) fn exchange(draft: &mut Draft<'_>, terms: &ExchangeTerms) -> Result<Outcome, Refusal> {
@@ -55,7 +65,8 @@ pub(super) fn give_up(draft: &mut Draft<'_>, terms: &ExchangeTerms) -> Result<()
     // First, so that the plain item beside it is the one that is taken.
     terms.inscriptions.iter().try_for_each(|(id, text)| text::inscribe(draft, *id, text))?;
     spend(draft, &terms.takes, terms.charge, None)?;
-    draft.credit(0, terms.pay)
+    draft.credit(0, terms.pay)?;
+    draft.add_tidings(&terms.tidings)
 }
 
 fn receive(draft: &mut Draft<'_>, terms: &ExchangeTerms) -> Result<Outcome, Refusal> {

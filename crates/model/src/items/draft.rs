@@ -6,9 +6,10 @@ use rand::SeedableRng;
 use serde::{Deserialize, Serialize};
 use zoneline_proto::ErrorCode;
 
-use super::holders::{Books, Holder, Tie};
+use super::holders::{Books, SocietyChanges};
 use super::inventory::{ContainerKind, GroundItem, GroundSpot, Inventory, Item, Sale};
 use super::templates::{Binding, Catalog, ItemTemplate};
+use super::tidings::Tidings;
 use crate::prelude::*;
 use crate::refusal::{Refusal, require};
 use crate::{CharacterId, HolderId, ItemId, Rng, TemplateId};
@@ -18,7 +19,8 @@ pub(super) const GROUND: CharacterId = CharacterId(0);
 /// The largest integer that a JavaScript client holds exactly.
 pub(super) const MAX_MONEY: u64 = (1 << 53) - 1;
 
-pub(super) const NO_SUCH_ITEM: Refusal = Refusal::fixed(ErrorCode::NoSuchItem, "the item is not there");
+pub(super) const NO_SUCH_ITEM: Refusal =
+    Refusal::fixed(ErrorCode::NoSuchItem, "the item is not there");
 
 /// A slot of one of the transaction's participants.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
@@ -90,35 +92,10 @@ impl Outcome {
 pub struct PlanContext<'a> {
     pub catalog: &'a Catalog,
     pub ground: &'a BTreeMap<ItemId, GroundItem>,
-    pub books: &'a dyn Books,
+    /// `None` for a plan that needs only inventories.
+    pub books: Option<&'a dyn Books>,
     pub next_item_id: u64,
     pub now_ms: u64,
-}
-
-/// What a plan did beyond inventories and the ground.
-#[derive(Clone, Default)]
-pub struct SocietyChanges {
-    /// Each as it was stored, and as it is to be.
-    pub holders: Vec<(Option<Holder>, Option<Holder>)>,
-    pub untied: Vec<Tie>,
-    pub tied: Vec<Tie>,
-    pub sales: Vec<MarketSale>,
-    pub notices: Vec<(CharacterId, Notice)>,
-}
-
-#[derive(Clone, Copy)]
-pub struct MarketSale {
-    pub template: TemplateId,
-    pub quantity: u32,
-    pub price: u64,
-}
-
-/// What a character who is online should look at again. Missing one loses nothing.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize, Serialize)]
-pub enum Notice {
-    Mail,
-    Guild,
-    Contacts,
 }
 
 /// All that a plan did.
@@ -138,7 +115,7 @@ pub struct Draft<'a> {
     pub(super) rng: Rng,
     catalog: &'a Catalog,
     ground: &'a BTreeMap<ItemId, GroundItem>,
-    books: &'a dyn Books,
+    books: Option<&'a dyn Books>,
     now_ms: u64,
     units_in_hand: u64,
     changes: Changes,
@@ -175,8 +152,8 @@ impl<'a> Draft<'a> {
         &self.changes.inventories[participant]
     }
 
-    pub(super) fn books(&self) -> &'a dyn Books {
-        self.books
+    pub(super) fn books(&self) -> Result<&'a dyn Books, Refusal> {
+        self.books.ok_or(Refusal::INTERNAL)
     }
 
     pub(super) fn now_ms(&self) -> u64 {
@@ -185,6 +162,22 @@ impl<'a> Draft<'a> {
 
     pub(super) fn society(&mut self) -> &mut SocietyChanges {
         &mut self.changes.society
+    }
+
+    /// For the first participant.
+    pub(super) fn add_tidings(&mut self, tidings: &Tidings) -> Result<(), Refusal> {
+        let owner = self.inventory(0).owner;
+        if !tidings.events.is_empty() {
+            let room = tidings.max_backlog.checked_sub(tidings.events.len() as u32);
+            let is_full = room.map_or(Ok(true), |room| self.books()?.is_backlog_over(room))?;
+            require(!is_full, ErrorCode::TooMany, "too many events wait for the backend")?;
+        }
+        for event in &tidings.events {
+            let id = self.new_id();
+            self.society().events.push((id, owner, event.clone()));
+        }
+        self.society().scores.extend(tidings.scores.iter().map(|score| (owner, score.clone())));
+        Ok(())
     }
 
     pub(super) fn new_id(&mut self) -> u64 {
@@ -389,9 +382,22 @@ impl<'a> Draft<'a> {
         Ok(())
     }
 
-    pub(super) fn book_money(&mut self, holder: CharacterId, delta: i64, kind: EntryKind, counterpart: Option<CharacterId>) {
+    pub(super) fn book_money(
+        &mut self,
+        holder: CharacterId,
+        delta: i64,
+        kind: EntryKind,
+        counterpart: Option<CharacterId>,
+    ) {
         let (item, template) = (ItemId(0), TemplateId(0));
-        self.changes.entries.extend((delta != 0).then_some(Entry { kind, holder, item, template, delta, counterpart }));
+        self.changes.entries.extend((delta != 0).then_some(Entry {
+            kind,
+            holder,
+            item,
+            template,
+            delta,
+            counterpart,
+        }));
     }
 
     pub(super) fn hold(&mut self, item: Item, origin: Option<(CharacterId, ItemId)>) -> Held {

@@ -14,16 +14,25 @@ mod redress;
 mod society;
 mod templates;
 mod text;
+mod tidings;
 mod transaction;
 
 pub use commerce::{ExchangeTerms, Handover, Offer};
-pub use draft::{Changes, Draft, EntryKind, MarketSale, Notice, Outcome, PlanContext, SlotAddress, SocietyChanges};
-pub use holders::{Books, Found, Guild, Holder, HolderKind, Index, Letter, NoBooks, Parcel, Person, Query, Rank, Read, Terms, Tie, TieKind};
-pub use society::{Business, ChestMove, GuildBusiness, MAX_LETTER_STACKS, MarketBusiness, MarketTerms, NewLetter, VaultBusiness, VaultTerms};
+pub use draft::{Changes, Draft, EntryKind, Outcome, PlanContext, SlotAddress};
+pub use holders::{
+    Auction, Books, Found, Guild, GuildMember, Holder, HolderKind, Index, Letter, Listing,
+    MAX_SUBJECT_CHARS, Mailing, MarketSale, Notice, Notices, Order, Parcel, Person, Query, Rank,
+    Read, SocietyChanges, Terms, Tie, TieKind, VaultMove,
+};
 pub use inventory::{ContainerKind, GroundItem, GroundSpot, Inventory, Item, ItemText, Sale};
 pub use plan::Plan;
 pub use redress::Received;
+pub use society::{
+    Addressee, Business, ChestMove, GuildBusiness, MAX_LETTER_STACKS, MarketBusiness, MarketTerms,
+    NewLetter, VaultBusiness, VaultTerms,
+};
 pub use templates::{Binding, Catalog, Custom, HEAL, ItemTemplate, UpgradeTerms, Weapon, Wear};
+pub use tidings::{BackendEvent, Board, NewScore, ScoreRow, Tally, Tidings};
 pub use transaction::{
     Applied, Decision, OperationKey, Participant, Receipt, Remembered, SaveStamp,
     StoredParticipant, Transaction, Verdict,

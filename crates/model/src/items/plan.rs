@@ -135,8 +135,13 @@ impl Plan {
         matches!(self, Self::Move { from, to, .. } if [from.kind, to.kind].contains(&ContainerKind::Bank))
     }
 
+    /// Otherwise it stays, so that the client's next operation is not stale.
     pub(super) fn raises_the_revision(&self) -> bool {
-        !matches!(self, Self::Society(business) if !business.is_about_the_bag())
+        match self {
+            Self::Society(business) => business.is_about_the_bag(),
+            Self::Exchange(terms) => !terms.is_only_tidings(),
+            _ => true,
+        }
     }
 
     pub fn may_heal(&self) -> bool {

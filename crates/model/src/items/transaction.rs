@@ -6,13 +6,15 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 use zoneline_proto::ErrorCode;
 
-use super::draft::{Changes, Draft, Notice, Outcome, PlanContext};
+use super::draft::{Changes, Draft, Outcome, PlanContext};
+use super::holders::{Notices, Terms};
 use super::inventory::{GroundItem, Inventory, Sale};
 use super::plan::Plan;
+use super::society::Business;
 use super::templates::Catalog;
 use crate::prelude::*;
 use crate::refusal::{Refusal, require};
-use crate::{CharacterId, RecordWrite, TemplateId};
+use crate::{CharacterId, HolderId, RecordWrite, TemplateId};
 
 #[derive(Debug, Deserialize, Serialize)]
 pub struct Transaction {
@@ -112,6 +114,7 @@ pub struct StoredParticipant<'a> {
     pub remembered: Option<Remembered>,
 }
 
+#[expect(clippy::large_enum_variant, reason = "the large one is the usual, and is moved once")]
 pub enum Decision {
     Apply(Outcome, Changes),
     /// A duplicate, or a rehearsal: there is nothing to write.
@@ -127,10 +130,15 @@ pub struct Applied {
     pub sale: Option<Sale>,
     /// For whoever drives the simulation to pass on.
     #[serde(skip)]
-    pub notices: Vec<(CharacterId, Notice)>,
+    pub notices: Notices,
 }
 
 impl Applied {
+    /// For a letter of the game's own: whether its key had been used before.
+    pub fn was_mailed_before(&self) -> bool {
+        self.duplicate || self.outcome.detail == 1
+    }
+
     /// For what has just been applied.
     pub fn new(outcome: Outcome, Changes { dropped, sale, society, .. }: Changes) -> Self {
         Self { outcome, duplicate: false, dropped, sale, notices: society.notices }
@@ -145,6 +153,15 @@ pub struct Receipt {
     /// Each participant's inventory now, or `None` if its login has lost the character.
     /// Empty if the database was not reached.
     pub inventories: Vec<Option<Inventory>>,
+}
+
+impl Receipt {
+    pub fn take_notices(&mut self) -> Notices {
+        self.verdict
+            .as_mut()
+            .map(|applied| core::mem::take(&mut applied.notices))
+            .unwrap_or_default()
+    }
 }
 
 impl From<Refusal> for Receipt {
@@ -180,6 +197,11 @@ impl Participant {
 }
 
 impl Transaction {
+    /// One that no character takes part in.
+    pub fn unattended(reason: &'static str, plan: Plan, seed: u64) -> Self {
+        Self { reason: reason.into(), participants: Vec::new(), seed, plan, records: Vec::new() }
+    }
+
     /// Checks ownership, then the keys, then the revisions, and then runs the plan.
     pub fn decide(
         &self,
@@ -226,5 +248,17 @@ impl Transaction {
             participant.require_kept(state.inventory, after, context.catalog)?;
         }
         Ok(Decision::Apply(outcome, changes))
+    }
+}
+
+impl Terms {
+    /// Does what has come due for their holder.
+    pub fn maturing(&self, id: HolderId, seed: u64) -> Transaction {
+        let reason = match self {
+            Self::Mailing(_) => "mail_to_all",
+            Self::Listing(_) | Self::Order(_) => "market_end",
+            _ => "mail_return",
+        };
+        Transaction::unattended(reason, Business::Mature(id).into(), seed)
     }
 }

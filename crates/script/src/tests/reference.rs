@@ -8,6 +8,7 @@ use zoneline_sim::{Attempt, Event};
 use crate::DEFINITIONS;
 use crate::layer::Layer;
 use crate::node::Node;
+use crate::society::MAIL_KEYS;
 use crate::waits::PLAN_KEYS;
 
 const REFERENCE: &str = include_str!("../../../../docs/script-reference.md");
@@ -86,6 +87,10 @@ fn each_function_and_field_is_bound_defined_and_documented() {
     assert_eq!(plan, defined("type Plan = {"));
     assert_eq!(plan, listed(&["A plan happens"], &[""]));
 
+    let mail = Names::from(MAIL_KEYS.map(String::from));
+    assert_eq!(mail, defined("type Mail = {"));
+    assert_eq!(mail, listed(&["## Letters"], &[""]));
+
     let mut player = keys(&tests.lua.named_registry_value("player").unwrap());
     assert_eq!(player, listed(&["## Tests"], &[":"]));
     player.insert("name".into());
@@ -128,6 +133,7 @@ fn the_references_rust_column_has_every_method_of_a_zone() {
         include_str!("../../../sim/src/api/fighting.rs"),
         include_str!("../../../sim/src/api/later.rs"),
         include_str!("../../../sim/src/api/looking.rs"),
+        include_str!("../../../sim/src/api/society.rs"),
         include_str!("../../../sim/src/api/zone.rs").split("#[doc(hidden)]").next().unwrap(),
     ];
     let methods = sources.iter().flat_map(|source| source.split("pub fn ").skip(1));

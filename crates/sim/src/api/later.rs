@@ -74,9 +74,7 @@ impl Zone<'_> {
         Record::check_key(key)?;
         let then: Callback = Box::new(|layer, answer| match answer {
             Answer::Record(record) => then(&mut Zone(layer), Ok(record)),
-            Answer::Done(result) => {
-                then(&mut Zone(layer), Err(result.err().unwrap_or(Refusal::INTERNAL)))
-            }
+            other => then(&mut Zone(layer), Err(other.into_refusal())),
         });
         waiting::ask(self.0, Question::ReadRecord(key.to_owned()), then)
     }
@@ -110,9 +108,11 @@ impl Zone<'_> {
     }
 }
 
-fn when_done(then: impl FnOnce(&mut Zone<'_>, Result<bool, Refusal>) + Send + 'static) -> Callback {
+pub(super) fn when_done(
+    then: impl FnOnce(&mut Zone<'_>, Result<bool, Refusal>) + Send + 'static,
+) -> Callback {
     Box::new(|layer, answer| match answer {
         Answer::Done(result) => then(&mut Zone(layer), result),
-        Answer::Record(_) => then(&mut Zone(layer), Err(Refusal::INTERNAL)),
+        other => then(&mut Zone(layer), Err(other.into_refusal())),
     })
 }

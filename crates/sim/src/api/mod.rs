@@ -10,6 +10,7 @@ mod looking;
 mod node;
 mod rules;
 mod scripting;
+mod society;
 mod world;
 mod zone;
 

@@ -6,11 +6,14 @@ use alloc::sync::Arc;
 use zoneline_content::Content;
 use zoneline_model::prelude::*;
 use zoneline_model::{
-    ErrorCode, Plan, Progress, Record, RecordWrite, Refusal, TemplateId, Vec2, Vitals, require,
+    Business, ErrorCode, Plan, Progress, Record, RecordWrite, Refusal, TemplateId, Vec2, Vitals,
+    require,
 };
 
 use crate::door::{Diagnostic, Publication};
+use crate::exchange::Exchanged;
 use crate::growth::Growth;
+use crate::parcels::Mail;
 
 const MAX_STATS: usize = 256;
 
@@ -23,6 +26,8 @@ pub trait WorldAccess {
     fn publish(&mut self, publication: Publication) -> Result<(), Refusal>;
     fn read_record(&mut self, key: &str) -> Result<Record, Refusal>;
     fn write_record(&mut self, write: RecordWrite) -> Result<(), Refusal>;
+    /// Returns whether its key had been used before.
+    fn post(&mut self, letter: Business) -> Result<bool, Refusal>;
     fn report(&mut self, diagnostic: Diagnostic);
 }
 
@@ -57,6 +62,12 @@ impl World<'_> {
         let write = RecordWrite { key: key.to_owned(), value: value.to_owned(), revision };
         RecordWrite::check(core::slice::from_ref(&write))?;
         self.0.write_record(write)
+    }
+
+    /// As [`Zone::mail`](crate::Zone::mail).
+    pub fn mail(&mut self, mail: Mail) -> Result<Exchanged, Refusal> {
+        let letter = mail.into_business("rules", self.0.content())?;
+        self.0.post(letter).map(|duplicate| Exchanged { duplicate })
     }
 }
 

@@ -8,7 +8,8 @@ use rand::{RngExt, SeedableRng};
 use zoneline_content::Content;
 use zoneline_model::prelude::*;
 use zoneline_model::{
-    Character, EntityId, ErrorCode, Inventory, Refusal, Rng, SaveTracker, ZoneId,
+    BackendEvent, Character, EntityId, Inventory, Notice, Notices, Refusal, Rng, SaveTracker,
+    ZoneId,
 };
 use zoneline_proto::frame::{self, Frame};
 use zoneline_proto::{
@@ -19,6 +20,7 @@ use zoneline_space::find_path;
 use super::layers::{LayerId, Layers};
 use super::memory_store::MemoryStore;
 use super::node::SandboxAccess;
+use super::social;
 use crate::api::{Extensions, NodeHooks, WorldAccess, Zone};
 use crate::door::{Answer, Diagnostic, Entrance, Input, Moment, Output, Publication, Question};
 use crate::simulation::{Opening, Simulation};
@@ -180,6 +182,11 @@ impl Sandbox {
         mem::take(&mut self.diagnostics)
     }
 
+    /// What commits have had for the webhook since the last call.
+    pub fn backend_events(&mut self) -> Vec<BackendEvent> {
+        self.store.books.take_events()
+    }
+
     /// Takes an edited world that has the same zones.
     pub fn reload(&mut self, content: Arc<Content>) {
         self.content = content.clone();
@@ -267,6 +274,7 @@ impl Sandbox {
             self.apply(layer, Input::Tick);
         }
         self.set_time(end_us);
+        self.sweep();
     }
 
     pub fn pushes(&mut self, player: Player) -> Vec<ServerMessage> {
@@ -334,8 +342,8 @@ impl Sandbox {
         &mut self,
         hook: impl FnOnce(&mut NodeHooks, &mut dyn WorldAccess) -> T,
     ) -> T {
+        let unix_ms = self.unix_ms();
         let Self { content, rng, store, node_hooks, .. } = self;
-        let unix_ms = (self.now_us / 1000).saturating_add_signed(self.clock_offset_ms);
         let (published, diagnostics) = Default::default();
         let mut access = SandboxAccess { content, unix_ms, rng, store, published, diagnostics };
         let result = hook(node_hooks, &mut access);
@@ -358,9 +366,7 @@ impl Sandbox {
 
     fn set_time(&mut self, now_us: u64) {
         self.now_us = now_us;
-        let steady_ms = now_us / 1000;
-        let now =
-            Moment { unix_ms: steady_ms.saturating_add_signed(self.clock_offset_ms), steady_ms };
+        let now = Moment { unix_ms: self.unix_ms(), steady_ms: now_us / 1000 };
         for layer in Vec::from_iter(self.layers.running(now_us)) {
             self.layers[layer].simulation.apply(Input::Time(now));
         }
@@ -454,6 +460,7 @@ impl Sandbox {
                 break;
             }
         }
+        self.sweep();
         self.is_settling = false;
     }
 
@@ -483,7 +490,8 @@ impl Sandbox {
                         .into_iter()
                         .for_each(|player| self.sessions[player.0].saves.sign(&mut transaction));
                 }
-                let receipt = self.store.transact(&transaction, self.now_us / 1000);
+                let mut receipt = self.store.transact(&transaction, self.unix_ms());
+                self.notify(receipt.take_notices(), layer);
                 self.layers[layer].simulation.apply(Input::Receipt(entities[0], receipt));
             }
             Output::FindPath(search) => {
@@ -504,12 +512,17 @@ impl Sandbox {
                 self.layers[target].simulation.apply(Input::NpcArrives(migrant, entrance));
                 self.drain(target);
             }
-            Output::Social { player, request_id, .. } => {
-                let refusal = Refusal::fixed(
-                    ErrorCode::WrongState,
-                    "the sandbox has no invitations, and no chat between zones",
-                );
-                self.deliver(layer, player, frame::to_bytes(request_id, &refusal.to_wire()));
+            Output::Social { player, request_id, request } => {
+                let Some(asker) = self.player_at(layer, player) else { return };
+                for (to, bytes) in social::answer(
+                    &self.store,
+                    &self.content,
+                    (asker.0, request_id),
+                    request,
+                    self.unix_ms(),
+                ) {
+                    self.deliver(self.sessions[to].layer, self.sessions[to].entity, bytes);
+                }
             }
             Output::Ask(number, question) => {
                 let answer = match question {
@@ -517,6 +530,12 @@ impl Sandbox {
                     Question::WriteRecord(write) => {
                         Answer::Done(self.store.write_records(&[write]).map(|()| false))
                     }
+                    Question::Post(letter) => {
+                        Answer::Done(self.store.post(*letter, self.rng.random(), self.unix_ms()))
+                    }
+                    Question::LookUp(lookup) => lookup
+                        .answer(&self.store.books)
+                        .unwrap_or_else(|why| Answer::Done(Err(why))),
                 };
                 self.layers[layer].simulation.apply(Input::Answer(number, answer));
             }
@@ -538,6 +557,34 @@ impl Sandbox {
             | Output::Said { .. }
             | Output::Happened(_) => {}
         }
+    }
+
+    /// The layer `at_work` carries out its own outputs.
+    fn notify(&mut self, notices: Notices, at_work: LayerId) {
+        for (character, notice) in notices {
+            let Some(&Session { layer, entity, .. }) =
+                self.sessions.get(MemoryStore::place_of(character))
+            else {
+                continue;
+            };
+            self.deliver(layer, entity, notice.frame());
+            if let Notice::Guild(guild) = notice {
+                self.layers[layer].simulation.apply(Input::Guild(entity, guild));
+                if layer != at_work {
+                    self.drain(layer);
+                }
+            }
+        }
+    }
+
+    fn sweep(&mut self) {
+        let now_ms = self.unix_ms();
+        let notices = social::sweep(&mut self.store, &self.content, now_ms);
+        self.notify(notices, LayerId(0));
+    }
+
+    fn unix_ms(&self) -> u64 {
+        (self.now_us / 1000).saturating_add_signed(self.clock_offset_ms)
     }
 
     fn player_at(&self, layer: LayerId, entity: EntityId) -> Option<Player> {

@@ -6,11 +6,12 @@ use alloc::sync::Arc;
 use zoneline_content::Content;
 use zoneline_model::prelude::*;
 use zoneline_model::{
-    Applied, Character, CharacterId, Decision, Draft, GroundItem, Inventory, ItemId, Participant,
-    PlanContext, Receipt, Record, RecordWrite, Refusal, Remembered, Save, StoredParticipant,
-    Transaction, Verdict, Vitals,
+    Applied, Asker, Business, Character, CharacterId, Decision, Draft, GroundItem, Inventory,
+    ItemId, Participant, PlanContext, Receipt, Record, RecordWrite, Refusal, Remembered, Save,
+    StoredParticipant, Transaction, Verdict, Vitals,
 };
 
+use super::memory_books::MemoryBooks;
 use crate::api::Start;
 
 struct Stored {
@@ -27,6 +28,7 @@ pub(super) struct MemoryStore {
     characters: Vec<Stored>,
     ground: BTreeMap<ItemId, GroundItem>,
     records: BTreeMap<String, Record>,
+    pub(super) books: MemoryBooks,
     next_item_id: u64,
 }
 
@@ -37,6 +39,7 @@ impl MemoryStore {
             characters: Vec::new(),
             ground: BTreeMap::new(),
             records: BTreeMap::new(),
+            books: MemoryBooks::default(),
             next_item_id: 1,
         }
     }
@@ -53,6 +56,7 @@ impl MemoryStore {
         let mut changes = outfit.run(&mut draft).and_then(|_| draft.finish())?;
         self.next_item_id = changes.next_item_id;
         let inventory = changes.inventories.remove(0);
+        self.books.add_person(inventory.owner, name);
         self.characters.push(Stored {
             name: name.to_owned(),
             vitals,
@@ -86,7 +90,29 @@ impl MemoryStore {
     pub(super) fn load(&self, index: usize) -> Character {
         let Stored { name, vitals, progress, inventory, .. } = &self.characters[index];
         let progress = serde_json::from_str(progress).expect("the game wrote this");
-        Character::loaded(name.clone(), vitals.clone(), progress, inventory.clone())
+        let circle =
+            Asker { id: inventory.owner, now_ms: 0, books: &self.books, is_online: &|_| true }
+                .circle();
+        let guild = circle.ok().and_then(|circle| circle.guild);
+        Character {
+            guild,
+            ..Character::loaded(name.clone(), vitals.clone(), progress, inventory.clone())
+        }
+    }
+
+    pub(super) fn place_of(id: CharacterId) -> usize {
+        id.0 as usize - 1
+    }
+
+    /// Returns whether its key had been used before.
+    pub(super) fn post(
+        &mut self,
+        letter: Business,
+        seed: u64,
+        now_ms: u64,
+    ) -> Result<bool, Refusal> {
+        let transaction = Transaction::unattended("mail_from_rules", letter.into(), seed);
+        self.decide(&transaction, now_ms).map(|applied| applied.was_mailed_before())
     }
 
     pub(super) fn save(&mut self, save: &Save) {
@@ -109,7 +135,7 @@ impl MemoryStore {
 
     fn decide(&mut self, transaction: &Transaction, now_ms: u64) -> Verdict {
         let state = |participant: &Participant| {
-            let stored = &self.characters[participant.character.0 as usize - 1];
+            let stored = &self.characters[Self::place_of(participant.character)];
             StoredParticipant {
                 epoch: 0,
                 inventory: &stored.inventory,
@@ -117,7 +143,7 @@ impl MemoryStore {
             }
         };
         let states: Vec<_> = transaction.participants.iter().map(state).collect();
-        let (outcome, changes) = match transaction.decide(
+        let (outcome, mut changes) = match transaction.decide(
             &states,
             |key| self.record(key).revision,
             &self.context(now_ms),
@@ -126,7 +152,9 @@ impl MemoryStore {
             Decision::Settled(applied) => return Ok(applied),
         };
         self.write_records(&transaction.records)?;
-        for (participant, inventory) in transaction.participants.iter().zip(changes.inventories) {
+        for (participant, inventory) in
+            transaction.participants.iter().zip(changes.inventories.drain(..))
+        {
             let stored = self.stored(participant.character);
             stored.inventory = inventory;
             stored
@@ -142,19 +170,21 @@ impl MemoryStore {
         self.next_item_id = changes.next_item_id;
         self.ground.retain(|id, _| !changes.picked_up.contains(id));
         self.ground.extend(changes.dropped.iter().map(|lying| (lying.item.id, lying.clone())));
-        Ok(Applied::new(outcome, changes.dropped, changes.sale))
+        self.books.write(&changes.society, now_ms);
+        Ok(Applied::new(outcome, changes))
     }
 
     fn context(&self, now_ms: u64) -> PlanContext<'_> {
         PlanContext {
             catalog: &self.content.catalog,
             ground: &self.ground,
+            books: Some(&self.books),
             next_item_id: self.next_item_id,
             now_ms,
         }
     }
 
     fn stored(&mut self, id: CharacterId) -> &mut Stored {
-        &mut self.characters[id.0 as usize - 1]
+        &mut self.characters[Self::place_of(id)]
     }
 }

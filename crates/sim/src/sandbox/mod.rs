@@ -4,11 +4,13 @@ mod bearings;
 mod conversation;
 mod driver;
 mod layers;
+mod memory_books;
 mod memory_store;
 mod node;
 mod pilot;
 mod playthrough;
 mod pursuit;
+mod social;
 
 pub use driver::{Player, Sandbox};
 pub use playthrough::{Playthrough, Stuck};

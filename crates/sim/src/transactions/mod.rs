@@ -106,6 +106,36 @@ impl Transactions {
         None
     }
 
+    /// For a client's request that has no key, and is answered by `S_Done`.
+    pub(crate) fn start_for(
+        &mut self,
+        caller: Caller,
+        work: Work,
+        facts: &Facts,
+        rng: &mut Rng,
+        bus: &mut Bus,
+    ) -> Result<(), Refusal> {
+        if !self.is_settled(caller.player) {
+            return Err(Refusal::BUSY);
+        }
+        let key = OperationKey::new(rng.random(), OperationKey::SERVER, &[]);
+        let reply = OwedReply {
+            caller,
+            opcode: OperationKey::SERVER,
+            client_request_id: Vec::new(),
+            shows_bank: false,
+        };
+        self.start(
+            &[Signature { player: caller.player, key, expected_revision: None }],
+            work,
+            Some(reply),
+            facts,
+            rng,
+            bus,
+        );
+        Ok(())
+    }
+
     /// Every signer must be settled.
     pub(crate) fn start(
         &mut self,

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 use zoneline_model::prelude::*;
-use zoneline_model::{Refusal, Verdict};
+use zoneline_model::{OperationKey, Refusal, Verdict};
 use zoneline_proto::{
     CEquipReq, CTradeConfirmReq, CUpgradeReq, Framed, SInventoryOperationResult, STradeConfirmRes,
 };
@@ -13,14 +13,22 @@ use crate::players::Players;
 #[derive(Serialize)]
 pub(crate) struct OwedReply {
     pub(super) caller: Caller,
+    /// [`OperationKey::SERVER`] for a request that is no operation.
     pub(super) opcode: u16,
     pub(super) client_request_id: Vec<u8>,
     pub(super) shows_bank: bool,
 }
 
 impl OwedReply {
+    pub(crate) fn shows_inventory(&self) -> bool {
+        self.opcode != OperationKey::SERVER
+    }
+
     pub(crate) fn send(self, verdict: &Verdict, players: &Players, bus: &mut Bus) {
         let Self { caller, opcode, client_request_id, shows_bank } = self;
+        if opcode == OperationKey::SERVER {
+            return bus.output(caller.done(verdict.as_ref().map(drop).map_err(Refusal::clone)));
+        }
         let (outcome, duplicate) = verdict
             .as_ref()
             .map(|applied| (applied.outcome, applied.duplicate))
@@ -38,7 +46,11 @@ impl OwedReply {
             snapshot,
             code,
             duplicate,
-            item_instance_id: outcome.item.map_or(0, |item| item.0),
+            item_instance_id: outcome
+                .item
+                .filter(|_| outcome.holder().is_none())
+                .map_or(0, |item| item.0),
+            holder_id: outcome.holder().map_or(0, |holder| holder.0),
             equipment_slot: if opcode == CEquipReq::OPCODE { outcome.detail } else { 0 },
             upgraded: opcode == CUpgradeReq::OPCODE && outcome.detail == 1,
             bank: shows_bank.then(|| inventory.bank()),

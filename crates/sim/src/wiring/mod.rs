@@ -20,6 +20,7 @@ pub(crate) mod reload;
 pub(crate) mod requests;
 pub(crate) mod scenery;
 pub(crate) mod signals;
+mod society;
 pub(crate) mod spawning;
 mod spell_effects;
 mod systems;

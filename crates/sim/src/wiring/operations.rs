@@ -185,7 +185,8 @@ fn ask(
 /// The templates of what `plan` would take off.
 fn displaced_by(plan: &Plan, player: EntityId, facts: &Facts) -> Vec<u32> {
     let (before, catalog) = (facts.players.inventory(player), &facts.content.catalog);
-    let context = PlanContext { catalog, ground: &BTreeMap::new(), next_item_id: 1, now_ms: 0 };
+    let context =
+        PlanContext { catalog, ground: &BTreeMap::new(), books: None, next_item_id: 1, now_ms: 0 };
     let mut draft = Draft::new(vec![before.clone()], &context, 0);
     let Ok(changes) = plan.run(&mut draft).and_then(|_| draft.finish()) else { return Vec::new() };
     let worn = before.container(ContainerKind::Equipment).values();

@@ -113,7 +113,11 @@ fn advance(layer: &mut Systems, player: EntityId, quest: &Quest, event: Option<&
                 }
             }
             Next::Pay(exchange, follow_up) => {
-                if layer.exchange(player, *exchange, follow_up).is_ok() {
+                let is_mailed =
+                    layer.facts.content.society.mail.as_ref().is_some_and(|mail| mail.rewards);
+                let title = layer.facts.language(player).text(&quest.title);
+                let exchange = if is_mailed { exchange.or_mail(title) } else { *exchange };
+                if layer.exchange(player, exchange, follow_up).is_ok() {
                     layer.quest_log(player).begin_payment(name);
                 }
                 break;

@@ -10,11 +10,11 @@ use zoneline_proto::{EquipmentSlot, SWorldUpdate};
 
 use super::signals::relay;
 use super::systems::Systems;
-use super::{abilities, presence, quest_steps, waiting};
+use super::{abilities, presence, quest_steps, society, waiting};
 use crate::bus::Signal;
 use crate::door::{Answer, Output};
 use crate::event::Event;
-use crate::transactions::{FollowUp, PendingTransaction};
+use crate::transactions::{FollowUp, OwedReply, PendingTransaction};
 
 pub(crate) fn settle(
     layer: &mut Systems,
@@ -26,15 +26,15 @@ pub(crate) fn settle(
     else {
         return;
     };
+    let is_in_the_reply = reply.as_ref().is_some_and(OwedReply::shows_inventory);
     for (&participant, inventory) in players.iter().zip(inventories) {
         match inventory {
-            // A reply has the inventory in it.
-            Some(inventory) => update_inventory(layer, participant, inventory, reply.is_none()),
+            Some(inventory) => update_inventory(layer, participant, inventory, !is_in_the_reply),
             None => layer.bus.output(Output::Kick(participant, Refusal::LOGGED_IN_ELSEWHERE)),
         }
     }
     players[1..].iter().for_each(|&partner| layer.bus.output(Output::Unblocked(partner)));
-    if let Ok(Applied { outcome, dropped, duplicate, sale }) = &mut verdict {
+    if let Ok(Applied { outcome, dropped, duplicate, sale, .. }) = &mut verdict {
         sale.take().into_iter().for_each(|sale| layer.facts.players.sales_mut(player).add(sale));
         show_heal(layer, player, outcome.heal);
         for lying in dropped.drain(..) {
@@ -120,6 +120,8 @@ fn follow(
         FollowUp::Announce(mut event) => {
             if let (Event::Upgraded { succeeded, .. }, Ok(applied)) = (&mut event, verdict) {
                 *succeeded = applied.outcome.detail == 1;
+            } else if let Ok(applied) = verdict {
+                society::name_the_goods(&mut event, applied, facts.players.inventory(player));
             }
             bus.announce(&facts.scene, event)
         }

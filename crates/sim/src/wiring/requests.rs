@@ -1,7 +1,7 @@
 //! Routes each client message to its feature. A message without an arm here fails the build.
 
 use zoneline_model::prelude::*;
-use zoneline_model::{EntityId, ErrorCode, ItemId, Plan, Refusal, names, require};
+use zoneline_model::{EntityId, ErrorCode, Inquiry, ItemId, Plan, Refusal, names, require};
 use zoneline_proto::{
     CChatReq, CCustomReq, CReportReq, CTradeOfferReq, ClientMessage, SDone, SPingRes, STrade,
 };
@@ -9,6 +9,7 @@ use zoneline_proto::{
 use super::interruptions::{MOVED, interrupt};
 use super::operations::{on_items, operate, take, use_item};
 use super::signals::relay;
+use super::society::{arrange, deal, inquire};
 use super::systems::Systems;
 use super::{actions, following, quest_steps, scenery, talking, vetoes};
 use crate::action::Action;
@@ -20,6 +21,7 @@ use crate::event::Event;
 use crate::facts::Facts;
 use crate::item_requests::{ItemRequests, only};
 use crate::scene::Intent;
+use crate::society::{GuildRequests, MailRequests, MarketRequests, leaderboard, set_contact};
 use crate::transactions::FollowUp;
 use crate::{quests, sheets};
 
@@ -209,6 +211,118 @@ pub(crate) fn handle(layer: &mut Systems, caller: Caller, message: ClientMessage
             social(caller, about_party(layer, player, request.character_name, SocialRequest::Leave))
         }
         M::ReportReq(request) => social(caller, report(layer, player, request)),
+
+        M::MailListReq(request) => {
+            inquire(layer, caller, |at| Ok(MailRequests::of(at)?.list(request.after)))
+        }
+        M::MailSendReq(request) => {
+            return deal(layer, caller, request, "mail", |at, request| {
+                MailRequests::of(at)?.send(request)
+            });
+        }
+        M::MailTakeReq(request) => {
+            return deal(layer, caller, request, "mail_take", |at, request| {
+                MailRequests::of(at)?.take(request)
+            });
+        }
+        M::MailReturnReq(request) => {
+            return arrange(layer, caller, "mail_return", |at| {
+                MailRequests::of(at)?.send_back(request.letter_id)
+            });
+        }
+
+        M::MarketSearchReq(request) => {
+            inquire(layer, caller, |at| MarketRequests::of(at)?.search(request, Inquiry::Listings))
+        }
+        M::MarketOrdersReq(request) => inquire(layer, caller, |at| {
+            MarketRequests::of(at)?.search(request.search.unwrap_or_default(), Inquiry::Orders)
+        }),
+        M::MarketHistoryReq(request) => {
+            inquire(layer, caller, |at| Ok(MarketRequests::of(at)?.history(request.template_id)))
+        }
+        M::MarketSellReq(request) => {
+            return deal(layer, caller, request, "market_sell", |at, request| {
+                MarketRequests::of(at)?.sell(request)
+            });
+        }
+        M::MarketBuyReq(request) => {
+            return deal(layer, caller, request, "market_buy", |at, request| {
+                MarketRequests::of(at)?.buy(request)
+            });
+        }
+        M::MarketBidReq(request) => {
+            return deal(layer, caller, request, "market_bid", |at, request| {
+                MarketRequests::of(at)?.bid(request)
+            });
+        }
+        M::MarketCancelReq(request) => {
+            return deal(layer, caller, request, "market_cancel", |at, request| {
+                MarketRequests::of(at)?.cancel(request.listing_id)
+            });
+        }
+        M::MarketOrderReq(request) => {
+            return deal(layer, caller, request, "market_order", |at, request| {
+                MarketRequests::of(at)?.order(request)
+            });
+        }
+        M::MarketFillReq(request) => {
+            return deal(layer, caller, request, "market_fill", |at, request| {
+                MarketRequests::of(at)?.fill(request)
+            });
+        }
+
+        M::GuildReq(request) => {
+            inquire(layer, caller, |at| GuildRequests::of(at)?.look(request.name))
+        }
+        M::GuildVaultReq(_) => inquire(layer, caller, |at| GuildRequests::of(at)?.open_vault()),
+        M::GuildCreateReq(request) => {
+            return deal(layer, caller, request, "guild_create", |at, request| {
+                GuildRequests::of(at)?.found(&request.name)
+            });
+        }
+        M::GuildDepositReq(request) => {
+            return deal(layer, caller, request, "guild_deposit", |at, request| {
+                GuildRequests::of(at)?.deposit(request)
+            });
+        }
+        M::GuildWithdrawReq(request) => {
+            return deal(layer, caller, request, "guild_withdraw", |at, request| {
+                GuildRequests::of(at)?.withdraw(request)
+            });
+        }
+        M::GuildInviteReq(request) => {
+            return arrange(layer, caller, "guild", |at| {
+                GuildRequests::of(at)?.invite(request.character_name)
+            });
+        }
+        M::GuildAcceptReq(request) => {
+            return arrange(layer, caller, "guild", |at| GuildRequests::of(at)?.join(request.name));
+        }
+        M::GuildLeaveReq(_) => {
+            return arrange(layer, caller, "guild", |at| GuildRequests::of(at)?.leave());
+        }
+        M::GuildRemoveReq(request) => {
+            return arrange(layer, caller, "guild", |at| {
+                GuildRequests::of(at)?.remove(request.character_name)
+            });
+        }
+        M::GuildPromoteReq(request) => {
+            return arrange(layer, caller, "guild", |at| GuildRequests::of(at)?.promote(request));
+        }
+        M::GuildConfigureReq(request) => {
+            return arrange(layer, caller, "guild", |at| GuildRequests::of(at)?.configure(request));
+        }
+        M::GuildMessageReq(request) => {
+            return arrange(layer, caller, "guild", |at| {
+                GuildRequests::of(at)?.set_message(request.text)
+            });
+        }
+
+        M::ContactReq(request) => {
+            return arrange(layer, caller, "contact", |at| set_contact(at, request));
+        }
+        M::ContactListReq(_) => inquire(layer, caller, |_| Ok(Inquiry::Contacts)),
+        M::LeaderboardReq(request) => inquire(layer, caller, |at| leaderboard(at, &request)),
 
         M::LoginReq(_)
         | M::ResumeReq(_)

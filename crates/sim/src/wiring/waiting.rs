@@ -67,7 +67,7 @@ pub(crate) fn ask(layer: &mut Systems, question: Question, then: Callback) -> Re
     require(
         layer.callbacks.questions < MAX_QUESTIONS,
         ErrorCode::Busy,
-        "too many records are being read or written",
+        "too much is being asked of the database",
     )?;
     let number = layer.callbacks.add(Box::new(|layer, answer| {
         layer.callbacks.questions -= 1;

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 use zoneline_proto::MarketDay;
 
 use super::terms::{Holder, HolderKind};
+use crate::items::tidings::{Board, ScoreRow};
 use crate::prelude::*;
 use crate::{CharacterId, HolderId, Refusal, TemplateId};
 
@@ -25,18 +26,32 @@ pub trait Books {
     fn ties_of(&self, character: CharacterId) -> Read<Vec<Tie>>;
     fn ties_to(&self, kind: TieKind, other: u64, most: usize) -> Read<Vec<CharacterId>>;
     fn has_tie(&self, tie: Tie) -> Read<bool>;
+    /// Those `among` them who have named the character as a friend.
+    fn befriending(&self, character: CharacterId, among: &[CharacterId]) -> Read<Vec<CharacterId>>;
     /// The latest first.
     fn prices(&self, template: TemplateId, most: usize) -> Read<Vec<MarketDay>>;
+    /// The best first.
+    fn scores(&self, board: &Board, skipped: u64, most: usize) -> Read<Vec<ScoreRow>>;
+    /// How many are, if the character has a score.
+    fn ahead_of(&self, board: &Board, character: CharacterId) -> Read<Option<u64>>;
+    /// Whether more than so many events wait for the studio's backend.
+    fn is_backlog_over(&self, events: u32) -> Read<bool>;
 }
 
 #[derive(Clone, Copy)]
 pub enum Query<'a> {
     /// In the order of their ids, as is the next.
-    Owned { by: CharacterId, after: HolderId },
+    Owned {
+        by: CharacterId,
+        after: HolderId,
+    },
     WithOther(CharacterId),
     Named(&'a str),
     /// By rank and then id. With no template, any.
-    Ranked { template: Option<TemplateId>, after: (f64, HolderId) },
+    Ranked {
+        template: Option<TemplateId>,
+        after: (f64, HolderId),
+    },
 }
 
 #[derive(Clone, Copy)]
@@ -76,50 +91,6 @@ pub enum TieKind {
 }
 
 impl TieKind {
-    pub const ALL: [Self; 6] = [Self::Friend, Self::Blocks, Self::Member, Self::Invited, Self::Applied, Self::Mailed];
-}
-
-/// For rehearsing a plan that needs only inventories.
-pub struct NoBooks;
-
-impl Books for NoBooks {
-    fn holders(&self, _: &[HolderId]) -> Read<Vec<Holder>> {
-        Err(Refusal::INTERNAL)
-    }
-
-    fn find(&self, _: HolderKind, _: Query<'_>, _: usize) -> Read<Vec<Found>> {
-        Err(Refusal::INTERNAL)
-    }
-
-    fn person_named(&self, _: &str) -> Read<Option<Person>> {
-        Err(Refusal::INTERNAL)
-    }
-
-    fn people(&self, _: &[CharacterId]) -> Read<Vec<Person>> {
-        Err(Refusal::INTERNAL)
-    }
-
-    fn characters_after(&self, _: CharacterId, _: usize) -> Read<Vec<CharacterId>> {
-        Err(Refusal::INTERNAL)
-    }
-
-    fn last_character(&self) -> Read<CharacterId> {
-        Err(Refusal::INTERNAL)
-    }
-
-    fn ties_of(&self, _: CharacterId) -> Read<Vec<Tie>> {
-        Err(Refusal::INTERNAL)
-    }
-
-    fn ties_to(&self, _: TieKind, _: u64, _: usize) -> Read<Vec<CharacterId>> {
-        Err(Refusal::INTERNAL)
-    }
-
-    fn has_tie(&self, _: Tie) -> Read<bool> {
-        Err(Refusal::INTERNAL)
-    }
-
-    fn prices(&self, _: TemplateId, _: usize) -> Read<Vec<MarketDay>> {
-        Err(Refusal::INTERNAL)
-    }
+    pub const ALL: [Self; 6] =
+        [Self::Friend, Self::Blocks, Self::Member, Self::Invited, Self::Applied, Self::Mailed];
 }

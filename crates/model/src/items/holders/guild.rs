@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use zoneline_proto::{Admission, GuildRank};
 
 use crate::prelude::*;
-use crate::{CharacterId, TemplateId, names};
+use crate::{CharacterId, HolderId, TemplateId, names};
 
 const MAX_LOG: usize = 100;
 
@@ -65,7 +65,11 @@ impl Guild {
             name,
             admission: Admission::ByInvitation.into(),
             message: String::new(),
-            ranks: vec![Rank::new("Leader", true), Rank::new("Officer", true), Rank::new("Member", false)],
+            ranks: vec![
+                Rank::new("Leader", true),
+                Rank::new("Officer", true),
+                Rank::new("Member", false),
+            ],
             members: Vec::new(),
             log: VecDeque::new(),
             former: Vec::new(),
@@ -78,6 +82,11 @@ impl Guild {
     pub fn key(name: &str) -> String {
         let letters: String = name.chars().filter(|&letter| names::is_name_char(letter)).collect();
         format!("{:016x}", names::look(&letters))
+    }
+
+    /// Too long for any player to have taken it.
+    pub fn name_in_place_of_erased(id: HolderId, mark: &str) -> String {
+        format!("{mark} guild with the number {id:020}")
     }
 
     pub fn member(&self, id: CharacterId) -> Option<&GuildMember> {
@@ -113,8 +122,28 @@ macro_rules! convert {
     ($from:ident => $to:ident) => {
         impl From<$from> for $to {
             fn from(rank: $from) -> Self {
-                let $from { name, may_invite, may_remove, may_promote, may_set_message, may_deposit, may_withdraw, daily_units, daily_money } = rank;
-                Self { name, may_invite, may_remove, may_promote, may_set_message, may_deposit, may_withdraw, daily_units, daily_money }
+                let $from {
+                    name,
+                    may_invite,
+                    may_remove,
+                    may_promote,
+                    may_set_message,
+                    may_deposit,
+                    may_withdraw,
+                    daily_units,
+                    daily_money,
+                } = rank;
+                Self {
+                    name,
+                    may_invite,
+                    may_remove,
+                    may_promote,
+                    may_set_message,
+                    may_deposit,
+                    may_withdraw,
+                    daily_units,
+                    daily_money,
+                }
             }
         }
     };

@@ -7,7 +7,10 @@ use serde::{Deserialize, Serialize};
 use super::guild::Guild;
 use crate::items::inventory::Item;
 use crate::prelude::*;
-use crate::{CharacterId, HolderId, TemplateId};
+use crate::{CharacterId, HolderId, Refusal, TemplateId, names};
+
+pub const MAX_SUBJECT_CHARS: usize = 80;
+const MAX_TEXT_CHARS: usize = 2000;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Holder {
@@ -31,6 +34,7 @@ pub enum Terms {
 
 /// The numbers are those of `holders.kind`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize, Serialize)]
+#[serde(rename_all = "snake_case")]
 pub enum HolderKind {
     Letter = 1,
     Listing = 2,
@@ -126,17 +130,55 @@ pub struct Index {
 }
 
 impl Terms {
+    /// All in them that people have written, but for a guild's name.
+    pub fn texts_mut(&mut self) -> Vec<&mut String> {
+        match self {
+            Self::Letter(Letter { signature, subject, text, .. })
+            | Self::Mailing(Mailing { parcel: Parcel { signature, subject, text, .. }, .. }) => {
+                vec![signature, subject, text]
+            }
+            Self::Guild(guild) => guild
+                .ranks
+                .iter_mut()
+                .map(|rank| &mut rank.name)
+                .chain([&mut guild.message])
+                .collect(),
+            Self::Listing(_) | Self::Order(_) | Self::Chest(_) => Vec::new(),
+        }
+    }
+
+    /// Whom to tell before doing what has come due.
+    pub fn reader_to_tell(&self) -> Option<CharacterId> {
+        let Self::Letter(letter) = self else { return None };
+        (!letter.is_announced).then_some(letter.to)
+    }
+
     pub fn index(&self) -> Index {
-        let of = |kind| Index { kind, owner: None, other: None, template: None, rank: 0.0, due_ms: None, name: None };
+        let of = |kind| Index {
+            kind,
+            owner: None,
+            other: None,
+            template: None,
+            rank: 0.0,
+            due_ms: None,
+            name: None,
+        };
         match self {
             Self::Letter(letter) => Index {
                 owner: Some(letter.to),
                 other: letter.from,
-                due_ms: if letter.is_announced { letter.expires_ms } else { Some(letter.arrives_ms) },
+                due_ms: if letter.is_announced {
+                    letter.expires_ms
+                } else {
+                    Some(letter.arrives_ms)
+                },
                 ..of(HolderKind::Letter)
             },
             Self::Listing(listing) => {
-                let asked = listing.auction.filter(|_| listing.price == 0).map_or(listing.price, |it| it.least_bid);
+                let asked = listing
+                    .auction
+                    .filter(|_| listing.price == 0)
+                    .map_or(listing.price, |it| it.least_bid);
                 Index {
                     owner: Some(listing.seller),
                     other: listing.lead().map(|(bidder, _)| bidder),
@@ -153,7 +195,9 @@ impl Terms {
                 due_ms: Some(order.expires_ms),
                 ..of(HolderKind::Order)
             },
-            Self::Guild(guild) => Index { name: Some(Guild::key(&guild.name)), ..of(HolderKind::Guild) },
+            Self::Guild(guild) => {
+                Index { name: Some(Guild::key(&guild.name)), ..of(HolderKind::Guild) }
+            }
             Self::Chest(name) => Index { name: Some(name.clone()), ..of(HolderKind::Chest) },
             Self::Mailing(mailing) => Index {
                 name: Some(mailing.key.clone()),
@@ -164,6 +208,13 @@ impl Terms {
     }
 }
 
+impl Parcel {
+    pub fn check(&self) -> Result<(), Refusal> {
+        names::require_line(&self.signature, MAX_SUBJECT_CHARS)?;
+        Letter::check_words(&self.subject, &self.text)
+    }
+}
+
 impl Listing {
     pub fn lead(&self) -> Option<(CharacterId, u64)> {
         self.auction?.lead
@@ -171,8 +222,18 @@ impl Listing {
 }
 
 impl Letter {
+    pub fn check_words(subject: &str, text: &str) -> Result<(), Refusal> {
+        names::require_line(subject, MAX_SUBJECT_CHARS)
+            .and(names::require_prose(text, MAX_TEXT_CHARS))
+    }
+
     /// One that arrives at once, from nobody, and waits for good.
-    pub fn new(to: CharacterId, occasion: zoneline_proto::Occasion, subject: &str, now_ms: u64) -> Self {
+    pub fn new(
+        to: CharacterId,
+        occasion: zoneline_proto::Occasion,
+        subject: &str,
+        now_ms: u64,
+    ) -> Self {
         Self {
             to,
             from: None,
@@ -188,7 +249,15 @@ impl Letter {
         }
     }
 
+    /// Whose words it has, unless they are the game's.
+    pub fn author(&self) -> Option<CharacterId> {
+        // Only a letter on its first way expires. Any other from a player answers the reader's own.
+        self.from.map(|from| if self.expires_ms.is_some() { from } else { self.to })
+    }
+
     pub fn is_there_for(&self, reader: CharacterId, now_ms: u64) -> bool {
-        self.to == reader && self.arrives_ms <= now_ms && self.expires_ms.is_none_or(|end_ms| now_ms < end_ms)
+        self.to == reader
+            && self.arrives_ms <= now_ms
+            && self.expires_ms.is_none_or(|end_ms| now_ms < end_ms)
     }
 }

@@ -3,19 +3,23 @@
 use zoneline_proto::{ErrorCode, Standing};
 
 use super::escrow::Escrow;
-use crate::items::draft::{Notice, Outcome};
-use crate::items::holders::{Tie, TieKind};
+use crate::items::draft::Outcome;
+use crate::items::holders::{Notice, Tie, TieKind};
 use crate::{CharacterId, Refusal, require};
 
 /// Of each of the two kinds.
 const MAX_CONTACTS: usize = 200;
 
-pub(super) fn set(escrow: &mut Escrow<'_, '_>, name: &str, standing: Standing) -> Result<Outcome, Refusal> {
+pub(super) fn set(
+    escrow: &mut Escrow<'_, '_>,
+    name: &str,
+    standing: Standing,
+) -> Result<Outcome, Refusal> {
     let (player, books) = (escrow.player(), escrow.books());
     let (other, wanted) = match standing {
         Standing::Friend => (reachable(escrow, name)?, Some(TieKind::Friend)),
         Standing::Blocked => (another(escrow, name)?, Some(TieKind::Blocks)),
-        Standing::Unspecified => (another(escrow, name)?, None),
+        _ => (another(escrow, name)?, None),
     };
     let (ties, society) = (books.ties_of(player)?, escrow.draft.society());
     for kind in [TieKind::Friend, TieKind::Blocks] {
@@ -27,7 +31,7 @@ pub(super) fn set(escrow: &mut Escrow<'_, '_>, name: &str, standing: Standing) -
             (false, true) => return Err(Refusal::fixed(ErrorCode::TooMany, "the list is full")),
             _ => continue,
         }
-        society.notices.push((player, Notice::Contacts));
+        society.notices.push((player, Notice::OwnTie(tie, wanted == Some(kind))));
         society.notices.extend((kind == TieKind::Friend).then_some((other, Notice::Contacts)));
     }
     Ok(Outcome::default())
@@ -42,5 +46,6 @@ pub(super) fn reachable(escrow: &Escrow<'_, '_>, name: &str) -> Result<Character
 
 pub(super) fn another(escrow: &Escrow<'_, '_>, name: &str) -> Result<CharacterId, Refusal> {
     let other = escrow.books().person_named(name)?.ok_or(Refusal::NO_SUCH_CHARACTER)?.id;
-    require(other != escrow.player(), ErrorCode::InvalidArgument, "that is your own name").map(|()| other)
+    require(other != escrow.player(), ErrorCode::InvalidArgument, "that is your own name")
+        .map(|()| other)
 }

@@ -16,7 +16,9 @@ pub(super) fn wind_up(escrow: &mut Escrow<'_, '_>) -> Result<(), Refusal> {
         hall => hall?.see_off(escrow, None)?,
     }
     for kind in [HolderKind::Letter, HolderKind::Listing, HolderKind::Order] {
-        for found in books.find(kind, Query::Owned { by: player, after: HolderId(0) }, usize::MAX)? {
+        for found in
+            books.find(kind, Query::Owned { by: player, after: HolderId(0) }, usize::MAX)?
+        {
             match escrow.open(found.id)?.filter(|terms| terms.index().owner == Some(player)) {
                 Some(Terms::Letter(letter)) => mail::send_back(escrow, found.id, letter)?,
                 Some(Terms::Listing(listing)) => market::withdraw(escrow, found.id, &listing)?,
@@ -27,7 +29,11 @@ pub(super) fn wind_up(escrow: &mut Escrow<'_, '_>) -> Result<(), Refusal> {
     }
     let mut ties = books.ties_of(player)?;
     for kind in [TieKind::Friend, TieKind::Blocks] {
-        ties.extend(books.ties_to(kind, player.0, usize::MAX)?.into_iter().map(|of| Tie { of, kind, other: player.0 }));
+        ties.extend(books.ties_to(kind, player.0, usize::MAX)?.into_iter().map(|of| Tie {
+            of,
+            kind,
+            other: player.0,
+        }));
     }
     escrow.draft.society().untied.extend(ties);
     Ok(())

@@ -20,13 +20,14 @@ pub(super) enum Side {
 /// A method that takes a holder's id needs it to have been opened or created.
 pub(super) struct Escrow<'d, 'a> {
     pub(super) draft: &'d mut Draft<'a>,
+    books: &'a dyn Books,
     /// As it is stored, and as it is now.
     holders: BTreeMap<HolderId, (Option<Holder>, Option<Holder>)>,
 }
 
 impl<'d, 'a> Escrow<'d, 'a> {
-    pub(super) fn new(draft: &'d mut Draft<'a>) -> Self {
-        Self { draft, holders: BTreeMap::new() }
+    pub(super) fn new(draft: &'d mut Draft<'a>) -> Result<Self, Refusal> {
+        Ok(Self { books: draft.books()?, draft, holders: BTreeMap::new() })
     }
 
     pub(super) fn finish(&mut self) {
@@ -43,7 +44,7 @@ impl<'d, 'a> Escrow<'d, 'a> {
     }
 
     pub(super) fn books(&self) -> &'a dyn Books {
-        self.draft.books()
+        self.books
     }
 
     /// Locks it, and returns its terms if it exists.
@@ -55,13 +56,24 @@ impl<'d, 'a> Escrow<'d, 'a> {
         Ok(self.holders[&id].1.as_ref().map(|holder| holder.terms.clone()))
     }
 
-    pub(super) fn open_named(&mut self, kind: HolderKind, name: &str) -> Result<Option<(HolderId, Terms)>, Refusal> {
-        let Some(found) = self.books().find(kind, Query::Named(name), 1)?.pop() else { return Ok(None) };
+    pub(super) fn open_named(
+        &mut self,
+        kind: HolderKind,
+        name: &str,
+    ) -> Result<Option<(HolderId, Terms)>, Refusal> {
+        let Some(found) = self.books().find(kind, Query::Named(name), 1)?.pop() else {
+            return Ok(None);
+        };
         Ok(self.open(found.id)?.map(|terms| (found.id, terms)))
     }
 
     /// How many of this kind the character has, counted up to `most`.
-    pub(super) fn count(&self, kind: HolderKind, by: CharacterId, most: u32) -> Result<u32, Refusal> {
+    pub(super) fn count(
+        &self,
+        kind: HolderKind,
+        by: CharacterId,
+        most: u32,
+    ) -> Result<u32, Refusal> {
         let query = Query::Owned { by, after: HolderId(0) };
         Ok(self.books().find(kind, query, most as usize)?.len() as u32)
     }
@@ -79,7 +91,11 @@ impl<'d, 'a> Escrow<'d, 'a> {
     /// It must be empty, so that nothing vanishes with it.
     pub(super) fn remove(&mut self, id: HolderId) -> Result<(), Refusal> {
         let Holder { money, items, .. } = self.holder(id);
-        require(*money == 0 && items.is_empty(), ErrorCode::Internal, "the plan mislaid a holder's goods")?;
+        require(
+            *money == 0 && items.is_empty(),
+            ErrorCode::Internal,
+            "the plan mislaid a holder's goods",
+        )?;
         self.holders.entry(id).and_modify(|(_, now)| *now = None);
         Ok(())
     }
@@ -98,7 +114,12 @@ impl<'d, 'a> Escrow<'d, 'a> {
         self.draft.take(place, quantity)
     }
 
-    pub(super) fn take(&mut self, id: HolderId, item: ItemId, quantity: u32) -> Result<Held, Refusal> {
+    pub(super) fn take(
+        &mut self,
+        id: HolderId,
+        item: ItemId,
+        quantity: u32,
+    ) -> Result<Held, Refusal> {
         let items = &mut self.holder(id).items;
         let index = items.iter().position(|stack| stack.id == item).ok_or(NO_SUCH_ITEM)?;
         let stack = &mut items[index];
@@ -125,10 +146,16 @@ impl<'d, 'a> Escrow<'d, 'a> {
     }
 
     /// Onto a stack that takes it whole, or else into one of so many `slots`.
-    pub(super) fn stow(&mut self, id: HolderId, mut held: Held, slots: u32) -> Result<ItemId, Refusal> {
+    pub(super) fn stow(
+        &mut self,
+        id: HolderId,
+        mut held: Held,
+        slots: u32,
+    ) -> Result<ItemId, Refusal> {
         let max_stack = self.draft.template(held.item.template)?.max_stack;
         let takes_it = |stack: &Item| {
-            stack.is_like(&held.item) && held.item.quantity <= max_stack.saturating_sub(stack.quantity)
+            stack.is_like(&held.item)
+                && held.item.quantity <= max_stack.saturating_sub(stack.quantity)
         };
         let items = &self.holder(id).items;
         let open = items.iter().position(takes_it);
@@ -137,7 +164,10 @@ impl<'d, 'a> Escrow<'d, 'a> {
         let item = self.draft.settle(held, id.in_the_ledger());
         let (stack_id, items) = (item.id, &mut self.holder(id).items);
         match open.map(|index| &mut items[index]) {
-            Some(stack) => (stack.quantity, stack.version) = (stack.quantity + item.quantity, stack.version + 1),
+            Some(stack) => {
+                (stack.quantity, stack.version) =
+                    (stack.quantity + item.quantity, stack.version + 1)
+            }
             None => items.push(item),
         }
         Ok(stack_id)
@@ -168,12 +198,20 @@ impl<'d, 'a> Escrow<'d, 'a> {
         self.add_money(Side::Holder(id), amount.into(), EntryKind::Created, None)
     }
 
-    fn add_money(&mut self, side: Side, delta: i128, kind: EntryKind, other: Option<Side>) -> Result<(), Refusal> {
+    fn add_money(
+        &mut self,
+        side: Side,
+        delta: i128,
+        kind: EntryKind,
+        other: Option<Side>,
+    ) -> Result<(), Refusal> {
         let counterpart = other.map(|other| match other {
             Side::Player => self.player(),
             Side::Holder(id) => id.in_the_ledger(),
         });
-        let Side::Holder(id) = side else { return self.draft.add_money(0, delta, kind, counterpart) };
+        let Side::Holder(id) = side else {
+            return self.draft.add_money(0, delta, kind, counterpart);
+        };
         let balance = i128::from(self.holder(id).money) + delta;
         require(balance >= 0, ErrorCode::NotEnoughMoney, "it holds too little money")?;
         require(balance <= MAX_MONEY.into(), ErrorCode::NoRoom, "it can hold no more money")?;

@@ -35,9 +35,16 @@ pub struct NewLetter {
     pub max_letters: u32,
 }
 
+#[derive(Clone, Debug, Deserialize, Serialize)]
+pub enum Addressee {
+    Id(CharacterId),
+    Name(String),
+}
+
 pub(super) fn send(escrow: &mut Escrow<'_, '_>, new: &NewLetter) -> Result<Outcome, Refusal> {
     let (from, to) = (escrow.player(), contacts::reachable(escrow, &new.to)?);
-    let is_priced_right = new.price <= MAX_MONEY && (new.price == 0 || !new.contents.items.is_empty());
+    let is_priced_right =
+        new.price <= MAX_MONEY && (new.price == 0 || !new.contents.items.is_empty());
     require(is_priced_right, ErrorCode::InvalidArgument, "only a letter with items has a price")?;
     require_room(escrow, to, new.max_letters)?;
     // Or letters that come back could fill it without end.
@@ -60,12 +67,21 @@ pub(super) fn send(escrow: &mut Escrow<'_, '_>, new: &NewLetter) -> Result<Outco
     Ok(Outcome::of_holder(id))
 }
 
-pub(super) fn require_room(escrow: &Escrow<'_, '_>, owner: CharacterId, most: u32) -> Result<(), Refusal> {
-    let why = if owner == escrow.player() { "your own mailbox is full" } else { "that mailbox is full" };
+pub(super) fn require_room(
+    escrow: &Escrow<'_, '_>,
+    owner: CharacterId,
+    most: u32,
+) -> Result<(), Refusal> {
+    let why =
+        if owner == escrow.player() { "your own mailbox is full" } else { "that mailbox is full" };
     require(escrow.count(HolderKind::Letter, owner, most)? < most, ErrorCode::MailboxFull, why)
 }
 
-pub(super) fn take(escrow: &mut Escrow<'_, '_>, id: HolderId, price: u64) -> Result<Outcome, Refusal> {
+pub(super) fn take(
+    escrow: &mut Escrow<'_, '_>,
+    id: HolderId,
+    price: u64,
+) -> Result<Outcome, Refusal> {
     let letter = own_letter(escrow, id)?;
     require(price == letter.price, ErrorCode::PriceChanged, "the letter has another price")?;
     if let Some(sender) = letter.from.filter(|_| price > 0) {
@@ -79,31 +95,46 @@ pub(super) fn take(escrow: &mut Escrow<'_, '_>, id: HolderId, price: u64) -> Res
 
 pub(super) fn refuse(escrow: &mut Escrow<'_, '_>, id: HolderId) -> Result<Outcome, Refusal> {
     let letter = own_letter(escrow, id)?;
-    require(letter.expires_ms.is_some(), ErrorCode::InvalidArgument, "that letter has nowhere to go back to")?;
+    require(
+        letter.expires_ms.is_some(),
+        ErrorCode::InvalidArgument,
+        "that letter has nowhere to go back to",
+    )?;
     send_back(escrow, id, letter).map(|()| Outcome::default())
 }
 
 fn own_letter(escrow: &mut Escrow<'_, '_>, id: HolderId) -> Result<Letter, Refusal> {
     match escrow.open(id)? {
-        Some(Terms::Letter(letter)) if letter.is_there_for(escrow.player(), escrow.now_ms()) => Ok(letter),
+        Some(Terms::Letter(letter)) if letter.is_there_for(escrow.player(), escrow.now_ms()) => {
+            Ok(letter)
+        }
         _ => Err(NO_SUCH_LETTER),
     }
 }
 
 /// One that holds nothing is thrown away, as is one with nobody left to have it.
-pub(super) fn send_back(escrow: &mut Escrow<'_, '_>, id: HolderId, letter: Letter) -> Result<(), Refusal> {
+pub(super) fn send_back(
+    escrow: &mut Escrow<'_, '_>,
+    id: HolderId,
+    letter: Letter,
+) -> Result<(), Refusal> {
     let is_empty = escrow.holder(id).items.is_empty() && escrow.holder(id).money == 0;
     // A sender who has been deleted is noticed when the letter arrives.
     let Some(sender) = letter.from.filter(|_| !is_empty && letter.expires_ms.is_some()) else {
         return escrow.destroy(id);
     };
     let returned = Letter::new(sender, Occasion::Returned, &letter.subject, escrow.now_ms());
-    escrow.holder(id).terms = Terms::Letter(Letter { from: Some(letter.to), text: letter.text, ..returned });
+    escrow.holder(id).terms =
+        Terms::Letter(Letter { from: Some(letter.to), text: letter.text, ..returned });
     Ok(())
 }
 
 /// Whoever asks for this has told the reader, unless the letter has expired.
-pub(super) fn mature(escrow: &mut Escrow<'_, '_>, id: HolderId, letter: Letter) -> Result<(), Refusal> {
+pub(super) fn mature(
+    escrow: &mut Escrow<'_, '_>,
+    id: HolderId,
+    letter: Letter,
+) -> Result<(), Refusal> {
     let is_unclaimed = letter.expires_ms.is_some_and(|end_ms| end_ms <= escrow.now_ms());
     if is_unclaimed || escrow.books().people(&[letter.to])?.is_empty() {
         return send_back(escrow, id, letter);
@@ -113,12 +144,23 @@ pub(super) fn mature(escrow: &mut Escrow<'_, '_>, id: HolderId, letter: Letter) 
 }
 
 /// A letter from nobody, for the caller to fill.
-pub(super) fn write(escrow: &mut Escrow<'_, '_>, to: CharacterId, occasion: Occasion, subject: &str) -> HolderId {
+pub(super) fn write(
+    escrow: &mut Escrow<'_, '_>,
+    to: CharacterId,
+    occasion: Occasion,
+    subject: &str,
+) -> HolderId {
     escrow.create(Terms::Letter(Letter::new(to, occasion, subject, escrow.now_ms())))
 }
 
 /// Sends all that a holder has, in as many letters as that takes, and removes it.
-pub(super) fn forward(escrow: &mut Escrow<'_, '_>, id: HolderId, to: CharacterId, occasion: Occasion, subject: &str) -> Result<(), Refusal> {
+pub(super) fn forward(
+    escrow: &mut Escrow<'_, '_>,
+    id: HolderId,
+    to: CharacterId,
+    occasion: Occasion,
+    subject: &str,
+) -> Result<(), Refusal> {
     while !escrow.holder(id).items.is_empty() || escrow.holder(id).money > 0 {
         let (letter, money) = (write(escrow, to, occasion, subject), escrow.holder(id).money);
         escrow.pay(Side::Holder(id), Side::Holder(letter), money)?;
@@ -131,33 +173,63 @@ pub(super) fn forward(escrow: &mut Escrow<'_, '_>, id: HolderId, to: CharacterId
     escrow.remove(id)
 }
 
-pub(super) fn reward(escrow: &mut Escrow<'_, '_>, terms: &ExchangeTerms, subject: &str) -> Result<Outcome, Refusal> {
+pub(super) fn reward(
+    escrow: &mut Escrow<'_, '_>,
+    terms: &ExchangeTerms,
+    subject: &str,
+    max_letters: u32,
+) -> Result<Outcome, Refusal> {
     let untouched = escrow.draft.clone();
     match commerce::exchange(escrow.draft, terms) {
         Err(refusal) if refusal.code() == ErrorCode::NoRoom => *escrow.draft = untouched,
         result => return result,
     }
     commerce::give_up(escrow.draft, terms)?;
-    let parcel = Parcel { subject: subject.to_owned(), items: terms.gives.clone(), ..Parcel::default() };
+    // Or a reward that can be earned again and again would fill a mailbox without end.
+    require_room(escrow, escrow.player(), max_letters)
+        .map_err(|_| Refusal::fixed(ErrorCode::NoRoom, "the bag and the mailbox are full"))?;
+    let parcel =
+        Parcel { subject: subject.to_owned(), items: terms.gives.clone(), ..Parcel::default() };
     post(escrow, escrow.player(), &parcel, &terms.text).map(|()| Outcome::default())
 }
 
 /// Reports a repeat as the `detail` 1.
-pub(super) fn post_once(escrow: &mut Escrow<'_, '_>, to: CharacterId, key: &str, parcel: &Parcel) -> Result<Outcome, Refusal> {
+pub(super) fn post_once(
+    escrow: &mut Escrow<'_, '_>,
+    to: &Addressee,
+    key: &str,
+    parcel: &Parcel,
+) -> Result<Outcome, Refusal> {
+    let person = match to {
+        &Addressee::Id(id) => escrow.books().people(&[id])?.pop(),
+        Addressee::Name(name) => escrow.books().person_named(name)?,
+    };
+    let to = person.ok_or(Refusal::NO_SUCH_CHARACTER)?.id;
     let digest = Sha256::digest(key);
-    let mailed = Tie { of: to, kind: TieKind::Mailed, other: u64::from_le_bytes(core::array::from_fn(|n| digest[n])) };
+    let mailed = Tie {
+        of: to,
+        kind: TieKind::Mailed,
+        other: u64::from_le_bytes(core::array::from_fn(|n| digest[n])),
+    };
     if escrow.books().has_tie(mailed)? {
         return Ok(Outcome { detail: 1, ..Outcome::default() });
     }
-    escrow.books().people(&[to])?.pop().ok_or(Refusal::NO_SUCH_CHARACTER)?;
     escrow.draft.society().tied.push(mailed);
     post(escrow, to, parcel, &ItemText::new()).map(|()| Outcome::default())
 }
 
 /// Likewise.
-pub(super) fn begin_mailing(escrow: &mut Escrow<'_, '_>, key: &str, parcel: &Parcel) -> Result<Outcome, Refusal> {
+pub(super) fn begin_mailing(
+    escrow: &mut Escrow<'_, '_>,
+    key: &str,
+    parcel: &Parcel,
+) -> Result<Outcome, Refusal> {
     if let Some((_, Terms::Mailing(earlier))) = escrow.open_named(HolderKind::Mailing, key)? {
-        require(earlier.parcel == *parcel, ErrorCode::RequestIdReused, "the key was used for another letter")?;
+        require(
+            earlier.parcel == *parcel,
+            ErrorCode::RequestIdReused,
+            "the key was used for another letter",
+        )?;
         return Ok(Outcome { detail: 1, ..Outcome::default() });
     }
     stacks_of(escrow, &parcel.items)?;
@@ -167,22 +239,33 @@ pub(super) fn begin_mailing(escrow: &mut Escrow<'_, '_>, key: &str, parcel: &Par
     Ok(Outcome::default())
 }
 
-pub(super) fn go_on_mailing(escrow: &mut Escrow<'_, '_>, id: HolderId, mut mailing: Mailing) -> Result<(), Refusal> {
+pub(super) fn go_on_mailing(
+    escrow: &mut Escrow<'_, '_>,
+    id: HolderId,
+    mut mailing: Mailing,
+) -> Result<(), Refusal> {
     let Some((done, last)) = mailing.left else { return Ok(()) };
     let mut next = escrow.books().characters_after(done, CHARACTERS_A_STEP)?;
     next.retain(|&character| character <= last);
     next.iter().try_for_each(|&to| post(escrow, to, &mailing.parcel, &ItemText::new()))?;
-    mailing.left = next.last().filter(|_| next.len() == CHARACTERS_A_STEP).map(|&done| (done, last));
+    mailing.left =
+        next.last().filter(|_| next.len() == CHARACTERS_A_STEP).map(|&done| (done, last));
     escrow.holder(id).terms = Terms::Mailing(mailing);
     Ok(())
 }
 
-fn post(escrow: &mut Escrow<'_, '_>, to: CharacterId, parcel: &Parcel, words: &ItemText) -> Result<(), Refusal> {
+fn post(
+    escrow: &mut Escrow<'_, '_>,
+    to: CharacterId,
+    parcel: &Parcel,
+    words: &ItemText,
+) -> Result<(), Refusal> {
     let (stacks, mut money) = (stacks_of(escrow, &parcel.items)?, parcel.money);
     let mut loads = stacks.chunks(MAX_LETTER_STACKS);
     for load in [loads.next().unwrap_or_default()].into_iter().chain(loads) {
         let plain = Letter::new(to, Occasion::FromTheGame, &parcel.subject, escrow.now_ms());
-        let letter = Letter { signature: parcel.signature.clone(), text: parcel.text.clone(), ..plain };
+        let letter =
+            Letter { signature: parcel.signature.clone(), text: parcel.text.clone(), ..plain };
         let id = escrow.create(Terms::Letter(letter));
         escrow.mint_money(id, core::mem::take(&mut money))?;
         for &(template, quantity) in load {
@@ -198,7 +281,10 @@ fn post(escrow: &mut Escrow<'_, '_>, to: CharacterId, parcel: &Parcel, words: &I
     Ok(())
 }
 
-fn stacks_of(escrow: &Escrow<'_, '_>, items: &[(TemplateId, u32)]) -> Result<Vec<(TemplateId, u32)>, Refusal> {
+fn stacks_of(
+    escrow: &Escrow<'_, '_>,
+    items: &[(TemplateId, u32)],
+) -> Result<Vec<(TemplateId, u32)>, Refusal> {
     let mut stacks = Vec::new();
     for &(template, mut left) in items {
         let max_stack = escrow.draft.template(template)?.max_stack;

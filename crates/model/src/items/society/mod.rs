@@ -14,14 +14,14 @@ use zoneline_proto::Standing;
 
 use super::commerce::ExchangeTerms;
 use super::draft::{Draft, Outcome};
-use super::holders::{Parcel, Terms};
+use super::holders::{Books, Guild, HolderKind, Parcel, Query, Read, Terms, TieKind};
 use crate::prelude::*;
 use crate::{CharacterId, HolderId, Refusal};
 use escrow::Escrow;
 
 pub use chests::ChestMove;
 pub use guilds::GuildBusiness;
-pub use mail::{MAX_LETTER_STACKS, NewLetter};
+pub use mail::{Addressee, MAX_LETTER_STACKS, NewLetter};
 pub use market::{MarketBusiness, MarketTerms};
 pub use vault::{VaultBusiness, VaultTerms};
 
@@ -29,19 +29,42 @@ pub use vault::{VaultBusiness, VaultTerms};
 #[derive(Clone, Debug, Deserialize, Serialize)]
 pub enum Business {
     SendLetter(NewLetter),
-    TakeLetter { letter: HolderId, price: u64 },
+    TakeLetter {
+        letter: HolderId,
+        price: u64,
+    },
     ReturnLetter(HolderId),
     /// The player's exchange. What does not fit the bag comes by mail, with this subject.
-    Reward(ExchangeTerms, String),
+    Reward {
+        exchange: ExchangeTerms,
+        subject: String,
+        max_letters: u32,
+    },
     /// To one character, once for each key. It needs no participant.
-    Post { to: CharacterId, key: String, parcel: Parcel },
+    Post {
+        to: Addressee,
+        key: String,
+        parcel: Parcel,
+    },
     /// To every character that there is now, likewise.
-    PostToAll { key: String, parcel: Parcel },
+    PostToAll {
+        key: String,
+        parcel: Parcel,
+    },
     Market(MarketBusiness),
     Guild(GuildBusiness),
     Vault(VaultBusiness),
     Chest(ChestMove),
-    Contact { name: String, standing: i32 },
+    /// The player's exchange, and money from its purse for the vault of any guild.
+    Tribute {
+        exchange: ExchangeTerms,
+        guild: String,
+        money: u64,
+    },
+    Contact {
+        name: String,
+        standing: i32,
+    },
     /// Does what has come due for a holder, if anything has. It needs no participant.
     Mature(HolderId),
     /// Winds up the affairs of a player who is about to be deleted.
@@ -50,18 +73,23 @@ pub enum Business {
 
 impl Business {
     pub(super) fn run(&self, draft: &mut Draft<'_>) -> Result<Outcome, Refusal> {
-        let escrow = &mut Escrow::new(draft);
+        let escrow = &mut Escrow::new(draft)?;
         let outcome = match self {
             Self::SendLetter(letter) => mail::send(escrow, letter),
             &Self::TakeLetter { letter, price } => mail::take(escrow, letter, price),
             &Self::ReturnLetter(letter) => mail::refuse(escrow, letter),
-            Self::Reward(terms, subject) => mail::reward(escrow, terms, subject),
-            Self::Post { to, key, parcel } => mail::post_once(escrow, *to, key, parcel),
+            Self::Reward { exchange, subject, max_letters } => {
+                mail::reward(escrow, exchange, subject, *max_letters)
+            }
+            Self::Post { to, key, parcel } => mail::post_once(escrow, to, key, parcel),
             Self::PostToAll { key, parcel } => mail::begin_mailing(escrow, key, parcel),
             Self::Market(business) => market::run(escrow, business),
             Self::Guild(business) => guilds::run(escrow, business),
             Self::Vault(business) => vault::run(escrow, business),
             Self::Chest(moved) => chests::run(escrow, moved),
+            Self::Tribute { exchange, guild, money } => {
+                vault::pay_tribute(escrow, exchange, guild, *money)
+            }
             Self::Contact { name, standing } => {
                 contacts::set(escrow, name, Standing::try_from(*standing).unwrap_or_default())
             }
@@ -72,10 +100,44 @@ impl Business {
         Ok(outcome)
     }
 
-    /// Otherwise the revision stays, so that the client's next operation is not stale.
+    /// The holder that it opens first, for the store to lock along with those of other plans.
+    pub fn first_holder(
+        &self,
+        books: &dyn Books,
+        player: Option<CharacterId>,
+    ) -> Read<Option<HolderId>> {
+        use MarketBusiness::{Bid, Buy, Cancel, Fill};
+        let named =
+            |kind, name: &str| Ok(books.find(kind, Query::Named(name), 1)?.pop().map(|it| it.id));
+        match self {
+            &Self::TakeLetter { letter: id, .. }
+            | &Self::ReturnLetter(id)
+            | &Self::Mature(id)
+            | &Self::Market(
+                Buy { listing: id, .. }
+                | Bid { listing: id, .. }
+                | Cancel(id)
+                | Fill { order: id, .. },
+            ) => Ok(Some(id)),
+            Self::Chest(moved) => named(HolderKind::Chest, &moved.name),
+            Self::Guild(GuildBusiness::Join { guild, .. }) | Self::Tribute { guild, .. } => {
+                named(HolderKind::Guild, &Guild::key(guild))
+            }
+            Self::Guild(_) | Self::Vault(_) => {
+                let ties =
+                    player.map(|player| books.ties_of(player)).transpose()?.unwrap_or_default();
+                Ok(ties
+                    .iter()
+                    .find(|tie| tie.kind == TieKind::Member)
+                    .map(|tie| HolderId(tie.other)))
+            }
+            _ => Ok(None),
+        }
+    }
+
     pub(super) fn is_about_the_bag(&self) -> bool {
         match self {
-            Self::ReturnLetter(_) | Self::Contact { .. } => false,
+            Self::ReturnLetter(_) | Self::Contact { .. } | Self::Post { .. } => false,
             Self::Guild(business) => matches!(business, GuildBusiness::Found { .. }),
             _ => true,
         }
