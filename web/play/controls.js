@@ -134,7 +134,7 @@ export class Controls {
   /** @param {KeyboardEvent} event */
   #keyDown(event) {
     const isTyping =
-      event.target instanceof Element && event.target.closest("input, select, dialog");
+      event.target instanceof Element && event.target.closest("input, textarea, select, dialog");
     if (isTyping || event.ctrlKey || event.metaKey || event.altKey) return;
     // Some layouts have their digits behind Shift.
     const [, digit] = /^Digit(\d)$/.exec(event.code) ?? [];

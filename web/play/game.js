@@ -23,7 +23,15 @@ const SHARE_OF_REACH = 0.6;
 
 export class Game {
   /** @type {Z.S_Catalog} */
-  catalog = { templates: [], recipes: [], upgrades: [], reach: 2, rarities: [], names: {} };
+  catalog = {
+    templates: [],
+    recipes: [],
+    upgrades: [],
+    reach: 2,
+    rarities: [],
+    names: {},
+    leaderboards: [],
+  };
   /** @type {Z.S_Language} */
   language = { language: "", languages: [] };
   /** Rises when an edit changes the catalog, or the zone's scenery. */

@@ -17,12 +17,16 @@ import { helpPanel } from "./ui/help.js";
 import { Hotbar } from "./ui/hotbar.js";
 import { Inspector } from "./ui/inspector.js";
 import { lootDealer } from "./ui/loot.js";
+import { mailPanel } from "./ui/mail/mail.js";
+import { marketPanel } from "./ui/market/market.js";
 import { showMenu } from "./ui/menu.js";
 import { nearbyPanel } from "./ui/nearby.js";
 import { showNews } from "./ui/news.js";
 import { showParty } from "./ui/party.js";
 import { questPanel, showTracker } from "./ui/quests.js";
 import { playReels } from "./ui/reel.js";
+import { objectDealer } from "./ui/services.js";
+import { socialPanel } from "./ui/social/social.js";
 import { spellBook } from "./ui/spellbook.js";
 import { showStatus } from "./ui/status.js";
 import { showSpeech, talkDealer } from "./ui/talk.js";
@@ -41,9 +45,14 @@ import { showTelegraphs } from "./world/telegraphs.js";
 const stage = new Stage(/** @type {HTMLCanvasElement} */ (byId("world")));
 const inspector = new Inspector();
 
+// The first may come on entering, before there is a game to listen.
+let mailNotices = 0;
 const stopBackdrop = showBackdrop(stage);
 const client = await runTitle({
-  tap: (frame, direction) => inspector.note(frame, direction),
+  tap: (frame, direction) => {
+    inspector.note(frame, direction);
+    if (frame.type === "S_MailNotice") mailNotices++;
+  },
 });
 stopBackdrop();
 
@@ -55,17 +64,25 @@ const abilities = new Abilities(game, aiming);
 const hotbar = new Hotbar(game, abilities);
 const bag = bagPanel(game, hotbar);
 const loot = lootDealer(game);
+const chat = showChat(game);
+const mail = mailPanel(game, () => mailNotices);
+const market = marketPanel(game);
+const social = socialPanel(game, chat, { mail, market });
 const controls = new Controls(game, scene, {
   VENDOR: vendorDealer(game, bag),
   BANK: bankDealer(game, bag),
   CHEST: loot,
   LOOT: loot,
   NPC: talkDealer(game),
-  OBJECT: ({ entityId }) => game.call("C_UseObjectReq", { entityId }),
+  OBJECT: objectDealer(game, {
+    mail: (entity) => mail.open(mail.title, entity),
+    market: (entity) => market.open(market.title, entity),
+    guilds: social.hall,
+  }),
 });
-const chat = showChat(game);
 const craft = craftPanel(game);
 const guide = new Guide(game, { controls, abilities, leads, bag, craft });
+const messages = inspector.panel(game);
 const quests = questPanel(game, guide, leads);
 
 hotbar.bindKeys(controls);
@@ -89,7 +106,8 @@ showMenu(game, controls, aiming, [
   { panel: craft, icon: "hammer", key: "C" },
   { panel: quests, icon: "scroll", key: "L" },
   { panel: nearbyPanel(game, controls, chat, leads), icon: "people", key: "N" },
-  { panel: inspector.panel(game), icon: "wire", key: "M" },
-  { panel: helpPanel(game), icon: "help", key: "H" },
+  { panel: social.panel, icon: "banner", key: "G" },
+  { panel: messages, icon: "wire", key: "M" },
+  { panel: helpPanel(game, messages), icon: "help", key: "H" },
 ]);
 byId("hud").hidden = false;

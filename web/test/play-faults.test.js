@@ -302,14 +302,14 @@ test("u9 on a phone, either way up, every control is large, on the screen and un
   const { width, height } = PHONE.viewport;
   for (const viewport of [{ width: height, height: width }, PHONE.viewport]) {
     await page.setViewportSize(viewport);
-    await assertPressable("#hotbar button, #menu button, #chat-toggle, #tracker button");
+    await assertPressable("#hotbar button, #menu button:visible, #chat-toggle, #tracker button");
   }
   assert.ok((await hero.button("Bag").boundingBox()).y > height * 0.75);
 
   await hero.button("Nearby").tap();
   await hero.button("Shop: Smith").tap();
   await hero.button("Buy Short Sword").waitFor();
-  await assertPressable("#menu button, .carried button, [aria-label='Buy Short Sword']");
+  await assertPressable("#menu button:visible, .carried button, [aria-label='Buy Short Sword']");
   // There is no hovering, so a tap shows the figures.
   await hero.button("Dagger").tap();
   await hero.sees("+2 to 4 Attack", page.getByRole("menu"));

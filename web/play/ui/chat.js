@@ -5,6 +5,7 @@ import { addLine, tell } from "./log.js";
 import { inviteToParty } from "./party.js";
 import { showMenu } from "./popups.js";
 import { reportPlayer } from "./report.js";
+import { setStanding } from "./social/friends.js";
 import { toast } from "./toasts.js";
 
 /** @import { ChatChannel } from "/sdk/index.js" */
@@ -17,6 +18,7 @@ const CHANNELS = [
   ["ZONE", ["z", "zone"]],
   ["WORLD", ["g", "world"]],
   ["PARTY", ["p", "party"]],
+  ["GUILD", ["gu", "guild"]],
   ["WHISPER", ["w", "whisper", "t", "tell", "msg"]],
 ];
 /** East Asian keyboards type a wide slash. */
@@ -50,6 +52,11 @@ class ChatBox {
     this.#game = game;
     const [channel, to, text] = [this.#channel, this.#to, this.#text];
     for (const [name] of CHANNELS) channel.add(new Option(titleOf(name.toLowerCase()), name));
+    const guild = channel.options[CHANNELS.findIndex(([name]) => name === "GUILD")];
+    game.watch(
+      () => [game.catalog],
+      () => (guild.hidden = guild.disabled = !game.catalog.guilds),
+    );
     channel.addEventListener("change", () => {
       this.#tune(channel.value);
       (to.hidden ? text : to).focus();
@@ -147,6 +154,8 @@ function speakerButton(game, chat, name) {
       [make("h3", "", isolate(name))],
       [
         ["Whisper", () => chat.whisperTo(name)],
+        ["Add friend", () => setStanding(game, name, "FRIEND")],
+        ["Block", () => setStanding(game, name, "BLOCKED")],
         ["Report", () => reportPlayer(game, name)],
       ],
     ),

@@ -82,6 +82,14 @@ export function coins(amount) {
   return make("span", "coins", icon("coin"), amount.toLocaleString("en"));
 }
 
+/** @type {(headings: string[], rows: Child[][], className?: string) => HTMLElement} */
+export function table(headings, rows, className = "") {
+  /** @type {(tag: "th" | "td", cells: Child[]) => HTMLElement} */
+  const row = (tag, cells) => make("tr", "", ...cells.map((cell) => make(tag, "", cell)));
+  const body = make("tbody", "", ...rows.map((cells) => row("td", cells)));
+  return make("table", className, make("thead", "", row("th", headings)), body);
+}
+
 /** @param {string} className */
 export function meter(className) {
   const [level, caption] = [make("i", ""), make("span", "")];

@@ -1,10 +1,11 @@
 // The list of controls, and the choice of language.
 
-import { labelled, make } from "./dom.js";
+import { button, labelled, make } from "./dom.js";
 import { Panel } from "./panel.js";
 
 /** @import { Game } from "../game.js" */
 
+/** Some need a part of the catalog. @type {[string, string, ("mail" | "market" | "guilds")?][]} */
 const CONTROLS = [
   ["Click", "Walk, fight, talk, open or gather"],
   ["W A S D", "Walk"],
@@ -13,26 +14,36 @@ const CONTROLS = [
   ["Aiming", "Click or tap the place, or press the key again"],
   ["Right click", "Use or equip an item"],
   ["Shift-drag", "Split a stack"],
+  ["G", "Friends and blocks, and any guild and leaderboards"],
+  ["Mail", "Send words, items and money, also to those who are away", "mail"],
+  ["Market", "Buy, bid, sell and order. What you earn or win comes by mail.", "market"],
+  ["Guild", "Found one, and use its vault", "guilds"],
   ["Enter", "Chat"],
   ["/s /z /g /p", "Speak nearby, to the zone, world or party"],
+  ["/gu", "Speak to your guild", "guilds"],
   ["/w Name", "Whisper"],
   ["/invite Name", "Invite to your party"],
   ["/report", "Report a player, or click their name in the chat"],
   ["Esc", "Stop aiming, or close a panel"],
 ];
 
-/** @param {Game} game */
-export function helpPanel(game) {
+/** @type {(game: Game, messages: Panel) => Panel} */
+export function helpPanel(game, messages) {
   const panel = new Panel(game, "Help", "dialog");
-  const rows = CONTROLS.flatMap(([key, effect]) => [
-    make("dt", "", make("kbd", "", key)),
-    make("dd", "", effect),
-  ]);
+  const rows = () =>
+    CONTROLS.flatMap(([key, effect, service]) => {
+      const terms = service && game.catalog[service];
+      if (service && !terms) return [];
+      const place = terms?.at && !key.startsWith("/") && `At the ${game.named(terms.at)}. `;
+      return [make("dt", "", make("kbd", "", key)), make("dd", "", place, effect)];
+    });
   const tip = "To play with a second hero, open this page in another window.";
-  const list = [make("dl", "keys", ...rows), make("p", "dim", tip)];
+  // The menu of a phone has no room for it.
+  const watching = button("Watch the protocol", () => (panel.close(), messages.open()));
+  const list = () => [make("dl", "keys", ...rows()), make("p", "dim", tip), watching];
   panel.show(
-    () => [game.language],
-    () => [game.language.languages.length > 1 && languagePicker(game), ...list],
+    () => [game.language, game.catalog],
+    () => [game.language.languages.length > 1 && languagePicker(game), ...list()],
   );
   return panel;
 }

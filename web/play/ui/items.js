@@ -80,6 +80,11 @@ export function nameOf(game, { templateId, upgradeLevel }) {
   return game.itemName(templateId) + (upgradeLevel ? ` +${upgradeLevel}` : "");
 }
 
+/** Such as `3 × Iron Ore`. @type {(game: Game, item: Shown) => string} */
+export function lotOf(game, item) {
+  return (item.quantity > 1 ? `${item.quantity} × ` : "") + nameOf(game, item);
+}
+
 /** @type {(game: Game, item: Shown) => boolean} */
 export function isBroken(game, { templateId, durability }) {
   return durability === 0 && game.templateOf(templateId).maxDurability > 0;

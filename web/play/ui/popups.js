@@ -82,7 +82,7 @@ export function showMenu(beside, about, choices) {
 
 /**
  * Resolves with whether the player agreed.
- * @param {string} question
+ * @param {string | Node} question
  * @param {string} verb
  * @param {Child[]} fields
  * @returns {Promise<boolean>}

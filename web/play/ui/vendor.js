@@ -3,6 +3,7 @@
 import { handOver } from "./bag.js";
 import { button, coins, labelled, make } from "./dom.js";
 import { acceptDrops } from "./drag.js";
+import { section } from "./inquiry.js";
 import { atMost, itemRow, itemSlot, nameOf, priceTag, worthOf } from "./items.js";
 import { Panel } from "./panel.js";
 import { askQuantity } from "./popups.js";
@@ -68,11 +69,6 @@ export function vendorDealer(game, bag) {
     panel.open(game.entityName(entity), entity);
     game.counterpart = counterpart;
   };
-}
-
-/** @type {(title: string, rows: HTMLElement[]) => HTMLElement[]} */
-function section(title, rows) {
-  return rows.length > 0 ? [make("p", "divider", title), ...rows] : [];
 }
 
 /** @type {(game: Game, entityId: number, ware: Ware) => HTMLElement} */

@@ -6,6 +6,7 @@ import { hashText, pick } from "./noise.js";
 import { chest, deposit, gravestone, herb, sack, vault } from "./objects.js";
 import { dummy, lever, pedestal } from "./machinery.js";
 import { person } from "./people.js";
+import { guildHall, mailbox, stall } from "./services.js";
 
 /** @import { Entity } from "/sdk/index.js" */
 /** @import { Art } from "./beasts.js" */
@@ -82,6 +83,13 @@ const BEASTS = [
   [/golem|giant|elemental/, look(golem, 43, 17, 1.55)],
 ];
 
+/** By an object's `class`. */
+const SERVICES = new Map([
+  ["mailbox", look(mailbox, 38, 10, 1, false)],
+  ["market", look(stall, 47, 23, 1, false)],
+  ["guild_hall", look(guildHall, 60, 25, 1, false)],
+]);
+
 /** Any mount is a steed, in a colour of its name's. @type {(name: string) => Art} */
 export function mountOf(name) {
   const coat = /horse/i.test(name) ? "#a06c40" : `hsl(${hashText(name) * 360} 25% 55%)`;
@@ -105,7 +113,7 @@ export function lookOf(entity, gear) {
   if (kind === "OBJECT") {
     const isLever = entity.properties?.class === "lever";
     const art = isLever ? lever(() => Boolean(entity.properties?.pulled)) : pedestal(hue);
-    return look(art, 28, 11, 1, false);
+    return SERVICES.get(entity.properties?.class ?? "") ?? look(art, 28, 11, 1, false);
   }
   if (kind === "NODE") {
     if (/leaf|herb|flower|bush|plant|root|berr/.test(words)) return look(herb, 26, 9, 1, false);
