@@ -8,8 +8,8 @@ use super::Admin;
 use super::local::Task;
 use super::refusals::invalid;
 use crate::clock::now_ms;
-use crate::process::telling;
 use crate::process::LayerHandle;
+use crate::process::telling;
 use crate::store::{Ban, FOREVER_MS, Listed};
 
 type Told = Result<String, Refusal>;

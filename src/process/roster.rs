@@ -52,7 +52,6 @@ struct Inbox {
     reconnection: Option<(u64, Parcel<Reconnection>)>,
     /// The zone and layer that it is in, or is going to.
     place: Option<(String, u32)>,
-    /// Its friends, and whom it blocks.
     circle: Circle,
     post: Post,
 }
@@ -64,7 +63,7 @@ pub(crate) struct Post {
     pub(crate) frames: Vec<u8>,
     pub(crate) party_changed: bool,
     /// As it is now, if it has changed.
-    pub(crate) guild: Option<Option<(String, u32)>>,
+    pub(crate) circle: Option<Circle>,
     pub(crate) commands: Vec<OperatorCommand>,
 }
 
@@ -274,12 +273,11 @@ impl Roster {
     }
 
     pub(super) fn notify(&self, to: CharacterId, notice: &Notice) {
-        match notice {
-            Notice::Guild(guild) => self.post(to, |post| post.guild = Some(guild.clone())),
-            &Notice::OwnTie(tie, is_made) => {
-                self.present.get(&to).iter().for_each(|it| it.inbox().circle.follow(tie, is_made))
+        if let Some(presence) = self.present.get(&to) {
+            let inbox = &mut *presence.inbox();
+            if inbox.circle.follow(notice) {
+                inbox.post.circle = Some(inbox.circle.clone());
             }
-            Notice::Mail | Notice::Candidacy | Notice::Contacts => {}
         }
         self.send(to, &notice.frame());
     }
@@ -361,7 +359,8 @@ impl Claim {
     }
 
     pub(crate) fn set_circle(&self, circle: Circle) {
-        self.expected.presence.inbox().circle = circle;
+        let mut inbox = self.expected.presence.inbox();
+        (inbox.circle, inbox.post.circle) = (circle, None);
     }
 
     pub(crate) fn is_evicted(&self) -> bool {

@@ -130,9 +130,9 @@ impl Accounts {
         claim.eviction().map_or(Ok(()), Err)?;
         let kept = peers.as_ref().and_then(|peers| peers.take_kept_seat(player.id));
         let node = peers.map(|peers| peers.node());
-        let (character, saves, circle) =
+        let (character, saves) =
             self.services.store.enter_character(player.id, admission, node).await?;
-        claim.set_circle(circle);
+        claim.set_circle(character.circle.clone());
         let own_zone = character.vitals.zone.clone();
         let (zone, placement) =
             match kept.filter(|seat| seat.zone.name == own_zone && seat.zone.is_open()) {

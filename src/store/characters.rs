@@ -5,8 +5,8 @@ use std::time::Duration;
 
 use diesel::prelude::*;
 use zoneline_model::{
-    AccountId, Asker, Business, Character, CharacterId, Circle, Draft, ErrorCode, Inventory,
-    Notices, Plan, PlanContext, Refusal, SaveTracker, Vec2, Vitals, require,
+    AccountId, Asker, Business, Character, CharacterId, Draft, ErrorCode, Inventory, Notices, Plan,
+    PlanContext, Refusal, SaveTracker, Vec2, Vitals, require,
 };
 
 use super::connection::Db;
@@ -97,7 +97,7 @@ impl Store {
         id: CharacterId,
         admission: Admission,
         node: Option<String>,
-    ) -> Result<(Character, SaveTracker, Circle), Refusal> {
+    ) -> Result<(Character, SaveTracker), Refusal> {
         let once = Once::new();
         self.run(move |session| {
             if let Admission::Login(owner, _) = &admission {
@@ -147,11 +147,10 @@ impl Store {
             character.muted_until_ms = muted_until_ms;
             let saves = SaveTracker::new(&character, epoch, resume_until_ms);
             let now_ms = session.now_ms;
-            let mut circle = SqlBooks::reading(session.db, |books| {
+            character.circle = SqlBooks::reading(session.db, |books| {
                 Asker { id, now_ms, books, is_online: &|_| false }.circle()
             })??;
-            character.guild = circle.guild.take();
-            Ok((character, saves, circle))
+            Ok((character, saves))
         })
         .await
     }

@@ -52,7 +52,7 @@ impl Fixture {
         };
         let allowance = Allowance { at_once: 1, per_day: 0 };
         let id = store.create_character(owner.clone(), new, allowance).await.unwrap().id;
-        let (character, saves, _) =
+        let (character, saves) =
             store.enter_character(id, Admission::Login(owner.clone(), None), None).await.unwrap();
         Self { character, epoch: saves.epoch(), owner, store, database }
     }

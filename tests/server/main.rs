@@ -40,6 +40,7 @@ mod resume;
 mod rushes;
 mod saves;
 mod scripts;
+mod society;
 mod staff;
 mod support;
 mod together;

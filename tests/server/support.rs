@@ -207,7 +207,7 @@ async fn a_character_is_renamed_and_its_account_lists_its_names_and_sanctions(ba
 }
 
 /// Every row of every table. For SQLite, the bytes of its files.
-async fn everything_stored(database: &Database) -> String {
+pub(crate) async fn everything_stored(database: &Database) -> String {
     let (port, name) = (
         database.address.map_or(0, |address| address.port()),
         database.url.rsplit('/').next().unwrap(),

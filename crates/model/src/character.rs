@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::circle::Circle;
 use crate::items::{Inventory, Sale};
 use crate::prelude::*;
 use crate::progress::Progress;
@@ -33,8 +34,7 @@ pub struct Character {
     /// An `ArrivalCause`, for the next of them.
     pub arrival: i32,
     pub sales: Sales,
-    /// Its name, and the number of its rank there.
-    pub guild: Option<(String, u32)>,
+    pub circle: Circle,
 }
 
 /// What this login can buy back. It is not saved, so no crash can bring a sale back twice.
@@ -87,7 +87,7 @@ impl Character {
             visit: 0,
             arrival: 0,
             sales: Sales::default(),
-            guild: None,
+            circle: Circle::default(),
         }
     }
 

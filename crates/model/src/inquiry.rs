@@ -6,8 +6,9 @@ use serde::{Deserialize, Serialize};
 use zoneline_proto as wire;
 use zoneline_proto::frame::to_bytes;
 
+use crate::circle::Circle;
 use crate::items::{
-    Board, Books, Found, Guild, Holder, HolderKind, Person, Query, Read, Terms, Tie, TieKind,
+    Board, Books, Found, Guild, Holder, HolderKind, Person, Query, Read, Terms, TieKind,
 };
 use crate::market_search::{ItemNames, PAGE, Search};
 use crate::prelude::*;
@@ -267,7 +268,7 @@ impl Asker<'_> {
     pub fn circle(&self) -> Read<Circle> {
         let mut circle = Circle::default();
         let ties = self.books.ties_of(self.id)?;
-        ties.iter().for_each(|&tie| circle.follow(tie, true));
+        ties.iter().for_each(|&tie| circle.set_tie(tie, true));
         if ties.iter().any(|tie| tie.kind == TieKind::Member) {
             let own = self.own_guild()?;
             circle.guild = own.and_then(|(guild, _)| {
@@ -303,27 +304,6 @@ impl Asker<'_> {
     fn people(&self, ids: impl Iterator<Item = CharacterId>) -> Read<People> {
         let people = self.books.people(&Vec::from_iter(ids.collect::<BTreeSet<_>>()))?;
         Ok(People(people.into_iter().map(|person| (person.id, person)).collect()))
-    }
-}
-
-/// Whom a character has to do with, as a node remembers it while the character plays.
-#[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
-pub struct Circle {
-    pub friends: Vec<CharacterId>,
-    pub blocked: Vec<CharacterId>,
-    /// With the number of its rank.
-    pub guild: Option<(String, u32)>,
-}
-
-impl Circle {
-    pub fn follow(&mut self, tie: Tie, is_made: bool) {
-        let list = match tie.kind {
-            TieKind::Friend => &mut self.friends,
-            TieKind::Blocks => &mut self.blocked,
-            _ => return,
-        };
-        list.retain(|other| other.0 != tie.other);
-        list.extend(is_made.then_some(CharacterId(tie.other)));
     }
 }
 

@@ -8,6 +8,7 @@ extern crate alloc;
 extern crate std;
 
 mod character;
+mod circle;
 mod condition;
 mod entity_id;
 mod entity_map;
@@ -26,12 +27,13 @@ mod saves;
 mod shape;
 
 pub use character::{Character, Sales, Vitals};
+pub use circle::Circle;
 pub use condition::{Buff, Condition, Cooldown, Effect, Pulse, Stats};
 pub use entity_id::EntityId;
 pub use entity_map::EntityMap;
 pub use glam::Vec2;
 pub use ids::{AccountId, CharacterId, HolderId, ItemId, TemplateId, ZoneId};
-pub use inquiry::{Asker, Circle, Inquiry};
+pub use inquiry::{Asker, Inquiry};
 pub use items::{
     Addressee, Applied, Auction, BackendEvent, Binding, Board, Books, Business, Catalog, Changes,
     ChestMove, ContainerKind, Custom, Decision, Draft, EntryKind, ExchangeTerms, Found, GroundItem,

@@ -6,8 +6,8 @@ use serde::{Deserialize, Serialize};
 use zoneline_content::{Content, ZoneTemplate};
 use zoneline_model::prelude::*;
 use zoneline_model::{
-    Board, Books, Business, Character, CharacterId, EntityId, ErrorCode, Inquiry, Inventory,
-    Placing, Receipt, Record, RecordWrite, Refusal, Rng, Transaction, Vec2, require,
+    Board, Books, Business, Character, CharacterId, Circle, EntityId, ErrorCode, Inquiry,
+    Inventory, Placing, Receipt, Record, RecordWrite, Refusal, Rng, Transaction, Vec2, require,
 };
 use zoneline_proto::ClientMessage;
 
@@ -66,8 +66,8 @@ pub enum Input {
     /// Its inventory, as someone else's transaction has left it.
     Inventory(EntityId, Inventory),
     Party(EntityId, Option<u64>),
-    /// Its guild and the number of its rank, as a commit has left them.
-    Guild(EntityId, Option<(String, u32)>),
+    /// A commit has changed its guild, its friends or its blocks.
+    Circle(EntityId, Circle),
     Mute {
         player: EntityId,
         until_ms: u64,
@@ -105,7 +105,7 @@ impl Input {
             | Self::Overdue(player)
             | Self::HandBack(player)
             | Self::Inventory(player, _)
-            | Self::Guild(player, _)
+            | Self::Circle(player, _)
             | Self::Party(player, _) => Some(player),
             Self::Time(_)
             | Self::Start

@@ -4,7 +4,7 @@ use core::mem;
 
 use serde::Serialize;
 use zoneline_model::prelude::*;
-use zoneline_model::{Character, EntityId, EntityMap, Inventory, Progress, Sales};
+use zoneline_model::{Character, Circle, EntityId, EntityMap, Inventory, Progress, Sales};
 
 /// A method that takes an id needs that of a player who is here, unless it says otherwise.
 #[derive(Default)]
@@ -92,9 +92,10 @@ impl Players {
         mem::replace(&mut self.all[id].party, party) != party
     }
 
-    /// Likewise.
-    pub(crate) fn set_guild(&mut self, id: EntityId, guild: Option<(String, u32)>) -> bool {
-        mem::replace(&mut self.all[id].character.guild, guild.clone()) != guild
+    /// Returns whether its guild or its rank has changed.
+    pub(crate) fn set_circle(&mut self, id: EntityId, circle: Circle) -> bool {
+        let own = &mut self.all[id].character.circle;
+        mem::replace(own, circle).guild != own.guild
     }
 
     /// Takes any ids.
@@ -108,9 +109,9 @@ impl Players {
 impl Serialize for Players {
     fn serialize<S: serde::Serializer>(&self, output: S) -> Result<S::Ok, S::Error> {
         let players = self.all.iter().map(|(id, player)| {
-            let Character { progress, inventory, visit, muted_until_ms, guild, .. } =
+            let Character { progress, inventory, visit, muted_until_ms, circle, .. } =
                 &player.character;
-            (id, player.party, progress, inventory.revision, visit, muted_until_ms, guild)
+            (id, player.party, progress, inventory.revision, visit, muted_until_ms, circle)
         });
         players.collect::<Vec<_>>().serialize(output)
     }

@@ -81,8 +81,8 @@ impl Simulation {
                     layer.bus.announce(&layer.facts.scene, Event::PartyChanged { player });
                 }
             }
-            Input::Guild(player, guild) => {
-                if layer.facts.players.set_guild(player, guild) {
+            Input::Circle(player, circle) => {
+                if layer.facts.players.set_circle(player, circle) {
                     layer.bus.announce(&layer.facts.scene, Event::GuildChanged { player });
                 }
             }

@@ -58,6 +58,10 @@ impl Trades {
             self.of(partner).filter(|trade| trade.sides[1].player == player).map(|trade| trade.id);
         if invitation.is_none() {
             crate::chat::require_voice(facts, player)?;
+            let [own, other] = [player, partner].map(|id| facts.players.character(id));
+            if other.circle.blocked.contains(&own.id) {
+                return Err(Refusal::BLOCKED);
+            }
         }
 
         if let Some(&withdrawn) = self.of_player.get(&player) {

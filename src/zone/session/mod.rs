@@ -446,7 +446,7 @@ impl Session {
         let Some(post) = self.claim.take_post() else { return };
         self.send_frames(&post.frames);
         shared.inputs.extend(post.inventory.map(|inventory| Input::Inventory(self.id, inventory)));
-        shared.inputs.extend(post.guild.map(|guild| Input::Guild(self.id, guild)));
+        shared.inputs.extend(post.circle.map(|circle| Input::Circle(self.id, circle)));
         if post.party_changed {
             let party = self.look_up_party(shared);
             self.link.connection().send(0, &party);

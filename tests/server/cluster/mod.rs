@@ -4,6 +4,7 @@ mod faults;
 mod fights;
 mod nats;
 mod scripts;
+mod society;
 mod support;
 mod together;
 

@@ -5,6 +5,7 @@ mod checks;
 mod fights;
 mod reference;
 mod reloads;
+mod society;
 mod verbs;
 mod vetoes;
 

@@ -14,7 +14,7 @@ use crate::wiring::{Callback, waiting};
 impl Zone<'_> {
     /// The name of a player's guild, and the number of its rank there. The leader's is 0.
     pub fn guild(&self, player: EntityId) -> Option<(&str, u32)> {
-        let (name, rank) = self.0.facts.players.get(player)?.guild.as_ref()?;
+        let (name, rank) = self.0.facts.players.get(player)?.circle.guild.as_ref()?;
         Some((name, *rank))
     }
 

@@ -277,6 +277,11 @@ impl Sandbox {
         self.sweep();
     }
 
+    /// Sets the time of day on, as if the server had been down for so long.
+    pub fn set_clock_ahead(&mut self, ms: i64) {
+        self.clock_offset_ms += ms;
+    }
+
     pub fn pushes(&mut self, player: Player) -> Vec<ServerMessage> {
         self.sessions[player.0].pushes.drain(..).filter_map(|bytes| decode(&bytes)).collect()
     }
@@ -568,8 +573,10 @@ impl Sandbox {
                 continue;
             };
             self.deliver(layer, entity, notice.frame());
-            if let Notice::Guild(guild) = notice {
-                self.layers[layer].simulation.apply(Input::Guild(entity, guild));
+            if matches!(notice, Notice::Guild(_) | Notice::OwnTie(..)) {
+                self.layers[layer]
+                    .simulation
+                    .apply(Input::Circle(entity, self.store.circle(character)));
                 if layer != at_work {
                     self.drain(layer);
                 }

@@ -6,9 +6,9 @@ use alloc::sync::Arc;
 use zoneline_content::Content;
 use zoneline_model::prelude::*;
 use zoneline_model::{
-    Applied, Asker, Business, Character, CharacterId, Decision, Draft, GroundItem, Inventory,
-    ItemId, Participant, PlanContext, Receipt, Record, RecordWrite, Refusal, Remembered, Save,
-    StoredParticipant, Transaction, Verdict, Vitals,
+    Applied, Asker, Business, Character, CharacterId, Circle, Decision, Draft, GroundItem,
+    Inventory, ItemId, Participant, PlanContext, Receipt, Record, RecordWrite, Refusal, Remembered,
+    Save, StoredParticipant, Transaction, Verdict, Vitals,
 };
 
 use super::memory_books::MemoryBooks;
@@ -90,14 +90,17 @@ impl MemoryStore {
     pub(super) fn load(&self, index: usize) -> Character {
         let Stored { name, vitals, progress, inventory, .. } = &self.characters[index];
         let progress = serde_json::from_str(progress).expect("the game wrote this");
-        let circle =
-            Asker { id: inventory.owner, now_ms: 0, books: &self.books, is_online: &|_| true }
-                .circle();
-        let guild = circle.ok().and_then(|circle| circle.guild);
+        let circle = self.circle(inventory.owner);
         Character {
-            guild,
+            circle,
             ..Character::loaded(name.clone(), vitals.clone(), progress, inventory.clone())
         }
+    }
+
+    pub(super) fn circle(&self, id: CharacterId) -> Circle {
+        Asker { id, now_ms: 0, books: &self.books, is_online: &|_| true }
+            .circle()
+            .unwrap_or_default()
     }
 
     pub(super) fn place_of(id: CharacterId) -> usize {
