@@ -9,6 +9,12 @@ import { recordView } from "./views/record.js";
 import { reloadView } from "./views/reload.js";
 import { reportsView } from "./views/reports.js";
 import { scriptsView } from "./views/scripts.js";
+import { chestsView } from "./views/society/chests.js";
+import { guildsView } from "./views/society/guilds.js";
+import { leaderboardsView } from "./views/society/leaderboards.js";
+import { lettersView } from "./views/society/letters.js";
+import { marketView } from "./views/society/market.js";
+import { webhookView } from "./views/society/webhook.js";
 import { staffView } from "./views/staff.js";
 import { zoneView } from "./views/zone.js";
 
@@ -37,6 +43,12 @@ const VIEWS = new Map([
   ["account", accountView],
   ["reports", reportsView],
   ["economy", economyView],
+  ["letters", lettersView],
+  ["market", marketView],
+  ["guilds", guildsView],
+  ["chests", chestsView],
+  ["leaderboards", leaderboardsView],
+  ["webhook", webhookView],
   ["scripts", scriptsView],
   ["reload", reloadView],
   ["record", recordView],

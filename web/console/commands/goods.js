@@ -4,6 +4,7 @@ import { command } from "../data/api.js";
 import { phrase } from "../ui/dom.js";
 import { formatTime } from "../ui/format.js";
 import { ask, choiceField, inputField, sideBySide } from "./dialog.js";
+import { keyKeeper } from "./keys.js";
 
 /** @import { Character, LedgerEntry, Template } from "../data/types.js" */
 
@@ -56,33 +57,28 @@ export const reverseTrade = ({ name }, { entry_id: entry, counterpart, created_a
  * @param {Template[]} templates
  */
 function goodsForm(action, character, templates) {
-  const items = templates.map(({ id, name }) => [`${id}`, `${name} (${id})`]);
-  const amount = { type: "number", min: "1", max: String(Number.MAX_SAFE_INTEGER) };
-  /** The same filling keeps its key, so that a retry cannot apply twice. @type {Map<string, string>} */
-  const keys = new Map();
+  const keyFor = keyKeeper();
   return {
-    fields: [
-      choiceField("Item", "template", [["", "None"], ...items]),
-      sideBySide(
-        inputField("Count", { name: "count", value: "1", required: true, ...amount }),
-        inputField("Money", { name: "money", ...amount, min: "0" }),
-      ),
-    ],
+    fields: goodsFields(templates),
     /** @param {Record<string, string>} values */
     send: async ({ template, count, money }) => {
       if (!template && !Number(money)) throw new Error("Choose an item, or some money.");
       const item = template ? { template: Number(template), count: Number(count) } : undefined;
       const goods = { ...item, money: Number(money) || undefined };
-      const filling = JSON.stringify(goods);
-      const key = keys.get(filling) ?? newKey();
-      keys.set(filling, key);
-      return command(action, { character, key, ...goods });
+      return command(action, { character, key: keyFor(goods), ...goods });
     },
   };
 }
 
-/** `crypto.randomUUID` is missing over plain HTTP, other than on loopback. */
-function newKey() {
-  const [random] = crypto.getRandomValues(new BigUint64Array(1));
-  return `console-${random.toString(36)}`;
+/** They give `template`, `count` and `money`. @param {Template[]} templates */
+export function goodsFields(templates) {
+  const items = templates.map(({ id, name }) => [`${id}`, `${name} (${id})`]);
+  const amount = { type: "number", min: "1", max: String(Number.MAX_SAFE_INTEGER) };
+  return [
+    choiceField("Item", "template", [["", "None"], ...items]),
+    sideBySide(
+      inputField("Count", { name: "count", value: "1", required: true, ...amount }),
+      inputField("Money", { name: "money", ...amount, min: "0" }),
+    ),
+  ];
 }

@@ -1,5 +1,7 @@
 // What the admin API answers. Times are milliseconds since 1970.
 
+/** @import { Circle, HolderPage, Leaderboard, MarketDay, Society, Terms } from "./society-types.js" */
+
 /** @typedef {"requests" | "simulation" | "replication" | "writes"} Phase */
 
 /**
@@ -94,7 +96,7 @@
  * @property {number} template_id 0 is money.
  * @property {number} delta
  * @property {string} reason
- * @property {number | null} counterpart_id 0 is the ground.
+ * @property {number | null} counterpart_id 0 is the ground. Below 0, it is the holder -1 - it.
  * @property {string | null} counterpart
  * @property {number} created_at
  */
@@ -115,6 +117,7 @@
  * @property {number} capacity
  * @property {Item[]} items
  * @property {LedgerEntry[]} ledger Oldest first.
+ * @property {Circle} circle
  */
 
 /** @typedef {{id: number, name: string}} Template */
@@ -197,6 +200,10 @@
  * @property {{templates: Template[]}} templates
  * @property {{actions: Action[]}} actions
  * @property {{scripts: ScriptCost[], errors: ScriptError[]}} scripts
+ * @property {Society} society
+ * @property {HolderPage<keyof Terms>} holders
+ * @property {{days: MarketDay[]}} prices
+ * @property {Leaderboard} leaderboard
  */
 
 /** @typedef {{script: string, calls: number, steps: number, errors: number}} ScriptCost */

@@ -15,6 +15,12 @@ const threeDigits = new Intl.NumberFormat("en", {
 export const formatCount = (count) =>
   Number.isFinite(count) ? wholeNumber.format(count) : UNKNOWN;
 
+const fraction = new Intl.NumberFormat("en", { maximumFractionDigits: 3 });
+
+/** For a unit's price, or a score. @param {number} value */
+export const formatFraction = (value) =>
+  Number.isFinite(value) ? fraction.format(value) : UNKNOWN;
+
 /** @param {number} ms */
 export const formatMs = (ms) => (Number.isFinite(ms) ? `${threeDigits.format(ms)} ms` : UNKNOWN);
 

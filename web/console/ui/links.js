@@ -31,3 +31,13 @@ export const characterLink = (name) =>
   name === null
     ? el("span", "dim", "a deleted character")
     : el("a", { href: characterAddress(name) }, isolate(name));
+
+/**
+ * @param {string} view
+ * @param {Record<string, string>} query
+ */
+export const addressOf = (view, query) =>
+  Object.keys(query).length > 0 ? `#${view}?${new URLSearchParams(query)}` : `#${view}`;
+
+/** @param {string} name */
+export const guildLink = (name) => el("a", { href: addressOf("guilds", { name }) }, isolate(name));

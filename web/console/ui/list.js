@@ -49,3 +49,12 @@ export function table(headings, body, className) {
 
 /** @param {Child[]} cells */
 export const row = (...cells) => el("tr", {}, ...cells.map((cell) => el("td", {}, cell)));
+
+/**
+ * A table that does not change.
+ * @param {Child[]} headings
+ * @param {Child[][]} rows
+ * @param {string} className
+ */
+export const tableOf = (headings, rows, className) =>
+  table(headings, el("tbody", {}, ...rows.map((cells) => row(...cells))), className);

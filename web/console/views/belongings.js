@@ -83,7 +83,8 @@ export function ledger(nameOf, remedyFor) {
       const [time, what, change, reason, other, ...rest] = cellsOf(entry);
       const amount = el("b", entry.delta > 0 ? "good" : "bad", change);
       const cause = el("div", "row", reason, remedyFor(entry));
-      const counterpart = entry.counterpart ? characterLink(entry.counterpart) : other;
+      const unnamed = (entry.counterpart_id ?? 0) < 0 ? el("small", "holder", other) : other;
+      const counterpart = entry.counterpart ? characterLink(entry.counterpart) : unnamed;
       return { element: row(time, what, amount, cause, counterpart, ...rest) };
     },
   );
@@ -106,5 +107,6 @@ export function ledger(nameOf, remedyFor) {
 /** @param {LedgerEntry} entry */
 function counterpartOf({ counterpart_id: id, counterpart }) {
   if (id === null) return "";
+  if (id < 0) return `letter, offer, vault or chest ${-1 - id}`;
   return id === 0 ? "the ground" : (counterpart ?? `deleted character ${id}`);
 }

@@ -2,15 +2,18 @@
 
 import * as commands from "../commands/character.js";
 import { grant, reverseTrade, revoke } from "../commands/goods.js";
+import { sendLetter } from "../commands/mail.js";
 import { read } from "../data/api.js";
 import { poll } from "../data/poll.js";
+import { Templates } from "../data/templates.js";
 import { badge, button, el, fact, fill, isolate, problemLine, setText } from "../ui/dom.js";
 import { formatCount, formatUntil } from "../ui/format.js";
 import { accountAddress, accountName, characterAddress, zoneAddress } from "../ui/links.js";
 import { holdings, ledger } from "./belongings.js";
+import { circle } from "./circle.js";
 
 /** @import { Monitor } from "../data/monitor.js" */
-/** @import { Account, Character, LedgerEntry, Template } from "../data/types.js" */
+/** @import { Account, Character, LedgerEntry } from "../data/types.js" */
 
 const INTERVAL_MS = 3000;
 
@@ -23,10 +26,8 @@ const INTERVAL_MS = 3000;
 export function characterSheet(name, monitor, signal, onCommand) {
   /** @type {Character} */
   let character;
-  /** @type {Map<number, Template> | undefined} */
-  let templates;
-  /** @param {number} id */
-  const nameOf = (id) => templates?.get(id)?.name ?? `Item ${id}`;
+  const templates = new Templates();
+  const { nameOf } = templates;
 
   /** @param {string} label @param {() => Promise<unknown>} run @param {string} [className] */
   const action = (label, run, className) =>
@@ -35,8 +36,9 @@ export function characterSheet(name, monitor, signal, onCommand) {
   const follow = (renamed) => location.replace(characterAddress(renamed));
   /** By the names that the API has for them. */
   const actions = {
-    grant: action("Grant", () => grant(character, [...(templates?.values() ?? [])])),
+    grant: action("Grant", () => grant(character, templates.all)),
     revoke: action("Revoke", () => revoke(character, nameOf), "danger"),
+    mail: action("Send letter", () => sendLetter(templates.all, character.name)),
     teleport: action("Teleport", () => commands.teleport(character, monitor.status)),
     rename: action("Rename", () => commands.rename(character.name, follow)),
     mute: action("Mute", () => commands.mute(character.name), "danger"),
@@ -55,15 +57,15 @@ export function characterSheet(name, monitor, signal, onCommand) {
   const [title, presence, facts] = [el("h1"), el("span", "grow"), el("dl", "facts")];
   const heading = el("header", "heading", title, presence, ...offered);
   const profile = el("section", { className: "card", ariaLabel: "Profile" }, heading, facts);
-  const [items, history] = [holdings(nameOf), ledger(nameOf, remedyFor)];
-  const sheet = el("div", "sheet", profile, items.element, history.element);
+  const [ties, items, history] = [circle(), holdings(nameOf), ledger(nameOf, remedyFor)];
+  const sheet = el("div", "sheet", profile, ties.element, items.element, history.element);
   const problem = problemLine();
   sheet.hidden = true;
 
   let shown = "";
   const refresh = poll({
     load: async () => {
-      templates ??= new Map((await read("templates")).templates.map((it) => [it.id, it]));
+      await templates.load();
       return read("character", { name });
     },
     show: (latest) => {
@@ -79,6 +81,7 @@ export function characterSheet(name, monitor, signal, onCommand) {
       actions.unmute.hidden = latest.muted_until === null;
       actions.ban.hidden = latest.banned_until !== null;
       actions.unban.hidden = latest.banned_until === null;
+      ties.show(latest);
       items.show(latest);
       history.show(latest.ledger);
     },
