@@ -82,15 +82,38 @@ export class Hero {
     await this.click(label);
   }
 
+  tab(name) {
+    return this.page.getByRole("tab", { name, exact: true }).click();
+  }
+
+  /** Fills in the fields that are on the screen, by their labels. @param {Record<string, string | number>} values */
+  async fill(values) {
+    for (const [label, value] of Object.entries(values)) await this.field(label).fill(`${value}`);
+  }
+
+  field(label) {
+    return this.page.getByLabel(label, { exact: true }).filter({ visible: true });
+  }
+
+  /** Presses a button of the question that is being asked. */
+  agree(verb) {
+    return this.click(verb, this.page.getByRole("dialog"));
+  }
+
+  /** Presses a button, and takes a choice from the menu that it opens. */
+  async pick(label, choice, within) {
+    await this.click(label, within);
+    await this.page.getByRole("menuitem", { name: choice }).click();
+  }
+
   async answerQuantity(quantity) {
     await this.page.getByLabel("Quantity").fill(String(quantity));
     await this.page.keyboard.press("Enter");
   }
 
   /** Does to a stack in the bag what its menu offers. */
-  async choose(label, choice) {
-    await this.item(label).click();
-    await this.page.getByRole("menuitem", { name: choice }).click();
+  choose(label, choice) {
+    return this.pick(label, choice, this.region("Bag"));
   }
 
   /** Waits for a line in the log, which stays there as a toast does not. */

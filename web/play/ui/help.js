@@ -14,7 +14,7 @@ const CONTROLS = [
   ["Aiming", "Click or tap the place, or press the key again"],
   ["Right click", "Use or equip an item"],
   ["Shift-drag", "Split a stack"],
-  ["G", "Friends and blocks, and any guild and leaderboards"],
+  ["G", "Social: friends, blocks, guild and leaderboards"],
   ["Mail", "Send words, items and money, also to those who are away", "mail"],
   ["Market", "Buy, bid, sell and order. What you earn or win comes by mail.", "market"],
   ["Guild", "Found one, and use its vault", "guilds"],

@@ -47,7 +47,7 @@ export function inbox(game, panel, notices, answer) {
     const isEmpty = letter.items.length === 0 && letter.money === 0;
     return make(
       "div",
-      "row even",
+      "row answers",
       button("Back", () => (openId = 0)),
       occasion === "UNSPECIFIED" && from !== "" && button("Reply", () => answer(from, subject)),
       letter.expiresMs > 0 && !isEmpty && button("Return", giveBack),

@@ -46,7 +46,7 @@ export function joiningView(game, panel, own) {
     },
   );
   game.watch(
-    () => [isShown(terms) && isAtHand(game, "guilds")],
+    () => (isShown(terms) ? [isAtHand(game, "guilds")] : []),
     () => (founding.hidden = !isAtHand(game, "guilds")),
   );
   return make(
