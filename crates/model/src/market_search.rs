@@ -53,8 +53,10 @@ impl Search {
         let mut scanned_to = None;
         let mut found = match self.templates(names) {
             _ if self.is_for_own => {
-                let queries =
-                    [Query::Owned { by: asker, after: HolderId(0) }, Query::WithOther(asker)];
+                let queries = [
+                    Query::Owned { by: asker, after: HolderId(0) },
+                    Query::WithOther { other: asker, after: HolderId(0) },
+                ];
                 let own = queries.map(|query| books.find(kind, query, MAX_SCANNED));
                 let own = own.into_iter().collect::<Read<Vec<_>>>()?.concat();
                 own.into_iter().filter(|it| (it.rank, it.id) > after).collect()

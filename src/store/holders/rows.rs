@@ -139,8 +139,9 @@ pub(in crate::store) fn find(
             let own = all(most).filter(owner_id.eq(by.0.cast_signed()));
             own.filter(holder_id.gt(after.0.cast_signed())).order(holder_id).load(db)?
         }
-        Query::WithOther(other) => {
-            all(most).filter(other_id.eq(other.0.cast_signed())).order(holder_id).load(db)?
+        Query::WithOther { other, after } => {
+            let theirs = all(most).filter(other_id.eq(other.0.cast_signed()));
+            theirs.filter(holder_id.gt(after.0.cast_signed())).order(holder_id).load(db)?
         }
         // PostgreSQL refuses a NUL even in a comparison.
         Query::Named(wanted) if wanted.contains('\0') => Vec::new(),

@@ -6,8 +6,8 @@ use diesel::prelude::*;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use zoneline_model::{
-    Asker, Books, CharacterId, Found, Guild, Holder, HolderId, HolderKind, Query, Read, Refusal,
-    TemplateId, Terms,
+    Asker, Books, CharacterId, ErrorCode, Found, Guild, Holder, HolderId, HolderKind, Query, Read,
+    Refusal, TemplateId, Terms,
 };
 
 use crate::store::Store;
@@ -33,7 +33,7 @@ pub(crate) struct HolderSearch {
     /// Of a guild or a chest.
     name: Option<String>,
     /// The `next` of the page before.
-    after: Option<u64>,
+    after: Option<String>,
 }
 
 impl Store {
@@ -53,13 +53,13 @@ impl Store {
 }
 
 fn page(books: &dyn Books, search: &HolderSearch) -> Read<Value> {
-    let HolderSearch { kind, ref character, ref from, template, ref name, after } = *search;
+    let HolderSearch { kind, ref character, ref from, template, ref name, ref after } = *search;
     let id_of =
         |name: &str| Read::Ok(books.person_named(name)?.ok_or(Refusal::NO_SUCH_CHARACTER)?.id);
     let ids = |query, most| {
         Read::Ok(Vec::from_iter(books.find(kind, query, most)?.iter().map(|found| found.id)))
     };
-    let after = HolderId(after.unwrap_or(0));
+    let (rank, after) = place_in_order(after.as_deref().unwrap_or("0"))?;
     let mut found = if let Some(character) = character {
         let id = id_of(character)?;
         match kind {
@@ -71,19 +71,19 @@ fn page(books: &dyn Books, search: &HolderSearch) -> Read<Value> {
             _ => ids(Query::Owned { by: id, after }, PAGE + 1)?,
         }
     } else if let Some(from) = from {
-        let all = ids(Query::WithOther(id_of(from)?), MAX_EXPORTED)?;
-        all.into_iter().filter(|&id| id > after).collect()
+        ids(Query::WithOther { other: id_of(from)?, after }, PAGE + 1)?
     } else if let Some(name) = name.as_ref().filter(|_| template.is_none()) {
         let key = if kind == HolderKind::Guild { Guild::key(name) } else { name.clone() };
         books.find(kind, Query::Named(&key), 1)?.iter().map(|found| found.id).collect()
     } else {
-        let last = books.holders(&[after])?.pop().map(|holder| (holder.terms.index().rank, after));
-        ids(Query::Ranked { template, after: last.unwrap_or((f64::MIN, HolderId(0))) }, PAGE + 1)?
+        ids(Query::Ranked { template, after: (rank, after) }, PAGE + 1)?
     };
-    let next = (found.len() > PAGE).then(|| found[PAGE - 1]);
+    let has_more = found.len() > PAGE;
     found.truncate(PAGE);
     let mut holders = books.holders(&found)?;
     holders.sort_by_key(|holder| found.iter().position(|&id| id == holder.id));
+    let last = holders.last().filter(|_| has_more);
+    let next = last.map(|holder| format!("{}_{}", holder.id.0, holder.terms.index().rank));
     let mut named = Vec::new();
     for holder in &holders {
         let index = holder.terms.index();
@@ -103,6 +103,14 @@ fn page(books: &dyn Books, search: &HolderSearch) -> Read<Value> {
     )
 }
 
+/// A `next` has its holder's rank too, since the holder may be gone by the time of the next page.
+fn place_in_order(next: &str) -> Read<(f64, HolderId)> {
+    let (id, rank) = next.split_once('_').map_or((next, None), |(id, rank)| (id, Some(rank)));
+    let rank = rank.map_or(Some(f64::MIN), |it| it.parse().ok().filter(|it: &f64| it.is_finite()));
+    let invalid = Refusal::fixed(ErrorCode::InvalidArgument, "`after` takes the `next` of a page");
+    rank.zip(id.parse().ok().map(HolderId)).ok_or(invalid)
+}
+
 fn show(Holder { id, money, items, terms }: &Holder) -> Value {
     let kind = json!(terms.index().kind);
     let terms = json!(terms)[kind.as_str().unwrap_or_default()].take();
@@ -116,7 +124,10 @@ pub(super) fn export(db: &mut Db, id: CharacterId) -> QueryResult<Value> {
             let found = books.find(kind, query, MAX_EXPORTED)?;
             books.holders(&Vec::from_iter(found.iter().map(|found: &Found| found.id)))
         };
-        let (own, others) = (Query::Owned { by: id, after: HolderId(0) }, Query::WithOther(id));
+        let (own, others) = (
+            Query::Owned { by: id, after: HolderId(0) },
+            Query::WithOther { other: id, after: HolderId(0) },
+        );
         let letters = |query| {
             let mut letters = load(HolderKind::Letter, query)?;
             for holder in &mut letters {

@@ -181,6 +181,15 @@ async fn a_search_goes_in_pages_from_the_cheapest_unit(backend: Backend) {
         ErrorCode::InvalidArgument
     );
 
+    // An operator's second page stays the same when the first one's last row has gone.
+    let first = server.process.order(&["holders", "listing"]).await;
+    let second = ["holders", "listing", "--after", first["next"].as_str().unwrap()];
+    let before = server.process.order(&second).await;
+    let listing_id = first["holders"][49]["id"].as_u64().unwrap();
+    ann.operate(CMarketCancelReq { listing_id, ..Default::default() }).await.unwrap();
+    assert_eq!(before["holders"].as_array().unwrap().len(), 12);
+    assert_eq!(server.process.order(&second).await, before);
+
     // No writer holds a search up.
     let _held = server.hold_writes();
     assert_eq!(prices(any()).await.len(), 62);

@@ -52,7 +52,7 @@
  * @typedef {object} HolderPage
  * @property {Holder<Kind>[]} holders
  * @property {Record<number, string>} names Of the characters that they mention, but for the deleted.
- * @property {number | null} next
+ * @property {string | null} next
  */
 
 /**

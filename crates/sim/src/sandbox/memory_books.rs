@@ -88,7 +88,7 @@ impl Books for MemoryBooks {
             index.kind == kind
                 && match query {
                     Query::Owned { by, after } => index.owner == Some(by) && *id > after,
-                    Query::WithOther(other) => index.other == Some(other),
+                    Query::WithOther { other, after } => index.other == Some(other) && *id > after,
                     Query::Named(name) => index.name.as_deref() == Some(name),
                     Query::Ranked { template, after } => {
                         template.is_none_or(|it| index.template == Some(it))

@@ -40,16 +40,16 @@ export const whoIn = (names) => (id) => characterLink(names[id] ?? null);
  */
 export function holderCard({ query, templates, signal }, { kind, title, none, headings, cellsOf }) {
   /** Where each page starts, up to the one that is shown. */
-  let starts = [0];
+  let starts = ["0"];
   /** Up to the one that is wanted. */
   let wanted = starts;
   /** @type {HolderPage<Kind>} */
   let page = { holders: [], names: {}, next: null };
 
-  /** @param {number[]} latest */
+  /** @param {string[]} latest */
   const turnTo = (latest) => ((wanted = latest), refresh());
   const previous = button("Previous", () => turnTo(starts.slice(0, -1)), "small");
-  const next = button("Next", () => turnTo([...starts, page.next ?? 0]), "small");
+  const next = button("Next", () => turnTo([...starts, page.next ?? "0"]), "small");
   const [body, number, note, problem] = [
     el("tbody"),
     el("p", "dim"),

@@ -45,7 +45,10 @@ pub enum Query<'a> {
         by: CharacterId,
         after: HolderId,
     },
-    WithOther(CharacterId),
+    WithOther {
+        other: CharacterId,
+        after: HolderId,
+    },
     Named(&'a str),
     /// By rank and then id. With no template, any.
     Ranked {
