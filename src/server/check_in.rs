@@ -152,6 +152,8 @@ impl Accounts {
     ) -> Result<(String, Placement), Refusal> {
         let (services, started) = (&self.services, Instant::now());
         let failover_patience = services.settings().cluster.lease() + RESTART_PATIENCE;
+        // A zone that has failed over still has to start on its new node.
+        let mut starting_since = started;
         let why = loop {
             let why = match seating::place(
                 services.clone(),
@@ -166,9 +168,10 @@ impl Accounts {
             };
             match why.code() {
                 ErrorCode::Busy if started.elapsed() >= failover_patience => return Err(why),
-                ErrorCode::Busy => {}
+                ErrorCode::Busy => starting_since = Instant::now(),
                 ErrorCode::ZoneUnavailable
-                    if services.is_wanted(&zone) && started.elapsed() < RESTART_PATIENCE => {}
+                    if services.is_wanted(&zone) && starting_since.elapsed() < RESTART_PATIENCE => {
+                }
                 _ => break why,
             }
             sleep(RETRY_PAUSE).await;

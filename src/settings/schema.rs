@@ -30,6 +30,9 @@ fn fit_to_toml(schema: &mut Schema) {
     {
         *kinds = kind.clone();
     }
+    if let Some(Value::Array(choices)) = schema.get_mut("enum") {
+        choices.retain(|choice| !choice.is_null());
+    }
     if let Some(Value::String(description)) = schema.get_mut("description") {
         *description = description.replace('\n', " ");
     }

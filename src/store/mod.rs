@@ -25,6 +25,7 @@ mod locked_records;
 #[cfg(feature = "mariadb")]
 mod mariadb;
 mod moderation;
+mod name_search;
 mod names;
 mod once;
 mod pending;
