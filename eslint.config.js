@@ -1,7 +1,12 @@
 import js from "@eslint/js";
 import globals from "globals";
 
-const NODE_FILES = ["clients/js/{scripts,test}/**", "web/test/**", "loadtest/compare/**"];
+const NODE_FILES = [
+  "clients/js/{scripts,test}/**",
+  "web/test/**",
+  "tools/**",
+  "loadtest/compare/**",
+];
 const MARKUP = ["innerHTML", "outerHTML", "insertAdjacentHTML"];
 
 export default [

@@ -64,7 +64,7 @@ pub mod internals;
 
 pub use sandbox::Sandbox;
 pub use setup::Setup;
-pub use zoneline_model::{BackendEvent, EntityId, Placing, Record, Refusal};
+pub use zoneline_model::{BackendEvent, EntityId, Placing, Record, Refusal, Spot};
 pub use zoneline_proto as proto;
 pub use zoneline_sim::{
     Action, Attempt, CarriedItem, Chest, Event, Exchange, Exchanged, Hit, ItemInfo, Mail,

@@ -484,7 +484,7 @@ export type TestPlayer = {
 	go: (self: TestPlayer, zone: string, x: (number | Position)?, y: number?, z: number?) -> (),
 	look: <R...>(self: TestPlayer, look: (me: Entity) -> R...) -> R...,
 	play_quest: (self: TestPlayer, quest: string) -> (),
-	walk_to: (self: TestPlayer, x: number | Position, y: number?) -> (),
+	walk_to: (self: TestPlayer, x: number | Position, y: number?, z: number?) -> (),
 	use: (self: TestPlayer, name: string) -> (any, ...any),
 	defeat: (self: TestPlayer, name: string) -> (),
 }

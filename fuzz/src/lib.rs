@@ -12,12 +12,16 @@ use zoneline::{Sandbox, Setup};
 pub type Target = fn(&[u8]);
 
 /// By the name of its folder in `inputs/`.
-pub const TARGETS: [(&str, Target); 6] = [
+pub const TARGETS: [(&str, Target); 10] = [
     ("frames", frames),
     ("messages", messages),
     ("quests", quests),
     ("tables", tables),
     ("maps", maps),
+    ("json_maps", json_maps),
+    ("worlds", worlds),
+    ("ldtk", ldtk),
+    ("levels", levels),
     ("translations", translations),
 ];
 
@@ -61,17 +65,30 @@ fn maps(input: &[u8]) {
     play_with("town.tmx", input);
 }
 
+fn json_maps(input: &[u8]) {
+    play_with("fuzzed.tmj", input);
+}
+
+fn worlds(input: &[u8]) {
+    play_with("fuzzed.world", input);
+}
+
+fn ldtk(input: &[u8]) {
+    play_with("fuzzed.ldtk", input);
+}
+
+fn levels(input: &[u8]) {
+    play_with(if input.starts_with(b"glTF") { "fuzzed.glb" } else { "fuzzed.gltf" }, input);
+}
+
 fn translations(input: &[u8]) {
     play_with("languages/de.po", input);
 }
 
 /// Loads a small world of which one file is `contents`, and plays in it if it is taken.
 fn play_with(file: &str, contents: &[u8]) {
-    const WORLD: [(&str, &str); 5] = [
-        (
-            "world.toml",
-            "limits.map_tiles = 65536\ntext.translations = ['de']\n[[zone]]\nname = 'town'\nmap = 'town.tmx'",
-        ),
+    const LIMITS: &str = "limits = { map_tiles = 65536, map_file_bytes = 65536, level_cells = 150000, level_triangles = 2000 }";
+    const WORLD: [(&str, &str); 4] = [
         ("items.csv", include_str!("../../config/items.csv")),
         ("town.tmx", include_str!("../world/town.tmx")),
         ("languages/de.po", ""),
@@ -85,6 +102,10 @@ fn play_with(file: &str, contents: &[u8]) {
     });
     let folder = FOLDER.with(|folder| folder.path().to_owned());
     fs::write(folder.join(file), contents).expect("a writable folder");
+    let map = if file.starts_with("fuzzed") { file } else { "town.tmx" };
+    let world =
+        format!("{LIMITS}\ntext.translations = ['de']\n[[zone]]\nname = 'town'\nmap = '{map}'");
+    fs::write(folder.join("world.toml"), world).expect("a writable folder");
     let loaded = Sandbox::new(Setup::default(), folder.join("world.toml"), 1);
     match WORLD.iter().find(|(name, _)| *name == file) {
         Some((_, text)) => fs::write(folder.join(file), text),
@@ -96,6 +117,9 @@ fn play_with(file: &str, contents: &[u8]) {
             let player = sandbox.join("Ann");
             let _ =
                 sandbox.call(player, zoneline::proto::CQuestStartReq { quest: "fuzzed".into() });
+            let goal = zoneline::proto::Point { x: 3.0, y: 3.0, z: Some(4.0) };
+            let action = Some(zoneline::proto::c_act_req::Action::MoveTo(goal));
+            let _ = sandbox.call(player, zoneline::proto::CActReq { action });
             sandbox.advance(0.5);
             sandbox.relog(player);
         }

@@ -3,6 +3,7 @@
 mod bots;
 mod faults;
 mod journal;
+mod level;
 mod probe;
 mod process;
 mod report;
@@ -38,6 +39,9 @@ struct Options {
     /// NPCs to add to the field of plain, stick or crowd
     #[arg(long, value_name = "N", default_value_t = 0, conflicts_with = "connect", value_parser = clap::value_parser!(u32).range(..=100_000))]
     npcs: u32,
+    /// Make that field a 3D level: rolling ground with pillars
+    #[arg(long, conflicts_with = "connect")]
+    level: bool,
     /// How the bots connect
     #[arg(long, default_value = "tcp")]
     transport: Transport,

@@ -48,21 +48,30 @@ impl Scenario {
         matches!(self, Self::Plain | Self::Stick | Self::Crowd)
     }
 
-    /// Its `world.toml`, or `None` for the demo world.
-    pub(crate) fn world(self, bots: u32, npcs: u32) -> Option<String> {
-        let side = match self {
+    /// That of its square field, or `None` for the demo world.
+    pub(crate) fn side(self, bots: u32) -> Option<f64> {
+        match self {
             Self::Plain | Self::Stick => {
-                (f64::from(bots) * PI * VIEW_RADIUS.powi(2) / NEIGHBOURS).sqrt()
+                Some((f64::from(bots) * PI * VIEW_RADIUS.powi(2) / NEIGHBOURS).sqrt())
             }
-            Self::Crowd => VIEW_RADIUS / SQRT_2,
-            _ => return None,
+            Self::Crowd => Some(VIEW_RADIUS / SQRT_2),
+            _ => None,
+        }
+    }
+
+    /// Its `world.toml`, or `None` for the demo world.
+    pub(crate) fn world(self, bots: u32, npcs: u32, is_level: bool) -> Option<String> {
+        let side = self.side(bots)?;
+        let (ground, heights) = match is_level {
+            true => ("map = \"level.gltf\"".into(), "z = -1\nheight = 2\n"),
+            false => (format!("size = [{side}, {side}]"), ""),
         };
         Some(format!(
             "[limits]\nconnections = 200000\n\
-             [[zone]]\nname = \"field\"\nsize = [{side}, {side}]\n\
+             [[zone]]\nname = \"field\"\n{ground}\n\
              tick_hz = 20\nview_radius = {VIEW_RADIUS}\nmax_players = {bots}\n\
-             [[zone.object]]\nclass = \"spawn\"\nat = [0, 0]\nsize = [{side}, {side}]\n\
-             [[zone.object]]\nclass = \"npc\"\nnpc = \"Wolf\"\ncount = {npcs}\nat = [0, 0]\nsize = [{side}, {side}]\n"
+             [[zone.object]]\nclass = \"spawn\"\nat = [0, 0]\nsize = [{side}, {side}]\n{heights}\
+             [[zone.object]]\nclass = \"npc\"\nnpc = \"Wolf\"\ncount = {npcs}\nat = [0, 0]\nsize = [{side}, {side}]\n{heights}"
         ))
     }
 

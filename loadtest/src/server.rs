@@ -99,7 +99,7 @@ impl OwnServer {
     async fn write_world(&mut self, options: &Options) -> anyhow::Result<()> {
         let written = self.command().arg("init").arg(self.world_file("")).output().await?;
         ensure!(written.status.success(), "cannot write the demo world");
-        if let Some(world) = options.scenario.world(options.bots, options.npcs) {
+        if let Some(world) = options.scenario.world(options.bots, options.npcs, options.level) {
             // The items stay: a database from another run may hold the demo world's.
             let items = std::fs::read(self.world_file("items.csv"))?;
             std::fs::remove_dir_all(self.world_file(""))?;
@@ -107,6 +107,9 @@ impl OwnServer {
             std::fs::write(self.world_file("items.csv"), items)?;
             std::fs::write(self.world_file("world.toml"), world)?;
             std::fs::write(self.world_file("npcs.toml"), crate::scenario::NPCS)?;
+            if let Some(side) = options.scenario.side(options.bots).filter(|_| options.level) {
+                crate::level::write(&self.world_file(""), side as f32)?;
+            }
         } else if options.cluster.is_some() {
             // A name of its own keeps the run apart from any real world on that NATS.
             self.edit_world(|world| format!("{world}\n[cluster]\nname = \"zoneline-loadtest\"\n"))?;

@@ -16,6 +16,14 @@ impl Motion {
         [(f64::from(self.x) + chord * cos) as f32, (f64::from(self.y) + chord * sin) as f32]
     }
 
+    /// The height at `tick`. It is 0 unless the zone is a level.
+    pub fn height_at(&self, tick: f64, tick_hz: u32) -> f32 {
+        if self.climb == 0.0 {
+            return self.z;
+        }
+        (f64::from(self.z) + f64::from(self.climb) * self.seconds_at(tick, tick_hz)) as f32
+    }
+
     /// The heading at `tick`, from 0 to 2π.
     pub fn heading_at(&self, tick: f64, tick_hz: u32) -> f32 {
         let turned = f64::from(self.turn_rate) * self.seconds_at(tick, tick_hz);
@@ -25,13 +33,14 @@ impl Motion {
     /// Whether the entity is still under way at `tick`.
     pub fn is_moving_at(&self, tick: f64, tick_hz: u32) -> bool {
         let has_time_left = || self.seconds_at(tick, tick_hz) < f64::from(self.duration);
-        self.speed > 0.0 && (self.duration == 0.0 || has_time_left())
+        (self.speed > 0.0 || self.climb != 0.0) && (self.duration == 0.0 || has_time_left())
     }
 
     /// The motion that an entry of `S_WorldUpdate.turned_ids` stands for.
     pub fn turned(&self, tick: u64, tick_hz: u32, heading: f32) -> Self {
         let [x, y] = self.position_at(tick as f64, tick_hz);
-        Self { start_tick: tick, x, y, heading, turn_rate: 0.0, duration: 0.0, ..*self }
+        let z = self.height_at(tick as f64, tick_hz);
+        Self { start_tick: tick, x, y, z, heading, turn_rate: 0.0, duration: 0.0, ..*self }
     }
 
     fn seconds_at(&self, tick: f64, tick_hz: u32) -> f64 {

@@ -23,8 +23,8 @@ pub(crate) enum Action {
     Teleport {
         character: String,
         zone: String,
-        /// Where in the zone [default: its spawn]
-        #[arg(long, num_args = 2, value_names = ["X", "Y"], allow_negative_numbers = true)]
+        /// Where in the zone, and on a level at which height [default: its spawn]
+        #[arg(long, num_args = 2..=3, value_names = ["X", "Y", "Z"], allow_negative_numbers = true)]
         at: Option<Vec<f32>>,
     },
     #[command(skip)]

@@ -24,6 +24,7 @@ pub(crate) fn router(admin: Arc<Admin>, token_hash: String) -> Router {
         .route("/api/tokens", get(tokens))
         .route("/api/status", get(views::world::status))
         .route("/api/map", get(views::world::map))
+        .route("/api/scenery", get(views::world::scenery))
         .route("/api/templates", get(views::world::templates))
         .route("/api/scripts", get(views::world::scripts))
         .route("/api/economy", get(views::world::economy))

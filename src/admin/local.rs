@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use tokio::sync::oneshot;
 use tokio::task::JoinSet;
+use zoneline_model::Spot;
 use zoneline_model::{AccountId, CharacterId, ErrorCode, Refusal};
 use zoneline_sim::Entrance;
 
@@ -43,6 +44,9 @@ pub(super) enum Task {
         character: CharacterId,
         zone: String,
         at: Option<[f32; 2]>,
+        /// A node of release 1 sends none.
+        #[serde(default)]
+        z: Option<f32>,
     },
     /// Its inventory has changed in the database.
     Refresh(CharacterId),
@@ -144,9 +148,10 @@ impl Admin {
             Task::Mute { character, until_ms } => {
                 roster.command(character, OperatorCommand::Mute { until_ms })?
             }
-            Task::Teleport { character, zone, at } => {
+            Task::Teleport { character, zone, at, z } => {
                 let (done, result) = oneshot::channel();
-                let entrance = at.map_or(Entrance::Spawn, |at| Entrance::At(at.into()));
+                let entrance =
+                    at.map_or(Entrance::Spawn, |at| Entrance::At(Spot { z, ..at.into() }));
                 roster.command(character, OperatorCommand::Teleport { zone, entrance, done })?;
                 let result = tokio::time::timeout(TASK_TIMEOUT / 2, result).await;
                 let has_left =

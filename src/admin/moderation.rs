@@ -1,7 +1,7 @@
 //! What moderators do to players. Each function returns what to tell the operator.
 
 use zoneline_model::names::require_plain_text;
-use zoneline_model::{AccountId, ErrorCode, Refusal, Vec2, require};
+use zoneline_model::{AccountId, ErrorCode, Refusal, Spot, require};
 use zoneline_proto::{ChatChannel, SChat, frame};
 
 use super::Admin;
@@ -21,20 +21,32 @@ pub(super) async fn teleport(
     at: Option<Vec<f32>>,
 ) -> Told {
     let template = admin.zone(&zone)?;
-    let at = at.map(<[f32; 2]>::try_from).transpose().map_err(|_| invalid("`at` is [x, y]"))?;
-    let is_open = at.is_none_or(|at| template.terrain.is_open(at.into()));
-    require(is_open, ErrorCode::InvalidArgument, "nobody can stand at that point")?;
+    let spot = match at.as_deref() {
+        None => None,
+        Some(&[x, y]) => Some(Spot::from([x, y])),
+        Some(&[x, y, z]) => Some(Spot::from([x, y, z])),
+        Some(_) => return Err(invalid("`at` is [x, y], or on a level [x, y, z]")),
+    };
+    let floor = spot.and_then(|spot| template.terrain.floor(spot));
+    require(
+        floor.is_some() == spot.is_some(),
+        ErrorCode::InvalidArgument,
+        "nobody can stand at that point",
+    )?;
+    let (at, z) = floor.map(|floor| ([floor.x, floor.y], floor.z)).unzip();
     let Listed { id, name, node, .. } = admin.character(character).await?;
     if !admin.services.is_wanted(&zone) {
         return Err(LayerHandle::unavailable(&zone));
     }
-    match admin.on(node.as_deref(), Task::Teleport { character: id, zone: zone.clone(), at }).await
+    match admin
+        .on(node.as_deref(), Task::Teleport { character: id, zone: zone.clone(), at, z })
+        .await
     {
         Err(refusal) if refusal.code() == ErrorCode::NotOnline => {
             if template.max_players == 0 {
                 return Err(LayerHandle::full(&zone));
             }
-            admin.store().relocate(id, zone.clone(), at.map(Vec2::from)).await?;
+            admin.store().relocate(id, zone.clone(), floor).await?;
             Ok(format!("{name} is offline, and will enter in {zone}"))
         }
         moved => moved.map(|_| format!("Moved {name} to {zone}")),

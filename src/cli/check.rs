@@ -9,20 +9,29 @@ use anyhow::bail;
 use clap::Args;
 use serde_json::{Value, json};
 use zoneline_content::{
-    Content, Legend, Map, Meaning, Problems, Quest, Reader, STOCK_STATS, Warnings, load_catalog,
-    warnings,
+    Content, Map, MapOptions, Meaning, Problems, Quest, Reader, STOCK_STATS, Warnings,
+    load_catalog, warnings,
 };
 use zoneline_model::{Catalog, ItemTemplate, Weapon};
+use zoneline_space::{Terrain, Tiles};
 
-use super::report::Report;
+use super::navmesh;
+use super::path::terrain;
+use super::report::{Report, rounded};
 use super::world::world_file;
 use crate::settings::{Config, Disk};
 use crate::setup::Setup;
 
 #[derive(Args)]
 pub(super) struct Arguments {
-    /// A world.toml or its folder, a .tmx map, a .xmq quest, or a .csv item table
+    /// A world.toml or its folder, a map (.tmx, .tmj, .json, .world, .ldtk), a level (.glb, .gltf), a .xmq quest, or a .csv item table
     path: PathBuf,
+    /// Also write the level's navmesh to this .glb or .gltf, to lay over the level
+    #[arg(long, value_name = "FILE")]
+    navmesh: Option<PathBuf>,
+    /// In a world: the zone whose navmesh that is
+    #[arg(long, value_name = "NAME", requires = "navmesh")]
+    zone: Option<String>,
     /// Print one JSON object
     #[arg(long)]
     pub(super) json: bool,
@@ -33,12 +42,17 @@ pub(super) fn run(arguments: &Arguments, setup: &Setup) -> anyhow::Result<Report
     let path = world_file(&arguments.path);
     let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
     let reader = &Reader::new(Arc::new(Disk), &path);
+    // First, since it is most needed when something is off the mesh.
+    if let Some(file) = &arguments.navmesh {
+        navmesh::write(&terrain(&path, arguments.zone.as_deref())?, file)?;
+    }
     match extension.as_str() {
         "toml" => {
             let content = Config::load(Some(&path), vocabulary)?.content;
             Ok(warned(world(&content)?, &warnings(&content)))
         }
-        "tmx" | "tmj" => alone(map, |found| Map::load(reader, &path, &Legend::default(), found)),
+        "tmx" | "tmj" | "json" | "world" | "ldtk" | "glb" | "gltf" | "obj" | "fbx" | "blend"
+        | "dae" => alone(map, |found| Map::load(reader, &path, &MapOptions::default(), found)),
         "csv" | "tsv" | "txt" => {
             alone(items, |found| load_catalog(reader, &path, vocabulary, found))
         }
@@ -48,7 +62,7 @@ pub(super) fn run(arguments: &Arguments, setup: &Setup) -> anyhow::Result<Report
         }
         _ if !path.exists() => bail!("{} does not exist", path.display()),
         _ => bail!(
-            "{}: give a world.toml or its folder, a .tmx map, a .xmq quest or a .csv item table",
+            "{}: give a world.toml or its folder, a .tmx, .tmj, .world or .ldtk map, a .glb or .gltf level, a .xmq quest or a .csv item table",
             path.display()
         ),
     }
@@ -74,7 +88,7 @@ fn warned(mut report: Report, warnings: &Warnings) -> Report {
 fn world(content: &Content) -> anyhow::Result<Report> {
     let (mut text, mut zones) = (String::new(), Vec::new());
     for zone in &content.zones {
-        let size = zone.terrain.bounds.size();
+        let size = zone.terrain.bounds().size();
         let portals: Vec<_> =
             zone.portals.iter().map(|portal| content.zone(portal.target).name.as_str()).collect();
         write!(
@@ -82,8 +96,10 @@ fn world(content: &Content) -> anyhow::Result<Report> {
             "zone {}: {} by {}, {} Hz, view {}, up to {} players",
             zone.name, size.x, size.y, zone.tick_hz, zone.view_radius, zone.max_players
         )?;
-        let walls = zone.terrain.wall_count();
-        if zone.scenery.is_some() {
+        let walls = zone.terrain.tiles().map_or(0, Tiles::wall_count);
+        if let Some(level) = zone.terrain.level() {
+            write!(text, ", a navmesh of {} polygons", level.polygon_count())?;
+        } else if zone.scenery.is_some() || walls > 0 {
             write!(text, ", {walls} wall tiles")?;
         }
         if !portals.is_empty() {
@@ -149,23 +165,38 @@ fn own_stats(content: &Content) -> BTreeSet<&str> {
 }
 
 fn map(map: &Map) -> anyhow::Result<Report> {
-    let (corner, size) = (map.terrain.bounds.min.as_ivec2(), map.terrain.bounds.size().as_ivec2());
-    let walls = map.terrain.wall_count();
-    let mut text = format!(
-        "{} by {} tiles, {walls} of them walls, {} objects\n",
-        size.x,
-        size.y,
-        map.objects.len()
-    );
+    let (bounds, count) = (map.terrain.bounds(), map.objects.len());
+    let (mut text, mut json) = match &map.terrain {
+        Terrain::Tiles(tiles) => {
+            let (corner, size) = (bounds.min.as_ivec2(), bounds.size().as_ivec2());
+            let (walls, fences) = (tiles.wall_count(), tiles.fences().len());
+            (
+                format!("{} by {} tiles, {walls} of them walls, {count} objects\n", size.x, size.y),
+                json!({ "width": size.x, "height": size.y, "left": corner.x, "top": corner.y, "walls": walls, "fences": fences }),
+            )
+        }
+        Terrain::Level(level) => {
+            let [[left, top], [width, height]] =
+                [bounds.min, bounds.size()].map(|it| it.to_array().map(rounded));
+            let (triangles, polygons) = (map.triangles, level.polygon_count());
+            (
+                format!(
+                    "{width:.1} by {height:.1} metres, {triangles} triangles, a navmesh of {polygons} polygons, {count} objects\n"
+                ),
+                json!({ "width": width, "height": height, "left": left, "top": top, "triangles": triangles, "polygons": polygons }),
+            )
+        }
+    };
     let mut objects = Vec::new();
     for object in &map.objects {
-        // Rounded, so that one place drawn in two ways prints the same.
-        let [x, y] =
-            object.shape.bounds.centre().to_array().map(|at| (f64::from(at) * 1e4).round() / 1e4);
-        writeln!(text, "  {:<10} {:?} at {x}, {y}", object.class, object.name)?;
-        objects.push(json!({ "name": object.name, "class": object.class, "meaning": object.meaning.map(Meaning::name), "x": x, "y": y }));
+        let [x, y, z] = object.shape.centre.to_array().map(rounded);
+        let height = map.terrain.level().map(|_| format!(", {z}")).unwrap_or_default();
+        writeln!(text, "  {:<10} {:?} at {x}, {y}{height}", object.class, object.name)?;
+        let mut entry = json!({ "name": object.name, "class": object.class, "meaning": object.meaning.map(Meaning::name), "x": x, "y": y });
+        map.terrain.level().into_iter().for_each(|_| entry["z"] = z.into());
+        objects.push(entry);
     }
-    let json = json!({ "width": size.x, "height": size.y, "left": corner.x, "top": corner.y, "walls": walls, "objects": objects });
+    json["objects"] = objects.into();
     Ok(Report { ok: true, text, json })
 }
 

@@ -5,6 +5,8 @@ mod audit;
 mod check;
 mod completions;
 mod log;
+mod navmesh;
+mod path;
 mod playtest;
 mod replay;
 mod report;
@@ -59,8 +61,10 @@ enum Command {
     Serve(serve::Arguments),
     /// Write the demo world into a folder, to edit
     Init { dir: PathBuf },
-    /// Validate a world, a map, a quest or an item table, and print what was understood
+    /// Validate a world, a map, a level, a quest or an item table, and print what was understood
     Check(check::Arguments),
+    /// Print the route that a body would walk on a map or a level
+    Path(path::Arguments),
     /// Play quests through in virtual time, and show the step where one sticks
     Playtest(playtest::Arguments),
     /// Run a world's own Luau tests, in virtual time
@@ -97,6 +101,7 @@ fn run(cli: Cli, setup: Setup) -> ExitCode {
         Command::Serve(arguments) => return serve::run(&arguments, setup),
         Command::Init { dir } => (init(&dir), false),
         Command::Check(arguments) => (check::run(&arguments, &setup), arguments.json),
+        Command::Path(arguments) => (path::run(&arguments), arguments.json),
         Command::Playtest(arguments) => (playtest::run(&arguments, &setup), arguments.json),
         Command::Test(arguments) => (test::run(&arguments, &setup), arguments.json),
         Command::Texts(arguments) => (texts::run(&arguments, &setup), false),

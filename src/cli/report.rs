@@ -33,3 +33,8 @@ pub(super) fn describe(error: &anyhow::Error) -> String {
         None => format!("error: {error:#}\n"),
     }
 }
+
+/// So that one place, drawn in two ways, prints the same.
+pub(super) fn rounded(number: f32) -> f64 {
+    (f64::from(number) * 1e4).round() / 1e4 + 0.0
+}

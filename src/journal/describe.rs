@@ -61,7 +61,9 @@ pub(super) fn item(template: TemplateId, view: View<'_>) -> String {
 
 pub(super) fn action(action: &Action, scene: &Scene) -> String {
     match action {
-        Action::MoveTo([x, y]) => format!("walking to {x:.2}, {y:.2}"),
+        Action::MoveTo([x, y]) | Action::MoveToFloor([x, y, _]) => {
+            format!("walking to {x:.2}, {y:.2}")
+        }
         Action::Follow(target) => format!("following {}", entity(*target, scene)),
         Action::Orbit { target, .. } => format!("circling {}", entity(*target, scene)),
         Action::Attack(target) => format!("attacking {}", entity(*target, scene)),

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use zoneline_model::Vec2;
+use zoneline_model::Vec3;
 use zoneline_proto::Motion;
 use zoneline_sim::{Scene, View};
 
@@ -72,7 +72,7 @@ fn bodies(
         if let [Some(Some(one)), Some(Some(other))] = changes {
             aspect = if one.motion == other.motion { "the health of " } else { "the motion of " };
         }
-        let (Motion { speed, heading, .. }, Vec2 { x, y }) = (body.motion(), body.position());
+        let (Motion { speed, heading, .. }, Vec3 { x, y, .. }) = (body.motion(), body.position());
         let _ = write!(
             words[1],
             "; it is at {x:.2}, {y:.2} with speed {speed:.2} and heading {heading:.2}"

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::time::{Duration, SystemTime};
 
 use serde::Serialize;
-use zoneline_model::{ContainerKind, EntityId, Vec2};
+use zoneline_model::{ContainerKind, EntityId, Vec3};
 use zoneline_proto::EntityKind;
 use zoneline_sim::View;
 
@@ -73,6 +73,7 @@ pub(crate) struct EntityReport {
     pub(crate) kind: String,
     pub(crate) x: f32,
     pub(crate) y: f32,
+    z: f32,
     pub(crate) health: u32,
     pub(crate) max_health: u32,
     /// In words, by topic.
@@ -127,7 +128,7 @@ impl EntityReport {
                 &mut progress.state.iter().map(|(key, value)| format!("{key:?} = {value:?}")),
             );
         }
-        let (Vec2 { x, y }, kind) = (
+        let (Vec3 { x, y, z }, kind) = (
             body.position(),
             body.kind().as_str_name().trim_start_matches("ENTITY_KIND_").to_lowercase(),
         );
@@ -137,6 +138,7 @@ impl EntityReport {
             kind,
             x,
             y,
+            z,
             health: body.health(),
             max_health: body.max_health(),
             details,

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde_json::{Value, json};
 use zoneline_content::ZoneTemplate;
-use zoneline_model::Vec2;
+use zoneline_model::Vec3;
 use zoneline_proto::{Area, Entity, EntityKind, Portal};
 use zoneline_sim::View;
 
@@ -16,7 +16,7 @@ pub(crate) struct MapSnapshot {
     portals: Vec<Portal>,
     entity_count: usize,
     /// Players first.
-    entities: Vec<(Entity, Vec2)>,
+    entities: Vec<(Entity, Vec3)>,
 }
 
 impl MapSnapshot {
@@ -42,16 +42,18 @@ impl MapSnapshot {
         let portals = self.portals.iter().map(|portal| {
             let mut entry = area(portal.area.unwrap_or_default());
             entry["zone"] = portal.zone.clone().into();
+            (entry["bottom"], entry["top"]) = (portal.bottom.into(), portal.top.into());
             entry
         });
         let entities = self.entities.iter().map(|(entity, position)| {
-            let [x, y] = position.to_array().map(|axis| (f64::from(axis) * 100.0).round() / 100.0);
+            let [x, y, z] = position.to_array().map(|axis| (f64::from(axis) * 100.0).round() / 100.0);
             json!({
                 "id": entity.entity_id,
                 "kind": entity.kind().as_str_name().trim_start_matches("ENTITY_KIND_").to_lowercase(),
                 "name": entity.name,
                 "x": x,
                 "y": y,
+                "z": z,
                 "health": entity.health,
                 "max_health": entity.max_health,
                 "hostile": entity.hostile,
@@ -61,8 +63,10 @@ impl MapSnapshot {
             "zone": self.zone.name,
             "layer": layer,
             "tick": self.tick,
-            "bounds": area(self.zone.terrain.bounds.to_wire()),
+            "bounds": area(self.zone.terrain.bounds().to_wire()),
             "wall_runs": self.zone.wall_runs,
+            "fences": self.zone.fences.iter().copied().map(area).collect::<Value>(),
+            "is_level": self.zone.terrain.level().is_some(),
             "portals": portals.collect::<Value>(),
             "entity_count": self.entity_count,
             "entities": entities.collect::<Value>(),

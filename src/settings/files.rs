@@ -9,6 +9,7 @@ use include_dir::{Dir, File, include_dir};
 use rayon::prelude::*;
 use zoneline_content::{Files, MemoryFiles, Unreadable, text_of};
 
+use super::bake_cache;
 use super::schema::{SCHEMA_FILE, world_schema};
 
 pub(crate) const WORLD_FILE: &str = "world.toml";
@@ -29,6 +30,10 @@ impl Files for Disk {
     }
 
     fn read_text(&self, path: &Path, most_bytes: u32) -> Result<Arc<str>, Unreadable> {
+        text_of(&self.read_bytes(path, most_bytes)?)
+    }
+
+    fn read_bytes(&self, path: &Path, most_bytes: u32) -> Result<Vec<u8>, Unreadable> {
         let failed = |error: io::Error| Unreadable::Other(error.to_string());
         let (found, most_bytes) = (fs::metadata(path).map_err(failed)?, u64::from(most_bytes));
         // Opening a pipe could wait for ever.
@@ -43,7 +48,31 @@ impl Files for Disk {
         if found.len().max(bytes.len() as u64) > most_bytes {
             return Err(Unreadable::TooLarge);
         }
-        text_of(&bytes)
+        Ok(bytes)
+    }
+
+    fn cached(&self, key: u128) -> Option<Vec<u8>> {
+        bake_cache::read(key)
+    }
+
+    fn cache(&self, key: u128, bytes: &dyn Fn() -> Vec<u8>) {
+        bake_cache::write(key, &bytes());
+    }
+
+    fn show_progress(&self, level: &Path, done: usize, total: usize) {
+        /// Fewer are baked in a moment.
+        const MANY_TILES: usize = 16;
+        let percent = |done| done * 10 / total * 10;
+        if total < MANY_TILES || percent(done) == percent(done - 1) {
+            return;
+        }
+        let (level, percent) = (level.display(), percent(done));
+        // Only the server has a log.
+        if tracing::dispatcher::has_been_set() {
+            tracing::info!(%level, percent, "baking a navmesh");
+        } else {
+            let _ = writeln!(io::stderr(), "baking {level}: {percent}%");
+        }
     }
 
     fn share_out(&self, count: usize, job: &(dyn Fn(usize) + Sync)) {

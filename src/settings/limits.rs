@@ -73,6 +73,12 @@ pub(crate) struct Limits {
     /// How many tiles the layers of one map may have in all, once decompressed.
     #[serde(with = "Within::<u32, 1, 1_073_741_824>")]
     pub(crate) map_tiles: u32,
+    /// How many triangles one level may have, scenery aside.
+    #[serde(with = "Within::<u32, 1, 50_000_000>")]
+    pub(crate) level_triangles: u32,
+    /// How many cells of one level may be baked. With the default agent, a square metre has 25.
+    #[serde(with = "Within::<u32, 1, 1_073_741_824>")]
+    pub(crate) level_cells: u32,
     /// The size of all files together, with the objects and the scenery that maps and zones hold.
     #[serde(with = "Within::<u32, 1024, 4_294_967_295>")]
     pub(crate) world_bytes: u32,
@@ -134,6 +140,8 @@ impl Default for Limits {
             map_file_bytes: world.map_file_bytes,
             map_tiles: world.map_tiles,
             world_bytes: world.world_bytes,
+            level_triangles: world.level_triangles,
+            level_cells: world.level_cells,
             world_tiles: world.world_tiles,
             world_file_tables: world.world_file_tables,
             names: world.names,
@@ -180,6 +188,8 @@ impl Limits {
             map_file_bytes: self.map_file_bytes,
             map_tiles: self.map_tiles,
             world_bytes: self.world_bytes,
+            level_triangles: self.level_triangles,
+            level_cells: self.level_cells,
             world_tiles: self.world_tiles,
             world_file_tables: self.world_file_tables,
             names: self.names,

@@ -1,6 +1,7 @@
 //! The server's own settings, and reading them from the disk along with the world.
 
 mod accounts;
+mod bake_cache;
 mod cluster;
 mod config;
 mod database;

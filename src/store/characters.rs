@@ -6,7 +6,7 @@ use std::time::Duration;
 use diesel::prelude::*;
 use zoneline_model::{
     AccountId, Asker, Business, Character, CharacterId, Draft, ErrorCode, Inventory, Notices, Plan,
-    PlanContext, Refusal, SaveTracker, Vec2, Vitals, require,
+    PlanContext, Refusal, SaveTracker, Vec3, Vitals, require,
 };
 
 use super::connection::Db;
@@ -46,6 +46,9 @@ pub(crate) struct NewCharacter {
     pub(crate) bank_slots: u32,
     pub(crate) outfit: Plan,
 }
+
+/// A character that has yet to enter has none, and one of release 1 has no z.
+pub(super) type SavedPosition = (Option<f64>, Option<f64>, Option<f64>);
 
 impl Store {
     pub(crate) async fn list_characters(&self, account: AccountId) -> Result<Vec<Listed>, Refusal> {
@@ -122,21 +125,21 @@ impl Store {
                 characters::account_id,
                 characters::name,
                 characters::zone,
-                characters::x,
-                characters::y,
+                (characters::x, characters::y, characters::z),
                 characters::health,
                 characters::progress,
             );
-            let (account, name, zone, x, y, health, progress): (
+            let (account, name, zone, (x, y, z), health, progress): (
                 i64,
                 _,
                 _,
-                Option<f64>,
-                Option<f64>,
+                SavedPosition,
                 i64,
                 Option<String>,
             ) = row.select(columns).get_result(session.db)?;
-            let position = x.zip(y).map_or(Vec2::NAN, |(x, y)| Vec2::new(x as f32, y as f32));
+            let position = x
+                .zip(y)
+                .map_or(Vec3::NAN, |(x, y)| Vec3::new(x as f32, y as f32, z.unwrap_or(0.0) as f32));
             let health = health.clamp(0, u32::MAX.into()) as u32;
             // Progress that cannot be read keeps the character out, so that no save overwrites it.
             let progress = serde_json::from_str(progress.as_deref().unwrap_or("{}"))
@@ -212,6 +215,7 @@ fn create(
         characters::zone.eq(&vitals.zone),
         characters::x.eq(Some(f64::from(vitals.position.x)).filter(|x| x.is_finite())),
         characters::y.eq(Some(f64::from(vitals.position.y)).filter(|y| y.is_finite())),
+        characters::z.eq(Some(f64::from(vitals.position.z)).filter(|z| z.is_finite())),
         characters::health.eq(i64::from(vitals.health)),
         characters::progress.eq(progress),
         characters::created_at.eq(session.now_ms.cast_signed()),

@@ -1,7 +1,7 @@
 //! What operators decide about players, which keeps them out or quiet.
 
 use diesel::prelude::*;
-use zoneline_model::{AccountId, CharacterId, ErrorCode, Refusal, Vec2};
+use zoneline_model::{AccountId, CharacterId, ErrorCode, Refusal, Vec3};
 
 use super::Store;
 use super::job::{Failure, Session};
@@ -78,7 +78,7 @@ impl Store {
         &self,
         id: CharacterId,
         zone: String,
-        at: Option<Vec2>,
+        at: Option<Vec3>,
     ) -> Result<(), Refusal> {
         self.run(move |session| {
             let (x, y) = at.map(|at| (f64::from(at.x), f64::from(at.y))).unzip();
@@ -87,6 +87,7 @@ impl Store {
                 characters::zone.eq(&zone),
                 characters::x.eq(x),
                 characters::y.eq(y),
+                characters::z.eq(at.map(|at| f64::from(at.z))),
                 characters::epoch.eq(characters::epoch + 1),
             );
             diesel::update(characters::table.find(id.0.cast_signed()))

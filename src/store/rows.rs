@@ -8,7 +8,7 @@ use serde::de::DeserializeOwned;
 use sha2::{Digest, Sha256};
 use zoneline_model::{
     AccountId, CharacterId, ContainerKind, GroundItem, GroundSpot, HolderId, Inventory, Item,
-    ItemId, TemplateId, Vec2,
+    ItemId, TemplateId, Vec3,
 };
 
 use super::connection::{Db, id_list};
@@ -142,6 +142,7 @@ pub(super) struct SpotRow {
     zone: String,
     x: f64,
     y: f64,
+    z: f64,
     owner_id: i64,
     public_at: i64,
     expires_at: i64,
@@ -155,6 +156,7 @@ impl SpotRow {
             zone: spot.zone.clone(),
             x: spot.position.x.into(),
             y: spot.position.y.into(),
+            z: spot.position.z.into(),
             owner_id: spot.owner.0.cast_signed(),
             public_at: spot.public_ms.cast_signed(),
             expires_at: spot.expires_ms.cast_signed(),
@@ -165,7 +167,7 @@ impl SpotRow {
     fn into_spot(self) -> GroundSpot {
         GroundSpot {
             zone: self.zone,
-            position: Vec2::new(self.x as f32, self.y as f32),
+            position: Vec3::new(self.x as f32, self.y as f32, self.z as f32),
             owner: CharacterId(self.owner_id.cast_unsigned()),
             account: AccountId(self.account_id.cast_unsigned()),
             public_ms: self.public_at.cast_unsigned(),

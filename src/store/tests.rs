@@ -4,7 +4,7 @@ use std::sync::mpsc;
 use zoneline_model::{ErrorCode, TemplateId};
 
 use zoneline_model::{
-    Character, ExchangeTerms, OperationKey, Participant, Plan, SavedFields, Vec2,
+    Character, ExchangeTerms, OperationKey, Participant, Plan, SavedFields, Vec3,
 };
 use zoneline_test_support::{Backend, Database, POTION, on_every_database, write_world};
 
@@ -75,7 +75,7 @@ impl Fixture {
 async fn i2_a_save_that_lands_after_a_newer_one_is_refused(backend: Backend) {
     let Fixture { store, character, epoch, owner, database: _keep } = Fixture::on(backend).await;
     let save = async |sequence, x| {
-        let fields = SavedFields { position: Some(Vec2::splat(x)), ..SavedFields::default() };
+        let fields = SavedFields { position: Some(Vec3::splat(x)), ..SavedFields::default() };
         let save = Save { character: character.id, epoch, sequence, fields };
         store.save(save).unwrap().wait(store.timeout).await.unwrap()
     };

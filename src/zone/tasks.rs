@@ -1,7 +1,7 @@
 //! What runs beside a layer's loop: logouts, handoffs, searches for paths, and the rules' outside work.
 
-use zoneline_model::Vec2;
 use zoneline_sim::{Answer, Migrant, PathSearch};
+use zoneline_space::Waypoint;
 
 use super::trip::Cause;
 use crate::process::{Returned, Seat};
@@ -19,5 +19,5 @@ pub(super) enum Finished {
     Answered(u64, Answer),
     /// A message to the other nodes has gone.
     Sent,
-    Searched(PathSearch, Option<Vec<Vec2>>),
+    Searched(PathSearch, Option<Vec<Waypoint>>),
 }

@@ -21,10 +21,12 @@ mod hoarding;
 mod inventory;
 mod key_sets;
 mod launch_day;
+mod levels;
 mod limits;
 mod long_history;
 #[cfg(any(feature = "mariadb", feature = "postgres"))]
 mod lost_replies;
+mod map_formats;
 mod model;
 mod movement;
 mod names;

@@ -280,7 +280,7 @@ async fn a_new_world_has_definitions_and_passes_its_own_tests_until_a_script_is_
     assert_eq!(run(&["init", world]).await.0, 0);
     assert!(folder.path().join("zoneline.d.luau").is_file());
     let (status, report) = run_json(&["test", world]).await;
-    assert_eq!((status, &report["passed"]), (0, &json!(3)), "{report}");
+    assert_eq!((status, &report["passed"]), (0, &json!(4)), "{report}");
 
     let path = folder.path().join("scripts/crypt.luau");
     std::fs::write(

@@ -44,10 +44,10 @@ async fn w4_one_place_drawn_in_different_ways_has_one_centre() {
     );
 
     assert_error(
-        &check("map.tmx", map.replace("orthogonal", "isometric")).await,
+        &check("map.tmx", map.replace("orthogonal", "hexagonal")).await,
         "map.tmx",
         1,
-        "isometric",
+        "hexagonal",
     );
     assert_error(
         &check("map.tmx", map.replace("\"20\"", "\"2000000000\"")).await,

@@ -136,8 +136,10 @@ typedef struct ZlEntity {
   bool is_hostile;
   // UTF-8, cut to fit.
   char name[96];
+  // On a level, its height in metres. Otherwise 0.
+  float z;
   // Zeros. Later versions add fields here, so that the size never changes.
-  uint32_t reserved[8];
+  uint32_t reserved[7];
 } ZlEntity;
 
 // A stack in the bag, or a worn item.

@@ -156,8 +156,10 @@ pub struct ZlEntity {
     pub is_hostile: bool,
     /// UTF-8, cut to fit.
     pub name: [c_char; 96],
+    /// On a level, its height in metres. Otherwise 0.
+    pub z: f32,
     /// Zeros. Later versions add fields here, so that the size never changes.
-    pub reserved: [u32; 8],
+    pub reserved: [u32; 7],
 }
 
 /// The player, and where it is.

@@ -77,7 +77,8 @@ pub unsafe extern "C" fn zl_entities(
                         .entities()
                         .filter_map(|entity| Some((entity, scene.pose(entity.entity_id)?)));
                     let entities = posed.map(|(entity, pose)| ZlEntity {
-                        reserved: [0; 8],
+                        reserved: [0; 7],
+                        z: pose.height,
                         entity_id: entity.entity_id,
                         kind: entity.kind,
                         x: pose.position[0],

@@ -1057,6 +1057,7 @@
  * @typedef {object} Point
  * @property {number} x
  * @property {number} y
+ * @property {number} [z] On a level: the floor nearest to this height, or without it the floor nearest to the walker's.
  */
 
 /**
@@ -1527,6 +1528,8 @@
  * @property {boolean} pvp Players may attack each other here.
  * @property {Door[]} doors
  * @property {ArrivalCause} cause Why the player is here, if it did not come by itself.
+ * @property {Area[]} fences Walls along the edges of tiles. Each has no width or no height, and nobody walks across it.
+ * @property {boolean} isLevel The zone is a 3D level, and has no tiles: only the server knows where a body can stand.
  */
 
 /**
@@ -1535,6 +1538,8 @@
  * @property {string} name Doors of one name open and shut together.
  * @property {Area} [area]
  * @property {boolean} open
+ * @property {number} bottom On a level, the heights between which it stands.
+ * @property {number} top
  */
 
 /**
@@ -1560,6 +1565,8 @@
  * @property {string} zone The zone that it leads to.
  * @property {Area} [area] The box around its shape.
  * @property {boolean} instanced Behind it, each party has a copy of the zone to itself.
+ * @property {number} bottom On a level, the heights between which it works.
+ * @property {number} top
  */
 
 /**
@@ -1609,6 +1616,7 @@
  * @property {number} angle From one edge to the other, in radians.
  * @property {number} width
  * @property {number} around If not 0, the circle moves with this entity.
+ * @property {number} z The height of that point.
  */
 
 /**
@@ -1634,7 +1642,7 @@
  * t     = (T - start_tick) / tick_hz, at least 0, and at most `duration` unless that is 0
  * a     = turn_rate * t / 2
  * chord = speed * t, times sin(a) / a unless a is 0
- * (x + chord * cos(heading + a), y + chord * sin(heading + a))
+ * (x + chord * cos(heading + a), y + chord * sin(heading + a), z + climb * t)
  * @typedef {object} Motion
  * @property {number} entityId
  * @property {number} startTick
@@ -1644,6 +1652,8 @@
  * @property {number} speed Units a second. 0 is standing.
  * @property {number} turnRate Radians a second. 0 is a line, and anything else an arc.
  * @property {number} duration Seconds until it stops by itself. 0 is never.
+ * @property {number} z The height at `start_tick`, and its rise in a second. Both are 0 unless the zone is a level.
+ * @property {number} climb
  */
 
 /**
@@ -1662,8 +1672,8 @@
  * @property {Entity[]} appeared Entities that came into view.
  * @property {number[]} removed Ids of entities that left the view or the zone.
  * @property {Motion[]} motions New motions of entities in view.
- * @property {number[]} turnedIds The short form of the commonest new motion. Entity turned_ids[i] keeps its speed, and starts
- * a line at this tick, from where its old motion has it then, towards turned_headings[i].
+ * @property {number[]} turnedIds The short form of the commonest new motion. Entity turned_ids[i] keeps its speed and its
+ * climb, and starts a line at this tick, from where its old motion has it then, towards turned_headings[i].
  * @property {number[]} turnedHeadings
  * @property {Health[]} healths
  * @property {PropertyChange[]} properties
@@ -1671,7 +1681,8 @@
  */
 
 /**
- * Walks in a direction from the next tick on, until another input or a wall.
+ * Walks in a direction from the next tick on, until another input or a wall. On a level, it slides
+ * along the wall instead, and takes a link that it walks into.
  * @typedef {object} C_SteerInput
  * @property {number} sequence Rises with each input, and comes back as input_ack.
  * @property {number} visit From S_ZoneEntered. An input for an earlier visit is dropped.

@@ -1017,9 +1017,11 @@ export const MESSAGES = {
     ],
   },
   Point: {
+    oneofs: [["z"]],
     fields: [
       ["x", 1, "float", "plain"],
       ["y", 2, "float", "plain"],
+      ["z", 3, "float", "optional"],
     ],
   },
   Orbit: {
@@ -1417,6 +1419,8 @@ export const MESSAGES = {
       ["pvp", 12, "bool", "plain"],
       ["doors", 13, "Door", "list"],
       ["cause", 14, "ArrivalCause", "plain"],
+      ["fences", 15, "Area", "list"],
+      ["isLevel", 16, "bool", "plain"],
     ],
   },
   Door: {
@@ -1424,6 +1428,8 @@ export const MESSAGES = {
       ["name", 1, "string", "plain"],
       ["area", 2, "Area", "optional"],
       ["open", 3, "bool", "plain"],
+      ["bottom", 4, "float", "plain"],
+      ["top", 5, "float", "plain"],
     ],
   },
   S_DoorChanged: {
@@ -1446,6 +1452,8 @@ export const MESSAGES = {
       ["zone", 1, "string", "plain"],
       ["area", 2, "Area", "optional"],
       ["instanced", 3, "bool", "plain"],
+      ["bottom", 4, "float", "plain"],
+      ["top", 5, "float", "plain"],
     ],
   },
   Entity: {
@@ -1492,6 +1500,7 @@ export const MESSAGES = {
       ["angle", 5, "float", "plain"],
       ["width", 6, "float", "plain"],
       ["around", 7, "uint32", "plain"],
+      ["z", 8, "float", "plain"],
     ],
   },
   Effect: {
@@ -1521,6 +1530,8 @@ export const MESSAGES = {
       ["speed", 6, "float", "plain"],
       ["turnRate", 7, "float", "plain"],
       ["duration", 8, "float", "plain"],
+      ["z", 9, "float", "plain"],
+      ["climb", 10, "float", "plain"],
     ],
   },
   Health: {

@@ -72,7 +72,24 @@ impl Mirror {
         entity.motion.unwrap_or_default().position_at(tick, self.zone.tick_hz)
     }
 
-    /// Whether a body can stand at this point.
+    /// How high `entity` is at `tick`. That is 0 unless the zone is a level.
+    pub fn height_at(&self, entity: &Entity, tick: f64) -> f32 {
+        entity.motion.unwrap_or_default().height_at(tick, self.zone.tick_hz)
+    }
+
+    /// Whether a fence lies across the line between two points.
+    pub fn is_fenced(&self, from: [f32; 2], to: [f32; 2]) -> bool {
+        self.zone.fences.iter().any(|&Area { left, top, width, height }| {
+            let (corner, (across, along)) =
+                ([left, top], if width == 0.0 { (0, 1) } else { (1, 0) });
+            let share = (corner[across] - from[across]) / (to[across] - from[across]);
+            let meets = from[along] + (to[along] - from[along]) * share - corner[along];
+            (from[across] < corner[across]) != (to[across] < corner[across])
+                && (0.0..=width + height).contains(&meets)
+        })
+    }
+
+    /// Whether a body can stand at this point. Of a level, it knows only the bounds.
     pub fn is_open(&self, [x, y]: [f32; 2]) -> bool {
         let bounds = self.zone.bounds.unwrap_or_default();
         let (column, row) = (x - bounds.left, y - bounds.top);
@@ -84,8 +101,11 @@ impl Mirror {
             (0.0..area.width).contains(&(x - area.left))
                 && (0.0..area.height).contains(&(y - area.top))
         };
-        let is_shut =
-            self.zone.doors.iter().any(|door| !door.open && door.area.is_some_and(covers));
+        let is_shut = self
+            .zone
+            .doors
+            .iter()
+            .any(|door| !self.zone.is_level && !door.open && door.area.is_some_and(covers));
         is_inside && (run % 2 == 0 || run == self.run_ends.len()) && !is_shut
     }
 

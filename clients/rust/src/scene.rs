@@ -24,6 +24,8 @@ const PROBE_STEP: f64 = 0.25;
 pub struct Pose {
     /// In tiles.
     pub position: [f32; 2],
+    /// On a level, in metres. Otherwise 0.
+    pub height: f32,
     /// In radians, from 0 to 2π.
     pub heading: f32,
     /// Whether to play a walk.
@@ -95,7 +97,10 @@ impl Scene {
             } else {
                 evaluate(&entity.motion.unwrap_or_default(), timeline.tick_at(now), mirror)
             };
-            let mut pose = course;
+            let (mut pose, climb) = (
+                course,
+                if course.is_moving { entity.motion.map_or(0.0, |it| it.climb) } else { 0.0 },
+            );
             if let Some(last) = self.figures.get(&entity.entity_id) {
                 // Where it would be drawn had nothing changed, less where it truly is.
                 let error = [0, 1].map(|axis| {
@@ -108,6 +113,9 @@ impl Scene {
                 let max_glide = speed.max(mirror.zone().speed) * MAX_GLIDE_SECONDS;
                 if !has_only_arrived && length(error) <= max_glide {
                     pose.position = [0, 1].map(|axis| course.position[axis] + error[axis] * kept);
+                    // Only a jump in the course is smoothed, and not its own slope.
+                    let rise = course.height - last.course.height - climb * seconds;
+                    pose.height += (last.pose.height - last.course.height - rise) * kept;
                 }
             }
             let velocity = [course.heading.cos() * speed, course.heading.sin() * speed];
@@ -129,7 +137,8 @@ fn evaluate(motion: &Motion, tick: f64, mirror: &Mirror) -> (Pose, f32) {
     let tick_hz = mirror.zone().tick_hz;
     let is_moving = motion.is_moving_at(tick, tick_hz);
     let (position, heading) = (motion.position_at(tick, tick_hz), motion.heading_at(tick, tick_hz));
-    (Pose { position, heading, is_moving }, if is_moving { motion.speed } else { 0.0 })
+    let height = motion.height_at(tick, tick_hz);
+    (Pose { position, height, heading, is_moving }, if is_moving { motion.speed } else { 0.0 })
 }
 
 /// The server's last word on the player, with the inputs that it has not confirmed played on top.
@@ -142,9 +151,9 @@ fn predict(mirror: &Mirror, timeline: &Timeline, me: &Entity, now: Instant) -> (
     let live = timeline.unconfirmed.iter().filter(|input| now - input.sent_at < INPUT_PATIENCE);
     for input in live.filter(|_| me.health > 0) {
         let tick = timeline.own_tick_at(input.sent_at);
-        let (Pose { position: [x, y], heading, .. }, _) =
+        let (Pose { position: [x, y], height: z, heading, .. }, _) =
             walk(&motion, checked - origin, tick - origin, mirror);
-        let standing = Motion { x, y, heading, ..Motion::default() };
+        let standing = Motion { x, y, z, heading, ..Motion::default() };
         let speed =
             if mirror.sheet().level > 0 { mirror.sheet().speed } else { mirror.zone().speed };
         motion = match input.intent {
@@ -168,7 +177,8 @@ fn predict(mirror: &Mirror, timeline: &Timeline, me: &Entity, now: Instant) -> (
 fn walk(motion: &Motion, mut tick: f64, until: f64, mirror: &Mirror) -> (Pose, f32) {
     while tick < until {
         let next = until.min(tick + PROBE_STEP);
-        if !mirror.is_open(motion.position_at(next, mirror.zone().tick_hz)) {
+        let [from, to] = [tick, next].map(|at| motion.position_at(at, mirror.zone().tick_hz));
+        if !mirror.is_open(to) || mirror.is_fenced(from, to) {
             return (Pose { is_moving: false, ..evaluate(motion, tick, mirror).0 }, 0.0);
         }
         tick = next;

@@ -4,7 +4,7 @@ use alloc::collections::{BTreeMap, BTreeSet, VecDeque};
 use alloc::sync::Arc;
 
 use zoneline_model::prelude::*;
-use zoneline_model::{Inventory, TemplateId, Vec2, ZoneId};
+use zoneline_model::{Inventory, TemplateId, Vec3, ZoneId};
 use zoneline_proto::LeadKind;
 
 use crate::economy::{Economy, LootTable};
@@ -32,7 +32,7 @@ pub struct Source {
     /// That of the entity.
     pub name: Arc<str>,
     pub zone: ZoneId,
-    pub place: Vec2,
+    pub place: Vec3,
     /// A vendor's, with its currency unless that is money.
     price: (u32, Option<TemplateId>),
 }
@@ -95,7 +95,7 @@ impl Atlas {
         // Each table is read once for a zone, however many have it.
         let mut tables = BTreeSet::new();
         for spawner in &zone.spawners {
-            let place = spawner.area.bounds.centre();
+            let place = spawner.area.centre;
             match &spawner.what {
                 Spawned::Node(name, node) => {
                     self.add(*node.template.get_ref(), source(LeadKind::Gather, name, place))

@@ -3,12 +3,14 @@
 use alloc::collections::{BTreeMap, BTreeSet};
 use alloc::sync::Arc;
 
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
 use path_clean::clean;
 use zoneline_model::prelude::*;
 
 use crate::from_std::{Path, PathBuf};
 
-/// The text of each file, by its path from the world's folder.
+/// The text of each file, by its path from the world's folder. A binary file has its base64.
 pub type Sources = BTreeMap<PathBuf, Arc<str>>;
 
 pub enum Unreadable {
@@ -25,6 +27,18 @@ pub trait Files: Send + Sync {
 
     /// See [`text_of`](crate::text_of).
     fn read_text(&self, path: &Path, most_bytes: u32) -> Result<Arc<str>, Unreadable>;
+
+    fn read_bytes(&self, path: &Path, most_bytes: u32) -> Result<Vec<u8>, Unreadable>;
+
+    /// What [`cache`](Self::cache) was given, if that is still there and whole.
+    fn cached(&self, _key: u128) -> Option<Vec<u8>> {
+        None
+    }
+
+    fn cache(&self, _key: u128, _bytes: &dyn Fn() -> Vec<u8>) {}
+
+    /// After each tile of a level that is being baked.
+    fn show_progress(&self, _level: &Path, _done: usize, _total: usize) {}
 
     /// Runs `job` for each number below `count`, on many threads if there are any.
     fn share_out(&self, count: usize, job: &(dyn Fn(usize) + Sync)) {
@@ -51,5 +65,10 @@ impl Files for MemoryFiles {
     fn read_text(&self, path: &Path, _: u32) -> Result<Arc<str>, Unreadable> {
         let text = self.0.get(&clean(path)).cloned();
         text.ok_or_else(|| Unreadable::Other("there is no such file".into()))
+    }
+
+    fn read_bytes(&self, path: &Path, most_bytes: u32) -> Result<Vec<u8>, Unreadable> {
+        let bytes = STANDARD.decode(&*self.read_text(path, most_bytes)?);
+        bytes.map_err(|error| Unreadable::Other(error.to_string()))
     }
 }

@@ -57,7 +57,7 @@ pub use hints::unknown;
 pub use items::{FIRST_CUSTOM_EFFECT, load_catalog};
 pub use languages::{Language, Phrase};
 pub use limits::{MAX_NPCS, WorldLimits};
-pub use map::{Legend, Map, Meaning};
+pub use map::{Legend, Map, MapOptions, Meaning};
 pub use npcs::{
     AiMachine, AiState, Behaviour, Bestiary, Immunity, NodeTemplate, NpcTemplate, Trigger,
 };
@@ -67,6 +67,7 @@ pub use quest::{
 };
 pub use reader::Reader;
 pub use scripts::{SCRIPTS, Script, Scripts};
+pub use site::load_terrain;
 pub use society::{BoardSettings, GuildSettings, MailSettings, MarketSettings, SocietySettings};
 pub use spell::{Spell, Summon};
 pub use text::text_of;

@@ -5,7 +5,7 @@ use alloc::sync::Arc;
 
 use toml::Spanned;
 use zoneline_model::prelude::*;
-use zoneline_model::{Rect, Shape, Vec2, ZoneId};
+use zoneline_model::{Block, Rect, Shape, Spot, Vec2, ZoneId};
 
 use crate::economy::Economy;
 use crate::hints::Hints;
@@ -73,18 +73,22 @@ impl<'a> Linker<'a> {
     ) -> bool {
         let mut is_whole = true;
         for object in site.objects() {
-            let position = object.shape.bounds.centre();
+            let position = object.shape.centre;
             zone.places.entry(object.name.clone()).or_insert(position);
             let Some(meaning) = object.meaning.filter(|&it| it != Meaning::Wall) else { continue };
             if is_idle_spawn(object, site) {
                 let message = "nobody appears here: it is not the first spawn, and has no name of its own for a portal to lead to";
                 problems.warn(object.problem(message));
             }
-            let is_an_area = matches!(meaning, Meaning::Door | Meaning::Region);
-            let is_buried = site.is_whole && !is_an_area && !zone.terrain.is_open(position);
+            // A level has checked its own.
+            let is_checked = matches!(meaning, Meaning::Door | Meaning::Region)
+                || zone.terrain.level().is_some();
+            let is_buried = site.is_whole && !is_checked && !zone.terrain.is_open(position);
             let buried = is_buried
                 .then(|| Fault::Wrong("its centre is in a wall or outside the map".into()));
-            for fault in buried.into_iter().chain(self.place(object, meaning, zone).err()) {
+            for fault in
+                buried.into_iter().chain(self.place((object, meaning), site, zone, problems).err())
+            {
                 is_whole &= matches!(meaning, Meaning::Vendor | Meaning::Bank | Meaning::Chest);
                 match fault {
                     Fault::Echo => {}
@@ -103,11 +107,12 @@ impl<'a> Linker<'a> {
 
     fn place(
         &self,
-        object: &MapObject,
-        meaning: Meaning,
+        (object, meaning): (&MapObject, Meaning),
+        site: &Site,
         zone: &mut ZoneTemplate,
+        problems: &mut Problems,
     ) -> Result<(), Fault> {
-        let position = object.shape.bounds.centre();
+        let position = object.shape.centre;
         let mut fix = |own_name: &str, fixture| {
             let name = if object.name.trim().is_empty() { own_name } else { &object.name };
             zone.fixtures.push(PlacedFixture { name: name.to_owned(), position, fixture })
@@ -121,7 +126,7 @@ impl<'a> Linker<'a> {
             })
         };
         match (meaning, self.stock.economy, self.stock.bestiary) {
-            (Meaning::Portal, ..) => zone.portals.push(self.portal(object)?),
+            (Meaning::Portal, ..) => zone.portals.push(self.portal(object, site, problems)?),
             (Meaning::Door | Meaning::Region, ..) if object.name.trim().is_empty() => {
                 return Err(Fault::Wrong("it needs a name, by which scripts know it".into()));
             }
@@ -132,11 +137,17 @@ impl<'a> Linker<'a> {
                     "a zone has at most {MAX_AREAS} doors and regions"
                 )));
             }
-            (Meaning::Door, ..) => zone
-                .doors
-                .push(Door { name: object.name.clone(), area: tiles_under(object.shape.bounds) }),
+            (Meaning::Door, ..) => {
+                let drawn = object.shape.block();
+                let area = if zone.terrain.level().is_some() {
+                    drawn.area
+                } else {
+                    tiles_under(drawn.area)
+                };
+                zone.doors.push(Door { name: object.name.clone(), block: Block { area, ..drawn } })
+            }
             (Meaning::Region, ..) => {
-                zone.regions.push(Region { name: object.name.clone(), shape: roomy(&object.shape) })
+                zone.regions.push(Region { name: object.name.clone(), shape: object.shape.roomy() })
             }
             (Meaning::Object, ..) => {
                 let (class, properties) = (object.class.to_lowercase(), object.properties.clone());
@@ -162,7 +173,12 @@ impl<'a> Linker<'a> {
         Ok(())
     }
 
-    fn portal(&self, object: &MapObject) -> Result<Portal, Fault> {
+    fn portal(
+        &self,
+        object: &MapObject,
+        own: &Site,
+        problems: &mut Problems,
+    ) -> Result<Portal, Fault> {
         let target = self.target(property(object, "zone")?)?;
         let arrival = match (object.properties.get("spawn"), &self.sites[target]) {
             (Some(spawn), Some(site)) if site.is_whole => {
@@ -170,11 +186,14 @@ impl<'a> Linker<'a> {
                     || Fault::Wrong(self.hints.unknown("spawn", spawn, site.entrance_names()));
                 site.entrance(spawn).ok_or_else(missing)?.shape.clone()
             }
-            (None, Some(site)) => site.default_spawn(),
+            (None, Some(site)) => match destination(object)?.filter(|_| site.is_whole) {
+                Some(spot) => arrival_at(spot, object, [own, site], problems)?,
+                None => site.default_spawn(),
+            },
             _ => Shape::new(Vec::new()),
         };
         self.reader.spend_bytes(size_of_val(arrival.corners())).map_err(Fault::Wrong)?;
-        Ok(Portal { shape: roomy(&object.shape), target: ZoneId(target), arrival })
+        Ok(Portal { shape: object.shape.roomy(), target: ZoneId(target), arrival })
     }
 
     /// The zone called `name`, or else the one zone whose map file is.
@@ -209,13 +228,48 @@ impl<'a> Linker<'a> {
     }
 }
 
-/// Nobody could step on a point or a hairline.
-fn roomy(shape: &Shape) -> Shape {
-    let bounds = shape.bounds;
-    if bounds.size().min_element() >= 0.5 {
-        return shape.clone();
+/// The point that a portal's properties give.
+fn destination(portal: &MapObject) -> Result<Option<Spot>, Fault> {
+    let [x, y, z] = ["x", "y", "to_z"].map(|key| {
+        let wrong = |text| Fault::Wrong(format!("its `{key}` is `{text}`; write a number"));
+        let number = |text: &String| {
+            text.parse().ok().filter(|it: &f32| it.is_finite()).ok_or_else(|| wrong(text.clone()))
+        };
+        portal.properties.get(key).map(number).transpose()
+    });
+    match (x?, y?, z?) {
+        (Some(x), Some(y), z) => Ok(Some(Spot { x, y, z })),
+        (None, None, None) => Ok(None),
+        _ => Err(Fault::Wrong("it needs both an `x` and a `y` to lead to a point".into())),
     }
-    Shape::new(Rect::centred(bounds.centre(), bounds.size().max(Vec2::ONE)).corners())
+}
+
+fn arrival_at(
+    spot: Spot,
+    portal: &MapObject,
+    [own, target]: [&Site; 2],
+    problems: &mut Problems,
+) -> Result<Shape, Fault> {
+    let (terrain, unit) = (
+        &target.ground.terrain,
+        if own.has_portals_in_pixels { target.tile_size } else { Vec2::ONE },
+    );
+    let point = spot.flat() / unit;
+    let mistake = |cause| format!("it leads to {}, {}, {cause}", point.x, point.y);
+    if let Some(floor) = terrain.floor(Spot { z: spot.z, ..point.into() }) {
+        return Ok(Shape::point(floor));
+    }
+    if !terrain.bounds().contains(point) {
+        return Err(Fault::Wrong(mistake(
+            "outside that zone; `legend.portal_unit` says whether these are tiles or pixels",
+        )));
+    }
+    let beside = terrain.tiles().and_then(|tiles| tiles.nearest_open(point));
+    let beside = beside.ok_or_else(|| Fault::Wrong(mistake("where nobody can stand")))?;
+    problems.warn(
+        portal.problem(mistake("which is a wall, so players arrive on the nearest open tile")),
+    );
+    Ok(Shape::point(beside.extend(0.0)))
 }
 
 /// Routes go from tile to tile, and would miss anything smaller.

@@ -109,6 +109,18 @@ impl Problems {
         Self::one(file, None, format!("cannot read the file: {error}"))
     }
 
+    /// For JSON that starts at `first_line`.
+    pub(crate) fn of_json(file: &Path, first_line: usize, error: &serde_json::Error) -> Self {
+        let (text, kind) =
+            (error.to_string(), if error.is_data() { "unexpected" } else { "not valid" });
+        let cause = text.rsplit_once(" at line ").map_or(&*text, |(cause, _)| cause);
+        Self::one(
+            file,
+            Some(first_line + error.line().saturating_sub(1)),
+            format!("{kind} JSON: {cause}"),
+        )
+    }
+
     /// Notes `more` as no reason to refuse the world.
     pub(crate) fn warn(&mut self, more: Self) {
         self.warnings.add(more);

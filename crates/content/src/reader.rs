@@ -1,8 +1,11 @@
 //! Reads the files of one load, and remembers what they said.
 
+use alloc::collections::BTreeMap;
 use alloc::sync::Arc;
 use core::sync::atomic::{AtomicU64, Ordering};
 
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
 use zoneline_model::prelude::*;
 
 use crate::files::{Files, Sources, Unreadable};
@@ -20,6 +23,8 @@ pub struct Reader {
     /// The defaults, until `world.toml` has been read.
     pub(crate) limits: WorldLimits,
     sources: Mutex<Sources>,
+    /// By folder, since thousands of maps may ask about one.
+    projects: Mutex<BTreeMap<PathBuf, Option<PathBuf>>>,
     /// What the load has taken of `world_bytes` and of `world_tiles`.
     bytes: AtomicU64,
     tiles: AtomicU64,
@@ -34,6 +39,7 @@ impl Reader {
             folder,
             limits: WorldLimits::default(),
             sources: Mutex::default(),
+            projects: Mutex::default(),
             bytes: 0.into(),
             tiles: 0.into(),
         }
@@ -108,17 +114,52 @@ impl Reader {
     }
 
     pub(crate) fn read(&self, path: &Path) -> Result<Arc<str>, Problems> {
-        self.read_once(path, self.limits.world_file_bytes, "world_file_bytes")
-            .map_err(|error| Problems::unreadable(path, &error))
+        self.read_once(
+            path,
+            (self.limits.world_file_bytes, "world_file_bytes"),
+            <dyn Files>::read_text,
+        )
+        .map_err(|error| Problems::unreadable(path, &error))
     }
 
     /// Reads a map, a tileset or a template.
     pub(crate) fn read_map(&self, path: &Path) -> Result<Arc<str>, String> {
-        self.read_once(path, self.limits.map_file_bytes, "map_file_bytes")
+        self.read_once(path, (self.limits.map_file_bytes, "map_file_bytes"), <dyn Files>::read_text)
+    }
+
+    /// Reads a `.glb` or a buffer.
+    pub(crate) fn read_binary(&self, path: &Path) -> Result<Vec<u8>, String> {
+        let read = |files: &(dyn Files + 'static), path: &Path, most| {
+            Ok(STANDARD.encode(files.read_bytes(path, most)?).into())
+        };
+        let text = self.read_once(path, (self.limits.map_file_bytes, "map_file_bytes"), read)?;
+        STANDARD.decode(&*text).map_err(|_| "it is a text file of the world too".into())
+    }
+
+    /// The first `.tiled-project` in `folder`.
+    pub(crate) fn project_in(&self, folder: &Path) -> Option<PathBuf> {
+        let is_project = |path: &PathBuf| {
+            let is_hidden =
+                path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
+            !is_hidden
+                && path.extension().is_some_and(|it| it.eq_ignore_ascii_case("tiled-project"))
+        };
+        let mut known = self.projects.lock().unwrap_or_else(PoisonError::into_inner);
+        let find = || self.files.list(folder).into_iter().filter(is_project).min();
+        known.entry(folder.to_owned()).or_insert_with(find).clone()
+    }
+
+    pub(crate) fn files(&self) -> &dyn Files {
+        &*self.files
     }
 
     /// An edit during the load must not give two versions of one file.
-    fn read_once(&self, path: &Path, most_bytes: u32, limit_key: &str) -> Result<Arc<str>, String> {
+    fn read_once(
+        &self,
+        path: &Path,
+        (most_bytes, limit_key): (u32, &str),
+        read: impl FnOnce(&(dyn Files + 'static), &Path, u32) -> Result<Arc<str>, Unreadable>,
+    ) -> Result<Arc<str>, String> {
         let key = path_clean::clean(path.strip_prefix(&self.folder).unwrap_or(path));
         let mut sources = self.sources.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(text) = sources.get(&key) {
@@ -128,7 +169,7 @@ impl Reader {
             return Err(format!("the world has over {MAX_FILES} files"));
         }
         self.spend_bytes(0)?;
-        let text = self.files.read_text(path, most_bytes).map_err(|why| match why {
+        let text = read(&*self.files, path, most_bytes).map_err(|why| match why {
             Unreadable::TooLarge => format!("it is over {most_bytes} bytes (`limits.{limit_key}`)"),
             Unreadable::Other(cause) => cause,
         })?;

@@ -4,12 +4,14 @@ use alloc::collections::BTreeMap;
 use alloc::sync::Arc;
 
 use toml::Spanned;
-use zoneline_model::Shape;
 use zoneline_model::prelude::*;
-use zoneline_space::Terrain;
+use zoneline_model::{Rect, Shape, Vec2, Vec3};
+use zoneline_space::{Terrain, Tiles};
 
+use crate::files::Files;
 use crate::from_std::{Path, PathBuf};
-use crate::map::{Legend, Map, MapObject, Meaning};
+use crate::hints::unknown;
+use crate::map::{Map, MapObject, MapOptions, Meaning};
 use crate::problem::Problems;
 use crate::reader::Reader;
 use crate::toml_file::TomlFile;
@@ -19,12 +21,20 @@ use crate::zone_settings::ZoneSettings;
 
 /// Roughly what a run of walls or of open tiles takes, with its share of the regions.
 const RUN_BYTES: usize = 12;
+/// What a fence takes to send.
+const FENCE_BYTES: usize = 17;
 
 #[derive(Clone)]
 pub(crate) struct Site {
     pub(crate) ground: Arc<Ground>,
     /// What the walls take to send.
     pub(crate) wall_bytes: usize,
+    /// The pixels of one tile.
+    pub(crate) tile_size: Vec2,
+    /// Whether the `x` and `y` of the portals on its map are pixels.
+    pub(crate) has_portals_in_pixels: bool,
+    /// The open point nearest to its centre.
+    pub(crate) middle: Option<Vec3>,
     /// Those of the map, and then those of `world.toml`.
     objects: Vec<Arc<Objects>>,
     /// False if a mistake left a part of it out.
@@ -52,17 +62,25 @@ impl Objects {
 
 impl Site {
     fn new(map: Map, reader: &Reader) -> Result<Self, String> {
-        let Map { terrain, objects, scenery, is_whole } = map;
-        let wall_runs = terrain.wall_runs();
-        reader.spend_bytes(wall_runs.len() * RUN_BYTES)?;
-        let wall_bytes =
-            wall_runs.iter().map(|&run| prost::length_delimiter_len(run as usize)).sum();
-        let ground = Arc::new(Ground {
-            terrain: terrain.with_regions(),
-            wall_runs: wall_runs.into(),
-            scenery,
-        });
-        Ok(Self { ground, wall_bytes, objects: vec![Objects::new(objects)], is_whole })
+        let (middle, Map { terrain, objects, scenery, tile_size, is_whole, .. }) =
+            (map.middle(), map);
+        let wall_runs = terrain.tiles().map(Tiles::wall_runs).unwrap_or_default();
+        let fences = terrain.tiles().map(Tiles::fences).unwrap_or_default();
+        reader.spend_bytes((wall_runs.len() + 2 * fences.len()) * RUN_BYTES)?;
+        let run_bytes = wall_runs.iter().map(|&run| prost::length_delimiter_len(run as usize));
+        let wall_bytes = run_bytes.sum::<usize>() + fences.len() * FENCE_BYTES;
+        let fences = fences.into_iter().map(Rect::to_wire).collect();
+        let ground = Arc::new(Ground { terrain, wall_runs: wall_runs.into(), fences, scenery });
+        let objects = vec![Objects::new(objects)];
+        Ok(Self {
+            ground,
+            wall_bytes,
+            tile_size,
+            has_portals_in_pixels: false,
+            middle,
+            objects,
+            is_whole,
+        })
     }
 
     pub(crate) fn objects(&self) -> impl Iterator<Item = &MapObject> {
@@ -75,7 +93,7 @@ impl Site {
 
     /// Its first spawn, or else its middle.
     pub(crate) fn default_spawn(&self) -> Shape {
-        let middle = || Shape::new(vec![self.ground.terrain.bounds.centre()]);
+        let middle = || Shape::point(self.middle.unwrap_or_default());
         self.first_spawn().map_or_else(middle, |object| object.shape.clone())
     }
 
@@ -96,54 +114,124 @@ pub(crate) fn load_all(
     settings: &WorldSettings,
     problems: &mut Problems,
 ) -> Vec<Option<Site>> {
-    // Under another legend, the same file is another map.
-    let (mut maps, mut indices) = (Vec::new(), BTreeMap::new());
-    let mut index_of_map = Vec::new();
+    // Under another legend, or with other walls, the same file is another map.
+    let (mut maps, mut indices, mut plans) = (Vec::new(), BTreeMap::new(), Vec::new());
     for table in &settings.zone {
-        let legend = &table.get_ref().legend;
-        index_of_map.push(problems.keep(map_path(reader, file, table)).flatten().map(|path| {
-            *indices.entry((path_clean::clean(&path), legend)).or_insert_with(|| {
-                maps.push((path, legend));
+        let (zone, mut found) = (table.get_ref(), Problems::default());
+        let (options, typed) = options_of(zone, file, settings, &mut found);
+        let is_whole = found.is_empty();
+        problems.add(found);
+        let in_pixels = options.legend.measures_portals_in_pixels();
+        let path = problems
+            .keep(map_path(reader, file, table))
+            .flatten()
+            .filter(|_| zone.bake_mistake().is_none());
+        let index = path.map(|path| {
+            let objects = Vec::from_iter(
+                options.objects.iter().map(|it| (&it.class, &it.name, &it.shape, &it.properties)),
+            );
+            let rest = format!("{:?}", (&options.level, options.agent, options.bake, objects));
+            *indices.entry((path_clean::clean(&path), &zone.legend, rest)).or_insert_with(|| {
+                maps.push((path, options));
                 maps.len() - 1
             })
-        }));
+        });
+        plans.push((index, typed, is_whole, in_pixels));
     }
-    let loaded = reader.load_each(&maps, |(path, legend)| {
-        let (legend, mut found) =
-            (Legend::clone(legend).or(settings.legend.clone()), Problems::default());
-        (load_map(reader, path, &legend, &mut found), found)
+    let loaded = reader.load_each(&maps, |(path, options)| {
+        let mut found = Problems::default();
+        (load_map(reader, path, options, &mut found), found)
     });
     let (shared, found): (Vec<_>, Vec<_>) = loaded.into_iter().unzip();
     found.into_iter().for_each(|found| problems.add(found));
 
     let is_doubtful = problems.may_hide("legend") || problems.may_hide("object");
-    let site = |(table, index): (&Spanned<ZoneSettings>, Option<usize>)| {
-        let (zone, mut found) = (table.get_ref(), Problems::default());
-        let typed = zone.objects(file, &settings.legend, &mut found);
-        let is_whole = found.is_empty() && !is_doubtful;
-        problems.add(found);
-        let mut site = if zone.map.is_some() { shared[index?].clone()? } else { field(zone)? };
-        site.is_whole &= is_whole;
-        site.objects.push(Objects::new(typed));
-        Some(site)
+    let mut sites = Vec::new();
+    for (table, (index, typed, is_whole, in_pixels)) in settings.zone.iter().zip(plans) {
+        let site = match table.get_ref().map {
+            Some(_) => index.and_then(|index| shared[index].clone()),
+            None => field(reader, file, table, &typed, problems),
+        };
+        sites.push(site.map(|mut site| {
+            site.is_whole &= is_whole && !is_doubtful;
+            site.has_portals_in_pixels = in_pixels;
+            site.objects.push(Objects::new(typed));
+            site
+        }));
+    }
+    sites
+}
+
+/// The ground of a map, or of one zone of a world. Mistakes that leave it whole are passed over.
+pub fn load_terrain(
+    files: Arc<dyn Files>,
+    path: &Path,
+    zone: Option<&str>,
+) -> Result<Terrain, Problems> {
+    let (mut reader, mut problems) = (Reader::new(files, path), Problems::default());
+    if !path.extension().is_some_and(|it| it.eq_ignore_ascii_case("toml")) {
+        if zone.is_some() {
+            return Err(Problems::one(path, None, "only a world has zones; give its folder"));
+        }
+        let map = Map::load(&reader, path, &MapOptions::default(), &mut problems);
+        return map.map(|map| map.terrain).ok_or(problems);
+    }
+    let (file, mut settings) =
+        Problems::gather(|found| TomlFile::load::<WorldSettings>(&reader, path, found))?;
+    let names = Vec::from_iter(settings.zone.iter().map(|table| table.get_ref().name.as_str()));
+    let index = match zone {
+        Some(name) => names
+            .iter()
+            .position(|&own| own == name)
+            .ok_or_else(|| unknown("zone", name, names.clone())),
+        None if names.len() == 1 => Ok(0),
+        None => Err(format!("say which zone with --zone: {}", names.join(", "))),
     };
-    settings.zone.iter().zip(index_of_map).map(site).collect()
+    let table =
+        settings.zone.swap_remove(index.map_err(|message| Problems::one(path, None, message))?);
+    for message in table.get_ref().mistakes(&[], &Problems::default()) {
+        problems.add(file.problem(table.span(), message));
+    }
+    (reader.limits, settings.zone) = (settings.limits, vec![table]);
+    let site = load_all(&reader, &file, &settings, &mut problems).pop().flatten();
+    site.map(|site| site.ground.terrain.clone()).ok_or(problems)
+}
+
+/// Also the objects of `world.toml` that the map does not take in.
+fn options_of(
+    zone: &ZoneSettings,
+    file: &TomlFile,
+    settings: &WorldSettings,
+    problems: &mut Problems,
+) -> (MapOptions, Vec<MapObject>) {
+    let mut typed = zone.objects(file, &settings.legend, problems);
+    let objects = match zone.is_level() {
+        true => core::mem::take(&mut typed),
+        false => typed.iter().filter(|object| object.is(Meaning::Wall)).cloned().collect(),
+    };
+    let (legend, level) = (zone.legend.clone().or(settings.legend.clone()), zone.level.clone());
+    (MapOptions { legend, level, agent: zone.agent, bake: zone.bake, objects }, typed)
 }
 
 fn load_map(
     reader: &Reader,
     path: &Path,
-    legend: &Legend,
+    options: &MapOptions,
     problems: &mut Problems,
 ) -> Option<Site> {
-    let site = Site::new(Map::load(reader, path, legend, problems)?, reader);
+    let site = Site::new(Map::load(reader, path, options, problems)?, reader);
     problems.keep(site.map_err(|refusal| Problems::one(path, None, refusal)))
 }
 
-fn field(zone: &ZoneSettings) -> Option<Site> {
-    let terrain = Terrain::field(zone.field_size()?.into());
-    let ground = Arc::new(Ground { terrain, wall_runs: Arc::default(), scenery: None });
-    Some(Site { ground, wall_bytes: 0, objects: Vec::new(), is_whole: true })
+fn field(
+    reader: &Reader,
+    file: &TomlFile,
+    table: &Spanned<ZoneSettings>,
+    objects: &[MapObject],
+    problems: &mut Problems,
+) -> Option<Site> {
+    let map = problems.keep(Map::field(reader, table.get_ref().field_size()?.into(), objects))?;
+    problems.keep(Site::new(map, reader).map_err(|refusal| file.problem(table.span(), refusal)))
 }
 
 /// `None` for a field.

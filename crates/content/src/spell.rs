@@ -5,7 +5,7 @@ use alloc::collections::BTreeMap;
 use serde::Deserialize;
 use toml::Spanned;
 use zoneline_model::prelude::*;
-use zoneline_model::{Stats, Vec2};
+use zoneline_model::{Stats, Vec2, Vec3};
 use zoneline_proto::Footprint;
 
 use crate::custom::CustomSettings;
@@ -169,19 +169,21 @@ impl Spell {
     }
 
     /// The ground that it covers, if it is cast from `from` at `to`.
-    pub fn footprint(&self, from: Vec2, to: Vec2) -> Option<Footprint> {
+    pub fn footprint(&self, from: Vec3, to: Vec3) -> Option<Footprint> {
         if self.cone > 0.0 || self.line > 0.0 {
             return Some(Footprint {
                 x: from.x,
                 y: from.y,
+                z: from.z,
                 reach: self.range,
-                heading: (to - from).normalize_or(Vec2::X).to_angle(),
+                heading: (to - from).truncate().normalize_or(Vec2::X).to_angle(),
                 angle: self.cone.to_radians(),
                 width: self.line,
                 around: 0,
             });
         }
-        let circle = Footprint { x: to.x, y: to.y, reach: self.radius, ..Footprint::default() };
+        let circle =
+            Footprint { x: to.x, y: to.y, z: to.z, reach: self.radius, ..Footprint::default() };
         (self.radius > 0.0).then_some(circle)
     }
 
@@ -195,7 +197,7 @@ impl Spell {
             custom: custom.public_part(&self.custom),
             cast_seconds: self.cast_seconds as f32,
             aimed: self.is_aimed(),
-            footprint: self.footprint(Vec2::ZERO, Vec2::ZERO),
+            footprint: self.footprint(Vec3::ZERO, Vec3::ZERO),
             ready_tick: 0,
         }
     }

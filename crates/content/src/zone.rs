@@ -9,7 +9,8 @@ use core::time::Duration;
 use bytes::Bytes;
 use rand::RngExt;
 use zoneline_model::prelude::*;
-use zoneline_model::{Custom, Rect, Rng, Shape, Vec2, ZoneId};
+use zoneline_model::{Block, Custom, Rect, Rng, Shape, Vec2, Vec3, ZoneId};
+use zoneline_proto::{Area, Point};
 use zoneline_space::Terrain;
 
 use crate::economy::{LootTable, Vendor};
@@ -47,7 +48,7 @@ pub struct ZoneTemplate {
     pub doors: Vec<Door>,
     pub regions: Vec<Region>,
     /// The centre of each named object.
-    pub places: BTreeMap<String, Vec2>,
+    pub places: BTreeMap<String, Vec3>,
 }
 
 /// The part of a zone that all zones on one map share. Its fields read as the zone's own.
@@ -56,6 +57,7 @@ pub struct Ground {
     pub terrain: Terrain,
     /// Made once: scanning a large map for each arrival would stall the zone.
     pub wall_runs: Arc<[u32]>,
+    pub fences: Arc<[Area]>,
     /// What its map looks like, as JSON. A field has none.
     pub scenery: Option<Bytes>,
 }
@@ -95,7 +97,7 @@ pub struct Portal {
 #[derive(Clone)]
 pub struct PlacedFixture {
     pub name: String,
-    pub position: Vec2,
+    pub position: Vec3,
     pub fixture: Fixture,
 }
 
@@ -118,8 +120,8 @@ pub struct OwnObject {
 #[derive(Clone, PartialEq)]
 pub struct Door {
     pub name: String,
-    /// Whole tiles.
-    pub area: Rect,
+    /// On a flat map, whole tiles.
+    pub block: Block,
 }
 
 #[derive(Clone)]
@@ -131,16 +133,39 @@ pub struct Region {
 impl ZoneTemplate {
     /// A copy for one layer, in which the doors that are shut are walls.
     pub fn with_doors_shut(&self, is_shut: impl Fn(&Door) -> bool) -> Self {
-        let barriers = self.doors.iter().filter(|door| is_shut(door)).map(|door| door.area);
-        let terrain = self.terrain.with_barriers(barriers.collect());
+        let shut: Vec<_> =
+            self.doors.iter().filter(|door| is_shut(door)).map(|door| door.block).collect();
+        let terrain = self.terrain.with_doors_shut(&shut);
         Self { ground: Arc::new(Ground { terrain, ..Ground::clone(self) }), ..self.clone() }
     }
 
+    /// For the wire. Only on a level has it a height.
+    pub fn to_point(&self, Vec3 { x, y, z }: Vec3) -> Point {
+        Point { x, y, z: self.terrain.level().map(|_| z) }
+    }
+
     /// A random open point in `area`, or else its centre.
-    pub fn point_in(&self, area: &Shape, rng: &mut Rng) -> Vec2 {
+    pub fn point_in(&self, area: &Shape, rng: &mut Rng) -> Vec3 {
         let Rect { min, max } = area.bounds;
-        let mut tries = (0..16).map(|_| min + (max - min) * Vec2::new(rng.random(), rng.random()));
-        let found = tries.find(|&point| area.contains(point) && self.terrain.is_open(point));
-        found.unwrap_or(area.bounds.centre())
+        let tries = (0..16).map(|_| min + (max - min) * Vec2::new(rng.random(), rng.random()));
+        tries
+            .filter(|&point| area.covers(point))
+            .find_map(|point| self.floor_in(area, point))
+            .unwrap_or(area.centre)
+    }
+
+    /// The floor of `area` at `point`. On a hillside, that may lie above or below the area itself.
+    pub fn floor_in(&self, area: &Shape, point: Vec2) -> Option<Vec3> {
+        let Some(level) = self.terrain.level() else { return self.terrain.floor(point) };
+        let is_its_own = |floor: &Vec3| {
+            (area.heights[0]..=area.heights[1]).contains(&floor.z)
+                && level.is_connected(area.centre, *floor)
+        };
+        let walked = || {
+            Some(level.step(area.centre, point))
+                .filter(|step| !step.is_blocked)
+                .map(|step| step.end)
+        };
+        level.floor(point.into(), Some(area.centre.z)).filter(is_its_own).or_else(walked)
     }
 }

@@ -4,11 +4,11 @@ use alloc::collections::BTreeMap;
 use alloc::sync::Arc;
 use core::time::Duration;
 
-use zoneline_model::ZoneId;
 use zoneline_model::prelude::*;
+use zoneline_model::{Vec3, ZoneId};
 
 use crate::limits::MAX_NPCS;
-use crate::map::MapObject;
+use crate::map::{MapObject, NOTHING_WALKABLE};
 use crate::objects::{Linker, ObjectReferences};
 use crate::problem::Problems;
 use crate::reader::Reader;
@@ -68,14 +68,26 @@ pub(crate) fn load_all(
                 "a layer holds {MAX_NPCS} NPCs, and the zone's objects ask for more"
             )));
         }
-        if site.is_whole
-            && site.first_spawn().is_none()
-            && !zone.terrain.is_open(zone.spawn.bounds.centre())
-        {
-            let message = "the map's centre is a wall, so it needs a spawn: \
-                draw one, or say in `[legend]` what it is called";
-            problems.add(file.problem(table.span(), message));
-            is_whole = false;
+        let terrain = &zone.terrain;
+        match site.middle.filter(|_| site.is_whole) {
+            None if site.is_whole => {
+                let cause = match terrain.level() {
+                    Some(_) => NOTHING_WALKABLE,
+                    None => "every tile of the map is a wall",
+                };
+                problems.add(refuse(cause.into()));
+                is_whole = false;
+            }
+            Some(Vec3 { x, y, .. })
+                if site.first_spawn().is_none()
+                    && terrain.floor(terrain.bounds().centre()).is_none() =>
+            {
+                problems.warn(refuse(format!(
+                    "the map has no spawn, and its centre is a wall, so players appear at {x}, {y}: \
+                     draw one, or say in `[legend]` what it is called"
+                )));
+            }
+            _ => {}
         }
         let wall_bytes = site.wall_bytes;
         if wall_bytes > settings.limits.send_backlog_bytes as usize / 2 {

@@ -11,7 +11,7 @@ use zoneline_model::{Rect, Shape};
 
 use crate::from_std::PathBuf;
 use crate::hints::unknown;
-use crate::map::{Legend, MapObject, Meaning};
+use crate::map::{AgentSettings, BakeSettings, Legend, MapObject, Meaning, is_level};
 use crate::problem::Problems;
 use crate::toml_file::TomlFile;
 use crate::within::Within;
@@ -19,6 +19,7 @@ use crate::within::Within;
 const MAX_NAME_BYTES: usize = 64;
 /// Beyond this, a 32-bit position is too coarse to walk smoothly.
 const MAX_FIELD_SIDE: f32 = 100_000.0;
+const MAX_COORDINATE: f32 = 100_000_000.0;
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
@@ -27,8 +28,14 @@ pub struct ZoneSettings {
     /// Letters, digits, `_` and `-`.
     #[serde(skip_serializing_if = "String::is_empty")]
     pub(crate) name: String,
-    /// The path of a Tiled map. A zone has either this or `size`.
+    /// The path of a Tiled map or world, an LDtk project or a glTF level. A zone has either this or `size`.
     pub(crate) map: Option<PathBuf>,
+    /// The one level of an LDtk project that the zone is. By default it is all of them.
+    pub(crate) level: Option<String>,
+    /// On a glTF level: the body that the navmesh is made for.
+    pub(crate) agent: AgentSettings,
+    /// On a glTF level: the part of it that is baked.
+    pub(crate) bake: BakeSettings,
     /// The width and the height, in tiles, of an open field centred on the origin.
     pub(crate) size: Option<[f32; 2]>,
     /// A further game endpoint, as `IP:PORT`. Every endpoint serves every character.
@@ -83,6 +90,10 @@ struct ObjectSettings {
     name: String,
     /// Its centre, in tiles.
     at: [f32; 2],
+    /// On a level: the height of its floor. By default, it is on the largest walkable part.
+    z: Option<f32>,
+    /// On a level: how far up from `z` it reaches.
+    height: Option<f32>,
     /// Its width and its height, in tiles.
     #[serde(default)]
     size: [f32; 2],
@@ -96,6 +107,9 @@ impl Default for ZoneSettings {
         Self {
             name: String::new(),
             map: None,
+            level: None,
+            agent: AgentSettings::default(),
+            bake: BakeSettings::default(),
             size: None,
             listen: None,
             tick_hz: 20,
@@ -146,7 +160,32 @@ impl ZoneSettings {
             }
             _ => None,
         };
-        [name, listen, ground].into_iter().flatten().collect()
+        let is_ldtk = self
+            .map
+            .as_ref()
+            .and_then(|it| it.extension())
+            .is_some_and(|it| it.eq_ignore_ascii_case("ldtk"));
+        let is_for_levels =
+            self.agent != AgentSettings::default() || self.bake != BakeSettings::default();
+        let map = match () {
+            () if known.may_hide("map") => None,
+            () if self.level.is_some() && !is_ldtk => {
+                Some("`level` needs a `map` that is an LDtk project")
+            }
+            () if is_for_levels && !self.is_level() => {
+                Some("`agent` and `bake` need a `map` that is a glTF level")
+            }
+            () => self.bake_mistake(),
+        };
+        [name, listen, ground, map.map(String::from)].into_iter().flatten().collect()
+    }
+
+    pub(crate) fn is_level(&self) -> bool {
+        self.map.as_deref().is_some_and(is_level)
+    }
+
+    pub(crate) fn bake_mistake(&self) -> Option<&'static str> {
+        self.agent.mistake().or(self.bake.mistake())
     }
 
     pub(crate) fn field_size(&self) -> Option<[f32; 2]> {
@@ -161,7 +200,11 @@ impl ZoneSettings {
     ) -> Vec<MapObject> {
         let legend = self.legend.clone().or(world.clone());
         let object = |table: &Spanned<ObjectSettings>| {
-            let object = table.get_ref().to_map_object(&legend, file, file.line_of(table.span()));
+            let object = table.get_ref().to_map_object(
+                (&legend, self.is_level()),
+                file,
+                file.line_of(table.span()),
+            );
             problems.keep(object.map_err(|message| file.problem(table.span(), message)))
         };
         self.object.iter().filter_map(object).collect()
@@ -172,14 +215,18 @@ impl ObjectSettings {
     /// Here an unknown class or key is a mistake, where on a map it is the artist's own.
     fn to_map_object(
         &self,
-        legend: &Legend,
+        (legend, is_on_a_level): (&Legend, bool),
         file: &TomlFile,
         line: usize,
     ) -> Result<MapObject, String> {
         let meaning = Meaning::PLACEABLE
             .into_iter()
             .find(|meaning| meaning.name().eq_ignore_ascii_case(&self.class))
+            .filter(|&meaning| meaning != Meaning::Link || is_on_a_level)
             .or(legend.scripted_meaning(&self.class))
+            .or(legend
+                .level_meaning(&self.class)
+                .filter(|&it| it == Meaning::Link && is_on_a_level))
             .ok_or_else(|| unknown("class", &self.class, Meaning::PLACEABLE.map(Meaning::name)))?;
         let keys = meaning.properties();
         let is_known = |key: &str| meaning == Meaning::Object || keys.contains(&key);
@@ -188,18 +235,31 @@ impl ObjectSettings {
         }
         let text =
             |value: &toml::Value| value.as_str().map_or_else(|| value.to_string(), String::from);
+        let numbers = self.at.into_iter().chain(self.size).chain(self.z).chain(self.height);
+        if !numbers.into_iter().all(|number| number.abs() <= MAX_COORDINATE) {
+            return Err(format!(
+                "`at`, `size`, `z` and `height` need numbers within {MAX_COORDINATE} of 0"
+            ));
+        }
+        let mut shape = Shape::new(Rect::centred(self.at.into(), self.size.into()).corners());
+        if is_on_a_level {
+            let bottom = self.z.unwrap_or(f32::NAN);
+            shape.heights = [bottom, bottom + self.height.unwrap_or(0.0).max(0.0)];
+        } else if self.z.is_some_and(|z| z != 0.0) {
+            return Err("`z` needs a `map` that is a glTF level".into());
+        }
         Ok(MapObject {
             name: self.name.clone(),
             class: self.class.clone(),
             meaning: Some(meaning),
-            shape: Shape::new(Rect::centred(self.at.into(), self.size.into()).corners()),
+            shape,
             properties: self
                 .properties
                 .iter()
                 .map(|(key, value)| (key.to_lowercase(), text(value)))
                 .collect(),
             file: file.path.as_path().into(),
-            line,
+            line: Some(line),
         })
     }
 }

@@ -6,7 +6,7 @@ use crate::circle::Circle;
 use crate::items::{Inventory, Sale};
 use crate::prelude::*;
 use crate::progress::Progress;
-use crate::{AccountId, CharacterId, Vec2};
+use crate::{AccountId, CharacterId, Vec3};
 
 const MAX_SALES: usize = 12;
 
@@ -14,7 +14,7 @@ const MAX_SALES: usize = 12;
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
 pub struct Vitals {
     pub zone: String,
-    pub position: Vec2,
+    pub position: Vec3,
     pub health: u32,
 }
 

@@ -25,13 +25,14 @@ mod records;
 mod refusal;
 mod saves;
 mod shape;
+mod spot;
 
 pub use character::{Character, Sales, Vitals};
 pub use circle::Circle;
 pub use condition::{Buff, Condition, Cooldown, Effect, Pulse, Stats};
 pub use entity_id::EntityId;
 pub use entity_map::EntityMap;
-pub use glam::Vec2;
+pub use glam::{Vec2, Vec3};
 pub use ids::{AccountId, CharacterId, HolderId, ItemId, TemplateId, ZoneId};
 pub use inquiry::{Asker, Inquiry};
 pub use items::{
@@ -54,7 +55,8 @@ pub use rate::{Meter, Rate};
 pub use records::{Record, RecordWrite};
 pub use refusal::{Refusal, require};
 pub use saves::{Save, SaveTracker, SavedFields, Ticket, Whereabouts};
-pub use shape::{Rect, Shape};
+pub use shape::{Block, Rect, Shape};
+pub use spot::Spot;
 pub use zoneline_proto::ErrorCode;
 
 /// A seeded generator whose sequence is the same on every platform.

@@ -67,7 +67,7 @@ pub struct Companion {
     pub is_at_heel: bool,
     pub lingering: Option<Lingering>,
     /// The zone and the place where an escort was left behind.
-    pub waits_at: Option<(String, [f32; 2])>,
+    pub waits_at: Option<(String, [f32; 3])>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]

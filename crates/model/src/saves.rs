@@ -6,13 +6,13 @@ use crate::character::{Character, Vitals};
 use crate::items::{Outcome, Participant, Transaction};
 use crate::prelude::*;
 use crate::progress::Progress;
-use crate::{CharacterId, Vec2};
+use crate::{CharacterId, Vec3};
 
 /// Some of a character's saved fields.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct SavedFields {
     pub zone: Option<String>,
-    pub position: Option<Vec2>,
+    pub position: Option<Vec3>,
     pub health: Option<u32>,
     /// As JSON.
     pub progress: Option<String>,
@@ -174,7 +174,7 @@ mod tests {
     use crate::{Inventory, ItemId, OperationKey, Plan, SaveStamp};
 
     fn ann() -> (Character, SaveTracker) {
-        let vitals = Vitals { zone: "town".into(), position: Vec2::ZERO, health: 50 };
+        let vitals = Vitals { zone: "town".into(), position: Vec3::ZERO, health: 50 };
         let inventory = Inventory::empty(CharacterId(1), 40, 0);
         let character = Character::loaded("Ann".into(), vitals, Progress::default(), inventory);
         let tracker = SaveTracker::new(&character, 1, None);
@@ -191,11 +191,11 @@ mod tests {
         assert_eq!(first.fields, SavedFields { health: Some(40), ..SavedFields::default() });
 
         // Back at the loaded value, but the first save may yet land.
-        (vitals.health, vitals.position) = (50, Vec2::ONE);
+        (vitals.health, vitals.position) = (50, Vec3::ONE);
         let second = tracker.save(&vitals, &progress).unwrap();
         assert_eq!(
             second.fields,
-            SavedFields { health: Some(50), position: Some(Vec2::ONE), ..SavedFields::default() }
+            SavedFields { health: Some(50), position: Some(Vec3::ONE), ..SavedFields::default() }
         );
         assert!(second.sequence > first.sequence);
 

@@ -178,7 +178,7 @@ fn bind_actions(entity: &Binder<'_>) -> Result<()> {
     };
     entity.verb("stop", move |zone, Entity(id)| act(zone, id, Action::Stop))?;
     entity.verb("move_to", move |zone, (Entity(id), to): (_, Place)| {
-        act(zone, id, Action::MoveTo(to.required()?))
+        act(zone, id, Action::walk_to(to.required()?))
     })?;
     let aimed: [(_, fn(_) -> _); 4] = [
         ("follow", Action::Follow),

@@ -278,7 +278,10 @@ fn to_table(lua: &Lua, name: &str, new: &NewCharacter) -> Result<Table> {
         ("items", items.into_lua(lua)?),
         ("money", new.money.into_lua(lua)?),
         ("zone", new.zone.as_str().into_lua(lua)?),
-        ("position", new.position.map(Position).into_lua(lua)?),
+        (
+            "position",
+            new.position.map(|at| Position([at.x, at.y, at.z.unwrap_or(0.0)])).into_lua(lua)?,
+        ),
         ("stats", new.stats.clone().into_lua(lua)?),
         ("spells", new.spells.clone().into_lua(lua)?),
         ("state", new.state.clone().into_lua(lua)?),

@@ -36,8 +36,8 @@ local function nearest(me: any, name: string): any
 	error(`{me.name} sees nothing called {name}`, 0)
 end
 
-function Player.walk_to(self: any, x: any, y: number?)
-	local goal = if type(x) == "table" then x else { x = x, y = y }
+function Player.walk_to(self: any, x: any, y: number?, z: number?)
+	local goal = if type(x) == "table" then x else { x = x, y = y, z = z }
 	local zoneBefore = self:look(function(me: any): string
 		local isGoing, why = me:move_to(goal)
 		assert(isGoing, why)
@@ -48,6 +48,7 @@ function Player.walk_to(self: any, x: any, y: number?)
 			local here = me.position
 			return zone.name ~= zoneBefore
 				or math.abs(here.x - goal.x) + math.abs(here.y - goal.y) < 0.2
+					and math.abs(here.z - (goal.z or here.z)) < 1
 		end)
 	end)
 end

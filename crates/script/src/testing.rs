@@ -258,7 +258,7 @@ impl Core<'_> {
                 .content()
                 .zone_named(&zone)
                 .ok_or_else(|| Error::runtime("the world has no such zone"))?;
-            let entrance = at.map_or(Entrance::Spawn, |at| Entrance::At(at.into()));
+            let entrance = at.map_or(Entrance::Spawn, Entrance::At);
             stage.player(player).map(|player| stage.sandbox.transfer(player, zone, entrance))
         })?;
         self.bind("play_quest", |_, _, stage, (player, quest): (_, String)| {

@@ -3,6 +3,7 @@
 use mlua::{
     Error, FromLua, FromLuaMulti, IntoLua, LightUserData, Lua, MultiValue, Result, Table, Value,
 };
+use zoneline_model::Spot;
 use zoneline_model::{EntityId, Refusal};
 use zoneline_sim::{Field, Zone};
 
@@ -34,19 +35,19 @@ pub(crate) fn entities(ids: impl IntoIterator<Item = EntityId>) -> Vec<Entity> {
 }
 
 /// A table with `x`, `y` and `z`.
-pub(crate) struct Position(pub(crate) [f32; 2]);
+pub(crate) struct Position(pub(crate) [f32; 3]);
 
 impl IntoLua for Position {
     fn into_lua(self, lua: &Lua) -> Result<Value> {
-        lua.create_table_from([("x", self.0[0]), ("y", self.0[1]), ("z", 0.0)])?.into_lua(lua)
+        lua.create_table_from(["x", "y", "z"].into_iter().zip(self.0))?.into_lua(lua)
     }
 }
 
 /// The last arguments of a call: `x, y`, which a `z` may follow, or one position.
-pub(crate) struct Place(pub(crate) Option<[f32; 2]>);
+pub(crate) struct Place(pub(crate) Option<Spot>);
 
 impl Place {
-    pub(crate) fn required(self) -> Result<[f32; 2]> {
+    pub(crate) fn required(self) -> Result<Spot> {
         self.0.ok_or_else(|| Error::runtime("a place is missing: give x and y, or a position"))
     }
 }
@@ -58,10 +59,14 @@ impl FromLuaMulti for Place {
             Some(Value::Table(position)) => Some(
                 position
                     .raw_get("x")
-                    .and_then(|x| Ok([x, position.raw_get("y")?]))
+                    .and_then(|x| {
+                        Ok(Spot { x, y: position.raw_get("y")?, z: position.raw_get("z")? })
+                    })
                     .map_err(|_| Error::runtime("a position is a table with `x` and `y`"))?,
             ),
-            Some(_) => Some(<(f32, f32)>::from_lua_multi(values, lua)?.into()),
+            Some(_) => {
+                FromLuaMulti::from_lua_multi(values, lua).map(|(x, y, z)| Some(Spot { x, y, z }))?
+            }
         }))
     }
 }

@@ -135,7 +135,7 @@ pub(crate) fn install(machine: &Machine) -> Result<Table> {
     })?;
 
     zone.verb("spawn", |zone, (npc, at): (String, Place)| {
-        zone.spawn(&npc, at.required()?).map(Entity).map_err(thrown)
+        zone.spawn_at(&npc, at.required()?).map(Entity).map_err(thrown)
     })?;
     zone.bind(
         "set_spawner",

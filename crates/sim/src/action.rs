@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 use zoneline_model::prelude::*;
-use zoneline_model::{EntityId, ErrorCode, Refusal};
+use zoneline_model::{EntityId, ErrorCode, Refusal, Spot};
 use zoneline_proto::CActReq;
 
 /// Something to do with a body.
@@ -12,7 +12,7 @@ use zoneline_proto::CActReq;
 pub enum Action {
     /// Stands still.
     Stop,
-    /// Walks to a point, around walls.
+    /// Walks to a point, around walls. On a level, to its floor that is nearest to the walker's.
     MoveTo([f32; 2]),
     /// Keeps close to an entity.
     Follow(EntityId),
@@ -29,10 +29,26 @@ pub enum Action {
     /// Walks into the nearest portal to the zone of this name.
     UsePortal(String),
     /// Casts a spell at a place, or in its direction. `Rules::allow` sees it as a `Cast` at the caster.
-    CastAt { spell: String, at: [f32; 2] },
+    CastAt { spell: String, at: Spot },
+    /// Walks to the floor nearest to a point of a level. `Rules::allow` sees it as a `MoveTo`.
+    MoveToFloor([f32; 3]),
 }
 
 impl Action {
+    /// `MoveTo`, or with a height, `MoveToFloor`.
+    pub fn walk_to(spot: impl Into<Spot>) -> Self {
+        let Spot { x, y, z } = spot.into();
+        z.map_or(Self::MoveTo([x, y]), |z| Self::MoveToFloor([x, y, z]))
+    }
+
+    pub(crate) fn destination(&self) -> Option<Spot> {
+        match *self {
+            Self::MoveTo(point) => Some(point.into()),
+            Self::MoveToFloor(point) => Some(point.into()),
+            _ => None,
+        }
+    }
+
     pub(crate) fn with_target(mut self, change: impl FnOnce(EntityId) -> EntityId) -> Self {
         if let Some(target) = self.target_mut() {
             *target = change(*target);
@@ -42,7 +58,11 @@ impl Action {
 
     fn target_mut(&mut self) -> Option<&mut EntityId> {
         match self {
-            Self::Stop | Self::MoveTo(_) | Self::UsePortal(_) | Self::CastAt { .. } => None,
+            Self::Stop
+            | Self::MoveTo(_)
+            | Self::MoveToFloor(_)
+            | Self::UsePortal(_)
+            | Self::CastAt { .. } => None,
             Self::Follow(target)
             | Self::Attack(target)
             | Self::Strike(target)
@@ -55,7 +75,7 @@ impl Action {
     pub(crate) fn requested(player: EntityId, request: CActReq) -> Result<Self, Refusal> {
         use zoneline_proto::c_act_req::Action as Wire;
         Ok(match request.action {
-            Some(Wire::MoveTo(point)) => Self::MoveTo([point.x, point.y]),
+            Some(Wire::MoveTo(point)) => Self::walk_to(point),
             Some(Wire::Follow(target)) => Self::Follow(target.into()),
             Some(Wire::Orbit(orbit)) => {
                 Self::Orbit { target: orbit.entity_id.into(), radius: orbit.radius }
@@ -63,7 +83,7 @@ impl Action {
             Some(Wire::Attack(target)) => Self::Attack(target.into()),
             Some(Wire::Strike(target)) => Self::Strike(target.into()),
             Some(Wire::Cast(zoneline_proto::Cast { spell, at: Some(at), .. })) => {
-                Self::CastAt { spell, at: [at.x, at.y] }
+                Self::CastAt { spell, at: at.into() }
             }
             Some(Wire::Cast(cast)) => Self::Cast {
                 spell: cast.spell,

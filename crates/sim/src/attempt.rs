@@ -114,6 +114,7 @@ impl Attempt {
             Action::UsePortal(ref zone) => Self::Portal { zone: zone.clone() },
             Action::Stop
             | Action::MoveTo(_)
+            | Action::MoveToFloor(_)
             | Action::Follow(_)
             | Action::Orbit { .. }
             | Action::CastAt { .. } => {

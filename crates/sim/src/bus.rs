@@ -4,7 +4,7 @@ use alloc::collections::VecDeque;
 
 use serde::Serialize;
 use zoneline_model::prelude::*;
-use zoneline_model::{EntityId, ErrorCode, Refusal, Vec2};
+use zoneline_model::{EntityId, ErrorCode, Refusal, Vec2, Vec3};
 use zoneline_proto::{Framed, SDone, frame};
 
 use crate::door::Output;
@@ -91,7 +91,7 @@ impl Caller {
 /// An event, and where it was heard, taken down while all who had a part in it still exist.
 pub(crate) struct QueuedEvent {
     pub(crate) event: Event,
-    pub(crate) place: Vec2,
+    pub(crate) place: Vec3,
     /// Only this player may know, since an NPC of theirs alone had a part in it.
     pub(crate) audience: Option<EntityId>,
     /// Of a hit that is no weapon's blow.
@@ -116,7 +116,7 @@ impl Bus {
 
     pub(crate) fn announce_with_spell(&mut self, scene: &Scene, event: Event, spell: &str) {
         let [actor, target] = [event.actor(), event.target()].map(|id| scene.get(id));
-        let place = target.or(actor).map_or(Vec2::NAN, Body::position);
+        let place = target.or(actor).map_or(Vec3::NAN, Body::position);
         let audience = [actor, target].into_iter().flatten().find_map(Body::audience);
         if self.events.len() < MAX_QUEUED_EVENTS {
             self.events.push_back(QueuedEvent { event, place, audience, spell: spell.to_owned() });
@@ -127,7 +127,7 @@ impl Bus {
     pub(crate) fn announce_first(&mut self, event: Event) {
         self.events.push_front(QueuedEvent {
             event,
-            place: Vec2::NAN,
+            place: Vec3::NAN,
             audience: None,
             spell: String::new(),
         });

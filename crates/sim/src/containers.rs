@@ -12,7 +12,7 @@ use zoneline_content::LootTable;
 use zoneline_model::prelude::*;
 use zoneline_model::{
     AccountId, Catalog, CharacterId, EntityId, ErrorCode, GroundItem, GroundSpot, Item, Plan,
-    Refusal, Rng, Vec2, require,
+    Refusal, Rng, Vec3, require,
 };
 use zoneline_proto::{EntityKind, SContainer};
 
@@ -57,7 +57,7 @@ impl Reservation {
 }
 
 /// What a dead NPC leaves. Like a chest's contents, it is no item until it is taken.
-pub(crate) struct Spoils(Container, Vec2);
+pub(crate) struct Spoils(Container, Vec3);
 
 impl Containers {
     pub(crate) fn open(
@@ -110,7 +110,7 @@ impl Containers {
         player: EntityId,
         facts: &Facts,
     ) -> Result<GroundSpot, Refusal> {
-        let spot = spot_for(Some(player), facts.scene[player].position(), facts);
+        let spot = spot_for(Some(player), facts.scene[player].footing(), facts);
         let is_own = |container: &&Container| matches!(&container.source, Source::Ground(other) if other.account == spot.account);
         let own = self.all.values().filter(is_own).count();
         // The other half is kept for the loot of NPCs.
@@ -128,11 +128,7 @@ impl Containers {
     ) {
         // The map may have changed since it was dropped.
         let zone = scene.zone();
-        let position = if zone.terrain.is_open(spot.position) {
-            spot.position
-        } else {
-            zone.spawn.bounds.centre()
-        };
+        let position = zone.terrain.floor(spot.position).unwrap_or(zone.spawn.centre);
         let name = catalog.get(item.template).map(|template| template.name.clone());
         let mut container = Container::empty(Source::Ground(spot));
         container.add(item);
@@ -145,7 +141,7 @@ impl Containers {
     /// With no `owner`, anyone may take it at once.
     pub(crate) fn roll_spoils(
         table: &LootTable,
-        position: Vec2,
+        position: Vec3,
         owner: Option<EntityId>,
         facts: &Facts,
         rng: &mut Rng,
@@ -174,7 +170,7 @@ impl Containers {
         &mut self,
         table: Arc<LootTable>,
         name: &str,
-        position: Vec2,
+        position: Vec3,
         scene: &mut Scene,
     ) -> Result<EntityId, Refusal> {
         require(
@@ -271,7 +267,7 @@ impl Containers {
     }
 }
 
-fn spot_for(owner: Option<EntityId>, position: Vec2, facts: &Facts) -> GroundSpot {
+fn spot_for(owner: Option<EntityId>, position: Vec3, facts: &Facts) -> GroundSpot {
     let (Facts { content, clock, scene, .. }, owner) =
         (facts, owner.map(|id| facts.players.character(id)));
     GroundSpot {

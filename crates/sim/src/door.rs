@@ -1,13 +1,15 @@
 //! All that goes into a simulation, and all that comes out. It is plain data, so it can be recorded.
 
 use alloc::sync::Arc;
+use zoneline_space::Waypoint;
 
 use serde::{Deserialize, Serialize};
 use zoneline_content::{Content, ZoneTemplate};
 use zoneline_model::prelude::*;
 use zoneline_model::{
     Board, Books, Business, Character, CharacterId, Circle, EntityId, ErrorCode, Inquiry,
-    Inventory, Placing, Receipt, Record, RecordWrite, Refusal, Rng, Transaction, Vec2, require,
+    Inventory, Placing, Receipt, Record, RecordWrite, Refusal, Rng, Spot, Transaction, Vec3,
+    require,
 };
 use zoneline_proto::ClientMessage;
 
@@ -78,7 +80,7 @@ pub enum Input {
         ms: u32,
     },
     /// The waypoints for an [`Output::FindPath`], the first one last.
-    Path(PathSearch, Option<Vec<Vec2>>),
+    Path(PathSearch, Option<Vec<Waypoint>>),
     NpcArrives(Migrant, Entrance),
     /// For the [`Output::Ask`] of this number.
     Answer(u64, Answer),
@@ -280,19 +282,19 @@ pub enum Entrance {
     /// Its own position if that is in this zone and open, or else the spawn.
     Resume,
     /// This point if it is open, or else the spawn.
-    At(Vec2),
+    At(Spot),
     Spawn,
 }
 
 impl Entrance {
     /// `own` is where the arriving one last stood in this zone.
-    pub fn point(self, zone: &ZoneTemplate, own: Option<Vec2>, rng: &mut Rng) -> Vec2 {
+    pub fn point(self, zone: &ZoneTemplate, own: Option<Vec3>, rng: &mut Rng) -> Vec3 {
         let wanted = match self {
-            Self::Resume => own,
+            Self::Resume => own.map(Spot::from),
             Self::At(point) => Some(point),
             Self::Spawn => None,
         };
-        let open = wanted.filter(|&point| zone.terrain.is_open(point));
+        let open = wanted.and_then(|spot| zone.terrain.floor(spot));
         open.unwrap_or_else(|| zone.point_in(&zone.spawn, rng))
     }
 }
@@ -306,15 +308,15 @@ pub struct Migrant {
     /// Set by its first journey, and not put off by later ones.
     pub(crate) vanishes_ms: Option<u64>,
     /// Where it left, in case it has to return.
-    pub(crate) position: Vec2,
+    pub(crate) position: Vec3,
 }
 
 /// A request for a way around walls.
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize)]
 pub struct PathSearch {
     pub entity: EntityId,
-    pub from: Vec2,
-    pub to: Vec2,
+    pub from: Vec3,
+    pub to: Vec3,
 }
 
 /// A request that needs other zones.

@@ -39,7 +39,9 @@ impl Doors {
     pub(crate) fn to_wire(&self, zone: &ZoneTemplate) -> Vec<Door> {
         let doors = zone.doors.iter().map(|door| Door {
             name: door.name.clone(),
-            area: Some(door.area.to_wire()),
+            area: Some(door.block.area.to_wire()),
+            bottom: door.block.heights[0],
+            top: door.block.heights[1],
             open: self.is_open(&door.name),
         });
         doors.collect()

@@ -6,7 +6,7 @@ use alloc::sync::Arc;
 use zoneline_content::{Content, Language};
 use zoneline_model::prelude::*;
 use zoneline_model::{
-    Effect, EntityId, ErrorCode, Progress, Refusal, Vec2, Vitals, ZoneId, require,
+    Effect, EntityId, ErrorCode, Progress, Refusal, Vec3, Vitals, ZoneId, require,
 };
 
 use crate::clock::{Cadence, Clock};
@@ -92,9 +92,14 @@ impl Facts {
     }
 
     /// The players near a place who may know of what `actor` does there.
-    pub(crate) fn watchers(&self, actor: EntityId, place: Vec2, radius: f32) -> Vec<EntityId> {
+    pub(crate) fn watchers(&self, actor: EntityId, place: Vec3, radius: f32) -> Vec<EntityId> {
         let audience = self.scene.get(actor).and_then(Body::audience);
-        let near = self.scene.grid().within(place, radius).filter(|&id| id != actor).chain([actor]);
+        let near = self
+            .scene
+            .grid()
+            .within(place.truncate(), radius)
+            .filter(|&id| id != actor)
+            .chain([actor]);
         near.filter(|&id| self.players.contains(id) && audience.is_none_or(|only| only == id))
             .collect()
     }
@@ -130,7 +135,7 @@ impl Facts {
         let body = &self.scene[player];
         Vitals {
             zone: self.scene.zone().name.clone(),
-            position: body.next_position(),
+            position: body.next_footing(),
             health: body.health(),
         }
     }

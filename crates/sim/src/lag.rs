@@ -7,7 +7,7 @@ use alloc::collections::VecDeque;
 
 use serde::Serialize;
 use zoneline_model::prelude::*;
-use zoneline_model::{EntityId, EntityMap, Vec2};
+use zoneline_model::{EntityId, EntityMap, Vec3};
 use zoneline_proto::SLagProbe;
 
 use crate::bus::Bus;
@@ -46,7 +46,7 @@ pub(crate) struct Viewpoint {
 impl Viewpoint {
     pub(crate) const PRESENT: Self = Self { behind: None };
 
-    pub(crate) fn position(self, id: EntityId, scene: &Scene) -> Vec2 {
+    pub(crate) fn position(self, id: EntityId, scene: &Scene) -> Vec3 {
         match self.behind {
             Some((viewer, tick)) if viewer != id => {
                 scene[id].position_at(tick, scene.zone().tick_hz)

@@ -8,7 +8,7 @@ use serde::Serialize;
 use zoneline_content::{Content, MAX_NPCS, NpcTemplate, Summon};
 use zoneline_model::prelude::*;
 use zoneline_model::{
-    Companion, EntityId, EntityMap, ErrorCode, Progress, Refusal, Rng, Vec2, require,
+    Companion, EntityId, EntityMap, ErrorCode, Progress, Refusal, Rng, Vec2, Vec3, require,
 };
 use zoneline_proto::EntityKind;
 
@@ -35,7 +35,7 @@ pub(crate) struct Npc {
     #[serde(skip)]
     template: Arc<NpcTemplate>,
     origin: Origin,
-    home: Vec2,
+    home: Vec3,
     /// For a companion: who has come to blows with it or its owner since it last looked.
     foe: Option<EntityId>,
     vanishes_ms: Option<u64>,
@@ -88,20 +88,20 @@ impl Origin {
 /// What an NPC starts out as.
 pub(crate) struct NewNpc<'a> {
     name: &'a str,
-    position: Vec2,
+    position: Vec3,
     origin: Origin,
     health: u32,
     ai_state: Option<String>,
 }
 
 impl<'a> NewNpc<'a> {
-    pub(crate) fn new(name: &'a str, position: Vec2, origin: Origin) -> Self {
+    pub(crate) fn new(name: &'a str, position: Vec3, origin: Origin) -> Self {
         Self { name, position, origin, health: u32::MAX, ai_state: None }
     }
 
     pub(crate) fn companion(
         record: &'a Companion,
-        position: Vec2,
+        position: Vec3,
         owner: EntityId,
         role: Role,
     ) -> Self {
@@ -121,7 +121,7 @@ impl Npc {
         &self.origin
     }
 
-    pub(crate) fn home(&self) -> Vec2 {
+    pub(crate) fn home(&self) -> Vec3 {
         self.home
     }
 }
@@ -186,7 +186,7 @@ impl Npcs {
     ) -> Result<EntityId, Refusal> {
         let NewNpc { name, position, origin, health, ai_state } = new;
         let template = content.bestiary.npc.get(name).ok_or(UNKNOWN)?.clone();
-        scene.require_open(position)?;
+        let position = scene.require_floor(position.into(), None)?;
         require(self.all.len() < MAX_NPCS, ErrorCode::NoRoom, "the zone has too many NPCs")?;
         let audience = match origin {
             Origin::Quest { owner, .. } => Some(owner),
@@ -210,7 +210,7 @@ impl Npcs {
     /// The next NPC of a spell's `summon`, for [`Npcs::spawn_briefly`].
     pub(crate) fn summons<'a>(
         summoner: EntityId,
-        (summon, place): (&'a Summon, Option<Vec2>),
+        (summon, place): (&'a Summon, Option<Vec3>),
         scene: &Scene,
         clock: &Clock,
         rng: &mut Rng,
@@ -219,7 +219,12 @@ impl Npcs {
             Vec2::from_angle(rng.random_range(0.0..core::f32::consts::TAU)) * SUMMON_SPREAD;
         let new = NewNpc::new(
             summon.npc.get_ref(),
-            scene.near(place.unwrap_or(scene[summoner].position()), offset),
+            scene.near(
+                place
+                    .and_then(|it| scene.zone().terrain.floor(it))
+                    .unwrap_or(scene[summoner].footing()),
+                offset,
+            ),
             Origin::Summoner(summoner),
         );
         (new, clock.steady_ms_after(SUMMON_SECONDS))
@@ -229,7 +234,7 @@ impl Npcs {
     /// travel adds nobody to the world.
     pub(crate) fn visitor<'a>(
         migrant: &'a Migrant,
-        position: Vec2,
+        position: Vec3,
         content: &Content,
         clock: &Clock,
     ) -> (NewNpc<'a>, u64) {
@@ -360,9 +365,7 @@ impl Npcs {
         };
         let npc = &mut self.all[id];
         npc.template = template.clone();
-        if !scene.zone().terrain.is_open(npc.home) {
-            npc.home = scene[id].position();
-        }
+        npc.home = scene.zone().terrain.floor(npc.home).unwrap_or(scene[id].position());
         show(template, content, &mut scene[id]);
         bus.signal(Signal::StatsChanged(id));
     }

@@ -4,7 +4,7 @@ use alloc::collections::BTreeSet;
 
 use serde::Serialize;
 use zoneline_model::prelude::*;
-use zoneline_model::{EntityId, EntityMap, Vec2};
+use zoneline_model::{EntityId, EntityMap, Vec3};
 
 use crate::bus::Bus;
 use crate::event::Event;
@@ -21,7 +21,7 @@ pub(crate) struct Regions {
 
 #[derive(Serialize)]
 struct Whereabouts {
-    position: Vec2,
+    position: Vec3,
     /// Shapes of one name are one region.
     inside: BTreeSet<String>,
 }
@@ -37,7 +37,7 @@ impl Regions {
             let to = body.position();
             if !self.bodies.contains(id) {
                 self.bodies
-                    .insert(id, Whereabouts { position: Vec2::NAN, inside: BTreeSet::new() });
+                    .insert(id, Whereabouts { position: Vec3::NAN, inside: BTreeSet::new() });
             }
             let known = &mut self.bodies[id];
             let from = core::mem::replace(&mut known.position, to);

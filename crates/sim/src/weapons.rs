@@ -1,7 +1,7 @@
 //! Which weapons can strike now.
 
 use zoneline_model::prelude::*;
-use zoneline_model::{Cooldown, EntityId, ErrorCode, Refusal, Vec2, Weapon, require};
+use zoneline_model::{Cooldown, EntityId, ErrorCode, Refusal, Vec3, Weapon, require};
 
 use crate::combat::{NOT_READY, require_clear_shot};
 use crate::facts::Facts;
@@ -14,7 +14,7 @@ pub(crate) fn ready_weapons(
     facts: &Facts,
     transactions: &Transactions,
     id: EntityId,
-    target: Vec2,
+    target: Vec3,
 ) -> Result<Vec<(u32, Weapon)>, Refusal> {
     require_clear_shot(&facts.scene, id, target, stats::longest_range(facts, id))?;
     let (mut weapons, distance) =

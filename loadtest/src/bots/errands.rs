@@ -9,7 +9,7 @@ use super::hands::{Hands, MONEY, POTION, holdings, nearest};
 
 const PLACES: [&str; 3] = ["Mailbox", "Market", "Guild Hall"];
 /// All three are within reach of it.
-const BETWEEN_THEM: Point = Point { x: 20.0, y: 18.0 };
+const BETWEEN_THEM: Point = Point { x: 20.0, y: 18.0, z: None };
 const GUILD_SIZE: usize = 10;
 const PRICE: u64 = 3;
 /// It keeps so much for its quests.

@@ -80,6 +80,12 @@ pub(crate) async fn map(State(admin): Shared, asked: Asked<Layer>) -> View {
     Ok(Json(admin.on(node.as_ref().map(|node| &*node.id), Task::Map { zone, layer }).await?))
 }
 
+pub(crate) async fn scenery(State(admin): Shared, asked: Asked<Layer>) -> View {
+    let Query(Layer { zone, .. }) = asked.map_err(invalid)?;
+    let json = admin.zone(&zone)?.scenery.clone().ok_or_else(|| invalid("that zone has no map"))?;
+    Ok(Json(serde_json::from_slice(&json).map_err(invalid)?))
+}
+
 /// Summed over the nodes that answer.
 pub(crate) async fn scripts(State(admin): Shared) -> Json<Value> {
     let nodes = admin.cluster.as_ref().map(|cluster| cluster.nodes()).unwrap_or_default();

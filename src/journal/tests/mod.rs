@@ -10,7 +10,7 @@ use std::thread::JoinHandle;
 
 use tempfile::TempDir;
 use zoneline_content::Content;
-use zoneline_model::{Character, CharacterId, EntityId, Inventory, Progress, Vec2, Vitals};
+use zoneline_model::{Character, CharacterId, EntityId, Inventory, Progress, Vec3, Vitals};
 use zoneline_proto::{CActReq, ClientMessage, c_act_req};
 use zoneline_sim::{Entrance, Extensions, Input, Moment, Opening, Output};
 use zoneline_test_support::write_world;
@@ -47,7 +47,7 @@ impl Layer {
         let opening = Opening { zone: "field".into(), layer, ground: Vec::new(), seed: 7 };
         let simulation = RecordedSimulation::open(opening, world, rules, Some(journal)).unwrap();
         let mut layer = Self { simulation, ann: 0.into() };
-        let vitals = Vitals { zone: "field".into(), position: Vec2::ZERO, health: u32::MAX };
+        let vitals = Vitals { zone: "field".into(), position: Vec3::ZERO, health: u32::MAX };
         let inventory = Inventory::empty(CharacterId(1), 10, 10);
         let ann = Character::loaded("Ann".into(), vitals, Progress::default(), inventory);
         layer.apply(Input::Time(Moment { unix_ms: 1_800_000_000_000, steady_ms: 1 }));

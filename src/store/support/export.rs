@@ -7,6 +7,7 @@ use zoneline_model::{AccountId, ContainerKind, Refusal};
 
 use super::records::{AccountRow, NO_SUCH_ACCOUNT};
 use super::{action_log, reports};
+use crate::store::characters::SavedPosition;
 use crate::store::connection::Db;
 use crate::store::ledger::{Subject, entries_of};
 use crate::store::schema::characters;
@@ -77,12 +78,12 @@ fn export(db: &mut Db, id: AccountId, now_ms: u64) -> QueryResult<Option<Value>>
 }
 
 fn character(db: &mut Db, Listed { id, name, zone, .. }: &Listed) -> QueryResult<Value> {
-    use characters::{created_at, health, muted_until, progress, table, x, y};
-    let columns = ((x, y), health, progress, created_at, muted_until);
-    let ((at_x, at_y), hit_points, saved, made_at, silent_until) = table
+    use characters::{created_at, health, muted_until, progress, table, x, y, z};
+    let columns = ((x, y, z), health, progress, created_at, muted_until);
+    let ((at_x, at_y, height), hit_points, saved, made_at, silent_until) = table
         .find(id.0.cast_signed())
         .select(columns)
-        .get_result::<((Option<f64>, Option<f64>), i64, Option<String>, i64, i64)>(db)?;
+        .get_result::<(SavedPosition, i64, Option<String>, i64, i64)>(db)?;
     let inventory = rows::read_inventory(db, *id)?;
     let items = ContainerKind::ALL.into_iter().flat_map(|kind| {
         inventory.container(kind).iter().map(move |(slot, item)| {
@@ -96,6 +97,7 @@ fn character(db: &mut Db, Listed { id, name, zone, .. }: &Listed) -> QueryResult
         "name": name,
         "zone": zone,
         "position": at_x.zip(at_y),
+        "height": height,
         "health": hit_points,
         "progress": saved.map(as_json),
         "created_at": made_at,

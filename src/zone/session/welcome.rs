@@ -70,7 +70,7 @@ impl Welcome {
         let (zone, is_first_try) = (view.scene().zone(), !std::mem::replace(has_tried, true));
         let mut exits = zone.portals.iter().map(|it| (view.content().zone(it.target), &it.arrival));
         Some(match exits.find(|(target, _)| is_first_try && !target.instanced) {
-            Some((target, at)) => (vec![target.name.clone()], Entrance::At(at.bounds.centre())),
+            Some((target, at)) => (vec![target.name.clone()], Entrance::At(at.centre.into())),
             None => (seating::refuges_from(services, &zone.name), Entrance::Spawn),
         })
     }

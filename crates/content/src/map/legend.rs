@@ -6,8 +6,23 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use zoneline_model::prelude::*;
 
-use super::xml::Properties;
 use crate::hints::is_slip_for;
+
+/// Custom properties, by their names in lower case.
+pub(crate) type Properties = BTreeMap<String, String>;
+
+/// The classes that mean a link.
+const LINKS: [&str; 4] = ["link", "ladder", "jump", "drop"];
+
+/// `None` for a list or a table.
+pub(super) fn as_text(value: &serde_json::Value) -> Option<String> {
+    let is_plain = value.is_number() || value.is_boolean();
+    value.as_str().map(|it| it.trim().to_owned()).or_else(|| is_plain.then(|| value.to_string()))
+}
+
+pub(super) fn is_true(value: &str) -> bool {
+    ["true", "1", "yes"].iter().any(|yes| yes.eq_ignore_ascii_case(value))
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Meaning {
@@ -22,13 +37,16 @@ pub enum Meaning {
     Place,
     Door,
     Region,
+    /// A ladder, a jump or a drop, on a level.
+    Link,
     /// Of a class that the legend lists as the game's own.
     Object,
 }
 
 impl Meaning {
     /// All that can stand in `world.toml`.
-    pub(crate) const PLACEABLE: [Self; 10] = [
+    pub(crate) const PLACEABLE: [Self; 12] = [
+        Self::Wall,
         Self::Spawn,
         Self::Portal,
         Self::Vendor,
@@ -39,6 +57,7 @@ impl Meaning {
         Self::Place,
         Self::Door,
         Self::Region,
+        Self::Link,
     ];
 
     pub fn name(self) -> &'static str {
@@ -58,6 +77,7 @@ impl Meaning {
             Self::Place => &["place"],
             Self::Door => &["door"],
             Self::Region => &["region"],
+            Self::Link => &LINKS,
             Self::Object => &["object"],
         }
     }
@@ -67,7 +87,8 @@ impl Meaning {
         match self {
             Self::Wall | Self::Spawn | Self::Bank | Self::Place => &[],
             Self::Door | Self::Region | Self::Object => &[],
-            Self::Portal => &["zone", "spawn"],
+            Self::Portal => &["zone", "spawn", "x", "y", "to_z"],
+            Self::Link => &["to", "one_way"],
             Self::Vendor => &["vendor"],
             Self::Chest => &["loot"],
             Self::Npc => &["npc", "count"],
@@ -102,10 +123,22 @@ pub struct Legend {
     region: Option<Vec<String>>,
     /// The game's own classes, such as `lever`. Players see and use their objects.
     object: Option<Vec<String>>,
+    /// On a level: the classes, and the starts of names, of nodes that nobody walks on or bumps
+    /// into. By default `scenery`.
+    scenery: Option<Vec<String>>,
+    /// What a portal's `x` and `y` are measured in. By default, tiles.
+    portal_unit: Option<PortalUnit>,
     /// Whether a tile with a shape from Tiled's collision editor is a wall. By default it is not.
     collision_shapes: Option<bool>,
     /// What the maps call the properties of objects, such as `{ zone = "destination" }`.
     properties: PropertyNames,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+enum PortalUnit {
+    Tiles,
+    Pixels,
 }
 
 #[derive(Clone, Default, PartialEq, Eq, PartialOrd, Ord, Deserialize, JsonSchema)]
@@ -125,6 +158,10 @@ struct PropertyNames {
     node: Option<String>,
     /// The property that says how many NPCs or nodes there are.
     count: Option<String>,
+    /// The property that has the x of the point that a portal leads to. A Tiled map has none by default.
+    x: Option<String>,
+    /// Likewise, for its y.
+    y: Option<String>,
 }
 
 impl Legend {
@@ -143,6 +180,8 @@ impl Legend {
             door: self.door.or(world.door),
             region: self.region.or(world.region),
             object: self.object.or(world.object),
+            scenery: self.scenery.or(world.scenery),
+            portal_unit: self.portal_unit.or(world.portal_unit),
             collision_shapes: self.collision_shapes.or(world.collision_shapes),
             properties: PropertyNames {
                 zone: own.zone.or(shared.zone),
@@ -152,6 +191,8 @@ impl Legend {
                 npc: own.npc.or(shared.npc),
                 node: own.node.or(shared.node),
                 count: own.count.or(shared.count),
+                x: own.x.or(shared.x),
+                y: own.y.or(shared.y),
             },
         }
     }
@@ -196,12 +237,49 @@ impl Legend {
         self.region.get_or_insert_with(|| vec![Meaning::Region.name().into()]);
     }
 
+    /// Maps that were drawn for release 1 may have an `x` and a `y` of their own.
+    pub(super) fn know_coordinates(&mut self) {
+        self.properties.x.get_or_insert_with(|| "x".into());
+        self.properties.y.get_or_insert_with(|| "y".into());
+    }
+
+    pub(crate) fn for_levels(mut self) -> Self {
+        self.know_doors_and_regions();
+        self.know_coordinates();
+        self
+    }
+
+    pub(crate) fn level_meaning(&self, class: &str) -> Option<Meaning> {
+        let is_link = LINKS.iter().any(|link| link.eq_ignore_ascii_case(class));
+        self.meaning(class).or(self.scripted_meaning(class)).or(is_link.then_some(Meaning::Link))
+    }
+
+    pub(super) fn is_scenery(&self, class: &str, name: &str) -> bool {
+        let (class, name) = (class.to_lowercase(), name.trim().to_lowercase());
+        let means_it = |word: &str| {
+            !word.is_empty()
+                && if class.is_empty() { name.starts_with(word) } else { class == word }
+        };
+        let listed = self
+            .scenery
+            .as_ref()
+            .map(|all| all.iter().any(|it| means_it(&it.trim().to_lowercase())));
+        class == "scenery" || listed.unwrap_or_else(|| means_it("scenery"))
+    }
+
+    pub(crate) fn measures_portals_in_pixels(&self) -> bool {
+        self.portal_unit == Some(PortalUnit::Pixels)
+    }
+
+    pub(super) fn reads_property(&self, name: &str) -> bool {
+        self.property_names().any(|(_, own)| own == name)
+    }
+
     /// Whether a property that means a wall is true.
     pub(super) fn marks_wall(&self, properties: &Properties) -> bool {
-        properties.iter().any(|(name, value)| {
-            ["true", "1", "yes"].iter().any(|yes| yes.eq_ignore_ascii_case(value))
-                && self.meaning(name) == Some(Meaning::Wall)
-        })
+        properties
+            .iter()
+            .any(|(name, value)| is_true(value) && self.meaning(name) == Some(Meaning::Wall))
     }
 
     pub(super) fn takes_collision_shapes(&self) -> bool {
@@ -243,8 +321,8 @@ impl Legend {
                 _ if read.iter().any(|known| is_it(&known)) => return None,
                 (_, Some((_, meant)), _) => format!("; did you mean `{meant}`?"),
                 (Some(_), _, Some(_)) => " on this kind of object".into(),
-                // Anything may have a count.
-                (Some((stock, _)), _, None) if *stock != "count" => {
+                // Anything may have these.
+                (Some((stock, _)), _, None) if !["count", "x", "y", "to"].contains(stock) => {
                     ", since the object has no class that the legend knows".into()
                 }
                 _ => return None,
@@ -257,7 +335,7 @@ impl Legend {
 
     /// Each stock name, and what the maps call it.
     fn property_names(&self) -> impl Iterator<Item = (&'static str, String)> {
-        let PropertyNames { zone, spawn, vendor, loot, npc, node, count } = &self.properties;
+        let PropertyNames { zone, spawn, vendor, loot, npc, node, count, x, y } = &self.properties;
         let names = [
             ("zone", zone),
             ("spawn", spawn),
@@ -267,8 +345,8 @@ impl Legend {
             ("node", node),
             ("count", count),
         ];
-        names
-            .into_iter()
-            .map(|(stock, own)| (stock, own.as_deref().unwrap_or(stock).to_lowercase()))
+        let newer = [("x", x), ("y", y), ("to_z", &None), ("to", &None), ("one_way", &None)];
+        let all = names.into_iter().chain(newer.into_iter().filter(|_| x.is_some() || y.is_some()));
+        all.map(|(stock, own)| (stock, own.as_deref().unwrap_or(stock).to_lowercase()))
     }
 }

@@ -4,8 +4,10 @@ use alloc::collections::BTreeMap;
 use alloc::sync::Arc;
 use core::fmt::Display;
 
-use zoneline_model::Shape;
+use bytes::Bytes;
 use zoneline_model::prelude::*;
+use zoneline_model::{Shape, Spot, Vec2};
+use zoneline_space::Terrain;
 
 use super::legend::Meaning;
 use crate::from_std::Path;
@@ -14,6 +16,16 @@ use crate::problem::Problems;
 /// Roughly what a table of properties takes, unless it is empty.
 const TABLE_BYTES: usize = 550;
 
+/// What each kind of map is read into.
+pub(super) struct MapParts {
+    pub(super) terrain: Terrain,
+    pub(super) objects: Vec<MapObject>,
+    pub(super) triangles: usize,
+    pub(super) tile_size: Vec2,
+    pub(super) scenery: Option<Bytes>,
+}
+
+#[derive(Clone)]
 pub struct MapObject {
     pub name: String,
     /// As it was written.
@@ -23,12 +35,19 @@ pub struct MapObject {
     /// Those that its meaning reads, by their stock names.
     pub(crate) properties: BTreeMap<String, String>,
     pub(crate) file: Arc<Path>,
-    pub(crate) line: usize,
+    /// A node of a level has none.
+    pub(crate) line: Option<usize>,
 }
 
 impl MapObject {
     pub(crate) fn is(&self, meaning: Meaning) -> bool {
         self.meaning == Some(meaning)
+    }
+
+    /// The middle of its underside. One that was typed with no `z` has no height.
+    pub(super) fn foot(&self) -> Spot {
+        let bottom = self.shape.heights[0];
+        Spot { z: Some(bottom).filter(|it| !it.is_nan()), ..self.shape.bounds.centre().into() }
     }
 
     /// Roughly what it takes in memory.
@@ -45,6 +64,6 @@ impl MapObject {
 
     pub(crate) fn problem(&self, message: impl Display) -> Problems {
         let kind = self.meaning.map_or("object", Meaning::name);
-        Problems::one(&self.file, Some(self.line), format!("{kind} `{}`: {message}", self.name))
+        Problems::one(&self.file, self.line, format!("{kind} `{}`: {message}", self.name))
     }
 }

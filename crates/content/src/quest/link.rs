@@ -4,7 +4,7 @@ use alloc::collections::BTreeMap;
 use alloc::sync::Arc;
 
 use zoneline_model::prelude::*;
-use zoneline_model::{Catalog, Vec2, ZoneId};
+use zoneline_model::{Catalog, Spot, Vec3, ZoneId};
 
 use super::mistake::Mistake;
 use super::{Argument, Command, Goal, Names, Quest, QuestStepSource};
@@ -28,7 +28,7 @@ pub(crate) struct Surroundings<'a> {
 struct Checker<'a> {
     world: &'a Surroundings<'a>,
     /// For each zone that portals lead to from the start zone: where players arrive in it.
-    arrivals: BTreeMap<ZoneId, Vec<Vec2>>,
+    arrivals: BTreeMap<ZoneId, Vec<Vec3>>,
 }
 
 pub(crate) fn check_steps(
@@ -50,10 +50,9 @@ pub(crate) fn check_steps(
     }
 }
 
-fn arrivals(world: &Surroundings<'_>) -> BTreeMap<ZoneId, Vec<Vec2>> {
+fn arrivals(world: &Surroundings<'_>) -> BTreeMap<ZoneId, Vec<Vec3>> {
     let mut arrivals = BTreeMap::<_, Vec<_>>::new();
-    let mut unexplored =
-        vec![(world.start_zone, world.zones[world.start_zone.0].spawn.bounds.centre())];
+    let mut unexplored = vec![(world.start_zone, world.zones[world.start_zone.0].spawn.centre)];
     while let Some((id, point)) = unexplored.pop() {
         let (zone, known) = (&world.zones[id.0], arrivals.entry(id).or_default());
         if !known.iter().any(|&other| zone.terrain.is_connected(other, point)) {
@@ -61,8 +60,8 @@ fn arrivals(world: &Surroundings<'_>) -> BTreeMap<ZoneId, Vec<Vec2>> {
             let usable = zone
                 .portals
                 .iter()
-                .filter(|portal| zone.terrain.is_connected(point, portal.shape.bounds.centre()));
-            unexplored.extend(usable.map(|portal| (portal.target, portal.arrival.bounds.centre())));
+                .filter(|portal| zone.terrain.is_connected(point, portal.shape.centre));
+            unexplored.extend(usable.map(|portal| (portal.target, portal.arrival.centre)));
         }
     }
     arrivals
@@ -98,14 +97,16 @@ impl Checker<'_> {
                 Err(first.mistake(format!("a step spawns at most {MAX_SPAWNED}")))
             }
             Command::Spawn { .. } | Command::Goal(Goal::Enter(_)) => self.zone(last).map(drop),
-            Command::Goal(Goal::Reach { point, .. }) => self.point(self.zone(last)?, *point, first),
+            Command::Goal(Goal::Reach { point, .. }) => {
+                self.point(self.zone(last)?, (*point).into(), first)
+            }
             Command::Goal(Goal::Visit { place, .. }) => {
                 let zone = self.zone(last)?;
                 let missing = || {
                     let places = zone.places.keys().map(String::as_str);
                     first.mistake(self.world.names.hints.unknown("place", place, places))
                 };
-                self.point(zone, *zone.places.get(place).ok_or_else(missing)?, first)
+                self.point(zone, (*zone.places.get(place).ok_or_else(missing)?).into(), first)
             }
             Command::TimeLimit(Some(seconds)) if *seconds == 0.0 => {
                 Err(first.mistake("a limit of 0 fails at once; `end_time_limit` lifts one".into()))
@@ -154,11 +155,15 @@ impl Checker<'_> {
         })
     }
 
-    fn point(&self, zone: &ZoneTemplate, point: Vec2, argument: &Argument) -> Result<(), Mistake> {
+    fn point(&self, zone: &ZoneTemplate, point: Spot, argument: &Argument) -> Result<(), Mistake> {
+        let floors = match point.z {
+            Some(_) => Vec::from_iter(zone.terrain.floor(point)),
+            None => zone.terrain.floors(point.flat()),
+        };
         let cause = match () {
-            () if self.can_reach(zone, point) => return Ok(()),
-            () if !zone.terrain.bounds.contains(point) => "it is outside the zone",
-            () if !zone.terrain.is_open(point) => "it is in a wall",
+            () if floors.iter().any(|&floor| self.can_reach(zone, floor)) => return Ok(()),
+            () if !zone.terrain.bounds().contains(point.flat()) => "it is outside the zone",
+            () if floors.is_empty() => "it is in a wall",
             () => "walls cut it off",
         };
         Err(argument.mistake(format!(
@@ -167,7 +172,7 @@ impl Checker<'_> {
         )))
     }
 
-    fn can_reach(&self, zone: &ZoneTemplate, point: Vec2) -> bool {
+    fn can_reach(&self, zone: &ZoneTemplate, point: Vec3) -> bool {
         self.arrivals
             .get(&zone.id)
             .into_iter()
@@ -178,7 +183,7 @@ impl Checker<'_> {
     fn is_spawned(&self, is_wanted: impl Fn(&Spawned) -> bool) -> bool {
         self.world.zones.iter().any(|zone| {
             zone.spawners.iter().any(|spawner| {
-                is_wanted(&spawner.what) && self.can_reach(zone, spawner.area.bounds.centre())
+                is_wanted(&spawner.what) && self.can_reach(zone, spawner.area.centre)
             })
         })
     }

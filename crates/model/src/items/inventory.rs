@@ -9,7 +9,7 @@ use zoneline_proto::{InventoryItem, SBank, SInventorySnapshot};
 
 use super::templates::ItemTemplate;
 use crate::prelude::*;
-use crate::{AccountId, CharacterId, ItemId, Rng, TemplateId, Vec2};
+use crate::{AccountId, CharacterId, ItemId, Rng, TemplateId, Vec3};
 
 /// One stack.
 #[derive(Clone, Debug, PartialEq, Eq, Deserialize, Serialize)]
@@ -224,7 +224,7 @@ pub struct GroundItem {
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
 pub struct GroundSpot {
     pub zone: String,
-    pub position: Vec2,
+    pub position: Vec3,
     pub owner: CharacterId,
     /// Whose share of the ground it takes, even once its owner is deleted.
     pub account: AccountId,

@@ -32,7 +32,7 @@ fn ways_to_walk_east() -> [ClientMessage; 4] {
             ..Default::default()
         }),
         ClientMessage::MoveToInput(CMoveToInput { sequence: 1, visit: 1, x, y }),
-        act(Action::MoveTo(Point { x, y })),
+        act(Action::MoveTo(Point { x, y, z: None })),
         act(Action::UsePortal("east".into())),
     ]
 }

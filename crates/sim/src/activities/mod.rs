@@ -7,14 +7,15 @@ use alloc::collections::BTreeMap;
 use serde::Serialize;
 use zoneline_content::Content;
 use zoneline_model::prelude::*;
-use zoneline_model::{EntityId, ErrorCode, Refusal, Vec2, require};
+use zoneline_model::{EntityId, ErrorCode, Refusal, Vec3, require};
+use zoneline_space::Waypoint;
 
 use crate::action::Action;
 use crate::bus::Bus;
 use crate::clock::Clock;
 use crate::door::PathSearch;
 use crate::scene::{Intent, Scene};
-use route::Route;
+use route::{NO_PATH, Route};
 
 const FOLLOW_DISTANCE: f32 = 1.5;
 
@@ -28,6 +29,8 @@ pub(crate) struct Activity {
     actor: EntityId,
     action: Action,
     route: Route,
+    /// The floor that a walk to a point means. It is chosen once, since it depends on the start.
+    goal: Option<Vec3>,
     /// When the present spell of work is done.
     due_ms: Option<i64>,
 }
@@ -40,7 +43,7 @@ impl Activities {
     /// Those that need a look. A walk to a fixed point needs none until it nears its next waypoint.
     pub(crate) fn due(&self, scene: &Scene) -> Vec<EntityId> {
         let is_coasting = |activity: &Activity| {
-            matches!(activity.action, Action::MoveTo(_)) && scene.is_under_way(activity.actor)
+            activity.action.destination().is_some() && scene.is_under_way(activity.actor)
         };
         self.running
             .values()
@@ -73,7 +76,7 @@ impl Activities {
         scene[id].intend(Intent::Rest);
     }
 
-    pub(crate) fn path_found(&mut self, search: PathSearch, waypoints: Option<Vec<Vec2>>) {
+    pub(crate) fn path_found(&mut self, search: PathSearch, waypoints: Option<Vec<Waypoint>>) {
         if let Some(activity) = self.running.get_mut(&search.entity) {
             activity.route.path_found(search, waypoints);
         }
@@ -82,7 +85,7 @@ impl Activities {
 
 impl Activity {
     pub(crate) fn new(actor: EntityId, action: Action) -> Self {
-        Self { actor, action, route: Route::default(), due_ms: None }
+        Self { actor, action, route: Route::default(), goal: None, due_ms: None }
     }
 
     pub(crate) fn actor(&self) -> EntityId {
@@ -101,8 +104,16 @@ impl Activity {
         bus: &mut Bus,
     ) -> Result<bool, Refusal> {
         let (id, route) = (self.actor, &mut self.route);
+        if let Some(spot) = self.action.destination() {
+            let (terrain, own) = (&scene.zone().terrain, scene[id].footing().z);
+            // An edit of the level may have moved it.
+            self.goal = self
+                .goal
+                .filter(|&goal| terrain.is_open(goal))
+                .or_else(|| terrain.floor_for(spot, Some(own)));
+            return route.walk(id, self.goal.ok_or(NO_PATH)?, scene, bus);
+        }
         match self.action {
-            Action::MoveTo(point) => route.walk(id, point.into(), scene, bus),
             Action::Follow(target) => {
                 route.close_in(id, target, FOLLOW_DISTANCE, scene, bus).map(|_| false)
             }
@@ -143,13 +154,12 @@ fn nearest_portal(
     zone: &str,
     content: &Content,
     scene: &Scene,
-) -> Result<Vec2, Refusal> {
+) -> Result<Vec3, Refusal> {
     let here = scene[id].position();
     let portals =
         scene.zone().portals.iter().filter(|portal| content.zone(portal.target).name == zone);
-    let centres = portals
-        .map(|portal| portal.shape.bounds.centre())
-        .filter(|_| scene[id].audience().is_none());
+    let centres =
+        portals.map(|portal| portal.shape.centre).filter(|_| scene[id].audience().is_none());
     let nearest = centres.min_by(|a, b| a.distance(here).total_cmp(&b.distance(here)));
     nearest.ok_or(Refusal::fixed(ErrorCode::NoPath, "no portal here leads there"))
 }

@@ -4,14 +4,16 @@ use core::mem;
 
 use serde::Serialize;
 use zoneline_model::prelude::*;
-use zoneline_model::{EntityId, ErrorCode, Refusal, Vec2, require};
-use zoneline_space::is_clear;
+use zoneline_model::{EntityId, ErrorCode, Refusal, Vec2, Vec3, require};
+use zoneline_space::Waypoint;
 
 use crate::bus::Bus;
 use crate::door::{Output, PathSearch};
 use crate::scene::{Intent, Scene};
 
 const ARRIVED: f32 = 0.1;
+/// No two floors are nearer to each other.
+const SAME_FLOOR: f32 = 0.5;
 /// A goal that has moved by this much, or by a fifth of its distance, needs a new plan.
 const GOAL_DRIFT: f32 = 0.75;
 const MAX_PLANS: u8 = 4;
@@ -19,13 +21,13 @@ const MAX_PLANS: u8 = 4;
 const ORBIT_SLACK: f32 = 0.15;
 /// How far round the circle a body aims while it closes in, in radians.
 const ORBIT_LEAD: f32 = 0.4;
-const NO_PATH: Refusal = Refusal::fixed(ErrorCode::NoPath, "there is no way there");
+pub(super) const NO_PATH: Refusal = Refusal::fixed(ErrorCode::NoPath, "there is no way there");
 
 #[derive(Default, Serialize)]
 pub(super) struct Route {
-    goal: Option<Vec2>,
+    goal: Option<Vec3>,
     /// The next one is last.
-    waypoints: Vec<Vec2>,
+    waypoints: Vec<Waypoint>,
     /// The search whose answer is still to come.
     awaited: Option<PathSearch>,
     /// How many plans have been made for this goal.
@@ -35,9 +37,14 @@ pub(super) struct Route {
 
 impl Route {
     /// An answer that is no longer wanted is dropped.
-    pub(super) fn path_found(&mut self, search: PathSearch, waypoints: Option<Vec<Vec2>>) {
+    pub(super) fn path_found(&mut self, search: PathSearch, waypoints: Option<Vec<Waypoint>>) {
         if self.awaited.take_if(|awaited| *awaited == search).is_some() {
-            self.plans = if waypoints.is_some() { self.plans } else { MAX_PLANS };
+            self.plans = match waypoints.as_ref().and_then(|all| all.first()) {
+                None => MAX_PLANS,
+                // It is one leg of a long route.
+                Some(last) if last.at != search.to => 0,
+                Some(_) => self.plans,
+            };
             (self.waypoints, self.is_fresh) = (waypoints.unwrap_or_default(), true);
         }
     }
@@ -46,16 +53,18 @@ impl Route {
     pub(super) fn walk(
         &mut self,
         id: EntityId,
-        goal: Vec2,
+        goal: Vec3,
         scene: &mut Scene,
         bus: &mut Bus,
     ) -> Result<bool, Refusal> {
-        if self.awaited.is_some() {
+        if self.awaited.is_some() || scene[id].is_on_a_link() {
             return Ok(false);
         }
         let here = scene[id].next_position();
+        let has_arrived = here.truncate().distance(goal.truncate()) <= ARRIVED
+            && (here.z - goal.z).abs() < SAME_FLOOR;
         // A body that is held in place has not failed to find the way.
-        if scene[id].speed() == 0.0 && here.distance(goal) > ARRIVED {
+        if scene[id].speed() == 0.0 && !has_arrived {
             return Ok(false);
         }
         let search = PathSearch { entity: id, from: here, to: goal };
@@ -66,14 +75,29 @@ impl Route {
             self.plans = 0;
             self.plan(search, scene, bus)?;
         } else if self.waypoints.is_empty() && !scene.is_under_way(id) {
-            if here.distance(goal) <= ARRIVED {
+            if has_arrived {
                 return Ok(true);
             }
             self.plan(search, scene, bus)?;
         }
         let needs_waypoint = mem::take(&mut self.is_fresh) || !scene.is_under_way(id);
-        if let Some(waypoint) = self.waypoints.pop_if(|_| needs_waypoint) {
-            scene[id].restart(Intent::MoveTo(waypoint));
+        let is_at_its_start = |end| {
+            scene
+                .zone()
+                .terrain
+                .level()
+                .is_some_and(|level| level.links_at(here).any(|it| it.distance(end) < ARRIVED))
+        };
+        match self.waypoints.pop_if(|_| needs_waypoint) {
+            Some(Waypoint { at, is_over_a_link: false }) => {
+                scene[id].restart(Intent::MoveTo(at.truncate()))
+            }
+            Some(Waypoint { at, .. }) if is_at_its_start(at) => {
+                scene[id].restart(Intent::Cross(at))
+            }
+            // A door has shut on the way there.
+            Some(_) => self.waypoints.clear(),
+            None => {}
         }
         Ok(false)
     }
@@ -112,12 +136,16 @@ impl Route {
         )?;
         let centre = scene.sighted(id, target)?;
         let body = &mut scene[id];
-        let outward = body.next_position() - centre;
+        let outward = (body.next_position() - centre).truncate();
         let is_circling = self.goal.is_none() && body.is_on_an_arc();
         let slack = radius * ORBIT_SLACK * if is_circling { 1.0 } else { 0.5 };
         if (outward.length() - radius).abs() > slack {
             let ahead = Vec2::from_angle(ORBIT_LEAD).rotate(outward.normalize_or(Vec2::X));
-            return self.walk(id, centre + ahead * radius, scene, bus).map(drop);
+            let goal = scene
+                .zone()
+                .terrain
+                .floor_for((centre.truncate() + ahead * radius).into(), Some(centre.z));
+            return self.walk(id, goal.ok_or(NO_PATH)?, scene, bus).map(drop);
         }
         if !is_circling {
             *self = Self::default();
@@ -138,8 +166,8 @@ impl Route {
             return Err(NO_PATH);
         }
         *self = Self { goal: Some(to), plans: self.plans + 1, ..Self::default() };
-        if is_clear(terrain, from, to) {
-            (self.waypoints, self.is_fresh) = (vec![to], true);
+        if terrain.is_clear(from, to) {
+            (self.waypoints, self.is_fresh) = (vec![Waypoint::on_foot(to)], true);
         } else {
             self.awaited = Some(search);
             scene[entity].intend(Intent::Rest);

@@ -8,7 +8,6 @@ use zoneline_content::{AiMachine, AiState, Behaviour, Trigger};
 use zoneline_model::prelude::*;
 use zoneline_model::{EntityId, Rng, Vec2};
 use zoneline_proto::EntityKind;
-use zoneline_space::is_clear;
 
 use crate::action::Action;
 use crate::bus::{Bus, Signal};
@@ -280,7 +279,8 @@ impl Mind {
         Some(match self.state.behaviour.get_ref() {
             Behaviour::Idle | Behaviour::Wander | Behaviour::Custom(_) => return None,
             Behaviour::Patrol => {
-                Action::MoveTo((*patrol_route(npc, facts).get(self.waypoint)?).into())
+                let corner = *patrol_route(npc, facts).get(self.waypoint)?;
+                Action::walk_to(corner.extend(npc.home().z))
             }
             Behaviour::Gather => {
                 let mut seen = scene.nearby(id, sight).into_iter();
@@ -289,11 +289,12 @@ impl Mind {
             Behaviour::Chase => Action::Follow(self.target?),
             Behaviour::Attack => Action::Attack(self.target?),
             Behaviour::Flee => {
-                let away =
-                    (scene[id].position() - scene[self.target?].position()).normalize_or(Vec2::X);
-                Action::MoveTo(scene.beside(id, away * sight).into())
+                let away = (scene[id].position() - scene[self.target?].position())
+                    .truncate()
+                    .normalize_or(Vec2::X);
+                Action::walk_to(scene.beside(id, away * sight))
             }
-            Behaviour::GoHome => Action::MoveTo(npc.home().into()),
+            Behaviour::GoHome => Action::walk_to(npc.home()),
             Behaviour::Travel => Action::UsePortal(self.state.zone.as_ref()?.get_ref().clone()),
         })
     }
@@ -304,11 +305,11 @@ impl Mind {
         }
         self.rests_until_ms = facts.clock.game_ms() + rng.random_range(WANDER_PAUSE_MS);
         let direction = Vec2::from_angle(rng.random_range(0.0..core::f32::consts::TAU));
-        let goal = npc.home() + direction * npc.template().roam * rng.random::<f32>();
+        let goal = npc.home().truncate() + direction * npc.template().roam * rng.random::<f32>();
+        let (terrain, here) = (&facts.scene.zone().terrain, facts.scene[self.npc].position());
+        let goal = terrain.floor_for(goal.into(), Some(here.z))?;
         // A stroll is not worth a search.
-        let is_in_the_open =
-            is_clear(&facts.scene.zone().terrain, facts.scene[self.npc].position(), goal);
-        is_in_the_open.then_some(Action::MoveTo(goal.into()))
+        terrain.is_clear(here, goal).then(|| Action::walk_to(goal))
     }
 }
 

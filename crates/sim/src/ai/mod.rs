@@ -69,7 +69,8 @@ impl Minds {
     pub(crate) fn wake_around(&mut self, player: EntityId, facts: &Facts) {
         if !facts.npcs.is_empty() {
             let scene = &facts.scene;
-            let near = scene.grid().within(scene[player].position(), scene.farthest_sight());
+            let near =
+                scene.grid().within(scene[player].position().truncate(), scene.farthest_sight());
             near.for_each(|id| self.wake(id, facts));
         }
     }

@@ -2,7 +2,7 @@
 
 use rand::RngExt;
 use zoneline_model::prelude::*;
-use zoneline_model::{EntityId, Refusal, Vec2, names};
+use zoneline_model::{EntityId, Refusal, Spot, names};
 use zoneline_proto::SCustom;
 
 use super::zone::Zone;
@@ -41,7 +41,7 @@ impl Zone<'_> {
     }
 
     /// Moves it within the zone. Clients see it there at the next tick.
-    pub fn teleport(&mut self, entity: EntityId, position: [f32; 2]) -> Result<(), Refusal> {
+    pub fn teleport(&mut self, entity: EntityId, position: impl Into<Spot>) -> Result<(), Refusal> {
         effects::teleport(self.0, entity, position.into())
     }
 
@@ -127,9 +127,9 @@ impl Zone<'_> {
         &mut self,
         player: EntityId,
         zone: &str,
-        at: Option<[f32; 2]>,
+        at: Option<Spot>,
     ) -> Result<(), Refusal> {
-        effects::send(self.0, &[player], zone, at.map(Vec2::from), None)
+        effects::send(self.0, &[player], zone, at, None)
     }
 
     /// Likewise sends these players into one new instance, whatever their parties.
@@ -137,10 +137,10 @@ impl Zone<'_> {
         &mut self,
         players: &[EntityId],
         zone: &str,
-        at: Option<[f32; 2]>,
+        at: Option<Spot>,
     ) -> Result<(), Refusal> {
         let together = self.0.rng.random();
-        effects::send(self.0, players, zone, at.map(Vec2::from), Some(together))
+        effects::send(self.0, players, zone, at, Some(together))
     }
 }
 
@@ -148,7 +148,13 @@ impl Zone<'_> {
 impl Zone<'_> {
     /// Adds an NPC of `npcs.toml`, which does not respawn.
     pub fn spawn(&mut self, npc: &str, position: [f32; 2]) -> Result<EntityId, Refusal> {
-        spawning::spawn_npc(self.0, NewNpc::new(npc, position.into(), Origin::Loose))
+        self.spawn_at(npc, position)
+    }
+
+    /// Likewise, at a point that may have a height.
+    pub fn spawn_at(&mut self, npc: &str, spot: impl Into<Spot>) -> Result<EntityId, Refusal> {
+        let floor = self.0.facts.scene.require_floor(spot.into(), None)?;
+        spawning::spawn_npc(self.0, NewNpc::new(npc, floor, Origin::Loose))
     }
 
     /// Removes an NPC with no death, or a chest, loot or an object. What the map has comes back: an
@@ -171,7 +177,7 @@ impl Zone<'_> {
     pub fn drop_loot(
         &mut self,
         table: &str,
-        position: [f32; 2],
+        position: impl Into<Spot>,
         owner: Option<EntityId>,
     ) -> Result<Option<EntityId>, Refusal> {
         scenery::drop_loot(self.0, table, position.into(), owner)
@@ -182,7 +188,7 @@ impl Zone<'_> {
         &mut self,
         table: &str,
         name: &str,
-        position: [f32; 2],
+        position: impl Into<Spot>,
     ) -> Result<EntityId, Refusal> {
         scenery::place_chest(self.0, table, name, position.into())
     }

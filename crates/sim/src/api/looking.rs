@@ -3,7 +3,7 @@
 use alloc::collections::BTreeMap;
 
 use zoneline_model::prelude::*;
-use zoneline_model::{ContainerKind, EntityId, TemplateId, Vec2};
+use zoneline_model::{ContainerKind, EntityId, Spot, TemplateId};
 use zoneline_proto::{EntityKind, EquipmentSlot};
 
 use super::zone::Zone;
@@ -84,7 +84,12 @@ impl Zone<'_> {
 
     /// Where an entity is.
     pub fn position(&self, entity: EntityId) -> Option<[f32; 2]> {
-        Some(self.body(entity)?.landing().into())
+        Some(self.body(entity)?.landing().truncate().into())
+    }
+
+    /// How high it is. That is 0 unless the zone is a level.
+    pub fn height(&self, entity: EntityId) -> Option<f32> {
+        Some(self.body(entity)?.landing().z)
     }
 
     /// Also for the last 65,536 entities that have gone.
@@ -299,9 +304,10 @@ impl Zone<'_> {
         self.0.fixtures.objects_of(&class.to_lowercase()).collect()
     }
 
-    /// All that is this near to a point, walls or not.
-    pub fn within(&self, centre: [f32; 2], radius: f32) -> Vec<EntityId> {
-        self.all_where(|body| body.landing().distance(centre.into()) <= radius)
+    /// All that is this near to a point, walls or not. With no height, on any floor.
+    pub fn within(&self, centre: impl Into<Spot>, radius: f32) -> Vec<EntityId> {
+        let centre = centre.into();
+        self.all_where(|body| centre.distance(body.landing()) <= radius)
     }
 
     /// The players and NPCs in the regions of this name. `None` if the zone has none.
@@ -315,13 +321,15 @@ impl Zone<'_> {
     }
 
     /// The centre of the first map object of this name, whatever its class.
-    pub fn place(&self, name: &str) -> Option<[f32; 2]> {
+    pub fn place(&self, name: &str) -> Option<[f32; 3]> {
         self.0.facts.scene.zone().places.get(name).map(|&centre| centre.into())
     }
 
     /// Whether a body can stand there now.
-    pub fn can_stand(&self, point: [f32; 2]) -> bool {
-        self.0.facts.scene.require_open(Vec2::from(point)).is_ok()
+    pub fn can_stand(&self, point: impl Into<Spot>) -> bool {
+        let spot = point.into();
+        let floor = self.0.facts.scene.zone().terrain.floor(spot);
+        floor.is_some_and(|floor| floor.truncate().distance(spot.flat()) < 0.05)
     }
 
     /// `None` if the zone has no door of this name.

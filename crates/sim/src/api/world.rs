@@ -6,8 +6,8 @@ use alloc::sync::Arc;
 use zoneline_content::Content;
 use zoneline_model::prelude::*;
 use zoneline_model::{
-    Business, ErrorCode, Plan, Progress, Record, RecordWrite, Refusal, TemplateId, Vec2, Vitals,
-    require,
+    Business, ErrorCode, Plan, Progress, Record, RecordWrite, Refusal, Spot, TemplateId, Vec3,
+    Vitals, require,
 };
 
 use crate::door::{Diagnostic, Publication};
@@ -82,7 +82,7 @@ pub struct NewCharacter {
     /// The name of the zone where it starts.
     pub zone: String,
     /// Where in it, or `None` for the spawn.
-    pub position: Option<[f32; 2]>,
+    pub position: Option<Spot>,
     /// Added to its stats for good.
     pub stats: BTreeMap<String, i32>,
     /// Those that it knows, besides those of its level.
@@ -122,8 +122,11 @@ impl NewCharacter {
         };
         let terrain =
             &content.zone(content.zone_named(&zone).ok_or_else(|| unknown("zone", &zone))?).terrain;
-        let can_stand = position.is_none_or(|point| terrain.is_open(point.into()));
-        check(can_stand, "the rules start the character where nobody can stand")?;
+        let floor = position.and_then(|spot| terrain.floor(spot));
+        check(
+            floor.is_some() == position.is_some(),
+            "the rules start the character where nobody can stand",
+        )?;
         if let Some(spell) = spells.iter().find(|&spell| !content.combat.spell.contains_key(spell))
         {
             return Err(unknown("spell", spell));
@@ -137,8 +140,7 @@ impl NewCharacter {
         growth.apply(&mut progress);
         let items = items.into_iter().map(|(template, quantity)| (TemplateId(template), quantity));
         // More health than any maximum, which depends on stats: it enters whole.
-        let vitals =
-            Vitals { zone, position: position.map_or(Vec2::NAN, Vec2::from), health: u32::MAX };
+        let vitals = Vitals { zone, position: floor.unwrap_or(Vec3::NAN), health: u32::MAX };
         Ok(Start { outfit: Plan::Outfit { items: items.collect(), money }, vitals, progress })
     }
 }

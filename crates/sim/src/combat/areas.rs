@@ -1,7 +1,7 @@
 //! Whom a spell reaches.
 
 use zoneline_model::prelude::*;
-use zoneline_model::{EntityId, Vec2};
+use zoneline_model::{EntityId, Vec2, Vec3};
 use zoneline_proto::Footprint;
 
 use super::spells::Cast;
@@ -20,7 +20,7 @@ pub(crate) fn affected(
 ) -> Vec<EntityId> {
     let (scene, mut covered) = (&facts.scene, Vec::new());
     if let Some(footprint) = footprint {
-        let origin = Vec2::new(footprint.x, footprint.y);
+        let origin = Vec3::new(footprint.x, footprint.y, footprint.z);
         let near = scene.perhaps_within(
             origin,
             footprint.reach + footprint.width,
@@ -38,13 +38,14 @@ pub(crate) fn affected(
     reached.filter(|&id| cast.require_affected(facts, id).is_ok()).take(MAX_TARGETS).collect()
 }
 
-fn covers(&Footprint { reach, heading, angle, width, .. }: &Footprint, offset: Vec2) -> bool {
-    let ahead = Vec2::from_angle(heading);
+fn covers(&Footprint { reach, heading, angle, width, .. }: &Footprint, offset: Vec3) -> bool {
+    let (ahead, rise, offset) = (Vec2::from_angle(heading), offset.z, offset.truncate());
     if width > 0.0 {
-        return (0.0..=reach).contains(&offset.dot(ahead))
+        return offset.dot(ahead) >= 0.0
+            && Vec2::new(offset.dot(ahead), rise).length() <= reach
             && offset.perp_dot(ahead).abs() <= width / 2.0;
     }
     let edge = Vec2::from_angle(angle / 2.0).x;
     let is_in_the_arc = angle == 0.0 || offset.normalize_or(ahead).dot(ahead) >= edge - 1e-6;
-    offset.length() <= reach && is_in_the_arc
+    offset.extend(rise).length() <= reach && is_in_the_arc
 }

@@ -2,7 +2,7 @@
 
 use rand::RngExt;
 use zoneline_model::prelude::*;
-use zoneline_model::{EntityId, ErrorCode, Refusal, Rng, Vec2, require};
+use zoneline_model::{EntityId, ErrorCode, Refusal, Rng, Vec3, require};
 
 use crate::bus::{Bus, Signal};
 use crate::event::Event;
@@ -62,7 +62,7 @@ impl Hit {
 pub(crate) fn require_clear_shot(
     scene: &Scene,
     id: EntityId,
-    to: Vec2,
+    to: Vec3,
     range: f32,
 ) -> Result<(), Refusal> {
     let from = scene[id].position();

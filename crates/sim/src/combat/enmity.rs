@@ -82,6 +82,6 @@ pub(crate) fn is_out_of_its_reach(facts: &Facts, id: EntityId, attacker: EntityI
     let has_leash = states().any(|state| state.on.contains_key(&Trigger::FarFromHome));
     let there = scene[attacker].position();
     template.speed == 0.0
-        || !scene.zone().terrain.is_connected(scene[id].position(), there)
+        || !scene.is_connected(id, attacker)
         || (has_leash && there.distance(npc.home()) > template.leash + range)
 }

@@ -2,8 +2,8 @@
 
 use serde::Serialize;
 use zoneline_model::prelude::*;
-use zoneline_model::{EntityId, Vec2};
-use zoneline_proto::{Footprint, Point, SProjectile, SSpellLanded};
+use zoneline_model::{EntityId, Vec3};
+use zoneline_proto::{Footprint, SProjectile, SSpellLanded};
 
 use super::spells::{Aim, Cast};
 use crate::bus::Bus;
@@ -25,8 +25,8 @@ pub(crate) struct Projectiles {
 struct Projectile {
     number: u32,
     cast: Cast,
-    position: Vec2,
-    goal: Vec2,
+    position: Vec3,
+    goal: Vec3,
     fizzles_ms: i64,
     watchers: Vec<EntityId>,
 }
@@ -34,7 +34,7 @@ struct Projectile {
 /// Where a spell takes effect, and on whom directly.
 pub(crate) struct Landing {
     pub(crate) cast: Cast,
-    pub(crate) place: Vec2,
+    pub(crate) place: Vec3,
     pub(crate) struck: Option<EntityId>,
 }
 
@@ -52,7 +52,7 @@ impl Projectiles {
         let (position, goal) =
             (facts.scene[cast.caster].position(), cast.place(facts, Viewpoint::PRESENT));
         let watchers = facts.watchers(cast.caster, position, facts.scene.zone().view_radius);
-        let point = |Vec2 { x, y }| Some(Point { x, y });
+        let point = |at| Some(facts.scene.zone().to_point(at));
         let news = SProjectile {
             projectile_id: self.last_number,
             spell: cast.name.clone(),
@@ -129,13 +129,13 @@ impl Projectile {
     }
 
     fn show_end(&self, has_struck_nobody: bool, fizzles: bool, facts: &Facts, bus: &mut Bus) {
-        let (Vec2 { x, y }, spell) = (self.position, &self.cast.spell);
+        let (Vec3 { x, y, z }, spell) = (self.position, &self.cast.spell);
         let reach = if fizzles { 0.0 } else { spell.radius };
         let news = SSpellLanded {
             spell: self.cast.name.clone(),
             caster: self.cast.caster.number(),
             projectile_id: self.number,
-            footprint: Some(Footprint { x, y, reach, ..Footprint::default() }),
+            footprint: Some(Footprint { x, y, z, reach, ..Footprint::default() }),
             missed: has_struck_nobody && reach == 0.0,
             harmful: spell.is_harmful(),
         };

@@ -5,13 +5,14 @@ use alloc::sync::Arc;
 use serde::Serialize;
 use zoneline_content::Spell;
 use zoneline_model::prelude::*;
-use zoneline_model::{Effect, EntityId, ErrorCode, Refusal, TemplateId, Vec2, require};
+use zoneline_model::{Effect, EntityId, ErrorCode, Refusal, Spot, TemplateId, Vec2, Vec3, require};
 use zoneline_proto::Footprint;
 
 use super::blows::{NOT_READY, require_clear_shot};
 use super::enmity::{require_enemy, require_friend};
 use crate::facts::Facts;
 use crate::lag::Viewpoint;
+use crate::scene::Scene;
 use crate::stats;
 
 const UNKNOWN: Refusal =
@@ -20,7 +21,19 @@ const UNKNOWN: Refusal =
 #[derive(Clone, Copy, Serialize)]
 pub(crate) enum Aim {
     Entity(EntityId),
-    Place(Vec2),
+    Place(Vec3),
+}
+
+impl Aim {
+    /// The floor that `spot` means to `caster`. Where there is none, it is a point in the air.
+    pub(crate) fn at(spot: Spot, caster: EntityId, scene: &Scene) -> Self {
+        let Some(level) = scene.zone().terrain.level() else {
+            return Self::Place(spot.flat().extend(0.0));
+        };
+        let own = scene.get(caster).map_or(0.0, |body| body.position().z);
+        let floor = level.floor(spot, Some(own));
+        Self::Place(spot.flat().extend(floor.map(|it| it.z).or(spot.z).unwrap_or(own)))
+    }
 }
 
 /// One use of a spell, by a player, an NPC or an item.
@@ -67,15 +80,18 @@ pub(crate) fn check_cast(
             (facts.scene[caster].position(), facts.scene[caster].motion().heading);
         let place = cast.place(facts, seen);
         let has_no_direction = !cast.spell.ground && place == here;
-        cast.aim =
-            Aim::Place(if has_no_direction { here + Vec2::from_angle(heading) } else { place });
+        cast.aim = Aim::Place(if has_no_direction {
+            here + Vec2::from_angle(heading).extend(0.0)
+        } else {
+            place
+        });
     }
     cast.require_means(facts).map(|()| cast)
 }
 
 impl Cast {
     /// Where it is aimed. Its target must be here.
-    pub(crate) fn place(&self, facts: &Facts, seen: Viewpoint) -> Vec2 {
+    pub(crate) fn place(&self, facts: &Facts, seen: Viewpoint) -> Vec3 {
         match self.aim {
             Aim::Entity(target) => seen.position(target, &facts.scene),
             Aim::Place(place) => place,

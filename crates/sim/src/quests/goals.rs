@@ -2,7 +2,7 @@
 
 use zoneline_content::{Command, Goal, Quest};
 use zoneline_model::prelude::*;
-use zoneline_model::{ContainerKind, QuestRecord, Vec2};
+use zoneline_model::{ContainerKind, QuestRecord, Spot};
 
 use super::run::Run;
 use super::situation::Situation;
@@ -24,15 +24,15 @@ pub(super) fn pursue(
     if is_an_arrival && record.escort.is_some() && !situation.is_escort_near(&run.quest.name) {
         return false;
     }
-    let is_near = |point: Option<Vec2>, zone: &String| {
+    let is_near = |point: Option<Spot>, zone: &String| {
         let is_in_reach =
-            |point: Vec2| point.distance(scene[player].position()) <= content.characters.reach;
+            |point: Spot| point.distance(scene[player].position()) <= content.characters.reach;
         *zone == scene.zone().name && point.is_some_and(is_in_reach)
     };
     let (needed, gained) = match (goal, event) {
-        (Goal::Reach { point, zone }, _) => return is_near(Some(*point), zone),
+        (Goal::Reach { point, zone }, _) => return is_near(Some((*point).into()), zone),
         (Goal::Visit { place, zone }, _) => {
-            return is_near(scene.zone().places.get(place).copied(), zone);
+            return is_near(scene.zone().places.get(place).map(|&it| it.into()), zone);
         }
         (Goal::Enter(zone), _) => return *zone == scene.zone().name,
         (Goal::Level(needed), _) => return level >= *needed,

@@ -2,8 +2,8 @@
 
 use zoneline_content::{Command, Goal, Payment, Quest, Source};
 use zoneline_model::prelude::*;
-use zoneline_model::{QuestRecord, TemplateId, Vec2};
-use zoneline_proto::{Lead, LeadKind, Point};
+use zoneline_model::{QuestRecord, Spot, TemplateId};
+use zoneline_proto::{Lead, LeadKind};
 
 use super::situation::Situation;
 
@@ -42,10 +42,11 @@ pub(super) fn for_step(
     };
     match *goal {
         Goal::Enter(ref zone) => to_place(zone, None),
-        Goal::Reach { point, ref zone } => to_place(zone, Some(point)),
-        Goal::Visit { ref place, ref zone } => {
-            to_place(zone, content.zone(content.zone_named(zone)?).places.get(place).copied())
-        }
+        Goal::Reach { point, ref zone } => to_place(zone, Some(point.into())),
+        Goal::Visit { ref place, ref zone } => to_place(
+            zone,
+            content.zone(content.zone_named(zone)?).places.get(place).map(|&it| it.into()),
+        ),
         Goal::TalkTo(ref npc)
             if record.escort.as_ref().is_some_and(|escort| escort.npc == *npc) =>
         {
@@ -133,7 +134,7 @@ fn at(source: &Source, situation: Situation<'_>) -> Lead {
         source.kind,
         &source.name,
         &situation.content.zone(source.zone).name,
-        Some(source.place),
+        Some(source.place.into()),
         situation,
     )
 }
@@ -142,15 +143,19 @@ fn to(
     kind: LeadKind,
     name: &str,
     zone: &str,
-    place: Option<Vec2>,
+    place: Option<Spot>,
     Situation { content, ways, .. }: Situation<'_>,
 ) -> Lead {
-    let via = content.zone_named(zone).and_then(|id| ways[id.0]);
+    let id = content.zone_named(zone);
+    let (via, is_level) = (
+        id.and_then(|id| ways[id.0]),
+        id.is_some_and(|id| content.zone(id).terrain.level().is_some()),
+    );
     Lead {
         kind: kind.into(),
         name: name.to_owned(),
         zone: zone.to_owned(),
-        place: place.map(|Vec2 { x, y }| Point { x, y }),
+        place: place.map(|at| Spot { z: at.z.filter(|_| is_level), ..at }.into()),
         via: via.map(|id| content.zone(id).name.clone()).unwrap_or_default(),
         ..Lead::default()
     }

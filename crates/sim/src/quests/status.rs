@@ -2,7 +2,7 @@
 
 use zoneline_content::{Command, Goal, Payment, Phrase};
 use zoneline_model::prelude::*;
-use zoneline_model::{QuestRecord, Refusal, TemplateId, Vec2};
+use zoneline_model::{QuestRecord, Refusal, Spot, TemplateId};
 use zoneline_proto::{Choice, Point, QuestState, SQuest};
 
 use super::leads;
@@ -107,13 +107,14 @@ impl Details<'_> {
                 Phrase::GO_TO_PLACE,
                 &format!("{}, {}", point.x, point.y),
                 zone,
-                Some(point),
+                Some(Spot::from(point).into()),
             ),
             Goal::Visit { ref place, ref zone } => {
                 let content = self.situation.content;
                 let point = content
                     .zone_named(zone)
-                    .and_then(|id| content.zone(id).places.get(place).copied());
+                    .map(|id| content.zone(id))
+                    .and_then(|zone| Some(zone.to_point(*zone.places.get(place)?)));
                 self.of_place(Phrase::GO_TO_PLACE, place, zone, point)
             }
         }
@@ -135,9 +136,8 @@ impl Details<'_> {
         self.situation.language.phrase(phrase, "", needed, "")
     }
 
-    fn of_place(&mut self, phrase: Phrase, name: &str, zone: &str, point: Option<Vec2>) -> String {
-        (self.status.zone, self.status.place) =
-            (zone.to_owned(), point.map(|Vec2 { x, y }| Point { x, y }));
+    fn of_place(&mut self, phrase: Phrase, name: &str, zone: &str, point: Option<Point>) -> String {
+        (self.status.zone, self.status.place) = (zone.to_owned(), point);
         self.situation.language.phrase(phrase, name, 0, zone)
     }
 }

@@ -143,7 +143,7 @@ impl Replicator {
         for (id, body) in scene.bodies().iter().map(|(id, body)| (id.number(), body)) {
             let summary = &mut self.summaries[id as usize];
             (summary.position, summary.audience) =
-                (body.position(), body.audience().map_or(EVERYONE, u32::from));
+                (body.position().truncate(), body.audience().map_or(EVERYONE, u32::from));
             let properties = body.properties().and_then(|it| it.news(id.into()));
             let has_details = body.health_news() || properties.is_some() || body.has_status_news();
             if body.motion_news() == MotionNews::None && !has_details {

@@ -63,7 +63,7 @@ fn check_views(relief_at: impl Fn(u64) -> Relief) -> usize {
             let corner = Vec2::new(rng.random_range(-6..6) as f32, rng.random_range(-6..6) as f32)
                 * RADIUS
                 / 2.0;
-            let id = scene.spawn(EntityKind::Player, String::new(), corner, None);
+            let id = scene.spawn(EntityKind::Player, String::new(), corner.extend(0.0), None);
             scene[id].set_limits(12.5, 0);
             let motion = *scene[id].motion();
             observers.insert(
@@ -109,7 +109,7 @@ fn check_views(relief_at: impl Fn(u64) -> Relief) -> usize {
                 assert!(distance < RADIUS * HYSTERESIS + 1e-3, "{id} sees {other} at {distance}");
                 let shown = Vec2::from(motion.position_at(scene.tick() as f64, tick_hz));
                 assert!(
-                    shown.abs_diff_eq(body.position(), 1e-3),
+                    shown.abs_diff_eq(body.position().truncate(), 1e-3),
                     "{other} shows at {shown}, not {}",
                     body.position()
                 );

@@ -2,9 +2,9 @@
 
 use zoneline_content::{Content, Fixture, Spawned, ZoneTemplate};
 use zoneline_model::prelude::*;
-use zoneline_model::{TemplateId, Vec2, ZoneId};
+use zoneline_model::{TemplateId, Vec3, ZoneId};
 
-pub(super) type Location = (ZoneId, Vec2);
+pub(super) type Location = (ZoneId, Vec3);
 
 pub(super) struct Bearings<'a> {
     pub(super) content: &'a Content,
@@ -14,10 +14,7 @@ pub(super) struct Bearings<'a> {
 impl Bearings<'_> {
     fn home_of(&self, is_it: impl Fn(&Spawned) -> bool) -> Option<Location> {
         self.zones_from_here().find_map(|zone| {
-            Some((
-                zone.id,
-                zone.spawners.iter().find(|spawner| is_it(&spawner.what))?.area.bounds.centre(),
-            ))
+            Some((zone.id, zone.spawners.iter().find(|spawner| is_it(&spawner.what))?.area.centre))
         })
     }
 

@@ -15,7 +15,7 @@ use zoneline_proto::frame::{self, Frame};
 use zoneline_proto::{
     ChatChannel, ClientMessage, Operation, Request, SChat, SInventoryOperationResult, ServerMessage,
 };
-use zoneline_space::find_path;
+use zoneline_space::Effort;
 
 use super::layers::{LayerId, Layers};
 use super::memory_store::MemoryStore;
@@ -500,11 +500,9 @@ impl Sandbox {
                 self.layers[layer].simulation.apply(Input::Receipt(entities[0], receipt));
             }
             Output::FindPath(search) => {
-                let waypoints = find_path(
-                    &self.layers[layer].simulation.view().scene().zone().terrain,
-                    search.from,
-                    search.to,
-                );
+                let terrain = &self.layers[layer].simulation.view().scene().zone().terrain;
+                let waypoints =
+                    terrain.find_path(search.from, search.to, Effort::Full).ok().flatten();
                 self.layers[layer].simulation.apply(Input::Path(search, waypoints));
             }
             Output::Portal { player, zone: name, entrance, together } => {

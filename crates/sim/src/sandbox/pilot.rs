@@ -6,11 +6,11 @@ use pathfinding::prelude::bfs;
 use zoneline_content::{Fixture, LootTable};
 use zoneline_model::prelude::*;
 use zoneline_model::{
-    ContainerKind, EntityId, ErrorCode, HEAL, Inventory, TemplateId, Vec2, ZoneId,
+    ContainerKind, EntityId, ErrorCode, HEAL, Inventory, Spot, TemplateId, ZoneId,
 };
 use zoneline_proto::{
     CBuyReq, CCraftReq, CEquipReq, CInventoryUseReq, CRespawnReq, CTakeAllReq, CTalkReq,
-    EntityKind, Operation, Point, Request, SInventoryOperationResult, STalk,
+    EntityKind, Operation, Request, SInventoryOperationResult, STalk,
 };
 
 use super::bearings::{Bearings, Location};
@@ -112,8 +112,8 @@ impl<'a> Pilot<'a> {
         Ok(())
     }
 
-    pub(super) fn walk(&mut self, point: Vec2) -> Attempt {
-        self.perform(Action::MoveTo(point.into()), |_| {})
+    pub(super) fn walk(&mut self, point: impl Into<Spot>) -> Attempt {
+        self.perform(Action::walk_to(point), |_| {})
     }
 
     /// Also returns the NPC's number.
@@ -199,8 +199,7 @@ impl<'a> Pilot<'a> {
             content.catalog.get(item).and_then(|it| content.combat.spell.get(it.spell.as_ref()?));
         let Some(spell) = spell else { return self.operate(request) };
         if spell.ground {
-            let [x, y] = self.body().position().into();
-            request.at = Some(Point { x, y });
+            request.at = Some(Spot::from(self.body().position()).into());
         } else if spell.is_harmful() {
             let prey = self.bearings().easiest_prey()?;
             request.entity_id = self.meet_npc(&prey)?.number();
@@ -279,7 +278,7 @@ impl<'a> Pilot<'a> {
     /// Starts an action, and lets it run to its end. On the way somewhere, it minds its escorts.
     fn perform(&mut self, action: Action, mut meanwhile: impl FnMut(&mut Self)) -> Attempt {
         let (zone, is_a_walk) =
-            (self.zone(), matches!(action, Action::MoveTo(_) | Action::UsePortal(_)));
+            (self.zone(), action.destination().is_some() || matches!(action, Action::UsePortal(_)));
         self.act(action.clone())?;
         loop {
             self.pass_time()?;

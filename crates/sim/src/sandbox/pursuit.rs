@@ -43,7 +43,7 @@ fn pursue(
         Goal::Enter(zone) => pilot.travel(zone),
         Goal::Reach { zone, .. } | Goal::Visit { zone, .. } => {
             let place = status.place.unwrap_or_default();
-            pilot.travel(zone).and_then(|()| pilot.walk([place.x, place.y].into()))
+            pilot.travel(zone).and_then(|()| pilot.walk(place))
         }
         Goal::TalkTo(npc) => pilot.talk_to(npc).map(drop),
         Goal::KillSpawned => pilot.travel(&status.zone).and_then(|()| pilot.hunt(&status.subject)),

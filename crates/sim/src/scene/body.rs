@@ -5,11 +5,14 @@ use core::mem;
 use serde::Serialize;
 use zoneline_content::ZoneTemplate;
 use zoneline_model::prelude::*;
-use zoneline_model::{EntityId, Rect, Vec2};
+use zoneline_model::{EntityId, Rect, Vec2, Vec3};
 use zoneline_proto::{Entity, EntityKind, Health, Motion, Status};
+use zoneline_space::Level;
 
 use super::departures::Sighting;
+use super::footwork::{Footwork, Stride};
 use super::intent::Intent;
+use super::motions::{as_numbers, place_at, standing, walk_to};
 use super::properties::Properties;
 use super::status::ShownStatus;
 use super::trail::Trail;
@@ -33,7 +36,7 @@ pub struct Body {
     #[serde(skip)]
     kind: EntityKind,
     name: String,
-    position: Vec2,
+    position: Vec3,
     #[serde(serialize_with = "as_numbers")]
     motion: Motion,
     speed: f32,
@@ -57,7 +60,8 @@ pub struct Body {
     intent_changed: bool,
     has_jumped: bool,
     /// Where it will be at the next tick, already checked against the walls.
-    next_position: Option<Vec2>,
+    next_position: Option<Vec3>,
+    footwork: Footwork,
     turns_in_a_row: u8,
     /// A portal works only for a body that was outside of it a moment ago.
     in_portal: bool,
@@ -73,7 +77,7 @@ impl Body {
     pub(super) fn new(
         kind: EntityKind,
         name: String,
-        position: Vec2,
+        position: Vec3,
         audience: Option<EntityId>,
         zone: &ZoneTemplate,
         tick: u64,
@@ -83,7 +87,7 @@ impl Body {
             name,
             position,
             // Later than any motion of an earlier holder of the number, which a client may remember.
-            motion: Motion { start_tick: tick, x: position.x, y: position.y, ..Motion::default() },
+            motion: standing(position, 0.0, tick),
             speed: 0.0,
             health: 0,
             max_health: 0,
@@ -99,6 +103,7 @@ impl Body {
             intent: Intent::Rest,
             intent_changed: false,
             next_position: None,
+            footwork: Footwork::default(),
             turns_in_a_row: 0,
             in_portal: portal_at(zone, position).is_some(),
             properties: None,
@@ -116,7 +121,7 @@ impl Body {
         &self.name
     }
 
-    pub fn position(&self) -> Vec2 {
+    pub fn position(&self) -> Vec3 {
         self.position
     }
 
@@ -164,8 +169,8 @@ impl Body {
     }
 
     /// Where it was at a recent tick, which may have a fraction.
-    pub(crate) fn position_at(&self, tick: f64, tick_hz: u32) -> Vec2 {
-        self.trail.motion_at(tick, &self.motion).position_at(tick, tick_hz).into()
+    pub(crate) fn position_at(&self, tick: f64, tick_hz: u32) -> Vec3 {
+        place_at(self.trail.motion_at(tick, &self.motion), tick, tick_hz)
     }
 
     pub fn is_leaving(&self) -> bool {
@@ -190,8 +195,22 @@ impl Body {
     }
 
     /// Where it is, or will be once a teleport has shown.
-    pub(crate) fn landing(&self) -> Vec2 {
+    pub(crate) fn landing(&self) -> Vec3 {
         if self.has_jumped { self.next_position() } else { self.position }
+    }
+
+    /// Where it stands, or on a link, where it will land.
+    pub(crate) fn footing(&self) -> Vec3 {
+        if self.footwork.is_in_the_air() { self.next_footing() } else { self.position }
+    }
+
+    /// Likewise, at the next tick.
+    pub(crate) fn next_footing(&self) -> Vec3 {
+        self.footwork.link_end().unwrap_or(self.next_position())
+    }
+
+    pub(crate) fn is_on_a_link(&self) -> bool {
+        self.footwork.link_end().is_some()
     }
 
     pub(crate) fn intent(&self) -> Intent {
@@ -207,9 +226,10 @@ impl Body {
     pub(crate) fn goal_of(&self, intent: Intent) -> Option<Vec2> {
         match intent {
             Intent::Steer { heading, throttle, .. } if throttle > 0.0 => {
-                Some(self.position + Vec2::from_angle(heading) * self.speed * throttle)
+                Some(self.position.truncate() + Vec2::from_angle(heading) * self.speed * throttle)
             }
             Intent::MoveTo(point) => Some(point),
+            Intent::Cross(end) => Some(end.truncate()),
             Intent::Rest | Intent::Steer { .. } => None,
         }
     }
@@ -228,26 +248,21 @@ impl Body {
 
     /// One that a door has shut on is put at its nearest side. One that it had stopped walks on.
     pub(super) fn follow_door(&mut self, door: Rect, zone: &ZoneTemplate) {
-        const GAP: f32 = 0.05;
         let (here, terrain) = (self.landing(), &zone.terrain);
-        let (before, behind) = (door.min - GAP, door.max + GAP);
-        if !terrain.is_open(here) {
-            let sides = [
-                here.with_x(before.x),
-                here.with_x(behind.x),
-                here.with_y(before.y),
-                here.with_y(behind.y),
-            ];
-            let open = sides.into_iter().filter(|&side| terrain.is_open(side));
-            let nearest = open.min_by(|a, b| a.distance(here).total_cmp(&b.distance(here)));
-            self.teleport(nearest.unwrap_or(zone.spawn.bounds.centre()), zone);
-        } else if let Some(stop) =
-            self.next_position.and_then(|next| terrain.obstruction(here, next))
-        {
-            (self.next_position, self.intent_changed, self.has_jumped) = (Some(stop), true, true);
-        } else if matches!(self.intent, Intent::Steer { .. })
-            && (Rect { min: before, max: behind }).contains(here)
-        {
+        let around =
+            Rect { min: door.min - terrain.door_gap(), max: door.max + terrain.door_gap() };
+        let is_aloft = self.is_on_a_link() || self.footwork.is_in_the_air();
+        let footing = if is_aloft { self.next_footing() } else { here };
+        let step = self
+            .next_position
+            .filter(|_| !is_aloft)
+            .map(|next| terrain.step(here, next.truncate()));
+        if !terrain.is_open(footing) {
+            self.teleport(terrain.step_aside(footing, door).unwrap_or(zone.spawn.centre), zone);
+        } else if let Some(stop) = step.filter(|step| step.is_blocked) {
+            (self.next_position, self.intent_changed, self.has_jumped) =
+                (Some(stop.end), true, true);
+        } else if matches!(self.intent, Intent::Steer { .. }) && around.contains(here.truncate()) {
             self.intent_changed = true;
         }
     }
@@ -284,8 +299,9 @@ impl Body {
     }
 
     /// Observers see it at the new place from the next tick.
-    pub(super) fn teleport(&mut self, position: Vec2, zone: &ZoneTemplate) {
-        (self.next_position, self.has_jumped) = (Some(position), true);
+    pub(super) fn teleport(&mut self, position: Vec3, zone: &ZoneTemplate) {
+        (self.next_position, self.has_jumped, self.footwork) =
+            (Some(position), true, Footwork::default());
         self.in_portal = portal_at(zone, position).is_some();
         self.restart(Intent::Rest);
     }
@@ -294,11 +310,16 @@ impl Body {
     pub(super) fn rebase(&mut self, zone: &ZoneTemplate, tick: u64) {
         let is_steering = matches!(self.intent, Intent::Steer { .. });
         let was_under_way = self.next_position.is_some() || self.intent_changed;
-        self.position = self.next_position.take().unwrap_or(self.position);
-        if !zone.terrain.is_open(self.position) {
-            (self.position, self.intent) = (zone.spawn.bounds.centre(), Intent::Rest);
+        match zone.terrain.floor(self.next_footing()) {
+            Some(floor) => self.position = floor,
+            None => (self.position, self.intent) = (zone.spawn.centre, Intent::Rest),
         }
-        (self.motion, self.trail) = (self.standing(tick, self.motion.heading), Trail::default());
+        if matches!(self.intent, Intent::Cross(_)) {
+            self.intent = Intent::Rest;
+        }
+        (self.next_position, self.footwork) = (None, Footwork::default());
+        (self.motion, self.trail) =
+            (standing(self.position, self.motion.heading, tick), Trail::default());
         self.intent_changed = was_under_way || is_steering;
         self.in_portal = portal_at(zone, self.position).is_some();
     }
@@ -310,7 +331,7 @@ impl Body {
     }
 
     /// Where the motion of its next intent will start.
-    pub(crate) fn next_position(&self) -> Vec2 {
+    pub(crate) fn next_position(&self) -> Vec3 {
         self.next_position.unwrap_or(self.position)
     }
 
@@ -319,7 +340,7 @@ impl Body {
     }
 
     pub(super) fn is_under_way(&self, zone: &ZoneTemplate, tick: u64) -> bool {
-        if self.intent_changed {
+        if self.intent_changed && !self.is_on_a_link() {
             self.intent != Intent::Rest
         } else {
             self.motion.is_moving_at(tick as f64 + 1.0, zone.tick_hz)
@@ -332,7 +353,11 @@ impl Body {
             || self.health_news
             || self.properties().is_some_and(Properties::is_restless)
             || self.status.as_ref().is_some_and(|shown| shown.is_restless());
-        self.next_position.is_some() || self.intent_changed || self.health_changed || has_news
+        self.next_position.is_some()
+            || self.intent_changed
+            || self.health_changed
+            || has_news
+            || self.footwork.is_diverted()
     }
 
     pub fn set_limits(&mut self, speed: f32, max_health: u32) {
@@ -388,16 +413,20 @@ impl Body {
             if !self.has_jumped && self.takes_portals && !zone.portals.is_empty() {
                 portal = self.portal_entered(zone, from);
             }
-        } else if !self.intent_changed {
+        } else if !self.intent_changed && !self.footwork.is_diverted() {
             return None;
         }
         if portal.is_some() {
             self.intend(Intent::Rest);
         }
-        if mem::take(&mut self.intent_changed) {
+        // Nobody stops or turns in mid-air.
+        if !self.is_on_a_link() && mem::take(&mut self.intent_changed) {
             self.start_motion(zone, tick);
         }
-        self.look_ahead(zone, tick);
+        match zone.terrain.level() {
+            None => self.look_ahead(zone, tick),
+            Some(level) => self.follow_level(level, zone.tick_hz, tick),
+        }
         if self.motion_news != MotionNews::None {
             self.trail.add(before, tick, trail_ticks);
         }
@@ -406,12 +435,18 @@ impl Body {
 
     fn start_motion(&mut self, zone: &ZoneTemplate, tick: u64) {
         let old = self.motion;
+        self.footwork.begin(tick);
         self.motion = match self.intent {
-            Intent::Rest => self.standing(tick, old.heading_at(tick as f64, zone.tick_hz)),
-            Intent::Steer { heading, throttle, turn_rate } => {
-                Motion { speed: self.speed * throttle, turn_rate, ..self.standing(tick, heading) }
+            Intent::Rest | Intent::Cross(_) => {
+                standing(self.position, old.heading_at(tick as f64, zone.tick_hz), tick)
             }
-            Intent::MoveTo(point) => self.walk_to(point, self.speed, tick),
+            Intent::Steer { heading, throttle, turn_rate } => {
+                let (speed, climb) = (self.speed * throttle, old.climb);
+                Motion { speed, climb, turn_rate, ..standing(self.position, heading, tick) }
+            }
+            Intent::MoveTo(point) => {
+                walk_to(self.position, point, &Motion { speed: self.speed, ..old }, tick)
+            }
         };
         let is_endless_line = |motion: &Motion| motion.turn_rate == 0.0 && motion.duration == 0.0;
         let only_turned = !mem::take(&mut self.has_jumped)
@@ -432,30 +467,27 @@ impl Body {
         if !self.motion.is_moving_at(tick as f64, zone.tick_hz) {
             return;
         }
-        let mut next = Vec2::from(self.motion.position_at(tick as f64 + 1.0, zone.tick_hz));
-        if let Some(stop) = zone.terrain.obstruction(self.position, next) {
-            self.motion = self.walk_to(stop, self.motion.speed, tick);
+        let wanted = self.motion.position_at(tick as f64 + 1.0, zone.tick_hz);
+        let step = zone.terrain.step(self.position, wanted.into());
+        if step.is_blocked {
+            self.motion = walk_to(self.position, step.end.truncate(), &self.motion, tick);
             self.motion_news = MotionNews::Replaced;
-            next = stop;
         }
-        self.next_position = Some(next);
+        self.next_position = Some(step.end);
     }
 
-    fn standing(&self, start_tick: u64, heading: f32) -> Motion {
-        Motion { start_tick, x: self.position.x, y: self.position.y, heading, ..Motion::default() }
-    }
-
-    fn walk_to(&self, point: Vec2, speed: f32, tick: u64) -> Motion {
-        let path = point - self.position;
-        let duration = path.length() / speed;
-        if duration > 1e-4 && duration.is_finite() {
-            Motion { speed, duration, ..self.standing(tick, path.to_angle()) }
-        } else {
-            self.standing(tick, self.motion.heading)
+    fn follow_level(&mut self, level: &Level, tick_hz: u32, tick: u64) {
+        let Self { position, intent, speed, .. } = *self;
+        let stride = Stride { level, position, intent, speed, tick, tick_hz };
+        let (motion, next) = self.footwork.stride(stride, self.motion);
+        if motion != self.motion {
+            (self.motion, self.motion_news, self.position.z) =
+                (motion, MotionNews::Replaced, motion.z);
         }
+        self.next_position = next;
     }
 
-    fn portal_entered(&mut self, zone: &ZoneTemplate, from: Vec2) -> Option<usize> {
+    fn portal_entered(&mut self, zone: &ZoneTemplate, from: Vec3) -> Option<usize> {
         let probes = (from.distance(self.position) / PORTAL_PROBE_STEP) as usize + 1;
         let mut entered = None;
         for probe in 1..=probes {
@@ -467,11 +499,6 @@ impl Body {
     }
 }
 
-fn portal_at(zone: &ZoneTemplate, point: Vec2) -> Option<usize> {
+fn portal_at(zone: &ZoneTemplate, point: Vec3) -> Option<usize> {
     zone.portals.iter().position(|portal| portal.shape.contains(point))
-}
-
-fn as_numbers<S: serde::Serializer>(motion: &Motion, output: S) -> Result<S::Ok, S::Error> {
-    let Motion { start_tick, x, y, heading, speed, turn_rate, duration, .. } = *motion;
-    (start_tick, [x, y, heading, speed, turn_rate, duration]).serialize(output)
 }

@@ -16,8 +16,8 @@ pub struct Sighting {
     pub kind: EntityKind,
     /// As [`Zone::name_of`](crate::Zone::name_of) gives it.
     pub name: String,
-    /// Where it stands, or last stood.
-    pub position: [f32; 2],
+    /// Where it stands, or last stood, with its height.
+    pub position: [f32; 3],
 }
 
 #[derive(Default)]

@@ -1,7 +1,7 @@
 //! Where a body wants to go, and what a client may ask for.
 
 use serde::Serialize;
-use zoneline_model::{ErrorCode, Refusal, Vec2, require};
+use zoneline_model::{ErrorCode, Refusal, Vec2, Vec3, require};
 use zoneline_proto::{CMoveToInput, CSteerInput};
 
 const MAX_HEADING: f32 = 1000.0;
@@ -11,8 +11,14 @@ const MAX_COORDINATE: f32 = 1_000_000.0;
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub enum Intent {
     Rest,
-    Steer { heading: f32, throttle: f32, turn_rate: f32 },
+    Steer {
+        heading: f32,
+        throttle: f32,
+        turn_rate: f32,
+    },
     MoveTo(Vec2),
+    /// Over a link of a level, to its far end.
+    Cross(Vec3),
 }
 
 impl TryFrom<CSteerInput> for Intent {

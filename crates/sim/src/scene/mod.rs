@@ -2,9 +2,11 @@
 
 mod body;
 mod departures;
+mod footwork;
 mod grid;
 mod ids;
 mod intent;
+mod motions;
 mod properties;
 mod status;
 mod trail;
@@ -16,7 +18,7 @@ use core::ops::{Index, IndexMut};
 use serde::Serialize;
 use zoneline_content::ZoneTemplate;
 use zoneline_model::prelude::*;
-use zoneline_model::{EntityId, EntityMap, ErrorCode, Rect, Refusal, Vec2, require};
+use zoneline_model::{EntityId, EntityMap, ErrorCode, Rect, Refusal, Spot, Vec2, Vec3, require};
 use zoneline_proto::EntityKind;
 
 use departures::Departures;
@@ -95,12 +97,15 @@ impl Scene {
         self.get(id).map(Body::sighting).or_else(|| self.departures.as_ref()?.get(id).cloned())
     }
 
-    pub(crate) fn require_open(&self, point: Vec2) -> Result<(), Refusal> {
-        require(
-            self.zone.terrain.is_open(point),
-            ErrorCode::InvalidArgument,
-            "nothing can stand there",
-        )
+    /// Where a body stands who is put at `spot`, coming from the height `own`.
+    pub(crate) fn require_floor(&self, spot: Spot, own: Option<f32>) -> Result<Vec3, Refusal> {
+        let floor = self.zone.terrain.floor_for(spot, own);
+        floor.ok_or(Refusal::fixed(ErrorCode::InvalidArgument, "nothing can stand there"))
+    }
+
+    /// Whether a route leads from one body to the other.
+    pub(crate) fn is_connected(&self, from: EntityId, to: EntityId) -> bool {
+        self.zone.terrain.is_connected(self[from].footing(), self[to].footing())
     }
 
     /// Nothing moved, changed, came or went between the last two calls of `index`.
@@ -123,7 +128,7 @@ impl Scene {
         &mut self,
         kind: EntityKind,
         name: String,
-        position: Vec2,
+        position: Vec3,
         audience: Option<EntityId>,
     ) -> EntityId {
         let id = self.ids.issue(self.tick);
@@ -161,7 +166,7 @@ impl Scene {
     }
 
     /// Observers see it at the new place from the next tick.
-    pub(crate) fn teleport(&mut self, id: EntityId, position: Vec2) {
+    pub(crate) fn teleport(&mut self, id: EntityId, position: Vec3) {
         self.bodies[id].teleport(position, &self.zone);
     }
 
@@ -198,8 +203,8 @@ impl Scene {
     pub fn index(&mut self) {
         self.is_quiet = !mem::take(&mut self.is_disturbed);
         if !self.is_quiet {
-            let positions = self.bodies.iter().map(|(id, body)| (id, body.position()));
-            self.grid.rebuild(self.zone.terrain.bounds, self.zone.view_radius, positions);
+            let positions = self.bodies.iter().map(|(id, body)| (id, body.position().truncate()));
+            self.grid.rebuild(self.zone.terrain.bounds(), self.zone.view_radius, positions);
         }
     }
 
@@ -233,10 +238,10 @@ impl Scene {
     }
 
     /// Where `target` is, if `id` could have it in view.
-    pub(crate) fn sighted(&self, id: EntityId, target: EntityId) -> Result<Vec2, Refusal> {
+    pub(crate) fn sighted(&self, id: EntityId, target: EntityId) -> Result<Vec3, Refusal> {
         let is_there =
             |body: &&Body| id != target && !body.is_leaving() && self.is_visible_to(target, id);
-        let position = self.get(target).filter(is_there).ok_or(Refusal::NO_SUCH_ENTITY)?.position();
+        let position = self.get(target).filter(is_there).ok_or(Refusal::NO_SUCH_ENTITY)?.footing();
         require(
             self.distance(id, target) <= self.farthest_sight(),
             ErrorCode::OutOfRange,
@@ -253,7 +258,7 @@ impl Scene {
     /// What `id` could see within `radius`, the nearest first.
     pub(crate) fn nearby(&self, id: EntityId, radius: f32) -> Vec<EntityId> {
         let Some(centre) = self.get(id).map(Body::position) else { return Vec::new() };
-        let around = self.grid.within(centre, radius);
+        let around = self.grid.within(centre.truncate(), radius);
         let mut found: Vec<_> =
             around.filter(|&other| other != id && self.is_visible_to(other, id)).collect();
         found.sort_by_cached_key(|&other| {
@@ -265,29 +270,33 @@ impl Scene {
     /// All that is near a point now, or was up to `seconds` ago, and some that is not.
     pub(crate) fn perhaps_within(
         &self,
-        point: Vec2,
+        point: Vec3,
         radius: f32,
         seconds: f32,
     ) -> impl Iterator<Item = EntityId> {
         const TOP_SPEED: f32 = 50.0;
         // The grid is a tick old.
         let slack = TOP_SPEED * (seconds + 1.0 / self.zone.tick_hz as f32);
-        self.grid.within(point, radius + slack).filter(|&id| self.bodies.contains(id))
+        self.grid.within(point.truncate(), radius + slack).filter(|&id| self.bodies.contains(id))
     }
 
-    pub(crate) fn within_earshot(&self, place: Vec2) -> impl Iterator<Item = EntityId> {
-        self.grid.within(place, self.zone.view_radius / 2.0)
+    pub(crate) fn within_earshot(&self, place: Vec3) -> impl Iterator<Item = EntityId> {
+        self.grid.within(place.truncate(), self.zone.view_radius / 2.0)
     }
 
     /// A point at `offset` from an entity, or as far towards it as the walls allow.
-    pub(crate) fn beside(&self, id: EntityId, offset: Vec2) -> Vec2 {
-        self.near(self[id].position(), offset)
+    pub(crate) fn beside(&self, id: EntityId, offset: Vec2) -> Vec3 {
+        self.near(self[id].footing(), offset)
     }
 
-    pub(crate) fn near(&self, here: Vec2, offset: Vec2) -> Vec2 {
+    pub(crate) fn near(&self, here: Vec3, offset: Vec2) -> Vec3 {
         let terrain = &self.zone.terrain;
-        let is_reachable = terrain.is_connected(here, here + offset);
-        terrain.obstruction(here, here + offset).filter(|_| !is_reachable).unwrap_or(here + offset)
+        let wanted = here.truncate() + offset;
+        let is_beside = |floor: &Vec3| {
+            (floor.z - here.z).abs() <= offset.length() && terrain.is_connected(here, *floor)
+        };
+        let floor = terrain.floor_for(wanted.into(), Some(here.z)).filter(is_beside);
+        floor.unwrap_or_else(|| terrain.step(here, wanted).end)
     }
 }
 

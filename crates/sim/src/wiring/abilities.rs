@@ -198,7 +198,7 @@ fn deliver(layer: &mut Systems, cast: Cast, seen: Viewpoint) {
             harmful,
             ..Default::default()
         };
-        let origin = [footprint.x, footprint.y].into();
+        let origin = [footprint.x, footprint.y, footprint.z].into();
         bus.broadcast(facts.watchers(cast.caster, origin, facts.scene.zone().view_radius), &news);
     }
     land(layer, Landing { cast, place, struck }, seen);

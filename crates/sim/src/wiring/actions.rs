@@ -44,7 +44,10 @@ pub(super) fn act_as_seen(
     match action {
         Action::Strike(target) => strike(layer, id, target, seen),
         Action::Cast { spell, target } => cast(layer, &spell, Aim::Entity(target)),
-        Action::CastAt { spell, at } => cast(layer, &spell, Aim::Place(at.into())),
+        Action::CastAt { spell, at } => {
+            let aim = Aim::at(at, id, &layer.facts.scene);
+            cast(layer, &spell, aim)
+        }
         Action::Stop => {
             layer.activities.stop(id, &mut layer.facts.scene);
             interrupt(layer, id, &MOVED);

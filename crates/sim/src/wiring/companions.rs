@@ -50,9 +50,10 @@ pub(super) fn muster(layer: &mut Systems, player: EntityId) {
             Some((zone, _)) if *zone != scene.zone().name && content.zone_named(zone).is_some() => {
                 continue;
             }
-            Some((_, place)) if scene.zone().terrain.is_open((*place).into()) => (*place).into(),
-            _ => scene.beside(player, BESIDE),
+            Some((_, place)) => scene.zone().terrain.floor(*place),
+            None => None,
         };
+        let place = place.unwrap_or_else(|| scene.beside(player, BESIDE));
         // In a zone that has too many NPCs, it comes when there is room.
         if let Ok(id) =
             npcs.spawn(NewNpc::companion(record, place, player, role), content, scene, bus)
@@ -72,6 +73,6 @@ pub(super) fn pack(Systems { facts, .. }: &mut Systems, player: EntityId) {
         let Some(record) = role.record(players.progress_mut(player)) else { continue };
         (record.health, record.lingering) = (scene[id].health(), conditions.packed(id, clock));
         let stays = *role != Role::Pet && scene.distance(id, player) > COMPANY_TILES;
-        record.waits_at = stays.then(|| (scene.zone().name.clone(), scene[id].position().into()));
+        record.waits_at = stays.then(|| (scene.zone().name.clone(), scene[id].footing().into()));
     }
 }

@@ -59,7 +59,7 @@ fn reward_heroes(layer: &mut Systems, id: EntityId, origin: Origin) {
     let (heroes, name) = (threats.heroes(id, facts), facts.scene[id].name().to_owned());
     if let Some((table, &owner)) = template.loot.as_ref().zip(heroes.first()) {
         let (table, fallen) = (&facts.content.economy.loot[table.get_ref()], &facts.scene[id]);
-        let spoils = Containers::roll_spoils(table, fallen.position(), Some(owner), facts, rng);
+        let spoils = Containers::roll_spoils(table, fallen.footing(), Some(owner), facts, rng);
         containers.scatter(spoils, &name, fallen.audience(), &mut facts.scene);
     }
     if let Origin::Quest { owner, quest, step } = origin {

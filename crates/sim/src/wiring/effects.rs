@@ -3,7 +3,7 @@
 use alloc::collections::BTreeSet;
 
 use zoneline_model::prelude::*;
-use zoneline_model::{Buff, Effect, EntityId, ErrorCode, Refusal, Stats, Vec2, require};
+use zoneline_model::{Buff, Effect, EntityId, ErrorCode, Refusal, Spot, Stats, require};
 use zoneline_proto::EntityKind;
 
 use super::harm;
@@ -39,9 +39,9 @@ pub(crate) fn hurt(
     Ok(())
 }
 
-pub(crate) fn teleport(layer: &mut Systems, id: EntityId, to: Vec2) -> Result<(), Refusal> {
+pub(crate) fn teleport(layer: &mut Systems, id: EntityId, to: Spot) -> Result<(), Refusal> {
     let id = layer.facts.actor(id)?;
-    layer.facts.scene.require_open(to)?;
+    let to = layer.facts.scene.require_floor(to, Some(layer.facts.scene[id].position().z))?;
     layer.activities.stop(id, &mut layer.facts.scene);
     layer.facts.scene.teleport(id, to);
     interrupt(layer, id, &MOVED);
@@ -207,7 +207,7 @@ pub(crate) fn send(
     layer: &mut Systems,
     players: &[EntityId],
     zone: &str,
-    at: Option<Vec2>,
+    at: Option<Spot>,
     together: Option<u64>,
 ) -> Result<(), Refusal> {
     let Systems { facts, bus, .. } = layer;
@@ -216,7 +216,7 @@ pub(crate) fn send(
         target.ok_or(Refusal::fixed(ErrorCode::InvalidArgument, "the world has no such zone"))?;
     let check = |holds, rule| require(holds, ErrorCode::InvalidArgument, rule);
     check(together.is_none() || target.instanced, "that zone is not `instanced`")?;
-    check(at.is_none_or(|at| target.terrain.is_open(at)), "nothing can stand there")?;
+    check(at.is_none_or(|at| target.terrain.floor(at).is_some()), "nothing can stand there")?;
     let players: BTreeSet<_> =
         players.iter().map(|&id| facts.player(id)).collect::<Result<_, _>>()?;
     let entrance = at.map_or(Entrance::Spawn, Entrance::At);

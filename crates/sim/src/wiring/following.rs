@@ -91,18 +91,16 @@ fn fight(layer: &mut Systems, id: EntityId, player: EntityId, is_pet: bool) -> b
 fn keep_up(layer: &mut Systems, id: EntityId, player: EntityId, is_pet: bool) {
     let Systems { facts, activities, .. } = layer;
     let Some(here) = facts.scene.get(id).map(|body| body.position()) else { return };
-    let there = facts.scene[player].position();
+    let there = facts.scene[player].footing();
     // An escort has to walk, or running ahead would spare it the road.
-    if (is_pet && here.distance(there) > PET_LEASH)
-        || !facts.scene.zone().terrain.is_connected(here, there)
-    {
+    if (is_pet && here.distance(there) > PET_LEASH) || !facts.scene.is_connected(id, player) {
         activities.stop(id, &mut facts.scene);
         return facts.scene.teleport(id, facts.scene.beside(player, companions::BESIDE));
     }
     let is_in_sight = facts.scene.sighted(id, player).is_ok();
     let is_under_way = match activities.action(id) {
         Some(Action::Follow(_)) => true,
-        Some(Action::MoveTo(_)) => !is_in_sight,
+        Some(Action::MoveToFloor(_)) => !is_in_sight,
         // A shut door can make each try a search.
         None => {
             !facts.cadence().is_second_of(player) && !facts.scene.can_reach(id, player, PET_LEASH)
@@ -113,7 +111,7 @@ fn keep_up(layer: &mut Systems, id: EntityId, player: EntityId, is_pet: bool) {
         let _ = actions::act(
             layer,
             id,
-            if is_in_sight { Action::Follow(player) } else { Action::MoveTo(there.into()) },
+            if is_in_sight { Action::Follow(player) } else { Action::walk_to(there) },
         );
     }
 }

@@ -87,7 +87,8 @@ pub(super) fn use_item(
     };
     let target =
         if request.entity_id == 0 { player } else { facts.scene.resolve(request.entity_id) };
-    let aim = request.at.map_or(Aim::Entity(target), |at| Aim::Place([at.x, at.y].into()));
+    let aim =
+        request.at.map_or(Aim::Entity(target), |at| Aim::at(at.into(), player, &layer.facts.scene));
     let seen = layer.lags.viewpoint(player, facts);
     layer.facts.require_able(player)?;
     vetoes::allow(layer, player, &Action::Cast { spell: spell.clone(), target })?;

@@ -4,7 +4,7 @@ use alloc::sync::Arc;
 
 use zoneline_content::LootTable;
 use zoneline_model::prelude::*;
-use zoneline_model::{EntityId, ErrorCode, Refusal, Vec2, require};
+use zoneline_model::{EntityId, ErrorCode, Refusal, Spot, Vec3, require};
 use zoneline_proto::SDoorChanged;
 
 use super::signals::relay;
@@ -20,7 +20,7 @@ pub(crate) fn set_door(
 ) -> Result<(), Refusal> {
     let zone = facts.scene.zone();
     let areas: Vec<_> =
-        zone.doors.iter().filter(|door| door.name == name).map(|door| door.area).collect();
+        zone.doors.iter().filter(|door| door.name == name).map(|door| door.block.area).collect();
     require(!areas.is_empty(), ErrorCode::InvalidArgument, "the zone has no such door")?;
     if facts.doors.set_open(name, open) {
         facts.scene.replace_zone(facts.doors.fitted_to(zone), false);
@@ -60,9 +60,9 @@ pub(crate) fn place_chest(
     layer: &mut Systems,
     table: &str,
     name: &str,
-    at: Vec2,
+    at: Spot,
 ) -> Result<EntityId, Refusal> {
-    let table = loot_table(layer, table, at)?;
+    let (table, at) = loot_table(layer, table, at)?;
     require(name.len() <= 100, ErrorCode::InvalidArgument, "a name has at most 100 bytes")?;
     layer.containers.place_chest(table, name, at, &mut layer.facts.scene)
 }
@@ -71,10 +71,10 @@ pub(crate) fn place_chest(
 pub(crate) fn drop_loot(
     layer: &mut Systems,
     name: &str,
-    at: Vec2,
+    at: Spot,
     owner: Option<EntityId>,
 ) -> Result<Option<EntityId>, Refusal> {
-    let table = loot_table(layer, name, at)?;
+    let (table, at) = loot_table(layer, name, at)?;
     let Systems { facts, rng, containers, .. } = layer;
     let owner = owner.map(|owner| facts.player(owner)).transpose()?;
     let spoils = crate::containers::Containers::roll_spoils(&table, at, owner, facts, rng);
@@ -95,8 +95,11 @@ pub(super) fn use_object(
     Ok(())
 }
 
-fn loot_table(layer: &Systems, name: &str, at: Vec2) -> Result<Arc<LootTable>, Refusal> {
-    layer.facts.scene.require_open(at)?;
+/// Also the floor at `at`.
+fn loot_table(layer: &Systems, name: &str, at: Spot) -> Result<(Arc<LootTable>, Vec3), Refusal> {
+    let at = layer.facts.scene.require_floor(at, None)?;
     let table = layer.facts.content.economy.loot.get(name).cloned();
-    table.ok_or(Refusal::fixed(ErrorCode::InvalidArgument, "loot.toml has no such table"))
+    table
+        .map(|table| (table, at))
+        .ok_or(Refusal::fixed(ErrorCode::InvalidArgument, "loot.toml has no such table"))
 }

@@ -1,7 +1,7 @@
 //! Every way in which an NPC or a node comes into the zone.
 
 use zoneline_content::{Spawned, Summon};
-use zoneline_model::{EntityId, Refusal, Vec2};
+use zoneline_model::{EntityId, Refusal, Vec3};
 use zoneline_proto::EntityKind;
 
 use super::signals::relay;
@@ -47,7 +47,7 @@ pub(super) fn summon(
     Systems { facts, rng, bus, .. }: &mut Systems,
     summoner: EntityId,
     summon: &Summon,
-    place: Option<Vec2>,
+    place: Option<Vec3>,
 ) {
     let Facts { content, clock, scene, npcs, .. } = facts;
     for _ in 0..summon.count {

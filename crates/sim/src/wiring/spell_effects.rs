@@ -1,7 +1,7 @@
 //! What a spell does to one whom it has reached, and what it calls up.
 
 use zoneline_content::Immunity;
-use zoneline_model::{Buff, Effect, EntityId, Stats, Vec2};
+use zoneline_model::{Buff, Effect, EntityId, Stats, Vec2, Vec3};
 
 use super::interruptions::{BROKEN, interrupt};
 use super::signals::relay;
@@ -13,7 +13,7 @@ use crate::event::Event;
 use crate::scene::Intent;
 
 /// A knockback is away from `origin`.
-pub(super) fn apply(layer: &mut Systems, cast: &Cast, target: EntityId, origin: Vec2) {
+pub(super) fn apply(layer: &mut Systems, cast: &Cast, target: EntityId, origin: Vec3) {
     let (Cast { caster, name, spell, .. }, Systems { facts, bus, casts, .. }) = (cast, &mut *layer);
     let is_harmful = spell.is_harmful();
     let is_dispelled = |buff: &Buff| buff.is_dispellable && buff.is_harmful != is_harmful;
@@ -80,19 +80,19 @@ fn provoke(
 }
 
 /// A wall stops it. A pull ends at `origin`.
-fn knock_back(layer: &mut Systems, target: EntityId, origin: Vec2, tiles: f32) {
-    if is_immune(&layer.facts, target, Immunity::Knockback) {
+fn knock_back(layer: &mut Systems, target: EntityId, origin: Vec3, tiles: f32) {
+    if is_immune(&layer.facts, target, Immunity::Knockback)
+        || layer.facts.scene[target].is_on_a_link()
+    {
         return;
     }
     interrupt(layer, target, &BROKEN);
     let Systems { facts, activities, .. } = layer;
     let (here, intent) = (facts.scene[target].next_position(), facts.scene[target].intent());
-    let away = (here - origin).normalize_or(Vec2::X);
-    let goal = here + away * tiles.max(-here.distance(origin));
+    let away = (here - origin).truncate().normalize_or(Vec2::X);
+    let goal = here.truncate() + away * tiles.max(-(here - origin).truncate().length());
     activities.pause(target, &mut facts.scene);
-    facts
-        .scene
-        .teleport(target, facts.scene.zone().terrain.obstruction(here, goal).unwrap_or(goal));
+    facts.scene.teleport(target, facts.scene.zone().terrain.step(here, goal).end);
     // The player still holds the key.
     if matches!(intent, Intent::Steer { .. }) && activities.action(target).is_none() {
         facts.scene[target].restart(intent);
@@ -101,7 +101,7 @@ fn knock_back(layer: &mut Systems, target: EntityId, origin: Vec2, tiles: f32) {
 }
 
 /// Summons, pets and mounts.
-pub(super) fn conjure(layer: &mut Systems, Cast { caster, name, spell, .. }: &Cast, place: Vec2) {
+pub(super) fn conjure(layer: &mut Systems, Cast { caster, name, spell, .. }: &Cast, place: Vec3) {
     if !layer.facts.scene.is_alive(*caster) {
         return;
     }

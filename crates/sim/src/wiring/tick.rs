@@ -102,7 +102,7 @@ fn send_off(
     let portal = &facts.scene.zone().portals[portal];
     let target = facts.content.zone(portal.target);
     let (zone, entrance) =
-        (target.name.clone(), Entrance::At(target.point_in(&portal.arrival, rng)));
+        (target.name.clone(), Entrance::At(target.point_in(&portal.arrival, rng).into()));
     bus.output(match migrant {
         Some(migrant) => Output::NpcLeaves { migrant, zone, entrance },
         None => Output::Portal { player: id, zone, entrance, together: None },

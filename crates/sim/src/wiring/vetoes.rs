@@ -23,6 +23,9 @@ pub(super) fn allow(layer: &mut Systems, actor: EntityId, action: &Action) -> Re
     if let Action::CastAt { spell, .. } = action {
         return allow(layer, actor, &Action::Cast { spell: spell.clone(), target: actor });
     }
+    if let Action::MoveToFloor([x, y, _]) = *action {
+        return allow(layer, actor, &Action::MoveTo([x, y]));
+    }
     layer.hooks().allow(layer, actor, action)?;
     Attempt::of_action(action).map_or(Ok(()), |attempt| permit(layer, actor, &attempt))
 }

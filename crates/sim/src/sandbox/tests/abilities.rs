@@ -195,7 +195,7 @@ fn a_knockback_stops_at_a_wall() {
     let post = sandbox.spawn(ann, "Post", [0.0, 2.0]);
     sandbox.cast(ann, "shove", post).unwrap();
     sandbox.advance(0.1);
-    assert_eq!(sandbox.body(ann, post).position(), Vec2::new(0.0, 32.0));
+    assert_eq!(sandbox.body(ann, post).position().truncate(), Vec2::new(0.0, 32.0));
 
     sandbox.transfer(ann, ZoneId(0), Entrance::Spawn);
     let post = sandbox.spawn(ann, "Post", [5.5, 6.5]);

@@ -101,7 +101,7 @@ impl Sandbox {
         spell: &str,
         at: [f32; 2],
     ) -> Result<(), ErrorCode> {
-        self.act(player, Action::CastAt { spell: spell.into(), at })
+        self.act(player, Action::CastAt { spell: spell.into(), at: at.into() })
     }
 
     /// How much health it lacks.
@@ -114,7 +114,7 @@ impl Sandbox {
     }
 
     pub(super) fn place(&self, player: Player) -> Vec2 {
-        self.body(player, self.me(player)).position()
+        self.body(player, self.me(player)).position().truncate()
     }
 
     /// What a client is told of it.

@@ -120,7 +120,7 @@ impl Crowd {
 #[test]
 fn l7_only_a_change_of_the_catalog_or_of_the_zones_scenery_is_announced() {
     let scenery = r#"<layer name="Grass"><data encoding="csv">TILES</data></layer></map>"#;
-    let size = world(None).zones[0].terrain.bounds.size();
+    let size = world(None).zones[0].terrain.bounds().size();
     let scenery = scenery.replace("TILES", &vec!["1"; (size.x * size.y) as usize].join(","));
     for (edit, expected) in [
         (("npcs.toml", "health = 20 }", "health = 70 }"), 0),

@@ -127,7 +127,7 @@ fn players_fight_only_where_pvp_is_on_and_the_dead_must_respawn() {
     sandbox.call(bob, CRespawnReq {}).unwrap();
     sandbox.advance(0.1);
     assert_eq!(
-        (sandbox.body(bob, victim).position(), sandbox.body(bob, victim).health()),
+        (sandbox.body(bob, victim).position().truncate(), sandbox.body(bob, victim).health()),
         (Vec2::new(6.5, 6.5), 100)
     );
 }
@@ -161,7 +161,7 @@ fn q2_an_npc_hit_on_any_tick_of_turning_home_gets_there_and_can_be_fought_again(
         sandbox.advance(10.0);
         let dog = sandbox.body(ann, dogs[0]);
         assert!(
-            dog.position().distance(Vec2::X) < 0.2 && dog.health() == 1000,
+            dog.position().truncate().distance(Vec2::X) < 0.2 && dog.health() == 1000,
             "delay {delay}: {} with {}",
             dog.position(),
             dog.health()
@@ -230,5 +230,5 @@ fn the_three_bosses_use_their_own_spells_and_a_hurt_bat_flees() {
         sandbox.advance(0.1);
     }
     sandbox.advance(1.5);
-    assert!(sandbox.body(bob, bat).position().distance(Vec2::new(x, y)) > 3.0);
+    assert!(sandbox.body(bob, bat).position().truncate().distance(Vec2::new(x, y)) > 3.0);
 }

@@ -8,6 +8,7 @@ mod dead_ends;
 mod fights;
 mod ids;
 mod lag;
+mod levels;
 mod quests;
 mod rules;
 mod stories;

@@ -131,7 +131,7 @@ fn spawned_npcs_stand_at_their_offset_and_are_one_players_alone() {
     assert_eq!(
         dummies
             .iter()
-            .map(|&id| sandbox.body(ann, id).position().into())
+            .map(|&id| sandbox.body(ann, id).position().truncate().into())
             .collect::<Vec<[f32; 2]>>(),
         [[7.5, 5.0]; 3]
     );

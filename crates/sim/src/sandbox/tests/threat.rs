@@ -96,7 +96,7 @@ fn g5_the_reward_goes_to_those_who_beat_it_and_not_to_one_who_tagged_it() {
 
 fn may_loot(sandbox: &mut Sandbox, players: [Player; 2]) -> [bool; 2] {
     let loot = sandbox.all_named(players[0], "Ogre")[0];
-    let place = sandbox.body(players[0], loot).position().into();
+    let place = sandbox.body(players[0], loot).position().truncate().into();
     players.map(|player| {
         sandbox.put(player, place);
         sandbox

@@ -107,5 +107,5 @@ fn w6_zones_share_a_map_but_not_their_own_objects_or_legends() {
         ["west", "twin", "open"].map(|it| content.zone(content.zone_named(it).unwrap()));
     assert!(Arc::ptr_eq(&west.ground, &twin.ground));
     assert_eq!(twin.fixtures.len(), west.fixtures.len() + 1);
-    assert_eq!((west.terrain.wall_count(), open.terrain.wall_count()), (12, 0));
+    assert_eq!([west, open].map(|zone| zone.terrain.tiles().unwrap().wall_count()), [12, 0]);
 }

@@ -1,14 +1,14 @@
-//! Turns the shapes of wall objects into wall tiles.
+//! Turns the shapes of wall objects into wall tiles, and into fences between tiles.
 
 use zoneline_model::prelude::*;
-use zoneline_model::{Shape, Vec2};
-use zoneline_space::Terrain;
+use zoneline_model::{Rect, Shape, Vec2};
+use zoneline_space::Tiles;
 
 use super::bounds::{Allowance, MAX_SIDE_TILES};
-use super::xml::Element;
-use crate::problem::Problems;
 
 const STEPS_PER_TILE: f32 = 4.0;
+/// A line or a box that stays this near to the edges of tiles is a fence on them.
+const FENCE_REACH: f32 = 0.26;
 
 pub(super) struct WallShape {
     pub(super) shape: Shape,
@@ -18,21 +18,49 @@ pub(super) struct WallShape {
 
 /// Walls every tile whose centre a shape covers. A shape too thin for that walls those it touches.
 pub(super) fn add_all(
-    terrain: &mut Terrain,
+    tiles: &mut Tiles,
     walls: &[WallShape],
     mut allowance: Allowance,
-    map: Element<'_>,
-) -> Result<(), Problems> {
-    let mut spend = |tiles: usize| allowance.spend(map, tiles as u64);
+) -> Result<(), String> {
+    let mut spend = |count: usize| allowance.spend(count as u64);
     for wall in walls {
+        let Rect { min, max } = wall.shape.bounds;
+        if wall.is_filled && fence(tiles, min, max, &mut spend)? {
+            continue;
+        }
         if wall.is_filled {
-            fill(terrain, &wall.shape, &mut spend)?;
+            fill(tiles, &wall.shape, &mut spend)?;
         }
         if !wall.is_filled || is_thin(&wall.shape) {
-            trace(terrain, wall, &mut spend)?;
+            trace(tiles, wall, &mut spend)?;
         }
     }
     Ok(())
+}
+
+/// Returns whether the box between two corners is one.
+fn fence(
+    tiles: &mut Tiles,
+    min: Vec2,
+    max: Vec2,
+    spend: &mut impl FnMut(usize) -> Result<(), String>,
+) -> Result<bool, String> {
+    let (edge, size) = (min.midpoint(max).round(), max - min);
+    let is_on_an_edge = |&axis: &usize| {
+        let reach = (min[axis] - edge[axis]).abs().max((max[axis] - edge[axis]).abs());
+        reach <= FENCE_REACH && size[1 - axis] >= 0.5
+    };
+    let Some(axis) = (0..2).find(is_on_an_edge) else { return Ok(false) };
+    let (along, bounds) = (1 - axis, tiles.bounds);
+    let [first, end] =
+        [min, max].map(|it| it[along].round().clamp(bounds.min[along], bounds.max[along]) as i32);
+    spend((end - first) as usize)?;
+    for at in first..end {
+        let mut tile = edge;
+        tile[along] = at as f32;
+        tiles.add_fence(tile, axis);
+    }
+    Ok(true)
 }
 
 fn edges(corners: &[Vec2]) -> impl Iterator<Item = (Vec2, Vec2)> {
@@ -50,11 +78,11 @@ fn is_thin(shape: &Shape) -> bool {
 }
 
 fn fill(
-    terrain: &mut Terrain,
+    tiles: &mut Tiles,
     shape: &Shape,
-    spend: &mut impl FnMut(usize) -> Result<(), Problems>,
-) -> Result<(), Problems> {
-    let bounds = terrain.bounds;
+    spend: &mut impl FnMut(usize) -> Result<(), String>,
+) -> Result<(), String> {
+    let bounds = tiles.bounds;
     // The tiles along one axis whose centres lie from `from` up to `to`.
     let covered = |from: f32, to: f32, axis: usize| {
         let tile = |at: f32| (at - 0.5).ceil().clamp(bounds.min[axis], bounds.max[axis]) as i32;
@@ -70,17 +98,17 @@ fn fill(
         for &[from, to] in xs.as_chunks().0 {
             let columns = covered(from, to, 0);
             spend(columns.len())?;
-            columns.for_each(|column| terrain.add_wall(Vec2::new(column as f32, y)));
+            columns.for_each(|column| tiles.add_wall(Vec2::new(column as f32, y)));
         }
     }
     Ok(())
 }
 
 fn trace(
-    terrain: &mut Terrain,
+    tiles: &mut Tiles,
     WallShape { shape, is_filled }: &WallShape,
-    spend: &mut impl FnMut(usize) -> Result<(), Problems>,
-) -> Result<(), Problems> {
+    spend: &mut impl FnMut(usize) -> Result<(), String>,
+) -> Result<(), String> {
     // Pulled in a little, so that an edge on a tile border does not wall the neighbour too.
     let inward = |corner: Vec2| {
         corner + (shape.bounds.centre() - corner).clamp(Vec2::splat(-0.01), Vec2::splat(0.01))
@@ -88,11 +116,14 @@ fn trace(
     let corners: Vec<_> = shape.corners().iter().map(|&corner| inward(corner)).collect();
     let count = corners.len().saturating_sub(usize::from(!is_filled)).max(1);
     for (from, to) in edges(&corners).take(count) {
+        if !is_filled && fence(tiles, from.min(to), from.max(to), spend)? {
+            continue;
+        }
         let steps =
             (from.distance(to).min(2.0 * MAX_SIDE_TILES as f32) * STEPS_PER_TILE) as usize + 1;
         spend(steps)?;
         (0..=steps)
-            .for_each(|step| terrain.add_wall(from + (to - from) * (step as f32 / steps as f32)));
+            .for_each(|step| tiles.add_wall(from + (to - from) * (step as f32 / steps as f32)));
     }
     Ok(())
 }

@@ -1,13 +1,14 @@
 //! The XML of Tiled's files, with errors that name the line.
 
-use alloc::collections::BTreeMap;
 use alloc::sync::Arc;
 use core::fmt::Display;
 
 use roxmltree::{Document, Error, Node, ParsingOptions};
+use zoneline_model::Vec2;
 use zoneline_model::prelude::*;
 
 use crate::from_std::Path;
+use crate::map::legend::Properties;
 use crate::problem::{Lines, Problems};
 use crate::reader::Reader;
 
@@ -16,8 +17,8 @@ const FILE_BYTES_PER_NODE: u32 = 16;
 /// Leaves room to add a few such numbers up.
 const MAX_NUMBER: f64 = 1e8;
 
-/// Custom properties, by their names in lower case.
-pub(super) type Properties = BTreeMap<String, String>;
+/// In XML that stands for JSON: the line of the original.
+pub(super) const LINE_ATTRIBUTE: &str = "json-line";
 
 pub(super) struct XmlFile<'a> {
     path: Arc<Path>,
@@ -44,9 +45,6 @@ impl<'a> XmlFile<'a> {
         let blank_lines = whole[..whole.len() - text.len()].matches('\n').count();
         let lines = Lines::new(text);
         let problem = |line, message: &str| Problems::one(path, Some(blank_lines + line), message);
-        if text.starts_with('{') {
-            return Err(problem(1, "this is JSON; have Tiled save it as XML: .tmx, .tsx or .tx"));
-        }
         if let Some(offset) = text.find("<!ENTITY").filter(|_| text.contains("<!DOCTYPE")) {
             return Err(problem(lines.at(offset), "XML entities are not supported"));
         }
@@ -92,7 +90,8 @@ impl<'a> Element<'a> {
     }
 
     pub(super) fn line(self) -> usize {
-        self.file.blank_lines + self.file.lines.at(self.node.range().start)
+        let own = || self.file.blank_lines + self.file.lines.at(self.node.range().start);
+        self.text(LINE_ATTRIBUTE).and_then(|line| line.parse().ok()).unwrap_or_else(own)
     }
 
     pub(super) fn problem(self, message: impl Display) -> Problems {
@@ -144,19 +143,8 @@ impl<'a> Element<'a> {
         self.all("properties").flat_map(|list| list.all("property")).filter_map(entry).collect()
     }
 
-    /// Opens the file that this element names as `source`, whose root must be a `tag`.
-    pub(super) fn follow<T>(
-        self,
-        reader: &Reader,
-        source: &str,
-        tag: &str,
-        read: impl FnOnce(Element<'_>) -> Result<T, Problems>,
-    ) -> Result<T, Problems> {
-        let path = reader.beside(self.path(), source);
-        let text = reader.read_map(&path).map_err(|error| {
-            self.problem(format!("cannot read the {tag} {}: {error}", path.display()))
-        })?;
-        read(XmlFile::parse(reader, &path, &text, tag)?.root())
+    pub(super) fn pair(self, [x, y]: [&str; 2]) -> Result<Vec2, Problems> {
+        Ok(Vec2::new(self.number(x)?.unwrap_or(0.0), self.number(y)?.unwrap_or(0.0)))
     }
 }
 

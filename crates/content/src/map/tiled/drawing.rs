@@ -5,8 +5,10 @@ use core::f32::consts::TAU;
 use zoneline_model::prelude::*;
 use zoneline_model::{Rect, Vec2};
 
+use super::projection::Projection;
 use super::tilesets::{GID_MASK, Picture, Tile, Tilesets};
-use super::xml::{Element, Number, Properties};
+use super::xml::{Element, Number};
+use crate::map::legend::Properties;
 use crate::problem::Problems;
 
 const ELLIPSE_CORNERS: usize = 32;
@@ -78,14 +80,22 @@ impl Drawing {
         !matches!(self.form, Form::Line(_))
     }
 
-    /// The corners in pixels, from the object's origin.
-    pub(super) fn outline(&self) -> Vec<Vec2> {
+    /// The corners in tiles, for an object at `origin`.
+    pub(super) fn outline(&self, origin: Vec2, projection: Projection) -> Vec<Vec2> {
         let half = self.size / 2.0;
         let corners = match (&self.picture, &self.form) {
             (Some(picture), _) => {
                 // Early versions of Tiled give a tile object no size.
                 let size = Vec2::select(self.size.cmpeq(Vec2::ZERO), picture.size, self.size);
-                let min = -size * picture.anchor;
+                if projection.is_isometric() {
+                    // It stands upright on the ground that its width covers, with that ground's near corner at its origin.
+                    let side = Vec2::splat(size.x / projection.tile_size.x);
+                    let max = projection.place(origin, Vec2::ZERO, Vec2::X);
+                    return Rect { min: max - side, max }.corners();
+                }
+                let stretch =
+                    Vec2::select(picture.size.cmpgt(Vec2::ZERO), size / picture.size, Vec2::ONE);
+                let min = picture.offset * stretch - size * picture.anchor;
                 Rect { min, max: min + size }.corners()
             }
             (_, Form::Rectangle) => Rect { min: Vec2::ZERO, max: self.size }.corners(),
@@ -101,7 +111,7 @@ impl Drawing {
             270.0 => Vec2::NEG_Y,
             degrees => Vec2::from_angle(degrees.to_radians()),
         };
-        corners.into_iter().map(|corner| rotation.rotate(corner)).collect()
+        corners.into_iter().map(|corner| projection.place(origin, corner, rotation)).collect()
     }
 }
 

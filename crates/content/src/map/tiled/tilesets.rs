@@ -6,9 +6,11 @@ use alloc::rc::Rc;
 use zoneline_model::Vec2;
 use zoneline_model::prelude::*;
 
-use super::xml::{Element, Properties};
-use super::{Legend, Meaning};
+use super::files::follow;
+use super::project::Conventions;
+use super::xml::Element;
 use crate::from_std::PathBuf;
+use crate::map::legend::{Meaning, Properties};
 use crate::problem::Problems;
 use crate::reader::Reader;
 
@@ -25,6 +27,8 @@ pub(super) type TilesetFiles = BTreeMap<PathBuf, Rc<Tileset>>;
 pub(super) struct Tileset {
     tile_size: Vec2,
     anchor: Vec2,
+    /// By how many pixels its tiles are drawn aside.
+    offset: Vec2,
     /// Only those that the file says something about.
     tiles: BTreeMap<u32, Rc<Tile>>,
 }
@@ -44,6 +48,7 @@ pub(super) struct Picture {
     pub(super) size: Vec2,
     /// Where in it the object's origin lies, as shares of its size.
     pub(super) anchor: Vec2,
+    pub(super) offset: Vec2,
 }
 
 impl Tilesets {
@@ -52,15 +57,18 @@ impl Tilesets {
         &mut self,
         element: Element<'_>,
         reader: &Reader,
-        legend: &Legend,
+        conventions: &Conventions,
         files: &mut TilesetFiles,
     ) -> Result<(), Problems> {
         let tileset = match element.text("source") {
-            None => Tileset::read(element, legend)?,
+            None => Tileset::read(element, conventions)?,
             Some(source) => {
                 let path = reader.beside(element.path(), source);
-                let read =
-                    || element.follow(reader, source, "tileset", |it| Tileset::read(it, legend));
+                let read = || {
+                    follow(reader, element, (source, "tileset"), |it| {
+                        Tileset::read(it, conventions)
+                    })
+                };
                 let tileset = files.get(&path).cloned().map_or_else(read, Ok)?;
                 files.insert(path, tileset.clone());
                 tileset
@@ -80,31 +88,47 @@ impl Tilesets {
         let tile = self.tile(gid).cloned();
         let size = tile.as_ref().and_then(|tile| tile.size).or(tileset.map(|it| it.tile_size));
         let anchor = tileset.map_or(anchor(""), |tileset| tileset.anchor);
-        Picture { tile, size: size.unwrap_or_default(), anchor }
+        let offset = tileset.map_or(Vec2::ZERO, |tileset| tileset.offset);
+        Picture { tile, size: size.unwrap_or_default(), anchor, offset }
+    }
+
+    /// How far from its cell a tile is drawn. That of a larger picture only lines up its art.
+    pub(super) fn offset(&self, gid: u32, cell: Vec2) -> Vec2 {
+        let tileset = self.0.range(..=gid).next_back().filter(|(_, it)| it.tile_size == cell);
+        tileset.map_or(Vec2::ZERO, |(_, tileset)| tileset.offset)
+    }
+
+    pub(super) fn has_offsets(&self) -> bool {
+        self.0.values().any(|tileset| tileset.offset != Vec2::ZERO)
     }
 }
 
 impl Tileset {
-    fn read(element: Element<'_>, legend: &Legend) -> Result<Rc<Self>, Problems> {
+    fn read(element: Element<'_>, conventions: &Conventions) -> Result<Rc<Self>, Problems> {
         if element.text("source").is_some() {
             return Err(element.problem("a tileset's file cannot name another as its `source`"));
         }
-        let tile = |tile: Element<'_>| Ok((tile.required("id")?, Tile::read(tile, legend)?));
+        let tile = |tile: Element<'_>| Ok((tile.required("id")?, Tile::read(tile, conventions)?));
         Ok(Rc::new(Self {
             tile_size: size(element, ["tilewidth", "tileheight"])?.unwrap_or_default(),
             anchor: anchor(element.text("objectalignment").unwrap_or_default()),
+            offset: element
+                .all("tileoffset")
+                .next()
+                .map_or(Ok(Vec2::ZERO), |it| it.pair(["x", "y"]))?,
             tiles: element.all("tile").map(tile).collect::<Result<_, Problems>>()?,
         }))
     }
 }
 
 impl Tile {
-    fn read(element: Element<'_>, legend: &Legend) -> Result<Rc<Self>, Problems> {
-        let (class, properties) = (element.class().unwrap_or_default(), element.properties());
+    fn read(element: Element<'_>, conventions: &Conventions) -> Result<Rc<Self>, Problems> {
+        let class = element.class().unwrap_or_default();
+        let properties = conventions.complete(class, element.properties());
         let has_shapes = element.all("objectgroup").any(|it| it.all("object").next().is_some());
-        let is_wall = legend.meaning(class) == Some(Meaning::Wall)
-            || legend.marks_wall(&properties)
-            || (has_shapes && legend.takes_collision_shapes());
+        let is_wall = conventions.legend.meaning(class) == Some(Meaning::Wall)
+            || conventions.legend.marks_wall(&properties)
+            || (has_shapes && conventions.legend.takes_collision_shapes());
         // A tile may show only a part of its image.
         let sizes = [element].into_iter().chain(element.all("image"));
         let size = sizes.filter_map(|it| size(it, ["width", "height"]).transpose()).next();

@@ -29,9 +29,14 @@ impl Scenery {
     }
 
     pub(super) fn draw(&mut self, layer: &mut [u32], at: IVec2, class: &str) {
+        let index = self.index_of(class);
+        self.mark(layer, at, index);
+    }
+
+    pub(super) fn mark(&self, layer: &mut [u32], at: IVec2, value: u32) {
         let at = at - self.corner;
         if at.min_element() >= 0 && at.cmplt(self.size).all() {
-            layer[(at.y * self.size.x + at.x) as usize] = self.index_of(class);
+            layer[(at.y * self.size.x + at.x) as usize] = value;
         }
     }
 

@@ -8,50 +8,38 @@ use zoneline_model::{Shape, Vec2};
 
 use super::bounds::{Allowance, check_size};
 use super::drawing::Drawing;
-use super::legend::{Legend, Meaning};
-use super::object::MapObject;
+use super::files::follow;
+use super::project::Conventions;
+use super::projection::Projection;
+use super::sheet::{Sheet, TileBlock, TileLayer};
 use super::tile_data;
 use super::tilesets::{TilesetFiles, Tilesets};
 use super::walls::WallShape;
 use super::xml::Element;
+use crate::from_std::PathBuf;
+use crate::map::legend::Meaning;
+use crate::map::object::MapObject;
 use crate::problem::Problems;
 use crate::reader::Reader;
 
 /// Far outside any map, yet safe to add to.
-const FARTHEST: IVec2 = IVec2::splat(1_000_000_000);
+const FARTHEST: IVec2 = IVec2::splat(100_000_000);
 const MAX_GROUP_DEPTH: usize = 64;
 /// Roughly what an object or a property takes in memory, beside its text.
 const ENTRY_BYTES: usize = 64;
 
+/// All the maps of one zone.
 pub(super) struct Canvas<'a> {
     reader: &'a Reader,
-    legend: &'a Legend,
-    /// In tiles, as the map declares it.
-    size: IVec2,
-    tile_size: Vec2,
+    conventions: &'a Conventions,
     tile_allowance: Allowance,
     object_allowance: Allowance,
     tileset_files: TilesetFiles,
-    /// `None` for one that failed to load.
-    templates: BTreeMap<String, Option<Drawing>>,
-    pub(super) tilesets: Tilesets,
-    pub(super) layers: Vec<TileLayer>,
+    /// By their paths. `None` for one that failed to load.
+    templates: BTreeMap<PathBuf, Option<Drawing>>,
+    pub(super) sheets: Vec<Sheet>,
     pub(super) wall_shapes: Vec<WallShape>,
     pub(super) objects: Vec<MapObject>,
-}
-
-pub(super) struct TileLayer {
-    pub(super) is_wall: bool,
-    pub(super) is_visible: bool,
-    is_infinite: bool,
-    blocks: Vec<Block>,
-}
-
-/// A whole layer, or one chunk of it.
-struct Block {
-    corner: IVec2,
-    width: i32,
-    gids: Vec<u32>,
 }
 
 /// What a layer has from itself and from the groups around it.
@@ -64,62 +52,63 @@ struct Inherited {
     depth: usize,
 }
 
-impl TileLayer {
-    /// The place and the number of each tile that is not empty.
-    pub(super) fn tiles(&self) -> impl Iterator<Item = (IVec2, u32)> {
-        self.blocks.iter().flat_map(|Block { corner, width, gids }| {
-            let place = move |index| corner + IVec2::new(index % width, index / width);
-            (0..).zip(gids).filter(|(_, gid)| **gid != 0).map(move |(at, &gid)| (place(at), gid))
-        })
-    }
-}
-
 impl<'a> Canvas<'a> {
-    pub(super) fn new(
-        reader: &'a Reader,
-        legend: &'a Legend,
-        size: IVec2,
-        tile_size: Vec2,
-    ) -> Self {
+    pub(super) fn new(reader: &'a Reader, conventions: &'a Conventions) -> Self {
         Self {
             reader,
-            legend,
-            size,
-            tile_size,
+            conventions,
             tile_allowance: Allowance::of_tiles(reader),
             object_allowance: Allowance::of_object_bytes(reader),
             tileset_files: TilesetFiles::new(),
             templates: BTreeMap::new(),
-            tilesets: Tilesets::default(),
-            layers: Vec::new(),
+            sheets: Vec::new(),
             wall_shapes: Vec::new(),
             objects: Vec::new(),
         }
     }
 
-    /// Fails at a limit. Any other mistake is noted, and spoils only its own layer or object.
+    /// Adds a map whose picture has its `corner` at these pixels. It fails at a limit. Any other
+    /// mistake is noted, and spoils only its own layer or object.
     pub(super) fn read(
         &mut self,
         map: Element<'_>,
+        corner: Vec2,
         problems: &mut Problems,
     ) -> Result<(), Problems> {
-        for tileset in map.all("tileset") {
-            let files = &mut self.tileset_files;
-            problems.keep(self.tilesets.add(tileset, self.reader, self.legend, files));
+        let projection = Projection::of(map)?;
+        let size = IVec2::new(map.required("width")?, map.required("height")?);
+        // An infinite map may declare no size at all.
+        let size = if map.text("infinite") == Some("1") { size.max(IVec2::ONE) } else { size };
+        check_size(map, size)?;
+        let first = self.sheets.first().map_or((projection, size), |it| (it.projection, it.size));
+        if first.0 != projection {
+            return Err(
+                map.problem("all maps of a world need the same orientation and size of tiles")
+            );
         }
-        self.read_group(map, Inherited::default(), problems)
-    }
-
-    /// The declared size, grown to hold the tiles of an infinite map.
-    pub(super) fn bounds(&self) -> (IVec2, IVec2) {
-        let tiles = self.layers.iter().filter(|layer| layer.is_infinite).flat_map(TileLayer::tiles);
-        tiles.fold((IVec2::ZERO, self.size), |(min, max), (at, _)| (min.min(at), max.max(at + 1)))
+        let offset = corner + projection.margin(size.y) - projection.margin(first.1.y);
+        let shift = whole_tiles(projection, offset);
+        let mut sheet =
+            Sheet { projection, size, shift, tilesets: Tilesets::default(), layers: Vec::new() };
+        self.reader.spend_tiles(sheet.declared_area()).map_err(|refusal| map.problem(refusal))?;
+        for tileset in map.all("tileset") {
+            problems.keep(sheet.tilesets.add(
+                tileset,
+                self.reader,
+                self.conventions,
+                &mut self.tileset_files,
+            ));
+        }
+        self.read_group(map, Inherited { offset, ..Inherited::default() }, &mut sheet, problems)?;
+        self.sheets.push(sheet);
+        Ok(())
     }
 
     fn read_group(
         &mut self,
         group: Element<'_>,
         around: Inherited,
+        sheet: &mut Sheet,
         problems: &mut Problems,
     ) -> Result<(), Problems> {
         if around.depth > MAX_GROUP_DEPTH {
@@ -129,11 +118,11 @@ impl<'a> Canvas<'a> {
         for layer in group.children().filter(is_layer) {
             let Some(inherited) = problems.keep(self.inherit(layer, around)) else { continue };
             match layer.tag() {
-                "group" => self.read_group(layer, inherited, problems)?,
-                "layer" => self.read_tiles(layer, inherited, problems)?,
+                "group" => self.read_group(layer, inherited, sheet, problems)?,
+                "layer" => self.read_tiles(layer, inherited, sheet, problems)?,
                 _ => layer
                     .all("object")
-                    .try_for_each(|it| self.read_object(it, inherited, problems))?,
+                    .try_for_each(|it| self.read_object(it, inherited, sheet, problems))?,
             }
         }
         Ok(())
@@ -141,10 +130,13 @@ impl<'a> Canvas<'a> {
 
     fn inherit(&self, layer: Element<'_>, around: Inherited) -> Result<Inherited, Problems> {
         let words = [layer.class(), layer.text("name")];
-        let named = words.into_iter().flatten().find_map(|word| self.legend.meaning(word));
-        let marked = self.legend.marks_wall(&layer.properties()).then_some(Meaning::Wall);
+        let named =
+            words.into_iter().flatten().find_map(|word| self.conventions.legend.meaning(word));
+        let properties =
+            self.conventions.complete(layer.class().unwrap_or_default(), layer.properties());
+        let marked = self.conventions.legend.marks_wall(&properties).then_some(Meaning::Wall);
         Ok(Inherited {
-            offset: around.offset + pair(layer, ["offsetx", "offsety"])?,
+            offset: around.offset + layer.pair(["offsetx", "offsety"])?,
             meaning: named.or(marked).or(around.meaning),
             is_hidden: around.is_hidden || layer.text("visible") == Some("0"),
             depth: around.depth + 1,
@@ -155,6 +147,7 @@ impl<'a> Canvas<'a> {
         &mut self,
         layer: Element<'_>,
         inherited: Inherited,
+        sheet: &mut Sheet,
         problems: &mut Problems,
     ) -> Result<(), Problems> {
         let Some(data) = layer.all("data").next() else { return Ok(()) };
@@ -162,62 +155,59 @@ impl<'a> Canvas<'a> {
         let is_blank =
             data.children().next().is_none() && data.content().all(|it| it.trim().is_empty());
         let whole = (!is_infinite && !is_blank).then_some((layer, data));
-        // A tile goes where its centre is.
-        let shift = (inherited.offset / self.tile_size + 0.5).floor().as_ivec2();
+        let shift = whole_tiles(sheet.projection, inherited.offset);
 
         let mut blocks = Vec::new();
         for (frame, holder) in data.all("chunk").map(|chunk| (chunk, chunk)).chain(whole) {
-            let Some((corner, size)) = problems.keep(self.extent(frame)) else { continue };
+            let Some((corner, size)) = problems.keep(extent(frame, sheet.size)) else { continue };
             let count = size.element_product() as usize;
-            self.tile_allowance.spend(frame, count as u64)?;
-            let corner = corner.saturating_add(shift).clamp(-FARTHEST, FARTHEST);
+            self.tile_allowance.spend(count as u64).map_err(|refusal| frame.problem(refusal))?;
+            let corner = corner.clamp(-FARTHEST, FARTHEST);
             let gids = problems.keep(tile_data::decode(data, holder, count));
-            blocks.extend(gids.map(|gids| Block { corner, width: size.x, gids }));
+            blocks.extend(gids.map(|gids| TileBlock { corner, width: size.x, gids }));
         }
         let is_wall = inherited.meaning == Some(Meaning::Wall);
-        self.layers.push(TileLayer {
+        sheet.layers.push(TileLayer {
             is_wall,
             is_visible: !inherited.is_hidden,
             is_infinite,
+            shift,
             blocks,
         });
         Ok(())
-    }
-
-    /// The corner and the size of a layer or a chunk.
-    fn extent(&self, frame: Element<'_>) -> Result<(IVec2, IVec2), Problems> {
-        let number = |name, default| frame.number(name).map(|it| it.unwrap_or(default));
-        let size = IVec2::new(number("width", self.size.x)?, number("height", self.size.y)?);
-        check_size(frame, size)?;
-        Ok((IVec2::new(number("x", 0)?, number("y", 0)?), size))
     }
 
     fn read_object(
         &mut self,
         element: Element<'_>,
         layer: Inherited,
+        sheet: &Sheet,
         problems: &mut Problems,
     ) -> Result<(), Problems> {
         let Some(template) = self.template(element, problems) else { return Ok(()) };
-        let drawing = problems.keep(template.with(element, &self.tilesets));
-        let Some((drawing, origin)) = drawing.zip(problems.keep(pair(element, ["x", "y"]))) else {
+        let drawing = problems.keep(template.with(element, &sheet.tilesets));
+        let Some((drawing, origin)) = drawing.zip(problems.keep(element.pair(["x", "y"]))) else {
             return Ok(());
         };
-        let place = |corner| (layer.offset + origin + corner) / self.tile_size;
-        let shape = Shape::new(drawing.outline().into_iter().map(place).collect());
-        let (class, properties) = (drawing.class(), drawing.properties());
+        let shift = sheet.projection.shift(layer.offset);
+        let shape = Shape::new(
+            drawing.outline(origin, sheet.projection).into_iter().map(|it| it + shift).collect(),
+        );
+        let class = drawing.class();
+        let properties = self.conventions.complete(class, drawing.properties());
         let texts = properties.iter().map(|(name, value)| ENTRY_BYTES + name.len() + value.len());
         let bytes = texts.sum::<usize>() + drawing.name.len() + class.len();
         let bytes = ENTRY_BYTES + bytes + size_of_val(shape.corners());
-        self.object_allowance.spend(element, bytes as u64)?;
+        self.object_allowance.spend(bytes as u64).map_err(|refusal| element.problem(refusal))?;
 
-        let is_solid =
-            self.legend.marks_wall(&properties) || drawing.tile().is_some_and(|tile| tile.is_wall);
+        let is_solid = self.conventions.legend.marks_wall(&properties)
+            || drawing.tile().is_some_and(|tile| tile.is_wall);
         // Many maps mark the start with nothing but an object's name.
-        let by_name = self.legend.meaning(&drawing.name).filter(|&it| it == Meaning::Spawn);
-        let meaning = self.legend.meaning(class).or(layer.meaning).or(by_name);
+        let by_name =
+            self.conventions.legend.meaning(&drawing.name).filter(|&it| it == Meaning::Spawn);
+        let meaning = self.conventions.legend.meaning(class).or(layer.meaning).or(by_name);
         let meaning = meaning.or(is_solid.then_some(Meaning::Wall));
-        let meaning = meaning.or(self.legend.scripted_meaning(class));
+        let meaning = meaning.or(self.conventions.legend.scripted_meaning(class));
         if meaning == Some(Meaning::Wall) {
             self.wall_shapes
                 .push(WallShape { shape: shape.clone(), is_filled: drawing.is_filled() });
@@ -228,13 +218,13 @@ impl<'a> Canvas<'a> {
             meaning,
             shape,
             properties: meaning
-                .map(|it| self.legend.translate(it, &properties))
+                .map(|it| self.conventions.legend.translate(it, &properties))
                 .unwrap_or_default(),
             file: element.path().clone(),
-            line: element.line(),
+            line: Some(element.line()),
         };
         self.reader.spend_bytes(object.bytes()).map_err(|refusal| element.problem(refusal))?;
-        for message in self.legend.unread(meaning, &properties) {
+        for message in self.conventions.legend.unread(meaning, &properties) {
             problems.warn(object.problem(message));
         }
         self.objects.push(object);
@@ -244,12 +234,13 @@ impl<'a> Canvas<'a> {
     /// What `object` starts from.
     fn template(&mut self, object: Element<'_>, problems: &mut Problems) -> Option<Drawing> {
         let Some(source) = object.text("template") else { return Some(Drawing::default()) };
-        if !self.templates.contains_key(source) {
-            let reader = self.reader;
-            let read = object.follow(reader, source, "template", |root| self.read_template(root));
-            self.templates.insert(source.to_owned(), problems.keep(read));
+        let path = object.path().with_file_name("").join(source);
+        if !self.templates.contains_key(&path) {
+            let read =
+                follow(self.reader, object, (source, "template"), |root| self.read_template(root));
+            self.templates.insert(path.clone(), problems.keep(read));
         }
-        self.templates.get(source)?.clone()
+        self.templates.get(&path)?.clone()
     }
 
     fn read_template(&mut self, root: Element<'_>) -> Result<Drawing, Problems> {
@@ -260,12 +251,21 @@ impl<'a> Canvas<'a> {
         // Its tile numbers are its own, not the map's.
         let mut tilesets = Tilesets::default();
         for tileset in root.all("tileset") {
-            tilesets.add(tileset, self.reader, self.legend, &mut self.tileset_files)?;
+            tilesets.add(tileset, self.reader, self.conventions, &mut self.tileset_files)?;
         }
         Drawing::default().with(object, &tilesets)
     }
 }
 
-fn pair(element: Element<'_>, [x, y]: [&str; 2]) -> Result<Vec2, Problems> {
-    Ok(Vec2::new(element.number(x)?.unwrap_or(0.0), element.number(y)?.unwrap_or(0.0)))
+/// A tile goes where its centre is.
+fn whole_tiles(projection: Projection, pixels: Vec2) -> IVec2 {
+    (projection.shift(pixels) + 0.5).floor().as_ivec2().clamp(-FARTHEST, FARTHEST)
+}
+
+/// The corner and the size of a layer or a chunk.
+fn extent(frame: Element<'_>, map_size: IVec2) -> Result<(IVec2, IVec2), Problems> {
+    let number = |name, default| frame.number(name).map(|it| it.unwrap_or(default));
+    let size = IVec2::new(number("width", map_size.x)?, number("height", map_size.y)?);
+    check_size(frame, size)?;
+    Ok((IVec2::new(number("x", 0)?, number("y", 0)?), size))
 }

@@ -10,15 +10,17 @@ use crate::reader::Reader;
 pub(super) const MAX_SIDE_TILES: i32 = 4096;
 
 pub(super) fn check_size(element: Element<'_>, size: IVec2) -> Result<(), Problems> {
+    check_span(element.tag(), size).map_err(|message| element.problem(message))
+}
+
+pub(super) fn check_span(what: &str, size: IVec2) -> Result<(), String> {
     if size.min_element() >= 1 && size.max_element() <= MAX_SIDE_TILES {
         return Ok(());
     }
-    Err(element.problem(format!(
-        "the {} spans {} by {} tiles; a side may have 1 to {MAX_SIDE_TILES}",
-        element.tag(),
-        size.x,
-        size.y
-    )))
+    Err(format!(
+        "the {what} spans {} by {} tiles; a side may have 1 to {MAX_SIDE_TILES}",
+        size.x, size.y
+    ))
 }
 
 /// What a map may still grow by. It is spent before the memory or the time is.
@@ -49,8 +51,8 @@ impl Allowance {
         Self { left: limit.into(), refusal }
     }
 
-    pub(super) fn spend(&mut self, element: Element<'_>, amount: u64) -> Result<(), Problems> {
-        self.left = self.left.checked_sub(amount).ok_or_else(|| element.problem(&self.refusal))?;
+    pub(super) fn spend(&mut self, amount: u64) -> Result<(), String> {
+        self.left = self.left.checked_sub(amount).ok_or_else(|| self.refusal.clone())?;
         Ok(())
     }
 }

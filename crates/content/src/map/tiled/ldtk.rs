@@ -1,0 +1,346 @@
+//! The levels of an LDtk project, each as a Tiled map.
+//!
+//! An IntGrid value's name, or a tile's enum tag, is its class. An entity is an object.
+
+use alloc::collections::BTreeMap;
+
+use serde::Deserialize;
+use serde_json::value::RawValue;
+use zoneline_model::Vec2;
+use zoneline_model::prelude::*;
+
+use super::bounds::{Allowance, check_span};
+use super::json::{JsonFile, XmlText, scalar};
+use crate::from_std::{Path, PathBuf};
+use crate::hints::unknown;
+use crate::problem::Problems;
+use crate::reader::Reader;
+
+pub(super) struct LevelMap {
+    pub(super) path: PathBuf,
+    pub(super) xml: String,
+    /// In pixels.
+    pub(super) corner: Vec2,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Project<'a> {
+    defs: Definitions,
+    world_layout: Option<String>,
+    #[serde(borrow, default)]
+    levels: Vec<&'a RawValue>,
+    #[serde(borrow, default)]
+    worlds: Vec<World<'a>>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct World<'a> {
+    world_layout: Option<String>,
+    #[serde(borrow)]
+    levels: Vec<&'a RawValue>,
+}
+
+#[derive(Deserialize)]
+struct Definitions {
+    layers: Vec<Definition>,
+    #[serde(default)]
+    tilesets: Vec<Definition>,
+}
+
+/// Of a layer or a tileset.
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Definition {
+    uid: i64,
+    #[serde(rename = "__type")]
+    kind: String,
+    grid_size: u16,
+    int_grid_values: Vec<GridValue>,
+    enum_tags: Vec<Tag>,
+}
+
+#[derive(Deserialize)]
+struct GridValue {
+    value: u32,
+    identifier: Option<String>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Tag {
+    enum_value_id: String,
+    tile_ids: Vec<u32>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Level<'a> {
+    identifier: String,
+    #[serde(default)]
+    world_x: i32,
+    #[serde(default)]
+    world_y: i32,
+    #[serde(default)]
+    world_depth: i32,
+    px_wid: u32,
+    px_hei: u32,
+    #[serde(borrow)]
+    layer_instances: Option<Vec<&'a RawValue>>,
+    external_rel_path: Option<String>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Layer<'a> {
+    #[serde(rename = "__identifier")]
+    name: String,
+    #[serde(rename = "__cWid")]
+    columns: u32,
+    #[serde(rename = "__gridSize")]
+    grid_size: u16,
+    #[serde(rename = "__pxTotalOffsetX")]
+    offset_x: i32,
+    #[serde(rename = "__pxTotalOffsetY")]
+    offset_y: i32,
+    #[serde(rename = "__tilesetDefUid")]
+    tileset: Option<i64>,
+    layer_def_uid: i64,
+    visible: Option<bool>,
+    int_grid_csv: Vec<u32>,
+    grid_tiles: Vec<Tile>,
+    auto_layer_tiles: Vec<Tile>,
+    #[serde(borrow)]
+    entity_instances: Vec<&'a RawValue>,
+}
+
+#[derive(Deserialize)]
+struct Tile {
+    px: [u32; 2],
+    t: u32,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Entity<'a> {
+    #[serde(rename = "__identifier")]
+    class: String,
+    #[serde(rename = "__pivot", default)]
+    pivot: [f32; 2],
+    px: [f32; 2],
+    #[serde(default)]
+    width: f32,
+    #[serde(default)]
+    height: f32,
+    #[serde(borrow, default)]
+    field_instances: Vec<Field<'a>>,
+}
+
+#[derive(Deserialize)]
+struct Field<'a> {
+    #[serde(rename = "__identifier")]
+    name: String,
+    #[serde(rename = "__value", borrow)]
+    value: Option<&'a RawValue>,
+}
+
+/// The one that is `wanted`, or else all that lie beside the first one.
+pub(super) fn levels(
+    reader: &Reader,
+    path: &Path,
+    text: &str,
+    wanted: Option<&str>,
+    warnings: &mut Problems,
+) -> Result<Vec<LevelMap>, Problems> {
+    let (file, root) = JsonFile::parse(path, text)?;
+    let Project { defs, world_layout, levels, worlds } = file.read(root)?;
+    let worlds = [World { world_layout, levels }].into_iter().chain(worlds);
+    let (mut all, mut maps) = (Vec::new(), Vec::new());
+    for (index, World { world_layout, levels }) in worlds.enumerate() {
+        let mut next = Vec2::ZERO;
+        for own in levels {
+            let level: Level<'_> = file.read(own)?;
+            let (corner, step) = match world_layout.as_deref() {
+                Some("LinearHorizontal") => (next, Vec2::X * level.px_wid as f32),
+                Some("LinearVertical") => (next, Vec2::Y * level.px_hei as f32),
+                _ => (Vec2::new(level.world_x as f32, level.world_y as f32), Vec2::ZERO),
+            };
+            next += step;
+            all.push(((index, level.world_depth), corner, file.line(own), level));
+        }
+    }
+    if let Some(name) = wanted.filter(|name| all.iter().all(|it| it.3.identifier != *name)) {
+        return Err(Problems::one(
+            path,
+            None,
+            unknown("level", name, all.iter().map(|it| it.3.identifier.as_str())),
+        ));
+    }
+    let (first_plane, mut allowance) = (all.first().map(|it| it.0), Allowance::of_tiles(reader));
+    for (plane, corner, line, level) in all {
+        if wanted.is_some_and(|name| name != level.identifier) {
+            continue;
+        } else if wanted.is_none() && Some(plane) != first_plane {
+            let message = "lies in another world or at another depth, and is left out; a zone's `level` can name it";
+            warnings.add(Problems::one(
+                path,
+                Some(line),
+                format!("the level `{}` {message}", level.identifier),
+            ));
+            continue;
+        }
+        let corner = if wanted.is_some() { Vec2::ZERO } else { corner };
+        let mut writer = Writer {
+            defs: &defs,
+            allowance: &mut allowance,
+            xml: XmlText::default(),
+            classes: BTreeMap::new(),
+        };
+        let own_path =
+            match level.external_rel_path.as_ref().filter(|_| level.layer_instances.is_none()) {
+                None => writer.level(&file, line, &level).map(|()| path.to_owned())?,
+                Some(name) => {
+                    let own_path = reader.beside(path, name);
+                    let text = reader.read_map(&own_path).map_err(|error| {
+                        Problems::one(
+                            path,
+                            Some(line),
+                            format!("cannot read the level {}: {error}", own_path.display()),
+                        )
+                    })?;
+                    let (own_file, root) = JsonFile::parse(&own_path, &text)?;
+                    writer.level(&own_file, 1, &own_file.read(root)?)?;
+                    own_path
+                }
+            };
+        maps.push(LevelMap { path: own_path, xml: writer.xml.0, corner });
+    }
+    Ok(maps)
+}
+
+struct Writer<'a> {
+    defs: &'a Definitions,
+    allowance: &'a mut Allowance,
+    xml: XmlText,
+    /// Each is one tile of a tileset that is made up for them, by its number.
+    classes: BTreeMap<&'a str, usize>,
+}
+
+impl<'a> Writer<'a> {
+    /// A tile is a cell of the first IntGrid layer, or else of the first layer.
+    fn unit(&self) -> u32 {
+        let layers = &self.defs.layers;
+        let layer = layers.iter().find(|it| it.kind == "IntGrid").or(layers.first());
+        layer.map_or(16, |it| it.grid_size.max(1).into())
+    }
+
+    fn level<'f>(
+        &mut self,
+        file: &JsonFile<'f>,
+        line: usize,
+        level: &Level<'f>,
+    ) -> Result<(), Problems> {
+        let refuse = |message| Problems::one(file.path, Some(line), message);
+        let (unit, size) =
+            (self.unit(), [level.px_wid, level.px_hei].map(|it| it.div_ceil(self.unit())));
+        check_span("level", glam::UVec2::from(size).as_ivec2()).map_err(refuse)?;
+        self.xml.open(
+            "map",
+            line,
+            [("width", size[0]), ("height", size[1]), ("tilewidth", unit), ("tileheight", unit)],
+        );
+        // LDtk lists the top layer first.
+        for &own in level.layer_instances.iter().flatten().rev() {
+            let (layer, line): (Layer<'_>, _) = (file.read(own)?, file.line(own));
+            let has_tiles =
+                layer.int_grid_csv.len() + layer.grid_tiles.len() + layer.auto_layer_tiles.len()
+                    > 0;
+            let tag = if has_tiles { "layer" } else { "objectgroup" };
+            let numbers = [
+                ("offsetx", layer.offset_x),
+                ("offsety", layer.offset_y),
+                ("visible", (layer.visible != Some(false)).into()),
+            ];
+            self.xml.open(
+                tag,
+                line,
+                numbers
+                    .map(|(name, it)| (name, it.to_string()))
+                    .into_iter()
+                    .chain([("name", layer.name.clone())]),
+            );
+            if has_tiles {
+                self.allowance.spend(u64::from(size[0] * size[1])).map_err(refuse)?;
+                self.tiles(&layer, line, size);
+            }
+            for &entity in &layer.entity_instances {
+                self.entity(file.read(entity)?, file.line(entity));
+            }
+            self.xml.close(tag);
+        }
+        self.xml.open("tileset", line, [("firstgid", 1)]);
+        for (class, id) in &self.classes {
+            self.xml.leaf("tile", line, &[("id", &*id.to_string()), ("type", class)]);
+        }
+        self.xml.close("tileset");
+        self.xml.close("map");
+        Ok(())
+    }
+
+    /// Each tile takes what the layer has at its centre. Of an IntGrid, only the values count.
+    fn tiles(&mut self, layer: &Layer<'_>, line: usize, [columns, rows]: [u32; 2]) {
+        let (defs, unit, side) = (self.defs, self.unit(), u32::from(layer.grid_size.max(1)));
+        let own = defs.layers.iter().filter(|it| it.uid == layer.layer_def_uid);
+        let values = own
+            .flat_map(|it| &it.int_grid_values)
+            .filter_map(|it| Some((it.value, it.identifier.as_deref()?)));
+        let tags = defs
+            .tilesets
+            .iter()
+            .filter(|it| Some(it.uid) == layer.tileset)
+            .flat_map(|it| &it.enum_tags);
+        let tagged =
+            tags.flat_map(|tag| tag.tile_ids.iter().map(|&id| (id, tag.enum_value_id.as_str())));
+        let is_grid = !layer.int_grid_csv.is_empty();
+        let names: BTreeMap<_, _> = if is_grid { values.collect() } else { tagged.collect() };
+        let tiles = layer.auto_layer_tiles.iter().chain(&layer.grid_tiles);
+        let tiles: BTreeMap<_, _> =
+            tiles.map(|tile| (tile.px.map(|px| px / side), tile.t)).collect();
+        self.xml.open("data", line, [("encoding", "csv")]);
+        for index in 0..columns * rows {
+            let [x, y] = [index % columns, index / columns].map(|at| (at * unit + unit / 2) / side);
+            let value = match is_grid {
+                true => layer
+                    .int_grid_csv
+                    .get(y as usize * layer.columns as usize + x as usize)
+                    .filter(|&&it| it != 0),
+                false => tiles.get(&[x, y]),
+            };
+            let gid = value.map_or(0, |value| {
+                let count = self.classes.len();
+                1 + *self.classes.entry(names.get(value).unwrap_or(&"")).or_insert(count)
+            });
+            self.xml.0.extend([gid.to_string().as_str(), ","]);
+        }
+        self.xml.close("data");
+    }
+
+    fn entity(&mut self, entity: Entity<'_>, line: usize) {
+        let size = Vec2::new(entity.width, entity.height);
+        let corner = Vec2::from(entity.px) - size * Vec2::from(entity.pivot);
+        let fields = entity.field_instances.into_iter();
+        let fields: Vec<_> = fields.filter_map(|it| Some((it.name, scalar(it.value?)?))).collect();
+        let name =
+            fields.iter().find(|(key, _)| key.eq_ignore_ascii_case("name")).map(|it| it.1.clone());
+        let numbers = [("x", corner.x), ("y", corner.y), ("width", size.x), ("height", size.y)];
+        let texts = [("type", entity.class), ("name", name.unwrap_or_default())];
+        self.xml.open(
+            "object",
+            line,
+            numbers.map(|(key, it)| (key, it.to_string())).into_iter().chain(texts),
+        );
+        self.xml.properties(line, fields);
+        self.xml.close("object");
+    }
+}

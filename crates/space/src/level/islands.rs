@@ -1,0 +1,94 @@
+//! The parts of a navmesh that no walk leaves, and the links between them.
+
+use alloc::collections::BTreeMap;
+
+use pathfinding::prelude::bfs_reach;
+use zoneline_model::prelude::*;
+
+use super::mesh::{Foot, Mesh, NONE};
+
+/// In square metres. A smaller island is a table top or the like, unless a link leads there.
+const MIN_AREA: f64 = 2.5;
+
+/// One direction of a link.
+#[derive(Clone, Copy)]
+pub(super) struct Crossing {
+    pub(super) from: Foot,
+    pub(super) to: Foot,
+}
+
+pub(super) struct Islands {
+    of_polygon: Vec<u32>,
+    areas: Vec<f64>,
+    largest: u32,
+    /// Sorted by the polygons that they start on.
+    pub(super) crossings: Vec<Crossing>,
+    /// For each island that a link touches: all that can be reached from it, in order.
+    reach: BTreeMap<u32, Vec<u32>>,
+}
+
+impl Islands {
+    pub(super) fn new(mesh: &Mesh) -> Self {
+        let (mut of_polygon, mut areas) = (vec![NONE; mesh.polygons.len()], Vec::new());
+        for seed in 0..mesh.polygons.len() as u32 {
+            if of_polygon[seed as usize] != NONE {
+                continue;
+            }
+            let beside =
+                |&own: &u32| mesh.edges_of(own).iter().map(|it| it.beyond).filter(|&it| it != NONE);
+            let polygons =
+                bfs_reach(seed, beside).inspect(|&it| of_polygon[it as usize] = areas.len() as u32);
+            let area: f64 = polygons.map(|polygon| mesh.area(polygon)).sum();
+            areas.push(area);
+        }
+        let largest =
+            (0..areas.len()).max_by_key(|&island| areas[island].to_bits()).unwrap_or(0) as u32;
+        Self { of_polygon, areas, largest, crossings: Vec::new(), reach: BTreeMap::new() }
+    }
+
+    pub(super) fn link(&mut self, mut crossings: Vec<Crossing>) {
+        crossings.sort_by_key(|crossing| crossing.from.polygon);
+        let mut next = BTreeMap::<u32, Vec<u32>>::new();
+        for Crossing { from, to } in &crossings {
+            next.entry(self.of(from.polygon)).or_default().push(self.of(to.polygon));
+            next.entry(self.of(to.polygon)).or_default();
+        }
+        for &island in next.keys() {
+            let mut reached: Vec<_> = bfs_reach(island, |own| next[own].iter().copied()).collect();
+            reached.sort_unstable();
+            self.reach.insert(island, reached);
+        }
+        self.crossings = crossings;
+    }
+
+    /// Whether a body can get from one polygon to the other, while all doors are open.
+    pub(super) fn join(&self, from: u32, to: u32) -> bool {
+        let (from, to) = (self.of(from), self.of(to));
+        from == to || self.reach.get(&from).is_some_and(|all| all.binary_search(&to).is_ok())
+    }
+
+    pub(super) fn area_around(&self, polygon: u32) -> f64 {
+        self.areas[self.of(polygon) as usize]
+    }
+
+    pub(super) fn is_on_the_largest(&self, polygon: u32) -> bool {
+        self.of(polygon) == self.largest
+    }
+
+    pub(super) fn is_worth_keeping(&self, polygon: u32) -> bool {
+        self.area_around(polygon) >= MIN_AREA
+            || self.is_on_the_largest(polygon)
+            || self.reach.contains_key(&self.of(polygon))
+    }
+
+    pub(super) fn crossings_from(&self, polygon: u32) -> impl Iterator<Item = (usize, &Crossing)> {
+        let first = self.crossings.partition_point(|it| it.from.polygon < polygon);
+        (first..)
+            .zip(&self.crossings[first..])
+            .take_while(move |(_, it)| it.from.polygon == polygon)
+    }
+
+    fn of(&self, polygon: u32) -> u32 {
+        self.of_polygon[polygon as usize]
+    }
+}
