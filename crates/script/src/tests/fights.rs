@@ -24,7 +24,7 @@ fn a_script_vetoes_each_step_of_a_cast_and_adds_an_effect() {
         end)";
     let mut game = Game::with(YARD, &[(MAIN, script), ("combat.toml", SPELLS)]);
     let mut cast = || {
-        let nova = Action::CastAt { spell: "nova".into(), at: [1.0, 0.0] };
+        let nova = Action::CastAt { spell: "nova".into(), at: [1.0, 0.0].into() };
         game.world.with_zone(game.ann, |zone, me| zone.act(me, nova)).unwrap();
         game.world.advance(1.5);
         game.answer("look")
