@@ -126,7 +126,7 @@ impl Store {
         };
         let mut workers: Vec<_> =
             workers.into_iter().zip(1..).map(spawn).collect::<Result<_, _>>()?;
-        workers.extend(store.readers.start(&store.links)?);
+        workers.extend(store.readers.start(&store.links, &store.queue)?);
         Ok(Opened { store, workers })
     }
 

@@ -12,6 +12,7 @@ use zoneline_model::Refusal;
 
 use super::StoreError;
 use super::connection::Db;
+use super::job::Job;
 use super::link::{Link, Links, PATIENCE};
 
 const THREADS: usize = 2;
@@ -37,12 +38,21 @@ impl Readers {
         Self { queue, waiting }
     }
 
-    /// The threads end once every `Readers` is dropped.
-    pub(super) fn start(&self, links: &Links) -> io::Result<Vec<JoinHandle<()>>> {
+    /// The threads end once every `Readers` is dropped. Each holds `writers` until its link is
+    /// closed: SQLite removes its log only if the last link closes alone.
+    pub(super) fn start(
+        &self,
+        links: &Links,
+        writers: &flume::Sender<Job>,
+    ) -> io::Result<Vec<JoinHandle<()>>> {
         let start = |number| {
             let (waiting, mut reader) =
                 (self.waiting.clone(), Reader { links: links.clone(), link: Link::Closed });
-            let work = move || waiting.into_iter().for_each(|lookup| lookup(&mut reader));
+            let writers = writers.clone();
+            let work = move || {
+                waiting.into_iter().for_each(|lookup| lookup(&mut reader));
+                drop((reader, writers));
+            };
             thread::Builder::new().name(format!("db-read-{number}")).spawn(work)
         };
         (1..=THREADS).map(start).collect()
