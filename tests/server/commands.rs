@@ -34,7 +34,7 @@ async fn init_writes_a_world_that_checks_and_never_overwrites() {
         report["zones"].as_array().unwrap().iter().map(|zone| &zone["name"]).collect();
     assert_eq!(
         (status, serde_json::json!(zones)),
-        (0, serde_json::json!(["town", "forest", "caves", "lair", "crypt"]))
+        (0, serde_json::json!(["town", "forest", "caves", "lair", "crypt", "keep"]))
     );
     let potion = &run_json(&["check", &format!("{world}/items.csv")]).await.1["items"][0];
     assert!(

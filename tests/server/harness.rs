@@ -33,6 +33,7 @@ fn prepare(mut command: Command, arguments: &[&str]) -> Command {
         .args(arguments)
         .env_remove("ZONELINE_DATABASE_URL")
         .env("RUST_LOG", "info")
+        .env("ZONELINE_CACHE", env!("CARGO_TARGET_TMPDIR"))
         .kill_on_drop(true);
     command.env("ZONELINE_JWT_SECRET", JWT_SECRET).env("ZONELINE_ADMIN_TOKEN", ADMIN_TOKEN);
     command

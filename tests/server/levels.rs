@@ -301,7 +301,7 @@ async fn heights_reach_clients_the_database_and_a_replay(backend: Backend) {
     ]);
     let bytes = floats(&CORNERS);
     let file = glb(&level(&bytes, json!({ "nodes": nodes, "buffers": [{}] })), &bytes);
-    std::fs::write(Path::new(server.arguments()[1]).with_file_name("loft.glb"), file).unwrap();
+    std::fs::write(Path::new(server.arguments()[1]).join("loft.glb"), file).unwrap();
     server.patch("characters.start_zone = 'loft'\nzone = [{ name = 'loft', map = 'loft.glb' }]");
     server.process.order(&["reload"]).await;
 

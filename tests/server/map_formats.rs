@@ -35,16 +35,17 @@ async fn m1_a_portal_leads_to_the_point_that_the_legend_names() {
     let legend =
         "{ portal_unit = 'pixels', properties = { zone = 'to', x = 'dest_x', y = 'dest_y' } }";
     server.write("near.tmx", &objects(&portal));
-    server.patch(&format!(
+    let world = format!(
         "characters.start_zone = 'near'\nzone = [{{ name = 'near', map = 'near.tmx', legend = {legend} }}, {{ name = 'far', map = 'far.tmx' }}]"
-    ));
+    );
+    server.patch(&world);
     server.process.order(&["reload"]).await;
     let ann = server.player("Ann").await;
     ann.move_to(5.5, 2.0).unwrap();
     arrive(&ann, "far").await;
     assert_near(ann.mirror(|mirror| mirror.position_at(mirror.me().unwrap(), 0.0)), [3.75, 5.0]);
 
-    server.patch("zone = [{ name = 'near', legend.portal_unit = 'tiles' }]");
+    server.patch(&world.replace("pixels", "tiles"));
     assert!(server.process.refused(&["reload"]).await.contains("portal_unit"));
 }
 

@@ -32,7 +32,8 @@ async fn hostile_maps_are_refused_under_a_memory_cap() {
     };
     let entity = |n| format!("<!ENTITY e{} '{}'>", n + 1, format!("&e{n};").repeat(10));
     let entities: String = (0..9).map(entity).collect();
-    let wall = "<object type='wall' x='0'><polyline points='0,0 99999,0 0,0 99999,0'/></object>";
+    let wall =
+        "<object type='wall' x='0' y='8'><polyline points='0,0 99999,0 0,0 99999,0'/></object>";
     for (text, line, words) in [
         (map(4, 4, &bomb), 2, "needs 16 tiles, and there are more"),
         (map(4, 4, &format!("<layer>{}</layer>", packed("zlib", &[0; 100_000]))), 2, "more"),

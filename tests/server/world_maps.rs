@@ -239,5 +239,5 @@ async fn every_mistake_in_a_map_has_its_line() {
         ("a.tmx", 9, "pairs"),
         ("a.tmx", 10, "gone.tx"),
     ];
-    assert_errors(&check_files(&[("a.tmx", &*map(2, 1, body)), ("t.tsj", "{}")]).await, &errors);
+    assert_errors(&check_files(&[("a.tmx", &*map(2, 1, body)), ("t.tsj", "{,}")]).await, &errors);
 }

@@ -91,15 +91,21 @@ struct ObjectSettings {
     /// Its centre, in tiles.
     at: [f32; 2],
     /// On a level: the height of its floor. By default, it is on the largest walkable part.
-    z: Option<f32>,
+    #[serde(default = "no_height", with = "Within::<f32, -30_000, 30_000>")]
+    z: f32,
     /// On a level: how far up from `z` it reaches.
-    height: Option<f32>,
+    #[serde(default, with = "Within::<f32, 0, 3000>")]
+    height: f32,
     /// Its width and its height, in tiles.
     #[serde(default)]
     size: [f32; 2],
     #[serde(flatten)]
     #[schemars(with = "BTreeMap<String, serde_json::Value>")]
     properties: BTreeMap<String, toml::Value>,
+}
+
+fn no_height() -> f32 {
+    f32::NAN
 }
 
 impl Default for ZoneSettings {
@@ -235,17 +241,13 @@ impl ObjectSettings {
         }
         let text =
             |value: &toml::Value| value.as_str().map_or_else(|| value.to_string(), String::from);
-        let numbers = self.at.into_iter().chain(self.size).chain(self.z).chain(self.height);
-        if !numbers.into_iter().all(|number| number.abs() <= MAX_COORDINATE) {
-            return Err(format!(
-                "`at`, `size`, `z` and `height` need numbers within {MAX_COORDINATE} of 0"
-            ));
+        if !self.at.iter().chain(&self.size).all(|number| number.abs() <= MAX_COORDINATE) {
+            return Err(format!("`at` and `size` need numbers within {MAX_COORDINATE} of 0"));
         }
         let mut shape = Shape::new(Rect::centred(self.at.into(), self.size.into()).corners());
         if is_on_a_level {
-            let bottom = self.z.unwrap_or(f32::NAN);
-            shape.heights = [bottom, bottom + self.height.unwrap_or(0.0).max(0.0)];
-        } else if self.z.is_some_and(|z| z != 0.0) {
+            shape.heights = [self.z, self.z + self.height];
+        } else if self.z.abs() > 0.0 {
             return Err("`z` needs a `map` that is a glTF level".into());
         }
         Ok(MapObject {

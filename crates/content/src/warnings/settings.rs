@@ -5,6 +5,7 @@ use alloc::collections::BTreeSet;
 use zoneline_model::prelude::*;
 
 use super::written::Entry;
+use crate::map::is_level;
 use crate::quest::Repeat;
 use crate::world::Content;
 use crate::zone::Fixture;
@@ -52,7 +53,8 @@ pub(super) fn review(content: &Content, file: Entry<'_>) {
         }
     }
     file.get("legend").warn_ignored_if(legends.is_empty(), "no zone has a `map`");
-    if !legends.is_empty() {
+    // A level may be binary, and has its words within the names of nodes.
+    if !legends.is_empty() && !content.sources.keys().any(|path| is_level(path)) {
         legends.push(file.get("legend"));
         review_legends(content, &legends, &classes);
     }
@@ -65,7 +67,7 @@ fn review_legends(content: &Content, legends: &[Entry<'_>], classes: &BTreeSet<S
     let mut unseen: BTreeSet<_> = entries().filter_map(Entry::text).map(plain).collect();
     // XML may write these otherwise.
     unseen.retain(|word| !classes.contains(word) && !word.contains(['&', '<', '>', '"', '\'']));
-    let maps = content.sources.values().filter(|text| text.trim_start().starts_with('<'));
+    let maps = content.sources.values().filter(|text| text.trim_start().starts_with(['<', '{']));
     for text in maps {
         for value in text.split(['"', '\'']) {
             if unseen.is_empty() {

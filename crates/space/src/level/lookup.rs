@@ -43,7 +43,7 @@ impl Lookup<'_> {
         let (mesh, height) = (self.walker.mesh, spot.z.or(own));
         spot.flat().extend(height.unwrap_or(0.0)).is_finite().then_some(())?;
         if let Some(foot) = height.and_then(|z| self.under(spot.flat().extend(z))) {
-            return Some(foot);
+            return Some(mesh.nearest(foot.polygon, foot.at));
         }
         let at = mesh.lattice.to_flat_cells(spot.flat());
         let rank = |foot: &Foot| {

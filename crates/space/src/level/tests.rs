@@ -75,7 +75,11 @@ fn walk(terrain: &Terrain, from: Vec3, to: Vec3) -> Option<f32> {
         here = if waypoint.is_over_a_link { waypoint.at } else { here };
         while here.truncate() != goal {
             let step = terrain.step(here, here.truncate().move_towards(goal, 0.25));
-            assert!(!step.is_blocked, "from {from} to {to}: stopped at {}", step.end);
+            assert!(
+                !step.is_blocked,
+                "from {from} to {to}: stopped between {here} and {goal}, at {}",
+                step.end
+            );
             here = step.end;
         }
     }

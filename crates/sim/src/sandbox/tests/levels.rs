@@ -27,7 +27,10 @@ fn keep_with(
     let zone = format!(
         "{{ name = 'keep', map = 'keep.gltf', pvp = true, legend.door = ['door'], legend.region = ['region'], object = [{objects}] }}"
     );
-    world(&format!("zone = [{zone}]"), &[files, &[("keep.gltf", &edit(level))]].concat())
+    world(
+        &format!("characters.speed = 8\nzone = [{zone}]"),
+        &[files, &[("keep.gltf", &edit(level))]].concat(),
+    )
 }
 
 fn keep(objects: &str, files: &[(&str, &str)]) -> (Sandbox, Player) {
@@ -162,14 +165,14 @@ fn no_input_takes_a_body_off_the_mesh_or_into_the_shut_tower() {
 #[test]
 fn nobody_is_hit_through_a_floor_and_range_has_three_dimensions() {
     let book = spell_book(&[
-        ("bolt", "damage = 5; range = 6"),
+        ("spark", "damage = 5; range = 6"),
         ("arrow", "damage = 5; range = 20; projectile_speed = 30"),
         ("nova", "damage = 5; radius = 9"),
         ("rain", "damage = 5; range = 20; radius = 5; ground = true"),
     ]);
     let (mut sandbox, ann) = keep("", &[("combat.toml", &book)]);
     let bob = sandbox.join_at("Bob", UNDER_THE_BRIDGE);
-    for spell in ["bolt", "arrow"] {
+    for spell in ["spark", "arrow"] {
         assert_eq!(sandbox.cast_on(ann, spell, bob), Err(ErrorCode::NoLineOfSight));
     }
     sandbox.cast_on(ann, "nova", ann).unwrap();
@@ -181,7 +184,7 @@ fn nobody_is_hit_through_a_floor_and_range_has_three_dimensions() {
     // 5 apart from above, and 4 below.
     sandbox.lift(ann, [-4.5, -6.0, 0.0]);
     sandbox.lift(bob, [0.5, -6.0, -4.0]);
-    assert_eq!(sandbox.cast_on(ann, "bolt", bob), Err(ErrorCode::OutOfRange));
+    assert_eq!(sandbox.cast_on(ann, "spark", bob), Err(ErrorCode::OutOfRange));
     sandbox.cast_on(ann, "arrow", bob).unwrap();
     sandbox.advance(0.4);
     assert!(sandbox.own_wounds(bob) > 0);
