@@ -99,15 +99,18 @@ export class Aiming {
     const me = scene.actorOf(game.mirror.me);
     const enemies = game.nearest((entity) => game.mirror.isEnemy(entity));
     const mark = enemies.find((enemy) => enemy === game.target) ?? enemies[0];
+    /** @type {Point} */
     const wanted = pointer
       ? scene.stage.pointAt(pointer.x, pointer.y)
       : mark
         ? scene.actorOf(mark)
         : { x: me.x + 1, y: me.y };
-    const [dx, dy] = [wanted.x - me.x, wanted.y - me.y];
+    const z = wanted.z ?? scene.groundAt(wanted)?.z ?? me.z;
+    const [dx, dy, dz] = [wanted.x - me.x, wanted.y - me.y, z - me.z];
     const farthest = this.#aim.spell.range * SHARE_OF_RANGE || Infinity;
-    const share = Math.min(1, farthest / Math.hypot(dx, dy));
-    return { x: me.x + dx * share, y: me.y + dy * share };
+    const share = Math.min(1, farthest / Math.hypot(dx, dy, dz));
+    const at = { x: me.x + dx * share, y: me.y + dy * share };
+    return game.mirror.zone.isLevel ? { ...at, z: scene.groundAt(at)?.z ?? me.z + dz * share } : at;
   }
 
   #draw() {
@@ -118,7 +121,7 @@ export class Aiming {
     const { x, y } = angle > 0 || width > 0 ? from : at;
     const heading = Math.atan2(at.y - from.y, at.x - from.x);
     /** @type {Footprint} */
-    const footprint = { x, y, reach: reach || SPOT_RADIUS, heading, angle, width, around: 0 };
+    const footprint = { x, y, z: 0, reach: reach || SPOT_RADIUS, heading, angle, width, around: 0 };
     drawFootprint(this.#scene.stage, footprint, AIM_RGB, 0);
   }
 }

@@ -70,18 +70,25 @@ export class Controls {
     this.#shortcuts.set(key.toUpperCase(), run);
   }
 
-  /** Walks to the open ground nearest to a point. @param {Point} point */
-  walkTo({ x, y }) {
-    const { mirror } = this.#game;
+  /** Walks to the open ground nearest to a point. One with no height is on the floor that is drawn. @param {Point} point */
+  walkTo(point) {
+    const hasFloor = this.#game.mirror.zone.isLevel && point.z !== undefined;
+    const moveTo = hasFloor ? point : this.#groundNear(point);
+    if (!moveTo) return;
+    this.#scene.effects.ripple(moveTo, "255 255 255", 14);
+    this.#game.act({ moveTo });
+  }
+
+  /** @param {Point} point */
+  #groundNear({ x, y }) {
     for (let radius = 0; radius <= OPEN_GROUND_SEARCH_TILES; radius += 0.5) {
       for (let turn = 0; turn < 6.28; turn += 0.785) {
-        const moveTo = { x: x + Math.cos(turn) * radius, y: y + Math.sin(turn) * radius };
-        if (!mirror.isOpen(moveTo.x, moveTo.y)) continue;
-        this.#scene.effects.ripple(moveTo, "255 255 255", 14);
-        this.#game.act({ moveTo });
-        return;
+        const near = { x: x + Math.cos(turn) * radius, y: y + Math.sin(turn) * radius };
+        const ground = this.#scene.groundAt(near);
+        if (ground) return ground;
       }
     }
+    return undefined;
   }
 
   /** Does what a click on it does. @param {SeenEntity} entity */
@@ -155,11 +162,13 @@ export class Controls {
     const sum = (/** @type {number} */ axis) =>
       Math.sign([...this.#held].reduce((total, code) => total + DIRECTIONS[code][axis], 0));
     let [dx, dy] = [sum(0), sum(1)];
-    if (dx && dy && mirror.me) {
-      // A body stops dead at a wall, so a slanting walk is turned along it.
+    if (dx && dy && mirror.me && !mirror.zone.isLevel) {
+      // On a flat map a body stops dead at a wall, so a slanting walk is turned along it.
       const { x, y } = this.#scene.actorOf(mirror.me);
-      if (!mirror.isOpen(x + dx * WALL_PROBE, y)) dx = 0;
-      else if (!mirror.isOpen(x, y + dy * WALL_PROBE)) dy = 0;
+      const isBarred = (/** @type {Point} */ to) =>
+        !mirror.isOpen(to.x, to.y) || mirror.isFenced({ x, y }, to);
+      if (isBarred({ x: x + dx * WALL_PROBE, y })) dx = 0;
+      else if (isBarred({ x, y: y + dy * WALL_PROBE })) dy = 0;
     }
     const heading = dx || dy ? Math.atan2(dy, dx) : undefined;
     if (heading === this.#heading) return;

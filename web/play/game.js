@@ -193,7 +193,7 @@ export class Game {
     if (!mirror.me || mirror.entities.get(entity.entityId) !== entity) return Infinity;
     const tick = this.client.serverTick;
     const [here, there] = [mirror.positionOf(mirror.me, tick), mirror.positionOf(entity, tick)];
-    return Math.hypot(there.x - here.x, there.y - here.y);
+    return Math.hypot(there.x - here.x, there.y - here.y, there.z - here.z);
   }
 
   /** The entities in view but the player, nearest first. @param {(entity: Z.SeenEntity) => unknown} matches */

@@ -77,10 +77,10 @@ export class Leads {
       const isShown = lead.zone === zone.zone && !inView.some((entity) => isAbout(lead, entity));
       return isShown && lead.place ? [{ at: lead.place, mark }] : [];
     });
-    for (const { area, zone: beyond } of zone.portals) {
+    for (const { area, zone: beyond, bottom } of zone.portals) {
       if (!area || !this.passesThrough(beyond)) continue;
       places.push({
-        at: { x: area.left + area.width / 2, y: area.top + area.height / 2 },
+        at: { x: area.left + area.width / 2, y: area.top + area.height / 2, z: bottom },
         mark: "goal",
       });
     }

@@ -58,7 +58,11 @@ test("trouble in a cluster comes first, and zones and nodes take commands", asyn
     if (pathname === "/api/status") return route.fulfill({ json: status(++reading) });
     if (pathname === "/api/map") {
       mapQueries.add(search);
-      const ground = { bounds: { left: 0, top: 0, width: 9, height: 9 }, wall_runs: [] };
+      const ground = {
+        bounds: { left: 0, top: 0, width: 9, height: 9 },
+        wall_runs: [],
+        fences: [],
+      };
       return route.fulfill({ json: { ...ground, portals: [], entity_count: 0, entities: [] } });
     }
     commands.push([pathname, route.request().postDataJSON()]);

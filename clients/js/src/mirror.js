@@ -2,7 +2,7 @@
 
 import { poseAt, turned } from "./motion.js";
 import { emptyMessage } from "./shape.js";
-import { Terrain } from "./terrain.js";
+import { Terrain, wholeTiles } from "./terrain.js";
 
 /** @import * as M from "./messages.js" */
 
@@ -13,7 +13,7 @@ import { Terrain } from "./terrain.js";
  * `inventory`, `sheet`, `trade`, `quests` and `party` are replaced when they change, so comparing
  * with `===` finds news. Entities change in place.
  * @typedef {Readonly<Pick<WorldMirror, "zone" | "tick" | "me" | "inventory" | "sheet" | "trade"
- *   | "quests" | "party" | "doors" | "positionOf" | "isOpen" | "isEnemy" | "isHeld">
+ *   | "quests" | "party" | "doors" | "positionOf" | "isOpen" | "isFenced" | "isEnemy" | "isHeld">
  *   & {entities: ReadonlyMap<number, SeenEntity>}>} Mirror
  */
 
@@ -48,20 +48,29 @@ export class WorldMirror {
    * Where the server has `entity` at `tick`, if its motion holds until then.
    * @param {SeenEntity} entity
    * @param {number} [tick] The mirror's own, unless given.
-   * @returns {M.Point}
+   * @returns {Required<M.Point>}
    */
   positionOf(entity, tick = this.tick) {
-    const { x, y } = poseAt(entity.motion, tick, this.zone.tickHz);
-    return { x, y };
+    const { x, y, z } = poseAt(entity.motion, tick, this.zone.tickHz);
+    return { x, y, z };
   }
 
   /**
-   * Whether a body can stand at this point.
+   * Whether a body can stand at this point. Of a level, it knows only the bounds.
    * @param {number} x
    * @param {number} y
    */
   isOpen(x, y) {
     return this.terrain.isOpen(x, y);
+  }
+
+  /**
+   * Whether a fence lies across the line between two points.
+   * @param {M.Point} from
+   * @param {M.Point} to
+   */
+  isFenced(from, to) {
+    return this.terrain.isFenced(from, to);
   }
 
   /**
@@ -129,7 +138,11 @@ export class WorldMirror {
   /** @param {M.S_ZoneEntered} zone */
   #enter(zone) {
     this.zone = { ...zone, bounds: zone.bounds ?? emptyMessage("Area") };
-    this.terrain = new Terrain(this.zone.bounds, zone.wallRuns);
+    this.terrain = new Terrain(
+      zone.isLevel ? wholeTiles(this.zone.bounds) : this.zone.bounds,
+      zone.wallRuns,
+      zone.fences,
+    );
     this.#setDoors(zone.doors);
     this.tick = zone.tick;
     this.speed = zone.speed;
@@ -141,6 +154,8 @@ export class WorldMirror {
   /** @param {M.Door[]} doors */
   #setDoors(doors) {
     this.doors = doors;
+    // On a level, a door may be on another floor.
+    if (this.zone.isLevel) return;
     this.terrain.barriers = doors.flatMap(({ open, area }) => (open || !area ? [] : [area]));
   }
 

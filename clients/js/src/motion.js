@@ -6,6 +6,7 @@
  * @typedef {object} Pose
  * @property {number} x
  * @property {number} y
+ * @property {number} z The height, which is 0 unless the zone is a level.
  * @property {number} heading In radians: 0 points along +x, and π/2 along +y.
  * @property {boolean} moving
  */
@@ -17,7 +18,7 @@
  * @returns {Pose}
  */
 export function poseAt(motion, tick, tickHz) {
-  const { speed, duration } = motion;
+  const { speed, climb, duration } = motion;
   const elapsed = Math.max(0, (tick - motion.startTick) / tickHz);
   const seconds = duration > 0 ? Math.min(elapsed, duration) : elapsed;
   const halfTurn = (motion.turnRate * seconds) / 2;
@@ -25,8 +26,9 @@ export function poseAt(motion, tick, tickHz) {
   return {
     x: motion.x + chord * Math.cos(motion.heading + halfTurn),
     y: motion.y + chord * Math.sin(motion.heading + halfTurn),
+    z: motion.z + climb * seconds,
     heading: motion.heading + 2 * halfTurn,
-    moving: speed > 0 && (duration === 0 || elapsed < duration),
+    moving: (speed > 0 || climb !== 0) && (duration === 0 || elapsed < duration),
   };
 }
 
@@ -40,6 +42,6 @@ export function poseAt(motion, tick, tickHz) {
  */
 export function turned(motion, tick, tickHz, heading) {
   const pose = poseAt(motion, tick, tickHz);
-  const [x, y] = [Math.fround(pose.x), Math.fround(pose.y)];
-  return { ...motion, startTick: tick, x, y, heading, turnRate: 0, duration: 0 };
+  const [x, y, z] = [pose.x, pose.y, pose.z].map(Math.fround);
+  return { ...motion, startTick: tick, x, y, z, heading, turnRate: 0, duration: 0 };
 }

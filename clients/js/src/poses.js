@@ -21,8 +21,9 @@ const MAX_CORRECTION = 4;
  * @property {Motion[]} motions The latest few, oldest first.
  * @property {number} drawnAt
  * @property {Pose} believed The pose at `drawnAt`, by what was known then.
- * @property {number} dx What is left of the corrections, as is `dy`.
+ * @property {number} dx What is left of the corrections, as are `dy` and `dz`.
  * @property {number} dy
+ * @property {number} dz
  */
 
 export class Poses {
@@ -84,17 +85,20 @@ export class Poses {
     let trail = this.#trails.get(entity);
     if (!trail) {
       const motions = [entity.motion];
-      trail = { motions, drawnAt: now, believed: this.#belief(entity, motions, now), dx: 0, dy: 0 };
+      const believed = this.#belief(entity, motions, now);
+      trail = { motions, drawnAt: now, believed, dx: 0, dy: 0, dz: 0 };
       this.#trails.set(entity, trail);
     }
     const revised = this.#belief(entity, trail.motions, trail.drawnAt);
     const dx = trail.dx + trail.believed.x - revised.x;
     const dy = trail.dy + trail.believed.y - revised.y;
+    const dz = trail.dz + trail.believed.z - revised.z;
     const fading = 0.5 ** (Math.max(0, now - trail.drawnAt) / CORRECTION_HALF_LIFE_MS);
-    const kept = Math.hypot(dx, dy) > MAX_CORRECTION ? 0 : fading;
+    const kept = Math.hypot(dx, dy, dz) > MAX_CORRECTION ? 0 : fading;
     const believed = this.#belief(entity, trail.motions, now);
-    Object.assign(trail, { drawnAt: now, believed, dx: dx * kept, dy: dy * kept });
-    return { ...believed, x: believed.x + trail.dx, y: believed.y + trail.dy };
+    Object.assign(trail, { drawnAt: now, believed, dx: dx * kept, dy: dy * kept, dz: dz * kept });
+    const { x, y, z } = believed;
+    return { ...believed, x: x + trail.dx, y: y + trail.dy, z: z + trail.dz };
   }
 
   /**

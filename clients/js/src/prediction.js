@@ -65,9 +65,11 @@ export class Prediction {
    * @param {number} startTick
    * @returns {Motion}
    */
-  #motionOf(input, { x, y, heading }, startTick) {
+  #motionOf(input, { x, y, z, heading }, startTick) {
     const { speed } = this.#mirror;
-    const standing = { entityId: 0, startTick, x, y, heading, speed: 0, turnRate: 0, duration: 0 };
+    // Only the server knows the slope ahead.
+    const still = { speed: 0, climb: 0, turnRate: 0, duration: 0 };
+    const standing = { entityId: 0, startTick, x, y, z, heading, ...still };
     if ("throttle" in input) {
       const { heading, throttle, turnRate } = input;
       return { ...standing, heading, speed: speed * throttle, turnRate };
@@ -79,7 +81,7 @@ export class Prediction {
   }
 
   /**
-   * The pose at `tick`, or at the wall that comes first.
+   * The pose at `tick`, or at the wall or the fence that comes first.
    * @param {Motion} motion
    * @param {number} tick
    * @returns {Pose}
@@ -94,7 +96,7 @@ export class Prediction {
     for (let step = 1; step <= steps; step++) {
       const next = poseAt(motion, start + ((tick - start) * step) / steps, zone.tickHz);
       const stop = terrain.obstruction(pose, next);
-      if (stop) return { ...stop, heading: next.heading, moving: false };
+      if (stop) return { ...next, ...stop, z: pose.z, moving: false };
       pose = next;
     }
     return pose;

@@ -70,6 +70,17 @@ test("a member of a oneof is sent even when it is zero", () => {
   assert.deepEqual(JSON.parse(jsonCodec.encode(frame)).body, { attack: 0 });
 });
 
+test("a point's height is sent when it is zero, and not when it is absent", () => {
+  for (const moveTo of [
+    { x: 1, y: 2 },
+    { x: 1, y: 2, z: 0 },
+  ]) {
+    const frame = { type: "C_ActReq", id: 3, body: complete("C_ActReq", { moveTo }) };
+    assert.deepEqual(binaryCodec.decode(binaryCodec.encode(frame).buffer)[0].body, { moveTo });
+    assert.deepEqual(JSON.parse(jsonCodec.encode(frame)).body, { moveTo });
+  }
+});
+
 test("a binary message may hold several frames, and what is unknown is skipped", () => {
   const unknownOpcode = [11, 0, 0, 0, 0xff, 0x7f, 0, 0, 0, 0, 1];
   const unknownCodeAndField = [15, 0, 0, 0, 1, 0, 9, 0, 0, 0, 0x08, 0xe7, 0x07, 0x78, 1];

@@ -11,7 +11,7 @@ const [SPEED, TICK_MS, FRAME_MS] = [5, 50, 10];
 const STEP = (SPEED * FRAME_MS) / 1000;
 
 /** A field of 20 by 3 tiles with a wall at (10, 1), entered at tick 100 and time 0. */
-function field() {
+function field(more = {}) {
   const mirror = new WorldMirror();
   const poses = new Poses(mirror);
   const receive = (type, draft, now) => {
@@ -20,7 +20,7 @@ function field() {
     poses.received(type, body, now);
   };
   const you = { entityId: 1, health: 1, motion: { x: 2, y: 1.5 } };
-  const land = { bounds: { width: 20, height: 3 }, wallRuns: [30, 1] };
+  const land = { bounds: { width: 20, height: 3 }, wallRuns: [30, 1], ...more };
   receive("S_ZoneEntered", { tick: 100, tickHz: 20, speed: SPEED, you, ...land }, 0);
   return {
     mirror,
@@ -127,5 +127,45 @@ test("no walk is predicted under a stun or a root, or made up for afterwards", (
     assert.deepEqual([...new Set(xs)], [2]);
     steer(3, 1, 1000);
     assertNear(film(mirror.me, 1000, 1020)[1], 2 + STEP);
+  }
+});
+
+test("a ladder is a motion, and the short form of a turn keeps the climb", () => {
+  const { mirror, poses, update } = field({ isLevel: true, wallRuns: [] });
+  update(100, { appeared: [{ entityId: 2, motion: { startTick: 100, z: -4, climb: 2 } }] });
+  const other = mirror.entities.get(2);
+  assert.equal(poses.of(other, 500).moving, true);
+  update(120, { turnedIds: [2], turnedHeadings: [1] });
+  assert.deepEqual(mirror.positionOf(other, 130), { x: 0, y: 0, z: -1 });
+});
+
+test("a correction of the height fades in", () => {
+  const { mirror, poses, update } = field({ isLevel: true, wallRuns: [] });
+  poses.of(mirror.me, 300);
+  update(102, { motions: [{ entityId: 1, startTick: 102, x: 2, y: 1.5, z: 1 }] }, 200);
+  assert.ok(poses.of(mirror.me, 310).z < 0.2);
+  assertNear(poses.of(mirror.me, 2000).z, 1);
+});
+
+test("prediction stops at a fence, and on a level at no door", () => {
+  const doors = [{ area: { left: 4, top: 0, width: 1, height: 3 } }];
+  const bounds = { left: 0.5, top: 1.2, width: 19.5, height: 1 };
+  for (const [zone, end] of [
+    [{ fences: [{ left: 6, top: 1, height: 2 }] }, 5.98],
+    [
+      {
+        fences: [
+          { left: 6, height: 1 },
+          { left: 3, top: 1, width: 5 },
+        ],
+      },
+      9.98,
+    ],
+    [{ doors }, 3.98],
+    [{ doors, bounds, isLevel: true, wallRuns: [] }, 19.98],
+  ]) {
+    const { mirror, steer, film } = field(zone);
+    steer(1, 1, 0);
+    assertNear(film(mirror.me, 0, 4000).at(-1), end);
   }
 });

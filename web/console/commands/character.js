@@ -120,18 +120,20 @@ export function teleport({ name, zone: current }, status) {
   const coordinate = { type: "number", step: "any" };
   return ask({
     title: phrase`Teleport ${name}`,
-    explanation: "Leave X and Y empty for the zone's spawn point.",
+    explanation: "Leave X and Y empty for the zone's spawn point. Z is the height, on a 3D level.",
     verb: "Teleport",
     fields: [
       choiceField("Zone", "zone", zones, current),
       sideBySide(
         inputField("X", { name: "x", ...coordinate }),
         inputField("Y", { name: "y", ...coordinate }),
+        inputField("Z", { name: "z", ...coordinate }),
       ),
     ],
-    send: async ({ zone, x, y }) => {
+    send: async ({ zone, x, y, z }) => {
       if ((x === "") !== (y === "")) throw new Error("Give both X and Y, or neither.");
-      const at = x === "" ? undefined : [Number(x), Number(y)];
+      if (x === "" && z !== "") throw new Error("Z needs X and Y.");
+      const at = x === "" ? undefined : [x, y, z].filter((text) => text !== "").map(Number);
       return command("teleport", { character: name, zone, at });
     },
   });

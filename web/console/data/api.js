@@ -31,11 +31,12 @@ export function onTokenRefused(listener) {
  * @template {keyof Readings} Name
  * @param {Name} name
  * @param {Record<string, string>} [query]
+ * @param {number} [timeoutMs]
  * @returns {Promise<Readings[Name]>}
  */
-export async function read(name, query) {
+export async function read(name, query, timeoutMs = READ_TIMEOUT_MS) {
   const path = query ? `${name}?${new URLSearchParams(query)}` : name;
-  return (await call(path, { signal: AbortSignal.timeout(READ_TIMEOUT_MS) }, UNREACHABLE)).body;
+  return (await call(path, { signal: AbortSignal.timeout(timeoutMs) }, UNREACHABLE)).body;
 }
 
 /**

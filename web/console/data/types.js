@@ -57,6 +57,7 @@
  * @property {string} name
  * @property {number} x
  * @property {number} y
+ * @property {number} z
  * @property {number} health
  * @property {number} max_health
  * @property {boolean} hostile
@@ -67,10 +68,14 @@
  * @property {number} tick
  * @property {Area} bounds
  * @property {number[]} wall_runs Lengths of runs of tiles, row by row: open, wall, open and so on.
- * @property {(Area & {zone: string})[]} portals
+ * @property {Area[]} fences Each has no width or no height.
+ * @property {boolean} is_level
+ * @property {(Area & {zone: string, bottom: number, top: number})[]} portals
  * @property {number} entity_count
  * @property {Entity[]} entities Players first. In a crowd, fewer than `entity_count`.
  */
+
+/** A level's navmesh, in which each corner is an x, a y and a z. @typedef {Record<"triangles" | "edges" | "links", number[]>} Scenery */
 
 /** @typedef {{id: number, name: string, zone: string, online: boolean}} CharacterSummary */
 
@@ -195,6 +200,7 @@
  * @property {{open: number, reports: (Report & {chat: ChatLine[]})[]}} reports
  * @property {Status} status
  * @property {ZoneMap} map
+ * @property {Scenery} scenery
  * @property {{characters: CharacterSummary[]}} characters
  * @property {Character} character
  * @property {{templates: Template[]}} templates

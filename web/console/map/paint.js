@@ -1,9 +1,13 @@
 // Draws a zone and what is in it.
 
+import { isSameFloor } from "./floors.js";
+
 /** @import { Entity, ZoneMap } from "../data/types.js" */
 /** @import { Camera } from "./camera.js" */
 
-/** @typedef {{entity: Entity, x: number, y: number}} Marker In pixels. */
+/** @import { Floors } from "./floors.js" */
+
+/** @typedef {{entity: Entity, x: number, y: number, isAway: boolean}} Marker In pixels. One that is away is on another floor. */
 
 /** Each is also a CSS colour variable, and a class that the legend uses. */
 export const GROUPS = {
@@ -15,6 +19,8 @@ export const GROUPS = {
 };
 const [FLOOR, WALL, INK] = ["#1d2030", "#45425f", "#ece7dc"];
 const [PORTAL, PORTAL_INK] = ["#b79cff", "#ddd0ff"];
+const FENCE = "#b08c60";
+const AWAY_OPACITY = 0.25;
 const MAX_NAMED_PLAYERS = 60;
 const LABEL_HEIGHT = 12;
 /** Between a label and the edge, with room for its outline and for what hangs below the line. */
@@ -46,12 +52,37 @@ export function traceWalls({ bounds, wall_runs: runs }) {
   return path;
 }
 
+/** In tiles from the top left corner. @param {ZoneMap} map */
+export function traceFences({ bounds, fences }) {
+  const path = new Path2D();
+  for (const { left, top, width, height } of fences) {
+    path.moveTo(left - bounds.left, top - bounds.top);
+    path.lineTo(left - bounds.left + width, top - bounds.top + height);
+  }
+  return path;
+}
+
 /**
  * @param {CanvasRenderingContext2D} context
  * @param {Camera} camera
- * @param {Path2D} walls
+ * @param {Floors} floors
+ * @param {number} height
  */
-export function paintGround(context, camera, walls) {
+export function paintLevel(context, camera, floors, height) {
+  const origin = camera.toScreen({ x: 0, y: 0 });
+  context.save();
+  context.translate(origin.x, origin.y);
+  context.scale(camera.scale, camera.scale);
+  floors.paint(context, camera, height);
+  context.restore();
+}
+
+/**
+ * @param {CanvasRenderingContext2D} context
+ * @param {Camera} camera
+ * @param {{walls: Path2D, fences: Path2D}} paths
+ */
+export function paintGround(context, camera, { walls, fences }) {
   const { left, top, width, height } = camera.bounds;
   const corner = camera.toScreen({ x: left, y: top });
   context.save();
@@ -61,6 +92,9 @@ export function paintGround(context, camera, walls) {
   context.fillRect(0, 0, width, height);
   context.fillStyle = WALL;
   context.fill(walls);
+  context.strokeStyle = FENCE;
+  context.lineWidth = Math.max(0.12, 1 / camera.scale);
+  context.stroke(fences);
   context.restore();
 }
 
@@ -70,10 +104,15 @@ export function paintGround(context, camera, walls) {
  * @param {ZoneMap["portals"]} portals
  * @param {Marker[]} markers
  * @param {Marker | undefined} pointed
+ * @param {number} [floor] The height that is shown, on a level.
  */
-export function paintContents(context, camera, portals, markers, pointed) {
+export function paintContents(context, camera, portals, markers, pointed, floor) {
   const label = labeller(context, camera);
-  for (const { left, top, width, height } of portals) {
+  const here = portals.filter(
+    ({ bottom, top }) =>
+      floor === undefined || isSameFloor(bottom, floor) || (bottom < floor && floor < top),
+  );
+  for (const { left, top, width, height } of here) {
     const { x, y } = camera.toScreen({ x: left, y: top });
     context.fillStyle = `${PORTAL}66`;
     context.fillRect(x, y, Math.max(3, width * camera.scale), Math.max(3, height * camera.scale));
@@ -84,8 +123,9 @@ export function paintContents(context, camera, portals, markers, pointed) {
   // Players come last, so that nothing covers them.
   for (const [group, colour] of Object.entries(GROUPS).reverse()) {
     context.fillStyle = style.getPropertyValue(`--${colour}`);
-    for (const { entity, x, y } of markers) {
+    for (const { entity, x, y, isAway } of markers) {
       if (groupOf(entity) !== group) continue;
+      context.globalAlpha = isAway ? AWAY_OPACITY : 1;
       context.beginPath();
       if (group === "players") context.arc(x, y, radius + 1, 0, 2 * Math.PI);
       else if (entity.kind === "npc") context.arc(x, y, radius, 0, 2 * Math.PI);
@@ -93,8 +133,9 @@ export function paintContents(context, camera, portals, markers, pointed) {
       context.fill();
     }
   }
+  context.globalAlpha = 1;
 
-  for (const { zone, left, top, width, height } of portals) {
+  for (const { zone, left, top, width, height } of here) {
     const { x, y } = camera.toScreen({ x: left + width / 2, y: top + height / 2 });
     label(`to ${zone}`, x, y + 4, PORTAL_INK);
   }
@@ -103,7 +144,9 @@ export function paintContents(context, camera, portals, markers, pointed) {
     ({ entity, x, y }) => entity.kind === "player" && x >= 0 && y >= 0 && x <= width && y <= height,
   );
   if (players.length <= MAX_NAMED_PLAYERS) {
-    for (const { entity, x, y } of players) label(entity.name, x, y - radius - 5, INK);
+    for (const { entity, x, y, isAway } of players) {
+      if (!isAway) label(entity.name, x, y - radius - 5, INK);
+    }
   }
   if (pointed) {
     context.beginPath();

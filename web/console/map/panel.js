@@ -6,6 +6,8 @@ import { button, card, el, setText } from "../ui/dom.js";
 import { compareNames, formatCount } from "../ui/format.js";
 import { characterLink } from "../ui/links.js";
 import { liveList } from "../ui/list.js";
+import { Floors } from "./floors.js";
+import { heightPicker } from "./height.js";
 import { GROUPS, groupOf } from "./paint.js";
 import { MAP_INTERVAL_MS, Stage } from "./stage.js";
 
@@ -13,6 +15,8 @@ import { MAP_INTERVAL_MS, Stage } from "./stage.js";
 
 const MAX_LISTED_PLAYERS = 100;
 const ZOOM_STEP = 1.6;
+/** A navmesh may be megabytes. */
+const SCENERY_TIMEOUT_MS = 30_000;
 
 /**
  * @param {() => Layer | undefined} currentLayer
@@ -22,6 +26,11 @@ export function mapPanel(currentLayer, signal) {
   const stage = new Stage(signal);
   const notice = el("p", "notice");
   stage.element.append(notice);
+  /** @type {Floors | undefined} */
+  let floors;
+  /** The bounds of the level that `floors` is of, or empty on a flat map. */
+  let floorsOf = "";
+  const picker = heightPicker((height) => stage.showLevel(floors && { floors, height }));
   const keys = Object.entries(GROUPS).map(([group, colour]) => {
     const count = el("b");
     return { group, count, element: el("li", `key ${colour}`, `${group} `, count) };
@@ -43,7 +52,19 @@ export function mapPanel(currentLayer, signal) {
     const layer = currentLayer();
     if (!layer) return undefined;
     const node = layer.node === null ? undefined : { node: layer.node };
-    return read("map", { zone: layer.name, layer: String(layer.layer), ...node });
+    const map = await read("map", { zone: layer.name, layer: String(layer.layer), ...node });
+    await loadFloors(layer.name, map);
+    return map;
+  }
+
+  /** @param {string} zone @param {ZoneMap} map */
+  async function loadFloors(zone, { is_level: isLevel, bounds }) {
+    const wanted = isLevel ? JSON.stringify(bounds) : "";
+    if (wanted === floorsOf) return;
+    floors = isLevel ? new Floors(await read("scenery", { zone }, SCENERY_TIMEOUT_MS)) : undefined;
+    floorsOf = wanted;
+    stage.showLevel(undefined);
+    picker.offer(floors);
   }
 
   /** @param {ZoneMap | undefined} map */
@@ -86,7 +107,7 @@ export function mapPanel(currentLayer, signal) {
     zoomButton("+", "Zoom in", ZOOM_STEP),
     zoomButton("Fit", "Fit the zone", 0),
   ];
-  const element = card("Map", tools, stage.element, roster, omissions);
+  const element = card("Map", tools, picker.element, stage.element, roster, omissions);
   element.classList.add("map");
   return element;
 }

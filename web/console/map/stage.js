@@ -4,9 +4,11 @@ import { el, fill, isolate } from "../ui/dom.js";
 import { formatCount } from "../ui/format.js";
 import { characterAddress } from "../ui/links.js";
 import { Camera } from "./camera.js";
-import { paintContents, paintGround, traceWalls } from "./paint.js";
+import { isSameFloor } from "./floors.js";
+import { paintContents, paintGround, paintLevel, traceFences, traceWalls } from "./paint.js";
 
 /** @import { Entity, ZoneMap } from "../data/types.js" */
+/** @import { Floors } from "./floors.js" */
 /** @import { Marker } from "./paint.js" */
 
 /** How often the map is read, and so how long a glide lasts. */
@@ -15,6 +17,9 @@ export const MAP_INTERVAL_MS = 1000;
 const LONGEST_GLIDE = 20;
 const REACH_PX = 12;
 const DRAG_PX = 4;
+/** A level with more triangles than this is repainted only when the view has come to rest. */
+const MAX_LIVE_TRIANGLES = 5000;
+const REST_MS = 150;
 
 export class Stage {
   #canvas = el("canvas", { role: "img", ariaLabel: "Map of the zone" });
@@ -27,7 +32,14 @@ export class Stage {
   #camera = new Camera();
   /** @type {ZoneMap | undefined} */
   #map;
-  #walls = { signature: "", path: new Path2D(), paintedAs: "" };
+  #paths = { signature: "", walls: new Path2D(), fences: new Path2D() };
+  /** @type {{floors: Floors, height: number} | undefined} */
+  #level;
+  /** How the ground is framed, or is about to be. */
+  #framing = "";
+  /** The camera as it was when the ground was painted. @type {{x: number, y: number, scale: number} | undefined} */
+  #painted;
+  #restTimer = 0;
   /** Where those who moved were at the reading before. @type {Map<number, Entity>} */
   #origins = new Map();
   #shownAt = 0;
@@ -47,6 +59,7 @@ export class Stage {
     signal.addEventListener("abort", () => {
       observer.disconnect();
       cancelAnimationFrame(this.#frame);
+      clearTimeout(this.#restTimer);
     });
     this.#listen();
   }
@@ -61,13 +74,21 @@ export class Stage {
       const step = origin ? Math.hypot(x - origin.x, y - origin.y) : 0;
       if (origin && !isCalm && step > 0 && step < LONGEST_GLIDE) this.#origins.set(id, origin);
     }
-    const signature = JSON.stringify([map?.bounds, map?.wall_runs]);
-    if (map && signature !== this.#walls.signature) {
-      this.#walls = { signature, path: traceWalls(map), paintedAs: "" };
+    const signature = JSON.stringify([map?.bounds, map?.wall_runs, map?.fences]);
+    if (map && signature !== this.#paths.signature) {
+      this.#paths = { signature, walls: traceWalls(map), fences: traceFences(map) };
+      this.#framing = "";
       this.#camera.bounds = map.bounds;
     }
     this.#map = map;
     this.#shownAt = performance.now();
+    this.#redraw();
+  }
+
+  /** @param {{floors: Floors, height: number} | undefined} level */
+  showLevel(level) {
+    this.#level = level;
+    this.#framing = "";
     this.#redraw();
   }
 
@@ -122,7 +143,7 @@ export class Stage {
     let [nearest, least] = [/** @type {Marker | undefined} */ (undefined), REACH_PX];
     for (const marker of this.#markers) {
       const distance = Math.hypot(marker.x - pixel.x, marker.y - pixel.y);
-      if (distance < least) [nearest, least] = [marker, distance];
+      if (distance < least && !marker.isAway) [nearest, least] = [marker, distance];
     }
     return nearest;
   }
@@ -142,7 +163,8 @@ export class Stage {
       const origin = this.#origins.get(entity.id) ?? entity;
       const x = entity.x + (origin.x - entity.x) * remaining;
       const y = entity.y + (origin.y - entity.y) * remaining;
-      return { entity, ...camera.toScreen({ x, y }) };
+      const isAway = this.#level !== undefined && !isSameFloor(entity.z, this.#level.height);
+      return { entity, isAway, ...camera.toScreen({ x, y }) };
     });
     const pointed = this.#pointer
       ? this.#nearest(this.#pointer)
@@ -152,14 +174,33 @@ export class Stage {
     const context = this.#cleared(this.#canvas);
     this.#ground.hidden = !map;
     if (!map) return;
-    const corner = camera.toScreen({ x: 0, y: 0 });
-    const framing = JSON.stringify([camera.size, camera.scale, corner, devicePixelRatio]);
-    if (framing !== this.#walls.paintedAs) {
-      paintGround(this.#cleared(this.#ground), camera, this.#walls.path);
-      this.#walls.paintedAs = framing;
-    }
-    paintContents(context, camera, map.portals, this.#markers, pointed);
+    this.#frameGround();
+    paintContents(context, camera, map.portals, this.#markers, pointed, this.#level?.height);
     if (remaining > 0 && this.#origins.size > 0) this.#redraw();
+  }
+
+  #frameGround() {
+    const [camera, painted] = [this.#camera, this.#painted];
+    const { x, y } = camera.toScreen({ x: 0, y: 0 });
+    const framing = JSON.stringify([camera.size, camera.scale, x, y, devicePixelRatio]);
+    if (framing === this.#framing) return;
+    this.#framing = framing;
+    clearTimeout(this.#restTimer);
+    if (!painted || (this.#level?.floors.size ?? 0) <= MAX_LIVE_TRIANGLES)
+      return this.#paintGround();
+    // Meanwhile the old picture is moved and stretched.
+    const zoom = camera.scale / painted.scale;
+    const [across, down] = [x - painted.x * zoom, y - painted.y * zoom];
+    this.#ground.style.transform = `translate(${across}px, ${down}px) scale(${zoom})`;
+    this.#restTimer = setTimeout(() => this.#paintGround(), REST_MS);
+  }
+
+  #paintGround() {
+    const [camera, context, level] = [this.#camera, this.#cleared(this.#ground), this.#level];
+    if (level) paintLevel(context, camera, level.floors, level.height);
+    else paintGround(context, camera, this.#paths);
+    this.#painted = { ...camera.toScreen({ x: 0, y: 0 }), scale: camera.scale };
+    this.#ground.style.transform = "";
   }
 
   /** @param {HTMLCanvasElement} canvas */
@@ -183,11 +224,12 @@ export class Stage {
     this.#tooltip.hidden = !marker;
     if (!marker) return;
     const { entity, x, y } = marker;
+    const z = this.#level ? `, ${entity.z.toFixed(1)}` : "";
     const health = `Health ${formatCount(entity.health)} of ${formatCount(entity.max_health)}`;
     fill(
       this.#tooltip,
       el("b", {}, isolate(entity.name)),
-      el("p", "dim", `${entity.kind} at ${formatPlace(this.#camera.toZone(marker))}`),
+      el("p", "dim", `${entity.kind} at ${formatPlace(this.#camera.toZone(marker))}${z}`),
       entity.max_health > 0 && el("p", "dim", health),
     );
     const { width, height } = this.#camera.size;

@@ -70,8 +70,11 @@ function showWhereabouts(game) {
     },
   );
   const line = () => {
-    const { x, y } = mirror.me ? mirror.positionOf(mirror.me, client.serverTick) : { x: 0, y: 0 };
-    return `${Math.floor(x)}, ${Math.floor(y)} · ${Math.round(client.roundTripMs)} ms`;
+    const { x, y, z } = mirror.me
+      ? mirror.positionOf(mirror.me, client.serverTick)
+      : { x: 0, y: 0, z: 0 };
+    const place = [Math.floor(x), Math.floor(y), ...(mirror.zone.isLevel ? [Math.round(z)] : [])];
+    return `${place.join(", ")} · ${Math.round(client.roundTripMs)} ms`;
   };
   game.watch(
     () => [line()],

@@ -17,6 +17,9 @@ const SADDLE = 15;
 export class Actor {
   x = 0;
   y = 0;
+  z = 0;
+  /** Less than 1 on another floor than the player's. */
+  opacity = 1;
   isDead = false;
   /** The name of what it rides, if anything. */
   mount = "";
@@ -47,12 +50,12 @@ export class Actor {
   }
 
   /** @param {Pose} pose */
-  follow({ x, y, heading, moving }) {
+  follow({ x, y, z, heading, moving }) {
     if (moving) {
-      this.#walked += Math.hypot(x - this.x, y - this.y);
+      this.#walked += Math.hypot(x - this.x, y - this.y, z - this.z);
       this.#heading = heading;
     }
-    [this.x, this.y, this.#isMoving] = [x, y, moving];
+    [this.x, this.y, this.z, this.#isMoving] = [x, y, z, moving];
   }
 
   /** @type {(target: {x: number, y: number}, now: number) => void} */

@@ -57,7 +57,7 @@ export function showBackdrop(stage) {
       const isWestward = index % 2 === 1;
       const x = isWestward ? BOUNDS.width - along : along;
       const y = roadAt(x - 0.5) + (isWestward ? -0.3 : 0.5);
-      walker.follow({ x, y, heading: isWestward ? Math.PI : 0, moving: true });
+      walker.follow({ x, y, z: 0, heading: isWestward ? Math.PI : 0, moving: true });
     });
     stage.camera = { x: 24, y: 16 };
     stage.drawGround(land, now);

@@ -22,8 +22,8 @@ export class Effects {
   /** @type {(actor: Spot, text: string, colour: string, size?: number) => void} */
   float(actor, text, colour, size = 13) {
     const drift = (Math.random() - 0.5) * 36;
-    this.#add({ x: actor.x, y: actor.y - actor.height }, 1200, (pen, age) => {
-      pen.context.globalAlpha = Math.min(1, 3 * (1 - age));
+    this.#add({ x: actor.x, y: actor.y - actor.height, z: actor.z }, 1200, (pen, age) => {
+      pen.context.globalAlpha *= Math.min(1, 3 * (1 - age));
       pen.label(
         colour,
         size * (1 + Math.max(0, 0.5 - age * 4)),
@@ -37,7 +37,7 @@ export class Effects {
   /** @type {(actor: Spot, rgb: string, reach?: number) => void} */
   sparks(actor, rgb, reach = 18) {
     const turn = Math.random() * TAU;
-    this.#add({ x: actor.x, y: actor.y - actor.height / 2 }, 380, (pen, age) => {
+    this.#add({ x: actor.x, y: actor.y - actor.height / 2, z: actor.z }, 380, (pen, age) => {
       pen.glow(rgb, 0.7 * (1 - age), 0, 0, reach);
       for (let spark = 0; spark < 8; spark++) {
         pen.at(0, 0, turn + (spark / 8) * TAU, () => {
@@ -50,7 +50,7 @@ export class Effects {
   /** @type {(from: Actor, to: Actor, rgb: string, size: number) => void} */
   missile(from, to, rgb, size) {
     const [dx, dy] = [(to.x - from.x) * UNITS, (to.y - from.y) * UNITS];
-    this.#add({ x: from.x, y: from.y - 0.55 }, 220, (pen, age) => {
+    this.#add({ x: from.x, y: from.y - 0.55, z: from.z }, 220, (pen, age) => {
       const tail = Math.max(0, age - 0.3);
       pen.line(`rgb(${rgb} / 0.7)`, size, dx * tail, dy * tail, dx * age, dy * age);
       pen.glow(rgb, 0.9, dx * age, dy * age, size * 4);
@@ -89,20 +89,20 @@ export class Effects {
   /** The body of a monster that the server has removed. @param {Actor} actor */
   fall(actor) {
     this.#add(actor, 600, (pen, age) => {
-      pen.context.globalAlpha = 1 - age;
+      pen.context.globalAlpha *= 1 - age;
       pen.context.scale(1 + age * 0.3, 1 - age * 0.8);
       actor.draw(pen, performance.now());
     });
   }
 
-  /** @type {(stage: Stage, now: number) => void} */
-  draw(stage, now) {
+  /** @type {(stage: Stage, now: number, opacityAt: (at: Point) => number) => void} */
+  draw(stage, now, opacityAt) {
     this.#running = this.#running.filter(({ start = now, ms }) => now < start + ms);
     for (const effect of this.#running) {
       // From its first frame, so that a slow machine skips none.
       const { at, ms, draw } = effect;
-      draw(stage.penAt(at.x, at.y), (now - (effect.start ??= now)) / ms);
-      stage.pen.context.globalAlpha = 1;
+      const age = (now - (effect.start ??= now)) / ms;
+      stage.faded(opacityAt(at), () => draw(stage.penAt(at.x, at.y), age));
     }
   }
 

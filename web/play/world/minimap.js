@@ -1,6 +1,8 @@
 // The land around the player, from above. A click on it walks there.
 
 import { byId } from "../ui/dom.js";
+import { paintFloors } from "./floors.js";
+import { Level } from "./level.js";
 import { Pen } from "./pen.js";
 import { colourOf, MARK_RGB } from "./plates.js";
 
@@ -14,6 +16,8 @@ import { colourOf, MARK_RGB } from "./plates.js";
 const SPAN = 40;
 const REDRAW_MS = 100;
 const MARK_RADIUS = 1.7;
+/** A level is painted with this much to spare, so that a short walk needs no new picture. */
+const SPARE = 8;
 
 /** @type {Partial<Record<Feature, number[]>>} */
 const COLOURS = {
@@ -31,6 +35,28 @@ export function showMinimap(game, scene, leads, walkTo) {
   const [pen, tiles] = [new Pen(canvas), Pen.offscreen(SPAN + 1, SPAN + 1)];
   const scale = canvas.width / SPAN;
   let [left, top, drawnAt] = [0, 0, 0];
+  /** @type {{level: Level, key: string, canvas: HTMLCanvasElement} | undefined} */
+  let floors;
+
+  /** @param {Level} level */
+  function drawLevel(level) {
+    const [x, y] = [left, top].map((edge) => Math.floor(edge / SPARE) * SPARE);
+    const [key, side] = [`${x} ${y} ${level.eye}`, SPAN + SPARE];
+    if (floors?.level !== level || floors.key !== key) {
+      floors = { level, key, canvas: paintFloors(level, x, y, side, scale) };
+    }
+    pen.context.drawImage(floors.canvas, x, y, side, side);
+  }
+
+  /** @param {Land} land */
+  function drawLand(land) {
+    tiles.context.putImageData(picture(land, Math.floor(left), Math.floor(top)), 0, 0);
+    pen.context.drawImage(tiles.canvas, Math.floor(left), Math.floor(top));
+    for (const { left: x, top: y, width, height } of game.mirror.zone.fences) {
+      if (x > left + SPAN || y > top + SPAN || x + width < left || y + height < top) continue;
+      pen.line("#5c3c20", 0.35, x, y, x + width, y + height);
+    }
+  }
 
   canvas.addEventListener("click", ({ offsetX, offsetY }) => {
     const tilesAPixel = SPAN / canvas.clientWidth;
@@ -44,11 +70,13 @@ export function showMinimap(game, scene, leads, walkTo) {
     left = edgeOf(centre.x, zone.bounds.left, zone.bounds.width);
     top = edgeOf(centre.y, zone.bounds.top, zone.bounds.height);
     drawnAt = now;
-    tiles.context.putImageData(picture(scene.land, Math.floor(left), Math.floor(top)), 0, 0);
     pen.place(-left * scale, -top * scale, scale);
-    pen.context.imageSmoothingEnabled = false;
-    pen.context.drawImage(tiles.canvas, Math.floor(left), Math.floor(top));
-    for (const { area, instanced } of zone.portals) {
+    pen.context.imageSmoothingEnabled = scene.land instanceof Level;
+    if (scene.land instanceof Level) drawLevel(scene.land);
+    else drawLand(scene.land);
+    for (const way of zone.portals) {
+      const { area, instanced } = way;
+      pen.context.globalAlpha = scene.opacityOf(way);
       const colour = instanced ? "#ff8cc0" : "#7ce0ff";
       if (area) pen.box(colour, area.left, area.top, area.width, area.height, 1);
     }
@@ -57,7 +85,11 @@ export function showMinimap(game, scene, leads, walkTo) {
       pen.oval("#1a1424", x, y, radius + 0.25);
       pen.oval(colour, x, y, radius);
     };
-    for (const [entity, actor] of scene.actors) dot(colourOf(game.mirror, entity), actor, 0.5);
+    for (const [entity, actor] of scene.actors) {
+      pen.context.globalAlpha = actor.opacity;
+      dot(colourOf(game.mirror, entity), actor, 0.5);
+    }
+    pen.context.globalAlpha = 1;
     /** One that is off the map stays at its edge, and shows the way. @type {(at: Point, mark: Mark) => void} */
     const flag = (at, mark) => {
       const within = (/** @type {number} */ offset) =>

@@ -26,7 +26,7 @@ export function showProjectiles(game, scene) {
   client.on("S_SpellLanded", ({ projectileId, spell, footprint, missed }) => {
     const place = footprint ?? flights.get(projectileId)?.at;
     if (!flights.delete(projectileId) || !place) return;
-    const spot = { x: place.x, y: place.y, height: 2 * ALTITUDE };
+    const spot = { x: place.x, y: place.y, z: place.z, height: 2 * ALTITUDE };
     scene.effects.sparks(spot, spellLook(spell).rgb, missed ? 10 : 24);
     if (missed) scene.effects.float(spot, "Missed", "#c8c4d8", 10);
   });
@@ -40,11 +40,17 @@ export function showProjectiles(game, scene) {
       const goal = quarry ? scene.actorOf(quarry) : (news.to ?? at);
       const heading = Math.atan2(goal.y - at.y, goal.x - at.x);
       const seconds = Math.max(0, serverTick - flight.tick) / mirror.zone.tickHz;
-      const step = Math.min(news.speed * seconds, Math.hypot(goal.x - at.x, goal.y - at.y));
-      at.x += Math.cos(heading) * step;
-      at.y += Math.sin(heading) * step;
+      const [dx, dy, dz] = [goal.x - at.x, goal.y - at.y, (goal.z ?? 0) - (at.z ?? 0)];
+      const share = Math.min(1, (news.speed * seconds) / Math.hypot(dx, dy, dz) || 0);
+      Object.assign(at, {
+        x: at.x + dx * share,
+        y: at.y + dy * share,
+        z: (at.z ?? 0) + dz * share,
+      });
       flight.tick = Math.max(flight.tick, serverTick);
-      draw(scene, at, heading, spellLook(news.spell).rgb);
+      scene.stage.faded(scene.opacityAt(at), () =>
+        draw(scene, at, heading, spellLook(news.spell).rgb),
+      );
     }
   });
 }

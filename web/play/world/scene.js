@@ -5,7 +5,9 @@ import { gearOf } from "../ui/items.js";
 import { Actor } from "./actor.js";
 import { drawAuras } from "./auras.js";
 import { Effects } from "./effects.js";
+import { drawFences } from "./fences.js";
 import { Land } from "./land.js";
+import { BAND, bandOf, isSameFloor, Level } from "./level.js";
 import { lookOf } from "./looks.js";
 import { gate } from "./machinery.js";
 import { portal } from "./objects.js";
@@ -21,6 +23,9 @@ import { bar, bubble, bubbleLines, caption, colourOf, MARK_RGB, questMark } from
 const MAX_PLATES = 30;
 const SPEECH_MS = 6000;
 const SCENERY_TIMEOUT_MS = 3000;
+/** A navmesh may be megabytes, and there is nothing to draw in its place. */
+const LEVEL_TIMEOUT_MS = 30_000;
+const OTHER_FLOOR_OPACITY = 0.45;
 
 /** @type {(area: Area) => Point} */
 export const centreOf = ({ left, top, width, height }) => ({
@@ -36,7 +41,7 @@ export class Scene {
   effects = new Effects();
   /** @type {Map<SeenEntity, Actor>} */
   actors = new Map();
-  /** Absent while a new zone's scenery loads. @type {Land | undefined} */
+  /** Absent while a new zone's scenery loads. @type {Land | Level | undefined} */
   land;
   /** @type {SeenEntity | undefined} */
   hovered;
@@ -84,6 +89,33 @@ export class Scene {
     return actor;
   }
 
+  /** Where a body can stand at a point, on the floor that is drawn there. @type {(point: Point) => Point | undefined} */
+  groundAt({ x, y }) {
+    const { land } = this;
+    if (land instanceof Level && !land.isBlank) return land.floorAt({ x, y });
+    return this.#game.mirror.isOpen(x, y) ? { x, y } : undefined;
+  }
+
+  /** What is on another floor is dimmed, or hidden if that floor is. @param {Point} point */
+  opacityAt({ x, y, z }) {
+    const { land } = this;
+    if (!(land instanceof Level) || z === undefined || isSameFloor(z, land.eye * BAND)) return 1;
+    return this.#showsFloor({ x, y }, z) ? OTHER_FLOOR_OPACITY : 0;
+  }
+
+  /** For a door or a portal, which may reach through several floors. @param {{area?: Area, bottom: number, top: number}} thing */
+  opacityOf({ area, bottom, top }) {
+    const { me } = this.#game.mirror;
+    if (!area || !me) return 0;
+    const { z } = this.actorOf(me);
+    return z >= bottom && z < top ? 1 : this.opacityAt({ ...centreOf(area), z: bottom });
+  }
+
+  /** Whether no floor but that of this height is drawn at a point. @type {(point: Point, z: number) => boolean} */
+  #showsFloor(point, z) {
+    return isSameFloor(this.groundAt(point)?.z ?? z, z);
+  }
+
   /** The entity drawn at a point of the world, other than the player. @param {Point} point */
   entityAt({ x, y }) {
     let [found, least] = [/** @type {SeenEntity | undefined} */ (undefined), 1];
@@ -96,7 +128,9 @@ export class Scene {
       );
       // A monster comes before the loot that it stands on.
       const rank = this.#game.mirror.isEnemy(entity) ? miss - 1 : miss;
-      if (miss < 1 && rank < least && entity !== this.#game.mirror.me)
+      if (miss >= 1 || rank >= least || entity === this.#game.mirror.me) continue;
+      // One on another floor takes no click that is meant for the floor behind its picture.
+      if (actor.opacity === 1 || (actor.opacity > 0 && this.#showsFloor({ x, y }, actor.z)))
         [found, least] = [entity, rank];
     }
     return found;
@@ -110,12 +144,12 @@ export class Scene {
 
   async #loadLand() {
     const { mirror } = this.#game;
-    const [{ zone, bounds }, load] = [mirror.zone, ++this.#loads];
+    const [{ zone, bounds, isLevel }, load] = [mirror.zone, ++this.#loads];
     if (zone !== this.#landName) {
       this.land = undefined;
       this.effects.clear();
     }
-    const signal = AbortSignal.timeout(SCENERY_TIMEOUT_MS);
+    const signal = AbortSignal.timeout(isLevel ? LEVEL_TIMEOUT_MS : SCENERY_TIMEOUT_MS);
     // Without scenery, the walls alone are drawn.
     const scenery = await fetch(`/scenery/${encodeURIComponent(zone)}`, { signal })
       .then((response) => (response.ok ? response.json() : undefined))
@@ -123,7 +157,7 @@ export class Scene {
     if (load !== this.#loads) return;
     const isFloor = (/** @type {number} */ x, /** @type {number} */ y) =>
       mirror.isOpen(x, y) || mirror.doors.some(({ area }) => area && holds(area, x, y));
-    this.land = new Land(bounds, isFloor, scenery);
+    this.land = isLevel ? new Level(scenery) : new Land(bounds, isFloor, scenery);
     this.#landName = zone;
     document.body.classList.toggle("underground", this.land.isUnderground);
   }
@@ -145,8 +179,11 @@ export class Scene {
 
     const me = this.actorOf(mirror.me);
     stage.camera = { x: me.x + this.pan.x, y: me.y - 0.5 + this.pan.y };
-    const shown = [...this.actors].filter(([, actor]) => stage.shows(actor));
+    if (land instanceof Level) land.eye = bandOf(me.z);
+    for (const actor of this.actors.values()) actor.opacity = this.opacityAt(actor);
+    const shown = [...this.actors].filter(([, actor]) => actor.opacity > 0 && stage.shows(actor));
     stage.drawGround(land, now);
+    drawFences(stage, mirror.zone.fences);
     for (const draw of this.underfoot) draw(now);
     this.#drawMarks(now / 1000);
     stage.drawUprights(
@@ -155,37 +192,55 @@ export class Scene {
       now,
       me,
     );
-    for (const [{ status }, { x, y, height, look }] of shown) {
-      if (status)
-        drawAuras(stage.penAt(x, y), status, height * UNITS, look.girth * look.scale, now / 1000);
+    for (const [{ status }, { x, y, height, look, opacity }] of shown) {
+      if (!status) continue;
+      stage.faded(opacity, () =>
+        drawAuras(stage.penAt(x, y), status, height * UNITS, look.girth * look.scale, now / 1000),
+      );
     }
     for (const draw of this.overhead) draw(now);
     this.#drawPortalNames();
     this.#drawPlates(shown, me, now);
-    this.effects.draw(stage, now);
+    this.effects.draw(stage, now, (at) => this.opacityAt(at));
   }
 
   /** Doors, portals, the places of quests, and rings under the target. @param {number} seconds */
   #drawMarks(seconds) {
     const [{ mirror, target }, { stage }] = [this.#game, this];
-    for (const { area, open } of mirror.doors) {
+    for (const door of mirror.doors) {
+      const { area, open } = door;
       if (!area || !stage.shows(centreOf(area), Math.max(area.width, area.height))) continue;
-      gate(stage.penAt(area.left, area.top), area.width * UNITS, area.height * UNITS, open);
+      stage.faded(this.opacityOf(door), () =>
+        gate(stage.penAt(area.left, area.top), area.width * UNITS, area.height * UNITS, open),
+      );
     }
-    for (const { area, instanced } of mirror.zone.portals) {
+    for (const way of mirror.zone.portals) {
+      const { area, instanced } = way;
       if (!area || !stage.shows(centreOf(area), Math.max(area.width, area.height))) continue;
       const [rx, ry] = [area.width, area.height].map((side) => (side * UNITS) / 2);
-      portal(stage.penAt(centreOf(area).x, centreOf(area).y), rx, ry, instanced, seconds);
+      stage.faded(this.opacityOf(way), () =>
+        portal(stage.penAt(centreOf(area).x, centreOf(area).y), rx, ry, instanced, seconds),
+      );
     }
     for (const { at, mark } of this.#leads.places()) {
       const [pen, pulse] = [stage.penAt(at.x, at.y), seconds % 1];
-      pen.ring(`rgb(${MARK_RGB[mark]})`, 2, 0, 0, 22, 12);
-      pen.ring(`rgb(${MARK_RGB[mark]} / ${1 - pulse})`, 2, 0, 0, 22 + pulse * 20, 12 + pulse * 11);
-      questMark(pen, mark, seconds);
+      // It shows the way, so no floor hides it.
+      stage.faded(this.opacityAt(at) || OTHER_FLOOR_OPACITY, () => {
+        pen.ring(`rgb(${MARK_RGB[mark]})`, 2, 0, 0, 22, 12);
+        pen.ring(
+          `rgb(${MARK_RGB[mark]} / ${1 - pulse})`,
+          2,
+          0,
+          0,
+          22 + pulse * 20,
+          12 + pulse * 11,
+        );
+        questMark(pen, mark, seconds);
+      });
     }
     for (const entity of new Set([this.hovered, target])) {
       const actor = entity && this.actors.get(entity);
-      if (!entity || !actor) continue;
+      if (!entity || !actor?.opacity) continue;
       const radius = actor.look.girth * actor.look.scale + 5;
       const colour = entity === target ? colourOf(mirror, entity) : "rgb(255 255 255 / 0.6)";
       stage.penAt(actor.x, actor.y).ring(colour, 1.8, 0, 0, radius, radius / 2);
@@ -193,11 +248,12 @@ export class Scene {
   }
 
   #drawPortalNames() {
-    for (const { area, zone } of this.#game.mirror.zone.portals) {
-      if (!area) continue;
-      this.stage
-        .penAt(centreOf(area).x, area.top)
-        .label("#c8f0ff", 11, this.#game.named(zone), 0, -4);
+    for (const way of this.#game.mirror.zone.portals) {
+      if (!way.area) continue;
+      const pen = this.stage.penAt(centreOf(way.area).x, way.area.top);
+      this.stage.faded(this.opacityOf(way), () =>
+        pen.label("#c8f0ff", 11, this.#game.named(way.zone), 0, -4),
+      );
     }
   }
 
@@ -238,7 +294,9 @@ export class Scene {
       );
       if (kind !== "PLAYER" || !isCovered || remoteness(entry) === 0) plated.unshift(entry);
     }
-    for (const [entity, actor] of plated) this.#drawPlate(entity, actor, now);
+    for (const [entity, actor] of plated) {
+      this.stage.faded(actor.opacity, () => this.#drawPlate(entity, actor, now));
+    }
     for (const [entity, actor] of nearest.slice(0, MAX_PLATES).reverse()) {
       const speech = this.#speech.get(entity);
       if (speech && now < speech.until) {

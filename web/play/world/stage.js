@@ -1,6 +1,8 @@
 // A camera on the land. It draws the ground, and then all that stands on it from back to front.
 
+import { paintFloors } from "./floors.js";
 import { CHUNK_TILES, paintChunk } from "./ground.js";
+import { Level } from "./level.js";
 import { hash } from "./noise.js";
 import { Pen, UNITS } from "./pen.js";
 import { EAVES, fountain, house, tree, TREE_BOX, TREE_KINDS } from "./props.js";
@@ -18,12 +20,15 @@ const MAX_PICTURES = 160;
 /** In a larger crowd, actors take turns to be drawn afresh, and are stamped in between. */
 const MAX_FRESH_ACTORS = 60;
 
+/** A level looks different from each height. @type {(land: Land | Level, x: number, y: number) => string} */
+const chunkKey = (land, x, y) => `chunk ${x} ${y} ${land instanceof Level ? land.eye : ""}`;
+
 export class Stage {
   /** The point in the middle of the screen. */
   camera = { x: 0, y: 0 };
   /** The tiles on the screen. @type {Area} */
   view = { left: 0, top: 0, width: 0, height: 0 };
-  /** @type {Land | undefined} */
+  /** @type {Land | Level | undefined} */
   #land;
   #tilePixels = 0;
   #pixelRatio = 1;
@@ -62,7 +67,7 @@ export class Stage {
     );
   }
 
-  /** Starts a frame. @type {(land: Land, now: number) => void} */
+  /** Starts a frame. @type {(land: Land | Level, now: number) => void} */
   drawGround(land, now) {
     this.#fit(land);
     const { context } = this.pen;
@@ -71,10 +76,11 @@ export class Stage {
     // One chunk a frame is painted before it is needed, so that walking never waits for a row.
     let hasPainted = false;
     this.#eachSquare(CHUNK_TILES, 3, (x, y) => {
-      if (hasPainted || this.#pictures.has(`chunk ${x} ${y}`)) return;
+      if (hasPainted || this.#pictures.has(chunkKey(land, x, y))) return;
       hasPainted = true;
       this.#chunk(land, x, y);
     });
+    if (land instanceof Level) return;
     this.#eachSquare(1, 0, (x, y) => {
       if (land.tile(x, y).feature !== "water") return;
       const wave = Math.sin(now / 900 + hash(x, y) * 20);
@@ -93,7 +99,7 @@ export class Stage {
   }
 
   /**
-   * @param {Land} land
+   * @param {Land | Level} land
    * @param {Actor[]} actors
    * @param {number} now
    * @param {Point} [focus] Trees in front of this point let it show through.
@@ -105,10 +111,28 @@ export class Stage {
     const uprights = actors.map((actor, index) => ({
       y: actor.y,
       draw: () =>
-        turns === 1 || actor === focus
-          ? actor.draw(this.penAt(actor.x, actor.y), now)
-          : this.#stampStill(actor, (index + this.#frame) % turns === 0, now),
+        this.faded(actor.opacity, () =>
+          turns === 1 || actor === focus
+            ? actor.draw(this.penAt(actor.x, actor.y), now)
+            : this.#stampStill(actor, (index + this.#frame) % turns === 0, now),
+        ),
     }));
+    if (!(land instanceof Level)) uprights.push(...this.#props(land, now, focus));
+    for (const { draw } of uprights.sort((one, other) => one.y - other.y)) draw();
+  }
+
+  /** @type {(opacity: number, draw: () => void) => void} */
+  faded(opacity, draw) {
+    if (opacity === 0) return;
+    this.pen.context.globalAlpha = opacity;
+    draw();
+    this.pen.context.globalAlpha = 1;
+  }
+
+  /** Trees, houses and fountains. @type {(land: Land, now: number, focus?: Point) => Upright[]} */
+  #props(land, now, focus) {
+    /** @type {Upright[]} */
+    const uprights = [];
     this.#eachSquare(1, 2, (x, y) => {
       if (land.tile(x, y).feature === "tree") uprights.push(this.#tree(x, y, focus));
     });
@@ -122,10 +146,10 @@ export class Stage {
           : fountain(this.penAt(centre.x, centre.y), (width * UNITS) / 2, now / 1000);
       uprights.push({ y: centre.y, draw });
     }
-    for (const { draw } of uprights.sort((one, other) => one.y - other.y)) draw();
+    return uprights;
   }
 
-  /** @param {Land} land */
+  /** @param {Land | Level} land */
   #fit(land) {
     const { canvas } = this.pen;
     const ratio = (this.#pixelRatio = Math.min(devicePixelRatio, MAX_PIXEL_RATIO));
@@ -164,9 +188,13 @@ export class Stage {
     return picture;
   }
 
-  /** @type {(land: Land, x: number, y: number) => HTMLCanvasElement} */
+  /** @type {(land: Land | Level, x: number, y: number) => HTMLCanvasElement} */
   #chunk(land, x, y) {
-    return this.#picture(`chunk ${x} ${y}`, () => paintChunk(land, x, y, this.#tilePixels));
+    return this.#picture(chunkKey(land, x, y), () =>
+      land instanceof Level
+        ? paintFloors(land, x, y, CHUNK_TILES, this.#tilePixels)
+        : paintChunk(land, x, y, this.#tilePixels),
+    );
   }
 
   /** @type {(picture: HTMLCanvasElement, x: number, y: number) => void} */

@@ -20,8 +20,8 @@ export function showTelegraphs(game, scene) {
   /** @type {(footprint: Footprint) => Footprint} */
   const placed = (footprint) => {
     const bearer = mirror.entities.get(footprint.around);
-    const { x, y } = bearer ? scene.actorOf(bearer) : footprint;
-    return { ...footprint, x, y };
+    const { x, y, z } = bearer ? scene.actorOf(bearer) : footprint;
+    return { ...footprint, x, y, z };
   };
 
   scene.underfoot.push(() => {
@@ -32,11 +32,10 @@ export function showTelegraphs(game, scene) {
         mirror.zone.pvp && entity !== mirror.me && !mirror.party.includes(entity.name);
       const isDanger = casting.harmful && (mirror.isEnemy(entity) || isRival);
       const rgb = isDanger ? DANGER_RGB : spellLook(casting.spell).rgb;
-      drawFootprint(
-        scene.stage,
-        placed(casting.footprint),
-        rgb,
-        casting.channelled ? 1 : progressOf(game, casting),
+      const footprint = placed(casting.footprint);
+      const progress = casting.channelled ? 1 : progressOf(game, casting);
+      scene.stage.faded(scene.opacityAt(footprint), () =>
+        drawFootprint(scene.stage, footprint, rgb, progress),
       );
     }
   });
@@ -44,7 +43,10 @@ export function showTelegraphs(game, scene) {
     for (const [{ status }, actor] of scene.actors) {
       const target = status?.casting?.channelled && mirror.entities.get(status.casting.target);
       if (!target || !status.casting) continue;
-      beam(scene, actor, scene.actorOf(target), spellLook(status.casting.spell).rgb, now);
+      const [to, { rgb }] = [scene.actorOf(target), spellLook(status.casting.spell)];
+      scene.stage.faded(Math.max(actor.opacity, to.opacity), () =>
+        beam(scene, actor, to, rgb, now),
+      );
     }
   });
   client.on("S_SpellLanded", ({ spell, footprint }) => {
