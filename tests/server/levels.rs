@@ -184,7 +184,7 @@ async fn nodes_are_marked_by_extras_or_names_and_scenery_stops_nobody() {
     let nodes = json!([
         { "mesh": 0 },
         { "name": "Spawn.001", "translation": [1, 3, 1] },
-        { "name": "ZL_portal_North_Gate__zone_far_away__x_3__y_4", "translation": [9, 2, 1] },
+        { "name": "ZL_portal_North_Gate__zone_far_away__x_3__y_4 (1)", "translation": [9, 2, 1] },
         { "name": "Yard", "mesh": 0, "scale": [0.2, 1, 0.5], "translation": [6, 0, 2], "extras": { "Class": "Region" } },
         across("Scenery_Hedge", json!(null)),
         across("Mist", json!({ "class": "scenery" })),

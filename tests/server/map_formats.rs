@@ -69,8 +69,12 @@ async fn m2_m4_a_typed_wall_on_the_centre_moves_the_spawn_aside() {
 async fn m3_a_thin_wall_on_the_edges_of_tiles_leaves_a_lane_open_and_stops_a_crossing() {
     for [upper, lower] in [
         [
-            "x='0' y='16'><polyline points='0,0 80,0'/>",
+            "x='0' y='16'><polyline points='0,0 33,0 39,0 80,0'/>",
             "x='0' y='32'><polyline points='0,0 80,0'/>",
+        ],
+        [
+            "x='0' y='15'><polygon points='0,0 80,0 80,2 2,2 2,17 0,17'/>",
+            "x='0' y='32' width='80' height='2'>",
         ],
         ["x='0' y='15' width='80' height='2'>", "x='0' y='32' width='80' height='2'>"],
     ] {
@@ -228,7 +232,7 @@ async fn an_ldtk_project_is_its_levels_side_by_side_or_one_of_them() {
                     "__identifier": "Place", "__pivot": [0.5, 1], "px": [8, 16], "width": 16, "height": 16,
                     "fieldInstances": [{ "__identifier": "name", "__value": name }, { "__identifier": "none", "__value": null }],
                 }] },
-                { "__identifier": "Ground", "__cWid": 2, "__gridSize": 16, "layerDefUid": 1, "intGridCsv": cells },
+                { "__identifier": "Ground", "__cWid": 2, "__gridSize": 16, "autoLayerTiles": [{ "px": [-3, 0], "t": 1 }], "layerDefUid": 1, "intGridCsv": cells },
             ],
         })
     };

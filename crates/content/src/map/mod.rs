@@ -2,6 +2,7 @@
 
 mod legend;
 mod level;
+mod meaning;
 mod object;
 mod options;
 mod tiled;
@@ -16,8 +17,9 @@ use crate::problem::Problems;
 use crate::reader::Reader;
 use object::MapParts;
 
-pub use legend::{Legend, Meaning};
+pub use legend::Legend;
 pub(crate) use level::NOTHING_WALKABLE;
+pub use meaning::Meaning;
 pub(crate) use object::MapObject;
 pub use options::MapOptions;
 pub(crate) use options::{AgentSettings, BakeSettings, is_level};

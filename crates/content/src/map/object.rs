@@ -9,7 +9,7 @@ use zoneline_model::prelude::*;
 use zoneline_model::{Shape, Spot, Vec2};
 use zoneline_space::Terrain;
 
-use super::legend::Meaning;
+use super::meaning::Meaning;
 use crate::from_std::Path;
 use crate::problem::Problems;
 

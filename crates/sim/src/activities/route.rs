@@ -81,13 +81,8 @@ impl Route {
             self.plan(search, scene, bus)?;
         }
         let needs_waypoint = mem::take(&mut self.is_fresh) || !scene.is_under_way(id);
-        let is_at_its_start = |end| {
-            scene
-                .zone()
-                .terrain
-                .level()
-                .is_some_and(|level| level.links_at(here).any(|it| it.distance(end) < ARRIVED))
-        };
+        let is_at_its_start =
+            |end| scene.zone().terrain.level().is_some_and(|level| level.has_link(here, end));
         match self.waypoints.pop_if(|_| needs_waypoint) {
             Some(Waypoint { at, is_over_a_link: false }) => {
                 scene[id].restart(Intent::MoveTo(at.truncate()))

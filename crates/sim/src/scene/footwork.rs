@@ -70,7 +70,11 @@ impl Footwork {
         self.is_in_the_air = self.link_end.is_some();
         match (self.link_end, stride.intent) {
             (Some(end), _) => return self.cross(stride, motion, end),
-            (None, Intent::Cross(end)) if motion.start_tick == tick && stride.speed > 0.0 => {
+            (None, Intent::Cross(end))
+                if motion.start_tick == tick
+                    && stride.speed > 0.0
+                    && level.has_link(position, end) =>
+            {
                 return self.cross(stride, stride.over_link(end), end);
             }
             _ => {}

@@ -4,6 +4,7 @@ use glam::IVec2;
 use serde::{Deserialize, Serialize};
 use zoneline_model::prelude::*;
 
+use super::doors::DoorSet;
 use super::heights::Heights;
 use super::lattice::Lattice;
 
@@ -12,7 +13,7 @@ pub struct BakedTile(pub(super) Vec<Piece>);
 /// The polygons of one layer.
 pub(super) struct Piece {
     pub(super) heights: Heights,
-    pub(super) door: Option<u16>,
+    pub(super) doors: DoorSet,
     /// Each corner with the side that starts there.
     pub(super) polygons: Vec<Vec<(IVec2, Side)>>,
 }
@@ -36,7 +37,7 @@ pub struct Baked {
 #[derive(Debug, PartialEq, Deserialize, Serialize)]
 pub(crate) struct BakedPolygon {
     pub(crate) heights: u32,
-    pub(crate) door: Option<u16>,
+    pub(crate) doors: DoorSet,
     /// Anticlockwise, each with the polygon beyond the side that starts there.
     pub(crate) corners: Vec<(IVec2, Option<u32>)>,
 }

@@ -7,6 +7,7 @@ use rerecast::{Aabb3d, AreaType, CompactHeightfield, HeightfieldBuilder};
 use zoneline_model::Vec3;
 use zoneline_model::prelude::*;
 
+use super::doors::DoorSet;
 use super::lattice::{BakeError, Lattice, TILE, cells_in};
 
 /// `rerecast` numbers a column's floors with 6 bits.
@@ -17,13 +18,13 @@ pub(super) const SIDE: i32 = TILE + 2;
 #[derive(Clone, Copy)]
 pub(super) struct Floor {
     pub(super) height: u16,
-    /// The door that keeps bodies off it while shut.
-    pub(super) door: Option<u16>,
+    pub(super) doors: DoorSet,
 }
 
 /// Cells count from the tile's corner, and go from -1 to `TILE`.
 pub(super) struct Floors {
     pub(super) climb: u16,
+    pub(super) headroom: u16,
     /// Where each column starts in `all`, and then where the last one ends.
     starts: Vec<u32>,
     pub(super) all: Vec<Floor>,
@@ -42,7 +43,12 @@ impl Floors {
     ) -> Result<Self, BakeError> {
         let refusal = BakeError::TooManyFloors(lattice.to_metres(corner.as_dvec2()));
         let field = walkable_cells(lattice, corner, triangles).ok_or(refusal)?;
-        let mut floors = Self { climb: lattice.climb, starts: vec![0], all: Vec::new() };
+        let mut floors = Self {
+            climb: lattice.climb,
+            headroom: lattice.headroom,
+            starts: vec![0],
+            all: Vec::new(),
+        };
         for cell in cells_in(IVec2::NEG_ONE, IVec2::splat(TILE + 1)) {
             let (own, whole) = (cell + lattice.border(), cell + corner);
             if whole.cmpge(IVec2::ZERO).all() && whole.cmplt(lattice.size).all() {
@@ -50,7 +56,9 @@ impl Floors {
                 for span in spans.filter(|&span| field.areas[span].is_walkable()) {
                     let height = field.spans[span].y;
                     let centre = (whole.as_dvec2() + 0.5).extend(height.into());
-                    floors.all.push(Floor { height, door: door_at(centre, doors, lattice.radius) });
+                    floors
+                        .all
+                        .push(Floor { height, doors: DoorSet::at(centre, doors, lattice.radius) });
                 }
             }
             floors.starts.push(floors.all.len() as u32);
@@ -66,15 +74,6 @@ impl Floors {
     pub(super) fn joined(&self, cell: IVec2, height: u16) -> Option<usize> {
         self.at(cell).find(|&floor| self.all[floor].height.abs_diff(height) <= self.climb)
     }
-}
-
-fn door_at(point: DVec3, doors: &[(u16, [DVec3; 2])], radius: u16) -> Option<u16> {
-    let gap = |(number, [low, high]): &(u16, [DVec3; 2])| {
-        let gap = (point - point.clamp(*low, *high)).abs();
-        (gap.z == 0.0 && gap.max_element() <= radius.into())
-            .then(|| (gap.max_element().to_bits(), *number))
-    };
-    doors.iter().filter_map(gap).min().map(|(_, number)| number)
 }
 
 /// `rerecast` is given cells for metres, and has y for the height.

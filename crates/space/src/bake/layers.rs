@@ -7,16 +7,19 @@ use alloc::collections::VecDeque;
 use glam::IVec2;
 use zoneline_model::prelude::*;
 
+use super::doors::DoorSet;
 use super::floors::{Floors, SIDE, column_of};
 use super::lattice::{TILE, cells_in};
 
 const NO_ROW: u32 = u32::MAX;
+/// So many cells lie between two floors of one layer. The two sides of a ledge have that anyway.
+const APART: i32 = 4;
 
 /// Floors that follow each other along x.
 struct Row {
     start: IVec2,
     heights: Vec<u16>,
-    door: Option<u16>,
+    doors: DoorSet,
 }
 
 impl Row {
@@ -30,7 +33,7 @@ pub(super) struct Layer<'a> {
     rows: Vec<&'a Row>,
     /// By column.
     heights: Vec<Option<u16>>,
-    pub(super) door: Option<u16>,
+    pub(super) doors: DoorSet,
 }
 
 impl Layer<'_> {
@@ -48,13 +51,19 @@ impl Layer<'_> {
             .is_some_and(|it| self.floors.joined(cell + step, it).is_some())
     }
 
-    /// A row must not cover one of its cells, nor lie beside one that it is not joined to.
+    /// A row must not cover one of its cells, nor lie near one of another floor, whose height
+    /// would be taken for its own.
     fn has_room_for(&self, row: &Row) -> bool {
-        row.cells().all(|(cell, height)| {
-            cells_in(IVec2::NEG_ONE, IVec2::splat(2)).all(|step| {
-                let steps = step.abs().element_sum() as u16;
-                self.heights[column_of(cell + step)].is_none_or(|other| {
-                    steps > 0 && other.abs_diff(height) <= steps * self.floors.climb
+        let Floors { climb, headroom, .. } = *self.floors;
+        row.cells().enumerate().all(|(index, (cell, height))| {
+            let is_an_end = index == 0 || index == row.heights.len() - 1;
+            let reach = IVec2::new(if is_an_end { APART } else { 0 }, APART);
+            let (min, max) =
+                ((cell - reach).max(IVec2::ZERO), (cell + reach + 1).min(IVec2::splat(TILE)));
+            cells_in(min, max).all(|near| {
+                self.heights[column_of(near)].is_none_or(|other| {
+                    let steps = (near - cell).abs().element_sum() as u16;
+                    steps > 0 && other.abs_diff(height) <= (steps * climb).min(headroom - 1)
                 })
             })
         })
@@ -65,17 +74,17 @@ impl Layer<'_> {
 pub(super) fn split<T>(floors: &Floors, mut make: impl FnMut(&Layer<'_>) -> T) -> Vec<T> {
     let (rows, row_of) = rows_of(floors);
     let heights = vec![None; (SIDE * SIDE) as usize];
-    let mut layer = Layer { floors, rows: Vec::new(), heights, door: None };
+    let mut layer = Layer { floors, rows: Vec::new(), heights, doors: DoorSet::EMPTY };
     let (mut is_taken, mut made) = (vec![false; rows.len()], Vec::new());
     for seed in 0..rows.len() {
         if is_taken[seed] {
             continue;
         }
-        layer.door = rows[seed].door;
+        layer.doors = rows[seed].doors;
         let mut waiting = VecDeque::from([seed]);
         while let Some(index) = waiting.pop_front() {
             let row = &rows[index];
-            if is_taken[index] || row.door != layer.door || !layer.has_room_for(row) {
+            if is_taken[index] || row.doors != layer.doors || !layer.has_room_for(row) {
                 continue;
             }
             is_taken[index] = true;
@@ -108,12 +117,12 @@ fn rows_of(floors: &Floors) -> (Vec<Row>, Vec<u32>) {
             let before = floors.joined(cell - IVec2::X, floor.height).map(|other| row_of[other]);
             let is_open = |&row: &u32| {
                 rows.get(row as usize).is_some_and(|row| {
-                    row.door == floor.door && row.start.x + row.heights.len() as i32 == cell.x
+                    row.doors == floor.doors && row.start.x + row.heights.len() as i32 == cell.x
                 })
             };
             row_of[index] = before.filter(is_open).unwrap_or(rows.len() as u32);
             if row_of[index] as usize == rows.len() {
-                rows.push(Row { start: cell, heights: Vec::new(), door: floor.door });
+                rows.push(Row { start: cell, heights: Vec::new(), doors: floor.doors });
             }
             rows[row_of[index] as usize].heights.push(floor.height);
         }

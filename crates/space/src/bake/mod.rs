@@ -5,6 +5,7 @@
 //! a hole in it.
 
 mod baked;
+mod doors;
 mod floors;
 mod heights;
 mod lattice;
@@ -22,6 +23,7 @@ use floors::Floors;
 use lattice::TILE;
 
 pub use baked::{Baked, BakedTile};
+pub(crate) use doors::DoorSet;
 pub(crate) use heights::Heights;
 pub use lattice::{Agent, BakeError};
 pub(crate) use lattice::{Lattice, cells_in};
@@ -105,7 +107,7 @@ impl<'a> Bakery<'a> {
             let polygons = vec![square.map(|it| (corner + it * TILE, Side::Seam)).into()];
             return Ok(BakedTile(vec![Piece {
                 heights: Heights::even(height),
-                door: None,
+                doors: DoorSet::EMPTY,
                 polygons,
             }]));
         }
@@ -113,7 +115,7 @@ impl<'a> Bakery<'a> {
         let floors = Floors::new(&self.lattice, corner, triangles, &self.doors_near(*tile))?;
         let pieces = layers::split(&floors, |layer| Piece {
             heights: Heights::of(layer.cells(), corner),
-            door: layer.door,
+            doors: layer.doors,
             polygons: polygons::fill(&outlines::trace(layer), corner),
         });
         Ok(BakedTile(pieces))

@@ -43,7 +43,7 @@ pub(super) fn join(lattice: Lattice, tiles: Vec<BakedTile>) -> Baked {
     let pieces: Vec<_> = pieces.filter(|piece| !piece.polygons.is_empty()).collect();
     let mut shared = shared_stretches(&pieces, lattice.climb);
     let mut baked = Baked { lattice, heights: Vec::new(), polygons: Vec::new() };
-    for Piece { heights, door, polygons } in pieces {
+    for Piece { heights, doors, polygons } in pieces {
         let first = baked.polygons.len() as u32;
         for (number, sides) in (first..).zip(polygons) {
             let mut corners = Vec::new();
@@ -65,7 +65,7 @@ pub(super) fn join(lattice: Lattice, tiles: Vec<BakedTile>) -> Baked {
             }
             baked.polygons.push(BakedPolygon {
                 heights: baked.heights.len() as u32,
-                door,
+                doors,
                 corners,
             });
         }

@@ -3,22 +3,33 @@
 use alloc::collections::BTreeMap;
 
 use pathfinding::prelude::bfs_reach;
+use zoneline_model::Vec3;
 use zoneline_model::prelude::*;
 
 use super::mesh::{Foot, Mesh, NONE};
+use super::solids::Solids;
+use super::walking::Walker;
 
 /// In square metres. A smaller island is a table top or the like, unless a link leads there.
 const MIN_AREA: f64 = 2.5;
 
 /// One direction of a link.
-#[derive(Clone, Copy)]
 pub(super) struct Crossing {
     pub(super) from: Foot,
     pub(super) to: Foot,
+    /// Those that it passes through.
+    pub(super) doors: Vec<usize>,
+}
+
+impl Crossing {
+    pub(super) fn is_open(&self, walker: Walker<'_>) -> bool {
+        walker.may_enter(self.to.polygon) && walker.may_pass(self.doors.iter().copied())
+    }
 }
 
 pub(super) struct Islands {
     of_polygon: Vec<u32>,
+    /// 0 for one that lies within something solid.
     areas: Vec<f64>,
     largest: u32,
     /// Sorted by the polygons that they start on.
@@ -46,10 +57,40 @@ impl Islands {
         Self { of_polygon, areas, largest, crossings: Vec::new(), reach: BTreeMap::new() }
     }
 
+    /// The ground goes on under a rock or a house that stands on it, and nobody is to be put there.
+    pub(super) fn drop_the_buried(&mut self, mesh: &Mesh, solids: &Solids) {
+        const SAMPLES: u8 = 8;
+        const HIGHEST_LID: f32 = 100.0;
+        let agent = mesh.lattice.agent;
+        // For each island: how many of its edges were looked past, and how many lie behind a face.
+        let mut looks = vec![(0, 0); self.areas.len()];
+        for edge in mesh.edges.iter().filter(|edge| edge.beyond == NONE) {
+            let (count, buried) = &mut looks[self.of(edge.polygon) as usize];
+            if *count < SAMPLES {
+                let foot = Foot { polygon: edge.polygon, at: edge.start.midpoint(edge.end) };
+                let chest = mesh.place(foot) + Vec3::Z * agent.height / 2.0;
+                let outward =
+                    -(edge.end - edge.start).perp().normalize().as_vec2() * 4.0 * agent.radius;
+                let paths = [outward.extend(0.0), Vec3::Z * HIGHEST_LID];
+                *count += 1;
+                *buried += u8::from(
+                    paths
+                        .iter()
+                        .all(|&path| solids.hit(chest, path).is_some_and(|it| it.is_from_behind)),
+                );
+            }
+        }
+        for (island, (count, buried)) in (0..).zip(looks) {
+            if 4 * buried >= 3 * count && island != self.largest {
+                self.areas[island as usize] = 0.0;
+            }
+        }
+    }
+
     pub(super) fn link(&mut self, mut crossings: Vec<Crossing>) {
         crossings.sort_by_key(|crossing| crossing.from.polygon);
         let mut next = BTreeMap::<u32, Vec<u32>>::new();
-        for Crossing { from, to } in &crossings {
+        for Crossing { from, to, .. } in &crossings {
             next.entry(self.of(from.polygon)).or_default().push(self.of(to.polygon));
             next.entry(self.of(to.polygon)).or_default();
         }

@@ -46,6 +46,7 @@ impl Lookup<'_> {
             return Some(mesh.nearest(foot.polygon, foot.at));
         }
         let at = mesh.lattice.to_flat_cells(spot.flat());
+        let edge = mesh.lattice.agent.radius + mesh.lattice.cell as f32;
         let rank = |foot: &Foot| {
             let (aside, z) =
                 ((foot.at.distance(at) * mesh.lattice.cell) as f32, mesh.height(*foot));
@@ -54,7 +55,8 @@ impl Lookup<'_> {
                 Some(wanted) if spot.z.is_some() => {
                     (0.0, aside * aside + (z - wanted) * (z - wanted), 0.0)
                 }
-                Some(own) => (is_aside, aside + (z - own).abs(), 0.0),
+                // A floor goes on for a body's radius beyond its mesh.
+                Some(own) => (f32::from(aside > edge), aside + (z - own).abs(), 0.0),
                 None => (-self.islands.area_around(foot.polygon) as f32, is_aside, z + aside),
             }
         };

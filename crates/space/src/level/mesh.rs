@@ -6,7 +6,7 @@ use glam::DVec2;
 use zoneline_model::Vec3;
 use zoneline_model::prelude::*;
 
-use crate::bake::{Baked, Heights, Lattice};
+use crate::bake::{Baked, DoorSet, Heights, Lattice};
 
 pub(super) const NONE: u32 = u32::MAX;
 
@@ -22,7 +22,7 @@ pub(super) struct Mesh {
 pub(super) struct Polygon {
     pub(super) edges: Range<u32>,
     heights: u32,
-    pub(super) door: Option<u16>,
+    pub(super) doors: DoorSet,
     /// It has only one neighbour.
     pub(super) is_dead_end: bool,
 }
@@ -78,7 +78,7 @@ impl Mesh {
             mesh.polygons.push(Polygon {
                 edges: first..mesh.edges.len() as u32,
                 heights: own.heights,
-                door: own.door,
+                doors: own.doors,
                 is_dead_end: own.corners.iter().filter(|(_, beyond)| beyond.is_some()).count() == 1,
             });
         }
@@ -203,7 +203,7 @@ impl Mesh {
             let wall = self.wall_from(edge, is_open);
             let fan: Vec<_> = self.fan(wall.unwrap_or(edge), is_open).collect();
             let is_at_a_door =
-                fan.iter().any(|&it| self.polygon(self.edge(it).polygon).door.is_some());
+                fan.iter().any(|&it| self.polygon(self.edge(it).polygon).doors != DoorSet::EMPTY);
             let is_pivot =
                 is_at_a_door || wall.is_some_and(|wall| self.jut(wall, is_open).is_some());
             for own in fan {

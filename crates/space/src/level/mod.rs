@@ -79,11 +79,14 @@ impl Level {
         doors: Vec<Block>,
         links: &[Link],
     ) -> (Self, Vec<usize>) {
-        let mesh = Mesh::new(baked);
+        let (mesh, solids) = (Mesh::new(baked), Solids::new(triangles));
         let (mut islands, mut crossings, mut lost) = (Islands::new(&mesh), Vec::new(), Vec::new());
+        islands.drop_the_buried(&mesh, &solids);
         if !links.is_empty() {
-            let (walker, buckets) =
-                (Walker { mesh: &mesh, shut: &[] }, &Buckets::new(&mesh, |_| true));
+            let (walker, buckets) = (
+                Walker { mesh: &mesh, shut: &[] },
+                &Buckets::new(&mesh, |it| islands.area_around(it) > 0.0),
+            );
             let lookup = Lookup { walker, buckets, islands: &islands };
             let end = |spot: Spot| {
                 let is_near = |foot: &Foot| {
@@ -97,13 +100,22 @@ impl Level {
                     lost.push(index);
                     continue;
                 };
-                crossings.push(Crossing { from, to });
-                crossings.extend((!link.is_one_way).then_some(Crossing { from: to, to: from }));
+                let (eye, path) =
+                    (eye_above(mesh.place(from), &mesh), mesh.place(to) - mesh.place(from));
+                let is_in_the_way =
+                    |&door: &usize| share_to_box(doors[door].ends(), eye, path).is_some();
+                let doors = || (0..doors.len()).filter(is_in_the_way).collect();
+                crossings.push(Crossing { from, to, doors: doors() });
+                crossings.extend((!link.is_one_way).then(|| Crossing {
+                    from: to,
+                    to: from,
+                    doors: doors(),
+                }));
             }
         }
         islands.link(crossings);
         let buckets = Buckets::new(&mesh, |polygon| islands.is_worth_keeping(polygon));
-        let fixed = Fixed { mesh, buckets, islands, solids: Solids::new(triangles), doors };
+        let fixed = Fixed { mesh, buckets, islands, solids, doors };
         (Self { fixed: fixed.into(), shut: Vec::new() }, lost)
     }
 
@@ -194,18 +206,23 @@ impl Level {
         let at = mesh.lattice.to_flat_cells(here.truncate());
         let near = islands.crossings.iter().filter(move |link| {
             link.from.at.distance(at) <= mesh.cells(LINK_REACH)
-                && self.walker().may_enter(link.to.polygon)
+                && link.is_open(self.walker())
                 && (mesh.height(link.from) - here.z).abs() <= LINK_REACH
         });
         near.map(|link| mesh.place(link.to))
     }
 
+    /// Whether a body at `here` can take a link to `end` now.
+    pub fn has_link(&self, here: Vec3, end: Vec3) -> bool {
+        self.links_at(here).any(|own| own.distance(end) < 0.1)
+    }
+
     pub(crate) fn obstruction(&self, from: Vec3, to: Vec3) -> Option<Vec3> {
         let Fixed { mesh, solids, doors, .. } = &*self.fixed;
-        let (eye, path) = (from + Vec3::Z * (EYE * mesh.lattice.agent.height), to - from);
+        let (eye, path) = (eye_above(from, mesh), to - from);
         let shut = doors.iter().zip(&self.shut).filter(|(_, is_shut)| **is_shut);
         let to_doors = shut.filter_map(|(door, _)| share_to_box(door.ends(), eye, path));
-        let share = to_doors.chain(solids.share_to_hit(eye, path)).reduce(f32::min)?;
+        let share = to_doors.chain(solids.hit(eye, path).map(|hit| hit.share)).reduce(f32::min)?;
         Some(from + path.normalize_or_zero() * (path.length() * share - WALL_GAP).max(0.0))
     }
 
@@ -268,4 +285,8 @@ impl Level {
     fn lookup(&self) -> Lookup<'_> {
         Lookup { walker: self.walker(), buckets: &self.fixed.buckets, islands: &self.fixed.islands }
     }
+}
+
+fn eye_above(foot: Vec3, mesh: &Mesh) -> Vec3 {
+    foot + Vec3::Z * (EYE * mesh.lattice.agent.height)
 }

@@ -155,7 +155,7 @@ impl<'a> Search<'a> {
             let at_start = cost + from.at.distance(start.at);
             let at_end = at_start + mesh.cells(mesh.place(start).distance(mesh.place(end)));
             let best = &mut self.best[mesh.pivots + index];
-            if is_seen(start.at) && self.walker.may_enter(end.polygon) && (at_end as f32) < *best {
+            if is_seen(start.at) && link.is_open(self.walker) && (at_end as f32) < *best {
                 *best = at_end as f32;
                 self.roots.push(Root {
                     foot: start,

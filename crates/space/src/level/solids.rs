@@ -9,6 +9,13 @@ const LEAF_TRIANGLES: usize = 6;
 /// Triangles overlap by this share, so that no line slips between two.
 const OVERLAP: f32 = 1e-4;
 
+#[derive(Clone, Copy)]
+pub(super) struct Hit {
+    /// How much of the path lies before it.
+    pub(super) share: f32,
+    pub(super) is_from_behind: bool,
+}
+
 pub(super) struct Solids {
     /// Each box has a range of them, and its two halves have the halves of that.
     triangles: Vec<Triangle>,
@@ -28,21 +35,22 @@ impl Solids {
         size_of_val(&self.triangles[..]) + size_of_val(&self.boxes[..])
     }
 
-    /// How much of `path` lies before the first triangle that it meets.
-    pub(super) fn share_to_hit(&self, from: Vec3, path: Vec3) -> Option<f32> {
+    /// The first triangle that `path` meets.
+    pub(super) fn hit(&self, from: Vec3, path: Vec3) -> Option<Hit> {
         self.hit_within(0, &self.triangles, from, path)
     }
 
-    fn hit_within(&self, index: usize, own: &[Triangle], from: Vec3, path: Vec3) -> Option<f32> {
+    fn hit_within(&self, index: usize, own: &[Triangle], from: Vec3, path: Vec3) -> Option<Hit> {
+        let first = |one: Hit, other: Hit| if other.share < one.share { other } else { one };
         share_to_box(self.boxes[index], from, path)?;
         if own.len() <= LEAF_TRIANGLES {
-            return own.iter().filter_map(|it| share_to_triangle(it, from, path)).reduce(f32::min);
+            return own.iter().filter_map(|it| hit_on(it, from, path)).reduce(first);
         }
         let halves = <[_; 2]>::from(own.split_at(own.len() / 2));
         let hits = (2 * index + 1..)
             .zip(halves)
             .filter_map(|(at, half)| self.hit_within(at, half, from, path));
-        hits.reduce(f32::min)
+        hits.reduce(first)
     }
 }
 
@@ -73,12 +81,13 @@ pub(super) fn share_to_box([min, max]: [Vec3; 2], from: Vec3, path: Vec3) -> Opt
 }
 
 /// From either side.
-fn share_to_triangle(&[a, b, c]: &Triangle, from: Vec3, path: Vec3) -> Option<f32> {
+fn hit_on(&[a, b, c]: &Triangle, from: Vec3, path: Vec3) -> Option<Hit> {
     let (one, other, offset) = (b - a, c - a, from - a);
     let (across, around) = (path.cross(other), offset.cross(one));
     let scale = 1.0 / one.dot(across);
     let (u, v, share) =
         (offset.dot(across) * scale, path.dot(around) * scale, other.dot(around) * scale);
     let is_inside = u >= -OVERLAP && v >= -OVERLAP && u + v <= 1.0 + OVERLAP;
-    (is_inside && (0.0..=1.0).contains(&share)).then_some(share)
+    (is_inside && (0.0..=1.0).contains(&share))
+        .then_some(Hit { share, is_from_behind: scale < 0.0 })
 }

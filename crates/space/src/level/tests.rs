@@ -212,3 +212,50 @@ fn what_is_too_large_is_refused_before_any_of_it_is_baked() {
         Some(BakeError::TooFar)
     );
 }
+
+#[test]
+fn nobody_is_put_inside_a_rock_but_a_walled_yard_under_a_roof_is_floor() {
+    let rock = slab(Vec2::X * -5.0, Vec2::splat(4.0), 0.3, [0.0, 3.0, 0.0]);
+    let wall = |side: Vec2| {
+        slab(Vec2::X * 5.0 + side * 2.0, Vec2::new(0.2, 4.0), side.to_angle(), [0.0, 3.0, 0.0])
+    };
+    let roof = slab(Vec2::X * 5.0, Vec2::splat(4.0), 0.0, [2.8, 3.0, 0.0]);
+    let walls = [Vec2::X, Vec2::Y, -Vec2::X, -Vec2::Y].map(wall).concat();
+    let terrain = level([ground(20.0), rock, walls, roof].concat(), &[], &[]);
+    assert_eq!([-5.0, 5.0].map(|x| terrain.is_open(Vec3::X * x)), [false, true]);
+}
+
+#[test]
+fn a_point_at_the_edge_of_the_walkers_floor_means_that_floor() {
+    let terrain = level(bridge(), &[], &[]);
+    let height = |y| terrain.floor_for([5.0, y].into(), Some(3.0)).unwrap().z;
+    assert_eq!([height(1.8), height(2.5)], [3.0, 0.0]);
+}
+
+#[test]
+fn each_of_two_doors_in_one_place_stops_a_walk_and_a_jump() {
+    let gate =
+        Block { area: Rect::centred(Vec2::ZERO, Vec2::new(0.2, 30.0)), heights: [-0.5, 3.0] };
+    let doors = [gate, Block { heights: [-0.5, 4.0], ..gate }];
+    let jump = Link { from: [-2.0, 0.0].into(), to: [2.0, 0.0].into(), is_one_way: false };
+    let (terrain, ends) = (level(ground(20.0), &doors, &[jump]), Vec3::X * 5.0);
+    assert!(walk(&terrain, -ends, ends).is_some());
+    for door in doors {
+        assert_eq!(walk(&terrain.with_doors_shut(&[door]), -ends, ends), None);
+    }
+}
+
+#[test]
+fn no_polygon_takes_a_height_from_a_floor_above_or_below_it() {
+    for seed in 20..32 {
+        let terrain = level(jumble(&mut Rng::seed_from_u64(seed)), &[], &[]);
+        for [a, b, c] in terrain.level().unwrap().surface().triangles {
+            for side in [a - b, b - c, c - a] {
+                assert!(
+                    side.z.abs() <= 0.75 + side.truncate().length(),
+                    "seed {seed}: {a}, {b}, {c}"
+                );
+            }
+        }
+    }
+}

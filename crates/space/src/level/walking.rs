@@ -21,8 +21,11 @@ pub(super) struct Walker<'a> {
 
 impl Walker<'_> {
     pub(super) fn may_enter(self, polygon: u32) -> bool {
-        self.shut.is_empty()
-            || self.mesh.polygon(polygon).door.is_none_or(|door| !self.shut[door as usize])
+        self.shut.is_empty() || self.may_pass(self.mesh.polygon(polygon).doors.numbers())
+    }
+
+    pub(super) fn may_pass(self, mut doors: impl Iterator<Item = usize>) -> bool {
+        self.shut.is_empty() || doors.all(|door| !self.shut[door])
     }
 
     pub(super) fn is_open(self, edge: &Edge) -> bool {

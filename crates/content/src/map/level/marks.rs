@@ -3,7 +3,8 @@
 use zoneline_model::prelude::*;
 
 use super::document::Node;
-use crate::map::legend::{Legend, Meaning, Properties, as_text};
+use crate::map::legend::{Legend, Properties, as_text};
+use crate::map::meaning::Meaning;
 
 /// `ZL_portal_North__zone_forest` is for exporters that write no `extras`.
 const PREFIX: &str = "zl_";
@@ -14,6 +15,8 @@ pub(super) struct Mark {
     /// Empty if it has none.
     pub(super) class: String,
     pub(super) properties: Properties,
+    /// Its class can be no artist's own.
+    pub(super) is_meant_for_us: bool,
 }
 
 impl Mark {
@@ -28,9 +31,15 @@ impl Mark {
                 );
                 let (class, name) =
                     split_off_known(first, |class| legend.level_meaning(class).is_some());
-                Self { name, class, properties }
+                // Godot and Unreal call a copy `ZL_door2`.
+                let bare = class.trim_end_matches(|it: char| it.is_ascii_digit());
+                let class =
+                    if legend.level_meaning(&class).is_some() { class } else { bare.into() };
+                Self { name, class, properties, is_meant_for_us: true }
             }
-            _ => Self { name: name.into(), class: String::new(), properties },
+            _ => {
+                Self { name: name.into(), class: String::new(), properties, is_meant_for_us: false }
+            }
         };
         let extras = node.extras.as_object().into_iter().flatten();
         mark.properties
@@ -55,11 +64,12 @@ impl Mark {
     }
 }
 
-/// Blender calls a copy `Wolves.001`.
+/// Blender calls a copy `Wolves.001`, and Unity `Wolves (1)`.
 fn without_copy_number(name: &str) -> &str {
-    let is_number =
-        |it: &str| it.len() == 3 && it.starts_with('0') && it.bytes().all(|it| it.is_ascii_digit());
-    name.rsplit_once('.').filter(|(_, end)| is_number(end)).map_or(name, |(start, _)| start)
+    let is_number = |it: &str| it.bytes().all(|it| it.is_ascii_digit());
+    let blender = name.rsplit_once('.').filter(|(_, end)| end.len() == 3 && end.starts_with('0'));
+    let unity = name.strip_suffix(')').and_then(|it| it.rsplit_once(" ("));
+    blender.or(unity).filter(|(_, end)| is_number(end)).map_or(name, |(start, _)| start)
 }
 
 /// The longest start of `part` that is known, or else its first word, and the rest.

@@ -18,7 +18,8 @@ use zoneline_model::prelude::*;
 use zoneline_model::{Rect, Spot, Vec2, Vec3};
 use zoneline_space::{Level, Link, Surface, Terrain};
 
-use super::legend::{Meaning, is_true};
+use super::legend::is_true;
+use super::meaning::Meaning;
 use super::object::{MapObject, MapParts};
 use super::options::MapOptions;
 use crate::from_std::Path;

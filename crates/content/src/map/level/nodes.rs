@@ -12,7 +12,8 @@ use super::document::{Document, damaged, entry};
 use super::marks::Mark;
 use super::meshes::{Meshes, transform};
 use crate::from_std::Path;
-use crate::map::legend::{Legend, Meaning};
+use crate::map::legend::Legend;
+use crate::map::meaning::Meaning;
 use crate::map::object::MapObject;
 use crate::problem::Problems;
 use crate::reader::Reader;
@@ -83,6 +84,21 @@ pub(super) fn walk(
                 Some(_) => Role::Shape(marked.len()),
                 None => role,
             };
+            let has_no_form = node.mesh.is_none()
+                && node.children.is_empty()
+                && !["width", "depth"].iter().any(|it| mark.properties.contains_key(*it));
+            let doubt = match meaning {
+                None if mark.is_meant_for_us => {
+                    Some(format!("the legend has no class `{}`", mark.class))
+                }
+                Some(Meaning::Wall) if has_no_form => {
+                    Some("a wall needs a mesh, or a `width` and a `depth`".into())
+                }
+                _ => None,
+            };
+            doubt.into_iter().for_each(|it| {
+                problems.warn(Problems::one(path, None, format!("the node `{}`: {it}", node.name)))
+            });
             let heading = place.matrix3.x_axis.xz().as_vec2().normalize_or(Vec2::X);
             marked.push(Marked { mark, meaning, origin, heading, extent: None });
         }

@@ -1,10 +1,10 @@
 //! Fits a level's objects to its floors.
 
 use zoneline_model::prelude::*;
-use zoneline_model::{Block, Rect, Vec2, Vec3};
+use zoneline_model::{Block, Rect, Shape, Spot, Vec2, Vec3};
 use zoneline_space::{Level, Triangle};
 
-use crate::map::legend::Meaning;
+use crate::map::meaning::Meaning;
 use crate::map::object::MapObject;
 use crate::problem::Problems;
 
@@ -58,6 +58,15 @@ pub(super) fn fit_doors(objects: &mut [MapObject]) -> Vec<Block> {
     doors.collect()
 }
 
+/// Its centre, and then points around that, in case a statue stands there.
+fn spots_in(shape: &Shape) -> impl Iterator<Item = Vec2> {
+    let centre = shape.bounds.centre();
+    let around = [0.4, 0.8]
+        .into_iter()
+        .flat_map(move |share| shape.corners().iter().map(move |&it| centre.lerp(it, share)));
+    [centre].into_iter().chain(around)
+}
+
 /// Puts each object on its floor, and names those that have none or that no player can get to.
 pub(super) fn settle(objects: &mut [MapObject], level: &Level, problems: &mut Problems) {
     let mut standing = Vec::new();
@@ -66,7 +75,9 @@ pub(super) fn settle(objects: &mut [MapObject], level: &Level, problems: &mut Pr
         let is_near = |floor: &Vec3| {
             bottom.is_nan() || (bottom - MAX_FLOAT..=top + MAX_SINK).contains(&floor.z)
         };
-        let floor = level.floor(foot, None).filter(is_near);
+        let drawn = object.shape.clone();
+        let mut spots = spots_in(&drawn).map(|at| Spot { z: foot.z, ..at.into() });
+        let floor = spots.find_map(|spot| level.floor(spot, None).filter(is_near));
         object.shape.centre = floor.unwrap_or(foot.flat().extend(foot.z.unwrap_or(0.0)));
         if object.is(Meaning::Door) {
             continue;

@@ -17,7 +17,7 @@ use super::tilesets::{TilesetFiles, Tilesets};
 use super::walls::WallShape;
 use super::xml::Element;
 use crate::from_std::PathBuf;
-use crate::map::legend::Meaning;
+use crate::map::meaning::Meaning;
 use crate::map::object::MapObject;
 use crate::problem::Problems;
 use crate::reader::Reader;

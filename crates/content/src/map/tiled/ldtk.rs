@@ -13,6 +13,8 @@ use super::bounds::{Allowance, check_span};
 use super::json::{JsonFile, XmlText, scalar};
 use crate::from_std::{Path, PathBuf};
 use crate::hints::unknown;
+use crate::map::legend::Legend;
+use crate::map::meaning::Meaning;
 use crate::problem::Problems;
 use crate::reader::Reader;
 
@@ -117,7 +119,7 @@ struct Layer<'a> {
 
 #[derive(Deserialize)]
 struct Tile {
-    px: [u32; 2],
+    px: [i32; 2],
     t: u32,
 }
 
@@ -150,7 +152,7 @@ pub(super) fn levels(
     reader: &Reader,
     path: &Path,
     text: &str,
-    wanted: Option<&str>,
+    (wanted, legend): (Option<&str>, &Legend),
     warnings: &mut Problems,
 ) -> Result<Vec<LevelMap>, Problems> {
     let (file, root) = JsonFile::parse(path, text)?;
@@ -193,6 +195,7 @@ pub(super) fn levels(
         let corner = if wanted.is_some() { Vec2::ZERO } else { corner };
         let mut writer = Writer {
             defs: &defs,
+            legend,
             allowance: &mut allowance,
             xml: XmlText::default(),
             classes: BTreeMap::new(),
@@ -221,6 +224,7 @@ pub(super) fn levels(
 
 struct Writer<'a> {
     defs: &'a Definitions,
+    legend: &'a Legend,
     allowance: &'a mut Allowance,
     xml: XmlText,
     /// Each is one tile of a tileset that is made up for them, by its number.
@@ -303,10 +307,16 @@ impl<'a> Writer<'a> {
         let tagged =
             tags.flat_map(|tag| tag.tile_ids.iter().map(|&id| (id, tag.enum_value_id.as_str())));
         let is_grid = !layer.int_grid_csv.is_empty();
-        let names: BTreeMap<_, _> = if is_grid { values.collect() } else { tagged.collect() };
-        let tiles = layer.auto_layer_tiles.iter().chain(&layer.grid_tiles);
+        // Of a tile's tags, and of tiles on top of each other, a wall counts.
+        let is_wall = |name: &str| self.legend.meaning(name) == Some(Meaning::Wall);
+        let mut names: Vec<_> = if is_grid { values.collect() } else { tagged.collect() };
+        names.sort_by_cached_key(|(_, name)| is_wall(name));
+        let names = BTreeMap::from_iter(names);
+        let mut tiles: Vec<_> = layer.auto_layer_tiles.iter().chain(&layer.grid_tiles).collect();
+        tiles.sort_by_cached_key(|tile| names.get(&tile.t).is_some_and(|name| is_wall(name)));
+        let cell = |px: i32| px.saturating_add(side as i32 / 2).div_euclid(side as i32);
         let tiles: BTreeMap<_, _> =
-            tiles.map(|tile| (tile.px.map(|px| px / side), tile.t)).collect();
+            tiles.into_iter().map(|tile| (tile.px.map(cell), tile.t)).collect();
         self.xml.open("data", line, [("encoding", "csv")]);
         for index in 0..columns * rows {
             let [x, y] = [index % columns, index / columns].map(|at| (at * unit + unit / 2) / side);
@@ -315,7 +325,7 @@ impl<'a> Writer<'a> {
                     .int_grid_csv
                     .get(y as usize * layer.columns as usize + x as usize)
                     .filter(|&&it| it != 0),
-                false => tiles.get(&[x, y]),
+                false => tiles.get(&[x, y].map(u32::cast_signed)),
             };
             let gid = value.map_or(0, |value| {
                 let count = self.classes.len();

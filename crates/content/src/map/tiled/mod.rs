@@ -24,7 +24,7 @@ use zoneline_model::prelude::*;
 use zoneline_model::{Rect, Vec2};
 use zoneline_space::{Terrain, Tiles};
 
-use super::legend::Meaning;
+use super::meaning::Meaning;
 use super::object::{MapObject, MapParts};
 use super::options::{MapOptions, has_extension};
 use crate::from_std::Path;
@@ -54,7 +54,13 @@ pub(super) fn read(
     let mut add = |map: Element<'_>, corner: Vec2| canvas.read(map, corner, problems);
     let mut warnings = Problems::default();
     if is_ldtk {
-        for level in ldtk::levels(reader, path, &text, options.level.as_deref(), &mut warnings)? {
+        for level in ldtk::levels(
+            reader,
+            path,
+            &text,
+            (options.level.as_deref(), &options.legend),
+            &mut warnings,
+        )? {
             add(XmlFile::parse(reader, &level.path, &level.xml, "map")?.root(), level.corner)?;
         }
     } else if has_extension(path, "world") {

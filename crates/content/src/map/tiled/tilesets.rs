@@ -10,7 +10,8 @@ use super::files::follow;
 use super::project::Conventions;
 use super::xml::Element;
 use crate::from_std::PathBuf;
-use crate::map::legend::{Meaning, Properties};
+use crate::map::legend::Properties;
+use crate::map::meaning::Meaning;
 use crate::problem::Problems;
 use crate::reader::Reader;
 

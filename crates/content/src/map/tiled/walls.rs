@@ -24,8 +24,15 @@ pub(super) fn add_all(
 ) -> Result<(), String> {
     let mut spend = |count: usize| allowance.spend(count as u64);
     for wall in walls {
-        let Rect { min, max } = wall.shape.bounds;
-        if wall.is_filled && fence(tiles, min, max, &mut spend)? {
+        let bounds = wall.shape.bounds;
+        if let Some(axis) = fence_axis(bounds).filter(|_| bounds.size().max_element() >= 0.5) {
+            // One that passes the middle of no edge still stops a walk across it.
+            let is_short = bounds.min.round() == bounds.max.round();
+            let (mut min, mut max) = (bounds.min, bounds.max);
+            if is_short {
+                (min[1 - axis], max[1 - axis]) = (min[1 - axis].floor(), max[1 - axis].ceil());
+            }
+            fence(tiles, Rect { min, max }, axis, &mut spend)?;
             continue;
         }
         if wall.is_filled {
@@ -38,29 +45,30 @@ pub(super) fn add_all(
     Ok(())
 }
 
-/// Returns whether the box between two corners is one.
+/// The axis along which `bounds` keeps to one line between tiles, if there is one.
+fn fence_axis(bounds: Rect) -> Option<usize> {
+    let (edge, size) = (bounds.centre().round(), bounds.size());
+    let reach = (bounds.min - edge).abs().max((bounds.max - edge).abs());
+    (0..2).filter(|&axis| reach[axis] <= FENCE_REACH).min_by_key(|&axis| size[axis].to_bits())
+}
+
+/// Fences each edge whose middle lies within the rectangle's length.
 fn fence(
     tiles: &mut Tiles,
-    min: Vec2,
-    max: Vec2,
+    Rect { min, max }: Rect,
+    axis: usize,
     spend: &mut impl FnMut(usize) -> Result<(), String>,
-) -> Result<bool, String> {
-    let (edge, size) = (min.midpoint(max).round(), max - min);
-    let is_on_an_edge = |&axis: &usize| {
-        let reach = (min[axis] - edge[axis]).abs().max((max[axis] - edge[axis]).abs());
-        reach <= FENCE_REACH && size[1 - axis] >= 0.5
-    };
-    let Some(axis) = (0..2).find(is_on_an_edge) else { return Ok(false) };
+) -> Result<(), String> {
     let (along, bounds) = (1 - axis, tiles.bounds);
     let [first, end] =
         [min, max].map(|it| it[along].round().clamp(bounds.min[along], bounds.max[along]) as i32);
     spend((end - first) as usize)?;
     for at in first..end {
-        let mut tile = edge;
+        let mut tile = min.midpoint(max).round();
         tile[along] = at as f32;
         tiles.add_fence(tile, axis);
     }
-    Ok(true)
+    Ok(())
 }
 
 fn edges(corners: &[Vec2]) -> impl Iterator<Item = (Vec2, Vec2)> {
@@ -114,9 +122,14 @@ fn trace(
         corner + (shape.bounds.centre() - corner).clamp(Vec2::splat(-0.01), Vec2::splat(0.01))
     };
     let corners: Vec<_> = shape.corners().iter().map(|&corner| inward(corner)).collect();
+    // Such as the outline of a room, and not a post or a plank.
+    let size = shape.bounds.size();
+    let may_have_fences = if *is_filled { size.min_element() } else { size.max_element() } >= 0.99;
     let count = corners.len().saturating_sub(usize::from(!is_filled)).max(1);
     for (from, to) in edges(&corners).take(count) {
-        if !is_filled && fence(tiles, from.min(to), from.max(to), spend)? {
+        let side = Rect { min: from.min(to), max: from.max(to) };
+        if let Some(axis) = fence_axis(side).filter(|_| may_have_fences) {
+            fence(tiles, side, axis, spend)?;
             continue;
         }
         let steps =

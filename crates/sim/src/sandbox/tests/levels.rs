@@ -147,9 +147,12 @@ fn no_input_takes_a_body_off_the_mesh_or_into_the_shut_tower() {
             match rng.random_range(0..5) {
                 0 => drop(sandbox.act(ann, Action::MoveToFloor(point))),
                 1 => sandbox.steer(ann, heading, rng.random(), rng.random_range(-PI..PI)),
-                2 => {
-                    sandbox.steer(ann, (point[1] / 9.0).atan2(13.0 - sandbox.spot(ann).x), 1.0, 0.0)
-                }
+                2 => sandbox.steer(
+                    ann,
+                    (Vec2::new(13.0, point[1] / 9.0) - sandbox.spot(ann).truncate()).to_angle(),
+                    1.0,
+                    0.0,
+                ),
                 _ => sandbox.steer(ann, heading, 1.0, 0.0),
             }
             sandbox.advance_on_the_floor(ann, rng.random_range(0.05..0.8));
