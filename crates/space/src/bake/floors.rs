@@ -108,5 +108,33 @@ fn walkable_cells<'a>(
     }
     let mut field = field.into_compact(lattice.headroom, lattice.climb).ok()?;
     field.erode_walkable_area(lattice.radius);
+    while part_corners(&mut field) {}
     Some(field)
+}
+
+/// Where two floors meet only at a corner, a body there could be on either. This takes a cell from
+/// one of them, and returns whether it took any.
+fn part_corners(field: &mut CompactHeightfield) -> bool {
+    let (side, mut has_taken) = (i32::from(field.width), false);
+    for cell in cells_in(IVec2::ONE, IVec2::splat(side - 1)) {
+        for own in field.cell_at(cell.x as u16, cell.y as u16).index_range() {
+            let has_floor = |step: IVec2| {
+                let (near, most) =
+                    (cell + step, step.abs().element_sum() as u16 * field.walkable_climb);
+                let mut spans = field.cell_at(near.x as u16, near.y as u16).index_range();
+                spans.any(|it| {
+                    field.areas[it].is_walkable()
+                        && field.spans[it].y.abs_diff(field.spans[own].y) <= most
+                })
+            };
+            let is_pinched = |x: i32| !has_floor(IVec2::X * x) && has_floor(IVec2::new(x, 1));
+            if field.areas[own].is_walkable()
+                && !has_floor(IVec2::Y)
+                && (is_pinched(1) || is_pinched(-1))
+            {
+                (field.areas[own], has_taken) = (AreaType::NOT_WALKABLE, true);
+            }
+        }
+    }
+    has_taken
 }

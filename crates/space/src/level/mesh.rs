@@ -121,7 +121,15 @@ impl Mesh {
         Foot { polygon, at }
     }
 
-    pub(super) fn centre(&self, polygon: u32) -> DVec2 {
+    /// A hair inside its polygon. A point on an edge looks to neither side of it, and a corner may
+    /// touch that of a floor to which no walk leads.
+    pub(super) fn inside(&self, foot: Foot) -> Foot {
+        const HAIR: f64 = 0.01;
+        let Foot { polygon, at } = self.nearest(foot.polygon, foot.at);
+        Foot { polygon, at: at.move_towards(self.centre(polygon), HAIR) }
+    }
+
+    fn centre(&self, polygon: u32) -> DVec2 {
         let edges = self.edges_of(polygon);
         edges.iter().map(|edge| edge.start).sum::<DVec2>() / edges.len() as f64
     }

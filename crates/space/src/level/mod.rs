@@ -159,7 +159,11 @@ impl Level {
         let (mesh, foot) = (&self.fixed.mesh, self.lookup().floor(spot, own)?);
         // A point that is on the mesh keeps its very bits.
         let has_moved = foot.at != mesh.lattice.to_flat_cells(spot.flat());
-        Some(if has_moved { mesh.place(foot) } else { spot.flat().extend(mesh.height(foot)) })
+        Some(if has_moved {
+            mesh.place(mesh.inside(foot))
+        } else {
+            spot.flat().extend(mesh.height(foot))
+        })
     }
 
     pub(crate) fn floors(&self, point: Vec2) -> Vec<Vec3> {
@@ -180,7 +184,7 @@ impl Level {
         let mesh = &self.fixed.mesh;
         match self.walk(from, to, SLACK) {
             Some(Ok(foot)) => Step { end: to.extend(mesh.height(foot)), is_blocked: false },
-            Some(Err(stop)) => Step { end: mesh.place(stop), is_blocked: true },
+            Some(Err(stop)) => Step { end: mesh.place(mesh.inside(stop)), is_blocked: true },
             None => Step { end: from, is_blocked: true },
         }
     }

@@ -15,9 +15,6 @@ use super::mesh::{Edge, Foot, Mesh, NONE};
 use super::walking::Walker;
 use crate::answers::{TooLong, Waypoint};
 
-/// In cells. The ends of a route count as this far inside their polygons.
-const NUDGE: f64 = 0.01;
-
 /// Where a route begins, turns, or lands.
 #[derive(Clone, Copy)]
 struct Root {
@@ -66,7 +63,7 @@ impl<'a> Search<'a> {
             walker,
             mesh,
             islands,
-            goal: nudged(mesh, goal),
+            goal: mesh.inside(goal),
             roots: Vec::with_capacity(128),
             tasks: Vec::with_capacity(512),
             open: BinaryHeap::with_capacity(128),
@@ -80,7 +77,7 @@ impl<'a> Search<'a> {
         start: Foot,
         most_tasks: usize,
     ) -> Result<Option<Vec<Waypoint>>, TooLong> {
-        let foot = nudged(self.mesh, start);
+        let foot = self.mesh.inside(start);
         self.add_root(Root { foot, cost: 0.0, before: NONE, is_over_a_link: false }, Task::Land);
         while let Some(Reverse(entry)) = self.open.pop() {
             if self.tasks.len() > most_tasks {
@@ -151,7 +148,7 @@ impl<'a> Search<'a> {
             self.add(root, Task::Arrive, cost + from.at.distance(self.goal.at));
         }
         for (index, link) in self.islands.crossings_from(polygon) {
-            let (start, end) = (nudged(mesh, link.from), nudged(mesh, link.to));
+            let (start, end) = (mesh.inside(link.from), mesh.inside(link.to));
             let at_start = cost + from.at.distance(start.at);
             let at_end = at_start + mesh.cells(mesh.place(start).distance(mesh.place(end)));
             let best = &mut self.best[mesh.pivots + index];
@@ -232,7 +229,10 @@ impl<'a> Search<'a> {
         });
         let turns = back.filter(|root| root.before != NONE);
         turns
-            .map(|it| Waypoint { at: self.mesh.place(it.foot), is_over_a_link: it.is_over_a_link })
+            .map(|it| Waypoint {
+                at: self.mesh.place(self.mesh.inside(it.foot)),
+                is_over_a_link: it.is_over_a_link,
+            })
             .collect()
     }
 }
@@ -250,10 +250,4 @@ impl Cone {
         let (right, left) = (inner(self.right, other.right)?, inner(self.left, other.left)?);
         (right.perp_dot(left) > 0.0).then_some(Self { right, left })
     }
-}
-
-/// From an edge, a look along it would be to neither side.
-fn nudged(mesh: &Mesh, foot: Foot) -> Foot {
-    let Foot { polygon, at } = mesh.nearest(foot.polygon, foot.at);
-    Foot { polygon, at: at.move_towards(mesh.centre(polygon), NUDGE) }
 }

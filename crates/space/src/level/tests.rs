@@ -123,7 +123,9 @@ fn no_step_or_slide_leaves_the_mesh_or_passes_a_wall() {
             let end = terrain.step(here, slide).end;
             assert!(terrain.is_open(end), "seed {seed}: {here} to {end}");
             assert_eq!(terrain.obstruction(here, end), None, "seed {seed}: {here} to {end}");
-            assert!(terrain.is_connected(here, end) && (here.z - end.z).abs() < 0.6 + length);
+            let is_a_step =
+                terrain.is_connected(here, end) && (here.z - end.z).abs() < 0.6 + length;
+            assert!(is_a_step, "seed {seed}: {here} to {end}");
             here = if round % 200 == 0 { anywhere(&terrain, &mut rng) } else { end };
         }
     }

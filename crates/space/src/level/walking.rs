@@ -44,8 +44,13 @@ impl Walker<'_> {
             let exit = |edge: &Edge| {
                 let path = edge.end - edge.start;
                 let outward = -path.perp_dot(direction);
-                let give = || if self.is_open(edge) { 0.0 } else { slack / 2.0 * path.length() };
-                (outward > 0.0).then(|| (edge.side(from.at) + give()) / outward)
+                let crosses = (outward > 0.0).then(|| edge.side(from.at) / outward)?;
+                // A walk along a wall may graze it, as far as that wall goes.
+                let grazes = || crosses + slack / 2.0 * path.length() / outward;
+                let passes = || {
+                    (edge.start - from.at).dot(direction).max((edge.end - from.at).dot(direction))
+                };
+                Some(if self.is_open(edge) { crosses } else { grazes().min(passes()).max(crosses) })
             };
             let leaves =
                 mesh.edges_of(polygon).iter().filter_map(exit).fold(length, f64::min).max(along);
@@ -90,7 +95,8 @@ impl Walker<'_> {
         let around =
             self.nearest_around(stop.polygon, to, stop.at.distance(to) + mesh.cells(SLACK));
         let is_good = |foot: &Foot| {
-            foot.at.distance(from.at) > LEAST_SHARE * to.distance(from.at)
+            foot.at.distance(from.at)
+                > (LEAST_SHARE * to.distance(from.at)).max(mesh.cells(SLACK / 4.0))
                 && (foot.at - from.at).dot(to - from.at) > 0.0
                 && self.walk(from, foot.at, SLACK).is_ok()
         };
@@ -105,7 +111,8 @@ impl Walker<'_> {
         let ends =
             mesh.edges_of(polygon).iter().filter(is_along).flat_map(|edge| [edge.start, edge.end]);
         let ahead = |point: &DVec2| (*point - from.at).dot(at - from.at);
-        Some([at, ends.chain([at]).max_by(|a, b| ahead(a).total_cmp(&ahead(b)))?])
+        let last = ends.chain([at]).max_by(|a, b| ahead(a).total_cmp(&ahead(b)))?;
+        Some([at, last].map(|at| mesh.inside(Foot { polygon, at }).at))
     }
 
     /// The nearest open point for one who stands in a shut door.
