@@ -11,6 +11,8 @@ use std::time::SystemTime;
 use tempfile::NamedTempFile;
 
 const FOLDER_VARIABLE: &str = "ZONELINE_CACHE";
+/// Another build may bake otherwise.
+const BUILD: &str = concat!(env!("CARGO_PKG_VERSION"), "-", env!("ZONELINE_SIMULATION"));
 const EXTENSION: &str = "navmesh";
 /// Past this, those that have gone unused the longest are removed.
 const MAX_BYTES: u64 = 512 << 20;
@@ -22,7 +24,7 @@ fn path_of(key: u128) -> Option<PathBuf> {
     Some(
         chosen
             .or_else(|| Some(dirs::cache_dir()?.join("zoneline")))?
-            .join(format!("{key:032x}.{EXTENSION}")),
+            .join(format!("{key:032x}-{BUILD}.{EXTENSION}")),
     )
 }
 

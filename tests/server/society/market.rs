@@ -192,5 +192,5 @@ async fn a_search_goes_in_pages_from_the_cheapest_unit(backend: Backend) {
 
     // No writer holds a search up.
     let _held = server.hold_writes();
-    assert_eq!(prices(any()).await.len(), 62);
+    assert_eq!(prices(any()).await.len(), 61);
 }

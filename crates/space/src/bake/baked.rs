@@ -41,8 +41,3 @@ pub(crate) struct BakedPolygon {
     /// Anticlockwise, each with the polygon beyond the side that starts there.
     pub(crate) corners: Vec<(IVec2, Option<u32>)>,
 }
-
-impl Baked {
-    /// Raise it with any change to what a bake gives, so that no cache has the old result.
-    pub const VERSION: u32 = 1;
-}

@@ -35,7 +35,7 @@ pub(super) fn bake(
     let bakery = Bakery::new(triangles, doors, (agent, limits), most.into()).map_err(explain)?;
 
     let mut hash = Xxh3Default::new();
-    hash.update(format!("{} {agent:?} {limits:?} {doors:?}", Baked::VERSION).as_bytes());
+    hash.update(format!("{agent:?} {limits:?} {doors:?}").as_bytes());
     let numbers = triangles.iter().flatten().flat_map(|corner| corner.to_array());
     numbers.for_each(|number| hash.update(&number.to_le_bytes()));
     let (key, files) = (hash.digest128(), reader.files());
