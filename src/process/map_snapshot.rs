@@ -42,7 +42,7 @@ impl MapSnapshot {
         let portals = self.portals.iter().map(|portal| {
             let mut entry = area(portal.area.unwrap_or_default());
             entry["zone"] = portal.zone.clone().into();
-            (entry["bottom"], entry["top"]) = (portal.bottom.into(), portal.top.into());
+            entry["heights"] = json!([portal.bottom, portal.top]);
             entry
         });
         let entities = self.entities.iter().map(|(entity, position)| {

@@ -188,6 +188,10 @@ async fn status_map_and_metrics_show_a_zone_at_work() {
         json!([map["entities"][0]["name"], map["entities"][0]["x"], map["portals"][0]["zone"]]),
         json!(["Ann", 8.5, "east"])
     );
+    assert_eq!(
+        (&map["portals"][0]["top"], &map["portals"][0]["heights"]),
+        (&json!(5.0), &json!([0.0, 0.0]))
+    );
     let metrics = http(server.process.endpoints["admin"], "GET /metrics").await;
     assert!(
         metrics.contains(r#"zoneline_zone_phase_seconds_total{zone="west",phase="replication"}"#)

@@ -70,7 +70,7 @@
  * @property {number[]} wall_runs Lengths of runs of tiles, row by row: open, wall, open and so on.
  * @property {Area[]} fences Each has no width or no height.
  * @property {boolean} is_level
- * @property {(Area & {zone: string, bottom: number, top: number})[]} portals
+ * @property {(Area & {zone: string, heights: [number, number]})[]} portals
  * @property {number} entity_count
  * @property {Entity[]} entities Players first. In a crowd, fewer than `entity_count`.
  */

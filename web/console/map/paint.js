@@ -109,7 +109,7 @@ export function paintGround(context, camera, { walls, fences }) {
 export function paintContents(context, camera, portals, markers, pointed, floor) {
   const label = labeller(context, camera);
   const here = portals.filter(
-    ({ bottom, top }) =>
+    ({ heights: [bottom, top] }) =>
       floor === undefined || isSameFloor(bottom, floor) || (bottom < floor && floor < top),
   );
   for (const { left, top, width, height } of here) {
