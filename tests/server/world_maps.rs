@@ -44,10 +44,10 @@ async fn w4_one_place_drawn_in_different_ways_has_one_centre() {
     );
 
     assert_error(
-        &check("map.tmx", map.replace("orthogonal", "isometric")).await,
+        &check("map.tmx", map.replace("orthogonal", "hexagonal")).await,
         "map.tmx",
         1,
-        "isometric",
+        "hexagonal",
     );
     assert_error(
         &check("map.tmx", map.replace("\"20\"", "\"2000000000\"")).await,
@@ -239,5 +239,5 @@ async fn every_mistake_in_a_map_has_its_line() {
         ("a.tmx", 9, "pairs"),
         ("a.tmx", 10, "gone.tx"),
     ];
-    assert_errors(&check_files(&[("a.tmx", &*map(2, 1, body)), ("t.tsj", "{}")]).await, &errors);
+    assert_errors(&check_files(&[("a.tmx", &*map(2, 1, body)), ("t.tsj", "{,}")]).await, &errors);
 }
