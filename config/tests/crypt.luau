@@ -32,7 +32,7 @@ end
 test("the gate is a wall until the lever is pulled", function()
 	local ann = join("Ann")
 	ann:go("crypt")
-	assert(not pcall(ann.walk_to, ann, 10, 18))
+	assert(not pcall(ann.walk_to, ann, 10, 18, nil))
 	assert(ann:use("Lever"))
 	assert(not sees(ann, "Skeleton"))
 	ann:walk_to(10, 18)

@@ -37,8 +37,10 @@ before(async () => {
   // No monster stops a walker, and nobody else picks the sunleaf.
   const peaceful = (text) =>
     text.replace(/, enemy_seen = "\w+"/g, "").replace('ai = "herbalist"\n', "") + NPCS;
+  // Picking on would change the bag under the click that crafts.
+  const scarce = (text) => text.replace("template = 3003\nunits = 3", "template = 3003\nunits = 1");
   const world = quickWorld({ ...QUESTS, "combat.toml": SPELLS });
-  server = await Server.start({ ...world, "npcs.toml": peaceful });
+  server = await Server.start({ ...world, "npcs.toml": (text) => scarce(peaceful(text)) });
   browser = await launchBrowser();
 });
 after(() => Promise.all([browser?.close(), server?.stop()]));
