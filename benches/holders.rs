@@ -20,7 +20,7 @@ fn some_search() -> CMarketSearchReq {
         0 => any,
         1 => CMarketSearchReq { template_id: 2001, ..any },
         2 => CMarketSearchReq { name: "potion".into(), ..any },
-        3 => CMarketSearchReq { kind: "weapon".into(), ..any },
+        3 => CMarketSearchReq { kind: "armour".into(), ..any },
         _ => CMarketSearchReq { max_level: 1, ..any },
     }
 }
