@@ -71,13 +71,11 @@ impl Islands {
                 let chest = mesh.place(foot) + Vec3::Z * agent.height / 2.0;
                 let outward =
                     -(edge.end - edge.start).perp().normalize().as_vec2() * 4.0 * agent.radius;
-                let paths = [outward.extend(0.0), Vec3::Z * HIGHEST_LID];
+                let behind = |path| solids.hit(chest, path).filter(|hit| hit.is_from_behind);
+                // Under a slope, it may be a cave that is meant.
+                let is_walled_in = behind(outward.extend(0.0)).is_some_and(|hit| hit.is_upright);
                 *count += 1;
-                *buried += u8::from(
-                    paths
-                        .iter()
-                        .all(|&path| solids.hit(chest, path).is_some_and(|it| it.is_from_behind)),
-                );
+                *buried += u8::from(is_walled_in && behind(Vec3::Z * HIGHEST_LID).is_some());
             }
         }
         for (island, (count, buried)) in (0..).zip(looks) {

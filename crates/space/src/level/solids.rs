@@ -14,6 +14,8 @@ pub(super) struct Hit {
     /// How much of the path lies before it.
     pub(super) share: f32,
     pub(super) is_from_behind: bool,
+    /// The triangle is a wall, and no slope.
+    pub(super) is_upright: bool,
 }
 
 pub(super) struct Solids {
@@ -88,6 +90,8 @@ fn hit_on(&[a, b, c]: &Triangle, from: Vec3, path: Vec3) -> Option<Hit> {
     let (u, v, share) =
         (offset.dot(across) * scale, path.dot(around) * scale, other.dot(around) * scale);
     let is_inside = u >= -OVERLAP && v >= -OVERLAP && u + v <= 1.0 + OVERLAP;
-    (is_inside && (0.0..=1.0).contains(&share))
-        .then_some(Hit { share, is_from_behind: scale < 0.0 })
+    (is_inside && (0.0..=1.0).contains(&share)).then(|| {
+        let is_upright = one.cross(other).normalize_or_zero().z.abs() < 0.2;
+        Hit { share, is_from_behind: scale < 0.0, is_upright }
+    })
 }

@@ -261,3 +261,11 @@ fn no_polygon_takes_a_height_from_a_floor_above_or_below_it() {
         }
     }
 }
+
+#[test]
+fn the_floor_under_a_hill_stays_apart_from_the_hill() {
+    let foot = Rect::centred(Vec2::ZERO, Vec2::splat(14.0)).corners();
+    let side = |n: usize| [foot[n].extend(0.0), foot[(n + 1) % 4].extend(0.0), Vec3::Z * 5.0];
+    let terrain = level([ground(30.0), (0..4).map(side).collect()].concat(), &[], &[]);
+    assert!(terrain.is_open(Vec3::ZERO) && !terrain.is_connected(Vec3::ZERO, Vec3::X * 10.0));
+}
