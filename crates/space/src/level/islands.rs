@@ -57,8 +57,8 @@ impl Islands {
         Self { of_polygon, areas, largest, crossings: Vec::new(), reach: BTreeMap::new() }
     }
 
-    /// The ground goes on under a rock or a house that stands on it, and nobody is to be put there.
-    pub(super) fn drop_the_buried(&mut self, mesh: &Mesh, solids: &Solids) {
+    /// The ground goes on under a rock or a house that stands on it, and only its own height means it.
+    pub(super) fn mark_the_buried(&mut self, mesh: &Mesh, solids: &Solids) {
         const SAMPLES: u8 = 8;
         const HIGHEST_LID: f32 = 100.0;
         let agent = mesh.lattice.agent;
@@ -110,12 +110,17 @@ impl Islands {
         self.areas[self.of(polygon) as usize]
     }
 
+    pub(super) fn is_buried(&self, polygon: u32) -> bool {
+        self.area_around(polygon) == 0.0
+    }
+
     pub(super) fn is_on_the_largest(&self, polygon: u32) -> bool {
         self.of(polygon) == self.largest
     }
 
     pub(super) fn is_worth_keeping(&self, polygon: u32) -> bool {
         self.area_around(polygon) >= MIN_AREA
+            || self.is_buried(polygon)
             || self.is_on_the_largest(polygon)
             || self.reach.contains_key(&self.of(polygon))
     }

@@ -42,7 +42,10 @@ impl Lookup<'_> {
     pub(super) fn floor(self, spot: Spot, own: Option<f32>) -> Option<Foot> {
         let (mesh, height) = (self.walker.mesh, spot.z.or(own));
         spot.flat().extend(height.unwrap_or(0.0)).is_finite().then_some(())?;
-        if let Some(foot) = height.and_then(|z| self.under(spot.flat().extend(z))) {
+        let may_be_meant = |foot: &Foot| spot.z.is_some() || !self.islands.is_buried(foot.polygon);
+        if let Some(foot) =
+            height.and_then(|z| self.under(spot.flat().extend(z))).filter(may_be_meant)
+        {
             return Some(mesh.nearest(foot.polygon, foot.at));
         }
         let at = mesh.lattice.to_flat_cells(spot.flat());
@@ -61,6 +64,7 @@ impl Lookup<'_> {
             }
         };
         self.around(at)
+            .filter(|foot| !self.islands.is_buried(foot.polygon))
             .min_by(|a, b| rank(a).partial_cmp(&rank(b)).unwrap_or(core::cmp::Ordering::Equal))
     }
 

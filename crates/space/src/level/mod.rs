@@ -81,11 +81,11 @@ impl Level {
     ) -> (Self, Vec<usize>) {
         let (mesh, solids) = (Mesh::new(baked), Solids::new(triangles));
         let (mut islands, mut crossings, mut lost) = (Islands::new(&mesh), Vec::new(), Vec::new());
-        islands.drop_the_buried(&mesh, &solids);
+        islands.mark_the_buried(&mesh, &solids);
         if !links.is_empty() {
             let (walker, buckets) = (
                 Walker { mesh: &mesh, shut: &[] },
-                &Buckets::new(&mesh, |it| islands.area_around(it) > 0.0),
+                &Buckets::new(&mesh, |it| !islands.is_buried(it)),
             );
             let lookup = Lookup { walker, buckets, islands: &islands };
             let end = |spot: Spot| {
@@ -170,6 +170,11 @@ impl Level {
         let (mesh, is_finite) = (&self.fixed.mesh, point.is_finite());
         let feet = self.lookup().around(mesh.lattice.to_flat_cells(point)).filter(|_| is_finite);
         feet.map(|foot| mesh.place(foot)).collect()
+    }
+
+    /// Whether it lies on the ground within something solid.
+    pub fn is_buried(&self, point: Vec3) -> bool {
+        self.lookup().under(point).is_some_and(|foot| self.fixed.islands.is_buried(foot.polygon))
     }
 
     pub(crate) fn is_open(&self, point: Vec3) -> bool {

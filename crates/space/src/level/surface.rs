@@ -27,7 +27,9 @@ impl Surface {
     pub(super) fn of(mesh: &Mesh, islands: &Islands) -> Self {
         let links = islands.crossings.iter().map(|it| [it.from, it.to].map(|end| mesh.place(end)));
         let mut surface = Self { links: links.collect(), ..Self::default() };
-        for polygon in (0..mesh.polygons.len() as u32).filter(|&it| islands.is_worth_keeping(it)) {
+        for polygon in (0..mesh.polygons.len() as u32)
+            .filter(|&it| islands.is_worth_keeping(it) && !islands.is_buried(it))
+        {
             let edges = mesh.edges_of(polygon);
             let fan = edges.iter().filter(|edge| edge.side(edges[0].start) > 0.0);
             let triangles = fan.map(|edge| [edges[0].start, edge.start, edge.end]);

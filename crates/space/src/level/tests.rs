@@ -224,7 +224,11 @@ fn nobody_is_put_inside_a_rock_but_a_walled_yard_under_a_roof_is_floor() {
     let roof = slab(Vec2::X * 5.0, Vec2::splat(4.0), 0.0, [2.8, 3.0, 0.0]);
     let walls = [Vec2::X, Vec2::Y, -Vec2::X, -Vec2::Y].map(wall).concat();
     let terrain = level([ground(20.0), rock, walls, roof].concat(), &[], &[]);
-    assert_eq!([-5.0, 5.0].map(|x| terrain.is_open(Vec3::X * x)), [false, true]);
+    assert_eq!(
+        [-5.0, 5.0].map(|x| terrain.floor_for([x, 0.0].into(), Some(0.0)).unwrap().z),
+        [3.0, 0.0]
+    );
+    assert!(terrain.level().unwrap().is_buried(Vec3::X * -5.0));
 }
 
 #[test]

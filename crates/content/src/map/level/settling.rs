@@ -77,7 +77,9 @@ pub(super) fn settle(objects: &mut [MapObject], level: &Level, problems: &mut Pr
         };
         let drawn = object.shape.clone();
         let mut spots = spots_in(&drawn).map(|at| Spot { z: foot.z, ..at.into() });
-        let floor = spots.find_map(|spot| level.floor(spot, None).filter(is_near));
+        let floor = spots.find_map(|spot| {
+            level.floor(spot, None).filter(|it| is_near(it) && !level.is_buried(*it))
+        });
         object.shape.centre = floor.unwrap_or(foot.flat().extend(foot.z.unwrap_or(0.0)));
         if object.is(Meaning::Door) {
             continue;
