@@ -164,6 +164,11 @@ impl Client {
         self.link().state().send_input(Intent::MoveTo([x, y]))
     }
 
+    /// An estimate of the zone's tick at this moment, with a fraction, for cast bars and cooldowns.
+    pub fn server_tick(&self) -> f64 {
+        self.link().state().timeline.tick_at(Instant::now())
+    }
+
     /// Reads the mirror. `read` must not use this client, which is locked meanwhile.
     pub fn mirror<T>(&self, read: impl FnOnce(&Mirror) -> T) -> T {
         read(&self.link().state().mirror)
@@ -222,6 +227,12 @@ impl Client {
     #[doc(hidden)]
     pub fn bytes_received(&self) -> u64 {
         self.link().state().bytes_received
+    }
+
+    /// For load tests: the count and the summed damage of the blows given, and of those taken.
+    #[doc(hidden)]
+    pub fn own_blows(&self) -> [(u64, u64); 2] {
+        self.link().state().mirror.own_blows
     }
 
     /// How many times the session has been resumed after a dropped connection.

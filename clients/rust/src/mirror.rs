@@ -3,8 +3,9 @@
 use std::collections::BTreeMap;
 
 use zoneline_proto::{
-    Area, Entity, ErrorCode, Motion, QuestState, SCharacterSheet, SInventorySnapshot, SLoginQueue,
-    SMotionUpdate, SParty, SQuest, STrade, SWorldUpdate, SZoneEntered, ServerMessage, Status,
+    Area, Entity, ErrorCode, Motion, NoticeKind, QuestState, SCharacterSheet, SInventorySnapshot,
+    SLoginQueue, SMotionUpdate, SNotice, SParty, SQuest, STrade, SWorldUpdate, SZoneEntered,
+    ServerMessage, Status,
 };
 
 use crate::Error;
@@ -33,6 +34,8 @@ pub struct Mirror {
     login_queue: Option<SLoginQueue>,
     /// For load tests: other entities are not kept.
     pub(crate) is_solitary: bool,
+    /// For load tests: the count and the damage of the blows given, and of those taken.
+    pub(crate) own_blows: [(u64, u64); 2],
 }
 
 impl Mirror {
@@ -148,6 +151,7 @@ impl Mirror {
                 doors.for_each(|door| door.open = change.open);
             }
             ServerMessage::MotionUpdate(update) => self.update_motions(update),
+            ServerMessage::Notice(notice) if notice.kind() == NoticeKind::Hit => self.count(notice),
             ServerMessage::PingRes(pong) => self.tick = self.tick.max(pong.tick),
             ServerMessage::InventorySnapshot(snapshot) => self.inventory.clone_from(snapshot),
             ServerMessage::InventoryOperationResult(result) => self.keep(result.snapshot.as_ref()),
@@ -173,6 +177,15 @@ impl Mirror {
         self.trade = None;
         self.quests.clear();
         self.party = SParty::default();
+    }
+
+    fn count(&mut self, hit: &SNotice) {
+        let own_id = self.zone.you.as_ref().map(|you| you.entity_id);
+        for (id, (count, damage)) in [hit.source, hit.target].into_iter().zip(&mut self.own_blows) {
+            if own_id == Some(id) {
+                (*count, *damage) = (*count + 1, damage.wrapping_add(hit.amount.into()));
+            }
+        }
     }
 
     fn keep(&mut self, snapshot: Option<&SInventorySnapshot>) {

@@ -8,11 +8,13 @@ pub struct Options {
     pub(crate) resume_for: Duration,
     pub(crate) roots_pem: Option<Vec<u8>>,
     pub(crate) client_build: u32,
+    pub(crate) packed_blows: bool,
 }
 
 impl Default for Options {
     fn default() -> Self {
-        Self { resume_for: Duration::from_secs(120), roots_pem: None, client_build: 0 }
+        let resume_for = Duration::from_secs(120);
+        Self { resume_for, roots_pem: None, client_build: 0, packed_blows: true }
     }
 }
 
@@ -29,6 +31,13 @@ impl Options {
     #[must_use]
     pub fn client_build(self, client_build: u32) -> Self {
         Self { client_build, ..self }
+    }
+
+    /// For load tests: asks for no form on the wire that release 1 lacks.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn released_forms(self) -> Self {
+        Self { packed_blows: false, ..self }
     }
 
     /// Trusts these PEM certificates, in place of those that the operating system trusts.
