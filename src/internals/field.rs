@@ -8,13 +8,14 @@ use rand::{RngExt, SeedableRng};
 use zoneline_content::Content;
 use zoneline_model::{EntityId, Rng};
 use zoneline_proto::EntityKind;
-use zoneline_sim::{Intent, Observer, Relief, Replicator, Scene};
+use zoneline_sim::{Entry, Intent, Observer, PendingNotices, Relief, Replicator, Scene, Snapshot};
 
 use crate::settings::Disk;
 
 /// Players who walk about the first zone of a world, and see each other.
 pub struct Field {
     scene: Scene,
+    snapshot: Snapshot,
     replicator: Replicator,
     views: Vec<(EntityId, Observer)>,
     outbox: Vec<u8>,
@@ -32,10 +33,11 @@ impl Field {
             let position = zone.point_in(&zone.spawn, &mut rng);
             let id = scene.spawn(EntityKind::Player, format!("bot{number}"), position, None);
             scene[id].set_limits(5.0, 0);
-            (id, Observer::new(id))
+            (id, Observer::new(Entry::new(&scene, id, 1), false, true))
         };
         let views = (0..players).map(&mut join).collect();
-        Self { scene, replicator: Replicator::default(), views, outbox: Vec::new(), rng }
+        let (snapshot, replicator, outbox) = Default::default();
+        Self { scene, snapshot, replicator, views, outbox, rng }
     }
 
     /// Moves everyone and rebuilds the grid. One player in `turns_every` takes a new heading.
@@ -52,11 +54,11 @@ impl Field {
 
     /// Encodes every player's update of the last step, and returns their size in all.
     pub fn replicate(&mut self) -> usize {
-        self.replicator.prepare(&self.scene);
+        self.snapshot.advance(&self.scene, &mut PendingNotices::default());
         let mut bytes = 0;
-        for (id, view) in &mut self.views {
+        for (_, view) in &mut self.views {
             self.outbox.clear();
-            self.replicator.update(&self.scene, *id, view, Relief::None, &mut self.outbox);
+            self.replicator.update(&self.snapshot, view, Relief::None, &mut self.outbox);
             bytes += self.outbox.len();
         }
         bytes

@@ -85,6 +85,7 @@ pub(super) fn gist(output: &Output, scene: &Scene) -> String {
             [one] => format!("{} to {}", kind(bytes), name(one)),
             many => format!("{} to {} players", kind(bytes), many.len()),
         },
+        Output::Notice(place, _) => format!("S_Notice to those near {place}"),
         Output::Entered(player) => format!("a player enters as #{player}"),
         Output::Left(_, character) => format!("{} leaves", character.name),
         Output::ViewReset(player) => format!("{} is sent the zone anew", name(player)),

@@ -22,10 +22,10 @@ use tokio::net::{TcpListener, TcpSocket};
 pub(crate) use certificate::{Certificate, crypto_provider};
 pub(crate) use connection::{Connection, Traffic, Wire};
 pub(crate) use gate::{Gate, Permit};
-pub(crate) use incoming::End;
+pub(crate) use incoming::{End, Incoming};
 pub(crate) use pem::pem_blocks;
 pub(crate) use proxied::{forwarded_client, read_proxy_header};
-pub(crate) use quic::{Quic, endpoint as quic_endpoint};
+pub(crate) use quic::{Endpoint as QuicEndpoint, Handshake as QuicHandshake};
 pub(crate) use socket::Stream;
 pub(crate) use websocket::WebSocket;
 

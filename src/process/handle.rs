@@ -175,6 +175,14 @@ impl LayerHandle {
     }
 
     /// The zone saves and disconnects its players, and its thread ends.
+    /// Such as `zone-town`, and `zone-town-2` for a further layer.
+    pub(crate) fn thread_name(&self, job: &str) -> String {
+        match self.layer {
+            0 => format!("{job}-{}", self.name),
+            layer => format!("{job}-{}-{layer}", self.name),
+        }
+    }
+
     pub(crate) fn stop(&self) {
         self.stopped.send_replace(true);
     }

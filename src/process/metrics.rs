@@ -12,7 +12,6 @@ use prometheus_client::metrics::gauge::Gauge;
 use prometheus_client::metrics::histogram::{Histogram, exponential_buckets, linear_buckets};
 use prometheus_client::registry::Registry;
 use tokio::time::Instant;
-use zoneline_sim::Relief;
 
 use crate::net::Traffic;
 use crate::sync::lock;
@@ -99,6 +98,23 @@ pub(crate) struct Metrics {
     pub(crate) webhook_failures: Counter,
 }
 
+/// What a thread has counted while it made the updates of one tick.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct UpdateCounts {
+    pub(crate) traffic: Traffic,
+    pub(crate) byte_relief: u64,
+    pub(crate) time_relief: u64,
+}
+
+impl UpdateCounts {
+    pub(crate) fn add(&mut self, Self { traffic, byte_relief, time_relief }: Self) {
+        self.traffic.received += traffic.received;
+        self.traffic.sent += traffic.sent;
+        self.byte_relief += byte_relief;
+        self.time_relief += time_relief;
+    }
+}
+
 /// What one layer's thread counts into.
 pub(crate) struct LayerMetrics {
     pub(crate) players: Gauge,
@@ -115,7 +131,7 @@ pub(crate) struct LayerMetrics {
     time_relief: Counter,
     /// What has been spent and has passed since the last tick ended.
     spent: [Duration; 4],
-    pub(crate) traffic: Traffic,
+    pub(crate) counts: UpdateCounts,
 }
 
 impl Default for Metrics {
@@ -203,7 +219,7 @@ impl Metrics {
             readings,
             lap: Instant::now(),
             spent: Default::default(),
-            traffic: Traffic::default(),
+            counts: UpdateCounts::default(),
         }
     }
 
@@ -278,14 +294,6 @@ impl LayerMetrics {
         self.lap
     }
 
-    pub(crate) fn count_relief(&self, relief: Relief) {
-        match relief {
-            Relief::None => 0,
-            Relief::Bytes => self.byte_relief.inc(),
-            Relief::Time => self.time_relief.inc(),
-        };
-    }
-
     pub(crate) fn end_tick(&mut self, took: Duration) {
         let readings = &self.readings;
         self.tick_seconds.observe(took.as_secs_f64());
@@ -294,7 +302,10 @@ impl LayerMetrics {
             self.phase_seconds[phase].inc_by(spent.as_secs_f64());
             readings.phase_ns[phase].fetch_add(spent.as_nanos() as u64, Relaxed);
         }
-        let Traffic { received, sent } = std::mem::take(&mut self.traffic);
+        let UpdateCounts { traffic, byte_relief, time_relief } = std::mem::take(&mut self.counts);
+        self.byte_relief.inc_by(byte_relief);
+        self.time_relief.inc_by(time_relief);
+        let Traffic { received, sent } = traffic;
         self.received_bytes.inc_by(received);
         self.sent_bytes.inc_by(sent);
         readings.bytes_in.fetch_add(received, Relaxed);

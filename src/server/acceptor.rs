@@ -18,7 +18,7 @@ use super::accounts::Accounts;
 use super::http::{self, Visitor};
 use super::lobby::Lobby;
 use super::warnings::Warnings;
-use crate::net::{Connection, Permit, Quic, Stream, Wire, read_proxy_header};
+use crate::net::{Connection, Permit, QuicEndpoint, QuicHandshake, Stream, Wire, read_proxy_header};
 
 /// Out of file descriptors, `accept` fails at once and would spin.
 const PAUSE_AFTER_ERROR: Duration = Duration::from_millis(100);
@@ -73,27 +73,21 @@ impl Acceptor {
         }
     }
 
-    /// Run it on the runtime that drives `endpoint`.
-    pub(super) async fn admit_quic(self, endpoint: quinn::Endpoint) {
-        let (services, warnings) = (&self.accounts.services, Warnings::default());
-        while let Some(incoming) = endpoint.accept().await {
-            // A forged source address must not hold a permit.
-            if !incoming.remote_address_validated() {
-                let _ = incoming.retry();
-                continue;
-            }
-            let from = incoming.remote_address().ip();
-            match services.gate.admit(from, &services.settings()) {
-                Ok(permit) => self.greet(permit, async |permit, deadline| {
-                    let quic = timeout_at(deadline, Quic::accept(incoming)).await??;
+    /// It takes new clients until the sender of `is_open` is gone, and then serves those that it has.
+    pub(super) async fn admit_quic(self, endpoint: QuicEndpoint, is_open: watch::Receiver<()>) {
+        let warnings = Warnings::default();
+        let admit = move |from| {
+            let (acceptor, services) = (self.clone(), &self.accounts.services);
+            let permit = services.gate.admit(from, &services.settings());
+            let permit = permit.inspect_err(|why| warnings.turned_away(format_args!("{why} ({from})"))).ok()?;
+            Some(move |handshake: QuicHandshake| {
+                acceptor.greet(permit, async |permit, deadline| {
+                    let quic = timeout_at(deadline, handshake.finish()).await??;
                     Ok(Some((Wire::Quic(Box::new(quic)), permit, deadline)))
-                }),
-                Err(why) => {
-                    warnings.turned_away(format_args!("{why} ({from})"));
-                    incoming.refuse();
-                }
-            }
-        }
+                })
+            })
+        };
+        endpoint.run(is_open, admit).await
     }
 
     /// The handshakes and the login share one deadline.

@@ -19,6 +19,7 @@ const READ_AT_START: &[&str] = &[
     "database.queue",
     "database.batch",
     "database.timeout_ms",
+    "database.busy_ms",
     "accounts.hash_workers",
     "accounts.jwt",
     "webhook",

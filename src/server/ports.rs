@@ -10,12 +10,12 @@ use std::thread;
 use anyhow::{Context, bail};
 use tokio::net::TcpListener;
 use tokio::runtime;
-use tokio::sync::oneshot;
+use tokio::sync::{oneshot, watch};
 use tokio::task::AbortHandle;
 
 use super::acceptor::{Acceptor, Speaks};
 use super::files;
-use crate::net::{self, Certificate};
+use crate::net::{self, Certificate, QuicEndpoint};
 use crate::settings::TlsSettings;
 use crate::store::Store;
 
@@ -27,14 +27,13 @@ const TRIES_FOR_A_FREE_PAIR: usize = 16;
 /// Stops accepting when dropped. Connections that it has let in go on.
 pub(super) struct Port {
     pub(super) address: SocketAddr,
-    tasks: Vec<AbortHandle>,
-    quic: Option<quinn::Endpoint>,
+    tcp: AbortHandle,
+    quic_is_open: Option<watch::Sender<()>>,
 }
 
 impl Drop for Port {
     fn drop(&mut self) {
-        self.quic.iter().for_each(|endpoint| endpoint.set_server_config(None));
-        self.tasks.iter().for_each(AbortHandle::abort);
+        self.tcp.abort();
     }
 }
 
@@ -83,10 +82,10 @@ impl Ports {
         let mut port = self.admit(endpoint, listener, Speaks::Frames)?;
         let _on_quic_thread = quic.enter();
         let limits = self.acceptor.accounts.services.settings().limits;
-        let endpoint = net::quic_endpoint(socket, self.certificate.server_config(), &limits)
+        let endpoint = QuicEndpoint::new(socket, self.certificate.server_config(), &limits)
             .with_context(context)?;
-        port.quic = Some(endpoint.clone());
-        port.tasks.push(quic.spawn(self.acceptor.clone().admit_quic(endpoint)).abort_handle());
+        let is_open = port.quic_is_open.insert(watch::Sender::new(())).subscribe();
+        quic.spawn(self.acceptor.clone().admit_quic(endpoint, is_open));
         Ok(port)
     }
 
@@ -104,7 +103,7 @@ impl Ports {
             );
         }
         let task = tokio::spawn(self.acceptor.clone().admit_tcp(listener, speaks));
-        Ok(Port { address, tasks: vec![task.abort_handle()], quic: None })
+        Ok(Port { address, tcp: task.abort_handle(), quic_is_open: None })
     }
 }
 

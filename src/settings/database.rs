@@ -24,6 +24,9 @@ pub(crate) struct DatabaseSettings {
     /// After this a request is answered "busy" or "outcome unknown".
     #[serde(with = "Within::<u32, 10, 60_000>")]
     pub(crate) timeout_ms: u32,
+    /// While jobs take longer than this, players' item requests are answered "busy" early. 0 is never.
+    #[serde(with = "Within::<u32, 0, 60_000>")]
+    pub(crate) busy_ms: u32,
     /// How often position, health and progress are saved, if they changed.
     #[serde(with = "Within::<f64, 0, 86_400>")]
     pub(crate) save_seconds: f64,
@@ -51,6 +54,7 @@ impl Default for DatabaseSettings {
             queue: 4096,
             batch: 256,
             timeout_ms: 3000,
+            busy_ms: 30,
             save_seconds: 30.0,
             ledger_days: 0.0,
             request_id_days: 30.0,

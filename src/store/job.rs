@@ -45,6 +45,7 @@ pub(super) enum Failure {
 
 pub(super) struct Job {
     pub(super) work: Work,
+    pub(super) queued_at: Instant,
     /// After this, a failed attempt is not repeated.
     pub(super) deadline: Instant,
     /// A commit with this job in it may or may not have landed.
@@ -146,7 +147,7 @@ impl Job {
             }
             Work::Task(task) => Work::Task(task.copy()),
         };
-        Self { work, deadline: self.deadline, in_doubt: self.in_doubt }
+        Self { work, ..*self }
     }
 
     pub(super) fn doubt(&mut self) {

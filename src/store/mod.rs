@@ -32,6 +32,7 @@ mod pending;
 #[cfg(feature = "postgres")]
 mod postgres;
 mod probe;
+mod queue_limit;
 mod readers;
 mod records;
 mod rows;
@@ -69,6 +70,7 @@ use health::Health;
 use job::{Failure, FnTask, Job, SaveJob, Session, TransactionJob, Work};
 use link::Links;
 use pending::job_ends;
+use queue_limit::QueueLimit;
 use transactor::Transactor;
 use worker::Worker;
 
@@ -96,6 +98,7 @@ const INSPECTION_TIMEOUT: Duration = Duration::from_secs(60);
 #[derive(Clone)]
 pub(crate) struct Store {
     queue: flume::Sender<Job>,
+    queue_limit: Arc<QueueLimit>,
     catalog: watch::Sender<Arc<Catalog>>,
     links: Links,
     readers: Readers,
@@ -141,8 +144,10 @@ impl Store {
         // SQLite has one writer.
         let count = if url.file().is_some() { 1 } else { settings.workers };
         let (pool, health) = (links.pool(count), Arc::new(Health::new()));
+        let queue_limit = Arc::new(QueueLimit::new(Duration::from_millis(settings.busy_ms.into())));
         let worker = |_| Worker {
             queue: queue.clone(),
+            queue_limit: queue_limit.clone(),
             transactor: Transactor::new(pool.clone(), health.clone(), clock),
             catalog: catalog.subscribe(),
             batch_limit: settings.batch as usize,
@@ -152,7 +157,7 @@ impl Store {
             (Arc::new(Semaphore::new(MAX_INSPECTIONS)), settings.timeout());
         let readers = Readers::new();
         (
-            Self { queue: sender, catalog, links, readers, health, inspections, clock, timeout },
+            Self { queue: sender, queue_limit, catalog, links, readers, health, inspections, clock, timeout },
             workers,
         )
     }
@@ -184,6 +189,11 @@ impl Store {
     }
 
     pub(crate) fn transact(&self, transaction: Transaction) -> Result<Pending<Receipt>, Refusal> {
+        // What the server starts itself, such as a reward, has nobody to try again.
+        let is_a_request = transaction.participants.first().is_some_and(|it| it.key.is_a_clients());
+        if is_a_request && !self.queue_limit.admits(self.queue.len()) {
+            return Err(Refusal::BUSY);
+        }
         let (promise, pending) = job_ends();
         self.enqueue(Work::Transaction(Box::new(TransactionJob {
             transaction: transaction.into(),
@@ -253,7 +263,8 @@ impl Store {
     }
 
     fn enqueue(&self, work: Work) -> Result<(), Refusal> {
-        let job = Job { work, deadline: Instant::now() + self.timeout, in_doubt: false };
+        let queued_at = Instant::now();
+        let job = Job { work, queued_at, deadline: queued_at + self.timeout, in_doubt: false };
         self.queue.try_send(job).map_err(|_| Refusal::BUSY)
     }
 }

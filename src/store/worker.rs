@@ -11,6 +11,7 @@ use zoneline_model::{Catalog, Refusal};
 
 use super::batch;
 use super::job::{Failure, Job, Session, Work};
+use super::queue_limit::QueueLimit;
 use super::schema::counters;
 use super::transactor::Transactor;
 
@@ -23,6 +24,7 @@ const HEARTBEAT_RETRY: Duration = Duration::from_secs(1);
 
 pub(super) struct Worker {
     pub(super) queue: flume::Receiver<Job>,
+    pub(super) queue_limit: Arc<QueueLimit>,
     pub(super) transactor: Transactor,
     pub(super) catalog: watch::Receiver<Arc<Catalog>>,
     pub(super) batch_limit: usize,
@@ -35,7 +37,14 @@ impl Worker {
         loop {
             match self.queue.recv_deadline(next_heartbeat) {
                 Ok(first) => {
-                    self.take_queued(first).into_iter().for_each(|jobs| self.carry_out(jobs))
+                    let (queued_at, started) = (first.queued_at, Instant::now());
+                    let [batch, task] = self.take_queued(first);
+                    let jobs = batch.len();
+                    if jobs > 0 {
+                        self.carry_out(batch);
+                        self.queue_limit.note_commit(jobs, started.elapsed(), queued_at.elapsed());
+                    }
+                    self.carry_out(task);
                 }
                 Err(RecvTimeoutError::Timeout) => {}
                 Err(RecvTimeoutError::Disconnected) => return,

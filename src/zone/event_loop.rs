@@ -8,16 +8,13 @@ use futures_util::future::OptionFuture;
 use tokio::time::{Instant, sleep, sleep_until};
 
 use super::host::{Course, LayerHost};
+use super::pace::{BUSY_TURNS, GATHER_FOR};
 use crate::process::Mail;
 
 /// A zone that falls further behind than this lets the time go, and does not race to catch up.
 const MAX_TICKS_BEHIND: u32 = 4;
 /// Then the players who are already here get their turn.
 const MAIL_A_TURN: usize = 64;
-/// Being woken costs more than reading an input. So a zone that had this many turns in its last
-/// tick lets input gather for a moment, and reads it in one go.
-const BUSY_TURNS: usize = 24;
-const GATHER_FOR: Duration = Duration::from_millis(10);
 /// How soon an empty layer looks again whether it can close.
 const CLOSE_RETRY: Duration = Duration::from_millis(100);
 
@@ -32,6 +29,7 @@ pub(super) async fn run(mut host: LayerHost, mailbox: &flume::Receiver<Mail>) {
     while !(host.course() == Course::Stopping && host.is_empty() && host.tasks().is_empty()) {
         let (mut first_mail, mut finished) = (None, None);
         let (was_empty, course, is_writing) = (host.is_empty(), host.course(), host.is_writing());
+        let may_tick = !host.is_in_a_tick();
         let may_close =
             was_empty && (handle.layer != 0 || matches!(course, Course::Closing { .. }));
         let alarm =
@@ -47,14 +45,14 @@ pub(super) async fn run(mut host: LayerHost, mailbox: &flume::Receiver<Mail>) {
             }
             () = std::future::ready(()), if is_writing => {}
             () = ready.changed() => {}
-            () = &mut next_tick, if !was_empty => {}
+            () = &mut next_tick, if may_tick && !was_empty => {}
             () = &mut closing_time, if may_close => {
                 if host.retire() {
                     return;
                 }
                 closing_time.as_mut().reset(Instant::now() + CLOSE_RETRY);
             }
-            Some(()) = alarm => {}
+            Some(()) = alarm, if may_tick => {}
         }
         let now = host.wake();
 
@@ -81,13 +79,14 @@ pub(super) async fn run(mut host: LayerHost, mailbox: &flume::Receiver<Mail>) {
 
         let due = next_tick.deadline();
         let has_cause = !host.is_empty() || host.alarm().is_some_and(|due| due <= now);
-        if due <= now && !host.is_writing() && has_cause {
+        if due <= now && !host.is_in_a_tick() && has_cause {
             is_busy = mem::take(&mut turns_this_tick) >= BUSY_TURNS;
             host.tick();
             let period = Duration::from_secs(1) / host.template().tick_hz;
             let is_far_behind = was_empty || now > due + period * MAX_TICKS_BEHIND;
             next_tick.as_mut().reset(if is_far_behind { now } else { due } + period);
         }
+        host.nudge_threads();
         let has_written = host.write_some_updates();
         // A new task, such as a handoff, starts only once this one yields.
         let has_new_task = host.tasks().len() != tasks_before;

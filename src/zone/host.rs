@@ -13,9 +13,11 @@ use zoneline_proto::ArrivalCause;
 use zoneline_sim::{Entrance, Input, Moment, Opening, Output, View};
 
 use super::outside::OutsideWork;
-use super::ready::ReadyList;
+use super::pace::{FRAMES_A_TURN, WARM_GROUP};
+use super::ready::{PlayerWaker, ReadyList};
 use super::searches::PathSearches;
-use super::session::{Arrival, Session, Shared, WARM_GROUP};
+use super::session::{Arrival, Session, Shared};
+use super::sockets::SocketThreads;
 use super::tasks::Finished;
 use super::trip::{Cause, Trip};
 use super::updates::Updates;
@@ -28,8 +30,6 @@ use crate::process::{
 use crate::settings::Config;
 use crate::store::support::reports::{Channel, ChatLine};
 
-/// Then the others get their turn.
-const FRAMES_A_TURN: usize = 32;
 /// How soon those for whom there was no room elsewhere try again.
 const EVACUATION_RETRY: Duration = Duration::from_millis(500);
 
@@ -52,6 +52,8 @@ pub(super) struct LayerHost {
     /// What sessions work with in their turns.
     shared: Shared,
     ready: Arc<ReadyList>,
+    /// By which the further threads wake this one.
+    own_waker: PlayerWaker,
     /// The player whose turn it is, and whose frames will be flushed without a wake.
     serving: Option<EntityId>,
     outside: OutsideWork,
@@ -68,6 +70,9 @@ impl LayerHost {
         opening: Opening,
     ) -> Option<Self> {
         let Config { settings, content } = services.config();
+        let ready = Arc::new(ReadyList::new(std::thread::current()));
+        let own_waker = PlayerWaker::for_nobody(&ready);
+        let threads = SocketThreads::new(&handle, own_waker.waker().clone());
         let mut host = Self {
             course: Course::Open,
             simulation: RecordedSimulation::open(
@@ -77,7 +82,8 @@ impl LayerHost {
                 services.journal.as_ref(),
             )?,
             sessions: EntityMap::default(),
-            ready: Arc::default(),
+            ready,
+            own_waker,
             serving: None,
             outside: OutsideWork::default(),
             searches: PathSearches::default(),
@@ -89,9 +95,11 @@ impl LayerHost {
                 now: Instant::now(),
                 inputs: VecDeque::new(),
                 tasks: JoinSet::new(),
+                threads,
             },
             handle,
         };
+        host.shared.threads.set_count(host.template().threads);
         host.wake();
         host.feed(Input::Start);
         Some(host)
@@ -124,9 +132,18 @@ impl LayerHost {
         Some(self.shared.now + Duration::from_millis(wait_ms))
     }
 
-    /// Whether some of the last tick's updates are still to be written.
+    /// Whether this thread has some of the last tick's updates still to write.
     pub(super) fn is_writing(&self) -> bool {
         self.updates.is_writing()
+    }
+
+    /// Whether any thread has.
+    pub(super) fn is_in_a_tick(&self) -> bool {
+        self.updates.is_in_a_tick()
+    }
+
+    pub(super) fn nudge_threads(&self) {
+        self.shared.threads.nudge();
     }
 
     pub(super) fn tasks(&mut self) -> &mut JoinSet<Finished> {
@@ -181,6 +198,7 @@ impl LayerHost {
                 let Config { settings, content } = self.shared.services.config();
                 self.shared.settings = settings;
                 self.feed(Input::Reload(content));
+                self.shared.threads.set_count(self.template().threads);
             }
             Mail::Map(answer) => drop(answer.send(MapSnapshot::of(self.simulation.view()))),
             Mail::EndpointsChanged => {
@@ -236,11 +254,11 @@ impl LayerHost {
 
     pub(super) fn serve_all(&mut self, players: &[EntityId]) {
         for group in players.chunks(WARM_GROUP) {
-            let (scene, sessions) = (self.simulation.view().scene(), &self.sessions);
-            group
-                .iter()
-                .filter_map(|&id| sessions.get(id))
-                .for_each(|session| session.warm(scene, self.shared.now));
+            let scene = self.simulation.view().scene();
+            for (session, body) in group.iter().filter_map(|&id| self.sessions.get(id).zip(scene.get(id))) {
+                session.warm(self.shared.now);
+                std::hint::black_box((body.position(), body.input_sequence()));
+            }
             for &id in group {
                 self.serving = Some(id);
                 self.serve(id);
@@ -259,13 +277,15 @@ impl LayerHost {
         }
         self.metrics.end_phase(Phase::Simulation);
         let scene = self.simulation.view().scene();
-        self.updates.prepare(started, scene, &mut self.sessions, &self.shared, &mut self.metrics);
+        self.updates.prepare(started, scene, &mut self.sessions, &mut self.shared, &mut self.metrics);
     }
 
     /// Returns whether there were any.
     pub(super) fn write_some_updates(&mut self) -> bool {
         let budget = self.template().tick_budget;
-        self.updates.write_some(budget, &mut self.sessions, &mut self.metrics)
+        self.own_waker.acknowledge();
+        self.shared.threads.collect(&mut self.metrics.counts);
+        self.updates.write_some(budget, &mut self.sessions, &self.shared.threads, &mut self.metrics)
     }
 
     /// Does all that can be done for a player who was woken.
@@ -298,7 +318,7 @@ impl LayerHost {
             self.updates.forget_shouts();
         }
         let is_new_connection = arrival.is_new_connection();
-        let session = Session::new(id, arrival, &self.ready, self.simulation.view(), &self.shared);
+        let session = Session::new(id, arrival, &self.ready, self.simulation.view(), &mut self.shared);
         self.sessions.insert(id, Box::new(session));
         self.metrics.players.inc();
         self.pump();
@@ -375,6 +395,7 @@ impl LayerHost {
             Output::Broadcast(listeners, bytes) => {
                 listeners.into_iter().for_each(|id| sessions[id].send_frames(&bytes))
             }
+            Output::Notice(place, notice) => self.updates.notices.add(place, notice),
             Output::Left(id, character) => {
                 self.metrics.players.dec();
                 if let Some(session) = sessions.remove(id) {

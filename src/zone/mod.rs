@@ -2,10 +2,13 @@
 
 mod event_loop;
 mod host;
+mod line;
 mod outside;
+mod pace;
 mod ready;
 mod searches;
 mod session;
+mod sockets;
 mod tasks;
 mod thread;
 mod trip;

@@ -18,23 +18,17 @@ use crate::sync::lock;
 pub(super) struct ReadyList {
     players: Mutex<Vec<EntityId>>,
     changed: Notify,
-    zone_thread: Thread,
+    /// The one that serves the list.
+    thread: Thread,
     is_resting: AtomicBool,
 }
 
-/// Make it on the zone's thread.
-impl Default for ReadyList {
-    fn default() -> Self {
-        Self {
-            players: Mutex::default(),
-            changed: Notify::new(),
-            zone_thread: thread::current(),
-            is_resting: AtomicBool::new(false),
-        }
-    }
-}
-
 impl ReadyList {
+    pub(super) fn new(thread: Thread) -> Self {
+        let (players, changed, is_resting) = Default::default();
+        Self { players, changed, thread, is_resting }
+    }
+
     /// Swaps the list with an empty one.
     pub(super) fn take_into(&self, empty: &mut Vec<EntityId>) {
         std::mem::swap(&mut *self.lock(), empty);
@@ -84,7 +78,7 @@ impl Wake for Listing {
         if is_first {
             self.list.changed.notify_one();
             if self.list.is_resting.load(Ordering::SeqCst) {
-                self.list.zone_thread.unpark();
+                self.list.thread.unpark();
             }
         }
     }
@@ -100,6 +94,11 @@ impl PlayerWaker {
         let listing =
             Arc::new(Listing { list: list.clone(), player, listed: AtomicBool::new(false) });
         Self { waker: Waker::from(listing.clone()), listing }
+    }
+
+    /// Wakes the list's thread for some other cause.
+    pub(super) fn for_nobody(list: &Arc<ReadyList>) -> Self {
+        Self::new(list, EntityId::from(0))
     }
 
     pub(super) fn wake(&self) {

@@ -12,9 +12,8 @@ use crate::process::{LayerHandle, Mail, NewLayer, Services, StartLayer};
 pub(crate) fn on_own_thread() -> StartLayer {
     Box::new(|services, new| {
         let (name, layer) = (new.handle.name.clone(), new.handle.layer);
-        let suffix = if layer == 0 { String::new() } else { format!("-{layer}") };
         let spawned =
-            thread::Builder::new().name(format!("zone-{name}{suffix}")).spawn(move || {
+            thread::Builder::new().name(new.handle.thread_name("zone")).spawn(move || {
                 let _span = tracing::info_span!("zone", zone = &name, layer).entered();
                 let life = live(services, new, rand::random());
                 // Built here, since a runtime cannot be dropped on another zone's thread if this one never starts.

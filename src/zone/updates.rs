@@ -8,12 +8,14 @@ use tokio::sync::broadcast;
 use tokio::sync::broadcast::error::TryRecvError;
 use tokio::time::Instant;
 use zoneline_model::{EntityId, EntityMap};
-use zoneline_sim::{Replicator, Scene};
+use zoneline_sim::{PendingNotices, Replicator, Scene, Snapshot};
 
-use super::session::{Session, Shared, WARM_GROUP};
+use super::line::Allowance;
+use super::pace::{WARM_GROUP, WRITES_A_TURN};
+use super::session::{Session, Shared};
+use super::sockets::SocketThreads;
 use crate::process::{LayerMetrics, Phase};
 
-const WRITES_A_TURN: usize = 128;
 /// The mean is over about this many ticks, so that a busy moment of the machine is no overload.
 const OVERLOAD_MEMORY: u32 = 64;
 /// Then the zone tries without it again.
@@ -22,6 +24,9 @@ const RELIEF_LASTS: Duration = Duration::from_secs(5);
 type Sessions = EntityMap<Box<Session>>;
 
 pub(super) struct Updates {
+    pub(super) notices: PendingNotices,
+    /// The further threads hold it only within a tick, so it changes in place.
+    snapshot: Arc<Snapshot>,
     replicator: Replicator,
     shouts: broadcast::Receiver<Arc<[u8]>>,
     /// Set until the last of the tick's updates is written.
@@ -35,8 +40,10 @@ pub(super) struct Updates {
 
 impl Updates {
     pub(super) fn new(shouts: broadcast::Receiver<Arc<[u8]>>) -> Self {
-        let (replicator, unwritten) = Default::default();
+        let (notices, snapshot, replicator, unwritten) = Default::default();
         Self {
+            notices,
+            snapshot,
             replicator,
             shouts,
             tick_started: None,
@@ -47,6 +54,10 @@ impl Updates {
     }
 
     pub(super) fn is_writing(&self) -> bool {
+        !self.unwritten.is_empty()
+    }
+
+    pub(super) fn is_in_a_tick(&self) -> bool {
         self.tick_started.is_some()
     }
 
@@ -74,23 +85,25 @@ impl Updates {
         started: Instant,
         scene: &Scene,
         sessions: &mut Sessions,
-        shared: &Shared,
+        shared: &mut Shared,
         metrics: &mut LayerMetrics,
     ) {
         metrics.begin_phase(Phase::Replication);
         self.tick_started = Some(started);
         let is_overloaded = self.relieved_until.is_some_and(|until| shared.now < until);
-        self.replicator.prepare(scene);
+        let bytes_a_second = shared.settings.limits.update_bytes_per_second;
+        let allowance = Allowance { is_overloaded, bytes_a_second };
+        Arc::make_mut(&mut self.snapshot).advance(scene, &mut self.notices);
+        shared.threads.publish(&self.snapshot, allowance);
         for group in sessions.ids().chunks(WARM_GROUP) {
-            group.iter().for_each(|&id| sessions[id].warm(scene, shared.now));
+            group.iter().for_each(|&id| sessions[id].warm(shared.now));
             for &id in group {
-                if sessions[id].take_update(
-                    &mut self.replicator,
-                    scene,
-                    is_overloaded,
-                    shared,
-                    metrics,
-                ) {
+                sessions[id].line().into_iter().for_each(|line| line.warm_view());
+            }
+            for &id in group {
+                sessions[id].note_tick(shared);
+                let Some(line) = sessions[id].line() else { continue };
+                if line.take_update(&mut self.replicator, &self.snapshot, allowance, &mut metrics.counts) {
                     self.unwritten.push_back(id);
                 }
             }
@@ -98,15 +111,18 @@ impl Updates {
         metrics.end_phase(Phase::Replication);
     }
 
-    /// Writes are most of a tick, so they go in slices, and requests are answered in between.
-    /// Returns whether a tick was under way.
+    /// Writes a slice of the tick's updates. Returns false if it only waits for the next tick or for others.
     pub(super) fn write_some(
         &mut self,
         budget: Duration,
         sessions: &mut Sessions,
+        threads: &SocketThreads,
         metrics: &mut LayerMetrics,
     ) -> bool {
         let Some(started) = self.tick_started else { return false };
+        if self.unwritten.is_empty() && threads.is_writing() {
+            return false;
+        }
         metrics.begin_phase(Phase::Writes);
         for _ in 0..WRITES_A_TURN / WARM_GROUP {
             let group = ..self.unwritten.len().min(WARM_GROUP);
@@ -119,7 +135,7 @@ impl Updates {
             }
         }
         let ended = metrics.end_phase(Phase::Writes);
-        if self.unwritten.is_empty() {
+        if self.unwritten.is_empty() && !threads.is_writing() {
             self.tick_started = None;
             metrics.end_tick(ended - started);
             // One long stall is not an overload.

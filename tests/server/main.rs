@@ -45,6 +45,7 @@ mod scripts;
 mod society;
 mod staff;
 mod support;
+mod threads;
 mod together;
 mod trade;
 mod transfers;

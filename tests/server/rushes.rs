@@ -53,6 +53,7 @@ async fn l3_a_thousand_password_logins_get_in_after_a_restart_and_abandoned_ones
     assert!(server.process.logged("stalled").is_empty());
 }
 
+#[cfg(target_os = "linux")]
 #[tokio::test]
 async fn l6_out_of_file_descriptors_it_logs_little_waits_and_recovers() {
     let server = Server::start("").await;

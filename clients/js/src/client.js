@@ -1,5 +1,6 @@
 // The handle that a game holds.
 
+import { unpack } from "./blows.js";
 import { Emitter } from "./emitter.js";
 import { ZonelineError } from "./errors.js";
 import { newRequestId } from "./ids.js";
@@ -316,6 +317,11 @@ export class Client {
     if (type === "S_ZoneEntered" || type === "S_LagProbe") {
       this.#link.send({ type: "C_LagEchoInput", id: 0, body: { token: body.token ?? 0 } });
     }
+    if (type === "S_WorldUpdate" && body.blows.length > 0) {
+      const { notices, plain } = unpack(body, this.#mirror);
+      for (const notice of notices) this.#events.emit("S_Notice", notice);
+      return this.#events.emit(type, plain);
+    }
     // The echo is the only input that an older server does not know, and it plays on without.
     if (type !== "S_Error" || body.code !== "UNKNOWN_OPCODE") this.#events.emit(type, body);
   }
@@ -332,7 +338,7 @@ export class Client {
   /** @param {Draft<M.C_LoginReq>} credentials */
   async #logIn(credentials) {
     const versions = { protocolVersion: PROTOCOL_VERSION, clientBuild: this.#clientBuild };
-    accepted(await this.call("C_LoginReq", { ...versions, ...credentials }));
+    accepted(await this.call("C_LoginReq", { ...versions, packedBlows: true, ...credentials }));
   }
 
   /**

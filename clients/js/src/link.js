@@ -273,7 +273,7 @@ export class Link {
    */
   #resume(url, token) {
     const versions = { protocolVersion: PROTOCOL_VERSION, clientBuild: this.#clientBuild };
-    const body = { ...versions, token, attemptId: this.#attemptId };
+    const body = { ...versions, packedBlows: true, token, attemptId: this.#attemptId };
     this.#dial(url, () => this.send({ type: "C_ResumeReq", id: RESUME_ID, body }));
     this.#watchForStall(new ZonelineError("DISCONNECTED", "the server does not answer"));
   }

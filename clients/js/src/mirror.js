@@ -1,5 +1,6 @@
 // The client's copy of what the server has told it.
 
+import { blowsOf } from "./blows.js";
 import { poseAt, turned } from "./motion.js";
 import { emptyMessage } from "./shape.js";
 import { Terrain, wholeTiles } from "./terrain.js";
@@ -180,6 +181,10 @@ export class WorldMirror {
       const [entity, heading] = [this.entities.get(id), update.turnedHeadings[index]];
       if (entity) entity.motion = turned(entity.motion, update.tick, this.zone.tickHz, heading);
     });
+    for (const { target, amount } of blowsOf(update)) {
+      const entity = this.entities.get(target);
+      if (entity) entity.health = Math.max(entity.health - amount, 0);
+    }
     for (const { entityId, health, maxHealth } of update.healths) {
       const entity = this.entities.get(entityId);
       if (entity) Object.assign(entity, { health, maxHealth });

@@ -279,8 +279,9 @@ impl Client {
     }
 
     async fn log_in(&self, request: CLoginReq) -> Result<(), Error> {
-        let (protocol_version, client_build) = (PROTOCOL_VERSION, self.link().options.client_build);
-        let reply = self.call(CLoginReq { protocol_version, client_build, ..request }).await?;
+        let Options { client_build, packed_blows, .. } = self.link().options;
+        let protocol_version = PROTOCOL_VERSION;
+        let reply = self.call(CLoginReq { protocol_version, client_build, packed_blows, ..request }).await?;
         if reply.success { Ok(()) } else { Err(Error::refused(reply.code, reply.message)) }
     }
 }

@@ -18,6 +18,7 @@
 //! # }
 //! ```
 
+mod blows;
 mod calls;
 mod client;
 mod endpoint;

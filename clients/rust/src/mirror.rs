@@ -8,7 +8,7 @@ use zoneline_proto::{
     ServerMessage, Status,
 };
 
-use crate::Error;
+use crate::{Error, blows};
 use crate::entities::Entities;
 
 const MAX_UNCLAIMED_MOTIONS: usize = 65_536;
@@ -232,6 +232,12 @@ impl Mirror {
         for (&id, &heading) in turns.filter(|&(&id, _)| is_kept(id)) {
             let motion = self.entities.get_mut(id)?.motion.get_or_insert_default();
             *motion = motion.turned(update.tick, tick_hz, heading);
+        }
+        for (target, amount) in update.blows.iter().flat_map(blows::damages) {
+            if is_kept(target) {
+                let health = &mut self.entities.get_mut(target)?.health;
+                *health = health.saturating_sub(amount);
+            }
         }
         for health in update.healths.iter().filter(|health| is_kept(health.entity_id)) {
             let entity = self.entities.get_mut(health.entity_id)?;

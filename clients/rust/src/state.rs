@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 use std::task::{Context, Poll, Waker};
+use std::time::Duration;
 
 use tokio::sync::broadcast;
 use tokio::time::Instant;
@@ -12,14 +13,16 @@ use zoneline_proto::{
 };
 
 use crate::calls::{Calls, Completion, decode};
-use crate::timeline::{Intent, Timeline};
+use crate::timeline::{Input, Intent, Timeline};
 use crate::wire::Wire;
-use crate::{Error, Event, Mirror};
+use crate::{Error, Event, Mirror, blows};
 
 const MAX_FRAME_BYTES: usize = 64 << 20;
 const MAX_UNSENT_BYTES: usize = 1 << 20;
 const MAX_ENDPOINTS: usize = 64;
 const EVENT_BACKLOG: usize = 1024;
+/// A game that sends its input at a steady rate has usually sent the next by then.
+const ROUTINE_INPUT_PATIENCE: Duration = Duration::from_millis(150);
 /// Then what has been read is applied, however much more is waiting.
 const READS_A_TURN: usize = 64;
 
@@ -152,7 +155,8 @@ impl State {
     }
 
     pub(crate) fn repeat_input(&self) {
-        if let Some((line, input)) = self.line.as_ref().zip(self.timeline.unconfirmed.back()) {
+        let is_due = |input: &&Input| !input.is_routine || input.sent_at.elapsed() > ROUTINE_INPUT_PATIENCE;
+        if let Some((line, input)) = self.line.as_ref().zip(self.timeline.unconfirmed.back().filter(is_due)) {
             let mut frame = Vec::new();
             input.encode(self.mirror.zone().visit, &mut frame);
             line.wire.send_datagram(&frame);
@@ -272,6 +276,12 @@ impl State {
                     self.timeline.measure(now - sent_at);
                     self.measured_at = now;
                 }
+            }
+            (0, Some(M::WorldUpdate(mut update))) if self.events.is_some() => {
+                for notice in blows::unpack(&mut update, &self.mirror) {
+                    self.tell(|| Event::Push(Arc::new(M::Notice(notice))));
+                }
+                self.tell(|| Event::Push(Arc::new(M::WorldUpdate(update))));
             }
             (0, Some(push)) => self.tell(|| Event::Push(Arc::new(push))),
             (0, None) => {}

@@ -22,6 +22,8 @@ pub(crate) struct Input {
     pub(crate) sequence: u32,
     pub(crate) intent: Intent,
     pub(crate) sent_at: Instant,
+    /// It only says again what the server has confirmed.
+    pub(crate) is_routine: bool,
 }
 
 impl Input {
@@ -47,6 +49,7 @@ pub(crate) struct Timeline {
     tick_hz: f64,
     round_trip: Option<Duration>,
     last_sequence: u32,
+    last_intent: Option<Intent>,
     pub(crate) unconfirmed: VecDeque<Input>,
 }
 
@@ -74,7 +77,9 @@ impl Timeline {
 
     pub(crate) fn add_input(&mut self, now: Instant, intent: Intent) -> Input {
         self.last_sequence = self.last_sequence.checked_add(1).unwrap_or(1);
-        let input = Input { sequence: self.last_sequence, intent, sent_at: now };
+        let is_the_same = self.last_intent.replace(intent) == Some(intent);
+        let is_routine = is_the_same && self.unconfirmed.iter().all(|input| input.is_routine);
+        let input = Input { sequence: self.last_sequence, intent, sent_at: now, is_routine };
         if self.unconfirmed.len() == MAX_UNCONFIRMED {
             self.unconfirmed.pop_front();
         }

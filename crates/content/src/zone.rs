@@ -23,6 +23,8 @@ pub struct ZoneTemplate {
     pub listen: Option<SocketAddr>,
     pub tick_hz: u32,
     pub tick_budget: Duration,
+    /// Beside each layer's own, for its sockets and updates.
+    pub threads: u32,
     pub view_radius: f32,
     pub max_players: u32,
     /// How many copies may run at once: layers, or instances.

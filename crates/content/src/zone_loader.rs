@@ -115,6 +115,7 @@ impl ZoneSettings {
             listen: self.listen,
             tick_hz: self.tick_hz,
             tick_budget: Duration::from_secs_f64(self.tick_budget) / self.tick_hz,
+            threads: self.threads,
             view_radius: self.view_radius,
             max_players: self.max_players,
             max_layers: self.max_layers,

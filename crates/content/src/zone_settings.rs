@@ -46,6 +46,9 @@ pub struct ZoneSettings {
     /// While its ticks take more than this share of their interval, far entities update less often.
     #[serde(with = "Within::<f64, 0, 1000>")]
     pub(crate) tick_budget: f64,
+    /// How many further threads share each layer's sockets and updates. With 0, its own does all.
+    #[serde(with = "Within::<u32, 0, 64>")]
+    pub(crate) threads: u32,
     /// How far a player sees, in tiles.
     #[serde(with = "Within::<f32, 1, 1_000_000>")]
     pub(crate) view_radius: f32,
@@ -120,6 +123,7 @@ impl Default for ZoneSettings {
             listen: None,
             tick_hz: 20,
             tick_budget: 1.0,
+            threads: 0,
             view_radius: 50.0,
             max_players: 5000,
             max_layers: 16,

@@ -8,10 +8,10 @@ use zoneline_content::{Content, ZoneTemplate};
 use zoneline_model::prelude::*;
 use zoneline_model::{
     Board, Books, Business, Character, CharacterId, Circle, EntityId, ErrorCode, Inquiry,
-    Inventory, Placing, Receipt, Record, RecordWrite, Refusal, Rng, Spot, Transaction, Vec3,
+    Inventory, Placing, Receipt, Record, RecordWrite, Refusal, Rng, Spot, Transaction, Vec2, Vec3,
     require,
 };
-use zoneline_proto::ClientMessage;
+use zoneline_proto::{ClientMessage, SNotice};
 
 use crate::event::Event;
 use crate::parcels::Chest;
@@ -128,6 +128,8 @@ pub enum Output {
     Frame(EntityId, Vec<u8>),
     /// One frame for many players, which can wait for the tick's writes.
     Broadcast(Vec<EntityId>, Vec<u8>),
+    /// For all within earshot of the place, but for its source and its target, who have been told.
+    Notice(Vec2, #[serde(with = "crate::wire_form::notice")] SNotice),
     /// The newcomer's id. It comes before all else that concerns the player.
     Entered(EntityId),
     Left(EntityId, Box<Character>),

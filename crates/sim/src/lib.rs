@@ -89,7 +89,7 @@ pub use event::Event;
 pub use exchange::{Exchange, Exchanged};
 pub use fields::{Field, Kind, MAX_FIELDS};
 pub use parcels::{Chest, Mail, StoredItem};
-pub use replication::{ByteBudget, Observer, Relief, Replicator};
+pub use replication::{ByteBudget, Entry, Observer, PendingNotices, Relief, Replicator, Snapshot};
 pub use replies::Reply;
 pub use sandbox::{Player, Playthrough, Sandbox, Stuck};
 pub use scene::{Body, Intent, MotionNews, Scene, Sighting};

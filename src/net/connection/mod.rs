@@ -1,5 +1,6 @@
 //! A client's connection on any transport, with its half-read and half-written frames.
 
+use std::collections::VecDeque;
 use std::future::poll_fn;
 use std::hint::black_box;
 use std::task::{Context, Poll, ready};
@@ -57,6 +58,8 @@ pub(crate) struct Traffic {
 pub(crate) struct Connection {
     wire: Wire,
     inbox: Buffer,
+    /// Read and admitted on another thread, and not handled there. It comes before the inbox.
+    put_back: VecDeque<Result<Incoming, End>>,
     outbox: Buffer,
     /// How much of `outbox` the throttle has seen.
     counted_bytes: usize,
@@ -66,6 +69,8 @@ pub(crate) struct Connection {
     traffic: Traffic,
     throttle: Throttle,
     pub(crate) permit: Option<Permit>,
+    /// As the client asked when it logged in or resumed.
+    pub(crate) takes_packed_blows: bool,
 }
 
 impl Connection {
@@ -73,6 +78,7 @@ impl Connection {
         Self {
             wire,
             inbox: Buffer::default(),
+            put_back: VecDeque::new(),
             outbox: Buffer::default(),
             counted_bytes: 0,
             largest_reply_bytes: 0,
@@ -80,6 +86,7 @@ impl Connection {
             traffic: Traffic::default(),
             throttle: Throttle::new(),
             permit,
+            takes_packed_blows: false,
         }
     }
 
@@ -103,6 +110,12 @@ impl Connection {
             throttle.is_overdrawn(),
             self.is_dropped(),
         ));
+    }
+
+    /// These are received again, before all else.
+    pub(crate) fn put_back(&mut self, mut received: VecDeque<Result<Incoming, End>>) {
+        received.append(&mut self.put_back);
+        self.put_back = received;
     }
 
     /// Takes the connection away, and leaves a dropped one in its place.
@@ -161,6 +174,10 @@ impl Connection {
         &mut self.outbox.bytes
     }
 
+    pub(crate) fn has_unsent(&self) -> bool {
+        !self.outbox.bytes.is_empty() || matches!(&self.wire, Wire::Quic(quic) if quic.has_unsent())
+    }
+
     /// The size of the largest datagram, if the connection takes any.
     pub(crate) fn datagram_bytes(&self) -> Option<usize> {
         let Wire::Quic(quic) = &self.wire else { return None };
@@ -168,7 +185,7 @@ impl Connection {
     }
 
     pub(crate) fn send_datagram(&mut self, frame: &[u8]) {
-        if let Wire::Quic(quic) = &self.wire {
+        if let Wire::Quic(quic) = &mut self.wire {
             quic.send_datagram(frame);
             self.traffic.sent += frame.len() as u64;
         }
@@ -192,7 +209,7 @@ impl Connection {
     }
 
     /// Whether a WebSocket's own ping or pong has come since the last call.
-    pub(crate) fn take_heartbeat(&mut self) -> bool {
+    fn take_heartbeat(&mut self) -> bool {
         let Wire::WebSocket(websocket) = &mut self.wire else { return false };
         std::mem::take(&mut websocket.has_heartbeat)
     }
@@ -292,6 +309,9 @@ impl Connection {
     }
 
     fn next_buffered(&mut self) -> Result<Option<Incoming>, End> {
+        if let Some(received) = self.put_back.pop_front() {
+            return received.map(Some);
+        }
         self.count_replies();
         let parsed = Frame::parse(self.inbox.rest(), self.limits.frame_bytes as usize);
         let parsed =

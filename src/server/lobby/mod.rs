@@ -76,8 +76,12 @@ impl Lobby {
                 self.reply(Ok(SDone {}));
                 return Err(Refusal::LOGGED_OUT.into());
             }
-            (M::LoginReq(request), None) => self.log_in(request).await?,
+            (M::LoginReq(request), None) => {
+                self.connection.takes_packed_blows = request.packed_blows;
+                self.log_in(request).await?
+            }
             (M::ResumeReq(request), None) => {
+                self.connection.takes_packed_blows = request.packed_blows;
                 if let Err(refusal) = self.resume(&request).await? {
                     self.refuse(&refusal);
                 }

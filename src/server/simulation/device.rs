@@ -104,6 +104,7 @@ impl Device {
             token: self.resume_token.clone(),
             attempt_id,
             client_build: 0,
+            packed_blows: false,
         };
         match line.call(request).await? {
             ServerMessage::ResumeRes(resumed) => {

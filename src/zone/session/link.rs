@@ -1,29 +1,40 @@
-//! A player's connection, the requests that have been read from it, and the updates that go to it.
+//! A player's connection, wherever it is served, and the requests that have been read from it.
 
 use std::collections::VecDeque;
-use std::task::{Context, Poll};
+use std::mem;
+use std::task::{Context, Poll, Waker};
 
 use tokio::time::Instant;
 use zoneline_model::EntityId;
-use zoneline_proto::ClientMessage;
-use zoneline_sim::{ByteBudget, Observer, Relief, Replicator, Scene, is_immediate};
+use zoneline_proto::{ClientMessage, Framed, frame};
+use zoneline_sim::{Entry, is_immediate};
 
-use crate::net::{Connection, End};
-use crate::settings::Settings;
+use crate::net::{Connection, End, Wire};
+use crate::settings::{Limits, Settings};
+use crate::zone::line::Line;
+use crate::zone::sockets::{RemoteLine, SocketThreads};
 
 /// Beyond this, requests wait in the socket, which slows their sender down.
 const MAX_WAITING_REQUESTS: usize = 32;
 
 pub(super) struct Link {
-    connection: Connection,
+    served: Served,
     /// Requests that wait their turn behind a transaction.
     waiting: VecDeque<(u32, ClientMessage)>,
     /// The input has ended, and the connection does once `waiting` is answered.
     input_end: Option<End>,
     /// When silence, or the wait for a new connection, has lasted too long.
     idle_due: Instant,
-    observer: Observer,
-    budget: ByteBudget,
+    /// As the client last entered the zone.
+    entry: Entry,
+    limits: Limits,
+}
+
+#[expect(clippy::large_enum_variant, reason = "a box would be one more cache miss in each turn")]
+enum Served {
+    /// By the layer's own thread, as a dropped connection always is.
+    Here(Line),
+    Remote(RemoteLine),
 }
 
 /// What a look at a link has found.
@@ -39,36 +50,80 @@ impl Link {
     pub(super) fn new(
         connection: Connection,
         waiting: VecDeque<(u32, ClientMessage)>,
-        id: EntityId,
+        entry: Entry,
         settings: &Settings,
         now: Instant,
     ) -> Self {
-        let patience =
-            if connection.is_dropped() { settings.resume.grace() } else { settings.limits.idle() };
-        let (observer, budget) = (Observer::new(id), ByteBudget::default());
-        Self { connection, waiting, input_end: None, idle_due: now + patience, observer, budget }
+        let limits = settings.limits;
+        let patience = if connection.is_dropped() { settings.resume.grace() } else { limits.idle() };
+        let served = Served::Here(Line::new(connection, entry));
+        Self { served, waiting, input_end: None, idle_due: now + patience, entry, limits }
     }
 
-    pub(super) fn into_parts(self) -> (Connection, VecDeque<(u32, ClientMessage)>) {
-        (self.connection, self.waiting)
+    /// In place of one that has dropped.
+    pub(super) fn reconnect(&mut self, connection: Connection) {
+        debug_assert!(self.is_dropped(), "the old connection has been hung up");
+        self.served = Served::Here(Line::new(connection, self.entry));
     }
 
-    pub(super) fn connection(&mut self) -> &mut Connection {
-        &mut self.connection
+    /// Hands a new connection to a further thread, if the layer has any.
+    pub(super) fn share_out(&mut self, id: EntityId, threads: &mut SocketThreads, session: &Waker) {
+        if let Some(thread) = (!self.is_dropped()).then(|| threads.choose()).flatten() {
+            self.served = match self.take_served() {
+                Served::Here(line) => Served::Remote(thread.adopt(id, line, session.clone())),
+                remote => remote,
+            };
+        }
+    }
+
+    pub(super) fn into_parts(
+        mut self,
+    ) -> (impl Future<Output = Connection> + use<>, VecDeque<(u32, ClientMessage)>) {
+        (self.take_connection(), self.waiting)
+    }
+
+    /// If the layer's own thread serves it.
+    pub(super) fn line(&mut self) -> Option<&mut Line> {
+        match &mut self.served {
+            Served::Here(line) => Some(line),
+            Served::Remote(_) => None,
+        }
     }
 
     pub(super) fn warm(&self) {
-        self.connection.warm();
-        std::hint::black_box((
-            self.idle_due,
-            self.waiting.len(),
-            self.budget.is_spent(),
-            self.observer.first_in_view(),
-        ));
+        if let Served::Here(line) = &self.served {
+            line.warm();
+        }
+        std::hint::black_box((self.idle_due, self.waiting.len()));
     }
 
-    pub(super) fn warm_for_writing(&self) {
-        self.connection.warm();
+    pub(super) fn is_dropped(&self) -> bool {
+        matches!(&self.served, Served::Here(line) if line.connection.is_dropped())
+    }
+
+    /// As in a URL. `None` once it is dropped.
+    pub(super) fn scheme(&self) -> Option<&'static str> {
+        match &self.served {
+            Served::Here(line) => line.connection.scheme(),
+            Served::Remote(remote) => remote.scheme,
+        }
+    }
+
+    /// The frames that were kept while it was dropped.
+    pub(super) fn missed(&mut self) -> Vec<u8> {
+        self.line().map(|line| line.connection.missed()).unwrap_or_default()
+    }
+
+    pub(super) fn send(&mut self, request_id: u32, message: &impl Framed) {
+        self.send_frames(&frame::to_bytes(request_id, message));
+    }
+
+    pub(super) fn send_frames(&mut self, frames: &[u8]) {
+        match &mut self.served {
+            Served::Here(line) => line.connection.outbox().extend_from_slice(frames),
+            Served::Remote(_) if frames.is_empty() => {}
+            Served::Remote(remote) => remote.send_frames(frames),
+        }
     }
 
     pub(super) fn is_idle(&self, now: Instant) -> bool {
@@ -94,23 +149,22 @@ impl Link {
         context: &mut Context<'_>,
         idle_due: impl FnOnce() -> Instant,
     ) -> Received {
-        if self.input_end.is_some() || self.waiting.len() == MAX_WAITING_REQUESTS {
+        if self.input_end.is_some() || self.waiting.len() >= MAX_WAITING_REQUESTS {
             return Received::Nothing;
         }
-        let Poll::Ready(received) = self.connection.poll_receive(context) else {
-            if self.connection.take_heartbeat() {
-                self.idle_due = idle_due();
-            }
-            return Received::Nothing;
+        let heard = match &mut self.served {
+            Served::Here(line) => line.poll_hear(context),
+            Served::Remote(remote) => remote.poll_hear(),
         };
+        let Poll::Ready(heard) = heard else { return Received::Nothing };
         self.idle_due = idle_due();
-        match received {
-            Ok((0, Ok(message))) if self.observer.absorbs(&message) => {}
-            Ok((request_id, Ok(message))) if is_immediate(&message) => {
+        match heard {
+            Ok(None) => {}
+            Ok(Some((request_id, Ok(message)))) if is_immediate(&message) => {
                 return Received::Request(request_id, message);
             }
-            Ok((request_id, Ok(message))) => self.waiting.push_back((request_id, message)),
-            Ok((request_id, Err(refusal))) => self.connection.send(request_id, &refusal.to_wire()),
+            Ok(Some((request_id, Ok(message)))) => self.waiting.push_back((request_id, message)),
+            Ok(Some((request_id, Err(refusal)))) => self.send(request_id, &refusal.to_wire()),
             Err(End::Lost) => return Received::Ended(End::Lost),
             Err(end) => self.input_end = Some(end),
         }
@@ -119,14 +173,17 @@ impl Link {
 
     /// The most lag that the client can have, with a margin for its own work.
     pub(super) fn lag_ceiling_ms(&self) -> Option<u32> {
-        let round_trip = self.connection.round_trip()?;
-        (round_trip.as_millis() * 5 / 4 + 20).try_into().ok()
+        let round_trip = match &self.served {
+            Served::Here(line) => line.connection.round_trip(),
+            Served::Remote(remote) => remote.round_trip(),
+        };
+        (round_trip?.as_millis() * 5 / 4 + 20).try_into().ok()
     }
 
     pub(super) fn flush(&mut self, context: &mut Context<'_>) -> Result<(), End> {
-        match self.connection.poll_flush(context) {
-            Poll::Ready(result) => result,
-            Poll::Pending => Ok(()),
+        match &mut self.served {
+            Served::Here(line) => line.flush(context),
+            Served::Remote(remote) => remote.flush(),
         }
     }
 
@@ -134,44 +191,46 @@ impl Link {
     pub(super) fn hang_up(&mut self, end: End) -> impl Future<Output = ()> + use<> {
         self.input_end = None;
         let unanswered = self.waiting.drain(..).map(|(request_id, _)| request_id).collect();
-        self.connection.detach().close(end, unanswered)
+        let connection = self.take_connection();
+        async move { connection.await.close(end, unanswered).await }
     }
 
     /// The client knows of nothing but its own entity.
-    pub(super) fn reset_view(&mut self, id: EntityId, visit: u32) {
-        self.observer = match self.connection.datagram_bytes() {
-            Some(_) => Observer::with_datagrams(id, visit),
-            None => Observer::new(id),
-        };
+    pub(super) fn reset_view(&mut self, entry: Entry) {
+        self.entry = entry;
+        match &mut self.served {
+            Served::Here(line) => line.reset_view(entry),
+            Served::Remote(remote) => remote.reset_view(entry),
+        }
     }
 
-    /// Encodes the player's update of this tick, and returns how it was thinned.
-    pub(super) fn take_update(
-        &mut self,
-        id: EntityId,
-        replicator: &mut Replicator,
-        scene: &Scene,
-        is_overloaded: bool,
-        settings: &Settings,
-    ) -> Relief {
-        let relief = match (is_overloaded, self.budget.is_spent()) {
-            (true, _) => Relief::Time,
-            (false, true) => Relief::Bytes,
-            (false, false) => Relief::None,
-        };
-        let connection = &mut self.connection;
-        let before = connection.outbox().len();
-        if !connection.is_dropped() {
-            replicator.update(scene, id, &mut self.observer, relief, connection.outbox());
+    /// Call once the further threads have been given the tick.
+    pub(super) fn note_tick(&mut self) {
+        if let Served::Remote(remote) = &mut self.served {
+            remote.note_tick();
         }
-        let mut bytes = connection.outbox().len() - before;
-        if let Some(max_bytes) = connection.datagram_bytes() {
-            replicator.send_datagrams(scene, &mut self.observer, max_bytes, |frame| {
-                bytes += frame.len();
-                connection.send_datagram(frame);
-            });
-        }
-        self.budget.spend(bytes, settings.limits.update_bytes_per_second, scene.zone().tick_hz);
-        relief
     }
+
+    /// Leaves a dropped connection in its place.
+    fn take_served(&mut self) -> Served {
+        mem::replace(&mut self.served, Served::Here(Line::new(dropped(self.limits), self.entry)))
+    }
+
+    fn take_connection(&mut self) -> impl Future<Output = Connection> + use<> {
+        let limits = self.limits;
+        let connection = match self.take_served() {
+            Served::Here(line) => Ok(line.connection),
+            Served::Remote(remote) => Err(remote.release()),
+        };
+        async move {
+            match connection {
+                Ok(connection) => connection,
+                Err(on_its_way) => on_its_way.await.unwrap_or_else(|_| dropped(limits)),
+            }
+        }
+    }
+}
+
+fn dropped(limits: Limits) -> Connection {
+    Connection::new(Wire::Dropped(Vec::new()), limits, None)
 }

@@ -20,14 +20,15 @@ use zoneline_model::{Character, EntityId, ErrorCode, Refusal, Transaction};
 use zoneline_proto::{
     ArrivalCause, ChatChannel, ClientMessage, SChat, SEndpoints, SParty, STransferRefused,
 };
-use zoneline_sim::{Entrance, Input, Replicator, Scene, SocialRequest, View};
+use zoneline_sim::{Entrance, Entry, Input, SocialRequest, View};
 
+use super::line::Line;
 use super::ready::{PlayerWaker, ReadyList};
 use super::tasks::Finished;
 use super::trip::{Cause, Trip};
 use crate::net::End;
 use crate::process::{
-    Answer, Claim, LayerMetrics, Member, OperatorCommand, Placement, Reconnection, Seat, Services,
+    Answer, Claim, Member, OperatorCommand, Placement, Reconnection, Seat, Services,
     Traveller, seating, social, society, travel,
 };
 use link::{Link, Received};
@@ -36,9 +37,6 @@ use welcome::Welcome;
 
 pub(super) use arrival::Arrival;
 pub(super) use shared::Shared;
-
-/// How many sessions to warm at a time.
-pub(super) const WARM_GROUP: usize = 16;
 
 /// A failure on the way to `Transferring` leaves the player playing where it was.
 enum Stage {
@@ -76,7 +74,7 @@ impl Session {
         arrival: Arrival,
         ready: &Arc<ReadyList>,
         view: View<'_>,
-        shared: &Shared,
+        shared: &mut Shared,
     ) -> Self {
         let Arrival { mut connection, saves, claim, seat, waiting, welcome, set_out_at } = arrival;
         if let Some(welcome) = welcome {
@@ -86,8 +84,8 @@ impl Session {
         let waker = PlayerWaker::new(ready, id);
         claim.wake_with(waker.waker());
         waker.wake();
-        let mut link = Link::new(connection, waiting, id, &shared.settings, shared.now);
-        link.reset_view(id, view.character(id).visit);
+        let mut link = Link::new(connection, waiting, entry(id, view), &shared.settings, shared.now);
+        link.share_out(id, &mut shared.threads, waker.waker());
         let storage = Storage::new(saves, shared.now);
         let parties = shared.services.roster.parties();
         let welcome = Welcome::on_arrival(seat.zone.owner, view.character(id).id, &parties);
@@ -116,22 +114,25 @@ impl Session {
         self.waker.wake();
     }
 
-    /// Reads what its turn or its update will. Between two visits the kernel's socket work has
-    /// pushed a session out of the cache, and done for several in a row, those misses overlap.
-    pub(super) fn warm(&self, scene: &Scene, now: Instant) {
+    /// Reads what its turn or the tick will, as `Line::warm` does.
+    pub(super) fn warm(&self, now: Instant) {
         self.link.warm();
         let flags =
             (self.waker.is_woken(), self.claim.is_evicted(), self.storage.has_deadline_by(now));
-        let body = scene.get(self.id).map(|body| (body.position(), body.input_sequence()));
-        black_box((flags, body, self.set_out_at.is_some(), self.social.is_some()));
+        black_box((flags, self.set_out_at.is_some(), self.social.is_some()));
     }
 
     pub(super) fn warm_for_writing(&self) {
-        self.link.warm_for_writing();
+        self.link.warm();
+    }
+
+    /// If the layer's own thread serves its socket.
+    pub(super) fn line(&mut self) -> Option<&mut Line> {
+        self.link.line()
     }
 
     pub(super) fn send_frames(&mut self, frames: &[u8]) {
-        self.link.connection().outbox().extend_from_slice(frames);
+        self.link.send_frames(frames);
     }
 
     // The steps of a turn, in their order.
@@ -164,7 +165,7 @@ impl Session {
         let (epoch, parcel) = self.is_free(view).then(|| self.claim.take_reconnection())??;
         let reconnection = (epoch == self.storage.epoch() && self.storage.is_resumable())
             .then(|| parcel.open())??;
-        let missed = self.link.connection().missed();
+        let missed = self.link.missed();
         self.hang_up(Refusal::LOGGED_IN_ELSEWHERE.into(), shared);
         Some((reconnection, missed))
     }
@@ -175,7 +176,9 @@ impl Session {
         shared: &mut Shared,
     ) {
         connection.send(request_id, &reply);
-        (*self.link.connection(), self.fights_on) = (connection, None);
+        self.fights_on = None;
+        self.link.reconnect(connection);
+        self.link.share_out(self.id, &mut shared.threads, self.waker.waker());
         self.link.expect_input_by(shared.now + shared.settings.limits.idle());
         shared.inputs.push_back(Input::Reconnected(self.id));
     }
@@ -186,7 +189,7 @@ impl Session {
         shared.spawn(society::greet(shared.services.clone(), self.claim.member(), is_login));
         let party = self.look_up_party(shared);
         if !party.members.is_empty() {
-            self.link.connection().send(0, &party);
+            self.link.send(0, &party);
         }
         self.tell_of_endpoints(&shared.services);
         self.send_frames(missed);
@@ -264,23 +267,8 @@ impl Session {
 
     // The steps of a tick.
 
-    /// Returns whether there is anything to write.
-    pub(super) fn take_update(
-        &mut self,
-        replicator: &mut Replicator,
-        scene: &Scene,
-        is_overloaded: bool,
-        shared: &Shared,
-        metrics: &mut LayerMetrics,
-    ) -> bool {
-        metrics.count_relief(self.link.take_update(
-            self.id,
-            replicator,
-            scene,
-            is_overloaded,
-            &shared.settings,
-        ));
-        self.link.connection().count_traffic(&mut metrics.traffic);
+    pub(super) fn note_tick(&mut self, shared: &Shared) {
+        self.link.note_tick();
         if let Some(set_out) = self.set_out_at.take() {
             shared.services.metrics.handoff_seconds.observe(set_out.elapsed().as_secs_f64());
             // Its first view does not queue behind everyone else's news.
@@ -290,7 +278,6 @@ impl Session {
         if is_to_go || self.link.is_idle(shared.now) || self.storage.has_deadline_by(shared.now) {
             self.wake();
         }
-        !self.link.connection().outbox().is_empty()
     }
 
     pub(super) fn write(&mut self) {
@@ -303,7 +290,7 @@ impl Session {
     // What the simulation's outputs ask for.
 
     pub(super) fn reset_view(&mut self, view: View<'_>) {
-        self.link.reset_view(self.id, view.character(self.id).visit);
+        self.link.reset_view(entry(self.id, view));
     }
 
     pub(super) fn sign(&mut self, transaction: &mut Transaction) {
@@ -332,7 +319,7 @@ impl Session {
     /// For an end that the client can bring about: its body stays for as long as it is in a fight.
     pub(super) fn quit(&mut self, end: End, view: View<'_>, shared: &mut Shared) {
         let stay = Duration::from_secs_f64(view.content().combat_settings.logout_seconds);
-        let waited = self.link.connection().is_dropped().then(|| shared.settings.resume.grace());
+        let waited = self.link.is_dropped().then(|| shared.settings.resume.grace());
         let stay = stay.saturating_sub(waited.unwrap_or_default());
         let is_playing = matches!(self.stage, Stage::Playing | Stage::Seeking(..));
         if stay.is_zero() || !is_playing || !view.is_fighting(self.id) {
@@ -374,7 +361,7 @@ impl Session {
         match cause {
             Cause::Portal(zone) => {
                 let (code, message) = why.to_fields();
-                self.link.connection().send(0, &STransferRefused { zone, code, message });
+                self.link.send(0, &STransferRefused { zone, code, message });
                 self.wake();
             }
             Cause::Operator(done) => drop(done.send(Err(why))),
@@ -389,19 +376,15 @@ impl Session {
         }
         let Self { stage, link, storage, claim, seat, .. } = self;
         let ((connection, waiting), saves) = (link.into_parts(), storage.into_tracker());
-        let mut traveller = Box::new(Traveller {
-            connection,
-            character,
-            saves,
-            claim,
-            waiting,
-            welcome: None,
-            set_out_at: None,
-        });
+        let traveller = async {
+            let (connection, welcome, set_out_at) = (connection.await, None, None);
+            Box::new(Traveller { connection, character, saves, claim, waiting, welcome, set_out_at })
+        };
         let services = shared.services.clone();
         match stage {
             Stage::Transferring(Trip { entrance, cause, asked_at, .. }, zone, placement) => {
                 shared.tasks.spawn(async move {
+                    let mut traveller = traveller.await;
                     traveller.set_out_at = Some(asked_at);
                     traveller.character.arrival = cause.on_arrival().into();
                     match (
@@ -418,7 +401,7 @@ impl Session {
                 })
             }
             Stage::LoggingOut(end) => shared.tasks.spawn(async move {
-                travel::log_out(*traveller, end, &services).await;
+                travel::log_out(*traveller.await, end, &services).await;
                 Finished::Done
             }),
             Stage::Playing | Stage::Seeking(..) => {
@@ -428,9 +411,8 @@ impl Session {
     }
 
     pub(super) fn tell_of_endpoints(&mut self, services: &Services) {
-        let connection = self.link.connection();
-        if let Some((peers, scheme)) = services.peers().zip(connection.scheme()) {
-            connection.send(0, &SEndpoints { urls: peers.endpoints(scheme) });
+        if let Some((peers, scheme)) = services.peers().zip(self.link.scheme()) {
+            self.link.send(0, &SEndpoints { urls: peers.endpoints(scheme) });
         }
     }
 
@@ -449,7 +431,7 @@ impl Session {
         shared.inputs.extend(post.circle.map(|circle| Input::Circle(self.id, circle)));
         if post.party_changed {
             let party = self.look_up_party(shared);
-            self.link.connection().send(0, &party);
+            self.link.send(0, &party);
         }
         for command in post.commands {
             match command {
@@ -488,7 +470,7 @@ impl Session {
             let seconds = zone.expel_after.as_secs_f32().ceil() as u32;
             let text = language.phrase(Phrase::LEFT_THE_PARTY, "", seconds, &zone.name);
             let channel = ChatChannel::Announcement.into();
-            self.link.connection().send(0, &SChat { channel, from: String::new(), text });
+            self.link.send(0, &SChat { channel, from: String::new(), text });
         }
         if matches!(self.stage, Stage::Playing)
             && let Some((zones, entrance)) =
@@ -541,7 +523,7 @@ impl Session {
         self.collect_post(shared);
         match result {
             Ok(reply) => self.send_frames(&reply),
-            Err(refusal) => self.link.connection().send(request_id, &refusal.to_wire()),
+            Err(refusal) => self.link.send(request_id, &refusal.to_wire()),
         }
     }
 
@@ -583,4 +565,8 @@ impl Session {
         shared.spawn(closing);
         shared.inputs.push_back(Input::Disconnected(self.id));
     }
+}
+
+fn entry(id: EntityId, view: View<'_>) -> Entry {
+    Entry::new(view.scene(), id, view.character(id).visit)
 }

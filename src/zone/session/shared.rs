@@ -9,6 +9,7 @@ use zoneline_sim::Input;
 
 use crate::process::Services;
 use crate::settings::Settings;
+use crate::zone::sockets::SocketThreads;
 use crate::zone::tasks::Finished;
 
 /// What all of a layer's sessions work with.
@@ -21,6 +22,7 @@ pub(in crate::zone) struct Shared {
     /// For the simulation, in order. The host empties it after each step of a session.
     pub(in crate::zone) inputs: VecDeque<Input>,
     pub(in crate::zone) tasks: JoinSet<Finished>,
+    pub(in crate::zone) threads: SocketThreads,
 }
 
 impl Shared {

@@ -23,6 +23,8 @@ pub const START: [f32; 2] = [6.5, 6.5];
 pub const PORTAL: [f32; 2] = [11.0, 6.5];
 
 /// A copy of the test world, with `patch` merged into its `world.toml`. Zones merge by name.
+///
+/// `ZONELINE_TEST_THREADS` gives each zone that many `threads`, unless `patch` names a number.
 pub fn write_world(patch: &str) -> TempDir {
     let folder = TempDir::new().unwrap();
     for file in std::fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("files")).unwrap() {
@@ -32,6 +34,11 @@ pub fn write_world(patch: &str) -> TempDir {
     let path = folder.path().join("world.toml");
     let mut world: Table = std::fs::read_to_string(&path).unwrap().parse().unwrap();
     merge(&mut world, patch.parse().unwrap());
+    if let Ok(threads) = std::env::var("ZONELINE_TEST_THREADS") {
+        for zone in world["zone"].as_array_mut().into_iter().flatten().filter_map(Value::as_table_mut) {
+            zone.entry("threads").or_insert(Value::Integer(threads.parse().unwrap()));
+        }
+    }
     std::fs::write(path, world.to_string()).unwrap();
     folder
 }

@@ -72,12 +72,13 @@ impl OperationKey {
     /// A client's id has 16 bytes, so it can never be one of the server's.
     pub const SERVER_ID_BYTES: usize = 15;
 
+    pub fn is_a_clients(&self) -> bool {
+        !matches!(self.operation, Self::GRANT | Self::SERVER)
+    }
+
     /// What it is remembered under.
     pub fn stored_id(&self) -> &[u8] {
-        match self.operation {
-            Self::GRANT | Self::SERVER => &self.id[..Self::SERVER_ID_BYTES],
-            _ => &self.id,
-        }
+        if self.is_a_clients() { &self.id } else { &self.id[..Self::SERVER_ID_BYTES] }
     }
 
     pub fn new(id: [u8; 16], operation: u16, arguments: &[u8]) -> Self {

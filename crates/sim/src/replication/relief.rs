@@ -9,10 +9,17 @@ const BURST_SECONDS: i64 = 2;
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Relief {
     None,
-    /// The client is past its bytes.
-    Bytes,
+    /// The client is past its bytes. Others' blows may take this many as frames of their own.
+    Bytes { for_blows: usize },
     /// The zone is past its time.
     Time,
+}
+
+impl Relief {
+    pub(super) fn bytes_for_blows(self) -> Option<usize> {
+        let Self::Bytes { for_blows } = self else { return None };
+        Some(for_blows)
+    }
 }
 
 /// A client's byte budget, as a bucket that fills with each tick.
@@ -30,6 +37,14 @@ impl ByteBudget {
         let refill = i64::from(bytes_a_second / tick_hz);
         self.used_bytes = (self.used_bytes + bytes as i64 - refill).clamp(0, 2 * bucket);
         self.is_spent = self.used_bytes > if self.is_spent { bucket / 2 } else { bucket };
+    }
+
+    pub fn relief(&self, is_overloaded: bool, bytes_a_second: u32, tick_hz: u32) -> Relief {
+        match (self.is_spent, is_overloaded) {
+            (true, _) => Relief::Bytes { for_blows: (bytes_a_second / tick_hz / 4) as usize },
+            (false, true) => Relief::Time,
+            (false, false) => Relief::None,
+        }
     }
 
     pub fn is_spent(&self) -> bool {

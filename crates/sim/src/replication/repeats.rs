@@ -1,5 +1,6 @@
 //! Motion for a connection that can lose it: each is sent again until a datagram with it is
-//! acknowledged, or a newer motion takes its place.
+//! acknowledged, or a newer motion takes its place. A line that has lately lost a datagram gets it
+//! at every tick, and any other only once its acknowledgement is overdue.
 
 use alloc::collections::{BTreeMap, VecDeque};
 use core::mem;
@@ -8,6 +9,8 @@ use prost::Message;
 use zoneline_model::prelude::*;
 use zoneline_proto::{CMotionAckInput, ClientMessage, Framed, SMotionUpdate, frame};
 
+use super::id_set::Number;
+
 /// What is left over goes first at the next tick.
 const DATAGRAMS_A_TICK: usize = 32;
 /// An acknowledgement of an older datagram is ignored.
@@ -15,8 +18,14 @@ const REMEMBERED_DATAGRAMS: usize = 512;
 /// The most that one motion takes.
 const MOTION_BYTES: usize = 52;
 
-/// An `entity_id` of the wire. A number rests before it is used again, so a view needs no more.
-pub(super) type Number = u32;
+/// For how long one loss has a line counted as lossy.
+const LOSSY_SECONDS: u64 = 10;
+/// Until it has been measured.
+const FIRST_ACK_TICKS: f32 = 2.0;
+/// How much of the longest wait for an acknowledgement is remembered after the next one.
+const ACK_MEMORY: f32 = 0.95;
+/// A client that stalls must not make later losses last long.
+const MAX_ACK_SECONDS: f32 = 0.3;
 
 pub(super) struct Repeats {
     visit: u32,
@@ -25,6 +34,11 @@ pub(super) struct Repeats {
     last_sequence: u32,
     newest_input: u32,
     owes_input_ack: bool,
+    /// Of the last call of `send`.
+    tick: u64,
+    /// The most ticks that an acknowledgement has lately taken.
+    ack_ticks: f32,
+    last_loss: Option<u64>,
 }
 
 struct Owed {
@@ -48,6 +62,9 @@ impl Repeats {
             last_sequence: 0,
             newest_input: 0,
             owes_input_ack: false,
+            tick: 0,
+            ack_ticks: FIRST_ACK_TICKS,
+            last_loss: None,
         }
     }
 
@@ -84,27 +101,42 @@ impl Repeats {
     }
 
     fn acknowledge(&mut self, ack: &CMotionAckInput) {
+        if ack.visit != self.visit {
+            return;
+        }
         let arrived = u64::from(ack.earlier) << 1 | 1;
         self.sent.retain(|sent| {
             let age = ack.sequence.wrapping_sub(sent.sequence);
-            let has_arrived = ack.visit == self.visit && age <= 32 && arrived >> age & 1 == 1;
-            for id in sent.entities.iter().filter(|_| has_arrived) {
+            if age.cast_signed() < 0 {
+                return true;
+            }
+            if age > 32 || arrived >> age & 1 == 0 {
+                self.last_loss = Some(self.tick);
+                return false;
+            }
+            self.ack_ticks = (self.ack_ticks * ACK_MEMORY).max((self.tick - sent.tick) as f32);
+            for id in &sent.entities {
                 if self.owed.get(id).is_some_and(|owed| owed.changed_at <= sent.tick) {
                     self.owed.remove(id);
                 }
             }
-            !has_arrived
+            false
         });
     }
 
     pub(super) fn send(
         &mut self,
-        tick: u64,
+        (tick, tick_hz): (u64, u32),
         max_bytes: usize,
         mut append_motion: impl FnMut(Number, &mut Vec<u8>),
         mut send: impl FnMut(&[u8]),
     ) {
-        let mut due: Vec<_> = self.owed.iter_mut().collect();
+        self.tick = tick;
+        let is_lossy = self.last_loss.is_some_and(|at| tick - at < LOSSY_SECONDS * u64::from(tick_hz));
+        let ack_ticks = self.ack_ticks.min(MAX_ACK_SECONDS * tick_hz as f32);
+        let patience = if is_lossy { 0 } else { ack_ticks as u64 + 1 };
+        let is_due = |owed: &Owed| owed.sent_at == 0 || tick - owed.sent_at > patience;
+        let mut due: Vec<_> = self.owed.iter_mut().filter(|(_, owed)| is_due(owed)).collect();
         due.sort_by_key(|(_, owed)| owed.sent_at);
         let (mut due, mut datagram) = (due.into_iter().peekable(), Vec::new());
         for _ in 0..DATAGRAMS_A_TICK {
@@ -121,6 +153,7 @@ impl Repeats {
             };
             let mut entities = Vec::new();
             datagram.clear();
+            datagram.reserve(max_bytes);
             frame::encode_with(&mut datagram, SMotionUpdate::OPCODE, 0, |out| {
                 head.encode(out).expect("a Vec grows to fit");
                 while let Some((&id, owed)) = due.next_if(|_| out.len() + MOTION_BYTES <= max_bytes)

@@ -481,6 +481,12 @@ impl Sandbox {
             Output::Broadcast(entities, bytes) => {
                 entities.into_iter().for_each(|entity| self.deliver(layer, entity, bytes.clone()))
             }
+            Output::Notice(place, notice) => {
+                let scene = self.layers[layer].simulation.view().scene();
+                let mut near: Vec<_> = scene.within_earshot(place.extend(0.0)).collect();
+                near.retain(|id| ![notice.source, notice.target].contains(&id.number()));
+                self.carry_out(layer, Output::Broadcast(near, zoneline_proto::frame::to_bytes(0, &notice)));
+            }
             Output::Entered(entity) => {
                 if let Some(session) =
                     self.arriving.take().map(|player| &mut self.sessions[player.0])

@@ -1,5 +1,7 @@
 //! The interest grid: entities sorted by cell, so that a row of cells is one slice.
 
+use core::ops::Range;
+
 use glam::UVec2;
 use zoneline_model::prelude::*;
 use zoneline_model::{EntityId, Rect, Vec2};
@@ -7,7 +9,7 @@ use zoneline_model::{EntityId, Rect, Vec2};
 /// Bounds the cost of a rebuild in a huge zone with a small view.
 const MAX_CELLS_A_SIDE: f32 = 128.0;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Grid {
     origin: Vec2,
     cells_per_unit: f32,
@@ -51,19 +53,37 @@ impl Grid {
         let is_near = move |(_, position): &&(EntityId, Vec2)| {
             position.distance_squared(centre) <= radius * radius
         };
-        self.rows_around(centre, radius).flatten().filter(is_near).map(|(id, _)| *id)
+        let around = self.rows_around(centre, radius).flat_map(|row| &self.entries[row]);
+        around.filter(is_near).map(|(id, _)| *id)
     }
 
-    /// The rows of cells that cover a circle.
+    /// As `clone_from`, but it keeps its room.
+    pub(crate) fn copy_from(&mut self, other: &Self) {
+        (self.origin, self.cells_per_unit) = (other.origin, other.cells_per_unit);
+        self.last_cell = other.last_cell;
+        self.starts.clone_from(&other.starts);
+        self.entries.clone_from(&other.entries);
+    }
+
+    pub(crate) fn entries(&self) -> &[(EntityId, Vec2)] {
+        &self.entries
+    }
+
+    /// Each cell's place in the entries.
+    pub(crate) fn cells(&self) -> impl Iterator<Item = Range<usize>> {
+        self.starts.windows(2).map(|ends| ends[0] as usize..ends[1] as usize)
+    }
+
+    /// The places in the entries of the rows of cells that cover a circle.
     pub(crate) fn rows_around(
         &self,
         centre: Vec2,
         radius: f32,
-    ) -> impl Iterator<Item = &[(EntityId, Vec2)]> {
+    ) -> impl Iterator<Item = Range<usize>> {
         let (min, max) = (self.cell(centre - radius.abs()), self.cell(centre + radius.abs()));
         (min.y..=max.y).filter_map(move |row| {
             let start = *self.starts.get(self.index(min.with_y(row)))? as usize;
-            self.entries.get(start..*self.starts.get(self.index(max.with_y(row)) + 1)? as usize)
+            Some(start..*self.starts.get(self.index(max.with_y(row)) + 1)? as usize)
         })
     }
 

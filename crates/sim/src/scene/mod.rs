@@ -22,13 +22,15 @@ use zoneline_model::{EntityId, EntityMap, ErrorCode, Rect, Refusal, Spot, Vec2, 
 use zoneline_proto::EntityKind;
 
 use departures::Departures;
-use grid::Grid;
 use ids::Ids;
 
 pub use body::{Body, MotionNews};
 pub use departures::Sighting;
+pub(crate) use grid::Grid;
 pub use intent::Intent;
 
+/// The share of the view radius within which things are heard.
+pub(crate) const EARSHOT: f32 = 0.5;
 const ID_REST_SECONDS: u64 = 10;
 
 #[derive(Serialize)]
@@ -281,7 +283,7 @@ impl Scene {
     }
 
     pub(crate) fn within_earshot(&self, place: Vec3) -> impl Iterator<Item = EntityId> {
-        self.grid.within(place.truncate(), self.zone.view_radius / 2.0)
+        self.grid.within(place.truncate(), self.zone.view_radius * EARSHOT)
     }
 
     /// A point at `offset` from an entity, or as far towards it as the walls allow.

@@ -1,14 +1,16 @@
 //! Who hears of an event, in order: players and NPCs nearby, achievements, quests, and the rules.
 
 use zoneline_model::prelude::*;
+use zoneline_model::{EntityId, Vec3};
 use zoneline_proto::SNotice;
 
 use super::quest_steps;
 use super::signals::relay;
 use super::systems::Systems;
-use crate::bus::QueuedEvent;
+use crate::bus::{Bus, QueuedEvent};
 use crate::door::Output;
 use crate::event::Event;
+use crate::facts::Facts;
 
 /// Rules that answer each event with another cannot hold the zone: the rest wait for the next input.
 const EVENTS_A_TURN: usize = 10_000;
@@ -36,21 +38,38 @@ fn notify(
     QueuedEvent { event, place, audience, spell }: &QueuedEvent,
 ) {
     let Some(notice) = event.notice() else { return };
-    // A far archer, or one who has only just arrived, still hears of its own blow.
-    let mut listeners: Vec<_> =
-        facts.scene.within_earshot(*place).chain([event.actor(), event.target()]).collect();
-    listeners.sort_unstable();
-    listeners.dedup();
-    if let Event::Hit { attacker, target, .. } = *event {
-        for &listener in &listeners {
-            minds
-                .get_mut(listener)
-                .into_iter()
-                .for_each(|mind| mind.hear_blow(attacker, target, facts));
+    // Only a blow on an NPC provokes any.
+    if let Event::Hit { attacker, target, .. } = *event
+        && !facts.players.contains(target)
+    {
+        for listener in facts.scene.within_earshot(*place).chain([attacker, target]) {
+            minds.get_mut(listener).into_iter().for_each(|mind| mind.hear_blow(attacker, target, facts));
         }
     }
-    listeners.retain(|&listener| {
-        facts.players.contains(listener) && audience.is_none_or(|only| only == listener)
-    });
-    bus.broadcast(listeners, &SNotice { spell: spell.clone(), ..notice });
+    let (parties, notice) = ([event.actor(), event.target()], SNotice { spell: spell.clone(), ..notice });
+    send_notice(facts, bus, notice, parties, (*place, *audience));
+}
+
+/// Those who had a part in it hear at once, from however far. Bystanders hear with their updates,
+/// so that a crowd costs the simulation nothing.
+pub(super) fn send_notice(
+    facts: &Facts,
+    bus: &mut Bus,
+    notice: SNotice,
+    parties: [EntityId; 2],
+    (place, audience): (Vec3, Option<EntityId>),
+) {
+    let mut listeners = match audience {
+        None => parties.to_vec(),
+        Some(only) => {
+            let mut near = parties.into_iter().chain(facts.scene.within_earshot(place));
+            Vec::from_iter(near.find(|&id| id == only))
+        }
+    };
+    listeners.dedup();
+    listeners.retain(|&listener| facts.players.contains(listener));
+    bus.broadcast(listeners, &notice);
+    if audience.is_none() && place.is_finite() {
+        bus.output(Output::Notice(place.truncate(), notice));
+    }
 }

@@ -3,6 +3,7 @@
 use zoneline_model::{Buff, EntityId};
 use zoneline_proto::{NoticeKind, SNotice};
 
+use super::events::send_notice;
 use super::signals::relay;
 use super::systems::Systems;
 use crate::combat::{self, Hit};
@@ -25,15 +26,8 @@ pub(super) fn is_evaded(
         let (kind, source) = (NoticeKind::Hit.into(), attacker.number());
         let notice =
             SNotice { kind, source, target: target.number(), evaded: true, ..SNotice::default() };
-        let mut listeners = facts.watchers(
-            target,
-            facts.scene[target].position(),
-            facts.scene.zone().view_radius / 2.0,
-        );
-        listeners.extend(
-            Some(attacker).filter(|id| facts.players.contains(*id) && !listeners.contains(id)),
-        );
-        bus.broadcast(listeners, &notice);
+        let body = &facts.scene[target];
+        send_notice(facts, bus, notice, [attacker, target], (body.position(), body.audience()));
     }
     is_evaded
 }
