@@ -1,0 +1,43 @@
+namespace Zoneline.Tests;
+
+internal static class TlsTests
+{
+    private static readonly string[] Schemes = ["tls", "wss"];
+
+    public static async Task TheDevelopmentCertificateIsTrustedOnlyByItsPin()
+    {
+        foreach (var url in Schemes.Select(Server.Shared.Url))
+        {
+            await Play($"{url}#pin={Server.Shared.Pin}");
+            await IsRefused("not the pinned one", $"{url}#pin={new string('0', 64)}");
+            await IsRefused("not trusted", url);
+        }
+    }
+
+    public static async Task ARootOfOnesOwnIsTrustedForTheHostsThatItNames()
+    {
+        var folder = Runner.Owned(new TemporaryFolder());
+        void Issue(string name, string flags) => Programs.Run(folder.Name, "openssl",
+            $"req -x509 -newkey rsa:2048 -nodes -days 2 -keyout {name}.key -out {name}.pem {flags}");
+        Issue("root", "-subj /CN=Studio");
+        Issue("namesake", "-subj /CN=Studio");
+        Issue("middle", "-subj /CN=Middle -CA root.pem -CAkey root.key");
+        Issue("leaf", "-subj /CN=localhost -CA middle.pem -CAkey middle.key "
+            + "-addext subjectAltName=DNS:localhost -addext basicConstraints=critical,CA:FALSE");
+        File.AppendAllText(folder["leaf.pem"], File.ReadAllText(folder["middle.pem"]));
+        var server = Runner.Owned(new Server(flags: $"--tls-certificate {folder["leaf.pem"]} --tls-key {folder["leaf.key"]}"));
+        var (root, namesake) = (File.ReadAllText(folder["root.pem"]), File.ReadAllText(folder["namesake.pem"]));
+        foreach (var url in Schemes.Select(server.Url))
+        {
+            var named = url.Replace("127.0.0.1", "localhost");
+            await NewAccount(named, new() { TrustedRootsPem = root });
+            await IsRefused("for this host", url, root);
+            await IsRefused("not trusted", named, namesake);
+            await IsRefused("not trusted", named);
+        }
+        await Fails(ErrorCode.TlsRequired, NewAccount(server.Url()));
+    }
+
+    private static async Task IsRefused(string why, string url, string roots = null) =>
+        Has(why, (await Fails(ErrorCode.Disconnected, NewClient(new() { TrustedRootsPem = roots }).ConnectAsync(url))).Message);
+}
