@@ -1,131 +1,172 @@
-// One run of Zoneline or of a baseline, boiled down to the figures that are compared.
+// What can be run: Zoneline's bots and the baselines. Each gives a report in the bots' terms.
 
-import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { cpSync, mkdtempSync, readFileSync, readdirSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { mkdtempSync, readFileSync, readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { fileURLToPath } from "node:url";
-
-const ROOT = fileURLToPath(new URL("../..", import.meta.url));
-const SECONDS = process.env.SECONDS_A_RUN ?? "15";
-const TICK_HZ = 20;
+import { SCRATCH, reportOf, start, withDatabase } from "./processes.js";
 
 /**
- * @param {string} program
- * @param {(string | number)[]} parameters
- * @param {import("node:child_process").ExecFileSyncOptions} [options]
- * @returns {Record<string, number>} What it printed last, which is JSON.
+ * @typedef {Record<string, number>} Figures
+ * @typedef {import("./programs.js").Programs} Programs
+ *
+ * @typedef {object} Setting
+ * @property {Programs} programs
+ * @property {number} seconds
+ * @property {Figures} [previous] Those of the run before it in its row.
+ *
+ * @typedef {object} Run
+ * @property {string} name Runs of one name are the same, and rows share them.
+ * @property {keyof Programs} program
+ * @property {number} players
+ * @property {number} overhead About how many seconds it takes besides those measured.
+ * @property {number} [stretch] How many times as long as other runs it is measured.
+ * @property {(setting: Setting) => Promise<Figures>} measure Throws if the run does not count.
  */
-function run(program, parameters, options) {
-  const output = execFileSync(program, parameters.map(String), {
-    stdio: ["ignore", "pipe", "inherit"],
-    ...options,
-  });
-  const report = output.toString().trim().split("\n").at(-1) ?? "";
-  console.error(report);
-  return JSON.parse(report);
+
+export const TICK_HZ = 20;
+/** What `plain` sends, for a floor that follows no run of it. */
+const PLAIN_BYTES_A_SECOND = 570;
+
+/**
+ * @param {string} scenario
+ * @param {number} players
+ * @param {(string | number)[]} flags
+ * @returns {Run}
+ */
+export function zoneline(scenario, players, ...flags) {
+  const words = [scenario, "--bots", players, ...flags];
+  return {
+    name: words.join(" "),
+    program: "loadtest",
+    players,
+    overhead: 4 + players / 1000,
+    measure: ({ programs, seconds }) =>
+      reportOf([programs.loadtest, ...words, "--seconds", seconds, "--json"], seconds),
+  };
 }
 
-export class Runs {
-  #scratch = mkdtempSync(join(tmpdir(), "zoneline-compare-"));
+/**
+ * `inventory` at a fixed rate, on a new database.
+ *
+ * @param {string} backend
+ * @param {number} players
+ * @param {number} rate
+ * @returns {Run}
+ */
+export function inventory(backend, players, rate) {
+  const run = zoneline("inventory", players, "--rate", rate);
+  if (backend === "sqlite") return run;
+  return {
+    ...run,
+    name: `${run.name}, on ${backend}`,
+    overhead: run.overhead + 6,
+    measure: (setting) =>
+      withDatabase(backend, (url) =>
+        zoneline("inventory", players, "--rate", rate, "--database", url).measure(setting),
+      ),
+  };
+}
 
-  /** @type {string[]} The runs in which the server thinned its updates, and so met no target. */
-  relieved = [];
+/**
+ * @param {number} players
+ * @returns {Run}
+ */
+export function floor(players) {
+  return {
+    name: `socket_floor ${players}`,
+    program: "floor",
+    players,
+    overhead: 1.5,
+    measure({ programs, seconds, previous }) {
+      const bytes = (previous?.bytes_per_player_second ?? PLAIN_BYTES_A_SECOND) / TICK_HZ;
+      const withAllFiles = ["sh", "-c", 'ulimit -n "$(ulimit -Hn)" && exec "$0" "$@"'];
+      const command = [programs.floor, players, Math.round(bytes), seconds];
+      return reportOf([...withAllFiles, ...command], seconds);
+    },
+  };
+}
 
-  /** Builds and installs the baselines, outside the project. */
-  constructor() {
-    execFileSync("cc", [
-      "-O2",
-      "-o",
-      join(this.#scratch, "floor"),
-      join(ROOT, "loadtest/baselines/socket_floor.c"),
-    ]);
-    cpSync(join(ROOT, "loadtest/baselines/colyseus"), this.#scratch, { recursive: true });
-    execFileSync("npm", ["install", "--no-audit", "--no-fund"], { cwd: this.#scratch });
-  }
+/**
+ * @param {string} scenario
+ * @param {number} players
+ * @returns {Run}
+ */
+export function colyseus(scenario, players, isQuantised = false) {
+  return {
+    name: `colyseus ${scenario} ${players}${isQuantised ? ", 16-bit positions" : ""}`,
+    program: "colyseus",
+    players,
+    overhead: 7,
+    async measure({ programs, seconds }) {
+      const command = [process.execPath, programs.colyseus, scenario, players, seconds];
+      const report = await reportOf(command, seconds, { QUANT: isQuantised ? "1" : "" });
+      if (report.clients !== players) throw new Error(`only ${report.clients} bots stayed`);
+      return {
+        ...report,
+        tick_hz: report.hz,
+        cpu_us_per_player_tick: report.usPerPlayerTick,
+        bytes_per_player_second: report.wireBytesPerPlayerS,
+        bots_cpu_share: report.botCpuMsPerS / 1000,
+      };
+    },
+  };
+}
 
-  /**
-   * Throws on a violation or a drop.
-   *
-   * @param {string} scenario
-   * @param {number} bots
-   */
-  zoneline(scenario, bots, transport = "tcp") {
-    const flags = ["--bots", bots, "--seconds", SECONDS, "--transport", transport, "--json"];
-    const report = run(join(ROOT, "target/release/zoneline-loadtest"), [scenario, ...flags]);
-    if (report.relieved_updates > 0) this.relieved.push(`${scenario} ${bots}`);
-    return {
-      cpu: report.cpu_us_per_player_tick,
-      bytes: report.bytes_per_player_second,
-      rss: report.rss_mib,
-      tickHz: report.tick_hz,
-      replyP99: report.reply_p99_ms,
-      handoffP99: report.handoff_p99_ms,
-    };
-  }
+/**
+ * @param {number} players
+ * @returns {Run}
+ */
+export function replicon(players) {
+  return {
+    name: `replicon ${players}`,
+    program: "replicon",
+    players,
+    overhead: 8,
+    measure: ({ programs, seconds }) => reportOf([programs.replicon, players, seconds], seconds),
+  };
+}
 
-  /**
-   * @param {string} scenario
-   * @param {number} bots
-   * @param {Record<string, string>} [variables]
-   */
-  colyseus(scenario, bots, variables) {
-    const options = { cwd: this.#scratch, env: { ...process.env, ...variables } };
-    const report = run(process.execPath, ["run.mjs", scenario, bots], options);
-    return { cpu: report.usPerPlayerTick, bytes: report.wireBytesPerPlayerS };
-  }
-
-  /**
-   * Microseconds of CPU for each player and tick.
-   *
-   * @param {number} players
-   * @param {number} bytesASecond
-   */
-  floor(players, bytesASecond) {
-    const parameters = [players, Math.round(bytesASecond / TICK_HZ), SECONDS];
-    // A shell, to lift the limit on open files.
-    const script = 'ulimit -n "$(ulimit -Hn)" && exec "$0" "$@"';
-    return run("sh", ["-c", script, join(this.#scratch, "floor"), ...parameters])
-      .cpu_us_per_player_tick;
-  }
-
-  /**
-   * The percentage of a core that a server with nobody in it takes.
-   *
-   * @param {number} zones
-   */
-  async idle(zones) {
-    const tables = Array.from(
-      { length: zones },
-      (_, n) => `[[zone]]\nname = "z${n}"\nsize = [99, 99]\n`,
-    );
-    writeFileSync(join(this.#scratch, "world.toml"), tables.join(""));
-    const ports = ["--listen", "--http", "--admin"].flatMap((flag) => [flag, "127.0.0.1:0"]);
-    const server = spawn(
-      join(ROOT, "target/release/zoneline"),
-      ["--config", this.#scratch, ...ports],
-      {
-        stdio: ["ignore", "pipe", "ignore"],
-      },
-    );
-    try {
-      await once(server.stdout, "data");
-      await sleep(1000);
-      const tasks = `/proc/${server.pid}/task`;
-      const spent = (/** @type {string} */ task) =>
-        parseInt(readFileSync(`${tasks}/${task}/schedstat`, "utf8"));
-      const spentNs = () => readdirSync(tasks).reduce((sum, task) => sum + spent(task), 0);
-      const before = spentNs();
-      await sleep(1000 * Number(SECONDS));
-      return (spentNs() - before) / 1e7 / Number(SECONDS);
-    } finally {
-      server.kill("SIGKILL");
-    }
-  }
-
-  close() {
-    rmSync(this.#scratch, { recursive: true });
-  }
+/**
+ * A server with nobody in it.
+ *
+ * @param {number} zones
+ * @returns {Run}
+ */
+export function idle(zones) {
+  return {
+    name: `${zones} empty zones`,
+    program: "loadtest",
+    players: 0,
+    overhead: 2,
+    async measure({ programs, seconds }) {
+      const world = mkdtempSync(join(SCRATCH, "idle-"));
+      const tables = Array.from(
+        { length: zones },
+        (_, n) => `[[zone]]\nname = "z${n}"\nsize = [99, 99]\n`,
+      );
+      writeFileSync(join(world, "world.toml"), tables.join(""));
+      const ports = ["--listen", "--http", "--admin"].flatMap((flag) => [flag, "127.0.0.1:0"]);
+      const server = start(
+        [programs.loadtest, "--as-server", "--config", world, ...ports],
+        seconds,
+      );
+      try {
+        const hasStarted = once(server.child.stdout, "data").then(() => true);
+        if ((await Promise.race([hasStarted, server.ended])) !== true) {
+          throw new Error(server.complaint());
+        }
+        await sleep(1000);
+        const tasks = `/proc/${server.child.pid}/task`;
+        const spent = (/** @type {string} */ task) =>
+          parseInt(readFileSync(`${tasks}/${task}/schedstat`, "utf8"));
+        const spentNs = () => readdirSync(tasks).reduce((sum, task) => sum + spent(task), 0);
+        const before = spentNs();
+        await sleep(1000 * seconds);
+        return { cpu_share: (spentNs() - before) / 1e9 / seconds };
+      } finally {
+        server.stop();
+      }
+    },
+  };
 }
