@@ -4,7 +4,7 @@ use std::future::poll_fn;
 use std::time::Duration;
 
 use tokio::time::{Instant, sleep, timeout};
-use zoneline_proto::{CResumeReq, ErrorCode, PROTOCOL_VERSION, SResumeRes, frame};
+use zoneline_proto::{CResumeReq, ErrorCode, Kind, PROTOCOL_VERSION, SResumeRes, frame};
 
 use crate::calls::{check_reply, decode};
 use crate::endpoint::Endpoint;
@@ -109,12 +109,18 @@ async fn attempt(
         frame::encode(&mut line.unsent, 1, &request);
         poll_fn(|context| line.wire.poll_flush(&mut line.unsent, context)).await?;
         loop {
-            if let Some(frame) = parse(&line.inbox)? {
-                let (reply, length) = (decode(check_reply(frame)?)?, frame.wire_bytes());
-                line.inbox.drain(..length);
+            let Some(frame) = parse(&line.inbox)? else {
+                poll_fn(|context| line.wire.poll_read(&mut line.inbox, context)).await?;
+                continue;
+            };
+            // A later server may push a message of its own first.
+            let is_known = frame.request_id != 0 || Kind::of(frame.opcode).is_some();
+            let reply = is_known.then(|| check_reply(frame).and_then(decode)).transpose()?;
+            let length = frame.wire_bytes();
+            line.inbox.drain(..length);
+            if let Some(reply) = reply {
                 return Ok((line, reply));
             }
-            poll_fn(|context| line.wire.poll_read(&mut line.inbox, context)).await?;
         }
     };
     timeout(patience, exchange).await.unwrap_or(Err(Error::Timeout))
