@@ -5,6 +5,7 @@ const NODE_FILES = [
   "clients/js/{scripts,test}/**",
   "web/test/**",
   "tools/**",
+  "examples/three/serve.js",
   "loadtest/compare/**",
 ];
 const MARKUP = ["innerHTML", "outerHTML", "insertAdjacentHTML"];
@@ -16,7 +17,7 @@ export default [
   { files: ["clients/js/src/**"], languageOptions: { globals: globals["shared-node-browser"] } },
   { files: NODE_FILES, languageOptions: { globals: globals.nodeBuiltin } },
   {
-    files: ["web/**"],
+    files: ["web/**", "examples/three/**"],
     languageOptions: { globals: globals.browser },
     rules: {
       "no-restricted-properties": [
