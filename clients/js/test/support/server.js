@@ -14,7 +14,7 @@ export const REPOSITORY = fileURLToPath(new URL("../../../../", import.meta.url)
 export const ADMIN_TOKEN = "a-token-for-tests-only";
 export const run = promisify(execFile);
 
-const BINARY = resolve(REPOSITORY, process.env.ZONELINE_BIN ?? "target/debug/zoneline");
+export const BINARY = resolve(REPOSITORY, process.env.ZONELINE_BIN ?? "target/debug/zoneline");
 const ENVIRONMENT = { ...process.env, ZONELINE_ADMIN_TOKEN: ADMIN_TOKEN };
 const START_TIMEOUT_MS = 60_000;
 const LOG_LINES_KEPT = 50;
