@@ -1,44 +1,38 @@
-// Headless Chromium, and pages that fail their test on any error or outside request.
+// A headless browser, and pages that fail their test on any error or outside request.
 
 import assert from "node:assert/strict";
-import { existsSync } from "node:fs";
-import { delimiter, join } from "node:path";
-import { chromium } from "playwright-core";
+import { launchChromium } from "./chromium.js";
+import { firefox } from "./firefox.js";
 
-const NAMES = ["chromium", "chromium-browser", "google-chrome"];
-const FLAGS = [
-  "--disable-gpu",
-  "--disable-quic",
-  "--no-first-run",
-  "--disable-background-networking",
-  "--disable-component-update",
-  "--disable-sync",
-];
-const TIMEOUT_MS = 60_000;
+const ENGINES = { chromium: { launch: launchChromium }, firefox };
+const TIMEOUT_MS = 120_000;
 
-export function launchBrowser() {
-  const folders = process.env.PATH.split(delimiter);
-  const executablePath =
-    process.env.CHROMIUM_BIN ??
-    NAMES.flatMap((name) => folders.map((folder) => join(folder, name))).find(existsSync);
-  assert.ok(executablePath, "Chromium is not on PATH: install it, or set CHROMIUM_BIN");
-  return chromium.launch({ executablePath, args: FLAGS });
-}
+export const BROWSER = process.env.ZONELINE_BROWSER ?? "chromium";
+assert.ok(Object.hasOwn(ENGINES, BROWSER), "ZONELINE_BROWSER is chromium or firefox");
+
+export const launchBrowser = () => ENGINES[BROWSER].launch();
 
 /**
  * Opens `url` with storage of its own, until the test ends.
  * @param {import("node:test").TestContext} test
  * @param {import("playwright-core").Browser} browser
  * @param {string} url
- * @param {{expectedErrors?: RegExp} & import("playwright-core").BrowserContextOptions} [options]
+ * @param {{expectedErrors?: RegExp, otherHost?: string, scripts?: (() => void)[]} & import("playwright-core").BrowserContextOptions} [options]
+ *   `scripts` run before the page's own.
  */
 export async function openPage(test, browser, url, options = {}) {
-  const { expectedErrors, viewport = { width: 1280, height: 720 }, ...device } = options;
-  const page = await (await browser.newContext({ viewport, ...device })).newPage();
+  const { expectedErrors, otherHost, scripts = [], ...device } = options;
+  const defaults = { viewport: { width: 1280, height: 720 }, reducedMotion: "reduce" };
+  const context = await browser.newContext({ ...defaults, ...device });
+  test.after(() => context.close());
+  for (const script of scripts) await context.addInitScript(script);
+  const page = await context.newPage();
+  ENGINES[BROWSER].prepare?.(page);
   const problems = [];
   const note = (problem) => expectedErrors?.test(problem) || problems.push(problem);
+  const hosts = [new URL(url).host, otherHost];
   const checkHost = (request) => {
-    if (new URL(request.url()).host !== new URL(url).host) {
+    if (!hosts.includes(new URL(request.url()).host)) {
       problems.push(`outside request: ${request.url()}`);
     }
   };
@@ -49,7 +43,6 @@ export async function openPage(test, browser, url, options = {}) {
   page.on("console", (message) => {
     if (message.type() === "error") note(`${message.text()} at ${message.location().url}`);
   });
-  test.after(() => page.context().close());
   await page.goto(url);
   return { page, assertNoProblems: () => assert.deepEqual(problems, []) };
 }

@@ -1,16 +1,17 @@
 // A player of the page, who uses only what is on the screen.
 
 import { openPage } from "./browser.js";
+import { fewFrames, noPixels } from "./thrift.js";
 
 export const PHONE = { viewport: { width: 390, height: 760 }, hasTouch: true, isMobile: true };
 
 export class Hero {
-  /** Opens the title screen, with a quarter of the pixels, since painting is most of a test's time. */
-  static async arrive(test, browser, url, options) {
-    return Object.assign(
-      new Hero(),
-      await openPage(test, browser, url, { deviceScaleFactor: 0.5, ...options }),
-    );
+  /** Opens the title screen. Painting is most of a test's work, so it takes `paints` to get it all. */
+  static async arrive(test, browser, url, { paints = false, ...options } = {}) {
+    const screen = paints
+      ? { deviceScaleFactor: 0.5, reducedMotion: "no-preference" }
+      : { deviceScaleFactor: 0.25, scripts: [fewFrames, noPixels] };
+    return Object.assign(new Hero(), await openPage(test, browser, url, { ...screen, ...options }));
   }
 
   /** Registers through the title screen, and skips the tutorial's reel unless told to watch it. */
@@ -164,6 +165,15 @@ export class Hero {
   /** Waits until a text, or a colour as `rgba(1, 2, 3, 0.5)`, has been drawn since `watchCanvases`. */
   async draws(what, canvas = "world") {
     await this.page.waitForFunction((entry) => window.drawn.has(entry), `${canvas} ${what}`);
+  }
+
+  /** Waits until the world's canvas holds a picture, with more colours than a few flat fills give. */
+  async seesPicture() {
+    await this.page.waitForFunction(() => {
+      const canvas = document.getElementById("world");
+      const { data } = canvas.getContext("2d").getImageData(0, canvas.height / 2, canvas.width, 1);
+      return new Set(new Uint32Array(data.buffer)).size > 50;
+    });
   }
 
   async say(text) {

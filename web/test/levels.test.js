@@ -7,38 +7,48 @@ import { Server } from "../../clients/js/test/support/server.js";
 import { launchBrowser } from "./browser.js";
 import { Operator } from "./console-operator.js";
 import { Hero } from "./hero.js";
-import { quickWorld } from "./quick-world.js";
+import { quickWorld, tameKeep } from "./quick-world.js";
 
 /** In the tests' window, whose middle is half a metre north of the player's feet. */
 const [PIXELS_A_METRE, MIDDLE] = [48, { x: 640, y: 360 }];
 const FENCE_POST = "#94683e";
 
+/** In the page: resolves once the camera has stayed within a few centimetres for three frames. */
+async function cameraComesToRest() {
+  const { Stage } = await import("/play/world/stage.js");
+  const { drawGround } = Stage.prototype;
+  let [rest, frames] = [{ x: NaN, y: NaN }, 0];
+  await new Promise((resolve) => {
+    Stage.prototype.drawGround = function (...words) {
+      drawGround.apply(this, words);
+      const isStill = Math.hypot(this.camera.x - rest.x, this.camera.y - rest.y) < 0.03;
+      if (!isStill) [rest, frames] = [this.camera, 0];
+      else if (++frames === 3) resolve();
+    };
+  });
+  Stage.prototype.drawGround = drawGround;
+}
+
 let server, browser;
 before(async () => {
-  // Monsters would come running, and take the clicks that are meant for the floor.
-  const tame = (text) => text.replaceAll(/"class":"npc"/g, '"class":"place"');
   [server, browser] = await Promise.all([
-    Server.start({ ...quickWorld(), ...withFence, "maps/keep.gltf": tame }),
+    Server.start({ ...quickWorld(), ...withFence, ...tameKeep }),
     launchBrowser(),
   ]);
 });
 after(() => Promise.all([browser?.close(), server?.stop()]));
 
 test("clicks lead under the bridge, and up the tower onto its roof", async (t) => {
-  const hero = await Hero.enter(t, browser, server.pageUrl, "Ann", { deviceScaleFactor: 0.25 });
+  const hero = await Hero.enter(t, browser, server.pageUrl, "Ann");
   await hero.watchCanvases();
   await hero.draws(FENCE_POST);
 
   let here;
-  /** Waits until the page says so, and has drawn the player there for a few frames. */
+  /** Waits until the page says so, and its camera has come to rest there. */
   async function standsAt([x, y, z]) {
     await hero.sees(new RegExp(`^${Math.floor(x)}, ${Math.floor(y)}, ${Math.round(z)} ·`));
     await hero.page.locator("body:not(.travelling)").waitFor();
-    await hero.page.waitForFunction(() => {
-      const picture = document.getElementById("minimap").toDataURL();
-      if (window.still?.picture !== picture) window.still = { picture, since: performance.now() };
-      return performance.now() - window.still.since > 250 && delete window.still;
-    });
+    await hero.page.evaluate(cameraComesToRest);
     here = { x, y };
   }
   async function walkTo([x, y, z]) {

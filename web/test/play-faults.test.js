@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { after, before, test } from "node:test";
 import { entityNamed, newPlayer, POTION } from "../../clients/js/test/support/players.js";
 import { Server } from "../../clients/js/test/support/server.js";
-import { launchBrowser } from "./browser.js";
+import { BROWSER, launchBrowser } from "./browser.js";
 import { Hero, PHONE } from "./hero.js";
 import { quickWorld } from "./quick-world.js";
 
@@ -31,8 +31,16 @@ const grant = (hero, template, count) =>
 async function slowDoubleClick({ page }, element, firstIsDone) {
   await element.click();
   await firstIsDone();
-  await page.mouse.down({ clickCount: 2 });
-  await page.mouse.up({ clickCount: 2 });
+  if (BROWSER === "firefox") {
+    // WebDriver counts clicks only within one command, so the second is made in the page.
+    await page.evaluate(() => {
+      const under = [...document.querySelectorAll(":hover")].at(-1);
+      under.dispatchEvent(new MouseEvent("click", { detail: 2, bubbles: true, cancelable: true }));
+    });
+  } else {
+    await page.mouse.down({ clickCount: 2 });
+    await page.mouse.up({ clickCount: 2 });
+  }
 }
 
 test("u1 a double click pays once, and a sale can be undone", async (t) => {

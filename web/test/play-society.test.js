@@ -128,16 +128,10 @@ async function block(ann, bob) {
 }
 
 test("two players write, deal, share a guild, block and befriend each other", async (t) => {
-  // The reel is off, and with no animation a button can be pressed as soon as it is there.
-  const options = { watchesReel: true, reducedMotion: "reduce", deviceScaleFactor: 0.25 };
   const heroes = await Promise.all([
-    Hero.enter(t, browser, server.pageUrl, "Ann", options),
-    Hero.enter(t, browser, server.pageUrl, "Bob", { ...options, ...PHONE }),
+    Hero.enter(t, browser, server.pageUrl, "Ann"),
+    Hero.enter(t, browser, server.pageUrl, "Bob", PHONE),
   ]);
-  // Painting the world would take most of the time.
-  for (const { page } of heroes) {
-    await page.locator("#world, #light").evaluateAll((all) => all.map((it) => (it.hidden = true)));
-  }
   for (const part of [mail, market, guild, block, contacts]) await part(...heroes);
   for (const hero of heroes) hero.assertNoProblems();
 });

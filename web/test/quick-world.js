@@ -15,3 +15,8 @@ export function quickWorld(additions = {}) {
   }
   return edits;
 }
+
+/** The keep's monsters would come running, and take the clicks that are meant for the floor. */
+export const tameKeep = {
+  "maps/keep.gltf": (text) => text.replaceAll('"class":"npc"', '"class":"place"'),
+};

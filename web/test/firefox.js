@@ -1,0 +1,47 @@
+// The system's Firefox, which Playwright drives over WebDriver BiDi.
+//
+// This reaches into Playwright for two BiDi commands, which is one reason why package.json pins
+// its version. The other is that 1.65 sends a command that Firefox 153 does not know.
+
+import { firefox as playwright } from "playwright-core";
+import { findProgram } from "./programs.js";
+
+const PREFERENCES = {
+  "ui.prefersReducedMotion": 1,
+  "layout.frame_rate": 20,
+  "fission.autostart": false,
+  "dom.ipc.processPrelaunch.enabled": false,
+  "accessibility.force_disabled": 1,
+  "browser.cache.disk.enable": false,
+};
+
+const insideOf = (object) => object._connection.toImpl(object);
+
+export const firefox = {
+  async launch() {
+    const browser = await playwright.launch({
+      channel: "moz-firefox",
+      executablePath: findProgram("FIREFOX_BIN", ["firefox-esr", "firefox"]),
+      firefoxUserPrefs: PREFERENCES,
+    });
+    // Reporting each request triples the work of loading a page. Chromium's run checks them.
+    await insideOf(browser)._browserSession.send("session.unsubscribe", { events: ["network"] });
+    return browser;
+  },
+
+  /** Playwright's own tap does nothing over BiDi. */
+  prepare(page) {
+    const { rawTouchscreen, _session: session } = insideOf(page).delegate;
+    rawTouchscreen.tap = (_progress, x, y) => {
+      const actions = [
+        { type: "pointerMove", x, y },
+        { type: "pointerDown", button: 0 },
+        { type: "pointerUp", button: 0 },
+      ];
+      return session.send("input.performActions", {
+        context: session.sessionId,
+        actions: [{ type: "pointer", id: "finger", parameters: { pointerType: "touch" }, actions }],
+      });
+    };
+  },
+};

@@ -1,0 +1,40 @@
+// Scripts that run in the playable page before its own, and spare a test most of the painting.
+
+/** The page gets eight frames a second, as on a slow machine. */
+export function fewFrames() {
+  const nextFrame = window.requestAnimationFrame;
+  let [waiting, lastId, isAsked] = [new Map(), 0, false];
+  function run(now) {
+    const due = waiting;
+    [waiting, isAsked] = [new Map(), false];
+    for (const callback of due.values()) callback(now);
+  }
+  window.requestAnimationFrame = (callback) => {
+    if (!isAsked) setTimeout(() => nextFrame(run), 100);
+    isAsked = true;
+    waiting.set(++lastId, callback);
+    return lastId;
+  };
+  window.cancelAnimationFrame = (id) => waiting.delete(id);
+}
+
+/** Every call on a canvas is still made and checked, but an empty clip lets no pixel through. */
+export function noPixels() {
+  const canvas = HTMLCanvasElement.prototype;
+  const { getContext } = canvas;
+  const height = Object.getOwnPropertyDescriptor(canvas, "height");
+  const contexts = new WeakMap();
+  canvas.getContext = function (...words) {
+    const context = getContext.apply(this, words);
+    contexts.set(this, context);
+    context.clip(new Path2D());
+    return context;
+  };
+  // A new size takes the clip away.
+  Object.defineProperty(canvas, "height", {
+    set(pixels) {
+      height.set.call(this, pixels);
+      contexts.get(this)?.clip(new Path2D());
+    },
+  });
+}
