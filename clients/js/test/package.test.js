@@ -5,7 +5,11 @@ import { mkdtemp, readFile, rm, symlink, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { after, before, test } from "node:test";
+import { newPlayer, POTION } from "./support/players.js";
 import { REPOSITORY, run, Server } from "./support/server.js";
+
+const MAX_LINES = 30;
+const MARKET = [19.5, 19.5];
 
 let server, project;
 const inProject = (program, ...words) => run(program, words, { cwd: project, timeout: 120_000 });
@@ -18,7 +22,8 @@ async function withPeer(t, name) {
 }
 
 before(async () => {
-  server = await Server.start();
+  const quick = (text) => text.replace("[characters]\n", "[characters]\nspeed = 15\n");
+  server = await Server.start({ "world.toml": quick });
   project = await mkdtemp(join(tmpdir(), "zoneline-project-"));
   await writeFile(join(project, "package.json"), '{"type": "module"}');
   const packed = await inProject("npm", "pack", "--silent", join(REPOSITORY, "clients/js"));
@@ -32,14 +37,29 @@ after(async () => {
 
 async function writeFirstClient(file, change = (source) => source) {
   const manual = await readFile(join(REPOSITORY, "docs/js-client.md"), "utf8");
-  await writeFile(join(project, file), change(/```js\n(.*?)```/s.exec(manual)[1]));
+  const [, source] = /```js\n(.*?)```/s.exec(manual);
+  assert.ok(source.trimEnd().split("\n").length <= MAX_LINES);
+  await writeFile(join(project, file), change(source));
 }
 
-test("the manual's first client runs", async (t) => {
+/** Another account puts two potions on the market, for 7 coins. */
+async function listPotions(t) {
+  const seller = await newPlayer(t, server.url);
+  await server.api("teleport", { character: seller.mirror.me.name, zone: "town", at: MARKET });
+  await seller.waitUntil((mirror) => mirror.positionOf(mirror.me).y === MARKET[1]);
+  const { itemInstanceId } = seller.mirror.inventory.items.find((it) => it.templateId === POTION);
+  await seller.operate("C_MarketSellReq", { itemInstanceId, quantity: 2, price: 7 });
+  return seller;
+}
+
+test("the manual's first client walks to the market, and buys what another has listed", async (t) => {
   await withPeer(t, "ws");
   await writeFirstClient("first.js");
-  const { stdout } = await inProject("node", "first.js", server.url);
-  assert.equal(stdout, "Ann: Hello, town!\n9 potions left\nAnn is in the forest\n");
+  const play = async () => (await inProject("node", "first.js", server.url)).stdout;
+  assert.equal(await play(), "Nothing is for sale.\n");
+  const seller = await listPotions(t);
+  assert.equal(await play(), `Bought 2 from ${seller.mirror.me.name}. 93 coins are left.\n`);
+  assert.deepEqual((await seller.call("C_MarketSearchReq", { own: true })).listings, []);
 });
 
 test("it runs in binary, with protobufjs", async (t) => {
@@ -47,12 +67,13 @@ test("it runs in binary, with protobufjs", async (t) => {
   await withPeer(t, "protobufjs");
   await writeFirstClient("binary.js", (source) =>
     `import { binaryCodec } from "zoneline-client/binary";\n${source}`
-      .replace("connect(url)", "connect(url, { codec: binaryCodec })")
+      .replace(/connect\((.*)\)/, "connect($1, { codec: binaryCodec })")
       .replaceAll(/"Ann"/gi, '"Bea"'),
   );
   assert.match(await readFile(join(project, "binary.js"), "utf8"), /codec: binaryCodec/);
+  await listPotions(t);
   const { stdout } = await inProject("node", "binary.js", server.url);
-  assert.match(stdout, /Bea is in the forest/);
+  assert.match(stdout, /^Bought 2 from .* 93 coins/);
 });
 
 test("it needs no other package, and says what to do where there is no WebSocket", async () => {
