@@ -3,6 +3,7 @@ import globals from "globals";
 
 const NODE_FILES = [
   "clients/js/{scripts,test}/**",
+  "clients/{conformance,cpp}/**",
   "web/test/**",
   "tools/**",
   "examples/three/serve.js",

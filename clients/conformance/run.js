@@ -87,8 +87,11 @@ function register({ sdks, scenarios }) {
   const worlds = new Worlds();
   after(() => worlds.stop());
   for (const sdk of sdks) {
+    // Drivers are built while those before them play, and a failure is reported in its turn.
+    const built = buildOnce(sdk);
+    built.catch(() => {});
     describe(sdk.name, { concurrency: SCENARIOS_AT_ONCE }, () => {
-      before(() => buildOnce(sdk));
+      before(() => built);
       for (const scenario of scenarios) {
         const { name, about, needs = [] } = scenario;
         test(`${name}: ${about}`, async () => play(scenario, sdk, await worlds.meeting(needs)));

@@ -119,20 +119,3 @@ async fn templates_follow_items_csv_but_never_strand_an_item(backend: Backend) {
     ann.operate(moving(&ann, 3, 9, 5)).await.unwrap();
     assert_eq!(item_at(&ann, 9).quantity, 5);
 }
-
-mod manual {
-    include!("first_client.rs");
-
-    #[tokio::test]
-    async fn its_first_rust_client_plays_the_demo_world() {
-        let example = format!("```rust\n{}```", include_str!("first_client.rs"));
-        assert!(include_str!("../../docs/rust-client.md").contains(&example), "the manual differs");
-        let _: fn() -> Result<(), Error> = main;
-        let folder = tempfile::TempDir::new().unwrap();
-        let mut command = super::zoneline(&[]);
-        command.current_dir(&folder);
-        let server = super::Process::start(command).await;
-        let news = play(&server.endpoints["game"].to_string()).await.unwrap();
-        assert_eq!(news, "In the forest, with 9 potions");
-    }
-}

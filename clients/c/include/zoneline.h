@@ -264,6 +264,24 @@ enum ZlStatus zl_call_json(struct ZlClient *client,
                            ZlCallback callback,
                            void *user);
 
+// As `zl_property`, for a field of a reply or a push, by its path in the JSON body, such as
+// `listings/0/price`. A list or a message comes as JSON. A field that is 0 or empty gives "".
+size_t zl_field(const struct ZlMessage *message, const char *path, char *value, size_t capacity);
+
+// Writes up to `capacity` bytes of an `Entity` of world.proto, with its status and all its
+// properties. Returns its length, which may be more, and is 0 if it is not in view.
+size_t zl_entity_message(struct ZlClient *client,
+                         uint32_t entity_id,
+                         uint8_t *body,
+                         size_t capacity);
+
+// As `zl_entity_message`, for the present `S_ZoneEntered`, `S_InventorySnapshot`,
+// `S_CharacterSheet`, `S_Party` or `S_Trade`, by its opcode. Returns 0 if there is none.
+size_t zl_mirrored_message(struct ZlClient *client,
+                           uint16_t opcode,
+                           uint8_t *body,
+                           size_t capacity);
+
 // Walks in a direction, at a share of full speed from 0 to 1, turning by `turn_rate` radians a second.
 enum ZlStatus zl_steer(struct ZlClient *client,
                        float heading,
@@ -275,6 +293,9 @@ enum ZlStatus zl_move_to(struct ZlClient *client, float x, float y);
 
 // The place in the login queue while `zl_enter` waits there: 1 is the next. Otherwise 0.
 uint32_t zl_queue_place(struct ZlClient *client);
+
+// An estimate of the zone's tick at this moment, with a fraction, for cast bars and cooldowns.
+double zl_server_tick(struct ZlClient *client);
 
 // False, and nothing written, until the game has been entered.
 bool zl_player(struct ZlClient *client, struct ZlPlayer *player);

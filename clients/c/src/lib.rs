@@ -8,6 +8,7 @@
 #![allow(clippy::missing_safety_doc, reason = "one rule covers them all, and stands above")]
 
 mod calls;
+mod messages;
 mod session;
 mod types;
 mod world;
@@ -18,6 +19,7 @@ use std::rc::Rc;
 use std::time::Duration;
 
 pub use calls::*;
+pub use messages::*;
 pub use types::*;
 pub use world::*;
 

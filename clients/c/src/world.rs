@@ -35,6 +35,13 @@ pub unsafe extern "C" fn zl_queue_place(client: *mut ZlClient) -> u32 {
     unsafe { with(client, 0, |session| session.client().map_or(0, |client| client.mirror(read))) }
 }
 
+/// An estimate of the zone's tick at this moment, with a fraction, for cast bars and cooldowns.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn zl_server_tick(client: *mut ZlClient) -> f64 {
+    // SAFETY: as the crate says.
+    unsafe { with(client, 0.0, |session| session.client().map_or(0.0, |it| it.server_tick())) }
+}
+
 /// False, and nothing written, until the game has been entered.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn zl_player(client: *mut ZlClient, player: *mut ZlPlayer) -> bool {
@@ -116,11 +123,7 @@ pub unsafe extern "C" fn zl_property(
             mirror.entity(entity_id)?.properties.get(&key).cloned()
         };
         let found = with(client, None, |session| session.client().ok()?.mirror(read));
-        copy(
-            found.unwrap_or_default().bytes().chain([0]).map(|byte| byte as c_char),
-            value,
-            capacity,
-        ) - 1
+        copy_text(found, value, capacity)
     }
 }
 
@@ -195,7 +198,11 @@ unsafe fn copy_items(
 }
 
 /// Returns how many values there were. With a null `out`, it only counts.
-unsafe fn copy<T>(values: impl IntoIterator<Item = T>, out: *mut T, capacity: usize) -> usize {
+pub(crate) unsafe fn copy<T>(
+    values: impl IntoIterator<Item = T>,
+    out: *mut T,
+    capacity: usize,
+) -> usize {
     let mut count = 0;
     for value in values {
         if count < capacity && !out.is_null() {
@@ -205,6 +212,13 @@ unsafe fn copy<T>(values: impl IntoIterator<Item = T>, out: *mut T, capacity: us
         count += 1;
     }
     count
+}
+
+/// Ends it with a NUL if it all fits, and returns its length without that.
+pub(crate) unsafe fn copy_text(text: Option<String>, out: *mut c_char, capacity: usize) -> usize {
+    let bytes = text.unwrap_or_default().into_bytes().into_iter().chain([0]);
+    // SAFETY: the caller's buffer has room for `capacity` bytes.
+    unsafe { copy(bytes.map(|byte| byte as c_char), out, capacity) - 1 }
 }
 
 /// Cut at a whole character, and ended with NUL.

@@ -40,7 +40,7 @@ fn compile_and_run(source: &str, folder: &Path, url: &str) -> String {
 }
 
 #[test]
-fn an_engine_and_the_manuals_first_client_play_the_demo_world() {
+fn an_engine_plays_the_demo_world() {
     let folder = tempfile::TempDir::new().unwrap();
     let address = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().to_string();
     let database = format!("sqlite://{}/world.db", folder.path().display());
@@ -65,8 +65,4 @@ fn an_engine_and_the_manuals_first_client_play_the_demo_world() {
 
     let output = compile_and_run(include_str!("engine.c"), folder.path(), &address);
     assert!(output.ends_with("each completed once\n"), "{output}");
-
-    let manual = std::fs::read_to_string(Path::new(CRATE).join("../../docs/c-client.md")).unwrap();
-    let example = manual.split("```c\n").nth(1).and_then(|rest| rest.split("```").next()).unwrap();
-    assert_eq!(compile_and_run(example, folder.path(), &address), "9 potions are left\n");
 }

@@ -3,13 +3,13 @@
 
 enum { MAX_STACKS = 64, MAX_ENTITIES = 256 };
 
-static void done(const ZlResult *result, void *user) {
+static void done(const ZlResult* result, void* user) {
     (void)user;
     answer(result->status, result->code);
 }
 
-static void hear(const ZlEvent *event, void *user) {
-    const char *json = event->push.json;
+static void hear(const ZlEvent* event, void* user) {
+    const char* json = event->push.json;
     (void)user;
     report_connection(event);
     if (has_value(json, "type", "S_ZoneEntered")) report_zone(value_of(json, "zone").text);
@@ -24,7 +24,7 @@ static void hear(const ZlEvent *event, void *user) {
 }
 
 /* The first stack of a template, with the quantity of them all. */
-static ZlItem stacks_of(ZlClient *client, uint32_t template_id) {
+static ZlItem stacks_of(ZlClient* client, uint32_t template_id) {
     ZlItem bag[MAX_STACKS], first = {0};
     const size_t count = zl_bag(client, bag, MAX_STACKS);
     for (size_t index = 0; index < count && index < MAX_STACKS; index++) {
@@ -38,13 +38,14 @@ static ZlItem stacks_of(ZlClient *client, uint32_t template_id) {
     return first;
 }
 
-static ZlStatus call(ZlClient *client, const char *type, const char *field, Value value) {
+static ZlStatus call(ZlClient* client, const char* type, const char* field, Value value) {
     char json[2 * LINE_BYTES];
-    snprintf(json, sizeof json, "{\"type\":\"%s\",\"body\":{\"%s\":\"%s\"}}", type, field, value.text);
+    snprintf(json, sizeof json, "{\"type\":\"%s\",\"body\":{\"%s\":\"%s\"}}", type, field,
+             value.text);
     return zl_call_json(client, json, done, NULL);
 }
 
-static ZlStatus start_call(ZlClient *client, const char *line) {
+static ZlStatus start_call(ZlClient* client, const char* line) {
     if (has_value(line, "do", "connect")) {
         return zl_connect(client, value_of(line, "url").text, NULL, done, NULL);
     } else if (has_value(line, "do", "login")) {
@@ -65,7 +66,7 @@ static ZlStatus start_call(ZlClient *client, const char *line) {
     return ZL_STATUS_INVALID;
 }
 
-static void obey(ZlClient *client, const char *line) {
+static void obey(ZlClient* client, const char* line) {
     if (has_value(line, "do", "timeout")) {
         zl_set_timeout(client, number_of(line, "ms"));
         answer(ZL_STATUS_OK, 0);
@@ -80,7 +81,8 @@ static void obey(ZlClient *client, const char *line) {
     } else if (has_value(line, "do", "find")) {
         ZlEntity entities[MAX_ENTITIES];
         const size_t count = zl_entities(client, entities, MAX_ENTITIES);
-        answer_entity(entities, count < MAX_ENTITIES ? count : MAX_ENTITIES, value_of(line, "name").text);
+        answer_entity(entities, count < MAX_ENTITIES ? count : MAX_ENTITIES,
+                      value_of(line, "name").text);
     } else {
         const ZlStatus status = start_call(client, line);
         if (status != ZL_STATUS_OK) answer(status, 0);
@@ -88,7 +90,7 @@ static void obey(ZlClient *client, const char *line) {
 }
 
 int main(void) {
-    ZlClient *client = zl_new();
+    ZlClient* client = zl_new();
     open_lines();
     zl_on_event(client, hear, NULL);
     for (char line[LINE_BYTES];;) {

@@ -87,7 +87,10 @@ class Stage {
    * @param {string} url
    */
   constructor(driver, proxy, server, url) {
-    [this.#driver, this.#proxy, this.#server, this.#url] = [driver, proxy, server, url];
+    this.#driver = driver;
+    this.#proxy = proxy;
+    this.#server = server;
+    this.#url = url;
   }
 
   /**
