@@ -3,7 +3,6 @@
 mod bots;
 mod faults;
 mod journal;
-mod level;
 mod probe;
 mod process;
 mod report;
@@ -11,6 +10,7 @@ mod run;
 mod scenario;
 mod server;
 mod tally;
+mod worlds;
 
 use std::process::ExitCode;
 
@@ -36,12 +36,21 @@ struct Options {
     /// How long to measure, after the bots have joined and warmed up
     #[arg(long, value_name = "S", default_value_t = 15, value_parser = clap::value_parser!(u32).range(1..=86_400))]
     seconds: u32,
-    /// NPCs to add to the field of plain, stick or crowd
-    #[arg(long, value_name = "N", default_value_t = 0, conflicts_with = "connect", value_parser = clap::value_parser!(u32).range(..=100_000))]
-    npcs: u32,
+    /// NPCs to add to the field of plain, stick or crowd, or to put in `world` [default: 0, and 5000 in `world`]
+    #[arg(long, value_name = "N", conflicts_with = "connect", value_parser = clap::value_parser!(u32).range(..=100_000))]
+    npcs: Option<u32>,
     /// Make that field a 3D level: rolling ground with pillars
     #[arg(long, conflicts_with = "connect")]
     level: bool,
+    /// Set `threads` in every zone of the started server
+    #[arg(long, value_name = "N", conflicts_with = "connect")]
+    threads: Option<u32>,
+    /// For `inventory`: offer this many operations a second in all, on a fixed schedule
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=1_000_000))]
+    rate: Option<u32>,
+    /// Have the bots ask only for the forms of messages that release 1 knows
+    #[arg(long)]
+    released: bool,
     /// How the bots connect
     #[arg(long, default_value = "tcp")]
     transport: Transport,
@@ -129,6 +138,18 @@ fn measure(options: &Options) -> anyhow::Result<report::Report> {
         options.connect.is_none() || !options.scenario.kills_servers(),
         "this scenario kills servers, so it starts its own"
     );
+    ensure!(
+        options.rate.is_none() || is(Scenario::Inventory),
+        "--rate is for the scenario `inventory`"
+    );
+    ensure!(
+        !options.scenario.needs_own_world() || (options.connect.is_none() && !options.level),
+        "this scenario has a world of its own, so it takes neither --connect nor --level"
+    );
+    ensure!(
+        !is(Scenario::Battle) || (options.bots > 1 && options.npcs.is_none()),
+        "a battle takes two bots or more, and no --npcs"
+    );
     let holds_files =
         |folder: &std::path::Path| folder.read_dir().is_ok_and(|mut files| files.next().is_some());
     ensure!(
@@ -138,7 +159,7 @@ fn measure(options: &Options) -> anyhow::Result<report::Report> {
     rlimit::increase_nofile_limit(u64::MAX)?;
     // One thread, so that the bots leave the other cores to the server.
     let mut runtime = tokio::runtime::Builder::new_current_thread();
-    if options.scenario.is_walk() {
+    if options.scenario.is_walk() || is(Scenario::World) {
         // On loopback, waking a reader is work for the writer, which real clients would not cause.
         // So idle bots look away from their sockets for a moment, as those of `socket_floor` do.
         runtime.on_thread_park(|| std::thread::sleep(IDLE_REST));

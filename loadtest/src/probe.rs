@@ -11,13 +11,18 @@ const CLOCK_TICKS_A_SECOND: f64 = 100.0;
 /// By zone, if it has one: each bucket's upper bound, and how many took no longer.
 type Histograms = BTreeMap<String, Vec<(f64, f64)>>;
 
+/// By id: each thread's name, and its CPU time in seconds.
+type Threads = BTreeMap<u32, (String, f64)>;
+
 pub(crate) struct Sample {
     at: Instant,
     ticks: Histograms,
     handoffs: Histograms,
     /// Since the server started.
     pub(crate) relieved_updates: u64,
-    pub(crate) cpu_seconds: Option<f64>,
+    cpu_seconds: Option<f64>,
+    bots_cpu_seconds: Option<f64>,
+    threads: Threads,
     pub(crate) rss_mib: Option<f64>,
 }
 
@@ -35,6 +40,10 @@ pub(crate) async fn sample(admin: Option<String>, process: Option<u32>) -> anyho
                 .filter_map(|line| line.rsplit(' ').next()?.parse::<u64>().ok())
                 .sum(),
             cpu_seconds: proc_file("stat").and_then(|stat| cpu_seconds(&stat)),
+            bots_cpu_seconds: std::fs::read_to_string("/proc/self/stat")
+                .ok()
+                .and_then(|stat| cpu_seconds(&stat)),
+            threads: process.map(threads).unwrap_or_default(),
             rss_mib: proc_file("status").and_then(|status| rss_mib(&status)),
         })
     };
@@ -58,8 +67,20 @@ pub(crate) async fn tick_rate(admin: Option<String>, seconds: u32) -> anyhow::Re
 }
 
 impl Sample {
-    pub(crate) fn seconds_since(&self, start: &Self) -> f64 {
-        (self.at - start.at).as_secs_f64()
+    /// The server's, in cores.
+    pub(crate) fn cpu_share_since(&self, start: &Self) -> Option<f64> {
+        Some((self.cpu_seconds? - start.cpu_seconds?) / (self.at - start.at).as_secs_f64())
+    }
+
+    pub(crate) fn bots_cpu_share_since(&self, start: &Self) -> Option<f64> {
+        Some(
+            (self.bots_cpu_seconds? - start.bots_cpu_seconds?) / (self.at - start.at).as_secs_f64(),
+        )
+    }
+
+    /// The share of the server's CPU time that went to the busiest thread whose name starts so.
+    pub(crate) fn thread_share_since(&self, start: &Self, prefix: &str) -> Option<f64> {
+        thread_share(&self.threads, &start.threads, self.cpu_seconds? - start.cpu_seconds?, prefix)
     }
 
     /// The tick count and the p99 tick time, in milliseconds, of the zone that ticked most.
@@ -96,6 +117,26 @@ fn busiest(now: &Histograms, start: &Histograms) -> Option<(f64, f64)> {
     let p99 =
         if high.is_finite() { low + (high - low) * (rank - below) / (up_to - below) } else { low };
     Some((total(&buckets), p99 * 1000.0))
+}
+
+fn thread_share(now: &Threads, start: &Threads, process_seconds: f64, prefix: &str) -> Option<f64> {
+    let gains = now
+        .iter()
+        .map(|(id, (name, seconds))| (name, seconds - start.get(id).map_or(0.0, |old| old.1)));
+    // The process's time is coarser, but includes the threads that have ended.
+    let total = gains.clone().map(|(_, gain)| gain).sum::<f64>().max(process_seconds);
+    let named = gains.filter(|(name, _)| name.starts_with(prefix)).map(|(_, gain)| gain);
+    named.reduce(f64::max).filter(|_| total > 0.0).map(|busiest| busiest / total)
+}
+
+fn threads(process: u32) -> Threads {
+    let thread = |task: std::fs::DirEntry| {
+        let read = |name| std::fs::read_to_string(task.path().join(name)).ok();
+        let nanoseconds: f64 = read("schedstat")?.split(' ').next()?.parse().ok()?;
+        Some((task.file_name().to_str()?.parse().ok()?, (read("comm")?, nanoseconds / 1e9)))
+    };
+    let tasks = std::fs::read_dir(format!("/proc/{process}/task"));
+    tasks.into_iter().flatten().flatten().filter_map(thread).collect()
 }
 
 fn fetch_metrics(admin: &str) -> anyhow::Result<String> {
@@ -145,4 +186,22 @@ fn rss_mib(status: &str) -> Option<f64> {
     let kib =
         status.lines().find_map(|line| line.strip_prefix("VmRSS:"))?.split_whitespace().next()?;
     Some(kib.parse::<f64>().ok()? / 1024.0)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_threads_share_is_of_the_time_between_two_samples() {
+        let threads = |all: &[(u32, &str, f64)]| -> Threads {
+            all.iter().map(|&(id, name, seconds)| (id, (name.into(), seconds))).collect()
+        };
+        let start = threads(&[(1, "zone-a", 50.0), (2, "zone-b", 1.0), (3, "ended", 9.0)]);
+        let now = threads(&[(1, "zone-a", 51.0), (2, "zone-b", 3.0), (4, "net-a", 5.0)]);
+        let shares = ["", "zone-", "db-"].map(|prefix| thread_share(&now, &start, 10.0, prefix));
+        assert_eq!(shares, [Some(0.5), Some(0.2), None]);
+        assert_eq!(thread_share(&now, &start, 7.9, ""), Some(5.0 / 8.0));
+        assert_eq!(thread_share(&now, &now, 0.0, ""), None);
+    }
 }

@@ -18,6 +18,7 @@ pub(crate) struct Report {
     /// The first few violations and drops.
     pub(crate) findings: Vec<String>,
     pub(crate) positions_compared: u64,
+    pub(crate) healths_compared: u64,
     pub(crate) tick_hz: Option<f64>,
     pub(crate) tick_p99_ms: Option<f64>,
     pub(crate) reply_p50_ms: f64,
@@ -25,6 +26,11 @@ pub(crate) struct Report {
     pub(crate) reply_max_ms: f64,
     pub(crate) visible_mean: f64,
     pub(crate) cpu_us_per_player_tick: Option<f64>,
+    /// Of the server's CPU time: that of any thread, and that of a thread that simulates a zone.
+    pub(crate) busiest_thread_share: Option<f64>,
+    pub(crate) zone_thread_share: Option<f64>,
+    /// Of one core. Near 1, the bots held the run back.
+    pub(crate) bots_cpu_share: Option<f64>,
     pub(crate) bytes_per_player_second: f64,
     pub(crate) rss_mib: Option<f64>,
     /// After the warm-up.
@@ -37,6 +43,17 @@ pub(crate) struct Report {
     pub(crate) operations_per_second: f64,
     /// Operations sent again after "busy" or "outcome unknown".
     pub(crate) retries: u64,
+    /// Moves of items that were answered "busy". Their times are not among those of the replies.
+    pub(crate) turned_away: u64,
+    pub(crate) turned_away_p99_ms: Option<f64>,
+    /// The strikes of `battle` that the server accepted.
+    pub(crate) blows: u64,
+    /// NPCs that the bots of `world` killed.
+    pub(crate) kills: u64,
+    /// Heaps of loot that were emptied.
+    pub(crate) loot: u64,
+    /// Walks around walls that the hunters of `world` were granted.
+    pub(crate) routes: u64,
     pub(crate) quests_finished: u64,
     pub(crate) trades: u64,
     /// Sent, bought on the market, and made from a guild's vault.
@@ -62,10 +79,13 @@ impl fmt::Display for Report {
         let p99 = |ms: Option<f64>| ms.map(|ms| format!(", p99 {ms:.1} ms")).unwrap_or_default();
         let scenario = format!("{:?}", self.scenario).to_lowercase();
         writeln!(f, "{scenario}, {} bots, {:.1} s", self.bots, self.seconds)?;
+        let cpu = self.bots_cpu_share.map(|share| format!(", on {:.0}% of a core", share * 100.0));
         writeln!(
             f,
-            "  bots       {} connected, {} dropped",
-            self.bots_connected, self.bots_dropped
+            "  bots       {} connected, {} dropped{}",
+            self.bots_connected,
+            self.bots_dropped,
+            cpu.unwrap_or_default()
         )?;
         if let Some(tick_hz) = self.tick_hz {
             writeln!(f, "  ticks      {tick_hz:.1} Hz{}", p99(self.tick_p99_ms))?;
@@ -77,6 +97,13 @@ impl fmt::Display for Report {
         )?;
         if let Some((cpu, rss)) = self.cpu_us_per_player_tick.zip(self.rss_mib) {
             writeln!(f, "  server     {cpu:.1} µs of CPU for each player and tick, {rss:.1} MiB")?;
+        }
+        if let Some((busiest, zone)) = self.busiest_thread_share.zip(self.zone_thread_share) {
+            let [busiest, zone] = [busiest, zone].map(|share| share * 100.0);
+            writeln!(
+                f,
+                "  threads    the busiest took {busiest:.0}% of that, and a zone's {zone:.0}%"
+            )?;
         }
         writeln!(
             f,
@@ -93,7 +120,19 @@ impl fmt::Display for Report {
                 self.relieved_updates
             )?;
         }
-        if self.quests_finished > 0 {
+        if self.scenario == Scenario::Battle {
+            writeln!(
+                f,
+                "  battle     {} blows, {} healths compared",
+                self.blows, self.healths_compared
+            )?;
+        } else if self.scenario == Scenario::World {
+            writeln!(
+                f,
+                "  world      {} kills, {} loot, {} routes, {} quests finished, {} sales",
+                self.kills, self.loot, self.routes, self.quests_finished, self.sales
+            )?;
+        } else if self.quests_finished > 0 {
             writeln!(
                 f,
                 "  play       {} quests finished, {} trades",
@@ -131,6 +170,14 @@ impl fmt::Display for Report {
                 f,
                 "  items      {:.1} operations a second, {} retries",
                 self.operations_per_second, self.retries
+            )?;
+        }
+        if self.turned_away > 0 {
+            writeln!(
+                f,
+                "  busy       {} turned away{}",
+                self.turned_away,
+                p99(self.turned_away_p99_ms)
             )?;
         }
         writeln!(

@@ -11,7 +11,7 @@ use tokio::time::{Instant, sleep_until};
 use crate::bots::{Bot, Crew, receipts};
 use crate::report::Report;
 use crate::server::{OwnServer, SECRET_VARIABLE};
-use crate::{Options, faults, journal, probe};
+use crate::{Options, Scenario, faults, journal, probe};
 
 const JOINING_AT_ONCE: usize = 32;
 const WARM_UP_SECONDS: u32 = 3;
@@ -37,7 +37,7 @@ pub(crate) async fn run(options: &Options) -> anyhow::Result<Report> {
         server.as_ref().filter(|_| !options.scenario.kills_servers()).map(|own| &own.processes[0]);
     let admin = probed.map(|process| process.address("admin").to_owned()).or(options.admin.clone());
     let process = probed.and_then(|process| process.child.id());
-    let crew = Arc::new(Crew::new(options.scenario, options.bots, urls, secret));
+    let crew = Arc::new(Crew::new(options, urls, secret));
 
     let bots = join(&crew, options.bots).await?;
     let clients: Vec<_> = bots.iter().map(|bot| bot.client.clone()).collect();
@@ -65,6 +65,12 @@ pub(crate) async fn run(options: &Options) -> anyhow::Result<Report> {
 
     crew.stop();
     let played = playing.join_all().await;
+    if options.scenario == Scenario::Battle {
+        crew.settle_battle().await.into_iter().for_each(|what| crew.tally.violation(what));
+    } else if options.scenario == Scenario::World {
+        let undone = load.left_undone(options.bots, options.seconds);
+        undone.into_iter().for_each(|deed| crew.tally.violation(format!("the run had no {deed}")));
+    }
     if let Some(server) = &mut server {
         server
             .kill_and_audit()
@@ -94,11 +100,6 @@ pub(crate) async fn run(options: &Options) -> anyhow::Result<Report> {
     let findings = crew.tally.findings().clone();
     let (tick_hz, tick_p99_ms) = (tick_hz?, last.ticks_since(&first).map(|(_, p99_ms)| p99_ms));
     let players = clients.len() as f64;
-    let cpu_share = last
-        .cpu_seconds
-        .zip(first.cpu_seconds)
-        .map(|(end, start)| (end - start) / last.seconds_since(&first));
-    let reply_ms = |quantile| load.reply_us.value_at_quantile(quantile) as f64 / 1000.0;
     Ok(Report {
         scenario: options.scenario,
         transport: options.transport,
@@ -109,15 +110,20 @@ pub(crate) async fn run(options: &Options) -> anyhow::Result<Report> {
         violations: findings.violations,
         findings: findings.examples,
         positions_compared: findings.positions_compared,
+        healths_compared: findings.healths_compared,
         tick_hz,
         tick_p99_ms,
-        reply_p50_ms: reply_ms(0.5),
-        reply_p99_ms: reply_ms(0.99),
-        reply_max_ms: reply_ms(1.0),
+        reply_p50_ms: load.replies.ms_at(0.5),
+        reply_p99_ms: load.replies.ms_at(0.99),
+        reply_max_ms: load.replies.ms_at(1.0),
         visible_mean: load.visible_sum as f64 / load.visible_samples.max(1) as f64,
-        cpu_us_per_player_tick: cpu_share
+        cpu_us_per_player_tick: last
+            .cpu_share_since(&first)
             .zip(tick_hz)
             .map(|(share, hz)| share * 1e6 / hz / players),
+        busiest_thread_share: last.thread_share_since(&first, ""),
+        zone_thread_share: last.thread_share_since(&first, "zone-"),
+        bots_cpu_share: last.bots_cpu_share_since(&first),
         bytes_per_player_second: bytes as f64 / seconds / players,
         rss_mib: last.rss_mib,
         rss_at_start_mib: first.rss_mib,
@@ -126,6 +132,12 @@ pub(crate) async fn run(options: &Options) -> anyhow::Result<Report> {
         handoff_p99_ms: last.handoff_p99_ms_since(&first),
         operations_per_second: load.operations as f64 / seconds,
         retries: load.retries,
+        turned_away: load.turned_away.count(),
+        turned_away_p99_ms: (load.turned_away.count() > 0).then(|| load.turned_away.ms_at(0.99)),
+        blows: load.blows,
+        kills: load.kills,
+        loot: load.loot,
+        routes: load.routes,
         quests_finished: load.quests_finished,
         trades: load.trades,
         letters: load.letters,
@@ -168,7 +180,7 @@ async fn pass_time(phase: &'static str, seconds: u32, crew: &Crew) {
     let (bar, start) = (progress(phase, seconds), Instant::now());
     for second in 1..=seconds {
         sleep_until(start + Duration::from_secs(second.into())).await;
-        let p99_ms = crew.tally.load().reply_us.value_at_quantile(0.99) as f64 / 1000.0;
+        let p99_ms = crew.tally.load().replies.ms_at(0.99);
         let findings = crew.tally.findings();
         bar.set_message(format!(
             "reply p99 {p99_ms:.1} ms, {} dropped, {} violations",

@@ -1,25 +1,4 @@
-//! The workloads, and the world that each needs.
-
-use std::f64::consts::{PI, SQRT_2};
-
-/// What `--npcs` adds to a field: wolves that wander, and keep an eye out for anyone who comes too near.
-pub(crate) const NPCS: &str = r#"
-[npc.Wolf]
-hostile = true
-stats = { health = 30 }
-sight = 1
-leash = 8
-ai = "wary"
-
-[ai.wary]
-start = "roam"
-states.roam = { do = "wander", on = { enemy_seen = "hunt" } }
-states.hunt = { do = "chase", seconds = 1, on = { done = "home", far_from_home = "home" } }
-states.home = { do = "go_home", on = { done = "roam" } }
-"#;
-
-const VIEW_RADIUS: f64 = 50.0;
-const NEIGHBOURS: f64 = 50.0;
+//! The workloads.
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum, serde::Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -30,6 +9,11 @@ pub(crate) enum Scenario {
     Stick,
     /// As plain, with everyone seeing everyone
     Crowd,
+    /// Walk in a PvP field where all see each other, and strike once a second
+    Battle,
+    /// A walled map with a town, NPCs and a script: chat, shop, use the market, ask for routes,
+    /// fight, loot and repeat quests
+    World,
     /// Walk through portals without pause, moving items meanwhile
     Travel,
     /// Move and split items, each bot with one request in flight
@@ -45,34 +29,12 @@ pub(crate) enum Scenario {
 
 impl Scenario {
     pub(crate) fn is_walk(self) -> bool {
-        matches!(self, Self::Plain | Self::Stick | Self::Crowd)
+        matches!(self, Self::Plain | Self::Stick | Self::Crowd | Self::Battle)
     }
 
-    /// That of its square field, or `None` for the demo world.
-    pub(crate) fn side(self, bots: u32) -> Option<f64> {
-        match self {
-            Self::Plain | Self::Stick => {
-                Some((f64::from(bots) * PI * VIEW_RADIUS.powi(2) / NEIGHBOURS).sqrt())
-            }
-            Self::Crowd => Some(VIEW_RADIUS / SQRT_2),
-            _ => None,
-        }
-    }
-
-    /// Its `world.toml`, or `None` for the demo world.
-    pub(crate) fn world(self, bots: u32, npcs: u32, is_level: bool) -> Option<String> {
-        let side = self.side(bots)?;
-        let (ground, heights) = match is_level {
-            true => ("map = \"level.gltf\"".into(), "z = -1\nheight = 2\n"),
-            false => (format!("size = [{side}, {side}]"), ""),
-        };
-        Some(format!(
-            "[limits]\nconnections = 200000\n\
-             [[zone]]\nname = \"field\"\n{ground}\n\
-             tick_hz = 20\nview_radius = {VIEW_RADIUS}\nmax_players = {bots}\n\
-             [[zone.object]]\nclass = \"spawn\"\nat = [0, 0]\nsize = [{side}, {side}]\n{heights}\
-             [[zone.object]]\nclass = \"npc\"\nnpc = \"Wolf\"\ncount = {npcs}\nat = [0, 0]\nsize = [{side}, {side}]\n{heights}"
-        ))
+    /// Its bots count on the rules of a world that only the run itself can write.
+    pub(crate) fn needs_own_world(self) -> bool {
+        matches!(self, Self::Battle | Self::World)
     }
 
     pub(crate) fn kills_servers(self) -> bool {

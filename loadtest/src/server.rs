@@ -8,7 +8,7 @@ use tempfile::TempDir;
 use tokio::process::Command;
 
 use crate::process::Process;
-use crate::{AS_SERVER, Options, Scenario};
+use crate::{AS_SERVER, Options, worlds};
 
 pub(crate) const SECRET_VARIABLE: &str = "ZONELINE_JWT_SECRET";
 const CLUSTER_NODES: usize = 3;
@@ -96,37 +96,10 @@ impl OwnServer {
         Ok(findings)
     }
 
-    async fn write_world(&mut self, options: &Options) -> anyhow::Result<()> {
+    async fn write_world(&self, options: &Options) -> anyhow::Result<()> {
         let written = self.command().arg("init").arg(self.world_file("")).output().await?;
         ensure!(written.status.success(), "cannot write the demo world");
-        if let Some(world) = options.scenario.world(options.bots, options.npcs, options.level) {
-            // The items stay: a database from another run may hold the demo world's.
-            let items = std::fs::read(self.world_file("items.csv"))?;
-            std::fs::remove_dir_all(self.world_file(""))?;
-            std::fs::create_dir(self.world_file(""))?;
-            std::fs::write(self.world_file("items.csv"), items)?;
-            std::fs::write(self.world_file("world.toml"), world)?;
-            std::fs::write(self.world_file("npcs.toml"), crate::scenario::NPCS)?;
-            if let Some(side) = options.scenario.side(options.bots).filter(|_| options.level) {
-                crate::level::write(&self.world_file(""), side as f32)?;
-            }
-        } else if options.cluster.is_some() {
-            // A name of its own keeps the run apart from any real world on that NATS.
-            self.edit_world(|world| format!("{world}\n[cluster]\nname = \"zoneline-loadtest\"\n"))?;
-        } else if options.scenario == Scenario::Chaos {
-            // With saves further apart than kills, no bot would get anywhere.
-            self.edit_world(|world| {
-                world.replace("[database]", "[database]\nsave_seconds = 0.25")
-            })?;
-        }
-        Ok(())
-    }
-
-    fn edit_world(&self, edit: impl FnOnce(&str) -> String) -> anyhow::Result<()> {
-        let world = std::fs::read_to_string(self.world_file("world.toml"))?;
-        let edited = edit(&world);
-        ensure!(edited != world, "the demo world lacks what this scenario edits");
-        Ok(std::fs::write(self.world_file("world.toml"), edited)?)
+        worlds::prepare(&self.world_file(""), options)
     }
 
     fn serve(&self) -> Command {

@@ -41,6 +41,28 @@ fn walkers_see_each_other_where_they_are() {
 }
 
 #[test]
+fn fighters_hear_of_their_blows_and_see_each_others_health() {
+    for scenario in ["battle", "battle --released --transport ws"] {
+        let report = passes(scenario, "2", "blows");
+        assert!(report["healths_compared"].as_u64() > Some(0), "{report}");
+        if cfg!(target_os = "linux") {
+            let [zone, busiest, bots] =
+                ["zone_thread_share", "busiest_thread_share", "bots_cpu_share"]
+                    .map(|share| report[share].as_f64().unwrap());
+            assert!(0.0 < zone && zone <= busiest && busiest <= 1.0 && bots > 0.0, "{report}");
+        }
+    }
+}
+
+#[test]
+fn the_world_is_hunted_in_and_traded_in() {
+    let report = passes("world", "15", "positions_compared");
+    for deed in ["kills", "loot", "routes", "quests_finished", "sales"] {
+        assert!(report[deed].as_u64() > Some(0), "{deed} in {report}");
+    }
+}
+
+#[test]
 fn travellers_cross_zones_on_every_transport() {
     for transport in ["tcp", "ws", "quic"] {
         passes(&format!("travel --transport {transport}"), "4", "transfers");
@@ -50,6 +72,25 @@ fn travellers_cross_zones_on_every_transport() {
 #[test]
 fn item_bots_agree_with_the_server() {
     passes("inventory", "1", "operations_per_second");
+}
+
+#[test]
+fn item_bots_offer_no_more_than_their_rate() {
+    let report = passes("inventory --rate 20", "2", "operations_per_second");
+    // Even if a stall puts off all that was due in the warm-up.
+    assert!(report["operations_per_second"].as_f64().unwrap() < 60.0, "{report}");
+}
+
+#[test]
+fn a_flag_that_the_scenario_cannot_use_is_an_error() {
+    for (arguments, cause) in [
+        (["plain", "--rate=5"], "--rate"),
+        (["world", "--level"], "--level"),
+        (["battle", "--bots=1"], "two bots"),
+    ] {
+        let (status, report) = loadtest(&arguments);
+        assert!(status == Some(1) && report["error"].as_str().unwrap().contains(cause), "{report}");
+    }
 }
 
 #[test]

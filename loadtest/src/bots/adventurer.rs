@@ -10,7 +10,8 @@ use tokio::time::{Instant, sleep_until};
 use zoneline_client::proto::c_act_req::Action;
 use zoneline_client::proto::*;
 
-use super::hands::{Hands, MONEY, POTION, check_change, holdings, nearest};
+use super::hands::{Hands, MONEY, POTION, check_change, nearest};
+use super::looter::Looter;
 use super::receipts::{Holdings, Receipt};
 use super::{Bot, Trouble, errands};
 
@@ -33,7 +34,7 @@ pub(super) struct Adventurer<'a> {
     trade_rounds: usize,
     /// The inventory at which the bot confirmed its trade.
     confirmed_at: Option<SInventorySnapshot>,
-    unlootable: Vec<u32>,
+    looter: Looter,
     resumes: u64,
 }
 
@@ -53,7 +54,7 @@ impl Bot {
             finished: 0,
             trade_rounds: 0,
             confirmed_at: None,
-            unlootable: Vec::new(),
+            looter: Looter::default(),
             resumes: 0,
         };
         let mut due = start + PACE.mul_f32(rand::random());
@@ -86,32 +87,15 @@ impl Adventurer<'_> {
         if round.is_multiple_of(ROUNDS_A_CHAT) {
             let channel = [ChatChannel::Nearby, ChatChannel::Zone, ChatChannel::World]
                 [round / ROUNDS_A_CHAT % 3];
-            self.hands
-                .ask(CChatReq {
-                    channel: channel.into(),
-                    text: "Anyone for the caves?".into(),
-                    to: String::new(),
-                })
-                .await?;
+            self.hands.say(channel, "Anyone for the caves?").await?;
             bot.count_visible();
         }
-        let (health, quest) = self.hands.look(|mirror| {
-            (mirror.me().map_or(0, |me| me.health), mirror.quests().next().cloned())
-        });
-        match quest {
-            _ if health == 0 => self.hands.ask(CRespawnReq {}).await.map(drop),
-            _ if health < 40 && self.hands.in_bag(POTION).is_some() => {
-                let InventoryItem { item_instance_id, slot_index, .. } =
-                    self.hands.in_bag(POTION).unwrap_or_default();
-                self.hands
-                    .operate(
-                        CInventoryUseReq { item_instance_id, slot_index, ..Default::default() },
-                        [(POTION, -1)].into(),
-                    )
-                    .await
-                    .map(drop)
-            }
-            _ if self.loot().await? => Ok(()),
+        if self.hands.recover().await?
+            || self.looter.loot(&mut self.hands, self.catalog.reach).await?
+        {
+            return Ok(());
+        }
+        match self.hands.look(|mirror| mirror.quests().next().cloned()) {
             _ if self.has_errands && !is_trading && self.hands.look(errands::is_in_town) => {
                 self.has_errands = !errands::run(&mut self.hands, &self.catalog).await?;
                 Ok(())
@@ -147,11 +131,11 @@ impl Adventurer<'_> {
         load.quests_finished +=
             finished.saturating_sub(std::mem::replace(&mut self.finished, finished)) as u64;
         if std::mem::replace(&mut self.resumes, self.bot.client.resumes()) != self.resumes {
-            self.unlootable.clear();
+            self.looter = Looter::default();
         }
         if std::mem::replace(&mut self.visit, visit) != visit {
             load.transfers += 1;
-            (self.hands.action, self.unlootable) = (None, Vec::new());
+            (self.hands.action, self.looter) = (None, Looter::default());
         }
     }
 
@@ -231,32 +215,6 @@ impl Adventurer<'_> {
             Some((id, _)) => self.hands.act(Action::Follow(id)).await.map(|()| None),
             None => self.hands.act(Action::UsePortal("town".into())).await.map(|()| None),
         }
-    }
-
-    /// Empties loot that lies within reach. Returns whether there was any to try.
-    async fn loot(&mut self) -> Result<bool, Trouble> {
-        let found = self.hands.look(|mirror| {
-            nearest(mirror, |entity| {
-                entity.kind() == EntityKind::Loot && !self.unlootable.contains(&entity.entity_id)
-            })
-        });
-        let Some((entity_id, _)) = found.filter(|&(_, distance)| distance < self.catalog.reach)
-        else {
-            return Ok(false);
-        };
-        match self.hands.ask(CContainerOpenReq { entity_id }).await? {
-            Some(loot) => drop(
-                self.hands
-                    .operate(
-                        CTakeAllReq { entity_id, ..Default::default() },
-                        holdings(&loot.items, loot.money.into()),
-                    )
-                    .await?,
-            ),
-            None => self.unlootable.push(entity_id),
-        }
-        self.unlootable.drain(..self.unlootable.len().saturating_sub(64));
-        Ok(true)
     }
 
     /// One move of a trade with the neighbouring bot: a potion for a few coins.

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use rand::seq::IteratorRandom;
 use tokio::time::{Instant, sleep_until};
+use zoneline_client::Error;
 use zoneline_client::proto::{
     CCatalogReq, CInventoryMoveReq, CInventorySnapshotReq, ErrorCode, SInventoryOperationResult,
     SInventorySnapshot,
@@ -14,6 +15,46 @@ use super::{Bot, Trouble};
 
 const RETRY_PAUSE: Duration = Duration::from_millis(50);
 const MAX_RETRIES: u32 = 200;
+/// A bot that waits for its turn looks this often whether the run is over.
+const LONGEST_SLEEP: Duration = Duration::from_secs(1);
+
+/// When a bot's operations are due. It never has more than one in flight.
+pub(super) enum Pace {
+    /// The moment that the last is answered.
+    Flat,
+    /// About this long after that.
+    Pausing(Duration),
+    /// At fixed times, however late the replies are.
+    Scheduled { next: Instant, period: Duration },
+}
+
+impl Pace {
+    /// The bots take turns, so that together they offer `rate` a second, evenly.
+    pub(super) fn scheduled(start: Instant, rate: u32, bot: u32, bots: u32) -> Self {
+        let turns = |count: u32| Duration::from_secs(count.into()) / rate;
+        Self::Scheduled { next: start + turns(bot), period: turns(bots) }
+    }
+
+    fn next_due(&mut self) -> Instant {
+        match self {
+            Self::Flat => Instant::now(),
+            Self::Pausing(pause) => Instant::now() + pause.mul_f32(rand::random_range(0.5..1.5)),
+            Self::Scheduled { next, period } => std::mem::replace(next, *next + *period),
+        }
+    }
+}
+
+/// The server may turn a request away before it has a result to give.
+fn as_result(
+    reply: Result<SInventoryOperationResult, Error>,
+) -> Result<SInventoryOperationResult, Error> {
+    reply.or_else(|error| match error.code() {
+        Some(code @ (ErrorCode::Busy | ErrorCode::RateLimited)) => {
+            Ok(SInventoryOperationResult { code: code.into(), ..Default::default() })
+        }
+        _ => Err(error),
+    })
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 struct Stack {
@@ -101,24 +142,21 @@ impl Account {
 }
 
 impl Bot {
-    /// One request in flight. With no `pause`, the next is due the moment that the last is answered.
-    pub(super) async fn move_items(&self, pause: Option<Duration>) -> Result<(), Trouble> {
+    pub(super) async fn move_items(&self, mut pace: Pace) -> Result<(), Trouble> {
         let templates = self.client.call(CCatalogReq {}).await?.templates;
         let max_stacks =
             templates.iter().map(|template| (template.template_id, template.max_stack)).collect();
         let mut account = self.client.mirror(|mirror| Account::of(mirror.inventory()));
         while self.is_running() {
-            let due =
-                Instant::now() + pause.unwrap_or_default().mul_f32(rand::random_range(0.5..1.5));
-            if pause.is_some() {
-                sleep_until(due).await;
+            let due = pace.next_due();
+            while due > Instant::now() && self.is_running() {
+                sleep_until(due.min(Instant::now() + LONGEST_SLEEP)).await;
             }
             let request = account
                 .plan(&max_stacks)
                 .ok_or(Trouble::Violation("the bag has nothing to move".into()))?;
             let request = self.client.stamp(request);
-            let result = self.operate_until_settled(&request).await?;
-            self.crew.tally.replied(due);
+            let Some(result) = self.operate_until_settled(&request, due).await? else { continue };
             self.crew.tally.load().operations += 1;
             account.apply(&request, result.item_instance_id);
             account.check(&result.snapshot.unwrap_or_default())?;
@@ -129,23 +167,33 @@ impl Bot {
         account.check(&self.client.call(CInventorySnapshotReq {}).await?)
     }
 
+    /// `None` if it was turned away, and the schedule leaves no time to try again.
     async fn operate_until_settled(
         &self,
         request: &CInventoryMoveReq,
-    ) -> Result<SInventoryOperationResult, Trouble> {
-        for retries in 0..MAX_RETRIES {
-            let result = match self.client.call(request.clone()).await {
-                // A lone bot on a fast disk can outrun the request rate.
-                Err(error) if error.code() == Some(ErrorCode::RateLimited) => {
-                    SInventoryOperationResult { code: ErrorCode::Busy.into(), ..Default::default() }
-                }
-                reply => reply?,
-            };
+        mut due: Instant,
+    ) -> Result<Option<SInventoryOperationResult>, Trouble> {
+        let (tally, mut is_in_doubt) = (&self.crew.tally, false);
+        for _ in 0..MAX_RETRIES {
+            let result = as_result(self.client.call(request.clone()).await)?;
             match result.code() {
-                _ if result.success && (retries > 0 || !result.duplicate) => return Ok(result),
-                ErrorCode::Busy | ErrorCode::OutcomeUnknown => self.crew.tally.load().retries += 1,
+                _ if result.success && (is_in_doubt || !result.duplicate) => {
+                    tally.replied(due);
+                    return Ok(Some(result));
+                }
+                ErrorCode::Busy if !is_in_doubt => {
+                    tally.load().turned_away.record(due);
+                    if self.crew.rate.is_some() {
+                        return Ok(None);
+                    }
+                    due = Instant::now() + RETRY_PAUSE;
+                }
+                ErrorCode::OutcomeUnknown => is_in_doubt = true,
+                // A lone bot on a fast disk can outrun the request rate.
+                ErrorCode::Busy | ErrorCode::RateLimited => {}
                 _ => return Err(Trouble::Violation(format!("a valid move got {result:?}"))),
             }
+            tally.load().retries += 1;
             tokio::time::sleep(RETRY_PAUSE).await;
         }
         Err(Trouble::Violation("the server stayed busy".into()))
@@ -157,6 +205,14 @@ mod tests {
     use zoneline_client::proto::InventoryItem;
 
     use super::*;
+
+    #[test]
+    fn scheduled_bots_take_even_turns() {
+        let start = Instant::now();
+        let mut paces = [0, 1, 2].map(|bot| Pace::scheduled(start, 100, bot, 3));
+        let dues = [0, 1, 2, 0, 1, 2, 0].map(|bot| (paces[bot].next_due() - start).as_millis());
+        assert_eq!(dues, [0, 10, 20, 30, 40, 50, 60]);
+    }
 
     #[test]
     fn a_split_that_gains_a_unit_or_reuses_an_id_is_a_violation() {

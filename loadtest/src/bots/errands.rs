@@ -41,11 +41,16 @@ pub(super) async fn run(hands: &mut Hands<'_>, catalog: &SCatalog) -> Result<boo
     use_the_market(hands, market).await.map(|()| true)
 }
 
-async fn use_the_mail(hands: &mut Hands<'_>, terms: &MailTerms) -> Result<(), Trouble> {
+pub(super) async fn take_letters(hands: &mut Hands<'_>) -> Result<(), Trouble> {
     for letter in hands.ask(CMailListReq::default()).await?.unwrap_or_default().letters {
         let take = CMailTakeReq { letter_id: letter.letter_id, ..Default::default() };
         hands.operate(take, holdings(&letter.items, letter.money)).await?;
     }
+    Ok(())
+}
+
+async fn use_the_mail(hands: &mut Hands<'_>, terms: &MailTerms) -> Result<(), Trouble> {
+    take_letters(hands).await?;
     let Some(item_instance_id) = spare_potion(hands) else { return Ok(()) };
     let letter = CMailSendReq {
         to: format!("{}{}", hands.bot.crew.name_prefix, hands.bot.number ^ 1),
@@ -64,7 +69,10 @@ async fn use_the_mail(hands: &mut Hands<'_>, terms: &MailTerms) -> Result<(), Tr
     Ok(())
 }
 
-async fn use_the_market(hands: &mut Hands<'_>, terms: &MarketTerms) -> Result<(), Trouble> {
+pub(super) async fn use_the_market(
+    hands: &mut Hands<'_>,
+    terms: &MarketTerms,
+) -> Result<(), Trouble> {
     let listings = hands
         .ask(CMarketSearchReq { template_id: POTION, ..Default::default() })
         .await?

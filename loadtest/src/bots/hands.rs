@@ -1,4 +1,4 @@
-//! How a bot of `play` sends a request, and checks what comes of it.
+//! How a bot of `play` or `world` sends a request, and checks what comes of it.
 
 use tokio::time::Instant;
 use zoneline_client::proto::c_act_req::Action;
@@ -11,6 +11,7 @@ use super::{Bot, Trouble};
 pub(super) const POTION: u32 = 1001;
 /// Stands for money among the templates.
 pub(super) const MONEY: u32 = 0;
+const LOW_HEALTH: u32 = 40;
 
 pub(super) fn holdings<'a>(
     items: impl IntoIterator<Item = &'a InventoryItem>,
@@ -53,6 +54,11 @@ pub(super) fn nearest(mirror: &Mirror, is_it: impl Fn(&Entity) -> bool) -> Optio
     distances.min_by(|a, b| a.1.total_cmp(&b.1))
 }
 
+pub(super) fn is_moving(mirror: &Mirror) -> bool {
+    let motion = mirror.me().and_then(|me| me.motion);
+    motion.is_some_and(|motion| motion.is_moving_at(mirror.tick() as f64, mirror.zone().tick_hz))
+}
+
 pub(super) struct Hands<'a> {
     pub(super) bot: &'a Bot,
     /// When the present request was due.
@@ -72,15 +78,31 @@ impl<'a> Hands<'a> {
 
     /// Starts an action, unless it is the one last started and the body is on its way.
     pub(super) async fn act(&mut self, action: Action) -> Result<(), Trouble> {
-        let is_moving = self.look(|mirror| {
-            mirror.me().and_then(|me| me.motion).is_some_and(|motion| {
-                motion.is_moving_at(mirror.tick() as f64, mirror.zone().tick_hz)
-            })
-        });
-        if self.action.as_ref() != Some(&action) || !is_moving {
+        if self.action.as_ref() != Some(&action) || !self.look(is_moving) {
             self.action = self.ask(CActReq { action: Some(action.clone()) }).await?.map(|_| action);
         }
         Ok(())
+    }
+
+    /// Respawns, or drinks a potion, and returns whether it had to.
+    pub(super) async fn recover(&mut self) -> Result<bool, Trouble> {
+        let health = self.look(|mirror| mirror.me().map_or(0, |me| me.health));
+        if health == 0 {
+            self.ask(CRespawnReq {}).await?;
+        } else if health < LOW_HEALTH
+            && let Some(InventoryItem { item_instance_id, slot_index, .. }) = self.in_bag(POTION)
+        {
+            let drink = CInventoryUseReq { item_instance_id, slot_index, ..Default::default() };
+            self.operate(drink, [(POTION, -1)].into()).await?;
+        } else {
+            return Ok(false);
+        }
+        Ok(true)
+    }
+
+    pub(super) async fn say(&mut self, channel: ChatChannel, text: &str) -> Result<(), Trouble> {
+        let line = CChatReq { channel: channel.into(), text: text.into(), to: String::new() };
+        self.ask(line).await.map(drop)
     }
 
     /// Returns whether it was applied, and checks that it then made exactly `change`.

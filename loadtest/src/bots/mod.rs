@@ -2,10 +2,15 @@
 
 mod adventurer;
 mod bag;
+mod battle;
 mod errands;
 mod hands;
+mod hunter;
+mod looter;
 pub(crate) mod receipts;
+mod resident;
 mod route;
+mod shopper;
 mod traveller;
 mod walker;
 mod witness;
@@ -16,11 +21,13 @@ use std::time::Duration;
 
 use jsonwebtoken::{EncodingKey, Header};
 use tokio::time::{Instant, Interval, interval_at};
-use zoneline_client::proto::EntityKind;
+use zoneline_client::proto::{CEquipReq, EntityKind};
 use zoneline_client::{Client, Error, Options};
 
 use crate::Scenario;
 use crate::tally::Tally;
+use bag::Pace;
+use battle::Battle;
 use receipts::Receipt;
 use witness::Witness;
 
@@ -29,6 +36,7 @@ const INPUT_INTERVAL: Duration = Duration::from_millis(100);
 const INPUT_SLOTS: u32 = 20;
 /// For a call that has to outlast a server's death.
 const RESUME_PATIENCE: Duration = Duration::from_secs(90);
+const SWORD: u32 = 2001;
 const PASSWORD: &str = "load test password";
 
 pub(crate) struct Crew {
@@ -36,9 +44,13 @@ pub(crate) struct Crew {
     pub(crate) urls: Vec<String>,
     pub(crate) tally: Tally,
     scenario: Scenario,
+    bots: u32,
+    rate: Option<u32>,
+    wants_released_forms: bool,
     name_prefix: String,
     jwt_secret: Option<String>,
     witness: Witness,
+    battle: Battle,
     stopping: AtomicBool,
     /// Rises whenever ticks stop being comparable with earlier ones.
     era: AtomicU64,
@@ -47,18 +59,22 @@ pub(crate) struct Crew {
 
 impl Crew {
     pub(crate) fn new(
-        scenario: Scenario,
-        bots: u32,
+        options: &crate::Options,
         urls: Vec<String>,
         jwt_secret: Option<String>,
     ) -> Self {
+        let &crate::Options { scenario, bots, rate, released, .. } = options;
         Self {
             urls,
             tally: Tally::default(),
             scenario,
+            bots,
+            rate,
+            wants_released_forms: released,
             name_prefix: scenario.name_prefix(),
             jwt_secret,
-            witness: Witness::new(bots as usize),
+            witness: Witness::new(bots as usize, scenario == Scenario::Battle),
+            battle: Battle::new(bots as usize),
             stopping: AtomicBool::new(false),
             era: AtomicU64::new(0),
             killed_at: Mutex::default(),
@@ -113,12 +129,14 @@ impl Bot {
     pub(crate) async fn join(crew: Arc<Crew>, number: usize) -> anyhow::Result<Self> {
         let name = format!("{}{number}", crew.name_prefix);
         let url = &crew.urls[number % crew.urls.len()];
+        let options = match crew.wants_released_forms {
+            true => Options::default().released_forms(),
+            false => Options::default(),
+        };
         let client = match crew.scenario.kills_servers() {
-            true => Client::connect(url).await?.with_timeout(RESUME_PATIENCE),
+            true => Client::connect_with(url, options).await?.with_timeout(RESUME_PATIENCE),
             // A bot that resumed would hide the drop.
-            false => {
-                Client::connect_with(url, Options::default().resume_for(Duration::ZERO)).await?
-            }
+            false => Client::connect_with(url, options.resume_for(Duration::ZERO)).await?,
         };
         match &crew.jwt_secret {
             Some(secret) => {
@@ -136,6 +154,16 @@ impl Bot {
             client.mirror_only_self();
         }
         client.enter(&name, true).await?;
+        if matches!(crew.scenario, Scenario::Battle | Scenario::World) {
+            let item_instance_id = client.mirror(|mirror| {
+                let sword = mirror.inventory().items.iter().find(|item| item.template_id == SWORD);
+                sword.map_or(0, |sword| sword.item_instance_id)
+            });
+            client.operate(CEquipReq { item_instance_id, ..Default::default() }).await?;
+        }
+        if crew.scenario == Scenario::Battle {
+            crew.battle.enlist(number, &client);
+        }
         Ok(Self { client, name, crew, number })
     }
 
@@ -165,13 +193,19 @@ impl Bot {
         receipts: &mut Vec<Receipt>,
     ) -> Result<(), Trouble> {
         match self.crew.scenario {
-            Scenario::Plain | Scenario::Crowd => self.walk(inputs, false).await,
-            Scenario::Stick => self.walk(inputs, true).await,
-            Scenario::Travel => {
-                tokio::try_join!(self.travel(inputs), self.move_items(Some(traveller::ITEM_PAUSE)))
-                    .map(drop)
+            Scenario::Plain | Scenario::Stick | Scenario::Crowd | Scenario::Battle => {
+                self.walk(inputs).await
             }
-            Scenario::Inventory => self.move_items(None).await,
+            Scenario::World => self.reside(start).await,
+            Scenario::Travel => {
+                let items = self.move_items(Pace::Pausing(traveller::ITEM_PAUSE));
+                tokio::try_join!(self.travel(inputs), items).map(drop)
+            }
+            Scenario::Inventory => {
+                let scheduled =
+                    |rate| Pace::scheduled(start, rate, self.number as u32, self.crew.bots);
+                self.move_items(self.crew.rate.map_or(Pace::Flat, scheduled)).await
+            }
             Scenario::Play | Scenario::Chaos | Scenario::Cluster => {
                 self.adventure(start, receipts).await
             }

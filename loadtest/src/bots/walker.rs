@@ -1,4 +1,5 @@
-//! The bots of `plain`, `stick` and `crowd`: always walking, ten inputs and a ping each second.
+//! The bots of `plain`, `stick`, `crowd` and `battle`: always walking, with ten inputs and a ping
+//! each second, and in a battle a strike.
 
 use std::f32::consts::{PI, TAU};
 use std::time::Duration;
@@ -9,6 +10,7 @@ use zoneline_client::Mirror;
 use zoneline_client::proto::CPingReq;
 
 use super::{Bot, INPUT_SLOTS, Trouble};
+use crate::Scenario;
 
 const INPUTS_A_PING: usize = 10;
 const STICK_TURN: f32 = 0.3;
@@ -16,16 +18,16 @@ const STICK_TURN: f32 = 0.3;
 const WALL_MARGIN: f32 = 1.5;
 
 impl Bot {
-    pub(super) async fn walk(&self, mut inputs: Interval, has_stick: bool) -> Result<(), Trouble> {
+    pub(super) async fn walk(&self, mut inputs: Interval) -> Result<(), Trouble> {
         let (mut heading, mut turn_at) = (0.0, Instant::now());
-        let mut pings = JoinSet::new();
+        let mut replies = JoinSet::new();
         for round in (self.number / INPUT_SLOTS as usize..).take_while(|_| self.is_running()) {
             let due = inputs.tick().await;
             self.client.catch_up();
             if turn_at <= Instant::now() {
                 heading = rand::random_range(0.0..TAU);
                 turn_at = due + Duration::from_millis(rand::random_range(1500..=2500));
-            } else if has_stick {
+            } else if self.crew.scenario == Scenario::Stick {
                 heading += rand::random_range(-STICK_TURN..=STICK_TURN);
             }
             heading = self.client.mirror(|mirror| away_from_walls(mirror, heading)).rem_euclid(TAU);
@@ -34,16 +36,21 @@ impl Bot {
 
             if round % INPUTS_A_PING == 0 {
                 let (pong, crew) = (self.client.call(CPingReq {}), self.crew.clone());
-                pings.spawn(async move { pong.await.map(|_| crew.tally.replied(due)) });
+                replies.spawn(async move { Ok(pong.await.map(|_| crew.tally.replied(due))?) });
+                if self.crew.scenario == Scenario::Battle
+                    && let Some(strike) = self.strike(due)
+                {
+                    replies.spawn(strike);
+                }
                 if self.crew.witness.is_observer(self.number) {
                     self.count_visible();
                 }
             }
-            while let Some(Ok(pong)) = pings.try_join_next() {
-                pong?;
+            while let Some(Ok(reply)) = replies.try_join_next() {
+                reply?;
             }
         }
-        Ok(pings.join_all().await.into_iter().collect::<Result<(), _>>()?)
+        replies.join_all().await.into_iter().collect()
     }
 }
 

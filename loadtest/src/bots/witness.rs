@@ -1,6 +1,8 @@
-//! Compares where bots see each other with where each sees itself, at the same tick.
+//! Compares where bots see each other with where each sees itself, at the same tick. In a
+//! battle, it compares their health too.
 
 use std::collections::{BTreeMap, VecDeque};
+use std::ops::RangeInclusive;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use zoneline_client::Mirror;
@@ -13,7 +15,7 @@ const TOLERANCE: f32 = 0.1;
 const OBSERVERS: usize = 20;
 /// A sighting waits this many inputs for its check, so that those in it have heard of that tick.
 const ROUNDS_A_SIGHTING: usize = 5;
-const REMEMBERED_MOTIONS: usize = 16;
+const REMEMBERED_CHANGES: usize = 16;
 /// A newcomer's view may fill over several ticks.
 const TICKS_TO_FILL_A_VIEW: u64 = 40;
 /// Over QUIC, an update may be overtaken by this much.
@@ -38,19 +40,35 @@ struct Sighting {
     /// Every bot this near must be in `seen`.
     sure_radius: f32,
     near_radius: f32,
+    seen: BTreeMap<usize, Seen>,
+}
+
+struct Seen {
     /// `None` for a bot of which a datagram has already told a later motion.
-    seen: BTreeMap<usize, Option<[f32; 2]>>,
+    position: Option<[f32; 2]>,
+    health: u32,
 }
 
 #[derive(Default)]
 struct Record {
     stretches: VecDeque<Stretch>,
+    /// Each with the ticks on which the bot is sure that it had it.
+    healths: VecDeque<(u32, RangeInclusive<u64>)>,
     sighting: Option<Sighting>,
 }
 
 pub(super) struct Witness {
     records: Mutex<Vec<Record>>,
     bots_an_observer: usize,
+    /// Only health that never rises is known between two looks at it.
+    follows_health: bool,
+}
+
+#[derive(Debug, Default, PartialEq)]
+struct Comparison {
+    positions: u64,
+    healths: u64,
+    mistakes: Vec<Mistake>,
 }
 
 /// What a sighting got wrong.
@@ -62,9 +80,9 @@ struct Mistake {
 }
 
 impl Witness {
-    pub(super) fn new(bots: usize) -> Self {
+    pub(super) fn new(bots: usize, follows_health: bool) -> Self {
         let records = Mutex::new((0..bots).map(|_| Record::default()).collect());
-        Self { records, bots_an_observer: bots.div_ceil(OBSERVERS) }
+        Self { records, bots_an_observer: bots.div_ceil(OBSERVERS), follows_health }
     }
 
     pub(super) fn is_observer(&self, bot: usize) -> bool {
@@ -88,7 +106,10 @@ impl Bot {
             if records[self.number].has_restarted(&mirror.zone().zone, mirror.tick()) {
                 records.fill_with(Record::default);
             }
-            records[self.number].note_own_motion(mirror)
+            records[self.number].note_own_motion(mirror);
+            if let Some(me) = mirror.me().filter(|_| self.crew.witness.follows_health) {
+                records[self.number].note_own_health(me.health, mirror.tick());
+            }
         });
         let is_observer = self.crew.witness.is_observer(self.number);
         if !is_observer || !round.is_multiple_of(ROUNDS_A_SIGHTING) {
@@ -98,8 +119,9 @@ impl Bot {
         let Some(ripe) = std::mem::replace(&mut records[self.number].sighting, fresh) else {
             return Ok(());
         };
-        let (compared, mistakes) = ripe.compare(records);
-        self.crew.tally.findings().positions_compared += compared;
+        let Comparison { positions, healths, mistakes } = ripe.compare(records);
+        self.crew.tally.findings().positions_compared += positions;
+        self.crew.tally.findings().healths_compared += healths;
         for Mistake { what, is_far } in mistakes {
             if !is_far {
                 return Err(Trouble::Violation(what));
@@ -122,6 +144,20 @@ impl Record {
             .is_some_and(|last| last.zone.0 == zone && tick + LATE_TICKS < last.last_tick)
     }
 
+    fn note_own_health(&mut self, health: u32, tick: u64) {
+        match self.healths.back_mut() {
+            Some((last, ticks)) if *last == health => *ticks = *ticks.start()..=tick,
+            _ => self.healths.push_back((health, tick..=tick)),
+        }
+        if self.healths.len() > REMEMBERED_CHANGES {
+            self.healths.pop_front();
+        }
+    }
+
+    fn health_at(&self, tick: u64) -> Option<u32> {
+        self.healths.iter().rfind(|(_, ticks)| ticks.contains(&tick)).map(|&(health, _)| health)
+    }
+
     fn note_own_motion(&mut self, mirror: &Mirror) {
         let (zone, Some(motion)) = (mirror.zone(), mirror.me().and_then(|me| me.motion)) else {
             return;
@@ -139,7 +175,7 @@ impl Record {
                 last_tick: mirror.tick(),
             }),
         }
-        if self.stretches.len() > REMEMBERED_MOTIONS {
+        if self.stretches.len() > REMEMBERED_CHANGES {
             self.stretches.pop_front();
         }
     }
@@ -152,7 +188,8 @@ impl Sighting {
             (entity.motion?.start_tick <= tick).then(|| mirror.position_at(entity, tick as f64))
         };
         let seen = mirror.entities().filter_map(|entity| {
-            Some((entity.name.strip_prefix(name_prefix)?.parse().ok()?, position(entity)))
+            let number = entity.name.strip_prefix(name_prefix)?.parse().ok()?;
+            Some((number, Seen { position: position(entity), health: entity.health }))
         });
         let is_full = tick > zone.tick + TICKS_TO_FILL_A_VIEW;
         Some(Self {
@@ -166,30 +203,36 @@ impl Sighting {
         })
     }
 
-    /// Returns how many positions could be compared.
-    fn compare(&self, records: &[Record]) -> (u64, Vec<Mistake>) {
+    fn compare(&self, records: &[Record]) -> Comparison {
         let distance = |a: [f32; 2], b: [f32; 2]| (a[0] - b[0]).hypot(a[1] - b[1]);
         let covers =
             |s: &&Stretch| (s.first_tick..=s.last_tick).contains(&self.tick) && s.zone == self.zone;
-        let (mut compared, mut mistakes) = (0, Vec::new());
+        let mut found = Comparison::default();
         for (number, record) in records.iter().enumerate() {
             let Some(stretch) = record.stretches.iter().rfind(covers) else { continue };
             let own = stretch.motion.position_at(self.tick as f64, self.tick_hz);
             let what = match self.seen.get(&number) {
-                Some(&Some(seen)) if distance(seen, own) <= TOLERANCE => {
-                    compared += 1;
-                    continue;
+                Some(&Seen { position: Some(seen), .. }) if distance(seen, own) > TOLERANCE => {
+                    format!("saw bot {number} at {seen:?}, not {own:?}")
                 }
-                Some(Some(seen)) => format!("saw bot {number} at {seen:?}, not {own:?}"),
+                Some(&Seen { position, health }) => {
+                    let own_health = record.health_at(self.tick);
+                    found.positions += u64::from(position.is_some());
+                    found.healths += u64::from(own_health.is_some());
+                    let Some(own_health) = own_health.filter(|&own| own != health) else {
+                        continue;
+                    };
+                    format!("saw bot {number} with {health} health, not {own_health}")
+                }
                 None if distance(self.centre, own) < self.sure_radius => {
                     format!("did not see bot {number} at {own:?} from {:?}", self.centre)
                 }
-                _ => continue,
+                None => continue,
             };
             let is_far = distance(self.centre, own) > self.near_radius;
-            mistakes.push(Mistake { what: format!("{what}, at tick {}", self.tick), is_far });
+            found.mistakes.push(Mistake { what: format!("{what}, at tick {}", self.tick), is_far });
         }
-        (compared, mistakes)
+        found
     }
 }
 
@@ -198,12 +241,19 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_bot_seen_in_the_wrong_place_or_not_at_all_is_a_violation() {
+    fn a_bot_seen_in_the_wrong_place_or_health_or_not_at_all_is_a_violation() {
         let motion = Motion { speed: 5.0, ..Motion::default() };
         let stretch = Stretch { zone: ("field".into(), 0), motion, first_tick: 0, last_tick: 30 };
-        let records = [Record { stretches: [stretch].into(), sighting: None }];
-        let compare = |seen: &[(usize, [f32; 2])]| {
-            let seen = seen.iter().map(|&(bot, position)| (bot, Some(position))).collect();
+        let mut records = [Record { stretches: [stretch].into(), ..Record::default() }];
+        for (health, tick) in [(100, 16), (90, 18), (90, 22), (70, 24)] {
+            records[0].note_own_health(health, tick);
+        }
+        assert_eq!(
+            [16, 17, 20].map(|tick| records[0].health_at(tick)),
+            [Some(100), None, Some(90)]
+        );
+        let compare = |seen: Option<([f32; 2], u32)>| {
+            let seen = seen.map(|(at, health)| (0, Seen { position: Some(at), health }));
             Sighting {
                 zone: ("field".into(), 0),
                 tick: 20,
@@ -211,13 +261,15 @@ mod tests {
                 centre: [0.0; 2],
                 sure_radius: 50.0,
                 near_radius: 16.0,
-                seen,
+                seen: seen.into_iter().collect(),
             }
             .compare(&records)
         };
-        assert_eq!(compare(&[(0, [5.05, 0.0])]), (1, Vec::new()));
-        assert!(!compare(&[(0, [5.2, 0.0])]).1[0].is_far);
-        assert!(!compare(&[]).1[0].is_far);
+        let exact = Comparison { positions: 1, healths: 1, mistakes: Vec::new() };
+        assert_eq!(compare(Some(([5.05, 0.0], 90))), exact);
+        for wrong in [Some(([5.2, 0.0], 90)), Some(([5.0, 0.0], 100)), None] {
+            assert!(!compare(wrong).mistakes[0].is_far);
+        }
 
         let restarts = [("field", 1), ("field", 29), ("town", 1)];
         let restarts = restarts.map(|(zone, tick)| records[0].has_restarted(zone, tick));

@@ -9,7 +9,7 @@ const CELLS_BETWEEN_PILLARS: usize = 10;
 const PILLAR_HEIGHT: f32 = 4.0;
 
 /// Writes `level.gltf` and its buffer. Hills rise by 2 metres, and lie 60 to 90 apart.
-pub(crate) fn write(folder: &Path, side: f32) -> std::io::Result<()> {
+pub(super) fn write(folder: &Path, side: f32) -> std::io::Result<()> {
     let count = (side / CELL).ceil() as usize;
     let corner = |column: usize, row: usize| {
         let [x, z] = [column, row].map(|at| (at as f32 / count as f32 - 0.5) * side);
