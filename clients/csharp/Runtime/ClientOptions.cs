@@ -41,7 +41,7 @@ namespace Zoneline
             var roots = TrustedRootsPem == null ? null : Trust.ParseRoots(TrustedRootsPem);
             return uri => uri.Scheme == "tcp"
                 ? new TcpTransport(uri)
-                : new StreamTransport(uri, new Trust(Endpoint.PinOf(uri), roots));
+                : new StreamTransport(uri, new Trust(uri, roots));
 #endif
         }
     }

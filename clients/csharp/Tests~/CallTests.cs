@@ -99,6 +99,7 @@ internal static class CallTests
         var (errors, sent) = (new List<ErrorCode>(), new List<Opcode>());
         client.On<S_Error>(error => errors.Add(error.Code));
         client.FrameSent += frame => sent.Add(frame.Message.Opcode);
+        peer.Unread.Clear();
         peer.DescribeWorld();
         peer.Write(new S_LagProbe { Token = 4_000_000_000 });
         peer.Write(new S_Error { Code = ErrorCode.UnknownOpcode });

@@ -38,6 +38,14 @@ internal static class TlsTests
         await Fails(ErrorCode.TlsRequired, NewAccount(server.Url()));
     }
 
+    public static void ACertificateIsForItsNamesAndAddressesAlone()
+    {
+        byte[] names = [0x30, 0x81, 26, 0x82, 7, .. "*.a.org"u8, 0x81, 3, .. "b.c"u8, 0x87, 4, 10, 0, 0, 1, 0x82, 4, .. "Game"u8];
+        string[] hosts = ["eu.a.org", "a.org", "x.eu.a.org", "eu.b.org", "b.c", "10.0.0.1", "10.0.0.2", "game", "games"];
+        Equal("eu.a.org 10.0.0.1 game", Joined(hosts.Where(host => CertificateHosts.Include(names, host))));
+        for (var length = 0; length < names.Length; length++) True(!CertificateHosts.Include(names.AsSpan(0, length), "game"));
+    }
+
     private static async Task IsRefused(string why, string url, string roots = null) =>
         Has(why, (await Fails(ErrorCode.Disconnected, NewClient(new() { TrustedRootsPem = roots }).ConnectAsync(url))).Message);
 }

@@ -15,10 +15,10 @@ namespace Zoneline
     {
         private const string ServerAuthentication = "1.3.6.1.5.5.7.3.1";
 
-        private readonly string? _pin;
+        private readonly Uri _uri;
         private readonly X509Certificate2[]? _roots;
 
-        public Trust(string? pin, X509Certificate2[]? roots) => (_pin, _roots) = (pin, roots);
+        public Trust(Uri uri, X509Certificate2[]? roots) => (_uri, _roots) = (uri, roots);
 
         /// <summary>Why a certificate was refused, which the runtime's own error leaves out.</summary>
         public AuthenticationException? Objection { get; private set; }
@@ -47,25 +47,34 @@ namespace Zoneline
 
         private string? FaultOf(byte[] leaf, X509Chain? sent, SslPolicyErrors errors)
         {
-            if (_pin != null)
+            if (Endpoint.PinOf(_uri) is { } pin)
             {
                 using var sha256 = SHA256.Create();
                 var hash = BitConverter.ToString(sha256.ComputeHash(leaf)).Replace("-", "");
-                var isPinned = hash.Equals(_pin, StringComparison.OrdinalIgnoreCase);
+                var isPinned = hash.Equals(pin, StringComparison.OrdinalIgnoreCase);
                 return isPinned ? null : "is not the pinned one";
             }
-            if ((errors & SslPolicyErrors.RemoteCertificateNameMismatch) != 0)
+            try
             {
-                return "is not trusted for this host";
+                using var certificate = new X509Certificate2(leaf);
+                if (!CertificateHosts.Include(certificate, _uri.IdnHost))
+                {
+                    return "is not trusted for this host";
+                }
+                var isTrusted = _roots == null
+                    ? errors == SslPolicyErrors.None
+                    : LeadsTo(_roots, certificate, sent);
+                return isTrusted ? null : "is not trusted";
             }
-            var isTrusted = _roots == null ? errors == SslPolicyErrors.None : LeadsTo(_roots, leaf, sent);
-            return isTrusted ? null : "is not trusted";
+            catch (CryptographicException error)
+            {
+                return $"cannot be checked by this runtime: {error.Message}";
+            }
         }
 
-        private static bool LeadsTo(X509Certificate2[] roots, byte[] leaf, X509Chain? sent)
+        private static bool LeadsTo(X509Certificate2[] roots, X509Certificate2 leaf, X509Chain? sent)
         {
             using var chain = new X509Chain();
-            using var certificate = new X509Certificate2(leaf);
             var policy = chain.ChainPolicy;
             policy.RevocationMode = X509RevocationMode.NoCheck;
             policy.ApplicationPolicy.Add(new Oid(ServerAuthentication));
@@ -73,7 +82,7 @@ namespace Zoneline
             policy.VerificationFlags = X509VerificationFlags.AllowUnknownCertificateAuthority;
             policy.ExtraStore.AddRange(roots);
             if (sent != null) policy.ExtraStore.AddRange(sent.ChainPolicy.ExtraStore);
-            if (!chain.Build(certificate)) return false;
+            if (!chain.Build(leaf)) return false;
             var last = chain.ChainElements[chain.ChainElements.Count - 1].Certificate;
             return roots.Any(root => root.RawData.SequenceEqual(last.RawData));
         }
