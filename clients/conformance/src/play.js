@@ -45,7 +45,7 @@ export async function play(scenario, sdk, nodes) {
     await driver.finish();
   } catch (error) {
     const { message } = /** @type {Error} */ (error);
-    assert.fail([`${scenario.name}, ${place}: ${message}`, ...transcript].join("\n"));
+    throw new Error([`${scenario.name}, ${place}: ${message}`, ...transcript].join("\n"));
   } finally {
     driver.kill();
     proxy.stop();

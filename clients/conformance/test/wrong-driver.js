@@ -18,7 +18,7 @@ const FAULTS = {
   "repeats-chat": () => (MESSAGES.C_ChatReq.repeatable = true),
   "doubles-notices"() {
     Client.prototype.on = function (name, listener) {
-      if (name === "S_Notice") on.call(this, name, listener);
+      if (name === "S_Notice") on.call(this, name, (notice) => listener(notice));
       return on.call(this, name, listener);
     };
   },

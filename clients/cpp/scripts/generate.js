@@ -1,9 +1,10 @@
 // Writes include/zoneline/messages.hpp from proto/. With --check, fails if it is stale.
 
-import { readdirSync, readFileSync, writeFileSync } from "node:fs";
-import protobuf from "protobufjs";
+import { readFileSync, writeFileSync } from "node:fs";
+import { enums, formOf, messages, prefixOf } from "../../js/scripts/proto.js";
 
-const PROTO = new URL("../../../proto/", import.meta.url);
+/** @import protobuf from "protobufjs" */
+
 const TARGET = new URL("../include/zoneline/messages.hpp", import.meta.url);
 
 /** Each scalar's C++ type, and its `Coding` unless that is plain. @type {Record<string, string[]>} */
@@ -34,22 +35,6 @@ const TAKEN_NAMES = new Set(
   ),
 );
 
-/** @param {URL} folder */
-function readSchemas(folder) {
-  const [root, options] = [new protobuf.Root(), { keepCase: true, alternateCommentMode: true }];
-  for (const file of readdirSync(folder).sort()) {
-    if (!file.endsWith(".proto")) continue;
-    protobuf.parse(readFileSync(new URL(file, folder), "utf8"), root, options);
-  }
-  return /** @type {protobuf.Namespace} */ (root.lookup("zoneline")).nestedArray;
-}
-
-const definitions = readSchemas(PROTO);
-const enums = definitions.filter((it) => it instanceof protobuf.Enum);
-const messages = new Map(
-  definitions.filter((it) => it instanceof protobuf.Type).map((it) => [it.name, it]),
-);
-
 /**
  * @param {string | null | undefined} comment
  * @param {string} [indent]
@@ -57,29 +42,35 @@ const messages = new Map(
 const commentLines = (comment, indent = "") =>
   comment?.split("\n").map((line) => `${indent}// ${line}`.trimEnd()) ?? [];
 
-/** `ERROR_CODE_NO_ROOM` is `ErrorCode::NoRoom`, since capitals are left to macros. @param {protobuf.Enum} it */
-function enumSource({ name, comment, comments, values }) {
+/**
+ * `ERROR_CODE_NO_ROOM` is `ErrorCode::NoRoom`, since capitals are left to macros.
+ * @param {protobuf.Enum} definition
+ */
+function enumSource(definition) {
+  const { name, comment, comments, values } = definition;
   const members = Object.entries(values).flatMap(([value, number]) => {
-    const words = value.split("_").map((word) => word[0] + word.slice(1).toLowerCase());
-    const member = words.join("").slice(name.length);
+    const words = value.slice(prefixOf(definition).length).split("_");
+    const member = words.map((word) => word[0] + word.slice(1).toLowerCase()).join("");
     return [...commentLines(comments[value], "    "), `    ${member} = ${number},`];
   });
   return [...commentLines(comment), `enum class ${name} : std::int32_t {`, ...members, "};"];
 }
 
 /** @param {protobuf.Field} field */
-const nameOf = ({ name }) => (TAKEN_NAMES.has(name) ? `${name}_` : name);
+function nameOf(field) {
+  const name = field.name.replace(/[A-Z]/g, "_$&").toLowerCase();
+  return TAKEN_NAMES.has(name) ? `${name}_` : name;
+}
 
 /** @param {protobuf.Field} field */
 function typeOf(field) {
-  const isKnown = field.type in SCALARS || definitions.some(({ name }) => name === field.type);
-  if (!isKnown || (field instanceof protobuf.MapField && field.keyType !== "string")) {
-    throw new Error(`wire.hpp does not handle the type of ${field.fullName}`);
-  }
   const type = SCALARS[field.type]?.[0] ?? field.type;
-  if (field.map) return `std::map<std::string, ${type}>`;
-  if (field.repeated) return `std::vector<${type}>`;
-  return field.partOf || messages.has(field.type) ? `std::optional<${type}>` : type;
+  return {
+    map: `std::map<std::string, ${type}>`,
+    list: `std::vector<${type}>`,
+    optional: `std::optional<${type}>`,
+    plain: type,
+  }[formOf(field)];
 }
 
 /** @param {protobuf.Field} field */
@@ -135,14 +126,14 @@ function inOrderOfUse() {
   const ordered = new Set();
   /** @type {(name: string, users: string[]) => void} */
   const add = (name, users) => {
-    const message = messages.get(name);
+    const message = messages.find((each) => each.name === name);
     if (!message || ordered.has(message)) return;
     if (users.includes(name)) throw new Error(`${name} contains itself, as no struct can`);
     const used = [...message.fieldsArray.map(({ type }) => type), message.getOption("(reply)")];
     for (const each of used) add(each, [...users, name]);
     ordered.add(message);
   };
-  for (const name of messages.keys()) add(name, []);
+  for (const { name } of messages) add(name, []);
   return [...ordered];
 }
 

@@ -12,6 +12,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <string>
 #include <vector>
 
 // What Unreal and Windows have defined by the time that a game includes the header.

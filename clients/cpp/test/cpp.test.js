@@ -1,11 +1,10 @@
 // The C++ header and the CMake package, as installed.
 
 import assert from "node:assert/strict";
-import { readdirSync, readFileSync } from "node:fs";
 import { rename, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { describe, test } from "node:test";
-import protobuf from "protobufjs";
+import { messages } from "../../js/scripts/proto.js";
 import { REPOSITORY, run, Server } from "../../js/test/support/server.js";
 import { install, scratchFolder } from "./support.js";
 
@@ -23,14 +22,6 @@ async function compile(t, name, files = {}) {
   const flags = [...STRICT.split(" "), "-fsanitize=address", "-no-pie", `-I${prefix}/include`];
   await run("c++", [...flags, source, "-o", program, ...library]);
   return program;
-}
-
-function messageTypes() {
-  const [root, folder] = [new protobuf.Root(), join(REPOSITORY, "proto")];
-  for (const file of readdirSync(folder).filter((name) => name.endsWith(".proto"))) {
-    protobuf.parse(readFileSync(join(folder, file), "utf8"), root);
-  }
-  return root.lookup("zoneline").nestedArray.filter((it) => it instanceof protobuf.Type);
 }
 
 /** Few messages, which between them have a field of each kind. All would take long to compile. */
@@ -63,7 +54,7 @@ function sampleOf(type) {
 
 describe("C++", { concurrency: 2 }, () => {
   test("each kind of field is encoded as protobufjs does, beside the macros of engines", async (t) => {
-    const types = coverOf(messageTypes());
+    const types = coverOf(messages);
     const names = ["S_PingRes", "S_WorldUpdate", ...types.map(({ name }) => name)];
     const list = names.map((name) => `MESSAGE(${name})\n`).join("");
     const program = await compile(t, "codec.cpp", { "tested_messages.h": list });

@@ -46,7 +46,10 @@ export function valuesOf(definition) {
   );
 }
 
-/** @param {protobuf.Field} field */
+/**
+ * @param {protobuf.Field} field
+ * @returns {"map" | "list" | "optional" | "plain"}
+ */
 export function formOf(field) {
   const known = [...messages, ...enums].some(({ name }) => name === field.type);
   const hasOddKeys = field instanceof protobuf.MapField && field.keyType !== "string";

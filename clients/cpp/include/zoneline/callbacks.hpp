@@ -9,8 +9,8 @@
 #include <utility>
 #include <vector>
 
-#include "../zoneline.h"
 #include "messages.hpp"
+#include "zoneline.h"
 
 namespace zoneline {
 
