@@ -3,8 +3,10 @@ import globals from "globals";
 
 const NODE_FILES = [
   "clients/js/{scripts,test}/**",
+  "clients/{conformance,cpp}/**",
   "web/test/**",
   "tools/**",
+  "examples/three/serve.js",
   "loadtest/compare/**",
 ];
 const MARKUP = ["innerHTML", "outerHTML", "insertAdjacentHTML"];
@@ -16,7 +18,7 @@ export default [
   { files: ["clients/js/src/**"], languageOptions: { globals: globals["shared-node-browser"] } },
   { files: NODE_FILES, languageOptions: { globals: globals.nodeBuiltin } },
   {
-    files: ["web/**"],
+    files: ["web/**", "examples/three/**"],
     languageOptions: { globals: globals.browser },
     rules: {
       "no-restricted-properties": [
