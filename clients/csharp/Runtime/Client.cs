@@ -225,7 +225,14 @@ namespace Zoneline
             _dispatcher.Tell(FrameReceived, frame);
         }
 
-        void ILinkOwner.Pushed(FramedMessage push) => _listeners.Tell(push);
+        void ILinkOwner.Pushed(FramedMessage push)
+        {
+            if (push is S_WorldUpdate { Blows: { Count: > 0 } } update && _listeners.Want<S_Notice>())
+            {
+                foreach (var notice in PackedBlows.Notices(update, Mirror.Me?.EntityId)) _listeners.Tell(notice);
+            }
+            _listeners.Tell(push);
+        }
 
         void ILinkOwner.MeasuredRoundTrip(double ms) => _poses.Clock.NoteRoundTrip(ms);
 
@@ -261,6 +268,7 @@ namespace Zoneline
         private async Task LogInAsync(C_LoginReq request, CancellationToken cancellation)
         {
             (request.ProtocolVersion, request.ClientBuild) = (Link.ProtocolVersion, _options.ClientBuild);
+            request.PackedBlows = true;
             Accepted(await CallAsync(request, null, cancellation));
         }
 

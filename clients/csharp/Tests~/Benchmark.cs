@@ -59,7 +59,7 @@ internal sealed class Benchmark
     private static double MedianMicroseconds(long[] spans) =>
         spans.OrderBy(it => it).ElementAt(spans.Length / 2) * 1e6 / Stopwatch.Frequency;
 
-    /// <summary>5 leave and 5 appear, 50 start a motion, 50 turn, and 10 each change otherwise.</summary>
+    /// <summary>5 leave and 5 appear, 50 start a motion, 50 turn, 50 are hit, and 10 each change otherwise.</summary>
     private static byte[] Update(int round)
     {
         var (tick, update) = ((uint)round, new S_WorldUpdate { Tick = (ulong)round + 1 });
@@ -83,8 +83,12 @@ internal sealed class Benchmark
                 Properties = { ["title"] = "Baron" },
             });
         }
+        update.Blows.Add(new() { Spell = "fireball" });
         for (uint at = 0; at < 50; at++)
         {
+            update.Blows[0].TargetSteps.Add(1);
+            update.Blows[0].Sources.Add(Some(at));
+            update.Blows[0].Amounts.Add(1);
             update.Motions.Add(Walking(Some(10 + at)));
             update.TurnedIds.Add(Some(100 + at));
             update.TurnedHeadings.Add(at);

@@ -230,6 +230,7 @@ namespace Zoneline
             {
                 ProtocolVersion = ProtocolVersion,
                 ClientBuild = _options.ClientBuild,
+                PackedBlows = true,
                 Token = token,
                 AttemptId = _state!.AttemptId,
             };

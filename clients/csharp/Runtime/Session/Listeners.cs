@@ -17,13 +17,16 @@ namespace Zoneline
 
         public IDisposable Add<T>(Action<T> listener) where T : ServerMessage
         {
-            var subscription = new Subscription(this, push =>
+            var subscription = new Subscription(this, typeof(T), push =>
             {
                 if (push is T wanted) listener(wanted);
             });
             _all = _all.Append(subscription).ToArray();
             return subscription;
         }
+
+        public bool Want<T>() where T : ServerMessage =>
+            Array.Exists(_all, it => it.Wanted == typeof(T) || it.Wanted == typeof(ServerMessage));
 
         public void Tell(FramedMessage push)
         {
@@ -34,8 +37,10 @@ namespace Zoneline
         {
             private readonly Listeners _owner;
 
-            public Subscription(Listeners owner, Action<FramedMessage> listener) =>
-                (_owner, Listener) = (owner, listener);
+            public Subscription(Listeners owner, Type wanted, Action<FramedMessage> listener) =>
+                (_owner, Wanted, Listener) = (owner, wanted, listener);
+
+            public Type Wanted { get; }
 
             public Action<FramedMessage>? Listener { get; private set; }
 

@@ -59,6 +59,7 @@ namespace Zoneline
                 (motion.StartTick, motion.Heading) = (update.Tick, update.TurnedHeadings[at]);
                 (motion.TurnRate, motion.Duration) = (0, 0);
             }
+            PackedBlows.Wound(update, this);
             foreach (var health in update.Healths)
             {
                 if (Find(health.EntityId) is not { } entity) continue;

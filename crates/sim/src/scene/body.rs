@@ -6,7 +6,7 @@ use serde::Serialize;
 use zoneline_content::ZoneTemplate;
 use zoneline_model::prelude::*;
 use zoneline_model::{EntityId, Rect, Vec2, Vec3};
-use zoneline_proto::{Entity, EntityKind, Motion, Status};
+use zoneline_proto::{Entity, EntityKind, Health, Motion, Status};
 use zoneline_space::Level;
 
 use super::departures::Sighting;
@@ -394,6 +394,10 @@ impl Body {
             properties: self.properties().map(|it| it.values().clone()).unwrap_or_default(),
             status: self.status().filter(|&status| *status != Status::default()).cloned(),
         }
+    }
+
+    pub(crate) fn health_to_wire(&self, id: EntityId) -> Health {
+        Health { entity_id: id.number(), health: self.health, max_health: self.max_health }
     }
 
     /// Moves to `tick`. One who walks into a portal stops, and the portal is returned.
