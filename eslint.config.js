@@ -4,6 +4,7 @@ import globals from "globals";
 const NODE_FILES = [
   "clients/js/{scripts,test}/**",
   "clients/{conformance,cpp}/**",
+  "clients/csharp/**/*.mjs",
   "web/test/**",
   "tools/**",
   "examples/three/serve.js",

@@ -2,5 +2,4 @@
 
 import "../clients/cpp/scripts/generate.js";
 import "../clients/csharp/Tools~/generate.mjs";
-import "../clients/csharp/Tools~/generate.mjs";
 import "../clients/js/scripts/generate.js";
