@@ -7,6 +7,8 @@ use anyhow::Context;
 
 /// `/proc` counts CPU time in hundredths of a second.
 const CLOCK_TICKS_A_SECOND: f64 = 100.0;
+const READY_PATIENCE: Duration = Duration::from_secs(60);
+const READY_PAUSE: Duration = Duration::from_millis(50);
 
 /// By zone, if it has one: each bucket's upper bound, and how many took no longer.
 type Histograms = BTreeMap<String, Vec<(f64, f64)>>;
@@ -28,7 +30,7 @@ pub(crate) struct Sample {
 
 pub(crate) async fn sample(admin: Option<String>, process: Option<u32>) -> anyhow::Result<Sample> {
     let read = move || {
-        let metrics = admin.as_deref().map(fetch_metrics).transpose()?.unwrap_or_default();
+        let metrics = admin.map(|admin| fetch(&admin, "metrics")).transpose()?.unwrap_or_default();
         let proc_file = |name| std::fs::read_to_string(format!("/proc/{}/{name}", process?)).ok();
         Ok(Sample {
             at: Instant::now(),
@@ -48,6 +50,18 @@ pub(crate) async fn sample(admin: Option<String>, process: Option<u32>) -> anyho
         })
     };
     tokio::task::spawn_blocking(read).await?
+}
+
+/// A server listens a moment before its zones run.
+pub(crate) async fn await_ready(admin: String) -> anyhow::Result<()> {
+    let started = Instant::now();
+    let poll = move || loop {
+        match fetch(&admin, "readyz") {
+            Err(_) if started.elapsed() < READY_PATIENCE => std::thread::sleep(READY_PAUSE),
+            answer => return answer.map(drop),
+        }
+    };
+    tokio::task::spawn_blocking(poll).await?
 }
 
 /// The mean tick rate over `seconds`, of whichever zone ticks most in each second. An empty zone
@@ -139,17 +153,17 @@ fn threads(process: u32) -> Threads {
     tasks.into_iter().flatten().flatten().filter_map(thread).collect()
 }
 
-fn fetch_metrics(admin: &str) -> anyhow::Result<String> {
+fn fetch(admin: &str, page: &str) -> anyhow::Result<String> {
     let agent = ureq::Agent::config_builder()
         .proxy(None)
         .timeout_global(Some(Duration::from_secs(10)))
         .build()
         .new_agent();
     let text = agent
-        .get(format!("http://{admin}/metrics"))
+        .get(format!("http://{admin}/{page}"))
         .call()
         .and_then(|mut reply| reply.body_mut().read_to_string());
-    text.with_context(|| format!("cannot read the metrics at {admin}"))
+    text.with_context(|| format!("cannot read /{page} at {admin}"))
 }
 
 fn histograms(metrics: &str, prefix: &str) -> Histograms {

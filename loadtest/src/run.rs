@@ -19,8 +19,10 @@ const WARM_UP_SECONDS: u32 = 3;
 pub(crate) async fn run(options: &Options) -> anyhow::Result<Report> {
     let mut server =
         if options.connect.is_none() { Some(OwnServer::start(options).await?) } else { None };
-    if let Some(server) = server.as_ref().filter(|_| options.cluster.is_some()) {
-        faults::await_spread(server).await?;
+    match &server {
+        Some(own) if options.cluster.is_some() => faults::await_spread(own).await?,
+        Some(own) => probe::await_ready(own.processes[0].address("admin").into()).await?,
+        None => {}
     }
     let (urls, secret) = match &server {
         Some(own) => (
