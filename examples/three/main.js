@@ -10,7 +10,7 @@ import { camera, follow, render, scene } from "./view.js";
 
 const ZONE = "keep";
 const SERVER = new URLSearchParams(location.search).get("server") ?? "ws://127.0.0.1:7778/ws";
-const CHEST_HEIGHT = new Vector3(0, 1.2, 0);
+const KNEE_HEIGHT = new Vector3(0, 0.4, 0);
 const COMPLAINT_MS = 3000;
 
 const status = /** @type {HTMLElement} */ (document.getElementById("status"));
@@ -64,7 +64,7 @@ async function play() {
     bodies.update(now);
     const { position } = bodies.figureOf(me);
     follow(position);
-    level.reveal(position.clone().add(CHEST_HEIGHT), camera.position);
+    level.reveal(position.clone().add(KNEE_HEIGHT), camera.position);
     render();
     if (now < quietUntil) return;
     const { x, y, z } = toZone(position);

@@ -26,10 +26,9 @@ test("the crypt is played through, across a reload in mid-fight", async (t) => {
   await hero.visit("Travel: Crypt");
   await hero.visit("Use: Lever");
   await hero.hears("Ann pulls the lever");
-  await hero.page.keyboard.down("a");
-  await hero.page.keyboard.down("s");
+  // The middle of the map is just inside the hall.
+  await hero.page.locator("#minimap").click();
   await hero.hears("wave 1 of 2");
-  for (const key of ["a", "s"]) await hero.page.keyboard.up(key);
 
   await server.edit(SCRIPT, (text) => text.replace("Rise, and stand", "Up, and stand"));
   await server.admin("reload");

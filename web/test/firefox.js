@@ -1,6 +1,6 @@
 // The system's Firefox, which Playwright drives over WebDriver BiDi.
 //
-// This reaches into Playwright for two BiDi commands, which is one reason why package.json pins
+// This reaches into Playwright to send a few BiDi commands, which is one reason why package.json pins
 // its version. The other is that 1.65 sends a command that Firefox 153 does not know.
 
 import { firefox as playwright } from "playwright-core";
@@ -11,6 +11,7 @@ const PREFERENCES = {
   "layout.frame_rate": 20,
   "fission.autostart": false,
   "dom.ipc.processPrelaunch.enabled": false,
+  "gfx.canvas.accelerated": false,
   "accessibility.force_disabled": 1,
   "browser.cache.disk.enable": false,
 };
@@ -29,9 +30,15 @@ export const firefox = {
     return browser;
   },
 
-  /** Playwright's own tap does nothing over BiDi. */
+  /** Over BiDi, Playwright's own tap does nothing, and its fill adds to what a number field holds. */
   prepare(page) {
-    const { rawTouchscreen, _session: session } = insideOf(page).delegate;
+    const { rawKeyboard, rawTouchscreen, _session: session } = insideOf(page).delegate;
+    rawKeyboard.sendText = (_progress, text) =>
+      session.send("script.evaluate", {
+        expression: `document.execCommand("insertText", false, ${JSON.stringify(text)})`,
+        target: { context: session.sessionId },
+        awaitPromise: false,
+      });
     rawTouchscreen.tap = (_progress, x, y) => {
       const actions = [
         { type: "pointerMove", x, y },

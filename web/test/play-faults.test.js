@@ -27,15 +27,17 @@ let grants = 0;
 const grant = (hero, template, count) =>
   server.api("grant", { character: hero.name, key: `gift-${++grants}`, template, count });
 
-/** Two clicks, with time for the server to answer the first. */
-async function slowDoubleClick({ page }, element, firstIsDone) {
+/** Two clicks, which may leave time for the server to answer the first. */
+async function doubleClick({ page }, element, firstIsDone) {
   await element.click();
-  await firstIsDone();
+  await firstIsDone?.();
   if (BROWSER === "firefox") {
     // WebDriver counts clicks only within one command, so the second is made in the page.
     await page.evaluate(() => {
       const under = [...document.querySelectorAll(":hover")].at(-1);
-      under.dispatchEvent(new MouseEvent("click", { detail: 2, bubbles: true, cancelable: true }));
+      for (const type of ["click", "dblclick"]) {
+        under.dispatchEvent(new MouseEvent(type, { detail: 2, bubbles: true, cancelable: true }));
+      }
     });
   } else {
     await page.mouse.down({ clickCount: 2 });
@@ -49,16 +51,16 @@ test("u1 a double click pays once, and a sale can be undone", async (t) => {
   await hero.open("Bag");
   await hero.open("Crafting");
   await hero.item("Iron Ore × 6").waitFor();
-  await slowDoubleClick(hero, hero.button("Craft Iron Ingot"), () =>
+  await doubleClick(hero, hero.button("Craft Iron Ingot"), () =>
     hero.item("Iron Ingot").waitFor(),
   );
-  await slowDoubleClick(hero, hero.button("Upgrade Short Sword"), () => hero.hasMoney(95));
+  await doubleClick(hero, hero.button("Upgrade Short Sword"), () => hero.hasMoney(95));
   await hero.visit("Shop: Smith");
-  await slowDoubleClick(hero, hero.button("Buy Dagger"), () => hero.hasMoney(80));
+  await doubleClick(hero, hero.button("Buy Dagger"), () => hero.hasMoney(80));
 
   await hero.item("Short Sword +1").click({ button: "right" });
   await hero.hasMoney(90);
-  await hero.item("Dagger").dblclick();
+  await doubleClick(hero, hero.item("Dagger"));
   await hero.hasMoney(96);
   await hero.button("Buy back Dagger").waitFor();
   await hero.click("Buy back Short Sword +1");

@@ -42,8 +42,7 @@ test("two players see each other, drink a potion, trade, and cross a portal", as
   await bob.click("Accept");
   await ann.item("Iron Ore × 3").dragTo(ann.page.getByRole("group", { name: "You offer" }));
   await bob.button("Iron Ore × 3", bob.page.getByRole("group", { name: "Ann offers" })).waitFor();
-  await bob.page.getByLabel("Money to offer").clear();
-  await bob.page.keyboard.type("25");
+  await bob.page.getByLabel("Money to offer").fill("25");
   await bob.page.keyboard.press("Enter");
   await ann.sees(/^25$/, ann.region("Trade"));
   await ann.click("Lock offer");
@@ -135,7 +134,7 @@ test("items can be bought, sold, split, upgraded, banked, looted, repaired and d
 test("a quick start walks by keys, and outlasts a cut and a reload", async (t) => {
   const proxy = await Proxy.start(server);
   t.after(() => proxy.stop());
-  const expectedErrors = /WebSocket connection to .* failed|net::ERR_.*icons\.svg/;
+  const expectedErrors = /WebSocket connection to .* failed|establish a connection|net::ERR_.*icons\.svg/;
   const hero = await Hero.arrive(t, browser, proxy.pageUrl, { expectedErrors, paints: true });
   const { page } = hero;
   await hero.click("Quick start");

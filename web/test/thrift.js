@@ -1,16 +1,24 @@
 // Scripts that run in the playable page before its own, and spare a test most of the painting.
 
-/** The page gets eight frames a second, as on a slow machine. */
+/**
+ * The page gets four frames a second, as on a slow machine. It gets ten for a moment after each
+ * input, and while `watchCanvases` looks for what may be drawn only briefly.
+ */
 export function fewFrames() {
   const nextFrame = window.requestAnimationFrame;
   let [waiting, lastId, isAsked] = [new Map(), 0, false];
+  let inputAt = 0;
+  for (const type of ["pointerup", "keydown"]) {
+    addEventListener(type, () => (inputAt = performance.now()), { capture: true });
+  }
   function run(now) {
     const due = waiting;
     [waiting, isAsked] = [new Map(), false];
     for (const callback of due.values()) callback(now);
   }
   window.requestAnimationFrame = (callback) => {
-    if (!isAsked) setTimeout(() => nextFrame(run), 100);
+    const isBusy = window.drawn || performance.now() - inputAt < 400;
+    if (!isAsked) setTimeout(() => nextFrame(run), isBusy ? 100 : 250);
     isAsked = true;
     waiting.set(++lastId, callback);
     return lastId;

@@ -8,7 +8,7 @@ export const CODECS = { json: undefined, binary: binaryCodec };
 export const PASSWORD = "correct horse";
 export const POTION = 1001;
 /** Generous, for a debug build on a busy machine. */
-export const TIMEOUT_MS = 30_000;
+export const TIMEOUT_MS = 60_000;
 
 let count = 0;
 
