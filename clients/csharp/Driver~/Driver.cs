@@ -70,7 +70,8 @@ internal sealed class Driver
             case "attack": await _client.CallAsync(new C_ActReq { Attack = uint.Parse(command["entity"]) }); break;
             case "chat": await _client.CallAsync(new C_ChatReq { Text = command["text"] }); break;
             case "player":
-                return new { zone = Mirror.Zone.Zone, entity = Mirror.Me?.EntityId ?? 0, revision = Mirror.Inventory.Revision };
+                var (zone, revision) = (Mirror.Zone.Zone, Mirror.Inventory.Revision);
+                return new { zone, entity = Mirror.Me?.EntityId ?? 0, revision };
             case "count": return new { quantity = Stacks().Sum(it => it.Quantity) };
             case "find": return Find(command["name"]);
             default: return new { error = "unknown command" };
@@ -85,6 +86,7 @@ internal sealed class Driver
     {
         if (Mirror.Entities.FirstOrDefault(it => it.Name == name) is not { } found) return new { entity = 0 };
         var pose = _client.PoseOf(found);
-        return new { entity = found.EntityId, x = pose.X, y = pose.Y, health = found.Health, max_health = found.MaxHealth };
+        var (entity, health) = (found.EntityId, found.Health);
+        return new { entity, x = pose.X, y = pose.Y, health, max_health = found.MaxHealth };
     }
 }

@@ -136,7 +136,8 @@ namespace Zoneline
         }
 
         /// <summary>Reports a character, online or not, to the moderators.</summary>
-        public Task ReportAsync(string characterName, string text, CancellationToken cancellation = default) =>
+        public Task ReportAsync(
+            string characterName, string text, CancellationToken cancellation = default) =>
             CallAsync(new C_ReportReq { CharacterName = characterName, Text = text }, null, cancellation);
 
         /// <summary>

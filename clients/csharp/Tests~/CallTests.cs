@@ -31,6 +31,17 @@ internal static class CallTests
         Equal((true, true, true, 0), (queued.IsCanceled, wait.IsCanceled, tooLate.IsCanceled, peer.Requests().Count()));
     }
 
+    public static void ACancelledStartEndsTheClient()
+    {
+        var (script, saved) = (new Script(), Script.Game().Client.Save());
+        using var source = new CancellationTokenSource();
+        var restoring = script.Client.RestoreAsync(saved, source.Token);
+        var peer = script.Accept();
+        source.Cancel();
+        script.Client.Poll();
+        Equal((true, true, "Closed"), (restoring.IsCanceled, peer.IsDisposed, Joined(script.Events)));
+    }
+
     public static void EachOperationWaitsForTheRevisionOfTheOneBefore()
     {
         var (_, client, peer) = Script.Game();

@@ -15,7 +15,7 @@ namespace Zoneline
         private readonly Queue<Action> _completions = new();
         private readonly List<Exception> _faults = new();
 
-        /// <summary>Keeps a task's completion, which runs what awaits it, for <see cref="Complete"/>.</summary>
+        /// <summary>Puts off a task's completion, since that runs what awaits it.</summary>
         public void Later(Action completion) => _completions.Enqueue(completion);
 
         public void Complete()

@@ -66,7 +66,8 @@ namespace Zoneline
             _dispatcher.ThrowFaults();
         }
 
-        public Task<FramedMessage> Call(FramedMessage request, TimeSpan timeout, CancellationToken cancellation)
+        public Task<FramedMessage> Call(
+            FramedMessage request, TimeSpan timeout, CancellationToken cancellation)
         {
             var promise = NewPromise<FramedMessage>(timeout, cancellation);
             _calls.Add(request, promise);

@@ -34,7 +34,7 @@ namespace Zoneline
         public void Add(C_MoveToInput move, double tick) =>
             Add(new Input { Sequence = move.Sequence, Tick = tick, Goal = (move.X, move.Y) });
 
-        /// <summary>Forgets the inputs that the mirror includes, or that a stun or a root has undone.</summary>
+        /// <summary>Forgets the inputs that the mirror includes, or that a hold has undone.</summary>
         public void Settle()
         {
             if (_mirror.IsHeld) Clear();
