@@ -42,7 +42,7 @@ fn walkers_see_each_other_where_they_are() {
 
 #[test]
 fn fighters_hear_of_their_blows_and_see_each_others_health() {
-    for scenario in ["battle", "battle --released --transport ws"] {
+    for scenario in ["battle", "battle --threads 2", "battle --released --transport ws"] {
         let report = passes(scenario, "2", "blows");
         assert!(report["healths_compared"].as_u64() > Some(0), "{report}");
         if cfg!(target_os = "linux") {
@@ -67,6 +67,7 @@ fn travellers_cross_zones_on_every_transport() {
     for transport in ["tcp", "ws", "quic"] {
         passes(&format!("travel --transport {transport}"), "4", "transfers");
     }
+    passes("travel --threads 2", "4", "transfers");
 }
 
 #[test]
@@ -106,6 +107,11 @@ fn adventurers_finish_quests_and_trade_through_good_and_bad_reloads() {
 #[test]
 fn no_operation_is_lost_or_doubled_while_the_server_is_killed() {
     assert_ne!(passes("chaos", "10", "operations_per_second")["kills_survived"], 0);
+}
+
+#[test]
+fn nor_is_one_where_further_threads_serve_the_sockets() {
+    assert_ne!(passes("chaos --threads 2", "10", "operations_per_second")["kills_survived"], 0);
 }
 
 #[cfg(feature = "postgres")]

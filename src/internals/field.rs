@@ -33,7 +33,7 @@ impl Field {
             let position = zone.point_in(&zone.spawn, &mut rng);
             let id = scene.spawn(EntityKind::Player, format!("bot{number}"), position, None);
             scene[id].set_limits(5.0, 0);
-            (id, Observer::new(Entry::new(&scene, id, 1), false, true))
+            (id, Observer::new(Entry { id, visit: 1 }, false, true))
         };
         let views = (0..players).map(&mut join).collect();
         let (snapshot, replicator, outbox) = Default::default();

@@ -32,7 +32,7 @@ pub(crate) use instance_log::{Booking, add_visit};
 pub(crate) use layers::NewLayer;
 pub(crate) use login_queue::{Census, Number, Place, Verdict};
 pub(crate) use map_snapshot::MapSnapshot;
-pub(crate) use metrics::{LayerMetrics, UpdateCounts, Phase};
+pub(crate) use metrics::{LayerMetrics, Phase, UpdateCounts};
 pub(crate) use parties::{Group, Member, Parties, PartyChange};
 pub(crate) use peers::{Answer, Peers, Placement, RemoteSeat};
 pub(crate) use roster::{Claim, Claimant, Expected, OperatorCommand, Reconnection};

@@ -18,7 +18,9 @@ use super::accounts::Accounts;
 use super::http::{self, Visitor};
 use super::lobby::Lobby;
 use super::warnings::Warnings;
-use crate::net::{Connection, Permit, QuicEndpoint, QuicHandshake, Stream, Wire, read_proxy_header};
+use crate::net::{
+    Connection, Permit, QuicEndpoint, QuicHandshake, Stream, Wire, read_proxy_header,
+};
 
 /// Out of file descriptors, `accept` fails at once and would spin.
 const PAUSE_AFTER_ERROR: Duration = Duration::from_millis(100);
@@ -79,7 +81,9 @@ impl Acceptor {
         let admit = move |from| {
             let (acceptor, services) = (self.clone(), &self.accounts.services);
             let permit = services.gate.admit(from, &services.settings());
-            let permit = permit.inspect_err(|why| warnings.turned_away(format_args!("{why} ({from})"))).ok()?;
+            let permit = permit
+                .inspect_err(|why| warnings.turned_away(format_args!("{why} ({from})")))
+                .ok()?;
             Some(move |handshake: QuicHandshake| {
                 acceptor.greet(permit, async |permit, deadline| {
                     let quic = timeout_at(deadline, handshake.finish()).await??;

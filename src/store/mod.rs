@@ -157,7 +157,17 @@ impl Store {
             (Arc::new(Semaphore::new(MAX_INSPECTIONS)), settings.timeout());
         let readers = Readers::new();
         (
-            Self { queue: sender, queue_limit, catalog, links, readers, health, inspections, clock, timeout },
+            Self {
+                queue: sender,
+                queue_limit,
+                catalog,
+                links,
+                readers,
+                health,
+                inspections,
+                clock,
+                timeout,
+            },
             workers,
         )
     }

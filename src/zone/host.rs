@@ -255,7 +255,9 @@ impl LayerHost {
     pub(super) fn serve_all(&mut self, players: &[EntityId]) {
         for group in players.chunks(WARM_GROUP) {
             let scene = self.simulation.view().scene();
-            for (session, body) in group.iter().filter_map(|&id| self.sessions.get(id).zip(scene.get(id))) {
+            for (session, body) in
+                group.iter().filter_map(|&id| self.sessions.get(id).zip(scene.get(id)))
+            {
                 session.warm(self.shared.now);
                 std::hint::black_box((body.position(), body.input_sequence()));
             }
@@ -277,7 +279,13 @@ impl LayerHost {
         }
         self.metrics.end_phase(Phase::Simulation);
         let scene = self.simulation.view().scene();
-        self.updates.prepare(started, scene, &mut self.sessions, &mut self.shared, &mut self.metrics);
+        self.updates.prepare(
+            started,
+            scene,
+            &mut self.sessions,
+            &mut self.shared,
+            &mut self.metrics,
+        );
     }
 
     /// Returns whether there were any.
@@ -318,7 +326,8 @@ impl LayerHost {
             self.updates.forget_shouts();
         }
         let is_new_connection = arrival.is_new_connection();
-        let session = Session::new(id, arrival, &self.ready, self.simulation.view(), &mut self.shared);
+        let session =
+            Session::new(id, arrival, &self.ready, self.simulation.view(), &mut self.shared);
         self.sessions.insert(id, Box::new(session));
         self.metrics.players.inc();
         self.pump();

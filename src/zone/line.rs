@@ -23,7 +23,11 @@ pub(super) struct Line {
 
 impl Line {
     pub(super) fn new(connection: Connection, entry: Entry) -> Self {
-        Self { observer: observer_for(&connection, entry), connection, budget: ByteBudget::default() }
+        Self {
+            observer: observer_for(&connection, entry),
+            connection,
+            budget: ByteBudget::default(),
+        }
     }
 
     pub(super) fn reset_view(&mut self, entry: Entry) {

@@ -103,7 +103,12 @@ impl Updates {
             for &id in group {
                 sessions[id].note_tick(shared);
                 let Some(line) = sessions[id].line() else { continue };
-                if line.take_update(&mut self.replicator, &self.snapshot, allowance, &mut metrics.counts) {
+                if line.take_update(
+                    &mut self.replicator,
+                    &self.snapshot,
+                    allowance,
+                    &mut metrics.counts,
+                ) {
                     self.unwritten.push_back(id);
                 }
             }

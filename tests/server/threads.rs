@@ -7,13 +7,15 @@ use zoneline_client::Options;
 use crate::fair_play::cast;
 use crate::harness::*;
 
-const SHARED_OUT: &str = "zone = [{ name = 'west', threads = 2, pvp = true }, { name = 'east', threads = 3 }]";
+const SHARED_OUT: &str =
+    "zone = [{ name = 'west', threads = 2, pvp = true }, { name = 'east', threads = 3 }]";
 
 on_every_transport!(replies_keep_their_order_and_items_their_count_across_zones);
 
 async fn replies_keep_their_order_and_items_their_count_across_zones(transport: Transport) {
     let server = Server::start(SHARED_OUT).await;
-    let (ann, mut bob) = (server.player("Ann").await, Raw::player(server.route(transport), "Bob").await);
+    let (ann, mut bob) =
+        (server.player("Ann").await, Raw::player(server.route(transport), "Bob").await);
     let id = entity_named(&ann, "Bob").await;
     // More than an inbox and a session hold, so that some wait in each when the player leaves.
     let to_portal = CMoveToInput { sequence: 1, visit: 1, x: PORTAL[0], y: PORTAL[1] };
@@ -72,8 +74,10 @@ async fn threads_start_as_players_come_and_follow_a_reload() {
 #[tokio::test]
 async fn a_bystander_hears_the_same_blow_whether_it_is_packed_or_not() {
     let server = Server::start(SHARED_OUT).await;
-    let (ann, bob, packed) = (server.player("Ann").await, server.player("Bob").await, server.player("Cyd").await);
-    let plain = Client::connect_with(server.address(), Options::default().released_forms()).await.unwrap();
+    let (ann, bob, packed) =
+        (server.player("Ann").await, server.player("Bob").await, server.player("Cyd").await);
+    let plain =
+        Client::connect_with(server.address(), Options::default().released_forms()).await.unwrap();
     plain.login_with_token(&token("Dan")).await.unwrap();
     plain.enter("Dan", true).await.unwrap();
     let clients = [&ann, &bob, &packed, &plain];
@@ -92,7 +96,9 @@ async fn a_bystander_hears_the_same_blow_whether_it_is_packed_or_not() {
                 hits.push((notice.source, notice.target, notice.amount, notice.spell.clone()));
                 None
             }
-            ServerMessage::WorldUpdate(update) => update.healths.iter().find(|it| it.entity_id == target).copied(),
+            ServerMessage::WorldUpdate(update) => {
+                update.healths.iter().find(|it| it.entity_id == target).copied()
+            }
             _ => None,
         })
         .await;

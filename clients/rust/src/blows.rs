@@ -23,8 +23,17 @@ pub(crate) fn unpack(update: &mut SWorldUpdate, mirror: &Mirror) -> Vec<SNotice>
         for ((target, amount), &source) in damages(&blows).zip(&blows.sources) {
             hurt.insert(target);
             if ![source, target].map(Some).contains(&own_id) {
-                let (kind, spell, critical) = (NoticeKind::Hit.into(), blows.spell.clone(), blows.critical);
-                notices.push(SNotice { kind, source, target, amount, critical, spell, ..SNotice::default() });
+                let (kind, spell, critical) =
+                    (NoticeKind::Hit.into(), blows.spell.clone(), blows.critical);
+                notices.push(SNotice {
+                    kind,
+                    source,
+                    target,
+                    amount,
+                    critical,
+                    spell,
+                    ..SNotice::default()
+                });
             }
         }
     }

@@ -281,7 +281,9 @@ impl Client {
     async fn log_in(&self, request: CLoginReq) -> Result<(), Error> {
         let Options { client_build, packed_blows, .. } = self.link().options;
         let protocol_version = PROTOCOL_VERSION;
-        let reply = self.call(CLoginReq { protocol_version, client_build, packed_blows, ..request }).await?;
+        let reply = self
+            .call(CLoginReq { protocol_version, client_build, packed_blows, ..request })
+            .await?;
         if reply.success { Ok(()) } else { Err(Error::refused(reply.code, reply.message)) }
     }
 }

@@ -8,8 +8,8 @@ use zoneline_proto::{
     ServerMessage, Status,
 };
 
-use crate::{Error, blows};
 use crate::entities::Entities;
+use crate::{Error, blows};
 
 const MAX_UNCLAIMED_MOTIONS: usize = 65_536;
 

@@ -104,8 +104,13 @@ async fn attempt(
         let mut line = Line::new(Wire::open(endpoint, link.options.roots_pem.as_deref()).await?);
         let (token, attempt_id) = (token.into(), attempt_id.into());
         let crate::Options { client_build, packed_blows, .. } = link.options;
-        let request =
-            CResumeReq { protocol_version: PROTOCOL_VERSION, token, attempt_id, client_build, packed_blows };
+        let request = CResumeReq {
+            protocol_version: PROTOCOL_VERSION,
+            token,
+            attempt_id,
+            client_build,
+            packed_blows,
+        };
         frame::encode(&mut line.unsent, 1, &request);
         poll_fn(|context| line.wire.poll_flush(&mut line.unsent, context)).await?;
         loop {

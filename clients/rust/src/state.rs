@@ -155,8 +155,11 @@ impl State {
     }
 
     pub(crate) fn repeat_input(&self) {
-        let is_due = |input: &&Input| !input.is_routine || input.sent_at.elapsed() > ROUTINE_INPUT_PATIENCE;
-        if let Some((line, input)) = self.line.as_ref().zip(self.timeline.unconfirmed.back().filter(is_due)) {
+        let is_due =
+            |input: &&Input| !input.is_routine || input.sent_at.elapsed() > ROUTINE_INPUT_PATIENCE;
+        if let Some((line, input)) =
+            self.line.as_ref().zip(self.timeline.unconfirmed.back().filter(is_due))
+        {
             let mut frame = Vec::new();
             input.encode(self.mirror.zone().visit, &mut frame);
             line.wire.send_datagram(&frame);

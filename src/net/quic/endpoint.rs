@@ -48,11 +48,21 @@ pub(crate) struct Endpoint {
 
 impl Endpoint {
     /// Call it on the runtime that is to run it.
-    pub(crate) fn new(udp: UdpSocket, tls: rustls::ServerConfig, limits: &Limits) -> io::Result<Self> {
+    pub(crate) fn new(
+        udp: UdpSocket,
+        tls: rustls::ServerConfig,
+        limits: &Limits,
+    ) -> io::Result<Self> {
         let socket = Arc::new(Socket::new(udp.try_clone()?)?);
-        let (config, server) = (Arc::new(EndpointConfig::default()), Arc::new(server_config(tls, limits)?));
+        let (config, server) =
+            (Arc::new(EndpointConfig::default()), Arc::new(server_config(tls, limits)?));
         Ok(Self {
-            protocol: quinn_proto::Endpoint::new(config, Some(server), !socket.state.may_fragment(), None),
+            protocol: quinn_proto::Endpoint::new(
+                config,
+                Some(server),
+                !socket.state.may_fragment(),
+                None,
+            ),
             socket,
             watched: tokio::net::UdpSocket::from_std(udp)?,
             peers: Vec::new(),
@@ -71,7 +81,8 @@ impl Endpoint {
         let mut admit = Some(admit);
         let packet_bytes = self.protocol.config().get_max_udp_payload_size() as usize;
         let mut room = vec![0; packet_bytes * self.socket.state.gro_segments() * BATCH_SIZE];
-        let (mut round_ends, mut packets, mut is_busy, mut has_peers) = (Instant::now(), 0, false, false);
+        let (mut round_ends, mut packets, mut is_busy, mut has_peers) =
+            (Instant::now(), 0, false, false);
         while has_peers || admit.is_some() {
             tokio::select! {
                 biased;
@@ -102,7 +113,8 @@ impl Endpoint {
         room: &mut [u8],
         mut admit: impl FnMut(IpAddr) -> Option<Take>,
     ) -> (usize, bool) {
-        let mut buffers: Vec<_> = room.chunks_mut(room.len() / BATCH_SIZE).map(IoSliceMut::new).collect();
+        let mut buffers: Vec<_> =
+            room.chunks_mut(room.len() / BATCH_SIZE).map(IoSliceMut::new).collect();
         let (mut notes, mut received) = ([RecvMeta::default(); BATCH_SIZE], 0);
         for _ in 0..BATCHES_A_TURN {
             let read = || self.socket.receive(&mut buffers, &mut notes);
@@ -131,12 +143,21 @@ impl Endpoint {
     ) {
         let ecn = from.ecn.and_then(|ecn| EcnCodepoint::from_bits(ecn as u8));
         self.answer.clear();
-        let answer = match self.protocol.handle(now, from.addr, from.dst_ip, ecn, packet, &mut self.answer) {
+        let answer = match self.protocol.handle(
+            now,
+            from.addr,
+            from.dst_ip,
+            ecn,
+            packet,
+            &mut self.answer,
+        ) {
             Some(DatagramEvent::ConnectionEvent(handle, event)) => {
                 return self.drive(handle, |connection| connection.handle_event(event));
             }
             // A forged source address must not hold a permit.
-            Some(DatagramEvent::NewConnection(incoming)) if !incoming.remote_address_validated() => {
+            Some(DatagramEvent::NewConnection(incoming))
+                if !incoming.remote_address_validated() =>
+            {
                 let retry = self.protocol.retry(incoming, &mut self.answer);
                 retry.map_err(|error| self.protocol.ignore(error.into_incoming())).ok()
             }
@@ -150,7 +171,11 @@ impl Endpoint {
         answer.iter().for_each(|answer| self.socket.send(answer, &self.answer));
     }
 
-    fn accept(&mut self, incoming: Incoming, now: Instant) -> Result<Handshake, Option<quinn_proto::Transmit>> {
+    fn accept(
+        &mut self,
+        incoming: Incoming,
+        now: Instant,
+    ) -> Result<Handshake, Option<quinn_proto::Transmit>> {
         let accepted = self.protocol.accept(incoming, now, &mut self.answer, None);
         let (handle, connection) = accepted.map_err(|error| error.response)?;
         let peer = Arc::new(Peer::new(connection, self.socket.clone()));

@@ -147,7 +147,11 @@ impl Quic {
 }
 
 /// Also returns whether the client is owed more room to send.
-fn read_stream(state: &mut State, id: StreamId, inbox: &mut Buffer) -> (Poll<Result<(), End>>, bool) {
+fn read_stream(
+    state: &mut State,
+    id: StreamId,
+    inbox: &mut Buffer,
+) -> (Poll<Result<(), End>>, bool) {
     if let Some(end) = &state.input_end {
         return (Poll::Ready(Err(end.clone())), false);
     }

@@ -82,8 +82,11 @@ impl Peer {
             loop {
                 packets.clear();
                 let mut state = self.state();
-                let Some(transmit) = state.connection.poll_transmit(Instant::now(), segments, packets) else {
-                    let deadline = state.connection.poll_timeout().map(|at| self.socket.time_of(at));
+                let Some(transmit) =
+                    state.connection.poll_transmit(Instant::now(), segments, packets)
+                else {
+                    let deadline =
+                        state.connection.poll_timeout().map(|at| self.socket.time_of(at));
                     return self.deadline.store(deadline.unwrap_or(u64::MAX), Ordering::Relaxed);
                 };
                 drop(state);

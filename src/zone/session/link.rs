@@ -55,7 +55,8 @@ impl Link {
         now: Instant,
     ) -> Self {
         let limits = settings.limits;
-        let patience = if connection.is_dropped() { settings.resume.grace() } else { limits.idle() };
+        let patience =
+            if connection.is_dropped() { settings.resume.grace() } else { limits.idle() };
         let served = Served::Here(Line::new(connection, entry));
         Self { served, waiting, input_end: None, idle_due: now + patience, entry, limits }
     }

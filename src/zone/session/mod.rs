@@ -28,8 +28,8 @@ use super::tasks::Finished;
 use super::trip::{Cause, Trip};
 use crate::net::End;
 use crate::process::{
-    Answer, Claim, Member, OperatorCommand, Placement, Reconnection, Seat, Services,
-    Traveller, seating, social, society, travel,
+    Answer, Claim, Member, OperatorCommand, Placement, Reconnection, Seat, Services, Traveller,
+    seating, social, society, travel,
 };
 use link::{Link, Received};
 use storage::{Storage, TransactionNews};
@@ -84,7 +84,8 @@ impl Session {
         let waker = PlayerWaker::new(ready, id);
         claim.wake_with(waker.waker());
         waker.wake();
-        let mut link = Link::new(connection, waiting, entry(id, view), &shared.settings, shared.now);
+        let mut link =
+            Link::new(connection, waiting, entry(id, view), &shared.settings, shared.now);
         link.share_out(id, &mut shared.threads, waker.waker());
         let storage = Storage::new(saves, shared.now);
         let parties = shared.services.roster.parties();
@@ -378,7 +379,15 @@ impl Session {
         let ((connection, waiting), saves) = (link.into_parts(), storage.into_tracker());
         let traveller = async {
             let (connection, welcome, set_out_at) = (connection.await, None, None);
-            Box::new(Traveller { connection, character, saves, claim, waiting, welcome, set_out_at })
+            Box::new(Traveller {
+                connection,
+                character,
+                saves,
+                claim,
+                waiting,
+                welcome,
+                set_out_at,
+            })
         };
         let services = shared.services.clone();
         match stage {
@@ -568,5 +577,5 @@ impl Session {
 }
 
 fn entry(id: EntityId, view: View<'_>) -> Entry {
-    Entry::new(view.scene(), id, view.character(id).visit)
+    Entry { id, visit: view.character(id).visit }
 }

@@ -113,7 +113,8 @@ impl Worker {
                 Order::Adopt(id, line, inbox) => {
                     let waker = PlayerWaker::new(&self.ready, id);
                     waker.wake();
-                    let player = Player { line: *line, inbox, waker, is_silent: false, is_paused: false };
+                    let player =
+                        Player { line: *line, inbox, waker, is_silent: false, is_paused: false };
                     self.players.insert(id, Box::new(player));
                 }
                 Order::Send(id, count) => {

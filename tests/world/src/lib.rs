@@ -35,7 +35,9 @@ pub fn write_world(patch: &str) -> TempDir {
     let mut world: Table = std::fs::read_to_string(&path).unwrap().parse().unwrap();
     merge(&mut world, patch.parse().unwrap());
     if let Ok(threads) = std::env::var("ZONELINE_TEST_THREADS") {
-        for zone in world["zone"].as_array_mut().into_iter().flatten().filter_map(Value::as_table_mut) {
+        for zone in
+            world["zone"].as_array_mut().into_iter().flatten().filter_map(Value::as_table_mut)
+        {
             zone.entry("threads").or_insert(Value::Integer(threads.parse().unwrap()));
         }
     }

@@ -91,7 +91,11 @@ impl Likeness {
     }
 
     pub(super) fn append_motion(&self, out: &mut Vec<u8>) {
-        message::encode(field::MOTIONS, &Motion { entity_id: self.id.number(), ..self.motion }, out);
+        message::encode(
+            field::MOTIONS,
+            &Motion { entity_id: self.id.number(), ..self.motion },
+            out,
+        );
     }
 
     pub(super) fn append_health(&self, out: &mut Vec<u8>) {

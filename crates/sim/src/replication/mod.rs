@@ -71,7 +71,8 @@ impl Replicator {
         }
         let (centre, radius) = (snapshot.position(view.id), snapshot.view_radius);
         // Each observer has its own tick of the second, which spreads the cost evenly.
-        let is_its_turn = (snapshot.tick + u64::from(view.id)).is_multiple_of(snapshot.tick_hz.into());
+        let is_its_turn =
+            (snapshot.tick + u64::from(view.id)).is_multiple_of(snapshot.tick_hz.into());
         let is_whole = relief == Relief::None || is_its_turn;
         view.visible.grow(snapshot.words);
         snapshot.neighbours.find(centre, radius, &mut self.in_range);
@@ -85,12 +86,10 @@ impl Replicator {
         self.catch_up(snapshot, view, is_whole);
         self.add_newcomers(snapshot, view);
         view.is_complete &= is_whole;
-        if let Some(known) = view.entry_health.take() {
-            let own = snapshot.likeness(view.id);
-            let may_count_twice = view.forms.has_packed_blows && !snapshot.notices.is_empty();
-            if known != (own.health, own.max_health) || may_count_twice {
-                own.append_health(&mut self.fields);
-            }
+        // A player also learns its own health between two snapshots, on entering or from a potion.
+        if snapshot.health_was_set.contains(view.id) && !snapshot.states_health(view.id, view.forms)
+        {
+            snapshot.likeness(view.id).append_health(&mut self.fields);
         }
         if let Some(repeats) = &mut view.repeats {
             id_set::list(self.told.words(), &mut self.ids);
@@ -127,7 +126,8 @@ impl Replicator {
     }
 
     fn drop_leavers(&mut self, snapshot: &Snapshot, view: &mut Observer, centre: Vec2) {
-        let [fringe, limit] = [FRINGE, HYSTERESIS].map(|share| (snapshot.view_radius * share).powi(2));
+        let [fringe, limit] =
+            [FRINGE, HYSTERESIS].map(|share| (snapshot.view_radius * share).powi(2));
         let outside = view.visible.words().zip(self.in_range.words()).map(|(a, b)| a & !b);
         id_set::list(outside, &mut self.ids);
         self.fringe.clear();
@@ -172,7 +172,10 @@ impl Replicator {
         if is_whole {
             id_set::list(mem::take(&mut view.stale).words(), &mut self.ids);
         } else {
-            id_set::list(view.stale.words().zip(self.near.words()).map(|(a, b)| a & b), &mut self.ids);
+            id_set::list(
+                view.stale.words().zip(self.near.words()).map(|(a, b)| a & b),
+                &mut self.ids,
+            );
         }
         for &id in &self.ids {
             view.stale.remove(id);
@@ -198,7 +201,8 @@ impl Replicator {
 
     fn append_update(&mut self, snapshot: &Snapshot, view: &mut Observer, out: &mut Vec<u8>) {
         let forms = view.forms;
-        let piece = &mut self.news[usize::from(forms.has_datagrams)][usize::from(forms.has_packed_blows)];
+        let piece =
+            &mut self.news[usize::from(forms.has_datagrams)][usize::from(forms.has_packed_blows)];
         let news = piece.get(snapshot, &self.told, forms);
         if news.is_empty() && self.fields.is_empty() && self.removed.is_empty() {
             return;

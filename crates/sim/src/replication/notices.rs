@@ -89,7 +89,8 @@ impl Notices {
         self.frames.clear();
         self.blows.clear();
         self.kinds.clear();
-        let can_pack = |it: &SNotice| it.kind() == NoticeKind::Hit && !it.evaded && is_alive(it.target);
+        let can_pack =
+            |it: &SNotice| it.kind() == NoticeKind::Hit && !it.evaded && is_alive(it.target);
         for (place, notice) in &pending.0 {
             let start = self.frames.len();
             frame::encode(&mut self.frames, 0, notice);
@@ -109,9 +110,14 @@ impl Notices {
         pending.0.sort_by(|(_, a), (_, b)| (kind(a), a.target).cmp(&(kind(b), b.target)));
         for alike in pending.0.chunk_by(|(_, a), (_, b)| kind(a) == kind(b)) {
             let (start, (spell, is_critical)) = (self.blows.len(), kind(&alike[0].1));
-            let blow = |it: &SNotice| Blow { target: it.target, source: it.source, amount: it.amount };
+            let blow =
+                |it: &SNotice| Blow { target: it.target, source: it.source, amount: it.amount };
             self.blows.extend(alike.iter().map(|(_, notice)| blow(notice)));
-            self.kinds.push(Kind { spell: spell.into(), is_critical, blows: start..self.blows.len() });
+            self.kinds.push(Kind {
+                spell: spell.into(),
+                is_critical,
+                blows: start..self.blows.len(),
+            });
         }
         pending.0.clear();
     }
@@ -159,7 +165,9 @@ impl Notices {
         let Columns { lists, message } = columns;
         for kind in &self.kinds {
             let mut last_target = 0;
-            for blow in self.blows[kind.blows.clone()].iter().filter(|it| targets.contains(it.target)) {
+            for blow in
+                self.blows[kind.blows.clone()].iter().filter(|it| targets.contains(it.target))
+            {
                 let values = [blow.target - last_target, blow.source, blow.amount];
                 for (value, list) in values.into_iter().zip(&mut *lists) {
                     encoding::encode_varint(value.into(), list);

@@ -7,20 +7,12 @@ use zoneline_proto::ClientMessage;
 use super::id_set::{IdSet, Number};
 use super::repeats::Repeats;
 use super::snapshot::Forms;
-use crate::scene::Scene;
 
-/// A player as `S_ZoneEntered` has just shown it to itself.
+/// Whom an `S_ZoneEntered` has just shown the zone.
 #[derive(Clone, Copy)]
 pub struct Entry {
-    id: Number,
-    visit: u32,
-    health: (u32, u32),
-}
-
-impl Entry {
-    pub fn new(scene: &Scene, id: EntityId, visit: u32) -> Self {
-        Self { id: id.number(), visit, health: (scene[id].health(), scene[id].max_health()) }
-    }
+    pub id: EntityId,
+    pub visit: u32,
 }
 
 pub struct Observer {
@@ -31,8 +23,6 @@ pub struct Observer {
     pub(super) input_ack: u32,
     /// It holds all that was in range at its last update, as it then was.
     pub(super) is_complete: bool,
-    /// Until its first update: its own health as it knows it, which is that of no snapshot.
-    pub(super) entry_health: Option<(u32, u32)>,
     pub(super) forms: Forms,
     /// Set if its motions go in datagrams.
     pub(super) repeats: Option<Box<Repeats>>,
@@ -40,8 +30,8 @@ pub struct Observer {
 
 impl Observer {
     /// It knows of nothing but its own entity.
-    pub fn new(Entry { id, visit, health }: Entry, has_datagrams: bool, has_packed_blows: bool) -> Self {
-        let mut visible = IdSet::default();
+    pub fn new(Entry { id, visit }: Entry, has_datagrams: bool, has_packed_blows: bool) -> Self {
+        let (id, mut visible) = (id.number(), IdSet::default());
         visible.grow(IdSet::words_for(id as usize + 1));
         visible.insert(id);
         Self {
@@ -50,7 +40,6 @@ impl Observer {
             stale: IdSet::default(),
             input_ack: 0,
             is_complete: false,
-            entry_health: Some(health),
             forms: Forms { has_datagrams, has_packed_blows },
             repeats: has_datagrams.then(|| Box::new(Repeats::new(visit))),
         }

@@ -10,7 +10,9 @@ const BURST_SECONDS: i64 = 2;
 pub enum Relief {
     None,
     /// The client is past its bytes. Others' blows may take this many as frames of their own.
-    Bytes { for_blows: usize },
+    Bytes {
+        for_blows: usize,
+    },
     /// The zone is past its time.
     Time,
 }

@@ -132,7 +132,8 @@ impl Repeats {
         mut send: impl FnMut(&[u8]),
     ) {
         self.tick = tick;
-        let is_lossy = self.last_loss.is_some_and(|at| tick - at < LOSSY_SECONDS * u64::from(tick_hz));
+        let is_lossy =
+            self.last_loss.is_some_and(|at| tick - at < LOSSY_SECONDS * u64::from(tick_hz));
         let ack_ticks = self.ack_ticks.min(MAX_ACK_SECONDS * tick_hz as f32);
         let patience = if is_lossy { 0 } else { ack_ticks as u64 + 1 };
         let is_due = |owed: &Owed| owed.sent_at == 0 || tick - owed.sent_at > patience;

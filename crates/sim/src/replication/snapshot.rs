@@ -33,6 +33,8 @@ pub struct Snapshot {
     pub(super) with_news: IdSet,
     /// Those of `with_news` for which holding it back saves bytes.
     pub(super) chatty: IdSet,
+    /// Those whose health was set before the tick began, even if it is as it was by now.
+    pub(super) health_was_set: IdSet,
     summaries: Vec<Summary>,
     likenesses: Vec<Option<Likeness>>,
     news: Vec<News>,
@@ -65,6 +67,10 @@ impl News {
     pub(super) fn has_moved(&self) -> bool {
         self.turned.is_some() || self.start < self.details_start
     }
+
+    fn end_for(&self, forms: Forms) -> u32 {
+        if forms.has_packed_blows && self.is_health_implied { self.health_start } else { self.end }
+    }
 }
 
 /// Which of an entity's news a client takes in another form.
@@ -78,12 +84,13 @@ impl Snapshot {
     /// Call it after each tick. Every view must then be updated before the next call.
     pub fn advance(&mut self, scene: &Scene, notices: &mut PendingNotices) {
         let (zone, id_limit) = (scene.zone(), scene.bodies().id_limit());
-        (self.tick, self.tick_hz, self.view_radius) = (scene.tick(), zone.tick_hz, zone.view_radius);
+        (self.tick, self.tick_hz, self.view_radius) =
+            (scene.tick(), zone.tick_hz, zone.view_radius);
         self.words = IdSet::words_for(id_limit);
-        self.is_quiet =
-            scene.is_quiet() && notices.is_empty() && id_limit == self.likenesses.len();
+        self.is_quiet = scene.is_quiet() && notices.is_empty() && id_limit == self.likenesses.len();
         self.with_news.reset(self.words);
         self.chatty.reset(self.words);
+        self.health_was_set.reset(self.words);
         self.news.clear();
         self.encoded.clear();
         self.notices.take(notices, |id| scene.is_alive(id.into()));
@@ -111,6 +118,7 @@ impl Snapshot {
     fn follow(&mut self, id: EntityId, body: &Body) {
         let (number, encoded) = (id.number(), &mut self.encoded);
         self.present.insert(number);
+        self.health_was_set.insert_if(number, body.health_news());
         self.summaries[id.index()] = Summary {
             position: body.position().truncate(),
             audience: body.audience().map_or(EVERYONE, u32::from),
@@ -119,7 +127,8 @@ impl Snapshot {
         let slot = &mut self.likenesses[id.index()];
         slot.take_if(|former| former.id != id);
         let likeness = slot.get_or_insert_with(|| Likeness::of(id, body));
-        let (before, damage) = ((likeness.health, likeness.max_health), mem::take(&mut likeness.damage));
+        let (before, damage) =
+            ((likeness.health, likeness.max_health), mem::take(&mut likeness.damage));
         let properties = body.properties().and_then(|it| it.news(id));
         let has_new_details = properties.is_some() || body.has_status_news();
         likeness.follow(body, has_new_details);
@@ -170,10 +179,14 @@ impl Snapshot {
         &self.news[self.summaries[id as usize].news as usize]
     }
 
+    /// Whether its news, in these forms, has its health as a number.
+    pub(super) fn states_health(&self, id: Number, forms: Forms) -> bool {
+        self.with_news.contains(id) && self.news(id).end_for(forms) > self.news(id).health_start
+    }
+
     /// The entries of an update for `news`, but for a turn, and for what `forms` carry otherwise.
     pub(super) fn encoded(&self, news: &News, forms: Forms) -> &[u8] {
         let start = if forms.has_datagrams { news.details_start } else { news.start };
-        let is_implied = forms.has_packed_blows && news.is_health_implied;
-        &self.encoded[start as usize..if is_implied { news.health_start } else { news.end } as usize]
+        &self.encoded[start as usize..news.end_for(forms) as usize]
     }
 }

@@ -485,7 +485,10 @@ impl Sandbox {
                 let scene = self.layers[layer].simulation.view().scene();
                 let mut near: Vec<_> = scene.within_earshot(place.extend(0.0)).collect();
                 near.retain(|id| ![notice.source, notice.target].contains(&id.number()));
-                self.carry_out(layer, Output::Broadcast(near, zoneline_proto::frame::to_bytes(0, &notice)));
+                self.carry_out(
+                    layer,
+                    Output::Broadcast(near, zoneline_proto::frame::to_bytes(0, &notice)),
+                );
             }
             Output::Entered(entity) => {
                 if let Some(session) =

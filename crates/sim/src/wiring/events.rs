@@ -43,10 +43,14 @@ fn notify(
         && !facts.players.contains(target)
     {
         for listener in facts.scene.within_earshot(*place).chain([attacker, target]) {
-            minds.get_mut(listener).into_iter().for_each(|mind| mind.hear_blow(attacker, target, facts));
+            minds
+                .get_mut(listener)
+                .into_iter()
+                .for_each(|mind| mind.hear_blow(attacker, target, facts));
         }
     }
-    let (parties, notice) = ([event.actor(), event.target()], SNotice { spell: spell.clone(), ..notice });
+    let (parties, notice) =
+        ([event.actor(), event.target()], SNotice { spell: spell.clone(), ..notice });
     send_notice(facts, bus, notice, parties, (*place, *audience));
 }
 

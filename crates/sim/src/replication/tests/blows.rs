@@ -84,7 +84,12 @@ impl Battle {
     }
 
     fn bytes(&self, has_packed_blows: bool) -> usize {
-        self.clients.iter().skip(usize::from(!has_packed_blows)).step_by(2).map(|it| it.1.bytes).sum()
+        self.clients
+            .iter()
+            .skip(usize::from(!has_packed_blows))
+            .step_by(2)
+            .map(|it| it.1.bytes)
+            .sum()
     }
 }
 

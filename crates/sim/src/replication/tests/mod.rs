@@ -11,7 +11,9 @@ use super::*;
 use crate::scene::Scene;
 
 fn field(side: u32, view_radius: f32) -> Scene {
-    let zone = format!("zone = [{{ name = 'field', size = [{side}, {side}], view_radius = {view_radius} }}]");
+    let zone = format!(
+        "zone = [{{ name = 'field', size = [{side}, {side}], view_radius = {view_radius} }}]"
+    );
     let content = crate::test_worlds::load(zoneline_test_world::write_world(&zone).path());
     Scene::new(content.zone(content.zone_named("field").unwrap()).clone())
 }
@@ -36,7 +38,7 @@ impl Client {
 
     fn of(scene: &Scene, id: EntityId, has_packed_blows: bool) -> Self {
         Self {
-            view: Observer::new(Entry::new(scene, id, 1), false, has_packed_blows),
+            view: Observer::new(Entry { id, visit: 1 }, false, has_packed_blows),
             entities: [(id.number(), scene[id].to_wire(id))].into(),
             notices: Vec::new(),
             bytes: 0,

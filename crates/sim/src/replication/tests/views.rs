@@ -25,7 +25,10 @@ fn under_relief_near_entities_stay_exact_and_far_ones_catch_up_each_second() {
 }
 
 /// Returns how many bytes the updates took.
-fn check_views((side, players, ticks): (u32, usize, u32), relief_at: impl Fn(u64) -> Relief) -> usize {
+fn check_views(
+    (side, players, ticks): (u32, usize, u32),
+    relief_at: impl Fn(u64) -> Relief,
+) -> usize {
     let (mut scene, mut rng) = (field(side, RADIUS), Rng::seed_from_u64(7));
     let (mut snapshot, mut replicator) = (Snapshot::default(), Replicator::default());
     let (mut observers, mut gone) = (BTreeMap::new(), Vec::new());
@@ -40,7 +43,8 @@ fn check_views((side, players, ticks): (u32, usize, u32), relief_at: impl Fn(u64
         }
         while observers.len() < players {
             // Cells are half a radius wide, so these are their corners.
-            let mut along = || rng.random_range(0..side / 5) as f32 * RADIUS / 2.0 - side as f32 / 2.0;
+            let mut along =
+                || rng.random_range(0..side / 5) as f32 * RADIUS / 2.0 - side as f32 / 2.0;
             observers.extend([Client::enter(&mut scene, Vec2::new(along(), along()), false)]);
         }
         for id in scene.bodies().ids() {
