@@ -16,7 +16,9 @@ int main(void) { zl_free(0); return 0; }
 
 let scratch, unpacked;
 const inArchive = (...parts) => join(unpacked, ...parts);
-const makeArchive = (...flags) => run("node", ["tools/archive.js", ...flags], { cwd: REPOSITORY });
+/** A debug build is large, so it gets the quickest compression. */
+const TOOL_OPTIONS = { cwd: REPOSITORY, env: { ...process.env, GZIP: "-1" } };
+const makeArchive = (...flags) => run("node", ["tools/archive.js", ...flags], TOOL_OPTIONS);
 
 before(async () => {
   scratch = await mkdtemp(join(tmpdir(), "zoneline release "));

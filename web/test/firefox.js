@@ -6,12 +6,15 @@
 import { firefox as playwright } from "playwright-core";
 import { findProgram } from "./programs.js";
 
+/** These only save work. */
 const PREFERENCES = {
   "ui.prefersReducedMotion": 1,
   "layout.frame_rate": 20,
   "fission.autostart": false,
   "dom.ipc.processPrelaunch.enabled": false,
   "gfx.canvas.accelerated": false,
+  "extensions.webextensions.remote": false,
+  "ui.caretBlinkTime": 0,
   "accessibility.force_disabled": 1,
   "browser.cache.disk.enable": false,
 };

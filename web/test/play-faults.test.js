@@ -51,9 +51,7 @@ test("u1 a double click pays once, and a sale can be undone", async (t) => {
   await hero.open("Bag");
   await hero.open("Crafting");
   await hero.item("Iron Ore × 6").waitFor();
-  await doubleClick(hero, hero.button("Craft Iron Ingot"), () =>
-    hero.item("Iron Ingot").waitFor(),
-  );
+  await doubleClick(hero, hero.button("Craft Iron Ingot"), () => hero.item("Iron Ingot").waitFor());
   await doubleClick(hero, hero.button("Upgrade Short Sword"), () => hero.hasMoney(95));
   await hero.visit("Shop: Smith");
   await doubleClick(hero, hero.button("Buy Dagger"), () => hero.hasMoney(80));

@@ -134,7 +134,8 @@ test("items can be bought, sold, split, upgraded, banked, looted, repaired and d
 test("a quick start walks by keys, and outlasts a cut and a reload", async (t) => {
   const proxy = await Proxy.start(server);
   t.after(() => proxy.stop());
-  const expectedErrors = /WebSocket connection to .* failed|establish a connection|net::ERR_.*icons\.svg/;
+  const expectedErrors =
+    /WebSocket connection to .* failed|establish a connection|net::ERR_.*icons\.svg/;
   const hero = await Hero.arrive(t, browser, proxy.pageUrl, { expectedErrors, paints: true });
   const { page } = hero;
   await hero.click("Quick start");

@@ -35,6 +35,8 @@ export function noPixels() {
   canvas.getContext = function (...words) {
     const context = getContext.apply(this, words);
     contexts.set(this, context);
+    // The canvas still takes clicks, but the screen needs no repainting for it.
+    this.style.objectPosition = "10000px 0";
     context.clip(new Path2D());
     return context;
   };

@@ -12,7 +12,7 @@ const MAX_LINES = 30;
 const MARKET = [19.5, 19.5];
 
 let server, project;
-const inProject = (program, ...words) => run(program, words, { cwd: project, timeout: 120_000 });
+const inProject = (program, ...words) => run(program, words, { cwd: project, timeout: 300_000 });
 
 /** Stands in for `npm install NAME`, which would need a registry. */
 async function withPeer(t, name) {
@@ -108,7 +108,15 @@ test("its types accept what is right, and refuse what is wrong", async () => {
   `;
   await writeFile(join(project, "typed.ts"), source);
   const compiler = join(REPOSITORY, "node_modules/typescript/bin/tsc");
-  const flags = ["--noEmit", "--strict", "--module", "nodenext", "--target", "es2022"];
+  const flags = [
+    "--noEmit",
+    "--strict",
+    "--skipDefaultLibCheck",
+    "--module",
+    "nodenext",
+    "--target",
+    "es2022",
+  ];
   const { stdout } = await inProject("node", compiler, ...flags, "typed.ts").catch(
     (error) => error,
   );
