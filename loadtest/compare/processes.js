@@ -33,7 +33,8 @@ for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => p
  */
 export function start(command, seconds, variables) {
   const [program, ...words] = command.map(String);
-  const env = { ...process.env, TMPDIR: SCRATCH, ...variables };
+  // A backtrace would push the reason for a failure out of the report.
+  const env = { ...process.env, TMPDIR: SCRATCH, RUST_BACKTRACE: "0", ...variables };
   const child = spawn(program, words, { cwd: SCRATCH, env, detached: true });
   let [output, errors] = ["", ""];
   child.stdout.on("data", (text) => (output = (output + text).slice(-KEPT_CHARACTERS)));

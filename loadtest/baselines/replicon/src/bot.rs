@@ -27,7 +27,14 @@ pub struct Tally {
     pub last_tick: u32,
     pub moves: u64,
     pub replies: Vec<Duration>,
-    pub visible_sum: u64,
+    /// Counted at each reply.
+    visible_sum: u64,
+}
+
+impl Tally {
+    pub fn visible_mean(&self) -> f64 {
+        self.visible_sum as f64 / self.replies.len() as f64
+    }
 }
 
 /// Its times count from the start of the run.

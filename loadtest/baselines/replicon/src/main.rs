@@ -58,6 +58,11 @@ fn main() -> anyhow::Result<()> {
 fn measure(crew: &mut Crew, server: u32, seconds: u32) -> anyhow::Result<String> {
     let all_joined = crew.play_until(|crew, _| crew.bots.iter().all(bot::Bot::is_connected))?;
     ensure!(all_joined, "not every bot could join");
+    // The first ticks are long, since everyone must be hidden from everyone.
+    let expected = expected_neighbours(crew.bots.len() as f64);
+    let is_about_right = |visible: f64| (visible / expected - 1.0).abs() < 0.2;
+    let all_see = crew.play_until(|_, tally| is_about_right(tally.visible_mean()))?;
+    ensure!(all_see, "the bots never came to see about {expected:.1} others");
     crew.play(WARM_UP_SECONDS)?;
 
     let cpu = || anyhow::Ok((cpu_seconds(server)?, cpu_seconds(process::id())?));
@@ -70,9 +75,9 @@ fn measure(crew: &mut Crew, server: u32, seconds: u32) -> anyhow::Result<String>
         f64::from(tally.last_tick - tally.first_tick.context("nothing was replicated")? + 1);
     let pongs = tally.replies.len() as f64;
     ensure!(pongs > 0.8 * players * seconds, "only {pongs} pings were answered");
-    let (visible, expected) = (tally.visible_sum as f64 / pongs, expected_neighbours(players));
+    let visible = tally.visible_mean();
     ensure!(
-        (visible / expected - 1.0).abs() < 0.2,
+        is_about_right(visible),
         "the bots saw {visible:.1} others, where {expected:.1} should be in range"
     );
     let moving = tally.moves as f64 / (ticks * players * (visible + 1.0));
