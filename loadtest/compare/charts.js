@@ -31,7 +31,7 @@ export const COST = {
     "Zoneline, TCP": [300, 1000, 2000, 3500].map((bots) => zoneline("plain", bots)),
     Colyseus: [250, 500].map((bots) => colyseus("plain", bots)),
     "Zoneline, WebSocket": [500, 2000].map((bots) => zoneline("plain", bots, "--transport", "ws")),
-    bevy_replicon: [300, 1000].map((bots) => replicon(bots)),
+    bevy_replicon: [250, 500].map((bots) => replicon(bots)),
     "System calls alone": [300, 2000, 3500].map((bots) => floor(bots)),
   },
   panels: [
