@@ -29,18 +29,21 @@ impl QueueLimit {
         queued < self.limit.load(Ordering::Relaxed)
     }
 
-    /// A commit of `jobs` has taken `took`, and the first of them was queued `oldest` ago.
-    pub(super) fn note_commit(&self, jobs: usize, took: Duration, oldest: Duration) {
+    /// A commit of `jobs` has taken `took`. It left `behind` in the queue as it began, and the first
+    /// of them was queued `oldest` ago.
+    pub(super) fn note_commit(&self, [jobs, behind]: [usize; 2], took: Duration, oldest: Duration) {
         let mut small_commit = lock(&self.small_commit);
+        let limit = self.limit.load(Ordering::Relaxed);
         if jobs <= SHORTEST_QUEUE {
-            *small_commit = (*small_commit * 15 + took) / 16;
+            // With the queue at its shortest, nothing but the database itself explains the time.
+            let is_the_floor = limit == SHORTEST_QUEUE;
+            *small_commit = if is_the_floor { took } else { (*small_commit * 15 + took) / 16 };
         }
         let is_late = oldest > self.target.max(*small_commit * COMMITS_A_WAIT);
-        let limit = self.limit.load(Ordering::Relaxed);
         let limit = match is_late {
             false => limit.saturating_add(limit / 32 + 1),
-            true if self.target.is_zero() || jobs < SHORTEST_QUEUE => limit,
-            true => (limit.min(jobs) * 3 / 4).max(SHORTEST_QUEUE),
+            true if self.target.is_zero() || jobs + behind < SHORTEST_QUEUE => limit,
+            true => (limit.min(jobs + behind) * 3 / 4).max(SHORTEST_QUEUE),
         };
         self.limit.store(limit, Ordering::Relaxed);
     }
@@ -54,15 +57,15 @@ mod tests {
 
     /// With more on offer than it can take: the longest wait, and the jobs a second, once settled.
     fn saturate(limit: &QueueLimit, commit: Duration, a_job: Duration) -> (Duration, f64) {
-        let (mut last, mut longest, mut jobs_done, mut time) = Default::default();
+        let ([mut last, mut longest, mut time], mut jobs_done) = ([Duration::ZERO; 3], 0);
         for round in 0..400 {
             let jobs = (0..256).take_while(|&queued| limit.admits(queued)).count();
             let took = commit + a_job * jobs as u32;
-            let oldest: Duration = took + std::mem::replace(&mut last, took);
-            limit.note_commit(jobs, took, oldest);
+            let oldest = took + std::mem::replace(&mut last, took);
+            limit.note_commit([jobs, 0], took, oldest);
             if round >= 200 {
                 longest = oldest.max(longest);
-                (jobs_done, time) = (jobs + jobs_done as usize, took + time);
+                (jobs_done, time) = (jobs + jobs_done, took + time);
             }
         }
         (longest, jobs_done as f64 / time.as_secs_f64())
@@ -88,11 +91,11 @@ mod tests {
     #[test]
     fn a_stall_under_light_load_turns_nobody_away_and_a_rush_is_forgotten() {
         let (limit, second) = (QueueLimit::new(TARGET), Duration::from_secs(1));
-        limit.note_commit(3, second, second);
+        limit.note_commit([3, 0], second, second);
         assert!(limit.admits(100_000));
-        limit.note_commit(200, second, second * 2);
+        limit.note_commit([8, 192], second, second * 2);
         assert!(!limit.admits(200));
-        (0..200).for_each(|_| limit.note_commit(1, TARGET / 30, TARGET / 30));
+        (0..200).for_each(|_| limit.note_commit([1, 0], TARGET / 30, TARGET / 30));
         assert!(limit.admits(4096));
     }
 }

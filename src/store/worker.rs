@@ -39,8 +39,8 @@ impl Worker {
                 Ok(first) => {
                     let (queued_at, started) = (first.queued_at, Instant::now());
                     let [batch, task] = self.take_queued(first);
-                    let jobs = batch.len();
-                    if jobs > 0 {
+                    let jobs = [batch.len(), self.queue.len()];
+                    if !batch.is_empty() {
                         self.carry_out(batch);
                         self.queue_limit.note_commit(jobs, started.elapsed(), queued_at.elapsed());
                     }

@@ -323,7 +323,7 @@ impl LayerHost {
             unreachable!("the newcomer's id comes first");
         };
         if self.is_empty() {
-            self.updates.forget_shouts();
+            self.updates.forget_old_news();
         }
         let is_new_connection = arrival.is_new_connection();
         let session =

@@ -61,8 +61,9 @@ impl Updates {
         self.tick_started.is_some()
     }
 
-    /// What was shouted while the zone stood empty is old news.
-    pub(super) fn forget_shouts(&mut self) {
+    /// For a zone that has stood empty, with no tick to pass on what was shouted or struck.
+    pub(super) fn forget_old_news(&mut self) {
+        self.notices = PendingNotices::default();
         self.shouts = self.shouts.resubscribe();
     }
 

@@ -144,6 +144,7 @@ async fn one_address_has_few_lobby_requests_in_the_queues_at_once() {
     }
     let writes_held = server.hold_writes();
     let resume = CResumeReq {
+        packed_blows: false,
         protocol_version: 1,
         token: "1.00".into(),
         attempt_id: vec![0; 16],

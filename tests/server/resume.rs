@@ -40,6 +40,7 @@ pub(crate) async fn resume(
     raw.send(
         1,
         &CResumeReq {
+            packed_blows: false,
             protocol_version: 1,
             token: token.into(),
             attempt_id: vec![attempt; 16],

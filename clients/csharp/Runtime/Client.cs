@@ -230,7 +230,7 @@ namespace Zoneline
         {
             if (push is S_WorldUpdate { Blows: { Count: > 0 } } update && _listeners.Want<S_Notice>())
             {
-                foreach (var notice in PackedBlows.Notices(update, Mirror.Me?.EntityId)) _listeners.Tell(notice);
+                foreach (var notice in PackedBlows.Notices(update, Mirror)) _listeners.Tell(notice);
             }
             _listeners.Tell(push);
         }

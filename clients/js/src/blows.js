@@ -35,8 +35,19 @@ export function unpack(update, mirror) {
   });
   return {
     notices: blows
-      .filter(({ source, target }) => source !== own && target !== own)
+      .filter(({ source, target }) => source !== own && target !== own && isInEarshot(target, mirror))
       .map((blow) => ({ ...emptyMessage("S_Notice"), ...blow, kind: "HIT" })),
     plain: { ...update, blows: [], healths: [...update.healths, ...healths] },
   };
+}
+
+/**
+ * @param {number} id
+ * @param {WorldMirror} mirror
+ */
+function isInEarshot(id, mirror) {
+  const entity = mirror.entities.get(id);
+  if (!entity || !mirror.me) return false;
+  const [there, here] = [mirror.positionOf(entity), mirror.positionOf(mirror.me)];
+  return Math.hypot(there.x - here.x, there.y - here.y) <= mirror.zone.viewRadius / 2;
 }

@@ -1342,6 +1342,7 @@
  * @property {boolean} create Register the account if it is new.
  * @property {string} token A JWT from the studio's login service, in place of account and password.
  * @property {number} clientBuild The number of the game's own build, for a world that asks for a lowest one.
+ * @property {boolean} packedBlows The client understands `S_WorldUpdate.blows`, which takes an eighth of the bytes in a battle.
  */
 
 /**
@@ -1429,6 +1430,7 @@
  * @property {string} token The newest resume token, or the ticket of S_Redirect. Each works once.
  * @property {Uint8Array} attemptId 16 random bytes. If the reply is lost, a resume token works again with the same bytes.
  * @property {number} clientBuild As in C_LoginReq.
+ * @property {boolean} packedBlows As in C_LoginReq.
  */
 
 /**
@@ -1664,6 +1666,18 @@
  */
 
 /**
+ * Hits of one kind on entities in view. Each stands for an S_Notice of the kind HIT, and takes its
+ * amount from the target's health, down to 0 at most. If the player is its source or its target,
+ * that notice has already come, so do not show it again.
+ * @typedef {object} Blows
+ * @property {number[]} targetSteps In rising order: the first is an id, and each further one is what to add to the one before.
+ * @property {number[]} sources
+ * @property {number[]} amounts
+ * @property {string} spell As in S_Notice.
+ * @property {boolean} critical
+ */
+
+/**
  * What changed in the player's view. A tick with no news sends none.
  * @typedef {object} S_WorldUpdate
  * @property {number} tick
@@ -1678,6 +1692,7 @@
  * @property {Health[]} healths
  * @property {PropertyChange[]} properties
  * @property {Status[]} statuses Each replaces its entity's whole status.
+ * @property {Blows[]} blows Only for a client that has asked for `packed_blows`. Apply them before `healths`.
  */
 
 /**

@@ -1270,6 +1270,7 @@ export const MESSAGES = {
       ["create", 4, "bool", "plain"],
       ["token", 5, "string", "plain"],
       ["clientBuild", 6, "uint32", "plain"],
+      ["packedBlows", 7, "bool", "plain"],
     ],
   },
   S_LoginRes: {
@@ -1342,6 +1343,7 @@ export const MESSAGES = {
       ["token", 2, "string", "plain"],
       ["attemptId", 3, "bytes", "plain"],
       ["clientBuild", 4, "uint32", "plain"],
+      ["packedBlows", 5, "bool", "plain"],
     ],
   },
   S_ResumeRes: {
@@ -1541,6 +1543,15 @@ export const MESSAGES = {
       ["maxHealth", 3, "uint32", "plain"],
     ],
   },
+  Blows: {
+    fields: [
+      ["targetSteps", 1, "uint32", "list"],
+      ["sources", 2, "uint32", "list"],
+      ["amounts", 3, "uint32", "list"],
+      ["spell", 4, "string", "plain"],
+      ["critical", 5, "bool", "plain"],
+    ],
+  },
   S_WorldUpdate: {
     opcode: 770,
     fields: [
@@ -1554,6 +1565,7 @@ export const MESSAGES = {
       ["healths", 8, "Health", "list"],
       ["properties", 9, "PropertyChange", "list"],
       ["statuses", 10, "Status", "list"],
+      ["blows", 11, "Blows", "list"],
     ],
   },
   C_SteerInput: {

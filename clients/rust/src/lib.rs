@@ -30,6 +30,7 @@ mod mirror;
 mod options;
 mod resume;
 mod scene;
+mod skim;
 mod state;
 mod timeline;
 mod trust;

@@ -172,6 +172,11 @@ impl Mirror {
         Ok(())
     }
 
+    /// The player's id, if no other entity is kept.
+    pub(crate) fn solitary_id(&self) -> Option<u32> {
+        self.zone.you.as_ref().filter(|_| self.is_solitary).map(|you| you.entity_id)
+    }
+
     /// Forgets what a server sends again on resuming only if it still holds.
     pub(crate) fn forget_session(&mut self) {
         self.trade = None;
@@ -210,7 +215,7 @@ impl Mirror {
         if update.input_ack != 0 {
             self.input_ack = update.input_ack;
         }
-        let own_id = self.zone.you.as_ref().filter(|_| self.is_solitary).map(|you| you.entity_id);
+        let own_id = self.solitary_id();
         let is_kept = |id: u32| own_id.is_none_or(|own| own == id);
         for &id in update.removed.iter().filter(|&&id| is_kept(id)) {
             self.entities.remove(id)?;

@@ -15,7 +15,7 @@ use zoneline_proto::{
 use crate::calls::{Calls, Completion, decode};
 use crate::timeline::{Input, Intent, Timeline};
 use crate::wire::Wire;
-use crate::{Error, Event, Mirror, blows};
+use crate::{Error, Event, Mirror, blows, skim};
 
 const MAX_FRAME_BYTES: usize = 64 << 20;
 const MAX_UNSENT_BYTES: usize = 1 << 20;
@@ -226,7 +226,10 @@ impl State {
 
     fn receive(&mut self, frame: Frame<'_>, now: Instant) -> Result<(), Error> {
         use ServerMessage as M;
-        let message = M::decode(frame.opcode, frame.body);
+        let message = match self.mirror.solitary_id().filter(|_| self.events.is_none()) {
+            Some(own) => skim::decode(frame, own),
+            None => M::decode(frame.opcode, frame.body),
+        };
         let message = message.map_err(|error| Error::Protocol(error.to_string()))?;
         message.iter().try_for_each(|message| self.mirror.apply(message))?;
         let can_go_on = !self.session.token.is_empty() || self.session.redirect.is_some();

@@ -10,7 +10,7 @@ use bytes::BytesMut;
 use quinn_proto::crypto::rustls::QuicServerConfig;
 use quinn_proto::{
     Connection, ConnectionHandle, DatagramEvent, EcnCodepoint, EndpointConfig, Incoming,
-    ServerConfig, TransportConfig,
+    RandomConnectionIdGenerator, ServerConfig, TransportConfig,
 };
 use quinn_udp::{BATCH_SIZE, RecvMeta};
 use tokio::io::Interest;
@@ -54,8 +54,7 @@ impl Endpoint {
         limits: &Limits,
     ) -> io::Result<Self> {
         let socket = Arc::new(Socket::new(udp.try_clone()?)?);
-        let (config, server) =
-            (Arc::new(EndpointConfig::default()), Arc::new(server_config(tls, limits)?));
+        let (config, server) = (Arc::new(endpoint_config()), Arc::new(server_config(tls, limits)?));
         Ok(Self {
             protocol: quinn_proto::Endpoint::new(
                 config,
@@ -168,7 +167,7 @@ impl Endpoint {
             Some(DatagramEvent::Response(answer)) => Some(answer),
             None => None,
         };
-        answer.iter().for_each(|answer| self.socket.send(answer, &self.answer));
+        answer.iter().for_each(|answer| _ = self.socket.send(answer, &self.answer));
     }
 
     fn accept(
@@ -215,6 +214,14 @@ impl Endpoint {
             self.peers[handle.0] = None;
         }
     }
+}
+
+/// The default connection ids have 24 bits of chance, and that of a retry is not checked against
+/// those in use. Among a thousand clients, one handshake in a few thousand would never end.
+fn endpoint_config() -> EndpointConfig {
+    let mut config = EndpointConfig::default();
+    config.cid_generator(|| Box::new(RandomConnectionIdGenerator::new(8)));
+    config
 }
 
 fn server_config(mut tls: rustls::ServerConfig, limits: &Limits) -> io::Result<ServerConfig> {

@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, MutexGuard};
 use std::task::{Context, Poll, Waker};
 use std::time::Instant;
 
-use quinn_proto::{Connection, Event};
+use quinn_proto::{Connection, Event, Transmit};
 
 use super::socket::Socket;
 use crate::net::incoming::End;
@@ -35,6 +35,8 @@ pub(super) struct State {
     /// quinn forgets a stream that has been read to its end.
     pub(super) input_end: Option<End>,
     owner: Option<Waker>,
+    /// Packets for which the socket had no room. They go first in the next round.
+    held: Option<Box<(Transmit, Vec<u8>)>>,
 }
 
 impl State {
@@ -63,7 +65,8 @@ impl State {
 
 impl Peer {
     pub(super) fn new(connection: Connection, socket: Arc<Socket>) -> Self {
-        let state = State { connection, may_be_readable: true, input_end: None, owner: None };
+        let state =
+            State { connection, may_be_readable: true, input_end: None, owner: None, held: None };
         Self { state: Mutex::new(state), socket, deadline: AtomicU64::new(0) }
     }
 
@@ -82,15 +85,24 @@ impl Peer {
             loop {
                 packets.clear();
                 let mut state = self.state();
-                let Some(transmit) =
-                    state.connection.poll_transmit(Instant::now(), segments, packets)
-                else {
+                let next = match state.held.take() {
+                    Some(held) => {
+                        packets.extend(&held.1);
+                        Some(held.0)
+                    }
+                    None => state.connection.poll_transmit(Instant::now(), segments, packets),
+                };
+                let Some(transmit) = next else {
                     let deadline =
                         state.connection.poll_timeout().map(|at| self.socket.time_of(at));
                     return self.deadline.store(deadline.unwrap_or(u64::MAX), Ordering::Relaxed);
                 };
                 drop(state);
-                self.socket.send(&transmit, packets);
+                if !self.socket.send(&transmit, packets) {
+                    let mut state = self.state();
+                    state.held = Some(Box::new((transmit, packets.clone())));
+                    return self.deadline.store(0, Ordering::Relaxed);
+                }
             }
         });
     }

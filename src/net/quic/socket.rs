@@ -34,8 +34,8 @@ impl Socket {
         self.state.max_gso_segments()
     }
 
-    /// What the system has no room for is lost, as on any other stretch of the way.
-    pub(super) fn send(&self, transmit: &Transmit, packets: &[u8]) {
+    /// False if the system has no room for them yet. After any other failure they count as lost.
+    pub(super) fn send(&self, transmit: &Transmit, packets: &[u8]) -> bool {
         let transmit = quinn_udp::Transmit {
             destination: transmit.destination,
             ecn: transmit.ecn.and_then(|ecn| EcnCodepoint::from_bits(ecn as u8)),
@@ -43,7 +43,8 @@ impl Socket {
             segment_size: transmit.segment_size,
             src_ip: transmit.src_ip,
         };
-        let _ = self.state.try_send((&self.udp).into(), &transmit);
+        let sent = self.state.try_send((&self.udp).into(), &transmit);
+        !sent.is_err_and(|error| error.kind() == io::ErrorKind::WouldBlock)
     }
 
     pub(super) fn receive(

@@ -79,7 +79,8 @@ impl Worker {
     async fn run(mut self) {
         let (mut queue, mut turns) = (Queue::default(), Vec::new());
         loop {
-            if self.counts.is_none() {
+            // A nudge during the last orders has left the list, but is still to be acted on.
+            if self.counts.is_none() && !self.own_waker.is_woken() {
                 self.ready.changed().await;
             }
             self.own_waker.acknowledge();

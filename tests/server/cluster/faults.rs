@@ -163,6 +163,7 @@ async fn a_ticket_works_once_and_not_late() {
         raw.send(
             1,
             &CResumeReq {
+                packed_blows: false,
                 protocol_version: 1,
                 token: token.into(),
                 attempt_id: vec![0; 16],

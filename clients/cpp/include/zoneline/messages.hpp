@@ -2756,6 +2756,8 @@ struct C_LoginReq {
     std::string token{};
     // The number of the game's own build, for a world that asks for a lowest one.
     std::uint32_t client_build{};
+    // The client understands `S_WorldUpdate.blows`, which takes an eighth of the bytes in a battle.
+    bool packed_blows{};
 
     template <class Self, class Visitor>
     static void visit_fields(Self& self, Visitor& visit) {
@@ -2765,6 +2767,7 @@ struct C_LoginReq {
         visit(4, self.create);
         visit(5, self.token);
         visit(6, self.client_build);
+        visit(7, self.packed_blows);
     }
 };
 
@@ -2935,6 +2938,8 @@ struct C_ResumeReq {
     Bytes attempt_id{};
     // As in C_LoginReq.
     std::uint32_t client_build{};
+    // As in C_LoginReq.
+    bool packed_blows{};
 
     template <class Self, class Visitor>
     static void visit_fields(Self& self, Visitor& visit) {
@@ -2942,6 +2947,7 @@ struct C_ResumeReq {
         visit(2, self.token);
         visit(3, self.attempt_id);
         visit(4, self.client_build);
+        visit(5, self.packed_blows);
     }
 };
 
@@ -3386,6 +3392,28 @@ struct Health {
     }
 };
 
+// Hits of one kind on entities in view. Each stands for an S_Notice of the kind HIT, and takes its
+// amount from the target's health, down to 0 at most. If the player is its source or its target,
+// that notice has already come, so do not show it again.
+struct Blows {
+    // In rising order: the first is an id, and each further one is what to add to the one before.
+    std::vector<std::uint32_t> target_steps{};
+    std::vector<std::uint32_t> sources{};
+    std::vector<std::uint32_t> amounts{};
+    // As in S_Notice.
+    std::string spell{};
+    bool critical{};
+
+    template <class Self, class Visitor>
+    static void visit_fields(Self& self, Visitor& visit) {
+        visit(1, self.target_steps);
+        visit(2, self.sources);
+        visit(3, self.amounts);
+        visit(4, self.spell);
+        visit(5, self.critical);
+    }
+};
+
 // What changed in the player's view. A tick with no news sends none.
 struct S_WorldUpdate {
     static constexpr std::uint16_t kOpcode = 0x0302;
@@ -3407,6 +3435,8 @@ struct S_WorldUpdate {
     std::vector<PropertyChange> properties{};
     // Each replaces its entity's whole status.
     std::vector<Status> statuses{};
+    // Only for a client that has asked for `packed_blows`. Apply them before `healths`.
+    std::vector<Blows> blows{};
 
     template <class Self, class Visitor>
     static void visit_fields(Self& self, Visitor& visit) {
@@ -3420,6 +3450,7 @@ struct S_WorldUpdate {
         visit(8, self.healths);
         visit(9, self.properties);
         visit(10, self.statuses);
+        visit(11, self.blows);
     }
 };
 

@@ -4950,6 +4950,9 @@ namespace Zoneline.Proto
         /// <summary>The number of the game's own build, for a world that asks for a lowest one.</summary>
         public uint ClientBuild { get; set; }
 
+        /// <summary>The client understands <c>S_WorldUpdate.blows</c>, which takes an eighth of the bytes in a battle.</summary>
+        public bool PackedBlows { get; set; }
+
         public override Opcode Opcode => Opcode.C_LoginReq;
 
         internal override void WriteTo(ProtoWriter writer)
@@ -4960,6 +4963,7 @@ namespace Zoneline.Proto
             if (Create != default) writer.Tag(32).Bool(Create);
             if (!string.IsNullOrEmpty(Token)) writer.Tag(42).String(Token);
             if (ClientBuild != default) writer.Tag(48).Uint32(ClientBuild);
+            if (PackedBlows != default) writer.Tag(56).Bool(PackedBlows);
         }
 
         internal override void ReadFrom(ProtoReader reader)
@@ -4974,6 +4978,7 @@ namespace Zoneline.Proto
                     case 32: Create = reader.Bool(); break;
                     case 42: Token = reader.String(); break;
                     case 48: ClientBuild = reader.Uint32(); break;
+                    case 56: PackedBlows = reader.Bool(); break;
                     default: reader.Skip(tag); break;
                 }
             }
@@ -5334,6 +5339,9 @@ namespace Zoneline.Proto
         /// <summary>As in C_LoginReq.</summary>
         public uint ClientBuild { get; set; }
 
+        /// <summary>As in C_LoginReq.</summary>
+        public bool PackedBlows { get; set; }
+
         public override Opcode Opcode => Opcode.C_ResumeReq;
 
         internal override void WriteTo(ProtoWriter writer)
@@ -5342,6 +5350,7 @@ namespace Zoneline.Proto
             if (!string.IsNullOrEmpty(Token)) writer.Tag(18).String(Token);
             if (!AttemptId.IsEmpty) writer.Tag(26).Bytes(AttemptId);
             if (ClientBuild != default) writer.Tag(32).Uint32(ClientBuild);
+            if (PackedBlows != default) writer.Tag(40).Bool(PackedBlows);
         }
 
         internal override void ReadFrom(ProtoReader reader)
@@ -5354,6 +5363,7 @@ namespace Zoneline.Proto
                     case 18: Token = reader.String(); break;
                     case 26: AttemptId = reader.Bytes(); break;
                     case 32: ClientBuild = reader.Uint32(); break;
+                    case 40: PackedBlows = reader.Bool(); break;
                     default: reader.Skip(tag); break;
                 }
             }
@@ -6565,6 +6575,75 @@ namespace Zoneline.Proto
         }
     }
 
+    /// <summary>
+    /// Hits of one kind on entities in view. Each stands for an S_Notice of the kind HIT, and takes its
+    /// amount from the target's health, down to 0 at most. If the player is its source or its target,
+    /// that notice has already come, so do not show it again.
+    /// </summary>
+    public sealed class Blows : ProtoMessage
+    {
+        /// <summary>In rising order: the first is an id, and each further one is what to add to the one before.</summary>
+        public List<uint> TargetSteps { get; } = new();
+
+        public List<uint> Sources { get; } = new();
+
+        public List<uint> Amounts { get; } = new();
+
+        /// <summary>As in S_Notice.</summary>
+        public string Spell { get; set; } = "";
+
+        public bool Critical { get; set; }
+
+        internal override void WriteTo(ProtoWriter writer)
+        {
+            if (TargetSteps.Count > 0) { var start = writer.Tag(10).Begin(); foreach (var item in TargetSteps) writer.Uint32(item); writer.End(start); }
+            if (Sources.Count > 0) { var start = writer.Tag(18).Begin(); foreach (var item in Sources) writer.Uint32(item); writer.End(start); }
+            if (Amounts.Count > 0) { var start = writer.Tag(26).Begin(); foreach (var item in Amounts) writer.Uint32(item); writer.End(start); }
+            if (!string.IsNullOrEmpty(Spell)) writer.Tag(34).String(Spell);
+            if (Critical != default) writer.Tag(40).Bool(Critical);
+        }
+
+        internal override void ReadFrom(ProtoReader reader)
+        {
+            while (reader.Next(out var tag))
+            {
+                switch (tag)
+                {
+                    case 8: TargetSteps.Add(reader.Uint32()); break;
+                    case 10: { var outer = reader.Enter(); while (reader.HasMore) TargetSteps.Add(reader.Uint32()); reader.Leave(outer); break; }
+                    case 16: Sources.Add(reader.Uint32()); break;
+                    case 18: { var outer = reader.Enter(); while (reader.HasMore) Sources.Add(reader.Uint32()); reader.Leave(outer); break; }
+                    case 24: Amounts.Add(reader.Uint32()); break;
+                    case 26: { var outer = reader.Enter(); while (reader.HasMore) Amounts.Add(reader.Uint32()); reader.Leave(outer); break; }
+                    case 34: Spell = reader.String(); break;
+                    case 40: Critical = reader.Bool(); break;
+                    default: reader.Skip(tag); break;
+                }
+            }
+        }
+
+        internal Blows Clear(Spares spares)
+        {
+            TargetSteps.Clear();
+            Sources.Clear();
+            Amounts.Clear();
+            Spell = "";
+            Critical = default;
+            return this;
+        }
+
+        internal Blows CopyFrom(Blows other, Spares spares)
+        {
+            Clear(spares);
+            foreach (var item in other.TargetSteps) TargetSteps.Add(item);
+            foreach (var item in other.Sources) Sources.Add(item);
+            foreach (var item in other.Amounts) Amounts.Add(item);
+            Spell = other.Spell;
+            Critical = other.Critical;
+            return this;
+        }
+    }
+
     /// <summary>What changed in the player's view. A tick with no news sends none.</summary>
     public sealed class S_WorldUpdate : ServerMessage
     {
@@ -6600,6 +6679,9 @@ namespace Zoneline.Proto
         /// <summary>Each replaces its entity's whole status.</summary>
         public List<Status> Statuses { get; } = new();
 
+        /// <summary>Only for a client that has asked for <c>packed_blows</c>. Apply them before <c>healths</c>.</summary>
+        public List<Blows> Blows { get; } = new();
+
         public override Opcode Opcode => Opcode.S_WorldUpdate;
 
         internal override void WriteTo(ProtoWriter writer)
@@ -6614,6 +6696,7 @@ namespace Zoneline.Proto
             foreach (var item in Healths) writer.Tag(66).Nested(item);
             foreach (var item in Properties) writer.Tag(74).Nested(item);
             foreach (var item in Statuses) writer.Tag(82).Nested(item);
+            foreach (var item in Blows) writer.Tag(90).Nested(item);
         }
 
         internal override void ReadFrom(ProtoReader reader)
@@ -6635,6 +6718,7 @@ namespace Zoneline.Proto
                     case 66: Healths.Add(reader.Nested(reader.Spares?.Health.Take() ?? new Health())); break;
                     case 74: Properties.Add(reader.Nested(reader.Spares?.PropertyChange.Take() ?? new PropertyChange())); break;
                     case 82: Statuses.Add(reader.Nested(reader.Spares?.Status.Take() ?? new Status())); break;
+                    case 90: Blows.Add(reader.Nested(reader.Spares?.Blows.Take() ?? new Blows())); break;
                     default: reader.Skip(tag); break;
                 }
             }
@@ -6657,6 +6741,8 @@ namespace Zoneline.Proto
             Properties.Clear();
             foreach (var item in Statuses) spares.Status.Give(item.Clear(spares));
             Statuses.Clear();
+            foreach (var item in Blows) spares.Blows.Give(item.Clear(spares));
+            Blows.Clear();
             return this;
         }
 
@@ -6673,6 +6759,7 @@ namespace Zoneline.Proto
             foreach (var item in other.Healths) Healths.Add((spares.Health.Take() ?? new Health()).CopyFrom(item, spares));
             foreach (var item in other.Properties) Properties.Add((spares.PropertyChange.Take() ?? new PropertyChange()).CopyFrom(item, spares));
             foreach (var item in other.Statuses) Statuses.Add((spares.Status.Take() ?? new Status()).CopyFrom(item, spares));
+            foreach (var item in other.Blows) Blows.Add((spares.Blows.Take() ?? new Blows()).CopyFrom(item, spares));
             return this;
         }
     }

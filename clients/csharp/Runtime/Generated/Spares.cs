@@ -15,6 +15,7 @@ namespace Zoneline.Proto
         public readonly Pool<Health> Health = new();
         public readonly Pool<PropertyChange> PropertyChange = new();
         public readonly Pool<Status> Status = new();
+        public readonly Pool<Blows> Blows = new();
         public readonly Pool<Casting> Casting = new();
         public readonly Pool<Effect> Effect = new();
         public readonly Pool<Footprint> Footprint = new();

@@ -23,9 +23,11 @@ namespace Zoneline
             }
         }
 
-        /// <summary>The notices that they stand for, but for the player's own, which have come already.</summary>
-        public static IEnumerable<S_Notice> Notices(S_WorldUpdate update, uint? player)
+        /// <summary>The notices of those in earshot, but for the player's own, which have come already.</summary>
+        public static IEnumerable<S_Notice> Notices(S_WorldUpdate update, WorldMirror mirror)
         {
+            if (mirror.Me is not { } me) yield break;
+            var (player, here) = (me.EntityId, mirror.PositionOf(me));
             foreach (var blows in update.Blows)
             {
                 var target = 0u;
@@ -33,6 +35,10 @@ namespace Zoneline
                 {
                     target += blows.TargetSteps[at];
                     if (target == player || blows.Sources[at] == player) continue;
+                    if (mirror.Entities.Find(target) is not { } entity) continue;
+                    var there = mirror.PositionOf(entity);
+                    var (dx, dy) = (there.X - here.X, there.Y - here.Y);
+                    if (Math.Sqrt(dx * dx + dy * dy) > mirror.Zone.ViewRadius / 2) continue;
                     yield return new()
                     {
                         Kind = NoticeKind.Hit,

@@ -90,10 +90,10 @@ impl Repeats {
         if visit != self.visit || sequence == 0 {
             return false;
         }
-        // A repeat means that the last acknowledgement may be lost.
-        self.owes_input_ack = true;
         let is_new =
             self.newest_input == 0 || sequence.wrapping_sub(self.newest_input).cast_signed() > 0;
+        // A new input is acknowledged with the next motions. A repeat means that none have arrived.
+        self.owes_input_ack |= !is_new;
         if is_new {
             self.newest_input = sequence;
         }
