@@ -100,8 +100,13 @@ function speedUp(threaded, single) {
 /** @type {Record<string, Row>} */
 export const ROWS = {
   world: {
-    runs: [zoneline("world", 2000)],
-    lines: [ticks("`world` 2,000"), replies("The same"), kilobytes("The same")],
+    runs: [zoneline("world", 2000), zoneline("world", 2000, "--threads", 2)],
+    lines: [
+      ticks("`world` 2,000"),
+      replies("The same"),
+      kilobytes("The same"),
+      line("The same with `threads = 2`: reply p99", " ms", (_, run) => run.reply_p99_ms, 50),
+    ],
   },
   "battle-1000": { runs: [zoneline("battle", 1000)], lines: [kilobytes("`battle` 1,000", 10)] },
   "battle-3000": {
