@@ -228,7 +228,7 @@ namespace Zoneline
 
         void ILinkOwner.Pushed(FramedMessage push)
         {
-            if (push is S_WorldUpdate { Blows: { Count: > 0 } } update && _listeners.Want<S_Notice>())
+            if (push is S_WorldUpdate { Blows: { Count: > 0 } } update && _listeners.WantNotices)
             {
                 foreach (var notice in PackedBlows.Notices(update, Mirror)) _listeners.Tell(notice);
             }

@@ -35,7 +35,9 @@ export function unpack(update, mirror) {
   });
   return {
     notices: blows
-      .filter(({ source, target }) => source !== own && target !== own && isInEarshot(target, mirror))
+      .filter(
+        ({ source, target }) => source !== own && target !== own && isInEarshot(target, mirror),
+      )
       .map((blow) => ({ ...emptyMessage("S_Notice"), ...blow, kind: "HIT" })),
     plain: { ...update, blows: [], healths: [...update.healths, ...healths] },
   };

@@ -17,7 +17,7 @@ namespace Zoneline
 
         public IDisposable Add<T>(Action<T> listener) where T : ServerMessage
         {
-            var subscription = new Subscription(this, typeof(T), push =>
+            var subscription = new Subscription(this, new S_Notice() is T, push =>
             {
                 if (push is T wanted) listener(wanted);
             });
@@ -25,8 +25,7 @@ namespace Zoneline
             return subscription;
         }
 
-        public bool Want<T>() where T : ServerMessage =>
-            Array.Exists(_all, it => it.Wanted == typeof(T) || it.Wanted == typeof(ServerMessage));
+        public bool WantNotices => Array.Exists(_all, it => it.WantsNotices);
 
         public void Tell(FramedMessage push)
         {
@@ -37,10 +36,10 @@ namespace Zoneline
         {
             private readonly Listeners _owner;
 
-            public Subscription(Listeners owner, Type wanted, Action<FramedMessage> listener) =>
-                (_owner, Wanted, Listener) = (owner, wanted, listener);
+            public Subscription(Listeners owner, bool wantsNotices, Action<FramedMessage> listener) =>
+                (_owner, WantsNotices, Listener) = (owner, wantsNotices, listener);
 
-            public Type Wanted { get; }
+            public bool WantsNotices { get; }
 
             public Action<FramedMessage>? Listener { get; private set; }
 
