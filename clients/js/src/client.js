@@ -318,7 +318,7 @@ export class Client {
       this.#link.send({ type: "C_LagEchoInput", id: 0, body: { token: body.token ?? 0 } });
     }
     if (type === "S_WorldUpdate" && body.blows.length > 0) {
-      const { notices, plain } = unpack(body, this.#mirror);
+      const { notices, plain } = unpack(/** @type {M.S_WorldUpdate} */ (body), this.#mirror);
       for (const notice of notices) this.#events.emit("S_Notice", notice);
       return this.#events.emit(type, plain);
     }
