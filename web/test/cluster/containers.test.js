@@ -133,6 +133,7 @@ test("the Compose file's nodes form a cluster, and send clients to published por
   const client = await newPlayer(t, `ws://127.0.0.1:${started[0].ports[7778]}/ws`);
   await drink(client);
   assert.equal(potions(client), 9);
-  assert.equal((await members()).find(({ name }) => name === "c").players, 1);
+  // A node tells the others of its load only when it renews its lease.
+  await until(async () => (await members()).find(({ name }) => name === "c").players === 1);
   await client.close();
 });
