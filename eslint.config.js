@@ -8,6 +8,7 @@ const NODE_FILES = [
   "web/test/**",
   "tools/**",
   "examples/three/serve.js",
+  "examples/frontier-tools/**",
   "loadtest/compare/**",
 ];
 const MARKUP = ["innerHTML", "outerHTML", "insertAdjacentHTML"];
