@@ -1367,6 +1367,7 @@
  * @property {number} characterId Permanent, and never reused.
  * @property {string} name
  * @property {string} zone Where it was last saved.
+ * @property {Record<string, string>} custom Those keys of its state that the world's `custom.public_state` names, as last saved.
  */
 
 /**
@@ -1594,6 +1595,7 @@
  * @property {number} owner The player whose pet or escort it is.
  * @property {string} faction Between two that have one, the factions say who fights whom, and `hostile` does not.
  * @property {boolean} escort It belongs to a quest, and takes no orders.
+ * @property {string} team Two that have one are enemies exactly if they differ, whatever else says. A pet has its owner's.
  */
 
 /**

@@ -1288,6 +1288,7 @@ export const MESSAGES = {
       ["characterId", 1, "uint64", "plain"],
       ["name", 2, "string", "plain"],
       ["zone", 3, "string", "plain"],
+      ["custom", 4, "string", "map"],
     ],
   },
   C_CharacterCreateReq: {
@@ -1480,6 +1481,7 @@ export const MESSAGES = {
       ["owner", 5, "uint32", "plain"],
       ["faction", 6, "string", "plain"],
       ["escort", 7, "bool", "plain"],
+      ["team", 8, "string", "plain"],
     ],
   },
   Casting: {

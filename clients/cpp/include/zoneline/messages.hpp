@@ -2777,12 +2777,15 @@ struct Character {
     std::string name{};
     // Where it was last saved.
     std::string zone{};
+    // Those keys of its state that the world's `custom.public_state` names, as last saved.
+    std::map<std::string, std::string> custom{};
 
     template <class Self, class Visitor>
     static void visit_fields(Self& self, Visitor& visit) {
         visit(1, self.character_id);
         visit(2, self.name);
         visit(3, self.zone);
+        visit(4, self.custom);
     }
 };
 
@@ -3194,6 +3197,8 @@ struct Status {
     std::string faction{};
     // It belongs to a quest, and takes no orders.
     bool escort{};
+    // Two that have one are enemies exactly if they differ, whatever else says. A pet has its owner's.
+    std::string team{};
 
     template <class Self, class Visitor>
     static void visit_fields(Self& self, Visitor& visit) {
@@ -3204,6 +3209,7 @@ struct Status {
         visit(5, self.owner);
         visit(6, self.faction);
         visit(7, self.escort);
+        visit(8, self.team);
     }
 };
 

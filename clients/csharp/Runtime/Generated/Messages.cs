@@ -5073,11 +5073,15 @@ namespace Zoneline.Proto
         /// <summary>Where it was last saved.</summary>
         public string Zone { get; set; } = "";
 
+        /// <summary>Those keys of its state that the world's <c>custom.public_state</c> names, as last saved.</summary>
+        public Dictionary<string, string> Custom { get; } = new();
+
         internal override void WriteTo(ProtoWriter writer)
         {
             if (CharacterId != default) writer.Tag(8).Uint64(CharacterId);
             if (!string.IsNullOrEmpty(Name)) writer.Tag(18).String(Name);
             if (!string.IsNullOrEmpty(Zone)) writer.Tag(26).String(Zone);
+            foreach (var item in Custom) { var start = writer.Tag(34).Begin(); writer.Tag(10).String(item.Key); writer.Tag(18).String(item.Value); writer.End(start); }
         }
 
         internal override void ReadFrom(ProtoReader reader)
@@ -5089,6 +5093,18 @@ namespace Zoneline.Proto
                     case 8: CharacterId = reader.Uint64(); break;
                     case 18: Name = reader.String(); break;
                     case 26: Zone = reader.String(); break;
+                    case 34:
+                    {
+                        var (outer, key) = (reader.Enter(), "");
+                        string value = "";
+                        while (reader.Next(out var part))
+                            if (part == 10) key = reader.String();
+                            else if (part == 18) value = reader.String();
+                            else reader.Skip(part);
+                        reader.Leave(outer);
+                        Custom[key] = value;
+                        break;
+                    }
                     default: reader.Skip(tag); break;
                 }
             }
@@ -6084,6 +6100,9 @@ namespace Zoneline.Proto
         /// <summary>It belongs to a quest, and takes no orders.</summary>
         public bool Escort { get; set; }
 
+        /// <summary>Two that have one are enemies exactly if they differ, whatever else says. A pet has its owner's.</summary>
+        public string Team { get; set; } = "";
+
         internal override void WriteTo(ProtoWriter writer)
         {
             if (EntityId != default) writer.Tag(8).Uint32(EntityId);
@@ -6093,6 +6112,7 @@ namespace Zoneline.Proto
             if (Owner != default) writer.Tag(40).Uint32(Owner);
             if (!string.IsNullOrEmpty(Faction)) writer.Tag(50).String(Faction);
             if (Escort != default) writer.Tag(56).Bool(Escort);
+            if (!string.IsNullOrEmpty(Team)) writer.Tag(66).String(Team);
         }
 
         internal override void ReadFrom(ProtoReader reader)
@@ -6108,6 +6128,7 @@ namespace Zoneline.Proto
                     case 40: Owner = reader.Uint32(); break;
                     case 50: Faction = reader.String(); break;
                     case 56: Escort = reader.Bool(); break;
+                    case 66: Team = reader.String(); break;
                     default: reader.Skip(tag); break;
                 }
             }
@@ -6124,6 +6145,7 @@ namespace Zoneline.Proto
             Owner = default;
             Faction = "";
             Escort = default;
+            Team = "";
             return this;
         }
 
@@ -6137,6 +6159,7 @@ namespace Zoneline.Proto
             Owner = other.Owner;
             Faction = other.Faction;
             Escort = other.Escort;
+            Team = other.Team;
             return this;
         }
     }
