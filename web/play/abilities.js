@@ -23,7 +23,7 @@ export class Abilities {
   enemy() {
     const game = this.#game;
     const enemy =
-      game.target && this.#canBeFought(game.target)
+      game.target && game.canBeFought(game.target)
         ? game.target
         : game.nearest((entity) => entity.health > 0 && game.mirror.isEnemy(entity))[0];
     if (enemy) game.target = enemy;
@@ -75,15 +75,6 @@ export class Abilities {
     }
     const { target } = this.#game;
     return target && this.#isFriend(target) ? { entityId: target.entityId } : {};
-  }
-
-  /** @param {SeenEntity} entity */
-  #canBeFought(entity) {
-    const { mirror } = this.#game;
-    const side = mirror.entities.get(entity.status?.owner ?? 0) ?? entity;
-    const isRival =
-      side.kind === "PLAYER" && side !== mirror.me && !mirror.party.includes(side.name);
-    return mirror.isEnemy(entity) || (mirror.zone.pvp && isRival);
   }
 
   /** @param {SeenEntity} entity */

@@ -196,6 +196,18 @@ export class Game {
     return Math.hypot(there.x - here.x, there.y - here.y, there.z - here.z);
   }
 
+  /** An enemy, or in a PvP zone a player's side that is neither of the party nor of the team. @param {Z.SeenEntity} entity */
+  canBeFought(entity) {
+    const { mirror } = this;
+    const side = mirror.entities.get(entity.status?.owner ?? 0) ?? entity;
+    const team = entity.status?.team;
+    const isAlly =
+      side === mirror.me ||
+      mirror.party.includes(side.name) ||
+      (Boolean(team) && team === mirror.me?.status?.team);
+    return mirror.isEnemy(entity) || (mirror.zone.pvp && side.kind === "PLAYER" && !isAlly);
+  }
+
   /** The entities in view but the player, nearest first. @param {(entity: Z.SeenEntity) => unknown} matches */
   nearest(matches) {
     return [...this.mirror.entities.values()]

@@ -140,6 +140,31 @@ internal static class WorldTests
         Equal("2 4 6", Joined(client.Mirror.Entities.Where(client.Mirror.IsEnemy).Select(it => it.EntityId)));
     }
 
+    public static void SidesGoByTeamsAloneIfBothHaveOne()
+    {
+        var (_, client, peer) = Script.Game();
+        string Enemies() => Joined(client.Mirror.Entities.Where(client.Mirror.IsEnemy).Select(it => it.EntityId));
+        peer.Write(new S_CharacterSheet { EnemyFactions = { "orcs" } });
+        peer.Write(new S_WorldUpdate
+        {
+            Statuses = { new() { EntityId = 1, Team = "red" } },
+            Appeared =
+            {
+                new() { EntityId = 2, Hostile = true },
+                new() { EntityId = 3, Hostile = true, Status = new() { Team = "red", Faction = "orcs" } },
+                new() { EntityId = 4, Status = new() { Team = "blue" } },
+                new() { EntityId = 5, Status = new() { Owner = 1, Team = "red" } },
+                new() { EntityId = 6, Status = new() { Owner = 99, Team = "blue" } },
+                new() { EntityId = 7 },
+            },
+        });
+        Equal("2 4 6", Enemies());
+        peer.Write(new S_WorldUpdate { Statuses = { new() { EntityId = 1, Team = "blue" } } });
+        Equal("2 3", Enemies());
+        peer.Write(new S_WorldUpdate { Statuses = { new() { EntityId = 1 } } });
+        Equal("2 3", Enemies());
+    }
+
     public static void DoorsAndQuestsAreReplacedAndAResumeForgetsWhatIsSentAgain()
     {
         var field = new Field(zone =>

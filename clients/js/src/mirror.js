@@ -75,13 +75,16 @@ export class WorldMirror {
   }
 
   /**
-   * Whether it and the player are on opposite sides. A pet or an escort is on its owner's. In a
-   * `pvp` zone, players may also fight those who are not.
+   * Whether it and the player are on opposite sides. A pet or an escort is on its owner's. If both
+   * have a team, that alone decides. Otherwise, in a `pvp` zone, players may also fight those who
+   * are not.
    * @param {SeenEntity} entity
    */
   isEnemy(entity) {
     const side = this.entities.get(entity.status?.owner ?? 0) ?? entity;
     if (side === this.me) return false;
+    const [theirTeam, ourTeam] = [entity.status?.team, this.me?.status?.team];
+    if (theirTeam && ourTeam) return theirTeam !== ourTeam;
     const faction = side.status?.faction ?? "";
     if (this.sheet.enemyFactions.includes(faction)) return true;
     return side.hostile && !(faction && this.me?.status?.faction);

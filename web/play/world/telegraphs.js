@@ -28,9 +28,7 @@ export function showTelegraphs(game, scene) {
     for (const entity of mirror.entities.values()) {
       const casting = entity.status?.casting;
       if (!casting?.footprint) continue;
-      const isRival =
-        mirror.zone.pvp && entity !== mirror.me && !mirror.party.includes(entity.name);
-      const isDanger = casting.harmful && (mirror.isEnemy(entity) || isRival);
+      const isDanger = casting.harmful && game.canBeFought(entity);
       const rgb = isDanger ? DANGER_RGB : spellLook(casting.spell).rgb;
       const footprint = placed(casting.footprint);
       const progress = casting.channelled ? 1 : progressOf(game, casting);

@@ -72,13 +72,16 @@ namespace Zoneline
             Terrain.FirstStop(new(fromX, fromY), new(toX, toY), mindsWalls: false) != null;
 
         /// <summary>
-        /// Whether it and the player are on opposite sides. A pet or an escort is on its owner's. In a
-        /// zone with <c>Pvp</c>, players may also fight those who are not.
+        /// Whether it and the player are on opposite sides. A pet or an escort is on its owner's. If both
+        /// have a team, that alone decides. Otherwise, in a zone with <c>Pvp</c>, players may also fight
+        /// those who are not.
         /// </summary>
         public bool IsEnemy(Entity entity)
         {
             var side = Entities.Find(entity.Status?.Owner ?? 0) ?? entity;
             if (side == Me) return false;
+            var (theirTeam, ourTeam) = (entity.Status?.Team ?? "", Me?.Status?.Team ?? "");
+            if (theirTeam != "" && ourTeam != "") return theirTeam != ourTeam;
             var (theirs, ours) = (side.Status?.Faction ?? "", Me?.Status?.Faction ?? "");
             return Sheet.EnemyFactions.Contains(theirs) || (side.Hostile && (theirs == "" || ours == ""));
         }
