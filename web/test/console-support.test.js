@@ -166,7 +166,7 @@ test("a moderator reads a report with its chat, mutes, and closes it", async (t)
   const say = (text) =>
     troll.client.call("C_ChatReq", { channel: "WHISPER", to: victim.name, text });
   await Promise.all([players.next(victim.client, "S_Chat"), say(MARKUP)]);
-  await victim.client.report(troll.name, `<i>rude</i>`);
+  await victim.client.call("C_ReportReq", { characterName: troll.name, text: `<i>rude</i>` });
 
   const operator = await openAs(t, "judge", "moderator");
   await operator.goTo("Reports 1");

@@ -94,7 +94,8 @@ function visitSource(field) {
 /** @param {protobuf.Type} message */
 function structSource(message) {
   const [opcode, reply] = ["(opcode)", "(reply)"].map((option) => message.getOption(option));
-  const fields = message.fieldsArray;
+  // By number, so that a new member of an earlier `oneof` still comes last.
+  const fields = message.fieldsArray.toSorted((one, other) => one.id - other.id);
   const hex = opcode?.toString(16).padStart(4, "0");
   const facts = [
     ...(opcode ? [`    static constexpr std::uint16_t kOpcode = 0x${hex};`] : []),

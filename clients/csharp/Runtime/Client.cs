@@ -135,11 +135,6 @@ namespace Zoneline
             return reply.CharacterId;
         }
 
-        /// <summary>Reports a character, online or not, to the moderators.</summary>
-        public Task ReportAsync(
-            string characterName, string text, CancellationToken cancellation = default) =>
-            CallAsync(new C_ReportReq { CharacterName = characterName, Text = text }, null, cancellation);
-
         /// <summary>
         /// Sends a copy of a request, and completes once. The mirror already includes the reply, also
         /// one that comes after a timeout or a cancellation.

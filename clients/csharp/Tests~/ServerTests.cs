@@ -26,7 +26,7 @@ internal static class ServerTests
         var stranger = NewClient(new() { ClientBuild = 5 });
         await stranger.ConnectAsync(server.Url("ws"));
         await Fails(ErrorCode.BadCredentials, stranger.LoginAsync(player.Mirror.Me.Name, "wrong horse"));
-        await Fails(ErrorCode.NoSuchCharacter, player.ReportAsync("Nobody", "Rude"));
+        await Fails(ErrorCode.NoSuchCharacter, player.CallAsync(new C_ReportReq { CharacterName = "Nobody", Text = "Rude" }));
         var lost = await Fails(ErrorCode.Disconnected, NewClient().ConnectAsync($"{server.Url("ws")}/nowhere"));
         Has("404", lost.Message);
         server.Admin($"kick {player.Mirror.Me.Name}");

@@ -204,7 +204,7 @@ internal static class WorldTests
             Equal((x, y, z), axes.PositionOf(new(1, 2, 3)));
             var point = axes.PointAt(x, y, z);
             Equal((1f, 2f, z == 0 ? null : (float?)3), (point.X, point.Y, point.Z));
-            var (dx, dy, dz) = front(axes.RotationOf(new(0, 0, heading: Math.Atan2(2, 1))));
+            var (dx, dy, dz) = front(axes.RotationOf(new(0, 0, 0, heading: Math.Atan2(2, 1))));
             var ahead = axes.PointAt((float)dx, (float)dy, (float)dz);
             Near(Math.Atan2(2, 1), Math.Atan2(ahead.Y, ahead.X));
             Near(Math.Atan2(2, 1), axes.HeadingAlong(x, y, z));

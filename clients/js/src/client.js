@@ -185,15 +185,6 @@ export class Client {
   }
 
   /**
-   * Reports a character, online or not, to the moderators. The server adds the chat that it saw.
-   * @param {string} characterName
-   * @param {string} text What happened.
-   */
-  async report(characterName, text) {
-    await this.call("C_ReportReq", { characterName, text });
-  }
-
-  /**
    * Sends a request, and completes once: with its reply, or with a `ZonelineError`. The mirror
    * already includes the reply, also one that comes too late.
    * @template {keyof M.Replies} Type

@@ -73,8 +73,11 @@ test("the build goes with a login and a resume, and one too old ends the session
 test("a report reaches the queue, and one about nobody is refused", async (t) => {
   const server = await start(t);
   const [ann, bob] = [await newPlayer(t, server.url), await newPlayer(t, server.url)];
-  await failsWith("NO_SUCH_CHARACTER", ann.report("Nobody", "rude"));
-  await ann.report(bob.mirror.me.name, "sells gold");
+  await failsWith(
+    "NO_SUCH_CHARACTER",
+    ann.call("C_ReportReq", { characterName: "Nobody", text: "rude" }),
+  );
+  await ann.call("C_ReportReq", { characterName: bob.mirror.me.name, text: "sells gold" });
   const [{ reporter, accused, text }] = (await server.api("reports?state=open")).reports;
   assert.deepEqual(
     [reporter, accused, text],

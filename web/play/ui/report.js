@@ -40,7 +40,7 @@ export function reportPlayer({ client }, accused = "", complaint = "") {
     const who = name.value.trim();
     send.disabled = true;
     try {
-      await client.report(who, text.value.trim());
+      await client.call("C_ReportReq", { characterName: who, text: text.value.trim() });
       toast(phrase`You have reported ${who}.`, "good");
       dialog.close();
     } catch (error) {

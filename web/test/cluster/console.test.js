@@ -36,7 +36,7 @@ test("staff on one node help a player on the other", async (t) => {
   await north.api("move", { zone: "town", node: "south" });
   const [ann, bob] = [await players.newPlayer(t, north.url), await players.newPlayer(t, south.url)];
   await players.trade(ann, bob);
-  await bob.report(ann.mirror.me.name, "cheated me");
+  await bob.call("C_ReportReq", { characterName: ann.mirror.me.name, text: "cheated me" });
   // A poll under the old name may cross the rename.
   const operator = await open(t, north, { expectedErrors: refusalOf("character\\?") });
   await operator.row("Zones", "town", "south", "Running").waitFor();

@@ -5,8 +5,10 @@ namespace Zoneline
     /// <summary>Where a body is, in Zoneline's axes. <see cref="Axes"/> gives an engine's.</summary>
     public readonly struct BodyPose
     {
-        /// <summary>Makes a pose.</summary>
-        public BodyPose(double x, double y, double z = 0, double heading = 0, bool isMoving = false) =>
+        /// <summary>Makes the pose of what stands at a point, with a heading of 0.</summary>
+        public BodyPose(double x, double y, double z) : this(x, y, z, heading: 0) { }
+
+        internal BodyPose(double x, double y, double z, double heading, bool isMoving = false) =>
             (X, Y, Z, Heading, IsMoving) = (x, y, z, heading, isMoving);
 
         /// <summary>Grows to the right on a map.</summary>

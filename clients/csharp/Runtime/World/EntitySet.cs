@@ -1,5 +1,6 @@
 #nullable enable
 
+using System;
 using System.Collections;
 using System.Collections.Generic;
 using Zoneline.Proto;
@@ -26,8 +27,7 @@ namespace Zoneline
         public Entity? Find(uint id) => _byId.TryGetValue(id, out var entity) ? entity : null;
 
         /// <summary>Lets <c>foreach</c> go through them with no garbage.</summary>
-        public Dictionary<uint, Entity>.ValueCollection.Enumerator GetEnumerator() =>
-            _byId.Values.GetEnumerator();
+        public Enumerator GetEnumerator() => new(this);
 
         IEnumerator<Entity> IEnumerable<Entity>.GetEnumerator() => GetEnumerator();
 
@@ -84,6 +84,28 @@ namespace Zoneline
                 if (entry.Value == "") properties.Remove(entry.Key);
                 else properties[entry.Key] = entry.Value;
             }
+        }
+
+        /// <summary>Goes through the entities, in no promised order.</summary>
+        public struct Enumerator : IEnumerator<Entity>
+        {
+            // Not readonly, or MoveNext would move a copy.
+            private Dictionary<uint, Entity>.ValueCollection.Enumerator _inner;
+
+            internal Enumerator(EntitySet set) => _inner = set._byId.Values.GetEnumerator();
+
+            /// <inheritdoc/>
+            public Entity Current => _inner.Current;
+
+            object IEnumerator.Current => Current;
+
+            /// <inheritdoc/>
+            public bool MoveNext() => _inner.MoveNext();
+
+            /// <inheritdoc/>
+            public void Dispose() => _inner.Dispose();
+
+            void IEnumerator.Reset() => throw new NotSupportedException();
         }
     }
 }

@@ -69,7 +69,7 @@ namespace Zoneline
 
         /// <summary>Whether a fence lies across the line between two points.</summary>
         public bool IsFenced(double fromX, double fromY, double toX, double toY) =>
-            Terrain.FirstStop(new(fromX, fromY), new(toX, toY), mindsWalls: false) != null;
+            Terrain.FirstStop(new(fromX, fromY, 0), new(toX, toY, 0), mindsWalls: false) != null;
 
         /// <summary>
         /// Whether it and the player are on opposite sides. A pet or an escort is on its owner's. If both
