@@ -80,6 +80,7 @@ const LEVELS = {
   arena(level) {
     level.ground(18, 14);
     level.object("sand", [0, 0, 0], { class: "spawn" });
+    portal(level, "pit", [-7.5, 5.5, 0]);
     level.object("west_corner", [-6, 0, 0], { class: "place" });
     level.object("east_corner", [6, 0, 0], { class: "place" });
     for (const side of [-1, 1]) level.block("Pillar", [0, side * 3.5, 0], [1.5, 1.5, 4]);

@@ -21,6 +21,6 @@ zone.on("level_reached", function(event: LevelReachedEvent)
 end)
 
 zone.allow("equip", function(player, details: EquipDetails)
-	local class = assert(zone.item(details.template)).custom.class
+	local class: string? = assert(zone.item(details.template)).custom.class
 	return class == nil or class == player:get_state("class"), `Only a {class} can use that.`
 end)

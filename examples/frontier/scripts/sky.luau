@@ -4,12 +4,13 @@
 local calendar = require("./lib/calendar")
 local tuning = require("./lib/tuning")
 
-local function show(player: Entity, night: calendar.Phase)
+local function show(player: Entity)
+	local night = calendar.phase(tuning.night, zone.utc)
 	player:send("sky", { is_night = night.is_on, until_utc = night.until_utc })
 end
 
 zone.on("entered", function(event: EnteredEvent)
-	show(event.player, calendar.phase(tuning.night, zone.utc))
+	show(event.player)
 end)
 
 calendar.follow(tuning.night, function(night)
@@ -19,6 +20,6 @@ calendar.follow(tuning.night, function(night)
 		zone.set_spawner("night_bloom", night.is_on)
 	end
 	for _, player in zone.players() do
-		show(player, night)
+		show(player)
 	end
 end)

@@ -3,21 +3,17 @@
 -- agrees on them, and a server that restarts in the middle of one finds it still going.
 
 -- In seconds. `from` counts from midnight UTC, for a cycle that divides the day.
-export type Cycle = { every: number, from: number, lasts: number }
--- `round` numbers the latest one to have begun, and `until_utc` is when `is_on` next changes.
-export type Phase = { round: number, is_on: boolean, until_utc: number }
+type Cycle = { every: number, from: number, lasts: number }
+-- `began_utc` tells one round from another, and `until_utc` is when `is_on` next changes.
+type Phase = { is_on: boolean, began_utc: number, until_utc: number }
 
 local calendar = {}
 
 function calendar.phase(cycle: Cycle, utc: number): Phase
-	local round = (utc - cycle.from) // cycle.every
-	local began = cycle.from + round * cycle.every
+	local began = cycle.from + (utc - cycle.from) // cycle.every * cycle.every
 	local isOn = utc < began + cycle.lasts
-	return {
-		round = round,
-		is_on = isOn,
-		until_utc = began + if isOn then cycle.lasts else cycle.every,
-	}
+	local untilUtc = began + if isOn then cycle.lasts else cycle.every
+	return { is_on = isOn, began_utc = began, until_utc = untilUtc }
 end
 
 -- Calls `onPhase` now, and whenever the phase changes.

@@ -3,15 +3,16 @@
 
 local classes = require("../lib/classes")
 
+-- For a client that offers no choice, such as the playable page.
+local DEFAULT = "warden"
+
 server.on_create_character(function(character, payload)
-	if payload == "" then
-		payload = "warden"
-	end
-	local class = classes[payload]
+	local name = if payload == "" then DEFAULT else payload
+	local class = classes[name]
 	if not class then
 		refuse("Choose a class: warden, ranger or shaman.")
 	end
-	character.state.class = payload
+	character.state.class = name
 	character.stats = class.stats
 	character.items[class.weapon] = 1
 end)
