@@ -18,7 +18,10 @@ const SIMULATION: [&str; 8] = [
 ];
 
 fn main() {
-    for folder in ["config", "migrations", "web/play", "web/console", "clients/js/src"] {
+    let worlds = ["config", "examples/empty", "examples/frontier"];
+    for folder in
+        worlds.into_iter().chain(["migrations", "web/play", "web/console", "clients/js/src"])
+    {
         println!("cargo::rerun-if-changed={folder}");
     }
     // A packaged crate lacks the other crates' sources. There, its version names them.

@@ -67,9 +67,9 @@ pub use setup::Setup;
 pub use zoneline_model::{BackendEvent, EntityId, Placing, Record, Refusal, Spot};
 pub use zoneline_proto as proto;
 pub use zoneline_sim::{
-    Action, Attempt, CarriedItem, Chest, Event, Exchange, Exchanged, Hit, ItemInfo, Mail,
-    NewCharacter, Player, QuestProgress, QuestStep, Reply, Rules, Sighting, StoredItem, Stuck,
-    Timer, World, WornItem, Zone,
+    Action, Attempt, CarriedItem, Chest, Commit, Event, Exchange, Exchanged, Hit, Identity,
+    ItemInfo, Mail, NewCharacter, Player, QuestProgress, QuestStep, Reply, Rules, Sighting, Sought,
+    StoredItem, Stuck, Timer, World, WornItem, Zone,
 };
 
 /// Compiles the tutorial's code.

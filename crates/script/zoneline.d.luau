@@ -43,6 +43,7 @@ export type Stored = {
 }
 export type Chest = { items: { Stored }, money: number }
 export type Placing = { place: number, character_id: number, name: string, score: number }
+export type Guild = { guild_id: number, name: string }
 
 export type Plan = {
 	reason: string,
@@ -67,7 +68,7 @@ export type Plan = {
 	fetch: { [string]: number }?,
 	store_money: number?,
 	fetch_money: number?,
-	pay_guild: { [string]: number }?,
+	pay_guild: { [number]: number }?,
 	scores: { [string]: number }?,
 	events: { [string]: any }?,
 }
@@ -76,6 +77,26 @@ export type Mail = {
 	to: (string | number)?,
 	to_all: boolean?,
 	once: string,
+	from: string?,
+	subject: string?,
+	text: string?,
+	give: Counts?,
+	pay: number?,
+}
+
+export type Commit = {
+	reason: string,
+	once: string,
+	records: { { key: string, value: string, revision: number } }?,
+	scores: { [string]: { [number]: number } }?,
+	mail: Letter?,
+}
+
+-- A Mail that needs no key of its own.
+export type Letter = {
+	to: (string | number)?,
+	to_all: boolean?,
+	once: string?,
 	from: string?,
 	subject: string?,
 	text: string?,
@@ -107,6 +128,7 @@ export type Entity = {
 	owner: Entity?,
 	mount: string?,
 	guild: string?,
+	guild_id: number?,
 	guild_rank: number?,
 
 	stacks: (self: Entity, name: string) -> number,
@@ -118,6 +140,7 @@ export type Entity = {
 	has_buff: (self: Entity, name: string) -> boolean,
 	get_property: (self: Entity, key: string) -> string?,
 	can_see: (self: Entity, other: Entity) -> boolean,
+	can_reach: (self: Entity, other: Entity) -> boolean,
 	is_enemy: (self: Entity, other: Entity) -> boolean,
 	nearby: (self: Entity, radius: number) -> { Entity },
 	count: (self: Entity, template: number) -> number,
@@ -229,6 +252,7 @@ export type EventName =
 	| "deposited"
 	| "withdrew"
 	| "contact_changed"
+	| "defeated"
 
 -- For a handler's parameter, as in `function(event: HitEvent)`.
 export type EnteredEvent = { player: Entity }
@@ -293,6 +317,7 @@ export type GuildManagedEvent = { player: Entity, action: string, name: string }
 export type DepositedEvent = { player: Entity, template: number, quantity: number, money: number }
 export type WithdrewEvent = { player: Entity, template: number, quantity: number, money: number }
 export type ContactChangedEvent = { player: Entity, name: string, standing: string }
+export type DefeatedEvent = { npc: Entity, earner: Entity }
 
 export type VetoName =
 	| "move"
@@ -389,6 +414,7 @@ export type BefriendDetails = { name: string }
 declare zone: {
 	name: string,
 	layer: number,
+	key: string?,
 	time: number,
 	utc: number,
 	state: any,
@@ -421,11 +447,16 @@ declare zone: {
 	drop_loot: (table: string, owner: Entity?, x: number | Position, y: number?, z: number?) -> Entity?,
 	place_chest: (table: string, name: string, x: number | Position, y: number?, z: number?) -> Entity,
 	send_to_instance: (players: { Entity }, zone: string, x: (number | Position)?, y: number?, z: number?) -> (),
+	join_instance: (players: { Entity }, zone: string, key: string, x: (number | Position)?, y: number?, z: number?) -> (),
+	set_tax: (guildId: number?, percent: number?) -> (),
 	announce: (text: Text) -> (),
 	announce_to_world: (text: Text) -> (),
 	publish: (topic: string, body: Body) -> (),
 
 	mail: (mail: Mail) -> Verdict,
+	commit: (commit: Commit) -> Verdict,
+	character: (idOrName: number | string) -> { character_id: number, name: string }?,
+	guild: (idOrName: number | string) -> Guild?,
 	chest: (name: string) -> Chest,
 	leaderboard: (board: string, periodsAgo: number?, around: number?) -> { Placing },
 }
@@ -457,7 +488,7 @@ export type NewCharacter = {
 	items: Counts,
 	money: number,
 	zone: string,
-	position: { x: number, y: number }?,
+	position: { x: number, y: number, z: number? }?,
 	stats: { [string]: number },
 	spells: { string },
 	state: { [string]: string },
@@ -470,6 +501,7 @@ declare server: {
 	on_create_character: (hook: (character: NewCharacter, payload: string) -> ()) -> (),
 	on_call: (name: string, command: (argument: string) -> ...Body) -> (),
 	mail: (mail: Mail) -> Verdict,
+	commit: (commit: Commit) -> Verdict,
 	publish: (topic: string, body: Body) -> (),
 }
 
@@ -481,6 +513,10 @@ export type TestPlayer = {
 	request: (self: TestPlayer, type: string, body: Body) -> (any, ...any),
 	pushes: (self: TestPlayer) -> { { type: string, body: any } },
 	relog: (self: TestPlayer) -> (),
+	log_out: (self: TestPlayer) -> (),
+	log_in: (self: TestPlayer) -> (),
+	grant: (self: TestPlayer, goods: { give: Counts?, pay: number? }) -> (boolean?, ...any),
+	go_to_layer: (self: TestPlayer, zone: string, layer: number, x: (number | Position)?, y: number?, z: number?) -> (),
 	go: (self: TestPlayer, zone: string, x: (number | Position)?, y: number?, z: number?) -> (),
 	look: <R...>(self: TestPlayer, look: (me: Entity) -> R...) -> R...,
 	play_quest: (self: TestPlayer, quest: string) -> (),
@@ -490,6 +526,10 @@ export type TestPlayer = {
 }
 
 declare world: {
+	utc: number,
+	restart: (secondsDown: number?) -> (),
+	record: (key: string) -> (string?, number),
+	fail_commits: (count: number, code: "BUSY" | "OUTCOME_UNKNOWN") -> (),
 	join: (name: string, payload: Body) -> (TestPlayer, ...any),
 	advance: (seconds: number) -> (),
 	advance_until: (isDone: () -> any, seconds: number?) -> (),

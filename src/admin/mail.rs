@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
-use zoneline_model::{OperationKey, Refusal, TemplateId};
+use zoneline_model::{OperationKey, Refusal, TemplateId, Transaction};
 use zoneline_sim::Mail;
 
 use super::refusals::invalid;
@@ -45,7 +45,11 @@ pub(super) async fn send(admin: &Admin, letter: Letter) -> Result<Value, Refusal
     };
     let to_all = business(Mail::to_all(&key))?;
     let duplicate = match character {
-        None if all => store.post("mail_to_all", to_all).await?,
+        None if all => {
+            store
+                .commit(Transaction::unattended("mail_to_all", to_all.into(), rand::random()))
+                .await?
+        }
         Some(name) if !all => {
             let terms = json!([from, subject, text, items, money]).to_string();
             let operation = OperationKey::for_grant(&format!("mail:{key}"), terms.as_bytes());

@@ -106,6 +106,8 @@ pub(super) async fn record(
         Ok(answer) => answer["message"].as_str().unwrap_or("Done").to_owned(),
         Err(refusal) => refusal.to_string(),
     };
+    let [arguments, message]: [String; 2] = [arguments.to_string(), message]
+        .map(|text| text.chars().filter(|&c| c != '\0').take(MAX_RECORDED_CHARS).collect());
     // Quoted and escaped, so that nobody's text can pass for a line of the log.
     match result.is_ok() {
         true => {
@@ -115,15 +117,14 @@ pub(super) async fn record(
             tracing::warn!(action = name, %arguments, staff, source, result = ?message, "an operator's action failed")
         }
     }
-    let cut = |text: String| text.chars().filter(|&c| c != '\0').take(MAX_RECORDED_CHARS).collect();
     let row = ActionRow {
         created_at: now_ms().cast_signed(),
         source,
         staff,
         action: name,
-        arguments: cut(arguments.to_string()),
+        arguments,
         succeeded: result.is_ok().into(),
-        message: cut(message),
+        message,
     };
     if let Err(cause) = admin.store().record_action(row, subject).await {
         tracing::warn!(%cause, "that action is recorded in this log alone");

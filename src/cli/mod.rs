@@ -27,7 +27,7 @@ use clap::{CommandFactory, Parser, Subcommand};
 use serde_json::json;
 use zoneline_content::Problems;
 
-use crate::settings::{WORLD_FILE, write_demo};
+use crate::settings::{Template, WORLD_FILE};
 use crate::setup::Setup;
 use crate::store;
 use report::{Report, fail};
@@ -59,8 +59,13 @@ struct Cli {
 enum Command {
     /// Run the world (the default)
     Serve(serve::Arguments),
-    /// Write the demo world into a folder, to edit
-    Init { dir: PathBuf },
+    /// Write a world into a folder, to edit
+    Init {
+        dir: PathBuf,
+        /// Which world to start from
+        #[arg(long, value_enum, ignore_case = true, default_value_t = Template::Demo)]
+        template: Template,
+    },
     /// Validate a world, a map, a level, a quest or an item table, and print what was understood
     Check(check::Arguments),
     /// Print the route that a body would walk on a map or a level
@@ -99,7 +104,7 @@ impl Setup {
 fn run(cli: Cli, setup: Setup) -> ExitCode {
     let (result, as_json) = match cli.command.unwrap_or(Command::Serve(cli.serve)) {
         Command::Serve(arguments) => return serve::run(&arguments, setup),
-        Command::Init { dir } => (init(&dir), false),
+        Command::Init { dir, template } => (init(&dir, template), false),
         Command::Check(arguments) => (check::run(&arguments, &setup), arguments.json),
         Command::Path(arguments) => (path::run(&arguments), arguments.json),
         Command::Playtest(arguments) => (playtest::run(&arguments, &setup), arguments.json),
@@ -130,8 +135,9 @@ fn run(cli: Cli, setup: Setup) -> ExitCode {
     if report.ok { ExitCode::SUCCESS } else { ExitCode::FAILURE }
 }
 
-fn init(folder: &Path) -> anyhow::Result<Report> {
-    let written = write_demo(folder)
+fn init(folder: &Path, template: Template) -> anyhow::Result<Report> {
+    let written = template
+        .write_to(folder)
         .with_context(|| format!("cannot write the world to {}", folder.display()))?;
     let (count, world) = (written.len(), folder.join(WORLD_FILE));
     Ok(Report::plain(format!(

@@ -21,6 +21,9 @@ pub(super) struct Arguments {
     /// The same seed plays the same game
     #[arg(long, value_name = "N", default_value_t = 1)]
     seed: u64,
+    /// What the character is created with, such as its class
+    #[arg(long, value_name = "TEXT", default_value = "")]
+    payload: String,
     /// Print one JSON object
     #[arg(long)]
     pub(super) json: bool,
@@ -47,7 +50,10 @@ pub(super) fn run(arguments: &Arguments, setup: &Setup) -> anyhow::Result<Report
         // The step of each option that no run has taken yet.
         let mut untried: Vec<_> = quest.iter().flat_map(|quest| quest.options()).collect();
         loop {
-            let player = sandbox.join("Tester");
+            let player =
+                sandbox.join_with("Tester", arguments.payload.as_bytes()).map_err(|why| {
+                    anyhow::anyhow!("the world refuses the character: {why}; try --payload")
+                })?;
             let mut log = Playthrough::new(&mut sandbox, player);
             let wanted = quest.as_ref().zip(untried.first().copied());
             wanted.inspect(|(quest, (_, step))| log.head_for(quest, *step));

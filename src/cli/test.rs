@@ -1,5 +1,6 @@
 //! `zoneline test`.
 
+use std::collections::BTreeMap;
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
 
@@ -36,9 +37,17 @@ pub(super) fn run(arguments: &Arguments, setup: &Setup) -> anyhow::Result<Report
     let path = arguments.world.as_ref().or(arguments.config.as_ref()).map(|path| world_file(path));
     let content = Config::load(path.as_deref(), &setup.0.vocabulary())?.content;
     let (only, mut outcomes) = (arguments.only.to_lowercase(), Vec::new());
-    for (file, text) in files(path.as_deref())? {
+    let (files, folder): (Box<dyn Files>, _) = match &path {
+        Some(path) => (Box::new(Disk), path.with_file_name(FOLDER)),
+        None => (Box::new(demo_files()), FOLDER.into()),
+    };
+    let mut modules = Vec::new();
+    for (name, path) in entries(&*files, &folder) {
+        modules.extend(luau_files(&*files, &path, &format!("{FOLDER}/{name}"))?);
+    }
+    for (file, text) in luau_files(&*files, &folder, FOLDER)? {
         let is_wanted = |name: &str| format!("{file} {name}").to_lowercase().contains(&only);
-        outcomes.extend(run_tests(&setup.0, &content, (&file, &text), is_wanted));
+        outcomes.extend(run_tests(&setup.0, &content, (&file, &text), &modules, is_wanted));
     }
     ensure!(!outcomes.is_empty(), "there is no such test in the world's {FOLDER}/*.luau");
 
@@ -59,26 +68,27 @@ pub(super) fn run(arguments: &Arguments, setup: &Setup) -> anyhow::Result<Report
     })
 }
 
-/// Each with its text, in the order of their names.
-fn files(world: Option<&Path>) -> anyhow::Result<Vec<(String, String)>> {
-    let (files, folder): (Box<dyn Files>, _) = match world {
-        Some(path) => (Box::new(Disk), path.with_file_name(FOLDER)),
-        None => (Box::new(demo_files()), FOLDER.into()),
-    };
-    let mut paths = files.list(&folder);
-    paths.sort();
-    let named = paths.iter().filter_map(|path| Some((path, path.file_name()?.to_str()?)));
-    let tests =
-        named.filter(|(_, name)| !name.starts_with('.') && name.to_lowercase().ends_with(".luau"));
-    let read = |(path, name): (&PathBuf, &str)| {
-        let text = files.read_text(path, 8 << 20).map_err(|why| match why {
+/// By name, without the hidden ones.
+fn entries(files: &dyn Files, folder: &Path) -> BTreeMap<String, PathBuf> {
+    let named = |path: PathBuf| Some((path.file_name()?.to_str()?.to_owned(), path));
+    let all = files.list(folder).into_iter().filter_map(named);
+    all.filter(|(name, _)| !name.starts_with('.')).collect()
+}
+
+/// Each with its text, in the order of their names, which start with `prefix`.
+fn luau_files(
+    files: &dyn Files,
+    folder: &Path,
+    prefix: &str,
+) -> anyhow::Result<Vec<(String, String)>> {
+    let read = |(name, path): (String, PathBuf)| {
+        let text = files.read_text(&path, 8 << 20).map_err(|why| match why {
             Unreadable::TooLarge => anyhow::anyhow!("it is over 8 MiB"),
             Unreadable::Other(cause) => anyhow::anyhow!(cause),
         });
-        Ok((
-            format!("{FOLDER}/{name}"),
-            text.with_context(|| format!("cannot read {}", path.display()))?.to_string(),
-        ))
+        let text = text.with_context(|| format!("cannot read {}", path.display()))?;
+        Ok((format!("{prefix}/{name}"), text.to_string()))
     };
-    tests.map(read).collect()
+    let all = entries(files, folder).into_iter();
+    all.filter(|(name, _)| name.to_lowercase().ends_with(".luau")).map(read).collect()
 }

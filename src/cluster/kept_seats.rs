@@ -10,7 +10,7 @@ use crate::process::{Expected, Seat};
 use crate::sync::lock;
 
 #[derive(Default)]
-pub(super) struct KeptSeats(Mutex<HashMap<CharacterId, KeptSeat>>);
+pub(crate) struct KeptSeats(Mutex<HashMap<CharacterId, KeptSeat>>);
 
 struct KeptSeat {
     seat: Seat,
@@ -19,17 +19,17 @@ struct KeptSeat {
 }
 
 impl KeptSeats {
-    pub(super) fn keep(&self, id: CharacterId, seat: Seat, expected: Expected, until: Instant) {
+    pub(crate) fn keep(&self, id: CharacterId, seat: Seat, expected: Expected, until: Instant) {
         lock(&self.0).insert(id, KeptSeat { seat, until, _expected: expected });
     }
 
-    pub(super) fn take(&self, id: CharacterId) -> Option<Seat> {
+    pub(crate) fn take(&self, id: CharacterId) -> Option<Seat> {
         let kept = lock(&self.0).remove(&id);
         kept.map(|kept| kept.seat)
     }
 
     /// Returns whether there were any.
-    pub(super) fn free_expired(&self) -> bool {
+    pub(crate) fn free_expired(&self) -> bool {
         let expired: Vec<_> =
             lock(&self.0).extract_if(|_, kept| kept.until <= Instant::now()).collect();
         !expired.is_empty()

@@ -35,12 +35,12 @@ use crate::process::{
 };
 use crate::store::support::reports::ChatLine;
 use crate::sync::lock;
-use kept_seats::KeptSeats;
 use leases::Leases;
 
 pub(crate) use bus::Bus;
 pub(crate) use directory::{Node, name_of, world_hash};
 pub(crate) use joining::{Membership, check_release};
+pub(crate) use kept_seats::KeptSeats;
 pub(crate) use start::start;
 
 /// For a question that the other node answers from memory.

@@ -13,6 +13,8 @@ use super::incoming::End;
 const READ_BYTES: usize = 8192;
 /// A buffer that a burst grew beyond this is given back once it is empty.
 const KEPT_BYTES: usize = 4096;
+/// Unless it was well filled, and is no larger than this: in a battle, the next update is as large.
+const KEPT_BYTES_IN_USE: usize = 16_384;
 
 #[derive(Default)]
 pub(super) struct Buffer {
@@ -32,11 +34,13 @@ impl Buffer {
     }
 
     pub(super) fn consume(&mut self, count: usize) {
+        let is_in_use = self.bytes.len() > self.bytes.capacity() / 4;
         self.consumed += count;
         if self.consumed >= self.bytes.len() / 2 {
             self.bytes.drain(..std::mem::take(&mut self.consumed));
         }
-        if self.bytes.is_empty() && self.bytes.capacity() > KEPT_BYTES {
+        let kept = if is_in_use { KEPT_BYTES_IN_USE } else { KEPT_BYTES };
+        if self.bytes.is_empty() && self.bytes.capacity() > kept {
             self.bytes = Vec::new();
         }
     }

@@ -6,7 +6,10 @@ use std::task::{Context, Poll, ready};
 use tokio::time::{Instant, Sleep, sleep};
 use zoneline_model::{ErrorCode, Meter, Refusal, require};
 use zoneline_proto::frame::Frame;
-use zoneline_proto::{CCatalogReq, CQuestOffersReq, Framed};
+use zoneline_proto::{
+    CCatalogReq, CGuildAcceptReq, CGuildConfigureReq, CGuildLeaveReq, CGuildMessageReq,
+    CGuildPromoteReq, CLeaderboardReq, CMarketOrdersReq, CMarketSearchReq, CQuestOffersReq, Framed,
+};
 
 use super::buffer::frames;
 use super::incoming::INPUTS;
@@ -16,6 +19,8 @@ use crate::settings::Limits;
 const REQUESTS_A_CATALOG: u32 = 50;
 /// It looks at every quest of the game.
 const REQUESTS_FOR_OFFERS: u32 = 5;
+/// A search may scan thousands of rows, and a change of a guild tells every member.
+const REQUESTS_FOR_MANY_ROWS: u32 = 20;
 /// A reply counts as one more request for each of these past the first.
 const REPLY_BYTES_A_REQUEST: usize = 2048;
 
@@ -61,6 +66,14 @@ impl Throttle {
         let requests = match frame.opcode {
             CCatalogReq::OPCODE => REQUESTS_A_CATALOG,
             CQuestOffersReq::OPCODE => REQUESTS_FOR_OFFERS,
+            CMarketSearchReq::OPCODE
+            | CMarketOrdersReq::OPCODE
+            | CLeaderboardReq::OPCODE
+            | CGuildAcceptReq::OPCODE
+            | CGuildLeaveReq::OPCODE
+            | CGuildPromoteReq::OPCODE
+            | CGuildConfigureReq::OPCODE
+            | CGuildMessageReq::OPCODE => REQUESTS_FOR_MANY_ROWS,
             _ => 1,
         };
         self.admit(requests, limits)

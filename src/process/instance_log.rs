@@ -9,6 +9,7 @@ use std::sync::Mutex;
 use serde::{Deserialize, Serialize};
 use zoneline_content::ZoneTemplate;
 use zoneline_model::{AccountId, Character, ErrorCode, InstanceVisit, Refusal};
+use zoneline_sim::Together;
 
 use crate::clock::now_ms;
 use crate::sync::lock;
@@ -25,8 +26,8 @@ pub(crate) enum Booking {
     Own(Vec<InstanceVisit>),
     /// By an operator, or by the server.
     Sent,
-    /// By the rules. All who come with one number get one instance.
-    Together(u64),
+    /// By the rules.
+    Together(Together),
 }
 
 impl Booking {
@@ -35,7 +36,11 @@ impl Booking {
     }
 
     pub(crate) fn together(&self) -> Option<u64> {
-        if let Self::Together(number) = *self { Some(number) } else { None }
+        if let Self::Together(together) = self { Some(together.number()) } else { None }
+    }
+
+    pub(super) fn key(&self) -> Option<String> {
+        if let Self::Together(together) = self { together.key() } else { None }
     }
 }
 

@@ -17,6 +17,8 @@ use crate::sync::lock;
 pub(crate) struct NewLayer {
     pub(crate) handle: Arc<LayerHandle>,
     pub(crate) mailbox: flume::Receiver<Mail>,
+    /// Of an instance that the rules have given one.
+    pub(crate) key: Option<String>,
     /// What lies in it.
     pub(crate) ground: Vec<GroundItem>,
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use tokio::runtime::Handle;
 use zoneline_content::Content;
-use zoneline_model::{Business, Record, RecordWrite, Refusal};
+use zoneline_model::{Record, RecordWrite, Refusal, Transaction};
 use zoneline_script::SERVER_SCRIPTS;
 use zoneline_sim::{Diagnostic, NodeHooks, Publication, Start, WorldAccess};
 
@@ -89,8 +89,8 @@ impl WorldAccess for Access {
         self.runtime.block_on(self.services.store.write_record(write))
     }
 
-    fn post(&mut self, letter: Business) -> Result<bool, Refusal> {
-        self.runtime.block_on(self.services.store.post("mail_from_rules", letter))
+    fn commit(&mut self, transaction: Transaction) -> Result<bool, Refusal> {
+        self.runtime.block_on(self.services.store.commit(transaction))
     }
 
     fn report(&mut self, diagnostic: Diagnostic) {

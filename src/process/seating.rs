@@ -129,7 +129,7 @@ pub(crate) fn reserve(
         if !is_full(&spare) {
             let number = services.layers.next_number();
             let handle = services
-                .open_layer(zone, number, owner, Vec::new())
+                .open_layer(zone, number, owner, booking.key(), Vec::new())
                 .map_err(|_| LayerHandle::unavailable(zone))?;
             spare.iter().for_each(|instance| instance.close());
             attempt = handle.reserve(player.into(), template.max_players);

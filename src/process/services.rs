@@ -130,11 +130,14 @@ impl Services {
         zone: &str,
         layer: u32,
         owner: Option<Group>,
+        key: Option<String>,
         ground: Vec<GroundItem>,
     ) -> io::Result<Arc<LayerHandle>> {
         let (handle, mailbox) = LayerHandle::new(zone.into(), layer, owner);
-        let thread =
-            (self.start_layer)(self.clone(), NewLayer { handle: handle.clone(), mailbox, ground })?;
+        let thread = (self.start_layer)(
+            self.clone(),
+            NewLayer { handle: handle.clone(), mailbox, key, ground },
+        )?;
         self.layers.keep_thread(thread);
         Ok(handle)
     }

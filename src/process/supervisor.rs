@@ -87,7 +87,7 @@ fn open_first_layer(
 ) -> std::io::Result<()> {
     let mut layers = services.layers.running.entry(zone.into()).or_default();
     if !services.layers.is_stopping() {
-        layers.insert(0, services.open_layer(zone, 0, None, ground)?);
+        layers.insert(0, services.open_layer(zone, 0, None, None, ground)?);
     }
     Ok(())
 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use zoneline_content::CharacterSettings;
-use zoneline_model::{ErrorCode, Refusal, names, require};
+use zoneline_model::{Custom, ErrorCode, Refusal, names, require};
 use zoneline_proto::{CLoginReq, PROTOCOL_VERSION};
 
 use super::admission::check_build;
@@ -81,24 +81,27 @@ impl Accounts {
         Ok((account.filter(|_| is_right).ok_or(refusal)?, false))
     }
 
+    /// Also returns the public part of its state.
     pub(super) async fn create_character(
         &self,
         owner: &Credential,
         name: String,
         payload: Vec<u8>,
-    ) -> Result<Listed, Refusal> {
+    ) -> Result<(Listed, Custom), Refusal> {
         let name = names::for_character(&name)?;
         let Config { settings, content } = self.services.config();
         let CharacterSettings { bag_slots, bank_slots, .. } = content.characters;
         let Start { outfit, vitals, progress } =
             node_hooks::create_character(&self.services, name.clone(), payload).await?;
+        let mut shown = progress.state.clone();
+        shown.retain(|key, _| content.custom.public_state.contains(key));
         let progress = (progress != Progress::default()).then(|| progress.to_json());
         let new = NewCharacter { name, vitals, progress, bag_slots, bank_slots, outfit };
         let allowance = Allowance {
             at_once: settings.accounts.max_characters,
             per_day: settings.accounts.new_characters_per_day,
         };
-        self.services.store.create_character(owner.clone(), new, allowance).await
+        Ok((self.services.store.create_character(owner.clone(), new, allowance).await?, shown))
     }
 
     pub(super) async fn delete_character(
@@ -127,7 +130,7 @@ impl Accounts {
                     Err(taken) if taken.code() == ErrorCode::NameTaken => {
                         self.own_character(owner, name).await.or(Err(taken))
                     }
-                    created => created,
+                    created => created.map(|(listed, _)| listed),
                 }
             }
             found => found,

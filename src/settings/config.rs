@@ -5,8 +5,9 @@ use std::sync::Arc;
 
 use zoneline_content::{Content, Problems, Vocabulary};
 
-use super::files::{Disk, WORLD_FILE, demo_files};
+use super::files::{Disk, WORLD_FILE};
 use super::tables::Settings;
+use super::templates::demo_files;
 
 #[derive(Clone)]
 pub(crate) struct Config {
@@ -40,13 +41,13 @@ impl Config {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::settings::write_demo;
+    use crate::settings::Template;
 
     #[test]
     fn sources_are_keyed_alike_wherever_the_world_lies() {
         let load = |path| Config::load(path, &Vocabulary::default()).unwrap().content;
         let folder = tempfile::TempDir::new().unwrap();
-        write_demo(folder.path()).unwrap();
+        Template::Demo.write_to(folder.path()).unwrap();
         let path = folder.path().join(WORLD_FILE);
         let sources = &load(Some(&path)).sources;
         assert_eq!(*sources, load(None).sources);

@@ -1,21 +1,16 @@
-//! Where world files come from: the disk, or the demo world inside the binary.
+//! World files on the disk.
 
 use std::fs;
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use include_dir::{Dir, File, include_dir};
 use rayon::prelude::*;
-use zoneline_content::{Files, MemoryFiles, Unreadable, text_of};
+use zoneline_content::{Files, Unreadable, text_of};
 
 use super::bake_cache;
-use super::schema::{SCHEMA_FILE, world_schema};
 
 pub(crate) const WORLD_FILE: &str = "world.toml";
-const DEFINITIONS_FILE: &str = "zoneline.d.luau";
-
-static DEMO: Dir<'static> = include_dir!("$CARGO_MANIFEST_DIR/config");
 
 pub(crate) struct Disk;
 
@@ -78,35 +73,4 @@ impl Files for Disk {
     fn share_out(&self, count: usize, job: &(dyn Fn(usize) + Sync)) {
         (0..count).into_par_iter().for_each(job);
     }
-}
-
-/// Without its pictures, which no load reads.
-pub(crate) fn demo_files() -> MemoryFiles {
-    let text = |file: &File<'_>| Some((file.path().to_owned(), text_of(file.contents()).ok()?));
-    MemoryFiles(files_in(&DEMO).into_iter().filter_map(text).collect())
-}
-
-/// Writes the demo world with its schema and its type definitions into `folder`, unless that would replace a file.
-pub(crate) fn write_demo(folder: &Path) -> io::Result<Vec<PathBuf>> {
-    let schema = format!("{:#}\n", world_schema());
-    let files = files_in(&DEMO).into_iter().map(|file| (file.path(), file.contents()));
-    let files: Vec<_> = files
-        .chain(
-            [(SCHEMA_FILE, &*schema), (DEFINITIONS_FILE, zoneline_script::DEFINITIONS)]
-                .map(|(name, text)| (Path::new(name), text.as_bytes())),
-        )
-        .collect();
-    let paths: Vec<_> = files.iter().map(|(path, _)| folder.join(path)).collect();
-    if let Some(path) = paths.iter().find(|path| path.exists()) {
-        return Err(io::Error::other(format!("{} already exists", path.display())));
-    }
-    for ((_, contents), path) in files.iter().zip(&paths) {
-        fs::create_dir_all(path.parent().unwrap_or(folder))?;
-        fs::File::create_new(path)?.write_all(contents)?;
-    }
-    Ok(paths)
-}
-
-fn files_in(folder: &'static Dir<'static>) -> Vec<&'static File<'static>> {
-    folder.files().chain(folder.dirs().flat_map(files_in)).collect()
 }

@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use diesel::prelude::*;
 use zoneline_model::{
     Applied, CharacterId, Decision, GroundItem, Inventory, ItemId, Participant, Plan, PlanContext,
-    Receipt, Refusal, Save, StoredParticipant, Transaction, Verdict,
+    Receipt, Refusal, Save, StoredParticipant, Transaction, Verdict, WorldCommit,
 };
 
 use super::holders::{LockedHolders, SqlBooks};
@@ -58,6 +58,8 @@ impl Batch {
                     participants.extend(&job.transaction.participants);
                     records.extend(&job.transaction.records);
                     ground.extend(job.transaction.plan.ground_items());
+                    let commit = job.transaction.plan.as_world_commit();
+                    characters.extend(commit.into_iter().flat_map(WorldCommit::scorers));
                     if let Plan::Society(business) = &job.transaction.plan {
                         let player = job.transaction.participants.first();
                         businesses.push((&**business, player.map(|player| player.character)));

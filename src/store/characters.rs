@@ -6,7 +6,7 @@ use std::time::Duration;
 use diesel::prelude::*;
 use zoneline_model::{
     AccountId, Asker, Business, Character, CharacterId, Draft, ErrorCode, Inventory, Notices, Plan,
-    PlanContext, Refusal, SaveTracker, Vec3, Vitals, require,
+    PlanContext, Progress, Refusal, SaveTracker, Vec3, Vitals, require,
 };
 
 use super::connection::Db;
@@ -66,6 +66,29 @@ impl Store {
         self.run(move |session| {
             owner.check(session)?;
             Ok(list(session.db, owner.account)?)
+        })
+        .await
+    }
+
+    /// Of each of these, the values that its saved state has under these keys.
+    pub(crate) async fn saved_states(
+        &self,
+        ids: Vec<CharacterId>,
+        keys: Vec<String>,
+    ) -> Result<Vec<BTreeMap<String, String>>, Refusal> {
+        if keys.is_empty() {
+            return Ok(vec![BTreeMap::new(); ids.len()]);
+        }
+        self.run(move |session| {
+            let read = |id: &CharacterId| {
+                let row = characters::table.find(id.0.cast_signed()).select(characters::progress);
+                let json: Option<String> = row.get_result(session.db).optional()?.flatten();
+                let progress = json.and_then(|json| serde_json::from_str::<Progress>(&json).ok());
+                let mut state = progress.unwrap_or_default().state;
+                state.retain(|key, _| keys.contains(key));
+                Ok(state)
+            };
+            ids.iter().map(read).collect()
         })
         .await
     }

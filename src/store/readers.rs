@@ -58,6 +58,17 @@ impl Readers {
         (1..=THREADS).map(start).collect()
     }
 
+    #[cfg(test)]
+    pub(super) fn serve_as_a_task(&self, links: &Links) -> impl Future<Output = ()> + use<> {
+        let (waiting, links) = (self.waiting.clone(), links.clone());
+        async move {
+            let mut reader = Reader { links, link: Link::Closed };
+            while let Ok(lookup) = waiting.recv_async().await {
+                lookup(&mut reader);
+            }
+        }
+    }
+
     /// It is skipped if nobody waits for it any longer.
     pub(super) fn read<T: Send + 'static>(
         &self,

@@ -1,6 +1,6 @@
 //! Reading mail, the market, guilds and leaderboards for players and scripts, and what has come due.
 
-use zoneline_model::{Books, Business, HolderId, Read, Refusal, Terms, Transaction};
+use zoneline_model::{Books, HolderId, Read, Refusal, Terms, Transaction};
 
 use super::Store;
 use super::holders::{SqlBooks, rows};
@@ -21,15 +21,10 @@ impl Store {
         self.look_up(move |db| SqlBooks::reading(db, |books| read(books, clock()))).await?
     }
 
-    /// Sends a letter of the game's own. Returns whether its key had been used before.
-    pub(crate) async fn post(
-        &self,
-        reason: &'static str,
-        letter: Business,
-    ) -> Result<bool, Refusal> {
-        let pending =
-            self.transact(Transaction::unattended(reason, letter.into(), rand::random()))?;
-        Ok(pending.wait(self.timeout).await?.verdict?.was_mailed_before())
+    /// For a letter or a commit that no player takes part in. Returns whether its key had been
+    /// used before.
+    pub(crate) async fn commit(&self, transaction: Transaction) -> Result<bool, Refusal> {
+        Ok(self.transact(transaction)?.wait(self.timeout).await?.verdict?.was_done_before())
     }
 
     /// Of those that have been due for `overdue_ms`, and are not `skipped`.

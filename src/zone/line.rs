@@ -72,11 +72,11 @@ impl Line {
     ) -> bool {
         let relief = self.budget.relief(is_overloaded, bytes_a_second, snapshot.tick_hz());
         let connection = &mut self.connection;
-        let before = connection.outbox().len();
-        if !connection.is_dropped() {
-            replicator.update(snapshot, &mut self.observer, relief, connection.outbox());
-        }
-        let mut bytes = connection.outbox().len() - before;
+        let mut bytes = match connection.is_dropped() {
+            true => 0,
+            false => connection
+                .add_pushes(|out| replicator.update(snapshot, &mut self.observer, relief, out)),
+        };
         if let Some(max_bytes) = connection.datagram_bytes() {
             replicator.send_datagrams(snapshot, &mut self.observer, max_bytes, |frame| {
                 bytes += frame.len();

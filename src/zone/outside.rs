@@ -75,8 +75,8 @@ impl OutsideWork {
                     Question::WriteRecord(write) => {
                         store.write_record(write).await.map(|()| Answer::Done(Ok(false)))
                     }
-                    Question::Post(letter) => store
-                        .post("mail_from_rules", *letter)
+                    Question::Commit(transaction) => store
+                        .commit(*transaction)
                         .await
                         .map(|is_repeat| Answer::Done(Ok(is_repeat))),
                     Question::LookUp(lookup) => {

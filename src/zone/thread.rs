@@ -28,13 +28,13 @@ pub(crate) fn on_own_thread() -> StartLayer {
 
 /// Dropping this closes the layer, even if it was never polled.
 pub(crate) fn live(services: Arc<Services>, new: NewLayer, seed: u64) -> impl Future<Output = ()> {
-    let NewLayer { handle, mailbox, ground } = new;
+    let NewLayer { handle, mailbox, key, ground } = new;
     let closing = ClosingMailbox { services: services.clone(), handle: handle.clone(), mailbox };
     // The zone shares its time out itself, and tokio's budget would cut a tick's writes short.
     tokio::task::coop::unconstrained(async move {
         // Moved in, so that a panic drops it while unwinding.
         let closing = closing;
-        let opening = Opening { zone: handle.name.clone(), layer: handle.layer, ground, seed };
+        let opening = Opening { zone: handle.name.clone(), layer: handle.layer, key, ground, seed };
         // A reload may have removed the zone since it was asked for.
         if let Some(host) = LayerHost::open(services, handle, opening) {
             event_loop::run(host, &closing.mailbox).await;

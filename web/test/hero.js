@@ -5,6 +5,22 @@ import { fewFrames, noPixels } from "./thrift.js";
 
 export const PHONE = { viewport: { width: 390, height: 760 }, hasTouch: true, isMobile: true };
 
+/** In the page: resolves once the camera has stayed within a few centimetres for three frames. */
+async function cameraComesToRest() {
+  const { Stage } = await import("/play/world/stage.js");
+  const { drawGround } = Stage.prototype;
+  let [rest, frames] = [{ x: NaN, y: NaN }, 0];
+  await new Promise((resolve) => {
+    Stage.prototype.drawGround = function (...words) {
+      drawGround.apply(this, words);
+      const isStill = Math.hypot(this.camera.x - rest.x, this.camera.y - rest.y) < 0.03;
+      if (!isStill) [rest, frames] = [this.camera, 0];
+      else if (++frames === 3) resolve();
+    };
+  });
+  Stage.prototype.drawGround = drawGround;
+}
+
 export class Hero {
   /** Opens the title screen. Painting is most of a test's work, so it takes `paints` to get it all. */
   static async arrive(test, browser, url, { paints = false, ...options } = {}) {
@@ -174,6 +190,11 @@ export class Hero {
       const { data } = canvas.getContext("2d").getImageData(0, canvas.height / 2, canvas.width, 1);
       return new Set(new Uint32Array(data.buffer)).size > 50;
     });
+  }
+
+  /** Call before a click on the world, which finds only what the last frame drew. */
+  seesStillWorld() {
+    return this.page.evaluate(cameraComesToRest);
   }
 
   async say(text) {

@@ -13,22 +13,6 @@ import { quickWorld, tameKeep } from "./quick-world.js";
 const [PIXELS_A_METRE, MIDDLE] = [48, { x: 640, y: 360 }];
 const FENCE_POST = "#94683e";
 
-/** In the page: resolves once the camera has stayed within a few centimetres for three frames. */
-async function cameraComesToRest() {
-  const { Stage } = await import("/play/world/stage.js");
-  const { drawGround } = Stage.prototype;
-  let [rest, frames] = [{ x: NaN, y: NaN }, 0];
-  await new Promise((resolve) => {
-    Stage.prototype.drawGround = function (...words) {
-      drawGround.apply(this, words);
-      const isStill = Math.hypot(this.camera.x - rest.x, this.camera.y - rest.y) < 0.03;
-      if (!isStill) [rest, frames] = [this.camera, 0];
-      else if (++frames === 3) resolve();
-    };
-  });
-  Stage.prototype.drawGround = drawGround;
-}
-
 let server, browser;
 before(async () => {
   [server, browser] = await Promise.all([
@@ -48,7 +32,7 @@ test("clicks lead under the bridge, and up the tower onto its roof", async (t) =
   async function standsAt([x, y, z]) {
     await hero.sees(new RegExp(`^${Math.floor(x)}, ${Math.floor(y)}, ${Math.round(z)} ·`));
     await hero.page.locator("body:not(.travelling)").waitFor();
-    await hero.page.evaluate(cameraComesToRest);
+    await hero.seesStillWorld();
     here = { x, y };
   }
   async function walkTo([x, y, z]) {

@@ -15,6 +15,8 @@ use crate::problem::Problems;
 pub struct CustomSettings {
     /// The names that clients see too. All others stay on the server.
     public: Vec<String>,
+    /// The keys of a character's state that its owner sees in the list of characters.
+    pub public_state: Vec<String>,
 }
 
 impl CustomSettings {

@@ -94,7 +94,7 @@ pub struct CharacterSettings {
 impl CharacterSettings {
     /// Gives a new character what it starts with.
     pub fn outfit(&self) -> Plan {
-        Plan::Outfit { items: self.starting_items(), money: self.money }
+        Plan::Outfit { items: self.starting_items(), money: self.money.into() }
     }
 
     pub fn starting_items(&self) -> Vec<(zoneline_model::TemplateId, u32)> {

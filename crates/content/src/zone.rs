@@ -37,6 +37,8 @@ pub struct ZoneTemplate {
     pub instances_per_hour: u32,
     /// For one who has left the instance's party. Zero is never.
     pub expel_after: Duration,
+    /// The share of its full durability that each worn item loses at a death.
+    pub death_wear: f64,
     pub mounts: bool,
     pub pvp: bool,
     pub node: Option<String>,

@@ -123,6 +123,7 @@ impl ZoneSettings {
             instanced: self.instanced,
             instances_per_hour: self.instances_per_hour,
             expel_after: Duration::from_secs_f64(self.expel_seconds),
+            death_wear: self.death_wear_percent / 100.0,
             mounts: self.mounts,
             pvp: self.pvp,
             node: self.node.clone(),

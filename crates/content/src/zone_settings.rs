@@ -69,6 +69,9 @@ pub struct ZoneSettings {
     /// How long one who leaves a party may stay in its instance. 0 is for good.
     #[serde(with = "Within::<f64, 0, 3600>")]
     pub(crate) expel_seconds: f64,
+    /// How much of its full durability each worn item loses when its wearer dies here.
+    #[serde(with = "Within::<f64, 0, 100>")]
+    pub(crate) death_wear_percent: f64,
     /// Whether players may ride here.
     pub(crate) mounts: bool,
     /// Whether players may attack each other.
@@ -131,6 +134,7 @@ impl Default for ZoneSettings {
             instanced: false,
             instances_per_hour: 5,
             expel_seconds: 20.0,
+            death_wear_percent: 10.0,
             mounts: true,
             pvp: false,
             node: None,

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::CharacterId;
-use crate::items::{Notice, Tie, TieKind};
+use crate::items::{Membership, Notice, Tie, TieKind};
 use crate::prelude::*;
 
 /// Whom a character has to do with, as a node remembers it while the character plays.
@@ -11,8 +11,7 @@ use crate::prelude::*;
 pub struct Circle {
     pub friends: Vec<CharacterId>,
     pub blocked: Vec<CharacterId>,
-    /// With the number of its rank.
-    pub guild: Option<(String, u32)>,
+    pub guild: Option<Membership>,
 }
 
 impl Circle {

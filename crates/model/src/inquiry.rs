@@ -271,8 +271,8 @@ impl Asker<'_> {
         ties.iter().for_each(|&tie| circle.set_tie(tie, true));
         if ties.iter().any(|tie| tie.kind == TieKind::Member) {
             let own = self.own_guild()?;
-            circle.guild = own.and_then(|(guild, _)| {
-                Some((guild.name.clone(), guild.member(self.id)?.rank as u32))
+            circle.guild = own.and_then(|(guild, holder)| {
+                Some(guild.membership(holder.id, guild.member(self.id)?))
             });
         }
         Ok(circle)

@@ -40,11 +40,11 @@ pub use items::{
     ChestMove, ContainerKind, Custom, Decision, Draft, EntryKind, ExchangeTerms, Found, GroundItem,
     GroundSpot, Guild, GuildBusiness, GuildMember, HEAL, Handover, Holder, HolderKind, Index,
     Inventory, Item, ItemTemplate, ItemText, Letter, Listing, MAX_LETTER_STACKS, MAX_SUBJECT_CHARS,
-    Mailing, MarketBusiness, MarketSale, MarketTerms, NewLetter, NewScore, Notice, Notices, Offer,
-    OperationKey, Order, Outcome, Parcel, Participant, Person, Plan, PlanContext, Query, Rank,
-    Read, Receipt, Received, Remembered, Sale, SaveStamp, ScoreRow, SlotAddress, SocietyChanges,
-    StoredParticipant, Tally, Terms, Tidings, Tie, TieKind, Transaction, UpgradeTerms,
-    VaultBusiness, VaultMove, VaultTerms, Verdict, Weapon, Wear,
+    Mailing, MarketBusiness, MarketSale, MarketTerms, Membership, NewLetter, NewScore, Notice,
+    Notices, Offer, OperationKey, Order, Outcome, Parcel, Participant, Person, Plan, PlanContext,
+    Query, Rank, Read, Receipt, Received, Remembered, Sale, SaveStamp, ScoreRow, SlotAddress,
+    SocietyChanges, StoredParticipant, Tally, Terms, Tidings, Tie, TieKind, Transaction,
+    UpgradeTerms, VaultBusiness, VaultMove, VaultTerms, Verdict, Weapon, Wear, WorldCommit,
 };
 pub use market_search::{ItemNames, Search};
 pub use placings::Placing;

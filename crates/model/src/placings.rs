@@ -15,8 +15,8 @@ const ON_EITHER_SIDE: u64 = 5;
 pub struct Placing {
     /// From 1. Of equal scores, the earlier is ahead.
     pub place: u64,
-    /// The character's id.
-    pub character: u64,
+    /// Whose it is.
+    pub character_id: u64,
     /// Its name.
     pub name: String,
     /// Its score.
@@ -40,7 +40,7 @@ impl Placing {
         let placings = (skipped + 1..).zip(rows).map(|(place, row)| {
             let person = people.iter().find(|person| person.id == row.character);
             let name = person.map(|person| person.name.clone()).unwrap_or_default();
-            Self { place, character: row.character.0, name, score: board.sort_key(row.sort_key) }
+            Self { place, character_id: row.character.0, name, score: board.sort_key(row.sort_key) }
         });
         Ok(placings.collect())
     }

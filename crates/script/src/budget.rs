@@ -5,9 +5,10 @@ use std::sync::atomic::{AtomicI64, AtomicU32, AtomicUsize};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
-use mlua::{Error, Lua, Result, VmState};
+use mlua::{Error, Lua, MultiValue, Result, VmState};
 
 use crate::faults::caller;
+use crate::values::bytes_of;
 
 /// What a step is worth in bytes that are allocated, copied or sent.
 pub(crate) const BYTES_A_STEP: usize = 64;
@@ -65,6 +66,11 @@ impl Budget {
             return Ok(());
         }
         Err(Error::runtime(TOO_LONG))
+    }
+
+    /// For arguments that are about to be copied.
+    pub(crate) fn charge_for_texts(&self, values: &MultiValue) -> Result<()> {
+        self.charge(values.iter().map(bytes_of).sum::<usize>() / BYTES_A_STEP)
     }
 
     fn step(&self, lua: &Lua) -> Result<()> {

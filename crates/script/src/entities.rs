@@ -60,7 +60,9 @@ fn bind_fields(field: &Binder<'_>) -> Result<()> {
         let custom = zone.custom(id).or_else(|| zone.npc_custom(&last?.name));
         custom_table(lua, Some(custom.unwrap_or(&BTreeMap::new())))
     })?;
-    field.ask("character_id", |zone, Entity(id)| zone.character_id(id).map(|id| id as f64))?;
+    field.ask("character_id", |zone, Entity(id)| {
+        zone.last_seen(id)?.character_id.map(|id| id as f64)
+    })?;
     field.ask("level", |zone, Entity(id)| zone.level(id))?;
     field.ask("money", |zone, Entity(id)| zone.money(id).map(|money| money as f64))
 }
@@ -72,6 +74,7 @@ fn bind_questions(entity: &Binder<'_>) -> Result<()> {
         zone.property(id, &key).map(String::from)
     })?;
     entity.ask("can_see", |zone, (Entity(id), Entity(other))| zone.can_see(id, other))?;
+    entity.ask("can_reach", |zone, (Entity(id), Entity(other))| zone.can_reach(id, other))?;
     entity.ask("is_enemy", |zone, (Entity(id), Entity(other))| zone.is_enemy(id, other))?;
     entity.bind("nearby", Access::Look, |_, zone, budget, (Entity(id), radius)| {
         let found = zone.nearby(id, radius);
@@ -141,9 +144,14 @@ fn bind_verbs(entity: &Binder<'_>) -> Result<()> {
         zone.set_property(id, &key, &value).map_err(thrown)
     })?;
 
-    entity.verb("set_state", |zone, (Entity(id), key, Text(value)): (_, String, _)| {
-        zone.set_state(id, &key, &value).map_err(thrown)
-    })?;
+    entity.bind(
+        "set_state",
+        Access::Change,
+        |_, zone, budget, (Entity(id), key, Text(value)): (_, String, _)| {
+            budget.charge(zone.state_keys(id))?;
+            zone.set_state(id, &key, &value).map_err(thrown)
+        },
+    )?;
     entity.verb("tell", |zone, (Entity(id), Text(text))| zone.tell(id, &text).map_err(thrown))?;
     entity.verb("teach", |zone, (Entity(id), spell): (_, String)| {
         zone.teach(id, &spell).map_err(thrown)

@@ -4,6 +4,7 @@
 
 // What every state has.
 mod budget;
+mod commits;
 mod costs;
 mod faults;
 mod fighting;
@@ -20,6 +21,7 @@ mod zone_table;
 // A layer's scripts.
 mod handlers;
 mod layer;
+mod plans;
 mod society;
 mod task_table;
 mod tasks;

@@ -13,12 +13,13 @@ use zoneline_content::Scripts;
 use zoneline_model::Refusal;
 use zoneline_sim::{NewCharacter, NodeScripts, World};
 
+use crate::commits::WorldPlan;
 use crate::costs::{Costs, Tally};
 use crate::faults::{FAILED, diagnose, refusal_in, verdict_of};
 use crate::machine::{Machine, Surroundings, lock, relieve};
 use crate::misuse::cause_of;
 use crate::society::Letter;
-use crate::values::{Place, Position, Text, Verdict, Whole, require_keys, thrown};
+use crate::values::{Place, Position, Text, Verdict, Whole, bytes_of, require_keys, thrown};
 use crate::zone_table::{text_of, with_fields};
 
 pub const FOLDER: &str = "scripts/server";
@@ -101,7 +102,7 @@ impl Node {
             })?,
         )?;
 
-        let [a, b, c, d] = std::array::from_fn(|_| machine.budget.clone());
+        let [a, b, c, d, e] = std::array::from_fn(|_| machine.budget.clone());
         let publish = move |lua: &Lua, (topic, body): (String, Value)| {
             let body = a.charge(STEPS_A_QUERY).and_then(|()| text_of(&body, lua, &a))?;
             borrow(|world| world.publish(&topic, &body))?.map_err(thrown)
@@ -120,6 +121,11 @@ impl Node {
             d.charge(STEPS_A_QUERY)?;
             borrow(|world| Verdict(world.mail(mail).map(|done| done.duplicate)))
         };
+        let commit = move |_: &Lua, WorldPlan(commit)| {
+            e.charge(STEPS_A_QUERY)?;
+            borrow(|world| Verdict(world.commit(commit).map(|done| done.duplicate)))
+        };
+        server.set("commit", machine.function(commit)?)?;
         server.set("mail", machine.function(mail)?)?;
         server.set("publish", machine.function(publish)?)?;
         records.set("get", machine.function(get)?)?;
@@ -276,7 +282,7 @@ fn to_table(lua: &Lua, name: &str, new: &NewCharacter) -> Result<Table> {
     lua.create_table_from([
         ("name", name.into_lua(lua)?),
         ("items", items.into_lua(lua)?),
-        ("money", new.money.into_lua(lua)?),
+        ("money", (new.money as f64).into_lua(lua)?),
         ("zone", new.zone.as_str().into_lua(lua)?),
         (
             "position",
@@ -296,18 +302,30 @@ fn entry<T: FromLua>(table: &Table, key: &str) -> Result<T> {
     table.raw_get(key).map_err(named)
 }
 
+/// Luau shares a string among its uses, and each copy here would be one of its own.
+fn require_small(table: &Table, key: &str) -> Result<()> {
+    const MAX_BYTES: usize = 1 << 20;
+    let mut bytes = 0;
+    entry::<Table>(table, key)?.for_each(|name: Value, value: Value| {
+        bytes += bytes_of(&name) + bytes_of(&value);
+        let too_large = || Error::runtime(format!("the character's `{key}` is too large"));
+        (bytes <= MAX_BYTES).then_some(()).ok_or_else(too_large)
+    })
+}
+
 fn read_back(table: &Table, new: &mut NewCharacter, lua: &Lua) -> Result<()> {
     require_keys(
         table,
         "key of a character",
         &["name", "items", "money", "zone", "position", "stats", "spells", "state"],
     )?;
+    ["stats", "spells", "state"].into_iter().try_for_each(|key| require_small(table, key))?;
     let mut items: BTreeMap<Whole<u32>, Whole<u32>> = entry(table, "items")?;
     // The world's own keep their order in the bag.
     let kept = new.items.iter().filter_map(|&(template, _)| items.remove_entry(&Whole(template)));
     let all = kept.collect::<Vec<_>>().into_iter().chain(items).filter(|(_, count)| count.0 > 0);
     new.items = all.map(|(template, count)| (template.0, count.0)).collect();
-    new.money = entry::<Whole<u32>>(table, "money")?.0;
+    new.money = entry::<Whole<u64>>(table, "money")?.0;
     new.zone = entry(table, "zone")?;
     new.position =
         Place::from_lua_multi([entry::<Value>(table, "position")?].into_iter().collect(), lua)?.0;

@@ -8,9 +8,12 @@ Player.__index = Player
 Player.send, Player.request, Player.pushes = core.send, core.request, core.pushes
 Player.relog, Player.go, Player.look, Player.play_quest =
 	core.relog, core.go, core.look, core.play_quest
+Player.log_in, Player.log_out, Player.go_to_layer, Player.grant =
+	core.relog, core.log_out, core.go_to_layer, core.grant
 
 local world: any = { advance = core.advance, call = core.call, party = core.party }
-world.backend_events = core.backend_events
+world.backend_events, world.record = core.backend_events, core.record
+world.restart, world.fail_commits = core.restart, core.fail_commits
 
 function world.join(name: string, payload: any): (any, string?, string?)
 	local number, message, code = core.join(name, payload)

@@ -1,6 +1,6 @@
 //! `zoneline test`: a world's own Luau tests, each on a new sandbox, in virtual time.
 
-use std::sync::{Arc, LazyLock, Mutex};
+use std::sync::{Arc, LazyLock, Mutex, mpsc};
 
 use mlua::{
     BString, Error, FromLua, FromLuaMulti, Function, IntoLuaMulti, Lua, MultiValue, Result, Table,
@@ -10,17 +10,20 @@ use prost::encoding::{bytes, uint64};
 use scoped_tls_hkt::scoped_thread_local;
 use serde::Serialize;
 use serde_json::{Value as Json, json};
-use zoneline_content::Content;
-use zoneline_model::Refusal;
+use zoneline_content::{Content, Scripts};
+use zoneline_model::{Refusal, ZoneId};
 use zoneline_proto::frame::{self, Frame};
 use zoneline_proto::{CCustomReq, ClientMessage, Kind, ServerMessage};
-use zoneline_sim::{Diagnostic, Entrance, Extensions, Player, Playthrough, Sandbox};
+use zoneline_sim::{
+    Diagnostic, Entrance, Exchange, Extensions, Player, Playthrough, Sandbox, Trouble,
+};
 
 use crate::budget::Budget;
 use crate::faults::diagnose;
 use crate::lent::{Access, IN_A_ZONE, lend};
 use crate::machine::{Machine, Surroundings, compile, lock, open, own_bytecode};
-use crate::values::{Entity, Place, code_of};
+use crate::society::entries;
+use crate::values::{Entity, Place, Whole, code_of, require_keys};
 use crate::{entities, json, zone_table};
 
 /// Thursday, 1 January 2026, at 00:00 UTC.
@@ -50,11 +53,12 @@ pub struct TestOutcome {
     pub printed: Vec<String>,
 }
 
-/// Runs those tests of one file that `is_wanted` by their names.
+/// Runs those tests of one file that `is_wanted` by their names. It can require the `modules` too.
 pub fn run_tests(
     extensions: &Extensions,
     content: &Arc<Content>,
     (file, text): (&str, &str),
+    modules: &[(String, String)],
     is_wanted: impl Fn(&str) -> bool,
 ) -> Vec<TestOutcome> {
     let outcome = |name: &str, diagnostics: Vec<Diagnostic>| {
@@ -68,7 +72,7 @@ pub fn run_tests(
             printed: lines(printed),
         }
     };
-    let (machine, tests) = match load(content, file, text) {
+    let (machine, tests) = match load(content.scripts.with(modules), file, text) {
         Ok(loaded) => loaded,
         Err(error) => return vec![outcome("the file loads", vec![diagnose(&error, file)])],
     };
@@ -84,7 +88,7 @@ pub fn run_tests(
     tests.into_iter().filter(|(name, _)| is_wanted(name)).map(run).collect()
 }
 
-fn load(content: &Content, file: &str, text: &str) -> Result<(Machine, Vec<(String, Function)>)> {
+fn load(scripts: Scripts, file: &str, text: &str) -> Result<(Machine, Vec<(String, Function)>)> {
     let (machine, tests) = (new_machine()?, Arc::<Mutex<Vec<_>>>::default());
     let (lua, found) = (&machine.lua, tests.clone());
     let register = move |_: &Lua, test: (String, Function)| {
@@ -92,7 +96,7 @@ fn load(content: &Content, file: &str, text: &str) -> Result<(Machine, Vec<(Stri
         Ok(())
     };
     lua.globals().set("test", machine.function(register)?)?;
-    machine.set_scripts(content.scripts.clone());
+    machine.set_scripts(scripts.into());
     let (_, env): (Function, Table) = machine.helper("begin", lua.globals())?;
     let bytecode = compile(text).map_err(|error| Error::runtime(format!("{file}:{error}")))?;
     lua.set_memory_limit(MAX_MEMORY_BYTES)?;
@@ -104,10 +108,7 @@ fn load(content: &Content, file: &str, text: &str) -> Result<(Machine, Vec<(Stri
 
 pub(crate) fn new_machine() -> Result<Machine> {
     let machine = Machine::new(Surroundings {
-        utc: || {
-            on_stage(|stage| Ok(OPENING_UNIX_MS as f64 / 1000.0 + stage.seconds))
-                .or_else(|_| (IN_A_ZONE.utc)())
-        },
+        utc,
         random: || on_stage(|stage| Ok(stage.sandbox.random())).or_else(|_| (IN_A_ZONE.random)()),
         report: |line| match STAGE.is_set() {
             true => on_stage(|stage| {
@@ -124,9 +125,15 @@ pub(crate) fn new_machine() -> Result<Machine> {
     core.bind_player()?;
     let (world, player): (Table, Table) =
         open(&machine.lua, "", &HELPERS, None)?.call(&core.table)?;
+    let fields = machine.lua.create_table_from([("utc", machine.function(|_, ()| utc())?)])?;
+    world.set_metatable(Some(zone_table::with_fields(&machine, fields)?))?;
     machine.lua.globals().set("world", world)?;
     machine.lua.set_named_registry_value("player", player)?;
     Ok(machine)
+}
+
+fn utc() -> Result<f64> {
+    on_stage(|stage| Ok(stage.sandbox.unix_ms() as f64 / 1000.0)).or_else(|_| (IN_A_ZONE.utc)())
 }
 
 fn on_stage<T>(work: impl FnOnce(&mut Stage) -> Result<T>) -> Result<T> {
@@ -148,7 +155,26 @@ impl FromLua for Driven {
 }
 
 impl Stage {
-    fn player(&self, Driven(number): Driven) -> Result<Player> {
+    fn player(&self, driven: Driven) -> Result<Player> {
+        let player = Some(self.character(driven)?).filter(|&it| self.sandbox.is_logged_in(it));
+        player.ok_or_else(|| Error::runtime("that player is logged out"))
+    }
+
+    fn zone(&self, name: &str) -> Result<ZoneId> {
+        let zone = self.sandbox.content().zone_named(name);
+        zone.ok_or_else(|| Error::runtime("the world has no such zone"))
+    }
+
+    fn spend(&mut self, seconds: f64) -> Result<f64> {
+        if !(0.0..=MAX_SECONDS - self.seconds).contains(&seconds) {
+            return Err(Error::runtime("a test's time goes forwards, and by a year at most"));
+        }
+        self.seconds += seconds;
+        Ok(seconds)
+    }
+
+    /// Logged in or not.
+    fn character(&self, Driven(number): Driven) -> Result<Player> {
         self.players
             .get(number)
             .copied()
@@ -197,11 +223,24 @@ impl Core<'_> {
             })))
         })?;
         self.bind("advance", |_, _, stage, seconds: f64| {
-            if !(0.0..=MAX_SECONDS - stage.seconds).contains(&seconds) {
-                return Err(Error::runtime("a test's time goes forwards, and by a year at most"));
-            }
-            stage.seconds += seconds;
-            stage.sandbox.advance(seconds);
+            stage.spend(seconds).map(|seconds| stage.sandbox.advance(seconds))
+        })?;
+        self.bind("restart", |_, _, stage, down: Option<f64>| {
+            stage
+                .spend(down.unwrap_or(0.0))
+                .map(|down| stage.sandbox.restart((down * 1000.0) as i64))
+        })?;
+        self.bind("record", |_, _, stage, key: String| {
+            let record = stage.sandbox.record(&key);
+            Ok((record.value, record.revision as f64))
+        })?;
+        self.bind("fail_commits", |_, _, stage, (Whole(count), code): (_, String)| {
+            let trouble = match &*code {
+                "BUSY" => Trouble::Busy,
+                "OUTCOME_UNKNOWN" => Trouble::Late,
+                _ => return Err(Error::runtime("commits fail with BUSY or OUTCOME_UNKNOWN")),
+            };
+            stage.sandbox.trouble_commits(count, trouble);
             Ok(())
         })?;
         self.bind("party", |_, _, stage, members: mlua::Variadic<Driven>| {
@@ -246,20 +285,34 @@ impl Core<'_> {
             ))
         })?;
         self.bind("pushes", |lua, budget, stage, player| {
-            let pushes = stage.sandbox.pushes(stage.player(player)?);
+            let pushes = stage.sandbox.pushes(stage.character(player)?);
             json::from_json(pushes.iter().map(to_json).collect(), lua, budget)
         })?;
         self.bind("relog", |_, _, stage, player| {
-            stage.player(player).map(|player| stage.sandbox.relog(player))
+            stage.character(player).map(|player| stage.sandbox.relog(player))
+        })?;
+        self.bind("log_out", |_, _, stage, player| {
+            stage.player(player).map(|player| stage.sandbox.log_out(player))
         })?;
         self.bind("go", |_, _, stage, (player, zone, Place(at)): (_, String, _)| {
-            let zone = stage
-                .sandbox
-                .content()
-                .zone_named(&zone)
-                .ok_or_else(|| Error::runtime("the world has no such zone"))?;
-            let entrance = at.map_or(Entrance::Spawn, Entrance::At);
+            let (zone, entrance) = (stage.zone(&zone)?, at.map_or(Entrance::Spawn, Entrance::At));
             stage.player(player).map(|player| stage.sandbox.transfer(player, zone, entrance))
+        })?;
+        self.bind(
+            "go_to_layer",
+            |_, _, stage, (player, zone, Whole(layer), Place(at)): (_, String, _, _)| {
+                let (zone, entrance) =
+                    (stage.zone(&zone)?, at.map_or(Entrance::Spawn, Entrance::At));
+                if stage.sandbox.content().zone(zone).instanced {
+                    return Err(Error::runtime("that zone has instances, and no layers"));
+                }
+                stage
+                    .player(player)
+                    .map(|it| stage.sandbox.transfer_to_layer(it, (zone, layer), entrance))
+            },
+        )?;
+        self.bind("grant", |_, _, stage, (player, goods): (_, Table)| {
+            grant(stage, stage.player(player)?, &goods).map(answer)
         })?;
         self.bind("play_quest", |_, _, stage, (player, quest): (_, String)| {
             let player = stage.player(player)?;
@@ -275,6 +328,25 @@ impl Core<'_> {
         };
         self.table.set("look", self.machine.function(look)?)
     }
+}
+
+fn grant(
+    stage: &mut Stage,
+    player: Player,
+    goods: &Table,
+) -> Result<std::result::Result<bool, Refusal>> {
+    require_keys(goods, "key of a grant", &["give", "pay"])?;
+    let money = goods.raw_get::<Option<Whole<u64>>>("pay")?.unwrap_or_default().0;
+    let exchange = entries(goods, "give")?
+        .into_iter()
+        .fold(Exchange::new("grant").pay(money), |all, (Whole(template), Whole(count))| {
+            all.give(template, count)
+        });
+    let (tell, verdict) = mpsc::sync_channel(1);
+    let begun = stage.sandbox.with_zone(player, |zone, me| {
+        zone.exchange(me, exchange, move |_, result| drop(tell.send(result)))
+    });
+    Ok(begun.and_then(|()| verdict.try_recv().unwrap_or(Err(Refusal::BUSY))).map(|()| true))
 }
 
 /// An operation gets its id and its revision here.

@@ -5,7 +5,7 @@ use mlua::{
 };
 use zoneline_model::Spot;
 use zoneline_model::{EntityId, Refusal};
-use zoneline_sim::{Field, Zone};
+use zoneline_sim::{Field, Sought, Zone};
 
 /// Light userdata, whose "address" is the id. So it costs no allocation, equals itself wherever it
 /// came from, and a table keyed by entities is walked in the same order in a replay.
@@ -107,6 +107,37 @@ impl FromLua for Text {
             Value::Nil => String::new(),
             Value::Boolean(flag) => flag.to_string(),
             other => String::from_lua(other, lua)?,
+        }))
+    }
+}
+
+/// A name or a key. Its length is checked before it is copied, and kept while it waits.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Key(pub(crate) String);
+
+impl FromLua for Key {
+    fn from_lua(value: Value, lua: &Lua) -> Result<Self> {
+        const MAX_BYTES: usize = 200;
+        if bytes_of(&value) > MAX_BYTES {
+            return Err(Error::runtime("a name or a key has at most 200 bytes"));
+        }
+        String::from_lua(value, lua).map(Self)
+    }
+}
+
+/// Of a string, and otherwise 0.
+pub(crate) fn bytes_of(value: &Value) -> usize {
+    value.as_string().map_or(0, |text| text.as_bytes().len())
+}
+
+/// A character or a guild, by its id or its name.
+pub(crate) struct Wanted(pub(crate) Sought);
+
+impl FromLua for Wanted {
+    fn from_lua(value: Value, lua: &Lua) -> Result<Self> {
+        Ok(Self(match value {
+            Value::String(name) => Sought::from(&*name.to_str()?),
+            id => Whole::<u64>::from_lua(id, lua)?.0.into(),
         }))
     }
 }

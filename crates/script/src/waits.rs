@@ -1,52 +1,24 @@
 //! What a task can wait for: time, an exchange, a letter, and what the database holds.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use mlua::{
-    Error, FromLua, FromLuaMulti, Function, IntoLua, Lua, MultiValue, Result, Table, Value,
-};
+use mlua::{Error, FromLuaMulti, Function, IntoLua, Lua, MultiValue, Result, Table, Value};
 use zoneline_model::{ErrorCode, Refusal};
-use zoneline_sim::{Exchange, Zone};
+use zoneline_sim::Zone;
 
 use crate::budget::{BYTES_A_STEP, Budget};
+use crate::commits::WorldPlan;
 use crate::lent::{Access, borrow};
 use crate::machine::Machine;
 use crate::misuse::explained;
+use crate::plans::Plan;
 use crate::society::{self, Letter};
 use crate::tasks::Tasks;
-use crate::values::{Entity, Text, Verdict, Whole, require_here, require_keys, thrown};
+use crate::values::{Entity, Text, Verdict, Wanted, Whole, require_here, thrown};
 use crate::zone_table::Binder;
 
 /// A commit costs the server far more than a step, and all layers share the database.
 const STEPS_A_QUERY: usize = 2000;
-pub(crate) const PLAN_KEYS: [&str; 25] = [
-    "reason",
-    "take",
-    "give",
-    "charge",
-    "pay",
-    "once",
-    "records",
-    "state",
-    "text",
-    "inscribe",
-    "partner",
-    "send",
-    "receive",
-    "send_money",
-    "receive_money",
-    "or_mail",
-    "chest",
-    "slots",
-    "store",
-    "fetch",
-    "store_money",
-    "fetch_money",
-    "pay_guild",
-    "scores",
-    "events",
-];
 
 pub(crate) fn install(machine: &Machine, tasks: &Arc<Tasks>, methods: &Table) -> Result<()> {
     let (task, records) = (machine.global_table("task")?, machine.global_table("records")?);
@@ -89,6 +61,9 @@ pub(crate) fn install(machine: &Machine, tasks: &Arc<Tasks>, methods: &Table) ->
     waiting(machine, tasks, (methods, "exchange"), exchange)?;
     let zone = machine.lua.globals().get("zone")?;
     waiting(machine, tasks, (&zone, "mail"), mail)?;
+    waiting(machine, tasks, (&zone, "commit"), commit)?;
+    waiting(machine, tasks, (&zone, "character"), find_character)?;
+    waiting(machine, tasks, (&zone, "guild"), find_guild)?;
     waiting(machine, tasks, (&zone, "chest"), read_chest)?;
     waiting(machine, tasks, (&zone, "leaderboard"), read_leaderboard)?;
     waiting(machine, tasks, (&records, "get"), read_record)?;
@@ -106,6 +81,7 @@ fn waiting<A: FromLuaMulti>(
 ) -> Result<()> {
     let (tasks, budget) = (tasks.clone(), machine.budget.clone());
     let start = move |lua: &Lua, (may_yield, values): (bool, MultiValue)| {
+        budget.charge_for_texts(&values)?;
         A::from_lua_multi(values.clone(), lua)
             .and_then(|arguments| {
                 borrow(Access::Change, |zone| start(&tasks, zone, &budget, may_yield, arguments))
@@ -140,7 +116,7 @@ fn write_record(
     may_yield: bool,
     (key, Text(value), Whole(revision)): (String, Text, Whole<u64>),
 ) -> Result<Option<Verdict>> {
-    budget.charge(STEPS_A_QUERY + value.len() / BYTES_A_STEP)?;
+    budget.charge(STEPS_A_QUERY)?;
     until_done(tasks, zone, may_yield, |zone, then| {
         zone.write_record(&key, &value, revision, |zone, result| then(zone, result.map(|()| false)))
     })
@@ -156,6 +132,45 @@ fn mail(
     budget.charge(STEPS_A_QUERY)?;
     until_done(tasks, zone, may_yield, |zone, then| {
         zone.mail(mail, |zone, result| then(zone, result.map(|done| done.duplicate)))
+    })
+}
+
+fn commit(
+    tasks: &Arc<Tasks>,
+    zone: &mut Zone<'_>,
+    budget: &Budget,
+    may_yield: bool,
+    WorldPlan(commit): WorldPlan,
+) -> Result<Option<Verdict>> {
+    budget.charge(STEPS_A_QUERY)?;
+    until_done(tasks, zone, may_yield, |zone, then| {
+        zone.commit(commit, |zone, result| then(zone, result.map(|done| done.duplicate)))
+    })
+}
+
+fn find_character(
+    tasks: &Arc<Tasks>,
+    zone: &mut Zone<'_>,
+    budget: &Budget,
+    may_yield: bool,
+    Wanted(sought): Wanted,
+) -> Result<Option<Verdict>> {
+    budget.charge(STEPS_A_QUERY)?;
+    until_read(tasks, zone, may_yield, society::character_table, |zone, then| {
+        zone.find_character(sought, then)
+    })
+}
+
+fn find_guild(
+    tasks: &Arc<Tasks>,
+    zone: &mut Zone<'_>,
+    budget: &Budget,
+    may_yield: bool,
+    Wanted(sought): Wanted,
+) -> Result<Option<Verdict>> {
+    budget.charge(STEPS_A_QUERY)?;
+    until_read(tasks, zone, may_yield, society::guild_table, |zone, then| {
+        zone.find_guild(sought, then)
     })
 }
 
@@ -256,96 +271,4 @@ fn read_record(
 /// NaN stays, to be refused.
 fn not_negative(seconds: f64) -> f64 {
     if seconds < 0.0 { 0.0 } else { seconds }
-}
-
-/// With roughly its size, and its table for the keys that need a budget to read.
-struct Plan(Exchange, usize, Table, Lua);
-
-impl FromLua for Plan {
-    fn from_lua(value: Value, lua: &Lua) -> Result<Self> {
-        const MAX_KINDS: usize = 1000;
-        let plan = Table::from_lua(value, lua)?;
-        require_keys(&plan, "key of a plan", &PLAN_KEYS)?;
-        let reason = plan.raw_get::<Option<String>>("reason")?;
-        let mut exchange =
-            Exchange::because(reason.ok_or_else(|| Error::runtime("a plan needs a `reason`"))?);
-        let stacks: [(_, fn(_, _, _) -> _); 4] = [
-            ("take", Exchange::take),
-            ("give", Exchange::give),
-            ("send", Exchange::send),
-            ("receive", Exchange::receive),
-        ];
-        for (key, add) in stacks {
-            let counts =
-                plan.raw_get::<Option<BTreeMap<Whole<u32>, Whole<u32>>>>(key)?.unwrap_or_default();
-            if counts.len() > MAX_KINDS {
-                return Err(Error::runtime("a plan has too many kinds of item"));
-            }
-            let counts = counts.into_iter().filter(|(_, count)| count.0 > 0);
-            exchange = counts
-                .fold(exchange, |exchange, (template, count)| add(exchange, template.0, count.0));
-        }
-        let sums: [(_, fn(_, _) -> _); 4] = [
-            ("charge", Exchange::charge),
-            ("pay", Exchange::pay),
-            ("send_money", Exchange::send_money),
-            ("receive_money", Exchange::receive_money),
-        ];
-        for (key, add) in sums {
-            exchange =
-                add(exchange, plan.raw_get::<Option<Whole<u64>>>(key)?.unwrap_or_default().0);
-        }
-        if let Some(key) = plan.raw_get::<Option<String>>("once")? {
-            exchange = exchange.once(&key);
-        }
-        if let Some(Entity(partner)) = plan.raw_get("partner")? {
-            exchange = exchange.with(partner);
-        }
-        let mut bytes = 0;
-        let mut count = |key: &str, value: &str| {
-            const MAX_BYTES: usize = 2 << 20;
-            bytes += BYTES_A_STEP + key.len() + value.len();
-            if bytes <= MAX_BYTES { Ok(()) } else { Err(Error::runtime("a plan is too large")) }
-        };
-        let [state, records] = ["state", "records"].map(|key| plan.raw_get::<Option<Table>>(key));
-        for entry in state?.iter().flat_map(Table::pairs::<String, Text>) {
-            let (key, Text(value)) = entry?;
-            count(&key, &value)?;
-            exchange = exchange.set_state(&key, &value);
-        }
-        for entry in
-            plan.raw_get::<Option<Table>>("text")?.iter().flat_map(Table::pairs::<String, Text>)
-        {
-            let (key, Text(value)) = entry?;
-            count(&key, &value)?;
-            exchange = exchange.with_text(&key, &value);
-        }
-        for entry in plan
-            .raw_get::<Option<Table>>("inscribe")?
-            .iter()
-            .flat_map(Table::pairs::<String, Table>)
-        {
-            let (id, text) = entry?;
-            let id =
-                id.parse().map_err(|_| Error::runtime("`inscribe` takes ids from `:items()`"))?;
-            for entry in text.pairs::<String, Text>() {
-                let (key, Text(value)) = entry?;
-                count(&key, &value)?;
-                exchange = exchange.inscribe(id, &key, &value);
-            }
-        }
-        for write in records?.iter().flat_map(Table::pairs::<u32, Table>) {
-            let (_, write) = write?;
-            // Named, or in this order.
-            let part = |name: &str, index: u32| match write.raw_get(name)? {
-                Value::Nil => write.raw_get::<Value>(index),
-                named => Ok(named),
-            };
-            let (key, Text(value)) =
-                (String::from_lua(part("key", 1)?, lua)?, Text::from_lua(part("value", 2)?, lua)?);
-            count(&key, &value)?;
-            exchange = exchange.record(&key, &value, Whole::from_lua(part("revision", 3)?, lua)?.0);
-        }
-        Ok(Self(exchange, bytes, plan, lua.clone()))
-    }
 }

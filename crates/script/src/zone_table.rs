@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use mlua::{Error, FromLuaMulti, Function, IntoLuaMulti, Lua, MultiValue, Result, Table, Value};
+use zoneline_model::EntityId;
 use zoneline_sim::Zone;
 
 use crate::budget::Budget;
@@ -10,7 +11,7 @@ use crate::json;
 use crate::lent::{Access, borrow};
 use crate::machine::Machine;
 use crate::misuse::explained;
-use crate::values::{Entity, Flag, Place, Position, Text, Whole, entities, thrown};
+use crate::values::{Entity, Flag, Key, Place, Position, Text, Whole, entities, thrown};
 
 /// A look at this many entities is a step.
 const ENTITIES_A_STEP: usize = 4;
@@ -69,6 +70,7 @@ impl Binder<'_> {
     ) -> Result<()> {
         let (budget, own_name) = (self.machine.budget.clone(), name.to_owned());
         let function = move |lua: &Lua, values: MultiValue| {
+            budget.charge_for_texts(&values)?;
             A::from_lua_multi(values.clone(), lua)
                 .and_then(|arguments| borrow(access, |zone| body(lua, zone, &budget, arguments)))
                 .map_err(|error| explained(error, &own_name, &values))
@@ -157,14 +159,17 @@ pub(crate) fn install(machine: &Machine) -> Result<Table> {
         zone.place_chest(&table, &name, at.required()?).map(Entity).map_err(thrown)
     })?;
     zone.wide_verb("send_to_instance", |zone, (players, to, Place(at)): (Table, String, _)| {
-        if players.raw_len() > zone.population() {
-            return Err(Error::runtime("the list is longer than the layer has players"));
-        }
-        let players: Vec<_> = players
-            .sequence_values()
-            .map(|player| player.map(|Entity(id)| id))
-            .collect::<Result<_>>()?;
-        zone.send_to_instance(&players, &to, at).map_err(thrown)
+        zone.send_to_instance(&players_in(&players, zone)?, &to, at).map_err(thrown)
+    })?;
+    zone.wide_verb(
+        "join_instance",
+        |zone, (players, to, Key(key), Place(at)): (Table, String, _, _)| {
+            zone.join_instance(&players_in(&players, zone)?, &to, &key, at).map_err(thrown)
+        },
+    )?;
+    zone.verb("set_tax", |zone, (guild, percent): (Option<Whole<u64>>, Option<f64>)| {
+        let percent = percent.or(guild.is_none().then_some(0.0)).unwrap_or(f64::NAN);
+        zone.set_tax(guild.map(|id| id.0), percent).map_err(thrown)
     })?;
     zone.wide_verb("announce", |zone, Text(text)| zone.announce(&text).map_err(thrown))?;
     zone.verb("announce_to_world", |zone, Text(text)| {
@@ -176,7 +181,8 @@ pub(crate) fn install(machine: &Machine) -> Result<Table> {
 
     let (doors, methods) = (door_metatable(machine)?, lua.create_table()?);
     let door = Binder { machine, table: &methods };
-    door.wide_verb("set_open", |zone, (door, Flag(is_open))| {
+    door.bind("set_open", Access::Change, |_, zone, budget, (door, Flag(is_open))| {
+        charge_for_all(zone, budget).and_then(|()| budget.charge(zone.map_objects()))?;
         zone.set_door(&name_of(door)?, is_open).map_err(thrown)
     })?;
     let set_open: Function = methods.get("set_open")?;
@@ -191,6 +197,13 @@ pub(crate) fn install(machine: &Machine) -> Result<Table> {
     Ok(table)
 }
 
+fn players_in(list: &Table, zone: &Zone<'_>) -> Result<Vec<EntityId>> {
+    if list.raw_len() > zone.population() {
+        return Err(Error::runtime("the list is longer than the layer has players"));
+    }
+    list.sequence_values().map(|player| player.map(|Entity(id)| id)).collect()
+}
+
 /// As a body, which must be UTF-8.
 pub(crate) fn text_of(body: &Value, lua: &Lua, budget: &Budget) -> Result<String> {
     String::from_utf8(json::body_of(body, lua, budget)?).map_err(Error::runtime)
@@ -201,6 +214,7 @@ fn fields(machine: &Machine) -> Result<Table> {
     let fields = Binder { machine, table: &table };
     fields.ask("name", |zone, ()| zone.name().to_owned())?;
     fields.ask("layer", |zone, ()| zone.layer())?;
+    fields.ask("key", |zone, ()| zone.key().map(String::from))?;
     fields.ask("time", |zone, ()| zone.time())?;
     fields.ask("utc", |zone, ()| zone.utc())?;
     Ok(table)

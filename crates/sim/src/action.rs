@@ -36,6 +36,7 @@ pub enum Action {
 
 impl Action {
     /// `MoveTo`, or with a height, `MoveToFloor`.
+    #[doc(hidden)]
     pub fn walk_to(spot: impl Into<Spot>) -> Self {
         let Spot { x, y, z } = spot.into();
         z.map_or(Self::MoveTo([x, y]), |z| Self::MoveToFloor([x, y, z]))

@@ -1,5 +1,6 @@
 //! Where each player is in a dialogue, so that no answer can be given out of turn.
 
+use alloc::collections::BTreeSet;
 use serde::Serialize;
 use zoneline_content::{Dialogue, Reply, Requirement};
 use zoneline_model::prelude::*;
@@ -82,15 +83,17 @@ impl Dialogues {
     }
 }
 
-/// Whether the player could talk its way to the answer that starts `quest`.
-pub(crate) fn leads_to(dialogue: &Dialogue, quest: &str, player: EntityId, facts: &Facts) -> bool {
+/// The quests whose answers the player could talk its way to.
+pub(crate) fn quests_within_reach<'a>(
+    dialogue: &'a Dialogue,
+    player: EntityId,
+    facts: &Facts,
+) -> BTreeSet<&'a str> {
     let is_open = |reply: &Reply| is_open(reply, player, facts);
     let lines = dialogue.lines_from(opening(dialogue, player, facts), is_open).into_iter();
-    let mut replies =
-        lines.filter_map(|name| dialogue.lines.get(name)).flat_map(|line| &line.answers);
-    replies.any(|reply| {
-        reply.start_quest.as_ref().is_some_and(|it| it.get_ref() == quest) && is_open(reply)
-    })
+    let replies = lines.filter_map(|name| dialogue.lines.get(name)).flat_map(|line| &line.answers);
+    let starting = replies.filter(|reply| reply.start_quest.is_some() && is_open(reply));
+    starting.filter_map(|reply| Some(reply.start_quest.as_ref()?.get_ref().as_str())).collect()
 }
 
 fn dialogue_of(npc: EntityId, facts: &Facts) -> Option<&Dialogue> {

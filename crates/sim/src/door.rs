@@ -4,16 +4,17 @@ use alloc::sync::Arc;
 use zoneline_space::Waypoint;
 
 use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
 use zoneline_content::{Content, ZoneTemplate};
 use zoneline_model::prelude::*;
 use zoneline_model::{
-    Board, Books, Business, Character, CharacterId, Circle, EntityId, ErrorCode, Inquiry,
-    Inventory, Placing, Receipt, Record, RecordWrite, Refusal, Rng, Spot, Transaction, Vec2, Vec3,
-    require,
+    Board, Books, Character, CharacterId, Circle, EntityId, ErrorCode, Inquiry, Inventory, Placing,
+    Receipt, Record, RecordWrite, Refusal, Rng, Spot, Transaction, Vec2, Vec3, require,
 };
 use zoneline_proto::{ClientMessage, SNotice};
 
 use crate::event::Event;
+use crate::identity::{Identity, Sought};
 use crate::parcels::Chest;
 
 /// One reading of both of a machine's clocks, in milliseconds.
@@ -145,8 +146,7 @@ pub enum Output {
         player: EntityId,
         zone: String,
         entrance: Entrance,
-        /// All who are sent with this number get one instance.
-        together: Option<u64>,
+        together: Option<Together>,
     },
     /// An NPC has left for the zone of this name. If it cannot get there, it comes back.
     NpcLeaves {
@@ -179,12 +179,36 @@ pub enum Output {
     Diagnostic(Diagnostic),
 }
 
+/// All whom the rules send with an equal one get one instance.
+#[derive(Clone, Debug, Deserialize, Serialize)]
+pub enum Together {
+    Once(u64),
+    /// The instance knows it.
+    Key(String),
+}
+
+impl Together {
+    pub fn number(&self) -> u64 {
+        match self {
+            Self::Once(number) => *number,
+            Self::Key(key) => {
+                let digest = Sha256::digest(key);
+                u64::from_le_bytes(core::array::from_fn(|n| digest[n]))
+            }
+        }
+    }
+
+    pub fn key(&self) -> Option<String> {
+        if let Self::Key(key) = self { Some(key.clone()) } else { None }
+    }
+}
+
 #[derive(Debug, Deserialize, Serialize)]
 pub enum Question {
     ReadRecord(String),
     WriteRecord(RecordWrite),
-    /// A letter of the game's own.
-    Post(Box<Business>),
+    /// One that no player takes part in.
+    Commit(Box<Transaction>),
     LookUp(Lookup),
 }
 
@@ -193,12 +217,16 @@ pub enum Lookup {
     Chest(String),
     /// The top, or those around a character.
     Leaderboard(Board, Option<CharacterId>),
+    Character(Sought),
+    Guild(Sought),
 }
 
 impl Lookup {
     pub fn answer(&self, books: &dyn Books) -> Result<Answer, Refusal> {
         match self {
             Self::Chest(name) => Chest::read(books, name).map(Answer::Chest),
+            Self::Character(sought) => sought.character(books).map(Answer::Identity),
+            Self::Guild(sought) => sought.guild(books).map(Answer::Identity),
             Self::Leaderboard(board, around) => {
                 Placing::read(books, board, *around).map(Answer::Placings)
             }
@@ -213,6 +241,7 @@ pub enum Answer {
     Done(Result<bool, Refusal>),
     Chest(Chest),
     Placings(Vec<Placing>),
+    Identity(Option<Identity>),
 }
 
 impl Answer {

@@ -137,6 +137,8 @@ with_fields! {
         Withdrew "withdrew" { player: EntityId, template: u32, quantity: u32, money: u64 },
         /// A player set how it stands to another: `friend`, `blocked` or `none`.
         ContactChanged "contact_changed" { player: EntityId, name: String, standing: String },
+        /// Players have beaten an NPC, which is gone. Its loot is kept for `earner`.
+        Defeated "defeated" { npc: EntityId, earner: EntityId },
     }
 }
 
@@ -145,7 +147,8 @@ impl Event {
     #[doc(hidden)]
     pub fn actor(&self) -> EntityId {
         match (self, self.fields()[0]) {
-            (&Self::Died { killer: actor, .. }, _) | (_, Field::Entity(actor)) => actor,
+            (&Self::Died { killer: actor, .. } | &Self::Defeated { earner: actor, .. }, _)
+            | (_, Field::Entity(actor)) => actor,
             _ => EntityId::from(0),
         }
     }
@@ -156,6 +159,7 @@ impl Event {
         match *self {
             Self::Hit { target, .. }
             | Self::Died { entity: target, .. }
+            | Self::Defeated { npc: target, .. }
             | Self::Cast { target, .. }
             | Self::CastBegan { target, .. }
             | Self::Affected { target, .. }

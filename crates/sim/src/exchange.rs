@@ -5,9 +5,9 @@ use alloc::collections::BTreeMap;
 
 use zoneline_model::prelude::*;
 use zoneline_model::{
-    BackendEvent, Business, ChestMove, Draft, EntityId, ErrorCode, ExchangeTerms, Handover, ItemId,
-    MAX_SUBJECT_CHARS, NewScore, Offer, Plan, PlanContext, RecordWrite, Refusal, TemplateId, names,
-    require,
+    BackendEvent, Business, ChestMove, Draft, EntityId, ErrorCode, ExchangeTerms, Handover,
+    HolderId, ItemId, MAX_SUBJECT_CHARS, NewScore, Offer, Plan, PlanContext, RecordWrite, Refusal,
+    TemplateId, names, require,
 };
 
 use crate::facts::Facts;
@@ -37,7 +37,7 @@ pub struct Exchange {
     /// The subject of the letter that takes what does not fit.
     overflow: Option<String>,
     chest: ChestMove,
-    tributes: Vec<(String, u64)>,
+    tributes: Vec<(HolderId, u64)>,
 }
 
 /// An exchange that has succeeded.
@@ -55,6 +55,7 @@ impl Exchange {
     }
 
     /// As [`new`](Self::new), for a reason that is made at run time.
+    #[doc(hidden)]
     pub fn because(reason: impl Into<Cow<'static, str>>) -> Self {
         let (terms, key, growth, partner, handovers, records) = Default::default();
         let (scores, overflow, chest, tributes) = Default::default();
@@ -145,9 +146,9 @@ impl Exchange {
         self
     }
 
-    /// Moves money from the character to the vault of any guild, as a tax would.
-    pub fn pay_guild(mut self, guild: &str, money: u64) -> Self {
-        self.tributes.push((guild.to_owned(), money));
+    /// Moves money from the character to the vault of any guild, by [`Zone::guild_id`](crate::Zone::guild_id).
+    pub fn pay_guild(mut self, guild_id: u64, money: u64) -> Self {
+        self.tributes.push((HolderId(guild_id), money));
         self
     }
 
@@ -252,12 +253,7 @@ impl Exchange {
         } = self;
         let (content, check) =
             (&facts.content, |holds, rule| require(holds, ErrorCode::InvalidArgument, rule));
-        require(
-            reason.len() <= MAX_REASON_BYTES && !reason.contains('\0'),
-            ErrorCode::InvalidArgument,
-            "a reason has at most 32 bytes, and no NUL",
-        )?;
-        RecordWrite::check(&records)?;
+        require_reason(&reason).and(RecordWrite::check(&records))?;
         let partner = partner.map(|partner| facts.player(partner)).transpose()?;
         let has_two =
             partner.map_or(handovers == <[Handover; 2]>::default(), |partner| partner != player);
@@ -296,7 +292,7 @@ impl Exchange {
             .into()
         } else if let Some((guild, money)) = tributes.pop() {
             content.society.guilds()?;
-            Business::Tribute { exchange: terms, guild, money }.into()
+            Business::Tribute { exchange: terms, guild, money, is_a_tax: false }.into()
         } else {
             Plan::Exchange(terms)
         };
@@ -304,4 +300,9 @@ impl Exchange {
         growth.require_room(&facts.players.get(player).ok_or(Refusal::NO_SUCH_ENTITY)?.progress)?;
         Ok(Work { reason, plan, follow_up, growth, key, records, pair })
     }
+}
+
+pub(crate) fn require_reason(reason: &str) -> Result<(), Refusal> {
+    let fits = reason.len() <= MAX_REASON_BYTES && !reason.contains('\0');
+    require(fits, ErrorCode::InvalidArgument, "a reason has at most 32 bytes, and no NUL")
 }

@@ -59,16 +59,17 @@ macro_rules! with_fields {
 
             /// Its place in `KINDS`.
             pub fn kind(&self) -> usize {
-                enum Place {
+                enum Index {
                     $($variant),+
                 }
                 match self {
-                    $(Self::$variant { .. } => Place::$variant as usize),+
+                    $(Self::$variant { .. } => Index::$variant as usize),+
                 }
             }
 
             pub fn fields(&self) -> [$crate::fields::Field<'_>; $crate::fields::MAX_FIELDS] {
                 use $crate::fields::Field;
+                $(const _: () = assert!(<[&str]>::len(&[$(stringify!($field)),*]) <= $crate::fields::MAX_FIELDS);)+
                 let padded = |own: &[_]| core::array::from_fn(|index| own.get(index).copied().unwrap_or(Field::None));
                 match self {
                     $(Self::$variant { $($field),* } => padded(&[$(Field::from($field)),*])),+

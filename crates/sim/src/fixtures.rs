@@ -6,7 +6,7 @@ use core::mem::discriminant;
 
 use zoneline_content::{Fixture, LootTable, OwnObject, PlacedFixture, Vendor, ZoneTemplate};
 use zoneline_model::prelude::*;
-use zoneline_model::{EntityId, ErrorCode, Refusal, require};
+use zoneline_model::{EntityId, ErrorCode, HolderId, Refusal, require};
 use zoneline_proto::EntityKind;
 
 use crate::facts::Facts;
@@ -15,6 +15,28 @@ use crate::scene::{Body, Scene};
 #[derive(Default)]
 pub(crate) struct Fixtures {
     all: BTreeMap<EntityId, Fixture>,
+    tax: Option<Tax>,
+}
+
+/// What the vendors add to a price in money, for a guild.
+#[derive(Clone, Copy)]
+pub(crate) struct Tax {
+    pub(crate) guild: HolderId,
+    millionths: u64,
+}
+
+impl Tax {
+    pub(crate) fn new(guild: HolderId, percent: f64) -> Result<Self, Refusal> {
+        let is_sane = (0.0..=100.0).contains(&percent);
+        require(is_sane, ErrorCode::InvalidArgument, "a tax is from 0 to 100 percent")?;
+        Ok(Self { guild, millionths: (percent * 10_000.0 + 0.5) as u64 })
+    }
+
+    /// Rounded up, as far as a price can go.
+    pub(crate) fn on(self, price: u32) -> u32 {
+        let share = (u64::from(price) * self.millionths).div_ceil(1_000_000);
+        (share as u32).min(u32::MAX - price)
+    }
 }
 
 impl Fixtures {
@@ -53,6 +75,14 @@ impl Fixtures {
             }
             self.all.insert(id, placed.fixture.clone());
         }
+    }
+
+    pub(crate) fn tax(&self) -> Option<Tax> {
+        self.tax
+    }
+
+    pub(crate) fn set_tax(&mut self, tax: Option<Tax>) {
+        self.tax = tax;
     }
 
     pub(crate) fn forget(&mut self, id: EntityId) {

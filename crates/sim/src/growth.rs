@@ -46,17 +46,15 @@ impl Growth {
     }
 
     pub(crate) fn require_room(&self, progress: &Progress) -> Result<(), Refusal> {
+        if self.state.iter().all(|(_, value)| value.is_empty()) {
+            return Ok(());
+        }
         let stored =
             progress.state.iter().chain(self.state.iter().map(|(key, value)| (key, value)));
         let sizes: BTreeMap<_, _> = stored.map(|(key, value)| (key, value.len())).collect();
         let kept = sizes.iter().filter(|(_, length)| **length > 0);
         let bytes: usize = kept.map(|(key, length)| key.len() + length).sum();
-        let only_removes = self.state.iter().all(|(_, value)| value.is_empty());
-        require(
-            only_removes || bytes <= MAX_STATE_BYTES,
-            ErrorCode::NoRoom,
-            "the character's state is full",
-        )
+        require(bytes <= MAX_STATE_BYTES, ErrorCode::NoRoom, "the character's state is full")
     }
 
     pub(crate) fn apply(&self, progress: &mut Progress) {

@@ -4,8 +4,8 @@ use ::zoneline_proto as wire;
 use zoneline_content::{ItemCount, Vendor};
 use zoneline_model::prelude::*;
 use zoneline_model::{
-    ContainerKind, EntityId, ErrorCode, ExchangeTerms, Item, ItemId, ItemTemplate, Plan, Refusal,
-    Sale, SlotAddress, require,
+    Business, ContainerKind, EntityId, ErrorCode, ExchangeTerms, Item, ItemId, ItemTemplate, Plan,
+    Refusal, Sale, SlotAddress, TemplateId, require,
 };
 use zoneline_proto::{
     CBuyBackReq, CBuyReq, CCraftReq, CDestroyReq, CEquipReq, CInventoryMoveReq, CInventoryUseReq,
@@ -14,7 +14,7 @@ use zoneline_proto::{
 
 use crate::event::Event;
 use crate::facts::Facts;
-use crate::fixtures::Fixtures;
+use crate::fixtures::{Fixtures, Tax};
 use crate::stats;
 use crate::transactions::FollowUp;
 
@@ -90,7 +90,7 @@ impl<'a> ItemRequests<'a> {
         let wares =
             self.vendor(entity_id)?.offers().map(|(template, price, currency)| wire::Ware {
                 template_id: template.0,
-                price,
+                price: price + self.tax_on(price, currency),
                 currency: currency.map_or(0, |currency| currency.0),
             });
         let sales = self.facts.players.character(self.player).sales.iter();
@@ -110,7 +110,8 @@ impl<'a> ItemRequests<'a> {
             ware.ok_or(Refusal::fixed(ErrorCode::NotOffered, "the vendor does not sell this"))?;
         let is_as_shown = max_price == 0 || currency.map_or(0, |it| it.0) == request.currency;
         require(is_as_shown, ErrorCode::PriceChanged, "the price is in another currency")?;
-        require_at_most(price.into(), max_price)?;
+        let tax = self.tax_on(price, currency);
+        require_at_most((price + tax).into(), max_price)?;
         let mut terms =
             ExchangeTerms { gives: vec![(template, quantity)], ..ExchangeTerms::default() };
         match currency {
@@ -119,7 +120,14 @@ impl<'a> ItemRequests<'a> {
             Some(currency) => terms.takes.push((currency, price.saturating_mul(quantity))),
         }
         let event = Event::Bought { player: self.player, template: template_id, quantity };
-        Ok((Plan::Exchange(terms), FollowUp::Announce(event)))
+        let money = u64::from(tax) * u64::from(quantity);
+        let plan = match self.fixtures.tax().filter(|_| money > 0) {
+            Some(Tax { guild, .. }) => {
+                Business::Tribute { exchange: terms, guild, money, is_a_tax: true }.into()
+            }
+            None => Plan::Exchange(terms),
+        };
+        Ok((plan, FollowUp::Announce(event)))
     }
 
     pub(crate) fn sell(&self, request: &CSellReq) -> Planned {
@@ -194,6 +202,10 @@ impl<'a> ItemRequests<'a> {
         is_enough.then_some(()).ok_or_else(|| {
             Refusal::new(ErrorCode::LevelTooLow, format!("that needs level {needed}"))
         })
+    }
+
+    fn tax_on(&self, price: u32, currency: Option<TemplateId>) -> u32 {
+        self.fixtures.tax().filter(|_| currency.is_none()).map_or(0, |tax| tax.on(price))
     }
 
     fn vendor(&self, entity_id: u32) -> Result<&Vendor, Refusal> {

@@ -23,6 +23,7 @@ mod wire_form;
 
 // The facts, which every feature reads.
 mod clock;
+mod commit;
 mod conditions;
 mod doors;
 mod facts;
@@ -46,6 +47,7 @@ mod dialogues;
 mod exchange;
 mod fixtures;
 mod growth;
+mod identity;
 mod item_requests;
 mod nodes;
 mod quests;
@@ -81,17 +83,19 @@ pub use api::{
 pub use attempt::Attempt;
 pub use chat::take_airtime;
 pub use combat::Hit;
+pub use commit::Commit;
 pub use door::{
     Answer, Diagnostic, Entrance, Input, Lookup, Migrant, Moment, Output, PathSearch, Publication,
-    Question, SocialRequest, is_immediate,
+    Question, SocialRequest, Together, is_immediate,
 };
 pub use event::Event;
 pub use exchange::{Exchange, Exchanged};
 pub use fields::{Field, Kind, MAX_FIELDS};
+pub use identity::{Identity, Sought};
 pub use parcels::{Chest, Mail, StoredItem};
 pub use replication::{ByteBudget, Entry, Observer, PendingNotices, Relief, Replicator, Snapshot};
 pub use replies::Reply;
-pub use sandbox::{Player, Playthrough, Sandbox, Stuck};
+pub use sandbox::{Player, Playthrough, Sandbox, Stuck, Trouble};
 pub use scene::{Body, Intent, MotionNews, Scene, Sighting};
 pub use simulation::{Opening, Simulation};
 pub use view::{Inspection, View};

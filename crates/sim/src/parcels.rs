@@ -7,7 +7,7 @@ use zoneline_content::Content;
 use zoneline_model::prelude::*;
 use zoneline_model::{
     Addressee, Books, Business, CharacterId, ErrorCode, HolderKind, Parcel, Query, Read, Refusal,
-    TemplateId, require,
+    TemplateId, Transaction, require,
 };
 
 const MAX_KEY_BYTES: usize = 200;
@@ -71,14 +71,30 @@ impl Mail {
     pub fn into_business(self, sender: &str, content: &Content) -> Result<Business, Refusal> {
         let Self { key, to, parcel } = self;
         content.society.mail().and(parcel.check())?;
-        let fits = (1..=MAX_KEY_BYTES).contains(&key.len()) && !key.contains('\0');
-        require(fits, ErrorCode::InvalidArgument, "a letter's key has 1 to 200 bytes, and no NUL")?;
+        require_key(&key)?;
+        if matches!(&to, Some(Addressee::Name(name)) if name.len() > MAX_KEY_BYTES) {
+            return Err(Refusal::NO_SUCH_CHARACTER);
+        }
         let key = format!("{sender}:{key}");
         Ok(match to {
             Some(to) => Business::Post { to, key, parcel },
             None => Business::PostToAll { key, parcel },
         })
     }
+
+    pub(crate) fn into_transaction(
+        self,
+        content: &Content,
+        seed: u64,
+    ) -> Result<Transaction, Refusal> {
+        let letter = self.into_business("rules", content)?;
+        Ok(Transaction::unattended("mail_from_rules", letter.into(), seed))
+    }
+}
+
+pub(crate) fn require_key(key: &str) -> Result<(), Refusal> {
+    let fits = (1..=MAX_KEY_BYTES).contains(&key.len()) && !key.contains('\0');
+    require(fits, ErrorCode::InvalidArgument, "a key has 1 to 200 bytes, and no NUL")
 }
 
 /// What a chest of the rules' own holds. One that has never been used is empty.

@@ -21,6 +21,8 @@ use crate::wiring::{
 pub struct Opening {
     pub zone: String,
     pub layer: u32,
+    /// Of an instance that the rules have given one.
+    pub key: Option<String>,
     pub ground: Vec<GroundItem>,
     pub seed: u64,
 }
@@ -31,10 +33,11 @@ pub struct Simulation(Systems);
 impl Simulation {
     /// `None` if the world has no such zone.
     pub fn open(opening: Opening, content: Arc<Content>, extensions: &Extensions) -> Option<Self> {
-        let Opening { zone, layer, ground, seed } = opening;
+        let Opening { zone, layer, key, ground, seed } = opening;
         let zone = content.zone_named(&zone)?;
         let spawners = 0..content.zone(zone).spawners.len();
         let mut layer = Systems::new(content, zone, layer, seed, Arc::new(extensions.clone()));
+        layer.key = key;
         spawning::populate(&mut layer, spawners);
         for lying in ground {
             layer.containers.show_dropped(

@@ -44,7 +44,8 @@ struct Layer {
 
 impl Layer {
     fn open(journal: &Journal, layer: u32, world: Arc<Content>, rules: &Extensions) -> Self {
-        let opening = Opening { zone: "field".into(), layer, ground: Vec::new(), seed: 7 };
+        let opening =
+            Opening { zone: "field".into(), layer, key: None, ground: Vec::new(), seed: 7 };
         let simulation = RecordedSimulation::open(opening, world, rules, Some(journal)).unwrap();
         let mut layer = Self { simulation, ann: 0.into() };
         let vitals = Vitals { zone: "field".into(), position: Vec3::ZERO, health: u32::MAX };

@@ -174,6 +174,14 @@ impl Connection {
         &mut self.outbox.bytes
     }
 
+    /// For frames that answer no request, which the throttle then need not look through.
+    pub(crate) fn add_pushes(&mut self, append: impl FnOnce(&mut Vec<u8>)) -> usize {
+        self.count_replies();
+        append(&mut self.outbox.bytes);
+        let before = std::mem::replace(&mut self.counted_bytes, self.outbox.rest().len());
+        self.counted_bytes - before
+    }
+
     pub(crate) fn has_unsent(&self) -> bool {
         !self.outbox.bytes.is_empty() || matches!(&self.wire, Wire::Quic(quic) if quic.has_unsent())
     }

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use futures_util::future::OptionFuture;
 use tokio::sync::{OwnedSemaphorePermit, watch};
 use tokio::time::{Instant, timeout_at};
-use zoneline_model::{ErrorCode, Refusal};
+use zoneline_model::{Custom, ErrorCode, Refusal};
 use zoneline_proto::{
     CLoginReq, ClientMessage, Framed, SCharacterCreated, SCharacterList, SDone, SEnterGameRes,
     SLoginQueue, SLoginRes, SPingRes,
@@ -94,11 +94,16 @@ impl Lobby {
                 }
             }
             (M::CharacterListReq(_), Some(Guest { credential, .. })) => {
-                let listed =
-                    self.attend(accounts.services.store.list_own_characters(credential)).await?;
-                self.reply(listed.map(|all| SCharacterList {
-                    characters: all.into_iter().map(to_wire).collect(),
-                }));
+                let listing = async {
+                    let (store, content) = (&accounts.services.store, accounts.services.content());
+                    let all = store.list_own_characters(credential).await?;
+                    let ids = all.iter().map(|listed| listed.id).collect();
+                    let states =
+                        store.saved_states(ids, content.custom.public_state.clone()).await?;
+                    Ok(std::iter::zip(all, states).map(|(it, state)| to_wire(it, state)).collect())
+                };
+                let listed = self.attend(listing).await?;
+                self.reply(listed.map(|characters| SCharacterList { characters }));
             }
             (M::CharacterCreateReq(request), Some(Guest { credential, .. })) => {
                 let name = request.character_name;
@@ -127,8 +132,12 @@ impl Lobby {
         payload: Vec<u8>,
     ) -> Result<(), End> {
         let accounts = self.accounts.clone();
-        let created = self.attend(accounts.create_character(owner, name, payload)).await?;
-        self.reply(created.map(|new| SCharacterCreated { character: Some(to_wire(new)) }));
+        let creation = async {
+            let (new, state) = accounts.create_character(owner, name, payload).await?;
+            Ok(SCharacterCreated { character: Some(to_wire(new, state)) })
+        };
+        let created = self.attend(creation).await?;
+        self.reply(created);
         Ok(())
     }
 
@@ -257,6 +266,6 @@ async fn next_place(place: &mut Option<Place>) -> Result<SLoginQueue, Refusal> {
     }
 }
 
-fn to_wire(listed: Listed) -> zoneline_proto::Character {
-    zoneline_proto::Character { character_id: listed.id.0, name: listed.name, zone: listed.zone }
+fn to_wire(Listed { id, name, zone, .. }: Listed, custom: Custom) -> zoneline_proto::Character {
+    zoneline_proto::Character { character_id: id.0, name, zone, custom }
 }

@@ -5,21 +5,17 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use diesel::prelude::*;
-use diesel::sql_types::{BigInt, Binary, Text};
-use zoneline_proto::{ErrorCode, SInventorySnapshot, ServerMessage, TradeState};
+use zoneline_proto::{ErrorCode, QuestState, SInventorySnapshot, ServerMessage, TradeState};
 
-use super::world::{START_MONEY, START_UNITS};
+use super::goods::{Effect, Goods, Rewards};
+use super::rows::Rows;
+use super::totals::Totals;
+use super::world::TROPHY;
+
+/// The reasons of operations that leave the bag and its revision alone.
+const BESIDE_THE_BAG: [&str; 2] = ["mail_return", "guild"];
 
 pub(super) type Key = [u8; 16];
-
-/// What an operation adds to the world, if it is applied.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Effect {
-    pub(super) template: u32,
-    pub(super) units: i64,
-    pub(super) money: i64,
-}
 
 /// One sending of an operation.
 pub(super) struct Attempt {
@@ -42,39 +38,12 @@ struct Operation {
 /// Money, and each stack's slot, id, template and quantity.
 type Bag = (i64, Vec<[i64; 4]>);
 
-/// Shows that the runs met what they are meant to.
-#[derive(Debug, Default)]
-pub(super) struct Totals {
-    pub(super) applied: u64,
-    pub(super) duplicates: u64,
-    pub(super) outcomes_unknown: u64,
-    pub(super) applied_with_no_reply: u64,
-    pub(super) trades: u64,
-    pub(super) arrivals: u64,
-    pub(super) refused_transfers: u64,
-    pub(super) resumes: u64,
-    pub(super) displaced_logins: u64,
-    pub(super) crashes: u64,
-}
-
-impl Totals {
-    pub(super) fn add(&mut self, other: &Self) {
-        macro_rules! add {
-            ($($field:ident),+) => { $(self.$field += other.$field;)+ };
-        }
-        add!(applied, duplicates, outcomes_unknown, applied_with_no_reply, trades);
-        add!(arrivals, refused_transfers, resumes, displaced_logins, crashes);
-    }
-
-    pub(super) fn has_some_of_each(&self) -> bool {
-        !format!("{self:?}").contains(": 0")
-    }
-}
-
 #[derive(Default)]
 pub(super) struct Checker {
     pub(super) totals: Totals,
+    pub(super) rewards: Rewards,
     violations: Vec<String>,
+    used_tickets: BTreeSet<String>,
     clock: u64,
     /// By character: when the latest login that was let in had been asked for.
     newest_logins: BTreeMap<usize, u64>,
@@ -105,6 +74,14 @@ impl Checker {
         self.now()
     }
 
+    pub(super) fn admitted_by(&mut self, ticket: &str) -> u64 {
+        self.totals.count("crossings between nodes");
+        if !self.used_tickets.insert(ticket.into()) {
+            self.fail("a ticket let two in".into());
+        }
+        self.now()
+    }
+
     pub(super) fn new_operation(&mut self, character: usize, effect: Option<Effect>) -> Key {
         let operation =
             Operation { character, effect, unrefused: 0, has_succeeded: false, first_successes: 0 };
@@ -128,20 +105,28 @@ impl Checker {
     ) {
         use ServerMessage as M;
         // Tokens are random, and nothing depends on them.
-        let has_token = matches!(message, M::EnterGameRes(_) | M::ResumeRes(_));
+        let has_token = matches!(message, M::EnterGameRes(_) | M::ResumeRes(_) | M::Redirect(_));
         (character, (!has_token).then(|| message.encode_to_vec())).hash(&mut self.digest);
         let (code, is_duplicate) = match message {
             M::InventoryOperationResult(result) => (result.code(), result.duplicate),
             M::TradeConfirmRes(result) => (result.code(), result.duplicate),
             M::Error(error) => {
-                self.totals.displaced_logins +=
-                    u64::from(error.closing && error.code() == ErrorCode::LoggedInElsewhere);
+                let is_displaced = error.closing && error.code() == ErrorCode::LoggedInElsewhere;
+                self.totals.count_many("displaced logins", is_displaced.into());
                 (error.code(), false)
             }
-            M::Trade(trade) => {
-                return self.totals.trades += u64::from(trade.state() == TradeState::Completed);
+            M::Trade(trade) if trade.state() == TradeState::Completed => {
+                return self.totals.count("finished trades");
             }
-            M::TransferRefused(_) => return self.totals.refused_transfers += 1,
+            M::TransferRefused(_) => return self.totals.count("refused transfers"),
+            M::Quest(quest) if quest.quest == "oath" && quest.command == "kill" => {
+                let is_sworn = quest.state() == QuestState::Active;
+                return self.rewards.sworn.extend(is_sworn.then_some(character));
+            }
+            M::Custom(reply) => {
+                let number = String::from_utf8_lossy(&reply.body).parse::<i64>();
+                return self.rewards.relic_numbers.extend(number);
+            }
             _ => return,
         };
         if code == ErrorCode::Internal {
@@ -163,12 +148,12 @@ impl Checker {
         use ErrorCode as E;
         let operation = self.operations.get_mut(&attempt.key).unwrap();
         match code {
-            E::OutcomeUnknown => self.totals.outcomes_unknown += 1,
+            E::OutcomeUnknown => self.totals.count("unknown outcomes"),
             E::None if operation.effect.is_none() => {}
             E::None => {
                 operation.has_succeeded = true;
                 operation.first_successes += u32::from(!is_duplicate);
-                self.totals.duplicates += u64::from(is_duplicate);
+                self.totals.count_many("duplicate replies", is_duplicate.into());
                 if attempt.is_from_an_old_login {
                     return Err("succeeded after a newer login");
                 }
@@ -178,8 +163,10 @@ impl Checker {
             }
             _ => {
                 operation.unrefused -= 1;
-                let says_nothing =
-                    matches!(code, E::Busy | E::LoggedInElsewhere | E::ShuttingDown | E::LoggedOut);
+                let says_nothing = matches!(
+                    code,
+                    E::Busy | E::LoggedInElsewhere | E::ShuttingDown | E::LoggedOut | E::Redirected
+                );
                 if attempt.follows_a_success && !says_nothing {
                     return Err("was refused after it had succeeded");
                 }
@@ -212,14 +199,21 @@ impl Checker {
     }
 
     /// Returns the violations, the totals and the digest.
-    pub(super) fn verdict(mut self, database: &str) -> (Vec<String>, Totals, u64) {
+    pub(super) fn verdict(mut self, database: &str, dead_rats: i64) -> (Vec<String>, Totals, u64) {
         let rows = Rows::read(database);
+        rows.operations.iter().for_each(|row| self.totals.count(&row.reason_code));
+        let effects = self.applied_effects(&rows);
+        let goods = Goods { rows: &rows, effects, rewards: &self.rewards, dead_rats };
+        self.totals.count_many("trophies won", goods.made(TROPHY).unsigned_abs());
+        self.violations.extend(goods.mistakes());
+        self.see_stored_bags(&rows);
+        (self.violations, self.totals, self.digest.finish())
+    }
+
+    fn applied_effects(&mut self, rows: &Rows) -> Vec<(usize, Effect)> {
         let applied: BTreeSet<_> =
             rows.operations.iter().map(|row| &row.client_request_id[..]).collect();
-        let count = rows.inventories.len() as i64;
-        let mut units: BTreeMap<_, _> =
-            START_UNITS.map(|(template, units)| (i64::from(template), units * count)).into();
-        let mut money = START_MONEY * count;
+        let mut effects = Vec::new();
         for (key, operation) in std::mem::take(&mut self.operations) {
             let number = u128::from_be_bytes(key);
             match (applied.contains(&key[..]), operation.effect) {
@@ -230,25 +224,20 @@ impl Checker {
                     self.fail(format!("operation {number} was refused and is applied"))
                 }
                 (true, Some(effect)) => {
-                    *units.entry(effect.template.into()).or_default() += effect.units;
-                    money += effect.money;
-                    self.totals.applied += 1;
-                    self.totals.applied_with_no_reply += u64::from(!operation.has_succeeded);
+                    effects.push((operation.character, effect));
+                    self.totals.count("applied operations");
+                    self.totals
+                        .count_many("applied with no reply", (!operation.has_succeeded).into());
                 }
                 _ => {}
             }
         }
-        rows.items
-            .iter()
-            .for_each(|item| *units.entry(item.template_id).or_default() -= item.quantity);
-        money -= rows.inventories.iter().map(|inventory| inventory.money).sum::<i64>();
-        if money != 0 || units.values().any(|&missing| missing != 0) {
-            self.fail(format!("the world lacks {money} money, and these units: {units:?}"));
-        }
+        effects
+    }
 
+    fn see_stored_bags(&mut self, rows: &Rows) {
         for inventory in &rows.inventories {
-            let (character, revision) =
-                (inventory.name["Player".len()..].parse().unwrap(), inventory.revision as u64);
+            let (character, revision) = (inventory.character(), inventory.revision as u64);
             let own = rows.items.iter().filter(|item| item.holder == inventory.character_id);
             let stacks = own.map(|item| {
                 [item.slot_index, item.item_instance_id, item.template_id, item.quantity]
@@ -256,59 +245,13 @@ impl Checker {
             let last_seen =
                 self.bags.range((character, 0)..(character + 1, 0)).last().map(|(key, _)| key.1);
             self.see_bag(character, revision, (inventory.money, stacks.collect()));
-            let operations = rows
-                .operations
-                .iter()
-                .filter(|row| row.character_id == inventory.character_id)
-                .count();
+            let own =
+                rows.operations.iter().filter(|row| row.character_id == inventory.character_id);
+            let operations = own.filter(|row| !BESIDE_THE_BAG.contains(&&*row.reason_code)).count();
             // Being outfitted is the first revision.
             if last_seen != Some(revision) || revision != 1 + operations as u64 {
                 self.fail(format!("character {character} is at revision {revision} after {operations} operations, and saw {last_seen:?}"));
             }
-        }
-        (self.violations, self.totals, self.digest.finish())
-    }
-}
-
-struct Rows {
-    operations: Vec<OperationRow>,
-    items: Vec<ItemRow>,
-    inventories: Vec<InventoryRow>,
-}
-
-macro_rules! row {
-    ($name:ident { $($field:ident: $type:ty as $sql:ty),+ }) => {
-        #[derive(QueryableByName)]
-        struct $name { $(#[diesel(sql_type = $sql)] $field: $type),+ }
-    };
-}
-
-row!(OperationRow { character_id: i64 as BigInt, client_request_id: Vec<u8> as Binary });
-row!(InventoryRow {
-    character_id: i64 as BigInt,
-    name: String as Text,
-    revision: i64 as BigInt,
-    money: i64 as BigInt
-});
-row!(ItemRow {
-    holder: i64 as BigInt,
-    slot_index: i64 as BigInt,
-    item_instance_id: i64 as BigInt,
-    template_id: i64 as BigInt,
-    quantity: i64 as BigInt
-});
-
-impl Rows {
-    fn read(database: &str) -> Self {
-        let db = &mut SqliteConnection::establish(database).unwrap();
-        let items =
-            "SELECT *, COALESCE(character_id, 0) AS holder FROM item_instances ORDER BY slot_index";
-        let inventories =
-            "SELECT * FROM character_inventories JOIN characters USING (character_id)";
-        Self {
-            operations: diesel::sql_query("SELECT * FROM inventory_operations").load(db).unwrap(),
-            items: diesel::sql_query(items).load(db).unwrap(),
-            inventories: diesel::sql_query(inventories).load(db).unwrap(),
         }
     }
 }

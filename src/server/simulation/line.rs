@@ -11,13 +11,22 @@ use zoneline_proto::*;
 
 use super::Run;
 use super::checker::{Attempt, Key};
+use super::goods::Effect;
 
 /// No fault of the simulation delays a reply this long.
 const PATIENCE: Duration = Duration::from_secs(60);
 
+/// An operation that can be sent, and sent again.
+pub(super) struct Prepared {
+    key: Key,
+    opcode: u16,
+    /// For any revision.
+    body: Box<dyn Fn(u64) -> Vec<u8>>,
+}
+
 pub(super) struct Line {
     run: Rc<Run>,
-    character: usize,
+    pub(super) character: usize,
     pipe: Option<DuplexStream>,
     inbox: Vec<u8>,
     last_request_id: u32,
@@ -26,9 +35,12 @@ pub(super) struct Line {
     /// The checker's time at which it got into the game.
     pub(super) entered_at: u64,
     pub(super) visit: u32,
-    pub(super) entities: BTreeMap<u32, Entity>,
+    own_entity: u32,
+    pub(super) is_dead: bool,
+    entities: BTreeMap<u32, Entity>,
     pub(super) inventory: SInventorySnapshot,
     pub(super) trade: Option<STrade>,
+    pub(super) redirect: Option<SRedirect>,
 }
 
 impl Line {
@@ -45,14 +57,56 @@ impl Line {
             open,
             entered_at: 0,
             visit: 0,
+            own_entity: 0,
+            is_dead: false,
             entities,
             inventory,
             trade: None,
+            redirect: None,
         })
     }
 
     pub(super) fn is_open(&self) -> bool {
         self.pipe.is_some()
+    }
+
+    /// 0 if it sees none.
+    pub(super) fn any(&self, kind: EntityKind) -> u32 {
+        let seen = self.entities.values().filter(|entity| entity.kind() == kind);
+        self.run.any(seen).map_or(0, |entity| entity.entity_id)
+    }
+
+    pub(super) fn any_part_of_a_stack(&self) -> (InventoryItem, u32) {
+        let item = self.run.any(self.inventory.items.iter()).cloned().unwrap_or_default();
+        let quantity = 1 + self.run.pick(item.quantity.max(1) as usize) as u32;
+        (item, quantity)
+    }
+
+    /// With no effect, it is a trade's confirmation.
+    pub(super) fn prepare<R: Operation + Clone>(
+        &self,
+        mut operation: R,
+        effect: impl Into<Option<Effect>>,
+    ) -> Prepared {
+        let key = self.run.checker.borrow_mut().new_operation(self.character, effect.into());
+        *operation.stamp_mut().0 = key.to_vec();
+        let body = move |revision| {
+            let mut operation = operation.clone();
+            *operation.stamp_mut().1 = revision;
+            operation.encode_to_vec()
+        };
+        Prepared { key, opcode: R::OPCODE, body: Box::new(body) }
+    }
+
+    /// At the newest revision, so that only its key stands between a retry and a second effect.
+    pub(super) async fn attempt(&mut self, Prepared { key, opcode, body }: &Prepared) {
+        self.ask(*opcode, &body(self.inventory.revision), Some(*key)).await;
+    }
+
+    /// Does not wait for the reply. It leaves no operation to send.
+    pub(super) async fn request<R: Request>(&mut self, request: R) -> Option<Prepared> {
+        self.ask(R::OPCODE, &request.encode_to_vec(), None).await;
+        None
     }
 
     pub(super) async fn send(&mut self, request_id: u32, opcode: u16, body: &[u8]) {
@@ -71,7 +125,7 @@ impl Line {
     }
 
     /// Returns the request's id. With a key, it is an attempt at that operation.
-    pub(super) async fn ask(&mut self, opcode: u16, body: &[u8], key: Option<Key>) -> u32 {
+    async fn ask(&mut self, opcode: u16, body: &[u8], key: Option<Key>) -> u32 {
         let attempt = key.map(|key| self.run.checker.borrow_mut().attempt(key, self.entered_at));
         self.last_request_id += 1;
         self.open.insert(self.last_request_id, attempt);
@@ -137,7 +191,11 @@ impl Line {
         self.run.checker.borrow_mut().hear(self.character, asked.flatten(), message);
         match message.clone() {
             M::ZoneEntered(zone) => {
-                self.run.checker.borrow_mut().totals.arrivals += u64::from(self.visit > 0);
+                if self.visit > 0 {
+                    self.run.count("zone changes");
+                }
+                (self.own_entity, self.is_dead) =
+                    zone.you.as_ref().map_or((0, false), |you| (you.entity_id, you.health == 0));
                 (self.visit, self.trade) = (zone.visit, None);
                 self.entities = zone.you.into_iter().map(|you| (you.entity_id, you)).collect();
             }
@@ -155,6 +213,13 @@ impl Line {
                 self.inventory = snapshot;
             }
             M::Trade(trade) => self.trade = Some(trade),
+            M::Redirect(redirect) => self.redirect = Some(redirect),
+            M::Notice(notice)
+                if notice.kind() == NoticeKind::Died && notice.target == self.own_entity =>
+            {
+                self.run.count("dead players");
+                self.is_dead = true;
+            }
             _ => {}
         }
     }

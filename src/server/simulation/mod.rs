@@ -1,19 +1,30 @@
 //! The server in virtual time, on one thread: its real lobby, zones, handoffs, planner and SQL.
 //!
-//! Two processes share a database. They crash, their zones panic and stall, the database is late and
-//! loses replies, and each character is played from two devices. A seed always gives the same run.
+//! Two processes share a database, and with an odd seed are the nodes of a cluster. They crash,
+//! their zones panic and stall, the database is late and loses replies, and each character is
+//! played from two devices. A seed always gives the same run.
 //!
-//! `SEEDS=5..6 cargo test --lib simulation` runs other seeds than the usual ones.
+//! `SEEDS=5..6 cargo test --lib no_seed` runs other seeds than the usual ones.
 
 mod checker;
+mod cluster;
 mod device;
+mod errands;
+mod goods;
+mod guards;
 mod line;
+mod player;
 mod process;
+mod rows;
+mod storm;
+mod toll;
+mod totals;
 mod world;
 
 use std::cell::{Cell, RefCell};
 use std::ops::Range;
 use std::rc::Rc;
+use std::sync::Arc;
 use std::time::Duration;
 
 use rand::{RngExt, SeedableRng};
@@ -25,15 +36,19 @@ use zoneline_model::Rng;
 use crate::settings::Config;
 use crate::store::DatabaseUrl;
 use crate::store::simulated::{self, Removed};
-use checker::{Checker, Totals};
+use checker::Checker;
 use device::Device;
 use process::Process;
+use toll::Toll;
+use totals::Totals;
+use world::CHARACTERS;
 
 const USUAL_SEEDS: Range<u64> = 0..300;
-const CHARACTERS: usize = 4;
 const STORM: Duration = Duration::from_secs(20);
 /// Longer than every timeout and grace period together.
 const CALM: Duration = Duration::from_secs(30);
+/// For a quest to start the payment that it still owes.
+const PAYMENT_PATIENCE: Duration = Duration::from_millis(300);
 
 /// What all the tasks of one run share.
 struct Run {
@@ -43,6 +58,8 @@ struct Run {
     rng: RefCell<Rng>,
     processes: [RefCell<Option<Rc<Process>>>; 2],
     checker: RefCell<Checker>,
+    toll: Arc<Toll>,
+    is_a_cluster: bool,
     is_stormy: Cell<bool>,
 }
 
@@ -53,6 +70,15 @@ impl Run {
 
     fn one_in(&self, odds: usize) -> bool {
         self.pick(odds) == 0
+    }
+
+    fn any<T>(&self, choices: impl Iterator<Item = T>) -> Option<T> {
+        let mut choices: Vec<_> = choices.collect();
+        (!choices.is_empty()).then(|| choices.swap_remove(self.pick(choices.len())))
+    }
+
+    fn count(&self, what: &str) {
+        self.checker.borrow_mut().totals.count(what);
     }
 
     fn up_to_ms(&self, longest_ms: usize) -> Duration {
@@ -69,16 +95,14 @@ impl Run {
 
     async fn play(self: Rc<Self>) {
         crate::clock::follow_tokio();
-        for slot in &self.processes {
-            slot.replace(Some(Process::start(&self)));
-        }
+        storm::start_processes(&self);
         let devices =
             (0..2 * CHARACTERS).map(|number| spawn_local(Device::new(&self, number).play()));
         let devices: Vec<_> = devices.collect();
         let end = Instant::now() + STORM;
         while Instant::now() < end {
             sleep(self.up_to_ms(4000)).await;
-            self.strike().await;
+            storm::strike(&self).await;
         }
         self.is_stormy.set(false);
         for device in devices {
@@ -94,21 +118,6 @@ impl Run {
             process.crash();
         }
     }
-
-    async fn strike(self: &Rc<Self>) {
-        let slot = &self.processes[usize::from(self.one_in(4))];
-        let process = slot.borrow().clone().unwrap();
-        match self.pick(4) {
-            0 => {
-                self.checker.borrow_mut().totals.crashes += 1;
-                slot.take().into_iter().for_each(|process| process.crash());
-                sleep(self.up_to_ms(500)).await;
-                slot.replace(Some(Process::start(self)));
-            }
-            1 => process.panic_a_zone(self),
-            _ => process.stall_a_zone(self),
-        }
-    }
 }
 
 /// Returns what went wrong, what was done, and a digest of all that the clients heard.
@@ -122,9 +131,11 @@ fn simulate(config: &Config, seed: u64, removed: Removed) -> (Vec<String>, Total
         rng: Rng::seed_from_u64(seed).into(),
         processes: Default::default(),
         checker: RefCell::default(),
+        toll: Arc::default(),
+        is_a_cluster: seed % 2 == 1,
         is_stormy: true.into(),
     });
-    simulated::create(&run.database);
+    simulated::create(&run.database, removed);
     let panics = process::watch_for_panics();
     let runtime =
         tokio::runtime::Builder::new_current_thread().enable_time().start_paused(true).build();
@@ -136,13 +147,19 @@ fn simulate(config: &Config, seed: u64, removed: Removed) -> (Vec<String>, Total
     if differences > 0 {
         checker.fail(format!("the audit found {differences} differences"));
     }
-    checker.verdict(&path)
+    checker.totals.count_many("dead rats", run.toll.dead_rats());
+    run.toll.mistakes().into_iter().for_each(|what| checker.fail(what));
+    checker.verdict(&path, run.toll.dead_rats() as i64)
 }
 
-/// On threads of its own, since each is left with the simulation's clock.
+/// Each thread is left with the simulation's clock.
+fn on_own_threads<T: Send>(work: impl FnOnce() -> T + Send) -> T {
+    rayon::ThreadPoolBuilder::new().build().unwrap().install(work)
+}
+
 fn each_seed<T: Send>(seeds: Range<u64>, run: impl Fn(&Config, u64) -> T + Sync) -> Vec<T> {
-    let (config, pool) = (world::load(), rayon::ThreadPoolBuilder::new().build().unwrap());
-    pool.install(|| seeds.into_par_iter().map(|seed| run(&config, seed)).collect())
+    let config = world::load();
+    on_own_threads(|| seeds.into_par_iter().map(|seed| run(&config, seed)).collect())
 }
 
 #[test]
@@ -160,7 +177,8 @@ fn no_seed_loses_or_duplicates_anything() {
     }
     println!("{totals:?}");
     assert!(failures.is_empty(), "{}", failures.join("\n"));
-    assert!(!is_a_sample || totals.has_some_of_each(), "some fault never happened: {totals:?}");
+    let never_met = totals.never_met();
+    assert!(!is_a_sample || never_met.is_empty(), "these never happened: {never_met:?}");
 }
 
 #[test]
@@ -169,19 +187,4 @@ fn a_seed_repeats_exactly() {
     let first = digests();
     assert_eq!(first, digests());
     assert_ne!(first[0], first[1]);
-}
-
-fn assert_is_caught(removed: Removed, words: &str) {
-    let violations = each_seed(0..12, |config, seed| simulate(config, seed, removed).0).concat();
-    assert!(violations.iter().any(|what| what.contains(words)), "{violations:?}");
-}
-
-#[test]
-fn a_removed_epoch_check_is_caught() {
-    assert_is_caught(Removed::EpochCheck, "after a newer login");
-}
-
-#[test]
-fn a_removed_duplicate_check_is_caught() {
-    assert_is_caught(Removed::DuplicateCheck, "applied twice");
 }

@@ -14,21 +14,27 @@ use tokio::time::{Instant, sleep_until};
 use zoneline_model::CharacterId;
 use zoneline_test_support::JWT_SECRET;
 
-use super::{CHARACTERS, Run};
+use super::Run;
+use super::cluster::Node;
+use super::toll::Watcher;
+use super::world::CHARACTERS;
 use crate::net::{Connection, Stream, Wire};
 use crate::process::{LayerHandle, NewLayer, Services, StartLayer, supervisor};
 use crate::server::accounts::Accounts;
 use crate::server::lobby::Lobby;
 use crate::server::passwords::Passwords;
+use crate::server::sweeper;
 use crate::server::tokens::Tokens;
 use crate::setup::Setup;
-use crate::store::simulated;
+use crate::store::{Store, simulated};
 use crate::zone::live;
 
 /// A layer, and until when its thread gets no turn.
 type Layer = (Arc<LayerHandle>, Rc<Cell<Instant>>);
 
 pub(super) struct Process {
+    /// Set in a cluster.
+    pub(super) node: Option<Arc<Node>>,
     accounts: Arc<Accounts>,
     stopping: watch::Sender<bool>,
     tasks: RefCell<JoinSet<()>>,
@@ -36,7 +42,7 @@ pub(super) struct Process {
 }
 
 impl Process {
-    pub(super) fn start(run: &Rc<Run>) -> Rc<Self> {
+    pub(super) fn start(run: &Rc<Run>, index: usize) -> Rc<Self> {
         let (store, store_work) =
             simulated::open(&run.database, &run.config, run.seed(), run.removed);
         let (opener, new_layers) = flume::bounded(64);
@@ -44,8 +50,9 @@ impl Process {
         let start_layer: StartLayer = Box::new(move |_, layer| {
             opener.send(layer).map(|()| None).map_err(|_| std::io::ErrorKind::BrokenPipe.into())
         });
-        let services =
-            Arc::new(Services::new(run.config.clone(), Setup::default(), store, None, start_layer));
+        let setup = Setup::new(Watcher(run.toll.clone()));
+        let services = Arc::new(Services::new(run.config.clone(), setup, store, None, start_layer));
+        let node = run.is_a_cluster.then(|| Node::join(index, &services, run.seed()));
         let jwt = &run.config.settings.accounts.jwt;
         let accounts = Accounts {
             services: services.clone(),
@@ -54,8 +61,10 @@ impl Process {
             resume_salt: "salt".into(),
         };
         let (stopping, tasks, layers) = Default::default();
-        let process = Rc::new(Self { accounts: Arc::new(accounts), stopping, tasks, layers });
+        let process = Rc::new(Self { node, accounts: Arc::new(accounts), stopping, tasks, layers });
         process.spawn(store_work);
+        process.node.iter().for_each(|node| process.spawn(node.clone().free_seats()));
+        process.spawn(sweeper::sweep(services.clone()));
         process.spawn(supervisor::supervise(services));
         let (host, run) = (process.clone(), run.clone());
         process.spawn(async move {
@@ -76,6 +85,10 @@ impl Process {
                 .run(),
         );
         client
+    }
+
+    pub(super) fn store(&self) -> Store {
+        self.accounts.services.store.clone()
     }
 
     /// Nothing of it runs again.

@@ -1,54 +1,41 @@
-//! Three small zones in a ring. One opens a second layer, and one is soon full.
+//! What the clients and the checker know of `tests/simulated-world`.
 
-use zoneline_test_support::write_world;
+use std::path::Path;
 
 use crate::settings::Config;
 
+pub(super) const CHARACTERS: usize = 4;
+pub(super) const ZONES: [&str; 3] = ["open", "layered", "small"];
 pub(super) const PORTAL: [f32; 2] = [3.0, 0.0];
-/// As `tests/world` has them.
-pub(super) const START_MONEY: i64 = 100;
-pub(super) const START_UNITS: [(u32, i64); 3] = [(1, 10), (2, 5), (3, 1)];
-pub(super) const POTION_PRICE: i64 = 5;
 
-const SETTINGS: &str = "
-database.save_seconds = 2
-resume.grace_seconds = 3
-characters = { speed = 20, reach = 100, loot_owner_seconds = 1, money = 100, items = [
-    { template = 1, quantity = 10 }, { template = 2, quantity = 5 }, { template = 3 }] }
-";
+pub(super) const POTION: u32 = 1;
+pub(super) const ORE: u32 = 2;
+pub(super) const SWORD: u32 = 3;
+/// A dead rat has one of each, in this order.
+pub(super) const PELT: u32 = 4;
+pub(super) const FANG: u32 = 5;
+/// From the quest `oath`, once. Like the next, it stays with its owner.
+pub(super) const BADGE: u32 = 6;
+/// From each run of the quest `hunt`, for one ore.
+pub(super) const MEDAL: u32 = 7;
+/// A script makes these, and counts them in a record.
+pub(super) const RELIC: u32 = 8;
+/// One is mailed to each character.
+pub(super) const GIFT: u32 = 9;
+/// One is mailed to the first in the world who kills a rat.
+pub(super) const TROPHY: u32 = 10;
+
+pub(super) const START_MONEY: i64 = 100;
+pub(super) const START_UNITS: [(u32, i64); 3] = [(POTION, 10), (ORE, 5), (SWORD, 1)];
+pub(super) const POTION_PRICE: i64 = 5;
+pub(super) const LETTER_FEE: i64 = 1;
+pub(super) const GUILD_FEE: i64 = 2;
+
+pub(super) fn name_of(character: usize) -> String {
+    format!("Player{character}")
+}
 
 pub(super) fn load() -> Config {
-    let zone = |name, next, max_players, max_layers| {
-        format!(
-            "[[zone]]
-            name = '{name}'
-            size = [10, 10]
-            tick_hz = 10
-            max_players = {max_players}
-            max_layers = {max_layers}
-            linger_seconds = 1
-            object = [
-                {{ class = 'spawn', at = [0, 0] }},
-                {{ class = 'vendor', at = [0, 1], vendor = 'shop' }},
-                {{ class = 'portal', at = {PORTAL:?}, size = [2, 2], zone = '{next}' }},
-            ]\n"
-        )
-    };
-    let zones = [
-        zone("open", "layered", 99, 1),
-        zone("layered", "small", 1, 2),
-        zone("small", "open", 1, 1),
-    ];
-    let folder = write_world("");
-    let path = folder.path().join("world.toml");
-    std::fs::write(&path, SETTINGS.to_owned() + &zones.concat()).unwrap();
-    for unused in ["npcs.toml", "combat.toml"] {
-        std::fs::remove_file(folder.path().join(unused)).unwrap();
-    }
-    // A new character's stats are rolled by chance that no seed governs.
-    let items = folder.path().join("items.csv");
-    std::fs::write(&items, std::fs::read_to_string(&items).unwrap().replace(",1000000", ","))
-        .unwrap();
-    let config = Config::load(Some(&path), &Default::default());
-    config.unwrap_or_else(|problems| panic!("{problems}"))
+    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/simulated-world/world.toml");
+    Config::load(Some(&path), &Default::default()).unwrap_or_else(|problems| panic!("{problems}"))
 }

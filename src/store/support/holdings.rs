@@ -45,7 +45,7 @@ impl Store {
         self.consult(move |books, now_ms| {
             let circle = Asker { id, now_ms, books, is_online: &|_| false }.circle()?;
             let names = |ids| Read::Ok(Vec::from_iter(books.people(ids)?.into_iter().map(|person| person.name)));
-            let (guild, rank) = circle.guild.clone().unzip();
+            let (guild, rank) = circle.guild.clone().map(|own| (own.name, own.rank)).unzip();
             Ok(json!({ "guild": guild, "rank": rank, "friends": names(&circle.friends)?, "blocked": names(&circle.blocked)? }))
         })
         .await

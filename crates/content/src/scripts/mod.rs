@@ -64,6 +64,17 @@ impl Scripts {
         }
     }
 
+    /// A copy with these further modules, each with its name and its text.
+    pub fn with(&self, modules: &[(String, String)]) -> Self {
+        let own = self.0.iter().map(|(name, script)| (name.clone(), script.text.clone()));
+        let all =
+            own.chain(modules.iter().map(|(name, text)| (name.clone(), text.as_str().into())));
+        let script = |(name, text): (String, _)| {
+            (name.clone(), Script { path: name.into(), text, bytecode: OnceLock::new() })
+        };
+        Self(all.map(script).collect())
+    }
+
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
     }

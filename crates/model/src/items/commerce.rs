@@ -118,10 +118,10 @@ pub(super) fn deal(
 pub(super) fn outfit(
     draft: &mut Draft<'_>,
     items: &[(TemplateId, u32)],
-    money: u32,
+    money: u64,
 ) -> Result<Outcome, Refusal> {
     let outcome = grant_all(draft, items, &ItemText::new())?;
-    draft.credit(0, money.into()).map(|()| outcome)
+    draft.credit(0, money).map(|()| outcome)
 }
 
 pub(super) fn shoot(draft: &mut Draft<'_>, ammunition: TemplateId) -> Result<Outcome, Refusal> {

@@ -21,15 +21,15 @@ pub use commerce::{ExchangeTerms, Handover, Offer};
 pub use draft::{Changes, Draft, EntryKind, Outcome, PlanContext, SlotAddress};
 pub use holders::{
     Auction, Books, Found, Guild, GuildMember, Holder, HolderKind, Index, Letter, Listing,
-    MAX_SUBJECT_CHARS, Mailing, MarketSale, Notice, Notices, Order, Parcel, Person, Query, Rank,
-    Read, SocietyChanges, Terms, Tie, TieKind, VaultMove,
+    MAX_SUBJECT_CHARS, Mailing, MarketSale, Membership, Notice, Notices, Order, Parcel, Person,
+    Query, Rank, Read, SocietyChanges, Terms, Tie, TieKind, VaultMove,
 };
 pub use inventory::{ContainerKind, GroundItem, GroundSpot, Inventory, Item, ItemText, Sale};
 pub use plan::Plan;
 pub use redress::Received;
 pub use society::{
     Addressee, Business, ChestMove, GuildBusiness, MAX_LETTER_STACKS, MarketBusiness, MarketTerms,
-    NewLetter, VaultBusiness, VaultTerms,
+    NewLetter, VaultBusiness, VaultTerms, WorldCommit,
 };
 pub use templates::{Binding, Catalog, Custom, HEAL, ItemTemplate, UpgradeTerms, Weapon, Wear};
 pub use tidings::{BackendEvent, Board, NewScore, ScoreRow, Tally, Tidings};

@@ -8,7 +8,7 @@ use super::commerce::{self, ExchangeTerms, Handover, Offer};
 use super::draft::{Draft, Outcome, SlotAddress};
 use super::inventory::{ContainerKind, GroundSpot, Item, Sale};
 use super::redress::{self, Received};
-use super::society::Business;
+use super::society::{Business, WorldCommit};
 use super::templates::UpgradeTerms;
 use super::{bag, equipment};
 use crate::prelude::*;
@@ -76,7 +76,7 @@ pub enum Plan {
     /// What a new character starts with.
     Outfit {
         items: Vec<(TemplateId, u32)>,
-        money: u32,
+        money: u64,
     },
     /// Destroys all that a character has.
     Liquidate,
@@ -129,6 +129,11 @@ impl Plan {
             Self::Expire(items) => items.clone(),
             _ => Vec::new(),
         }
+    }
+
+    pub fn as_world_commit(&self) -> Option<&WorldCommit> {
+        let Self::Society(business) = self else { return None };
+        if let Business::Commit(commit) = &**business { Some(commit) } else { None }
     }
 
     pub fn touches_bank(&self) -> bool {

@@ -135,8 +135,8 @@ pub struct Applied {
 }
 
 impl Applied {
-    /// For a letter of the game's own: whether its key had been used before.
-    pub fn was_mailed_before(&self) -> bool {
+    /// For a letter or a commit of the game's own: whether its key had been used before.
+    pub fn was_done_before(&self) -> bool {
         self.duplicate || self.outcome.detail == 1
     }
 
@@ -228,6 +228,9 @@ impl Transaction {
                 duplicate: true,
                 ..Applied::default()
             }));
+        }
+        if self.plan.as_world_commit().is_some_and(|commit| revision_of_record(&commit.mark) > 0) {
+            return Ok(Decision::Settled(Applied { duplicate: true, ..Applied::default() }));
         }
         for (participant, state) in participants() {
             let is_current =

@@ -36,6 +36,7 @@ fn a_worlds_test_fails_by_its_own_error_or_a_scripts_and_each_has_a_new_world() 
         &Luau::alone(),
         &content("", &[(MAIN, script)]),
         ("tests/all.luau", tests),
+        &[],
         |_| true,
     );
     let places = outcomes.iter().map(|outcome| {

@@ -3,6 +3,7 @@
 mod bounds;
 mod checks;
 mod fights;
+mod kit;
 mod reference;
 mod reloads;
 mod society;

@@ -6,10 +6,11 @@ use mlua::{LightUserData, Lua, Table, Value};
 use zoneline_sim::{Attempt, Event};
 
 use crate::DEFINITIONS;
+use crate::commits::COMMIT_KEYS;
 use crate::layer::Layer;
 use crate::node::Node;
+use crate::plans::PLAN_KEYS;
 use crate::society::MAIL_KEYS;
-use crate::waits::PLAN_KEYS;
 
 const REFERENCE: &str = include_str!("../../../../docs/script-reference.md");
 
@@ -86,6 +87,10 @@ fn each_function_and_field_is_bound_defined_and_documented() {
     let plan = Names::from(PLAN_KEYS.map(String::from));
     assert_eq!(plan, defined("type Plan = {"));
     assert_eq!(plan, listed(&["A plan happens"], &[""]));
+
+    let commit = Names::from(COMMIT_KEYS.map(String::from));
+    assert_eq!(commit, defined("type Commit = {"));
+    assert_eq!(commit, listed(&["## Commits"], &[""]));
 
     let mail = Names::from(MAIL_KEYS.map(String::from));
     assert_eq!(mail, defined("type Mail = {"));

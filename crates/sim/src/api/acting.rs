@@ -8,9 +8,11 @@ use zoneline_proto::SCustom;
 use super::zone::Zone;
 use crate::action::Action;
 use crate::chat;
+use crate::door::Together;
 use crate::door::{Output, Publication};
 use crate::growth::Growth;
 use crate::npcs::{NewNpc, Origin};
+use crate::parcels::require_key;
 use crate::wiring::{actions, effects, scenery, spawning};
 
 /// To players and NPCs. Only `act` is subject to range, cost and vetoes.
@@ -122,7 +124,7 @@ impl Zone<'_> {
     }
 
     /// Sends a player to a point of a zone, or to its spawn, as a portal would. If there is no
-    /// room, the player stays and its client is told.
+    /// room, the player stays, and no event comes.
     pub fn transfer(
         &mut self,
         player: EntityId,
@@ -139,8 +141,20 @@ impl Zone<'_> {
         zone: &str,
         at: Option<Spot>,
     ) -> Result<(), Refusal> {
-        let together = self.0.rng.random();
+        let together = Together::Once(self.0.rng.random());
         effects::send(self.0, players, zone, at, Some(together))
+    }
+
+    /// Likewise into the instance that has this [`key`](Self::key), on any node. It opens if need be.
+    pub fn join_instance(
+        &mut self,
+        players: &[EntityId],
+        zone: &str,
+        key: &str,
+        at: Option<Spot>,
+    ) -> Result<(), Refusal> {
+        require_key(key)?;
+        effects::send(self.0, players, zone, at, Some(Together::Key(key.to_owned())))
     }
 }
 

@@ -94,7 +94,8 @@ impl Zone<'_> {
 
     /// Also for the last 65,536 entities that have gone.
     pub fn last_seen(&self, entity: EntityId) -> Option<Sighting> {
-        self.0.facts.scene.last_seen(entity)
+        let seen = self.0.facts.scene.last_seen(entity)?;
+        Some(Sighting { character_id: self.character_id(entity).or(seen.character_id), ..seen })
     }
 
     /// An entity's health, which is 0 for the dead.
@@ -171,6 +172,11 @@ impl Zone<'_> {
         let scene = &self.0.facts.scene;
         scene.is_visible_to(other, entity)
             && scene.can_reach(entity, other, scene.zone().view_radius)
+    }
+
+    /// Whether `other` is near enough to deal with, as `characters.reach` says, with no wall between.
+    pub fn can_reach(&self, entity: EntityId, other: EntityId) -> bool {
+        self.0.facts.require_reach(entity, other).is_ok()
     }
 
     /// Whether it could fight `other` now.

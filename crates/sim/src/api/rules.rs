@@ -95,6 +95,7 @@ impl QuestStep<'_> {
     }
 
     /// How many arguments the command has.
+    #[doc(hidden)]
     pub fn argument_count(&self) -> usize {
         self.arguments.len()
     }

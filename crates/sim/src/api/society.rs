@@ -1,21 +1,43 @@
 //! Mail, guilds, chests and leaderboards, as the rules use them.
 
+use rand::RngExt;
 use zoneline_model::prelude::*;
-use zoneline_model::{CharacterId, EntityId, Placing, Refusal};
+use zoneline_model::{CharacterId, EntityId, HolderId, Membership, Placing, Refusal, Transaction};
 
 use super::later::when_done;
 use super::zone::Zone;
+use crate::commit::Commit;
 use crate::door::{Answer, Lookup, Question};
 use crate::exchange::Exchanged;
+use crate::fixtures::Tax;
+use crate::identity::{Identity, Sought};
 use crate::parcels::{Chest, Mail};
 use crate::wiring::{Callback, waiting};
 
 /// Unless a method refuses at once, its closure is called exactly once, while the layer runs.
 impl Zone<'_> {
-    /// The name of a player's guild, and the number of its rank there. The leader's is 0.
-    pub fn guild(&self, player: EntityId) -> Option<(&str, u32)> {
-        let (name, rank) = self.0.facts.players.get(player)?.circle.guild.as_ref()?;
-        Some((name, *rank))
+    /// The name of a player's guild. Once the guild ends, another may take it.
+    pub fn guild(&self, player: EntityId) -> Option<&str> {
+        Some(&self.membership(player)?.name)
+    }
+
+    /// Of a player's guild. It is never used again.
+    pub fn guild_id(&self, player: EntityId) -> Option<u64> {
+        Some(self.membership(player)?.guild.0)
+    }
+
+    /// The number of a player's rank in its guild. The leader's is 0.
+    pub fn guild_rank(&self, player: EntityId) -> Option<u32> {
+        Some(self.membership(player)?.rank)
+    }
+
+    /// Has this layer's vendors ask so many percent more money, up to 100, for the vault of the
+    /// guild of this id. With none, the tax ends.
+    pub fn set_tax(&mut self, guild_id: Option<u64>, percent: f64) -> Result<(), Refusal> {
+        guild_id.map(|_| self.0.facts.content.society.guilds()).transpose()?;
+        let tax = guild_id.map(|id| Tax::new(HolderId(id), percent)).transpose()?;
+        self.0.fixtures.set_tax(tax);
+        Ok(())
     }
 
     /// Sends a letter of the game's own.
@@ -24,10 +46,37 @@ impl Zone<'_> {
         mail: Mail,
         then: impl FnOnce(&mut Zone<'_>, Result<Exchanged, Refusal>) + Send + 'static,
     ) -> Result<(), Refusal> {
-        let business = mail.into_business("rules", &self.0.facts.content)?;
-        let then =
-            when_done(|zone, result| then(zone, result.map(|duplicate| Exchanged { duplicate })));
-        waiting::ask(self.0, Question::Post(Box::new(business)), then)
+        let transaction = mail.into_transaction(&self.0.facts.content, self.0.rng.random())?;
+        self.run_unattended(transaction, then)
+    }
+
+    /// Makes a commit that needs no player.
+    pub fn commit(
+        &mut self,
+        commit: Commit,
+        then: impl FnOnce(&mut Zone<'_>, Result<Exchanged, Refusal>) + Send + 'static,
+    ) -> Result<(), Refusal> {
+        let (facts, seed) = (&self.0.facts, self.0.rng.random());
+        let transaction = commit.into_transaction(&facts.content, facts.clock.unix_ms(), seed)?;
+        self.run_unattended(transaction, then)
+    }
+
+    /// Looks a character up, online or not, by its id or its name.
+    pub fn find_character(
+        &mut self,
+        sought: impl Into<Sought>,
+        then: impl FnOnce(&mut Zone<'_>, Result<Option<Identity>, Refusal>) + Send + 'static,
+    ) -> Result<(), Refusal> {
+        self.identify(Lookup::Character(sought.into()), then)
+    }
+
+    /// Likewise a guild.
+    pub fn find_guild(
+        &mut self,
+        sought: impl Into<Sought>,
+        then: impl FnOnce(&mut Zone<'_>, Result<Option<Identity>, Refusal>) + Send + 'static,
+    ) -> Result<(), Refusal> {
+        self.identify(Lookup::Guild(sought.into()), then)
     }
 
     /// Looks into a chest that [`Exchange::chest`](crate::Exchange::chest) fills.
@@ -63,5 +112,31 @@ impl Zone<'_> {
             Question::LookUp(Lookup::Leaderboard(board, around.map(CharacterId))),
             then,
         )
+    }
+
+    fn membership(&self, player: EntityId) -> Option<&Membership> {
+        self.0.facts.players.get(player)?.circle.guild.as_ref()
+    }
+
+    fn run_unattended(
+        &mut self,
+        transaction: Transaction,
+        then: impl FnOnce(&mut Zone<'_>, Result<Exchanged, Refusal>) + Send + 'static,
+    ) -> Result<(), Refusal> {
+        let then =
+            when_done(|zone, result| then(zone, result.map(|duplicate| Exchanged { duplicate })));
+        waiting::ask(self.0, Question::Commit(Box::new(transaction)), then)
+    }
+
+    fn identify(
+        &mut self,
+        lookup: Lookup,
+        then: impl FnOnce(&mut Zone<'_>, Result<Option<Identity>, Refusal>) + Send + 'static,
+    ) -> Result<(), Refusal> {
+        let then: Callback = Box::new(|layer, answer| match answer {
+            Answer::Identity(found) => then(&mut Zone(layer), Ok(found)),
+            other => then(&mut Zone(layer), Err(other.into_refusal())),
+        });
+        waiting::ask(self.0, Question::LookUp(lookup), then)
     }
 }

@@ -6,10 +6,11 @@ use alloc::sync::Arc;
 use zoneline_content::Content;
 use zoneline_model::prelude::*;
 use zoneline_model::{
-    Business, ErrorCode, Plan, Progress, Record, RecordWrite, Refusal, Spot, TemplateId, Vec3,
+    ErrorCode, Plan, Progress, Record, RecordWrite, Refusal, Spot, TemplateId, Transaction, Vec3,
     Vitals, require,
 };
 
+use crate::commit::Commit;
 use crate::door::{Diagnostic, Publication};
 use crate::exchange::Exchanged;
 use crate::growth::Growth;
@@ -27,12 +28,12 @@ pub trait WorldAccess {
     fn read_record(&mut self, key: &str) -> Result<Record, Refusal>;
     fn write_record(&mut self, write: RecordWrite) -> Result<(), Refusal>;
     /// Returns whether its key had been used before.
-    fn post(&mut self, letter: Business) -> Result<bool, Refusal>;
+    fn commit(&mut self, transaction: Transaction) -> Result<bool, Refusal>;
     fn report(&mut self, diagnostic: Diagnostic);
 }
 
-/// The world as a whole, for hooks that have no layer. They run one at a time on each node, on a
-/// thread of their own, so these methods return their results.
+/// The world as a whole, for hooks that have no layer. They run one at a time on each node, on no
+/// thread that serves players, so these methods return their results.
 pub struct World<'a>(#[doc(hidden)] pub &'a mut dyn WorldAccess);
 
 impl World<'_> {
@@ -66,8 +67,16 @@ impl World<'_> {
 
     /// As [`Zone::mail`](crate::Zone::mail).
     pub fn mail(&mut self, mail: Mail) -> Result<Exchanged, Refusal> {
-        let letter = mail.into_business("rules", self.0.content())?;
-        self.0.post(letter).map(|duplicate| Exchanged { duplicate })
+        let seed = self.0.random().to_bits();
+        let transaction = mail.into_transaction(self.0.content(), seed)?;
+        self.0.commit(transaction).map(|duplicate| Exchanged { duplicate })
+    }
+
+    /// As [`Zone::commit`](crate::Zone::commit).
+    pub fn commit(&mut self, commit: Commit) -> Result<Exchanged, Refusal> {
+        let seed = self.0.random().to_bits();
+        let transaction = commit.into_transaction(self.0.content(), self.0.unix_ms(), seed)?;
+        self.0.commit(transaction).map(|duplicate| Exchanged { duplicate })
     }
 }
 
@@ -78,7 +87,7 @@ pub struct NewCharacter {
     /// Templates and quantities.
     pub items: Vec<(u32, u32)>,
     /// What is in its purse.
-    pub money: u32,
+    pub money: u64,
     /// The name of the zone where it starts.
     pub zone: String,
     /// Where in it, or `None` for the spawn.
@@ -104,7 +113,7 @@ impl NewCharacter {
         let items = content.characters.starting_items().into_iter();
         Self {
             items: items.map(|(template, quantity)| (template.0, quantity)).collect(),
-            money: content.characters.money,
+            money: content.characters.money.into(),
             zone: content.zone(content.start_zone).name.clone(),
             ..Self::default()
         }

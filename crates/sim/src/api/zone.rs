@@ -5,6 +5,7 @@ use alloc::sync::Arc;
 
 use rand::RngExt;
 use zoneline_content::Content;
+use zoneline_model::EntityId;
 
 use crate::door::{Diagnostic, Output};
 use crate::wiring::Systems;
@@ -27,6 +28,11 @@ impl<'a> Zone<'a> {
     /// Which copy of the zone this is. 0 is the first.
     pub fn layer(&self) -> u32 {
         self.0.layer
+    }
+
+    /// Of an instance that [`join_instance`](Self::join_instance) has opened.
+    pub fn key(&self) -> Option<&str> {
+        self.0.key.as_deref()
     }
 
     /// Seconds since the layer opened. They pass while it is empty too, and never jump.
@@ -76,6 +82,17 @@ impl Zone<'_> {
     /// What a look at every entity costs.
     pub fn population(&self) -> usize {
         self.0.facts.scene.bodies().len()
+    }
+
+    /// What a change of the map costs.
+    pub fn map_objects(&self) -> usize {
+        let zone = self.0.facts.scene.zone();
+        zone.doors.len() + zone.fixtures.len() + zone.spawners.len() + zone.portals.len()
+    }
+
+    /// What a look at all of a player's state costs.
+    pub fn state_keys(&self, player: EntityId) -> usize {
+        self.0.facts.players.get(player).map_or(0, |character| character.progress.state.len())
     }
 
     pub fn report(&mut self, diagnostic: Diagnostic) {

@@ -25,6 +25,7 @@ pub(crate) fn status_of(id: EntityId, casts: &Casts, facts: &Facts) -> Status {
         escort: facts.npcs.get(id).is_some_and(|npc| {
             matches!(npc.origin(), Origin::Companion { role: Role::Escort(_), .. })
         }),
+        team: facts.teams.of(facts.side(id)).unwrap_or_default().to_owned(),
         faction: facts.faction(id).unwrap_or_default().to_owned(),
     }
 }

@@ -34,13 +34,13 @@ pub(crate) fn offers_of(npc: &str, player: EntityId, facts: &Facts) -> Vec<Quest
 pub(crate) fn all_offers(
     player: EntityId,
     facts: &Facts,
-    would_give: impl Fn(&str, &str) -> bool,
+    mut would_give: impl FnMut(&str, &str) -> bool,
 ) -> SQuestOffers {
     let (content, progress, situation) =
         (&facts.content, facts.players.progress(player), Situation::of(player, facts));
     let (mut here, mut elsewhere) = (Vec::new(), Vec::new());
     for quest in content.quests.values().filter(|quest| is_available(quest, player, facts)) {
-        let speaker = || {
+        let mut speaker = || {
             content.quest_index.speakers.get(&quest.name).filter(|npc| would_give(npc, &quest.name))
         };
         let giver = match &quest.giver {

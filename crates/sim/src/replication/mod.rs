@@ -39,6 +39,8 @@ const HYSTERESIS: f32 = 1.1;
 const FRINGE: f32 = 1.02;
 /// A crowd reaches a newcomer over several ticks, so that no update floods the connection.
 const MAX_APPEARANCES: usize = 200;
+/// With news of so many, some of it is near, so a write is due whatever is held back.
+const BUSY_VIEW: u32 = 32;
 
 #[derive(Default)]
 pub struct Replicator {
@@ -73,13 +75,19 @@ impl Replicator {
         // Each observer has its own tick of the second, which spreads the cost evenly.
         let is_its_turn =
             (snapshot.tick + u64::from(view.id)).is_multiple_of(snapshot.tick_hz.into());
-        let is_whole = relief == Relief::None || is_its_turn;
         view.visible.grow(snapshot.words);
         snapshot.neighbours.find(centre, radius, &mut self.in_range);
         self.in_range.combine(&snapshot.present, |found, present| found & present);
 
         self.drop_leavers(snapshot, view, centre);
         self.told.assign(view.visible.words().zip(snapshot.with_news.words()).map(|(a, b)| a & b));
+        let is_busy = || self.told.words().map(u64::count_ones).sum::<u32>() >= BUSY_VIEW;
+        let is_whole = match relief {
+            Relief::None => true,
+            // Sorting a busy view's news would take more time than sending it.
+            Relief::Time => is_its_turn || is_busy(),
+            Relief::Bytes { .. } => is_its_turn,
+        };
         if !is_whole {
             self.hold_far_news_back(snapshot, view, centre);
         }

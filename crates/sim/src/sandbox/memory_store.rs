@@ -6,13 +6,14 @@ use alloc::sync::Arc;
 use zoneline_content::Content;
 use zoneline_model::prelude::*;
 use zoneline_model::{
-    Applied, Asker, Business, Character, CharacterId, Circle, Decision, Draft, GroundItem,
-    Inventory, ItemId, Participant, PlanContext, Receipt, Record, RecordWrite, Refusal, Remembered,
-    Save, StoredParticipant, Transaction, Verdict, Vitals,
+    Applied, Asker, Character, CharacterId, Circle, Decision, Draft, GroundItem, Inventory, ItemId,
+    Participant, PlanContext, Receipt, Record, RecordWrite, Refusal, Remembered, Save,
+    StoredParticipant, Transaction, Verdict, Vitals,
 };
 
 use super::memory_books::MemoryBooks;
 use crate::api::Start;
+use crate::door::{Answer, Question};
 
 struct Stored {
     name: String,
@@ -20,6 +21,15 @@ struct Stored {
     progress: String,
     inventory: Inventory,
     remembered: BTreeMap<Vec<u8>, Remembered>,
+}
+
+/// What a test can have a commit meet.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Trouble {
+    /// It is turned away.
+    Busy,
+    /// It is made, but too late for who asked to be told.
+    Late,
 }
 
 pub(super) struct MemoryStore {
@@ -30,6 +40,8 @@ pub(super) struct MemoryStore {
     records: BTreeMap<String, Record>,
     pub(super) books: MemoryBooks,
     next_item_id: u64,
+    /// For so many more commits.
+    pub(super) troubles: Option<(u32, Trouble)>,
 }
 
 impl MemoryStore {
@@ -41,6 +53,7 @@ impl MemoryStore {
             records: BTreeMap::new(),
             books: MemoryBooks::default(),
             next_item_id: 1,
+            troubles: None,
         }
     }
 
@@ -75,7 +88,7 @@ impl MemoryStore {
         self.records.get(key).cloned().unwrap_or_default()
     }
 
-    pub(super) fn write_records(&mut self, writes: &[RecordWrite]) -> Result<(), Refusal> {
+    fn write_records(&mut self, writes: &[RecordWrite]) -> Result<(), Refusal> {
         RecordWrite::require_current(writes, |key| self.record(key).revision)?;
         for RecordWrite { key, value, revision } in writes {
             self.records.insert(key.clone(), Record::stored(value.clone(), revision + 1));
@@ -107,15 +120,49 @@ impl MemoryStore {
         id.0 as usize - 1
     }
 
-    /// Returns whether its key had been used before.
-    pub(super) fn post(
+    pub(super) fn ground_of(&self, zone: &str) -> Vec<GroundItem> {
+        self.ground.values().filter(|lying| lying.spot.zone == zone).cloned().collect()
+    }
+
+    pub(super) fn next_trouble(&mut self) -> Option<Trouble> {
+        let (left, trouble) = self.troubles.as_mut()?;
+        *left = left.checked_sub(1)?;
+        Some(*trouble)
+    }
+
+    pub(super) fn answer(&mut self, question: Question, now_ms: u64) -> Answer {
+        match question {
+            Question::ReadRecord(key) => Answer::Record(self.record(&key)),
+            Question::WriteRecord(write) => Answer::Done(self.write_record(write).map(|()| false)),
+            Question::Commit(transaction) => Answer::Done(self.commit(&transaction, now_ms)),
+            Question::LookUp(lookup) => {
+                lookup.answer(&self.books).unwrap_or_else(|why| Answer::Done(Err(why)))
+            }
+        }
+    }
+
+    pub(super) fn write_record(&mut self, write: RecordWrite) -> Result<(), Refusal> {
+        self.despite_trouble(|store| store.write_records(&[write]))
+    }
+
+    /// For one that no player takes part in. Returns whether its key had been used before.
+    pub(super) fn commit(
         &mut self,
-        letter: Business,
-        seed: u64,
+        transaction: &Transaction,
         now_ms: u64,
     ) -> Result<bool, Refusal> {
-        let transaction = Transaction::unattended("mail_from_rules", letter.into(), seed);
-        self.decide(&transaction, now_ms).map(|applied| applied.was_mailed_before())
+        self.despite_trouble(|store| Ok(store.decide(transaction, now_ms)?.was_done_before()))
+    }
+
+    fn despite_trouble<T>(
+        &mut self,
+        write: impl FnOnce(&mut Self) -> Result<T, Refusal>,
+    ) -> Result<T, Refusal> {
+        match self.next_trouble() {
+            None => write(self),
+            Some(Trouble::Busy) => Err(Refusal::BUSY),
+            Some(Trouble::Late) => write(self).and(Err(Refusal::OUTCOME_UNKNOWN)),
+        }
     }
 
     pub(super) fn save(&mut self, save: &Save) {

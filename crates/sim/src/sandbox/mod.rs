@@ -3,6 +3,7 @@
 mod bearings;
 mod conversation;
 mod driver;
+mod kit;
 mod layers;
 mod memory_books;
 mod memory_store;
@@ -10,10 +11,13 @@ mod node;
 mod pilot;
 mod playthrough;
 mod pursuit;
+mod sessions;
 mod social;
 
-pub use driver::{Player, Sandbox};
+pub use kit::Sandbox;
+pub use memory_store::Trouble;
 pub use playthrough::{Playthrough, Stuck};
+pub use sessions::Player;
 
 #[cfg(test)]
 mod tests;

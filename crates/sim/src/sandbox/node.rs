@@ -5,7 +5,7 @@ use alloc::sync::Arc;
 use rand::RngExt;
 use zoneline_content::Content;
 use zoneline_model::prelude::*;
-use zoneline_model::{Business, Record, RecordWrite, Refusal, Rng};
+use zoneline_model::{Record, RecordWrite, Refusal, Rng, Transaction};
 
 use super::memory_store::MemoryStore;
 use crate::api::WorldAccess;
@@ -44,11 +44,11 @@ impl WorldAccess for SandboxAccess<'_> {
     }
 
     fn write_record(&mut self, write: RecordWrite) -> Result<(), Refusal> {
-        self.store.write_records(&[write])
+        self.store.write_record(write)
     }
 
-    fn post(&mut self, letter: Business) -> Result<bool, Refusal> {
-        self.store.post(letter, self.rng.random(), self.unix_ms)
+    fn commit(&mut self, transaction: Transaction) -> Result<bool, Refusal> {
+        self.store.commit(&transaction, self.unix_ms)
     }
 
     fn report(&mut self, diagnostic: Diagnostic) {

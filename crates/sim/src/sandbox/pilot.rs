@@ -14,7 +14,8 @@ use zoneline_proto::{
 };
 
 use super::bearings::{Bearings, Location};
-use super::driver::{Player, Sandbox};
+use super::kit::Sandbox;
+use super::sessions::Player;
 use crate::action::Action;
 use crate::scene::Body;
 

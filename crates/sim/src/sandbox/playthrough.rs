@@ -10,9 +10,10 @@ use zoneline_model::{Progress, TemplateId};
 use zoneline_proto::{CQuestChooseReq, CQuestStartReq, ServerMessage};
 
 use super::conversation;
-use super::driver::{Player, Sandbox};
+use super::kit::Sandbox;
 use super::pilot::Pilot;
 use super::pursuit::attempt;
+use super::sessions::Player;
 
 /// Virtual seconds for one step, besides what it tells the player to wait.
 const STEP_SECONDS: f64 = 1200.0;
@@ -198,7 +199,7 @@ impl<'a> Playthrough<'a> {
                 .find_map(|it| Some((it, it.steps.iter().position(pays_it)?)));
             let Some((payer, step)) = payer else { return Err(stuck) };
             if payer.repeat == Repeat::Daily && self.progress().runs(&payer.name) > 0 {
-                self.sandbox.clock_offset_ms += DAY_MS;
+                self.sandbox.set_clock_ahead(DAY_MS);
                 self.sandbox.advance(1.0);
             }
             self.head_for(payer, step);

@@ -243,7 +243,12 @@ impl Body {
     }
 
     pub(super) fn sighting(&self) -> Sighting {
-        Sighting { kind: self.kind, name: self.name.clone(), position: self.landing().into() }
+        Sighting {
+            kind: self.kind,
+            name: self.name.clone(),
+            position: self.landing().into(),
+            character_id: None,
+        }
     }
 
     /// One that a door has shut on is put at its nearest side. One that it had stopped walks on.

@@ -2,8 +2,8 @@
 
 use alloc::collections::{BTreeMap, VecDeque};
 
-use zoneline_model::EntityId;
 use zoneline_model::prelude::*;
+use zoneline_model::{CharacterId, EntityId};
 use zoneline_proto::EntityKind;
 
 const MAX_REMEMBERED: usize = 65_536;
@@ -18,6 +18,8 @@ pub struct Sighting {
     pub name: String,
     /// Where it stands, or last stood, with its height.
     pub position: [f32; 3],
+    /// Of a player.
+    pub character_id: Option<u64>,
 }
 
 #[derive(Default)]
@@ -34,6 +36,13 @@ impl Departures {
         }
         self.order.push_back(id.to_bits());
         self.last_seen.insert(id.to_bits(), sighting);
+    }
+
+    /// For one who has just been noted.
+    pub(super) fn note_character(&mut self, id: EntityId, character: CharacterId) {
+        if let Some(sighting) = self.last_seen.get_mut(&id.to_bits()) {
+            sighting.character_id = Some(character.0);
+        }
     }
 
     pub(super) fn get(&self, id: EntityId) -> Option<&Sighting> {

@@ -18,7 +18,9 @@ use core::ops::{Index, IndexMut};
 use serde::Serialize;
 use zoneline_content::ZoneTemplate;
 use zoneline_model::prelude::*;
-use zoneline_model::{EntityId, EntityMap, ErrorCode, Rect, Refusal, Spot, Vec2, Vec3, require};
+use zoneline_model::{
+    CharacterId, EntityId, EntityMap, ErrorCode, Rect, Refusal, Spot, Vec2, Vec3, require,
+};
 use zoneline_proto::EntityKind;
 
 use departures::Departures;
@@ -93,6 +95,11 @@ impl Scene {
 
     pub(crate) fn remember_departures(&mut self) {
         self.departures.get_or_insert_default();
+    }
+
+    pub(crate) fn remove_player(&mut self, id: EntityId, character: CharacterId) {
+        self.remove(id);
+        self.departures.iter_mut().for_each(|departures| departures.note_character(id, character));
     }
 
     pub(crate) fn last_seen(&self, id: EntityId) -> Option<Sighting> {

@@ -12,9 +12,6 @@ use crate::growth::Growth;
 use crate::npcs::{Origin, Role};
 use crate::transactions::Work;
 
-/// The share of its full durability that each worn item loses on death.
-const DEATH_WEAR: f64 = 0.1;
-
 pub(super) fn fall(layer: &mut Systems, id: EntityId) {
     interrupt(layer, id, &Refusal::fixed(ErrorCode::Dead, "the caster died"));
     if layer.facts.players.contains(id) { player_falls(layer, id) } else { npc_falls(layer, id) }
@@ -30,9 +27,10 @@ fn player_falls(layer: &mut Systems, player: EntityId) {
     facts.conditions.end_fight(player);
     bus.signal(Signal::SheetChanged(player));
     let worn = facts.players.inventory(player).container(ContainerKind::Equipment);
-    if worn.values().any(|item| item.durability > 0) {
+    let wear = facts.scene.zone().death_wear;
+    if wear > 0.0 && worn.values().any(|item| item.durability > 0) {
         // With the store overloaded, the wear is forgiven.
-        let _ = layer.enqueue(player, Work::new("death", Plan::WearOut(DEATH_WEAR)));
+        let _ = layer.enqueue(player, Work::new("death", Plan::WearOut(wear)));
     }
 }
 
@@ -68,6 +66,9 @@ fn reward_heroes(layer: &mut Systems, id: EntityId, origin: Origin) {
             step,
             heroes.contains(&owner).then(|| name.clone()),
         );
+    }
+    if let Some(&earner) = heroes.first() {
+        layer.bus.announce(&layer.facts.scene, Event::Defeated { npc: id, earner });
     }
     let experience = u64::from(template.experience).div_ceil(heroes.len().max(1) as u64);
     for player in heroes {

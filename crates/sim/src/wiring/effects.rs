@@ -13,7 +13,7 @@ use super::systems::Systems;
 use crate::ai::Mind;
 use crate::bus::Signal;
 use crate::combat::{self, Hit};
-use crate::door::{Entrance, Output};
+use crate::door::{Entrance, Output, Together};
 use crate::event::Event;
 use crate::facts::Facts;
 use crate::growth::Growth;
@@ -126,8 +126,14 @@ pub(crate) fn buff(
 }
 
 pub(crate) fn set_team(layer: &mut Systems, id: EntityId, team: &str) -> Result<(), Refusal> {
-    let id = layer.facts.actor(id)?;
-    require_short(team).map(|()| layer.facts.teams.set(id, team))
+    let Systems { facts, bus, .. } = layer;
+    let id = facts.actor(id)?;
+    require_short(team)?;
+    facts.teams.set(id, team);
+    let companions = facts.npcs.companions(id).map(|(companion, _)| companion);
+    companions.chain([id]).for_each(|shown| bus.signal(Signal::StatusChanged(shown)));
+    relay(layer);
+    Ok(())
 }
 
 /// The NPC takes it as it would a blow.
@@ -208,7 +214,7 @@ pub(crate) fn send(
     players: &[EntityId],
     zone: &str,
     at: Option<Spot>,
-    together: Option<u64>,
+    together: Option<Together>,
 ) -> Result<(), Refusal> {
     let Systems { facts, bus, .. } = layer;
     let target = facts.content.zone_named(zone).map(|id| facts.content.zone(id));
@@ -221,7 +227,12 @@ pub(crate) fn send(
         players.iter().map(|&id| facts.player(id)).collect::<Result<_, _>>()?;
     let entrance = at.map_or(Entrance::Spawn, Entrance::At);
     for player in players.into_iter().filter(|&id| facts.is_staying_player(id)) {
-        bus.output(Output::Portal { player, zone: zone.to_owned(), entrance, together });
+        bus.output(Output::Portal {
+            player,
+            zone: zone.to_owned(),
+            entrance,
+            together: together.clone(),
+        });
     }
     Ok(())
 }

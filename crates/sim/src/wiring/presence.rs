@@ -154,7 +154,7 @@ pub(crate) fn leave(layer: &mut Systems, player: EntityId, is_logout: bool) {
     facts.players.progress_mut(player).lingering = facts.conditions.packed(player, &facts.clock);
     facts.conditions.forget(player);
     facts.teams.set(player, "");
-    facts.scene.remove(player);
+    facts.scene.remove_player(player, facts.players.character(player).id);
     if let Some(character) = facts.players.remove(player) {
         bus.output(Output::Left(player, Box::new(Character { vitals, ..character })));
     }

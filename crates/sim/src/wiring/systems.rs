@@ -43,6 +43,7 @@ use crate::transactions::{FollowUp, Transactions, Work};
 /// Every table is ordered, and all chance comes from `rng`: the same inputs give the same game.
 pub(crate) struct Systems {
     pub(crate) layer: u32,
+    pub(crate) key: Option<String>,
     pub(crate) rng: Rng,
     pub(crate) bus: Bus,
     pub(crate) facts: Facts,
@@ -163,6 +164,7 @@ impl Systems {
         let (players, npcs, conditions, teams) = Default::default();
         let mut systems = Self {
             layer,
+            key: None,
             rng: Rng::seed_from_u64(seed),
             bus: Bus::default(),
             facts: Facts {

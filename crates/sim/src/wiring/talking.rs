@@ -1,5 +1,6 @@
 //! Speaking to an NPC, answering it, and the language that it all comes in.
 
+use alloc::collections::BTreeMap;
 use zoneline_model::prelude::*;
 use zoneline_model::{EntityId, Refusal};
 use zoneline_proto::{CAnswerReq, SCatalogChanged, SLanguage, SQuestOffers, STalk};
@@ -65,12 +66,15 @@ fn within_reach(player: EntityId, npc: EntityId, facts: &Facts) -> Result<&str, 
 
 pub(super) fn offers(player: EntityId, facts: &Facts) -> SQuestOffers {
     let bestiary = &facts.content.bestiary;
+    let mut by_dialogue = BTreeMap::new();
     quests::all_offers(player, facts, |npc, quest| {
-        let dialogue = bestiary
-            .npc
-            .get(npc)
-            .and_then(|it| bestiary.dialogue.get(it.dialogue.as_ref()?.get_ref()));
-        dialogue.is_some_and(|dialogue| dialogues::leads_to(dialogue, quest, player, facts))
+        let name = bestiary.npc.get(npc).and_then(|it| Some(it.dialogue.as_ref()?.get_ref()));
+        name.and_then(|name| bestiary.dialogue.get_key_value(name)).is_some_and(
+            |(name, dialogue)| {
+                let walk = || dialogues::quests_within_reach(dialogue, player, facts);
+                by_dialogue.entry(name).or_insert_with(walk).contains(quest)
+            },
+        )
     })
 }
 

@@ -5,6 +5,7 @@ use zoneline_proto::frame::to_bytes;
 use zoneline_proto::{MarketDay, SContactsChanged, SGuildChanged, SMailNotice};
 
 use super::books::Tie;
+use super::guild::Membership;
 use super::terms::Holder;
 use crate::items::tidings::{BackendEvent, NewScore};
 use crate::prelude::*;
@@ -67,8 +68,8 @@ pub type Notices = Vec<(CharacterId, Notice)>;
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize, Serialize)]
 pub enum Notice {
     Mail,
-    /// Its guild and the number of its rank, as they are now.
-    Guild(Option<(String, u32)>),
+    /// Its guild and its rank, as they are now.
+    Guild(Option<Membership>),
     /// It has been invited, has applied, or is no longer either.
     Candidacy,
     /// It has made a tie of its own, or undone one.

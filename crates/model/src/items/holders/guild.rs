@@ -36,6 +36,14 @@ pub struct GuildMember {
     pub joined_ms: u64,
 }
 
+/// What a node remembers of a player's guild.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize, Serialize)]
+pub struct Membership {
+    pub guild: HolderId,
+    pub name: String,
+    pub rank: u32,
+}
+
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
 pub struct Rank {
     pub name: String,
@@ -91,6 +99,10 @@ impl Guild {
 
     pub fn member(&self, id: CharacterId) -> Option<&GuildMember> {
         self.members.iter().find(|member| member.id == id)
+    }
+
+    pub fn membership(&self, guild: HolderId, member: &GuildMember) -> Membership {
+        Membership { guild, name: self.name.clone(), rank: member.rank as u32 }
     }
 
     pub fn note(&mut self, moved: VaultMove) {

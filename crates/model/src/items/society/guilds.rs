@@ -106,7 +106,7 @@ fn found(escrow: &mut Escrow<'_, '_>, name: &str, fee: u64) -> Result<Hall, Refu
 }
 
 impl Hall {
-    pub(super) fn named(escrow: &mut Escrow<'_, '_>, name: &str) -> Result<Self, Refusal> {
+    fn named(escrow: &mut Escrow<'_, '_>, name: &str) -> Result<Self, Refusal> {
         match escrow.open_named(HolderKind::Guild, &Guild::key(name))? {
             Some((id, Terms::Guild(guild))) => Ok(Self { id, guild }),
             _ => Err(NO_SUCH_GUILD),
@@ -324,9 +324,8 @@ impl Hall {
     }
 
     fn tell_all(&self, escrow: &mut Escrow<'_, '_>) {
-        let notice = |member: &GuildMember| {
-            Notice::Guild(Some((self.guild.name.clone(), member.rank as u32)))
-        };
+        let notice =
+            |member: &GuildMember| Notice::Guild(Some(self.guild.membership(self.id, member)));
         escrow
             .draft
             .society()

@@ -1,6 +1,7 @@
 //! Plans that move things between characters and other holders, or change who belongs where.
 
 mod chests;
+mod commit;
 mod contacts;
 mod departure;
 mod escrow;
@@ -20,6 +21,7 @@ use crate::{CharacterId, HolderId, Refusal};
 use escrow::Escrow;
 
 pub use chests::ChestMove;
+pub use commit::WorldCommit;
 pub use guilds::GuildBusiness;
 pub use mail::{Addressee, MAX_LETTER_STACKS, NewLetter};
 pub use market::{MarketBusiness, MarketTerms};
@@ -58,9 +60,13 @@ pub enum Business {
     /// The player's exchange, and money from its purse for the vault of any guild.
     Tribute {
         exchange: ExchangeTerms,
-        guild: String,
+        guild: HolderId,
         money: u64,
+        /// If the guild is gone, the money is destroyed. Otherwise that is a refusal.
+        is_a_tax: bool,
     },
+    /// It needs no participant.
+    Commit(WorldCommit),
     Contact {
         name: String,
         standing: i32,
@@ -74,7 +80,13 @@ pub enum Business {
 impl Business {
     pub(super) fn run(&self, draft: &mut Draft<'_>) -> Result<Outcome, Refusal> {
         let escrow = &mut Escrow::new(draft)?;
-        let outcome = match self {
+        let outcome = self.run_in(escrow)?;
+        escrow.finish();
+        Ok(outcome)
+    }
+
+    fn run_in(&self, escrow: &mut Escrow<'_, '_>) -> Result<Outcome, Refusal> {
+        match self {
             Self::SendLetter(letter) => mail::send(escrow, letter),
             &Self::TakeLetter { letter, price } => mail::take(escrow, letter, price),
             &Self::ReturnLetter(letter) => mail::refuse(escrow, letter),
@@ -87,17 +99,16 @@ impl Business {
             Self::Guild(business) => guilds::run(escrow, business),
             Self::Vault(business) => vault::run(escrow, business),
             Self::Chest(moved) => chests::run(escrow, moved),
-            Self::Tribute { exchange, guild, money } => {
-                vault::pay_tribute(escrow, exchange, guild, *money)
+            &Self::Tribute { ref exchange, guild, money, is_a_tax } => {
+                vault::pay_tribute(escrow, exchange, (guild, money), is_a_tax)
             }
+            Self::Commit(commit) => commit::run(escrow, commit),
             Self::Contact { name, standing } => {
                 contacts::set(escrow, name, Standing::try_from(*standing).unwrap_or_default())
             }
             &Self::Mature(id) => mature(escrow, id).map(|()| Outcome::default()),
             Self::Depart => departure::wind_up(escrow).map(|()| Outcome::default()),
-        }?;
-        escrow.finish();
-        Ok(outcome)
+        }
     }
 
     /// The holder that it opens first, for the store to lock along with those of other plans.
@@ -113,6 +124,7 @@ impl Business {
             &Self::TakeLetter { letter: id, .. }
             | &Self::ReturnLetter(id)
             | &Self::Mature(id)
+            | &Self::Tribute { guild: id, .. }
             | &Self::Market(
                 Buy { listing: id, .. }
                 | Bid { listing: id, .. }
@@ -120,7 +132,7 @@ impl Business {
                 | Fill { order: id, .. },
             ) => Ok(Some(id)),
             Self::Chest(moved) => named(HolderKind::Chest, &moved.name),
-            Self::Guild(GuildBusiness::Join { guild, .. }) | Self::Tribute { guild, .. } => {
+            Self::Guild(GuildBusiness::Join { guild, .. }) => {
                 named(HolderKind::Guild, &Guild::key(guild))
             }
             Self::Guild(_) | Self::Vault(_) => {

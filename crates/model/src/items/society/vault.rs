@@ -7,9 +7,9 @@ use super::escrow::{Escrow, Side};
 use super::guilds::Hall;
 use crate::items::commerce::{self, ExchangeTerms};
 use crate::items::draft::Outcome;
-use crate::items::holders::{Guild, Rank, VaultMove};
+use crate::items::holders::{Guild, Rank, Terms, VaultMove};
 use crate::prelude::*;
-use crate::{CharacterId, ItemId, Refusal, TemplateId, require};
+use crate::{CharacterId, HolderId, ItemId, Refusal, TemplateId, require};
 
 #[derive(Clone, Debug, Deserialize, Serialize)]
 pub struct VaultBusiness {
@@ -69,11 +69,15 @@ pub(super) fn run(
 pub(super) fn pay_tribute(
     escrow: &mut Escrow<'_, '_>,
     exchange: &ExchangeTerms,
-    guild: &str,
-    money: u64,
+    (id, money): (HolderId, u64),
+    is_a_tax: bool,
 ) -> Result<Outcome, Refusal> {
-    let (mut hall, outcome) =
-        (Hall::named(escrow, guild)?, commerce::exchange(escrow.draft, exchange)?);
+    let outcome = commerce::exchange(escrow.draft, exchange)?;
+    let Some(Terms::Guild(guild)) = escrow.open(id)? else {
+        require(is_a_tax, ErrorCode::NoGuild, "no guild has that id")?;
+        return escrow.burn(Side::Player, money).map(|()| outcome);
+    };
+    let mut hall = Hall { id, guild };
     escrow.pay(Side::Player, Side::Holder(hall.id), money)?;
     hall.guild.note(VaultMove {
         by: None,

@@ -54,7 +54,8 @@ impl Crowd {
     fn of(count: usize) -> Self {
         let content = world(None);
         let mut store = MemoryStore::new(content.clone());
-        let opening = Opening { zone: "west".into(), layer: 0, ground: Vec::new(), seed: 1 };
+        let opening =
+            Opening { zone: "west".into(), layer: 0, key: None, ground: Vec::new(), seed: 1 };
         let simulation =
             Simulation::open(opening, content.clone(), &Extensions::default()).unwrap();
         let mut crowd = Self { simulation, players: Vec::new() };

@@ -53,14 +53,14 @@ fn a_repeatable_quest_pays_once_for_each_run() {
 fn a_daily_quest_comes_back_at_the_set_hour_whatever_the_player_does() {
     let (mut sandbox, ann) =
         story("quests.day_turns_at = 6", "repeatable daily then wait 1 then reward money 1");
-    sandbox.clock_offset_ms = 100 * 24 * HOUR_MS + 7 * HOUR_MS;
+    sandbox.set_clock_ahead(100 * 24 * HOUR_MS + 7 * HOUR_MS);
     sandbox.advance(0.1);
     sandbox.play_quest(ann, "errand").unwrap();
     sandbox.relog(ann);
     for (hours, refusal) in
         [(0, Some(ErrorCode::QuestUnavailable)), (22, Some(ErrorCode::QuestUnavailable)), (1, None)]
     {
-        sandbox.clock_offset_ms += hours * HOUR_MS;
+        sandbox.set_clock_ahead(hours * HOUR_MS);
         sandbox.advance(0.1);
         sandbox.crash(ann);
         assert_eq!(sandbox.start_errand(ann), refusal, "{hours}");

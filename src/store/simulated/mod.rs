@@ -2,35 +2,32 @@
 //!
 //! Jobs wait, overtake each other, and lose the link before or after their commit.
 
+mod removed;
+
 use std::cell::RefCell;
 use std::rc::Rc;
-use std::sync::Arc;
 use std::time::Duration;
 
 use diesel::connection::SimpleConnection;
-use diesel::prelude::*;
 use rand::{RngExt, SeedableRng};
 use tokio::task::JoinSet;
 use tokio::time::sleep;
-use zoneline_model::Rng;
+use zoneline_model::{Refusal, Rng};
 
-use super::job::{Failure, Job, Work};
-use super::schema::inventory_operations;
+use super::connection::Db;
+use super::job::{Failure, Job};
 use super::worker::Worker;
 use super::{DatabaseUrl, Store, setup};
 use crate::clock::now_ms;
 use crate::settings::Config;
 
-/// A check to take away, to show that the simulation would notice.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Removed {
-    Nothing,
-    EpochCheck,
-    DuplicateCheck,
-}
+pub(crate) use removed::Removed;
 
-pub(crate) fn create(url: &DatabaseUrl) {
+pub(crate) fn create(url: &DatabaseUrl, removed: Removed) {
     setup::open_to_serve(url).unwrap();
+    if let Some(trigger) = removed.trigger() {
+        Db::connect(url).unwrap().batch_execute(&trigger).unwrap();
+    }
 }
 
 /// The store, and what does its work. Dropping that is a crash.
@@ -47,7 +44,7 @@ pub(crate) fn open(
     worker.transactor.call(|db| db.batch_execute("PRAGMA synchronous = OFF")).unwrap().unwrap();
     worker.reserve_item_ids(0).unwrap();
     let (queue, worker) = (worker.queue.clone(), Rc::new(RefCell::new(worker)));
-    let work = async move {
+    let writing = async move {
         let (mut rng, mut under_way) = (Rng::seed_from_u64(seed), JoinSet::new());
         while let Ok(first) = queue.recv_async().await {
             sleep(delay(&mut rng)).await;
@@ -60,7 +57,8 @@ pub(crate) fn open(
             }
         }
     };
-    (store, work)
+    let reading = store.readers.serve_as_a_task(&store.links);
+    (store, async { ((), ()) = tokio::join!(biased; writing, reading) })
 }
 
 async fn carry_out(
@@ -75,7 +73,7 @@ async fn carry_out(
             (rng.random_ratio(1, 25), rng.random_ratio(1, 25));
         let result = {
             let worker = &mut *worker.borrow_mut();
-            jobs.iter_mut().for_each(|job| remove_check(worker, job, removed, &mut rng));
+            jobs.iter_mut().for_each(|job| removed.tamper(worker, job, &mut rng));
             match is_cut_before_commit {
                 true => worker
                     .run_uncommitted(&mut jobs)
@@ -86,7 +84,11 @@ async fn carry_out(
         sleep(delay(&mut rng)).await;
         match result {
             Ok(()) if !is_cut_after => jobs.drain(..).for_each(|job| job.finish(Ok(()))),
-            Ok(()) | Err(Failure::Link(_)) => jobs.iter_mut().for_each(Job::doubt),
+            Ok(()) | Err(Failure::Link(_)) => {
+                let given_up = jobs.extract_if(.., |job| removed.forgets_doubt_of(job));
+                given_up.for_each(|job| job.finish(Err(Refusal::BUSY)));
+                jobs.iter_mut().for_each(Job::doubt)
+            }
             Err(Failure::Refused(refusal)) => {
                 jobs.drain(..).for_each(|job| job.finish(Err(refusal.clone())))
             }
@@ -103,25 +105,4 @@ fn delay(rng: &mut Rng) -> Duration {
         _ => 10,
     };
     Duration::from_millis(rng.random_range(0..longest_ms))
-}
-
-/// Leaves the check nothing to find.
-fn remove_check(worker: &mut Worker, job: &mut Job, removed: Removed, rng: &mut Rng) {
-    let (Work::Transaction(work), false) = (&mut job.work, job.in_doubt) else { return };
-    for participant in &mut Arc::get_mut(&mut work.transaction).unwrap().participants {
-        match removed {
-            Removed::Nothing => {}
-            Removed::EpochCheck => participant.epoch = None,
-            Removed::DuplicateCheck => {
-                let earlier = inventory_operations::table.filter(
-                    inventory_operations::client_request_id.eq(participant.key.id.to_vec()),
-                );
-                worker.transactor.check_out().unwrap();
-                if worker.transactor.call(|db| earlier.count().get_result(db)).unwrap() != Ok(0i64)
-                {
-                    participant.key.id = rng.random();
-                }
-            }
-        }
-    }
 }
