@@ -25,6 +25,7 @@ export class Server {
   #folder;
   #flags;
   #process;
+  #world = "world";
 
   /**
    * @param {Record<string, (text: string) => string>} [edits] To files of the demo world.
@@ -48,6 +49,14 @@ export class Server {
     return server;
   }
 
+  /** Serves the world of this name in `folder`, which `stop` removes. */
+  static async serve(folder, world, flags = []) {
+    const server = new Server();
+    [server.#folder, server.#world, server.#flags] = [folder, world, flags];
+    await server.launch();
+    return server;
+  }
+
   get url() {
     return `ws://${this.addresses.http}/ws`;
   }
@@ -58,14 +67,14 @@ export class Server {
 
   /** Changes a file of the world, or makes one from `""`. */
   async edit(file, change) {
-    const path = join(this.#folder, "world", file);
+    const path = join(this.#folder, this.#world, file);
     await writeFile(path, change(existsSync(path) ? await readFile(path, "utf8") : ""));
   }
 
   /** Starts the process, on new ports, and waits until it serves. */
   async launch() {
     const ports = ["--listen", "--http", "--admin"].flatMap((flag) => [flag, "127.0.0.1:0"]);
-    const flags = [...ports, "--config", "world", "--log-format", "json", ...this.#flags];
+    const flags = [...ports, "--config", this.#world, "--log-format", "json", ...this.#flags];
     const options = { cwd: this.#folder, env: ENVIRONMENT, stdio: ["ignore", "ignore", "pipe"] };
     const child = (this.#process = spawn(BINARY, flags, options));
     const abandon = () => child.kill("SIGKILL");
