@@ -1,10 +1,10 @@
 //! Fuzz targets for the parsers that the project wrote. Each panics on a finding.
 
-use std::fs;
 use std::sync::LazyLock;
+use std::{fs, panic};
 
-use tempfile::TempDir;
-use zoneline::internals::{demo_sandbox, place, read_frames, send_raw};
+use tempfile::{NamedTempFile, TempDir};
+use zoneline::internals::{demo_sandbox, place, read_frames, read_journal, send_raw};
 use zoneline::proto::Kind;
 use zoneline::{Sandbox, Setup};
 
@@ -12,7 +12,7 @@ use zoneline::{Sandbox, Setup};
 pub type Target = fn(&[u8]);
 
 /// By the name of its folder in `inputs/`.
-pub const TARGETS: [(&str, Target); 10] = [
+pub const TARGETS: [(&str, Target); 11] = [
     ("frames", frames),
     ("messages", messages),
     ("quests", quests),
@@ -23,6 +23,7 @@ pub const TARGETS: [(&str, Target); 10] = [
     ("ldtk", ldtk),
     ("levels", levels),
     ("translations", translations),
+    ("journals", journals),
 ];
 
 /// The first byte chooses TCP or WebSocket, and a chunk size. How bytes are split must not matter.
@@ -83,6 +84,15 @@ fn levels(input: &[u8]) {
 
 fn translations(input: &[u8]) {
     play_with("languages/de.po", input);
+}
+
+/// Replay catches the panics of a simulation that is fed nonsense, so only others are findings.
+fn journals(input: &[u8]) {
+    let file = NamedTempFile::new().expect("a temporary file");
+    let (path, usual_hook) = (file.path(), panic::take_hook());
+    let result = panic::catch_unwind(|| read_journal(input, path));
+    panic::set_hook(usual_hook);
+    result.expect("reading it does not panic").expect("a writable file");
 }
 
 /// Loads a small world of which one file is `contents`, and plays in it if it is taken.

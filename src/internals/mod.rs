@@ -7,5 +7,5 @@ mod wire;
 
 pub use bazaar::Bazaar;
 pub use field::Field;
-pub use raw::{demo_sandbox, place, send_raw};
+pub use raw::{demo_sandbox, place, read_journal, send_raw};
 pub use wire::read_frames;

@@ -1,5 +1,7 @@
 //! Driving a sandbox with bytes, for the fuzz targets.
 
+use std::io;
+use std::path::Path;
 use std::sync::{Arc, LazyLock};
 
 use prost::encoding;
@@ -11,14 +13,21 @@ use zoneline_sim::{Entrance, Player};
 use crate::sandbox::Sandbox;
 use crate::settings::Config;
 
-/// The demo world, with money to spend and everything in reach, so that few requests fail early.
+/// With money to spend and everything in reach, so that few requests fail early.
+static DEMO: LazyLock<Arc<Content>> = LazyLock::new(|| {
+    let demo = Config::load(None, &Default::default()).expect("the demo world loads");
+    let mut demo = Arc::into_inner(demo.content).expect("nobody shares it yet");
+    (demo.characters.money, demo.characters.reach) = (10_000, 1000.0);
+    Arc::new(demo)
+});
+
+/// Reads `input` as a part of a journal of the demo world, by way of `file`.
+pub fn read_journal(input: &[u8], file: &Path) -> io::Result<()> {
+    crate::journal::fuzzing::read(input, file, DEMO.clone())
+}
+
+/// A sandbox of the demo world.
 pub fn demo_sandbox() -> Sandbox {
-    static DEMO: LazyLock<Arc<Content>> = LazyLock::new(|| {
-        let demo = Config::load(None, &Default::default()).expect("the demo world loads");
-        let mut demo = Arc::into_inner(demo.content).expect("nobody shares it yet");
-        (demo.characters.money, demo.characters.reach) = (10_000, 1000.0);
-        Arc::new(demo)
-    });
     Sandbox(zoneline_sim::Sandbox::new(&Default::default(), DEMO.clone(), 1))
 }
 

@@ -7,6 +7,8 @@ mod blocks;
 mod describe;
 mod difference;
 mod folder;
+#[cfg(feature = "internals")]
+pub(crate) mod fuzzing;
 mod handle;
 mod outcomes;
 mod queue;

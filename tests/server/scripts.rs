@@ -62,6 +62,36 @@ async fn a_race_for_a_record_has_one_winner_who_keeps_it_through_a_crash(backend
     server.assert_clean_audit().await;
 }
 
+pub(crate) const TROPHY: &str = "zone.on_message('score', function(me)
+    local function commit(plan)
+        local verdict
+        repeat verdict = zone.commit(plan) until verdict.ok
+        return verdict
+    end
+    commit({ reason = 'round', once = me.name, scores = { Rounds = { [1] = 1 } } })
+    commit({ reason = 'trophy', once = 'trophy', mail = { to = me.name, give = { [5] = 1 } } })
+    return zone.leaderboard('Rounds')[1].score
+end)";
+pub(crate) const TROPHY_TABLES: &str = "mail = {}\nleaderboards.Rounds.keep = 'sum'\n";
+
+async fn commits_without_a_player_lose_no_score_and_give_one_prize(backend: Backend) {
+    let mut server = Server::on(backend, TROPHY_TABLES).await;
+    install(&server, TROPHY).await;
+    let mut players = Vec::new();
+    for number in 0..8 {
+        players.push(server.player(&format!("Racer{number}")).await);
+    }
+    for player in &players[..4] {
+        cross(player).await;
+    }
+    futures_util::future::try_join_all(players.iter().map(|it| ask(it, "score"))).await.unwrap();
+
+    server.crash_and_restart().await;
+    assert_eq!(ask(&server.player("Racer0").await, "score").await.unwrap(), "8");
+    assert_eq!(server.sql().count("ledger WHERE reason = 'trophy'"), 1);
+    server.assert_clean_audit().await;
+}
+
 async fn an_exchange_between_two_commits_once_and_reaches_both(backend: Backend) {
     let server = Server::on(backend, "").await;
     let deal = "zone.on_message('deal', function(me)
@@ -79,6 +109,7 @@ async fn an_exchange_between_two_commits_once_and_reaches_both(backend: Backend)
 
 on_every_database!(
     a_race_for_a_record_has_one_winner_who_keeps_it_through_a_crash,
+    commits_without_a_player_lose_no_score_and_give_one_prize,
     an_exchange_between_two_commits_once_and_reaches_both
 );
 
@@ -237,6 +268,44 @@ async fn chosen_players_share_a_new_instance_and_mirror_its_doors_and_properties
         [&bob, &cat].map(|player| player.mirror(|mirror| mirror.is_open([4.0, 4.0]))),
         [true, false]
     );
+}
+
+#[tokio::test]
+async fn clients_see_teams_and_the_public_part_of_their_characters_state() {
+    let server = Server::start("custom.public_state = ['class']").await;
+    let hook = "server.on_create_character(function(new, class) new.state = { class = class, pin = 1 } end)";
+    server.write("scripts/server/hooks.luau", hook);
+    install(&server, "zone.on_message('side', function(me) me:set_team('red') end)").await;
+    let ann = logged_in(server.address(), "Ann").await;
+    let design = CCharacterDesignReq { character_name: "Ann".into(), payload: b"bard".into() };
+    let created = ann.call(design).await.unwrap().character.unwrap();
+    assert_eq!(created.custom, [("class".into(), "bard".into())].into());
+    assert_eq!(ann.call(CCharacterListReq {}).await.unwrap().characters, [created]);
+
+    ann.enter("Ann", false).await.unwrap();
+    let bob = server.player("Bob").await;
+    let seen = entity_named(&bob, "Ann").await;
+    ask(&ann, "side").await.unwrap();
+    let is_red = |entity: &Entity| entity.status.as_ref().is_some_and(|it| it.team == "red");
+    bob.wait_until(|mirror| mirror.entity(seen).is_some_and(is_red)).await.unwrap();
+}
+
+#[tokio::test]
+async fn each_template_loads_with_no_warning_and_the_frontier_passes_its_own_tests() {
+    let folder = TempDir::new().unwrap();
+    let world = |template: &str| folder.path().join(template).display().to_string();
+    for template in ["demo", "empty", "frontier"] {
+        assert_eq!(run(&["init", &world(template), "--template", template]).await.0, 0);
+        let (status, report) = run_json(&["check", &world(template)]).await;
+        assert_eq!((status, &report["warnings"]), (0, &json!([])), "{template}: {report}");
+    }
+    let frontier = world("frontier");
+    for command in [&["test"][..], &["playtest"], &["playtest", "--payload", "warden"]] {
+        let (status, output) = run(&[command, &["--config", &frontier]].concat()).await;
+        assert_eq!(status, 0, "{output}");
+    }
+    let (status, output) = run(&["playtest", "--config", &frontier, "--payload", "cook"]).await;
+    assert!(status == 1 && output.contains("refuses the character"), "{output}");
 }
 
 #[tokio::test]

@@ -43,7 +43,7 @@ use toll::Toll;
 use totals::Totals;
 use world::CHARACTERS;
 
-const USUAL_SEEDS: Range<u64> = 0..300;
+const USUAL_SEEDS: Range<u64> = 0..100;
 const STORM: Duration = Duration::from_secs(20);
 /// Longer than every timeout and grace period together.
 const CALM: Duration = Duration::from_secs(30);

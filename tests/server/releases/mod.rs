@@ -1,7 +1,7 @@
 //! What each release promised still holds: its databases open, and its clients are understood.
 //!
 //! Each folder of `tests/releases` has a world, two recorded sessions, and the databases that the
-//! first session left. `RECORD_RELEASE=2 cargo test --all-features releases` adds a folder's files.
+//! first session left. `RECORD_RELEASE=2 cargo test --all-features a_released_client` adds a folder's files.
 
 mod record;
 
@@ -18,7 +18,17 @@ use crate::harness::*;
 const ROOT: &str = env!("CARGO_MANIFEST_DIR");
 /// Fields that depend on time or chance, or are worded for people. A stored drop takes an entity id
 /// only until it expires.
-const UNPROMISED: [&str; 5] = ["tick", "startTick", "entityId", "resumeToken", "message"];
+const UNPROMISED: [&str; 9] = [
+    "tick",
+    "startTick",
+    "entityId",
+    "resumeToken",
+    "message",
+    "sentMs",
+    "expiresMs",
+    "joinedMs",
+    "unixMs",
+];
 
 on_every_database!(a_released_client_is_understood_and_a_released_database_opens_whole);
 

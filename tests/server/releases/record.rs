@@ -67,7 +67,10 @@ impl Recorder {
 
             // These pushes depend on where the ticks fall.
             if request_id != 0
-                || !matches!(message, M::WorldUpdate(_) | M::CharacterSheet(_) | M::ActionEnded(_))
+                || !matches!(
+                    message,
+                    M::WorldUpdate(_) | M::CharacterSheet(_) | M::ActionEnded(_) | M::MailNotice(_)
+                )
             {
                 self.note('<', &to_bytes(request_id, &message));
             }
@@ -85,6 +88,10 @@ fn split() -> CInventoryMoveReq {
         quantity: 4,
         ..Default::default()
     }
+}
+
+fn custom(kind: &str) -> CCustomReq {
+    CCustomReq { kind: kind.into(), body: Vec::new() }
 }
 
 async fn first_session(server: &Process) -> String {
@@ -121,6 +128,23 @@ async fn first_session(server: &Process) -> String {
     ann.call(CChatReq { text: "Grüße".into(), ..Default::default() }).await;
     ann.call(CPartyInviteReq { character_name: "Nobody".into() }).await;
     ann.call(CSteerInput { sequence: 1, visit: 1, ..Default::default() }).await;
+    ann.call(custom("store")).await;
+    ann.operate(13, CGuildCreateReq { name: "Misers".into(), ..Default::default() }).await;
+    let (item_instance_id, quantity) = (potions, 1);
+    ann.operate(
+        14,
+        CGuildDepositReq { item_instance_id, quantity, money: 3, ..Default::default() },
+    )
+    .await;
+    let item_instance_id =
+        ann.inventory.items.iter().find(|it| it.slot_index == 20).unwrap().item_instance_id;
+    ann.operate(15, CMarketSellReq { item_instance_id, quantity, price: 9, ..Default::default() })
+        .await;
+    ann.operate(
+        16,
+        CMarketOrderReq { template_id: ORE, quantity, unit_price: 2, ..Default::default() },
+    )
+    .await;
     ann.call(CCharacterSheetReq {}).await;
     ann.call(CLogoutReq {}).await;
     ann.lines
@@ -132,6 +156,13 @@ async fn second_session(server: &Process) -> String {
     ann.call(CCharacterSheetReq {}).await;
     ann.operate(1, split()).await;
     ann.operate(12, CUnequipReq { item_instance_id: 3, ..Default::default() }).await;
+    ann.call(custom("recall")).await;
+    ann.call(custom("store")).await;
+    ann.call(CMailListReq::default()).await;
+    ann.call(CMarketSearchReq::default()).await;
+    ann.call(CMarketOrdersReq::default()).await;
+    ann.call(CGuildReq::default()).await;
+    ann.call(CGuildVaultReq {}).await;
     ann.call(CReelPlayedReq { reel: 1 }).await;
     ann.call(CActReq { action: Some(c_act_req::Action::Stop(true)) }).await;
     ann.call(CPingReq {}).await;
