@@ -11,6 +11,7 @@ mod surface;
 mod tests;
 mod walking;
 
+use alloc::collections::BTreeSet;
 use alloc::sync::Arc;
 
 use zoneline_model::prelude::*;
@@ -147,8 +148,10 @@ impl Level {
     }
 
     pub(crate) fn with_doors_shut(&self, doors: &[Block]) -> Self {
-        let all = self.fixed.doors.iter().filter(|_| !doors.is_empty());
-        Self { fixed: self.fixed.clone(), shut: all.map(|door| doors.contains(door)).collect() }
+        let key = |door: &Block| door.ends().map(|end| end.to_array().map(f32::to_bits));
+        let shut: BTreeSet<_> = doors.iter().map(key).collect();
+        let all = self.fixed.doors.iter().filter(|_| !shut.is_empty());
+        Self { fixed: self.fixed.clone(), shut: all.map(|it| shut.contains(&key(it))).collect() }
     }
 
     pub(crate) fn margin(&self) -> f32 {

@@ -1,5 +1,6 @@
 //! Flat ground: a zone's bounds, its wall tiles, and the fences between tiles.
 
+mod barriers;
 mod fences;
 mod grid;
 mod patches;
@@ -17,6 +18,7 @@ use zoneline_model::Rect;
 use zoneline_model::prelude::*;
 
 use crate::answers::{Effort, TooLong};
+use barriers::Barriers;
 use grid::Grid;
 use patches::Patches;
 use regions::Regions;
@@ -35,7 +37,7 @@ pub struct Tiles {
     /// Made for the first long route, since it takes 16 times the memory of the walls.
     patches: Arc<OnceBox<Patches>>,
     /// Shut doors. Regions, patches and runs leave them out.
-    barriers: Vec<Rect>,
+    barriers: Arc<Barriers>,
 }
 
 impl Tiles {
@@ -50,7 +52,7 @@ impl Tiles {
             grid: Grid::new(max - min).into(),
             regions: Arc::default(),
             patches: Arc::default(),
-            barriers: Vec::new(),
+            barriers: Arc::default(),
         }
     }
 
@@ -77,7 +79,7 @@ impl Tiles {
     }
 
     pub(crate) fn with_barriers(&self, barriers: Vec<Rect>) -> Self {
-        Self { barriers, ..self.clone() }
+        Self { barriers: Barriers::new(barriers).into(), ..self.clone() }
     }
 
     pub fn wall_count(&self) -> usize {
@@ -126,7 +128,7 @@ impl Tiles {
             true => self.share_to_edge(from, to),
             false => self.share_to_wall(from, to),
         };
-        let to_barriers = self.barriers.iter().filter_map(|barrier| share_to(barrier, from, to));
+        let to_barriers = self.barriers.share_to_first(from, to).into_iter();
         let share = to_barriers.chain(to_wall).reduce(f32::min)?;
         let stop = from + path.normalize_or_zero() * (path.length() * share - WALL_GAP).max(0.0);
         // Along a fence, rounding can put it on the open tile behind.
@@ -198,7 +200,7 @@ impl Tiles {
     }
 
     fn is_barred(&self, point: Vec2) -> bool {
-        self.barriers.iter().any(|barrier| barrier.contains(point))
+        self.barriers.cover(point)
     }
 
     /// Counted from the corner of the bounds.
@@ -237,20 +239,4 @@ impl Tiles {
         }
         None
     }
-}
-
-/// How much of the way lies before `barrier`, if the way meets it.
-fn share_to(barrier: &Rect, from: Vec2, to: Vec2) -> Option<f32> {
-    let (path, mut within) = (to - from, 0.0f32..1.0);
-    for axis in 0..2 {
-        let sides = [barrier.min[axis], barrier.max[axis]];
-        if path[axis] == 0.0 {
-            (sides[0]..sides[1]).contains(&from[axis]).then_some(())?;
-            continue;
-        }
-        let [a, b] = sides.map(|side| (side - from[axis]) / path[axis]);
-        within = within.start.max(a.min(b))..within.end.min(a.max(b));
-    }
-    // A body on its very edge may walk away.
-    (within.start <= within.end && within.end > 0.0).then_some(within.start)
 }
