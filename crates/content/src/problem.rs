@@ -105,7 +105,7 @@ impl Problems {
         one
     }
 
-    pub(crate) fn unreadable(file: &Path, error: &str) -> Self {
+    pub(crate) fn unreadable(file: &Path, error: &impl fmt::Display) -> Self {
         Self::one(file, None, format!("cannot read the file: {error}"))
     }
 

@@ -17,6 +17,14 @@ use crate::problem::Problems;
 /// Keeps a map from naming one file by ever new paths.
 const MAX_FILES: usize = 100_000;
 
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum ReadError {
+    #[error("it is over {most_bytes} bytes (`limits.{limit_key}`)")]
+    TooLarge { most_bytes: u32, limit_key: &'static str },
+    #[error("{0}")]
+    Other(String),
+}
+
 pub struct Reader {
     files: Arc<dyn Files>,
     pub(crate) folder: PathBuf,
@@ -123,17 +131,19 @@ impl Reader {
     }
 
     /// Reads a map, a tileset or a template.
-    pub(crate) fn read_map(&self, path: &Path) -> Result<Arc<str>, String> {
+    pub(crate) fn read_map(&self, path: &Path) -> Result<Arc<str>, ReadError> {
         self.read_once(path, (self.limits.map_file_bytes, "map_file_bytes"), <dyn Files>::read_text)
     }
 
     /// Reads a `.glb` or a buffer.
-    pub(crate) fn read_binary(&self, path: &Path) -> Result<Vec<u8>, String> {
+    pub(crate) fn read_binary(&self, path: &Path) -> Result<Vec<u8>, ReadError> {
         let read = |files: &(dyn Files + 'static), path: &Path, most| {
             Ok(STANDARD.encode(files.read_bytes(path, most)?).into())
         };
         let text = self.read_once(path, (self.limits.map_file_bytes, "map_file_bytes"), read)?;
-        STANDARD.decode(&*text).map_err(|_| "it is a text file of the world too".into())
+        STANDARD
+            .decode(&*text)
+            .map_err(|_| ReadError::Other("it is a text file of the world too".into()))
     }
 
     /// The first `.tiled-project` in `folder`.
@@ -157,23 +167,23 @@ impl Reader {
     fn read_once(
         &self,
         path: &Path,
-        (most_bytes, limit_key): (u32, &str),
+        (most_bytes, limit_key): (u32, &'static str),
         read: impl FnOnce(&(dyn Files + 'static), &Path, u32) -> Result<Arc<str>, Unreadable>,
-    ) -> Result<Arc<str>, String> {
+    ) -> Result<Arc<str>, ReadError> {
         let key = path_clean::clean(path.strip_prefix(&self.folder).unwrap_or(path));
         let mut sources = self.sources.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(text) = sources.get(&key) {
             return Ok(text.clone());
         }
         if sources.len() >= MAX_FILES {
-            return Err(format!("the world has over {MAX_FILES} files"));
+            return Err(ReadError::Other(format!("the world has over {MAX_FILES} files")));
         }
-        self.spend_bytes(0)?;
+        self.spend_bytes(0).map_err(ReadError::Other)?;
         let text = read(&*self.files, path, most_bytes).map_err(|why| match why {
-            Unreadable::TooLarge => format!("it is over {most_bytes} bytes (`limits.{limit_key}`)"),
-            Unreadable::Other(cause) => cause,
+            Unreadable::TooLarge => ReadError::TooLarge { most_bytes, limit_key },
+            Unreadable::Other(cause) => ReadError::Other(cause),
         })?;
-        self.spend_bytes(text.len())?;
+        self.spend_bytes(text.len()).map_err(ReadError::Other)?;
         sources.insert(key, text.clone());
         Ok(text)
     }

@@ -203,9 +203,16 @@ impl Legend {
 
     /// Whether a property that means a wall is true.
     pub(super) fn marks_wall(&self, properties: &Properties) -> bool {
-        properties
-            .iter()
-            .any(|(name, value)| is_true(value) && self.meaning(name) == Some(Meaning::Wall))
+        self.wall_marks(properties).next().is_some()
+    }
+
+    /// The names of those that do.
+    pub(super) fn wall_marks<'a>(
+        &self,
+        properties: &'a Properties,
+    ) -> impl Iterator<Item = &'a String> {
+        let set = properties.iter().filter(|(_, value)| is_true(value)).map(|(name, _)| name);
+        set.filter(|name| self.meaning(name) == Some(Meaning::Wall))
     }
 
     pub(super) fn takes_collision_shapes(&self) -> bool {

@@ -1,5 +1,6 @@
 //! A zone's map, reduced to what a server needs: its ground and its objects.
 
+mod json_size;
 mod legend;
 mod level;
 mod meaning;

@@ -6,13 +6,15 @@
 use alloc::collections::BTreeMap;
 
 use serde::Deserialize;
+use serde::de::IgnoredAny;
 use serde_json::Value;
 use zoneline_model::prelude::*;
 
 use crate::from_std::Path;
+use crate::map::json_size::{self, Counted};
 use crate::map::options::has_extension;
 use crate::problem::Problems;
-use crate::reader::Reader;
+use crate::reader::{ReadError, Reader};
 
 /// An extension with one of these in its name is read, or has no bearing on geometry.
 const HARMLESS: [&str; 14] = [
@@ -65,7 +67,7 @@ pub(super) struct Node {
     pub(super) children: Vec<usize>,
     pub(super) mesh: Option<usize>,
     pub(super) skin: Option<usize>,
-    pub(super) matrix: Option<[f64; 16]>,
+    pub(super) matrix: Option<Box<[f64; 16]>>,
     pub(super) translation: [f64; 3],
     pub(super) rotation: Option<[f64; 4]>,
     pub(super) scale: Option<[f64; 3]>,
@@ -77,11 +79,11 @@ pub(super) struct Node {
 #[serde(default)]
 pub(super) struct Extensions {
     #[serde(rename = "EXT_mesh_gpu_instancing")]
-    pub(super) instances: Option<Primitive>,
+    pub(super) instances: Option<Box<Primitive>>,
     #[serde(rename = "EXT_meshopt_compression", alias = "KHR_meshopt_compression")]
     pub(super) meshopt: Option<Box<View>>,
     #[serde(rename = "KHR_draco_mesh_compression")]
-    pub(super) draco: Option<Value>,
+    pub(super) draco: Option<IgnoredAny>,
 }
 
 #[derive(Default, Deserialize)]
@@ -150,13 +152,14 @@ pub(super) fn damaged(cause: &str) -> String {
 /// Also returns the binary chunk of a `.glb`.
 pub(super) fn read(reader: &Reader, path: &Path) -> Result<(Document, Vec<u8>), Problems> {
     let refuse = |message: String| Problems::one(path, None, message);
-    let unreadable = |error: String| match error.contains("map_file_bytes") {
-        true => {
+    let unreadable = |error: ReadError| match error {
+        ReadError::TooLarge { .. } => {
             Problems::unreadable(path, &format!("{error}; export it without materials and images"))
         }
-        false => Problems::unreadable(path, &error),
+        ReadError::Other(_) => Problems::unreadable(path, &error),
     };
     let parse = |json: &[u8]| {
+        json_size::check(reader, path, json, Counted::Values)?;
         serde_json::from_slice(json).map_err(|error| Problems::of_json(path, 1, &error))
     };
     let (document, chunk): (Document, _) = if has_extension(path, "gltf") {

@@ -21,16 +21,26 @@ pub(super) struct Meshes<'a> {
     /// By accessor, which primitives may share.
     positions: BTreeMap<usize, Rc<[Vec3]>>,
     most_triangles: usize,
-    /// How many have been read, and how many placed.
-    elements: usize,
-    triangles: usize,
+    elements_read: usize,
+    /// A mesh that is never placed takes memory too.
+    triangles_built: usize,
+    triangles_placed: usize,
 }
 
 impl<'a> Meshes<'a> {
     pub(super) fn new(document: &'a Document, buffers: Buffers<'a>, reader: &Reader) -> Self {
         let (meshes, positions) = Default::default();
         let most_triangles = reader.limits.level_triangles as usize;
-        Self { document, buffers, meshes, positions, most_triangles, elements: 0, triangles: 0 }
+        Self {
+            document,
+            buffers,
+            meshes,
+            positions,
+            most_triangles,
+            elements_read: 0,
+            triangles_built: 0,
+            triangles_placed: 0,
+        }
     }
 
     /// Adds those of a node that lies at `place`. A mirror turns them over, which is undone.
@@ -43,9 +53,10 @@ impl<'a> Meshes<'a> {
         // What has a skin is a character.
         let Some(mesh) = node.mesh.filter(|_| node.skin.is_none()) else { return Ok(()) };
         let own = self.mesh(mesh)?;
-        for instance in self.instances(node)? {
-            self.triangles += own.len();
-            self.require_room()?;
+        if own.is_empty() {
+            return Ok(());
+        }
+        for instance in self.instances(node, own.len())? {
             let place = place * instance;
             let order = if place.matrix3.determinant() < 0.0 { [0, 2, 1] } else { [0, 1, 2] };
             out.extend(
@@ -67,10 +78,11 @@ impl<'a> Meshes<'a> {
     }
 
     fn primitive(&mut self, primitive: &Primitive, out: &mut Vec<[Vec3; 3]>) -> Result<(), String> {
-        let corners_of: fn(usize) -> [usize; 3] = match primitive.mode.unwrap_or(4) {
-            4 => |n| [3 * n, 3 * n + 1, 3 * n + 2],
-            5 => |n| [n, n + 1 + n % 2, n + 2 - n % 2],
-            6 => |n| [n + 1, n + 2, 0],
+        let (is_list, corners_of): (_, fn(usize) -> [usize; 3]) = match primitive.mode.unwrap_or(4)
+        {
+            4 => (true, |n| [3 * n, 3 * n + 1, 3 * n + 2]),
+            5 => (false, |n| [n, n + 1 + n % 2, n + 2 - n % 2]),
+            6 => (false, |n| [n + 1, n + 2, 0]),
             // Points and lines.
             _ => return Ok(()),
         };
@@ -82,58 +94,73 @@ impl<'a> Meshes<'a> {
                 compression off (in Blender: Data > Compression), or with meshopt"
                 .into());
         }
+        let count = self.count_of(primitive.indices.unwrap_or(accessor))?;
+        let triangles = if is_list { count / 3 } else { count.saturating_sub(2) };
+        self.triangles_built = self.triangles_built.saturating_add(triangles);
+        self.require_room()?;
         if !self.positions.contains_key(&accessor) {
             let points = self.read(accessor)?.into_iter().map(|it| DVec3::from(it).as_vec3());
             self.positions.insert(accessor, points.collect());
         }
         let points = self.positions[&accessor].clone();
         let indices = primitive.indices.map(|it| self.read::<1>(it)).transpose()?;
-        let count = indices.as_ref().map_or(points.len(), Vec::len);
         let point =
             |at: usize| points.get(indices.as_ref().map_or(at, |all| all[at][0] as usize)).copied();
-        for corners in
-            (0..).map(corners_of).take_while(|corners| corners.iter().all(|&at| at < count))
-        {
+        for corners in (0..triangles).map(corners_of) {
             let [Some(a), Some(b), Some(c)] = corners.map(point) else {
                 return Err(damaged("an index is too high"));
             };
             out.push([a, b, c]);
         }
-        if out.len() > self.most_triangles { Err(self.refusal()) } else { Ok(()) }
+        Ok(())
     }
 
-    /// Those of `EXT_mesh_gpu_instancing`, or else the node itself.
-    fn instances(&mut self, node: &Node) -> Result<Vec<DAffine3>, String> {
-        let Some(all) = &node.extensions.instances else { return Ok(vec![DAffine3::IDENTITY]) };
+    /// Those of `EXT_mesh_gpu_instancing`, or else the node itself. Each places `triangles`.
+    fn instances(
+        &mut self,
+        node: &Node,
+        triangles: usize,
+    ) -> Result<impl Iterator<Item = DAffine3> + use<>, String> {
+        let all = node.extensions.instances.as_ref();
         let [shifts, turns, scales] =
-            ["TRANSLATION", "ROTATION", "SCALE"].map(|key| all.attributes.get(key));
-        let shifts = shifts.map_or(Ok(Vec::new()), |&it| self.read(it))?;
-        let turns = turns.map_or(Ok(Vec::new()), |&it| self.read(it))?;
-        let scales = scales.map_or(Ok(Vec::new()), |&it| self.read(it))?;
-        let instance = |at| {
+            ["TRANSLATION", "ROTATION", "SCALE"].map(|key| all?.attributes.get(key).copied());
+        let mut count = usize::from(all.is_none());
+        for accessor in [shifts, turns, scales].into_iter().flatten() {
+            count = count.max(self.count_of(accessor)?);
+        }
+        self.triangles_placed =
+            self.triangles_placed.saturating_add(count.saturating_mul(triangles));
+        self.require_room()?;
+        let shifts = shifts.map_or(Ok(Vec::new()), |it| self.read(it))?;
+        let turns = turns.map_or(Ok(Vec::new()), |it| self.read(it))?;
+        let scales = scales.map_or(Ok(Vec::new()), |it| self.read(it))?;
+        Ok((0..count).map(move |at| {
             composed(
                 shifts.get(at).copied().unwrap_or_default(),
                 turns.get(at).copied(),
                 scales.get(at).copied(),
             )
-        };
-        Ok((0..shifts.len().max(turns.len()).max(scales.len())).map(instance).collect())
+        }))
+    }
+
+    fn count_of(&self, accessor: usize) -> Result<usize, String> {
+        Ok(entry(&self.document.accessors, accessor, "accessor")?.count)
     }
 
     fn read<const N: usize>(&mut self, index: usize) -> Result<Vec<[f64; N]>, String> {
         let accessor = entry(&self.document.accessors, index, "accessor")?;
-        self.elements = self.elements.saturating_add(accessor.count);
+        self.elements_read = self.elements_read.saturating_add(accessor.count);
         self.require_room()?;
+        if accessor.count / 3 > self.most_triangles {
+            return Err(self.refusal());
+        }
         accessors::read(accessor, &mut self.buffers)
     }
 
     fn require_room(&self) -> Result<(), String> {
-        let most = self.most_triangles;
-        if self.triangles.max(self.elements / ELEMENTS_PER_TRIANGLE) > most {
-            Err(self.refusal())
-        } else {
-            Ok(())
-        }
+        let read = self.elements_read / ELEMENTS_PER_TRIANGLE;
+        let triangles = self.triangles_built.max(self.triangles_placed).max(read);
+        if triangles > self.most_triangles { Err(self.refusal()) } else { Ok(()) }
     }
 
     fn refusal(&self) -> String {
@@ -147,8 +174,8 @@ impl<'a> Meshes<'a> {
 
 /// From the node's own axes to its parent's.
 pub(super) fn transform(node: &Node) -> DAffine3 {
-    match node.matrix {
-        Some(matrix) => DAffine3::from_mat4(DMat4::from_cols_array(&matrix)),
+    match &node.matrix {
+        Some(matrix) => DAffine3::from_mat4(DMat4::from_cols_array(matrix)),
         None => composed(node.translation, node.rotation, node.scale),
     }
 }

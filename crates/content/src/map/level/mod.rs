@@ -23,7 +23,7 @@ use super::meaning::Meaning;
 use super::object::{MapObject, MapParts};
 use super::options::MapOptions;
 use crate::from_std::Path;
-use crate::hints::unknown;
+use crate::hints::Hints;
 use crate::problem::Problems;
 use crate::reader::Reader;
 use nodes::Scene;
@@ -80,6 +80,7 @@ fn links(
     problems: &mut Problems,
 ) -> (Vec<Link>, Vec<usize>) {
     let named: BTreeMap<_, _> = objects.iter().rev().map(|it| (it.name.as_str(), it)).collect();
+    let hints = Hints::default();
     let link = |object: &MapObject| {
         let name = object
             .properties
@@ -90,7 +91,11 @@ fn links(
             .map(|it| it.foot())
             .or_else(|| nodes.get(name).copied().map(Spot::from));
         let to = to.ok_or_else(|| {
-            unknown("node", name, named.keys().copied().chain(nodes.keys().map(String::as_str)))
+            hints.unknown(
+                "node",
+                name,
+                named.keys().copied().chain(nodes.keys().map(String::as_str)),
+            )
         })?;
         let one_way = object.properties.get("one_way");
         let is_one_way =

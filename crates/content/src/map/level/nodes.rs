@@ -56,16 +56,21 @@ pub(super) fn walk(
 ) -> Result<Scene, String> {
     let mut scene = Scene { triangles: Vec::new(), objects: Vec::new(), places: BTreeMap::new() };
     let (mut marked, mut seen, mut own) = (Vec::<Marked>::new(), BTreeSet::new(), Vec::new());
-    let mut waiting: Vec<_> = roots(document)?
-        .into_iter()
-        .rev()
-        .map(|it| (it, DAffine3::IDENTITY, Role::Solid))
-        .collect();
+    // Before a node waits, since a list may name one a million times.
+    let mut claim = |indices: &[usize]| {
+        indices.iter().try_for_each(|&index| {
+            entry(&document.nodes, index, "node")?;
+            let twice = || damaged(&format!("the node {index} has two parents"));
+            seen.insert(index).then_some(()).ok_or_else(twice)
+        })
+    };
+    let roots = roots(document)?;
+    claim(&roots)?;
+    let mut waiting: Vec<_> =
+        roots.into_iter().rev().map(|it| (it, DAffine3::IDENTITY, Role::Solid)).collect();
     while let Some((index, around, mut role)) = waiting.pop() {
         let node = entry(&document.nodes, index, "node")?;
-        if !seen.insert(index) {
-            return Err(damaged(&format!("the node {index} has two parents")));
-        }
+        claim(&node.children)?;
         let (mark, place) = (Mark::of(node, legend), around * transform(node));
         let nowhere = || {
             damaged(&format!(

@@ -8,6 +8,8 @@ use crate::problem::Problems;
 use crate::reader::Reader;
 
 pub(super) const MAX_SIDE_TILES: i32 = 4096;
+/// That one zone is pieced together from.
+pub(super) const MAX_MAPS: usize = 4096;
 
 pub(super) fn check_size(element: Element<'_>, size: IVec2) -> Result<(), Problems> {
     check_span(element.tag(), size).map_err(|message| element.problem(message))

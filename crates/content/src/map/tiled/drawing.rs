@@ -72,7 +72,7 @@ impl Drawing {
     }
 
     pub(super) fn properties(&self) -> Properties {
-        let inherited = self.tile().into_iter().flat_map(|tile| &tile.properties);
+        let inherited = self.tile().into_iter().flat_map(Tile::properties);
         inherited.chain(&self.properties).map(|(name, it)| (name.clone(), it.clone())).collect()
     }
 

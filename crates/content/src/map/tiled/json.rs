@@ -9,7 +9,9 @@ use zoneline_model::prelude::*;
 
 use super::xml::LINE_ATTRIBUTE;
 use crate::from_std::Path;
+use crate::map::json_size::{self, Counted};
 use crate::problem::{Lines, Problems};
+use crate::reader::Reader;
 
 pub(super) type Fields<'a> = BTreeMap<String, &'a RawValue>;
 
@@ -20,7 +22,13 @@ pub(super) struct JsonFile<'a> {
 }
 
 impl<'a> JsonFile<'a> {
-    pub(super) fn parse(path: &'a Path, text: &'a str) -> Result<(Self, &'a RawValue), Problems> {
+    pub(super) fn parse(
+        reader: &Reader,
+        path: &'a Path,
+        text: &'a str,
+        counted: Counted,
+    ) -> Result<(Self, &'a RawValue), Problems> {
+        json_size::check(reader, path, text.as_bytes(), counted)?;
         let root =
             serde_json::from_str(text).map_err(|error| Problems::of_json(path, 1, &error))?;
         Ok((Self { path, text, lines: Lines::new(text) }, root))

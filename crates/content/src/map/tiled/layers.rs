@@ -8,7 +8,7 @@ use zoneline_model::{Shape, Vec2};
 
 use super::bounds::{Allowance, check_size};
 use super::drawing::Drawing;
-use super::files::follow;
+use super::files::{follow, identity};
 use super::project::Conventions;
 use super::projection::Projection;
 use super::sheet::{Sheet, TileBlock, TileLayer};
@@ -37,6 +37,8 @@ pub(super) struct Canvas<'a> {
     tileset_files: TilesetFiles,
     /// By their paths. `None` for one that failed to load.
     templates: BTreeMap<PathBuf, Option<Drawing>>,
+    /// Those paths by their spellings, so that not every object asks the disk.
+    spellings: BTreeMap<PathBuf, PathBuf>,
     pub(super) sheets: Vec<Sheet>,
     pub(super) wall_shapes: Vec<WallShape>,
     pub(super) objects: Vec<MapObject>,
@@ -61,6 +63,7 @@ impl<'a> Canvas<'a> {
             object_allowance: Allowance::of_object_bytes(reader),
             tileset_files: TilesetFiles::new(),
             templates: BTreeMap::new(),
+            spellings: BTreeMap::new(),
             sheets: Vec::new(),
             wall_shapes: Vec::new(),
             objects: Vec::new(),
@@ -132,9 +135,9 @@ impl<'a> Canvas<'a> {
         let words = [layer.class(), layer.text("name")];
         let named =
             words.into_iter().flatten().find_map(|word| self.conventions.legend.meaning(word));
-        let properties =
-            self.conventions.complete(layer.class().unwrap_or_default(), layer.properties());
-        let marked = self.conventions.legend.marks_wall(&properties).then_some(Meaning::Wall);
+        let class = layer.class().unwrap_or_default();
+        let marked =
+            self.conventions.marks_wall(class, &layer.properties()).then_some(Meaning::Wall);
         Ok(Inherited {
             offset: around.offset + layer.pair(["offsetx", "offsety"])?,
             meaning: named.or(marked).or(around.meaning),
@@ -234,7 +237,8 @@ impl<'a> Canvas<'a> {
     /// What `object` starts from.
     fn template(&mut self, object: Element<'_>, problems: &mut Problems) -> Option<Drawing> {
         let Some(source) = object.text("template") else { return Some(Drawing::default()) };
-        let path = object.path().with_file_name("").join(source);
+        let known = self.spellings.entry(object.path().with_file_name("").join(source));
+        let path = known.or_insert_with(|| identity(self.reader, object, source)).clone();
         if !self.templates.contains_key(&path) {
             let read =
                 follow(self.reader, object, (source, "template"), |root| self.read_template(root));

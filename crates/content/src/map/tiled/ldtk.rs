@@ -9,21 +9,17 @@ use serde_json::value::RawValue;
 use zoneline_model::Vec2;
 use zoneline_model::prelude::*;
 
-use super::bounds::{Allowance, check_span};
+use super::bounds::{Allowance, MAX_MAPS, check_span};
+use super::files::Pieces;
 use super::json::{JsonFile, XmlText, scalar};
-use crate::from_std::{Path, PathBuf};
+use super::ldtk_classes::{Classes, Definitions};
+use super::xml::{Element, XmlFile};
+use crate::from_std::Path;
 use crate::hints::unknown;
+use crate::map::json_size::Counted;
 use crate::map::legend::Legend;
-use crate::map::meaning::Meaning;
 use crate::problem::Problems;
 use crate::reader::Reader;
-
-pub(super) struct LevelMap {
-    pub(super) path: PathBuf,
-    pub(super) xml: String,
-    /// In pixels.
-    pub(super) corner: Vec2,
-}
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -42,38 +38,6 @@ struct World<'a> {
     world_layout: Option<String>,
     #[serde(borrow)]
     levels: Vec<&'a RawValue>,
-}
-
-#[derive(Deserialize)]
-struct Definitions {
-    layers: Vec<Definition>,
-    #[serde(default)]
-    tilesets: Vec<Definition>,
-}
-
-/// Of a layer or a tileset.
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-struct Definition {
-    uid: i64,
-    #[serde(rename = "__type")]
-    kind: String,
-    grid_size: u16,
-    int_grid_values: Vec<GridValue>,
-    enum_tags: Vec<Tag>,
-}
-
-#[derive(Deserialize)]
-struct GridValue {
-    value: u32,
-    identifier: Option<String>,
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct Tag {
-    enum_value_id: String,
-    tile_ids: Vec<u32>,
 }
 
 #[derive(Deserialize)]
@@ -147,18 +111,19 @@ struct Field<'a> {
     value: Option<&'a RawValue>,
 }
 
-/// The one that is `wanted`, or else all that lie beside the first one.
-pub(super) fn levels(
+/// Hands `add` the one that is `wanted`, or else all that lie beside the first one, each with its
+/// corner in pixels.
+pub(super) fn read_levels(
     reader: &Reader,
-    path: &Path,
-    text: &str,
+    (path, text): (&Path, &str),
     (wanted, legend): (Option<&str>, &Legend),
     warnings: &mut Problems,
-) -> Result<Vec<LevelMap>, Problems> {
-    let (file, root) = JsonFile::parse(path, text)?;
+    mut add: impl FnMut(Element<'_>, Vec2) -> Result<(), Problems>,
+) -> Result<(), Problems> {
+    let (file, root) = JsonFile::parse(reader, path, text, Counted::Nothing)?;
     let Project { defs, world_layout, levels, worlds } = file.read(root)?;
     let worlds = [World { world_layout, levels }].into_iter().chain(worlds);
-    let (mut all, mut maps) = (Vec::new(), Vec::new());
+    let mut all = Vec::new();
     for (index, World { world_layout, levels }) in worlds.enumerate() {
         let mut next = Vec2::ZERO;
         for own in levels {
@@ -180,6 +145,7 @@ pub(super) fn levels(
         ));
     }
     let (first_plane, mut allowance) = (all.first().map(|it| it.0), Allowance::of_tiles(reader));
+    let (known, mut pieces, mut count) = (Classes::new(&defs, legend), Pieces::default(), 0);
     for (plane, corner, line, level) in all {
         if wanted.is_some_and(|name| name != level.identifier) {
             continue;
@@ -192,10 +158,14 @@ pub(super) fn levels(
             ));
             continue;
         }
+        let refuse = |message: String| Problems::one(path, Some(line), message);
+        count += 1;
+        if count > MAX_MAPS {
+            return Err(refuse(format!("a zone has at most {MAX_MAPS} levels")));
+        }
         let corner = if wanted.is_some() { Vec2::ZERO } else { corner };
         let mut writer = Writer {
-            defs: &defs,
-            legend,
+            known: &known,
             allowance: &mut allowance,
             xml: XmlText::default(),
             classes: BTreeMap::new(),
@@ -205,40 +175,33 @@ pub(super) fn levels(
                 None => writer.level(&file, line, &level).map(|()| path.to_owned())?,
                 Some(name) => {
                     let own_path = reader.beside(path, name);
-                    let text = reader.read_map(&own_path).map_err(|error| {
-                        Problems::one(
-                            path,
-                            Some(line),
-                            format!("cannot read the level {}: {error}", own_path.display()),
-                        )
+                    let text = pieces.read(reader, &own_path).map_err(|error| {
+                        refuse(format!("cannot read the level {}: {error}", own_path.display()))
                     })?;
-                    let (own_file, root) = JsonFile::parse(&own_path, &text)?;
+                    let (own_file, root) =
+                        JsonFile::parse(reader, &own_path, &text, Counted::Nothing)?;
                     writer.level(&own_file, 1, &own_file.read(root)?)?;
                     own_path
                 }
             };
-        maps.push(LevelMap { path: own_path, xml: writer.xml.0, corner });
+        // Each level has its own copy of the classes that it uses.
+        reader
+            .spend_bytes(writer.classes.values().map(|(name, _)| name.len()).sum())
+            .map_err(refuse)?;
+        add(XmlFile::parse(reader, &own_path, &writer.xml.0, "map")?.root(), corner)?;
     }
-    Ok(maps)
+    Ok(())
 }
 
 struct Writer<'a> {
-    defs: &'a Definitions,
-    legend: &'a Legend,
+    known: &'a Classes<'a>,
     allowance: &'a mut Allowance,
     xml: XmlText,
-    /// Each is one tile of a tileset that is made up for them, by its number.
-    classes: BTreeMap<&'a str, usize>,
+    /// Each is one tile of a tileset that is made up for them, with its id there.
+    classes: BTreeMap<usize, (&'a str, usize)>,
 }
 
-impl<'a> Writer<'a> {
-    /// A tile is a cell of the first IntGrid layer, or else of the first layer.
-    fn unit(&self) -> u32 {
-        let layers = &self.defs.layers;
-        let layer = layers.iter().find(|it| it.kind == "IntGrid").or(layers.first());
-        layer.map_or(16, |it| it.grid_size.max(1).into())
-    }
-
+impl Writer<'_> {
     fn level<'f>(
         &mut self,
         file: &JsonFile<'f>,
@@ -246,8 +209,8 @@ impl<'a> Writer<'a> {
         level: &Level<'f>,
     ) -> Result<(), Problems> {
         let refuse = |message| Problems::one(file.path, Some(line), message);
-        let (unit, size) =
-            (self.unit(), [level.px_wid, level.px_hei].map(|it| it.div_ceil(self.unit())));
+        let unit = self.known.unit;
+        let size = [level.px_wid, level.px_hei].map(|it| it.div_ceil(unit));
         check_span("level", glam::UVec2::from(size).as_ivec2()).map_err(refuse)?;
         self.xml.open(
             "map",
@@ -284,7 +247,7 @@ impl<'a> Writer<'a> {
             self.xml.close(tag);
         }
         self.xml.open("tileset", line, [("firstgid", 1)]);
-        for (class, id) in &self.classes {
+        for (class, id) in self.classes.values() {
             self.xml.leaf("tile", line, &[("id", &*id.to_string()), ("type", class)]);
         }
         self.xml.close("tileset");
@@ -294,26 +257,15 @@ impl<'a> Writer<'a> {
 
     /// Each tile takes what the layer has at its centre. Of an IntGrid, only the values count.
     fn tiles(&mut self, layer: &Layer<'_>, line: usize, [columns, rows]: [u32; 2]) {
-        let (defs, unit, side) = (self.defs, self.unit(), u32::from(layer.grid_size.max(1)));
-        let own = defs.layers.iter().filter(|it| it.uid == layer.layer_def_uid);
-        let values = own
-            .flat_map(|it| &it.int_grid_values)
-            .filter_map(|it| Some((it.value, it.identifier.as_deref()?)));
-        let tags = defs
-            .tilesets
-            .iter()
-            .filter(|it| Some(it.uid) == layer.tileset)
-            .flat_map(|it| &it.enum_tags);
-        let tagged =
-            tags.flat_map(|tag| tag.tile_ids.iter().map(|&id| (id, tag.enum_value_id.as_str())));
-        let is_grid = !layer.int_grid_csv.is_empty();
-        // Of a tile's tags, and of tiles on top of each other, a wall counts.
-        let is_wall = |name: &str| self.legend.meaning(name) == Some(Meaning::Wall);
-        let mut names: Vec<_> = if is_grid { values.collect() } else { tagged.collect() };
-        names.sort_by_cached_key(|(_, name)| is_wall(name));
-        let names = BTreeMap::from_iter(names);
+        let (known, side) = (self.known, u32::from(layer.grid_size.max(1)));
+        let (unit, is_grid) = (known.unit, !layer.int_grid_csv.is_empty());
+        let class_of = |number| match is_grid {
+            true => known.of_value(layer.layer_def_uid, number),
+            false => known.of_tile(layer.tileset, number),
+        };
         let mut tiles: Vec<_> = layer.auto_layer_tiles.iter().chain(&layer.grid_tiles).collect();
-        tiles.sort_by_cached_key(|tile| names.get(&tile.t).is_some_and(|name| is_wall(name)));
+        // Of tiles on top of each other, a wall counts.
+        tiles.sort_by_cached_key(|tile| class_of(tile.t).is_wall);
         let cell = |px: i32| px.saturating_add(side as i32 / 2).div_euclid(side as i32);
         let tiles: BTreeMap<_, _> =
             tiles.into_iter().map(|tile| (tile.px.map(cell), tile.t)).collect();
@@ -328,8 +280,8 @@ impl<'a> Writer<'a> {
                 false => tiles.get(&[x, y].map(u32::cast_signed)),
             };
             let gid = value.map_or(0, |value| {
-                let count = self.classes.len();
-                1 + *self.classes.entry(names.get(value).unwrap_or(&"")).or_insert(count)
+                let (class, count) = (class_of(*value), self.classes.len());
+                1 + self.classes.entry(class.number).or_insert((class.name, count)).1
             });
             self.xml.0.extend([gid.to_string().as_str(), ","]);
         }

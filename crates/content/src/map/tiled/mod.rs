@@ -8,6 +8,7 @@ mod files;
 mod json;
 mod layers;
 mod ldtk;
+mod ldtk_classes;
 mod project;
 mod projection;
 mod scenery;
@@ -31,12 +32,13 @@ use crate::from_std::Path;
 use crate::problem::Problems;
 use crate::reader::Reader;
 use bounds::{Allowance, MAX_SIDE_TILES, check_span};
+use files::Pieces;
 use layers::Canvas;
 use project::Conventions;
 use scenery::Scenery;
 use sheet::{Sheet, TileLayer};
 use walls::WallShape;
-use xml::{Element, XmlFile};
+use xml::Element;
 
 pub(super) fn read(
     reader: &Reader,
@@ -54,18 +56,12 @@ pub(super) fn read(
     let mut add = |map: Element<'_>, corner: Vec2| canvas.read(map, corner, problems);
     let mut warnings = Problems::default();
     if is_ldtk {
-        for level in ldtk::levels(
-            reader,
-            path,
-            &text,
-            (options.level.as_deref(), &options.legend),
-            &mut warnings,
-        )? {
-            add(XmlFile::parse(reader, &level.path, &level.xml, "map")?.root(), level.corner)?;
-        }
+        let wanted = (options.level.as_deref(), &options.legend);
+        ldtk::read_levels(reader, (path, &text), wanted, &mut warnings, add)?;
     } else if has_extension(path, "world") {
+        let mut pieces = Pieces::default();
         for (member, corner) in world::members(reader, path, &text)? {
-            let text = reader.read_map(&member).map_err(|error| {
+            let text = pieces.read(reader, &member).map_err(|error| {
                 Problems::one(
                     path,
                     None,
@@ -155,11 +151,11 @@ fn assemble(reader: &Reader, canvas: Canvas<'_>) -> Result<MapParts, String> {
     Ok(MapParts { terrain, objects, triangles: 0, tile_size, scenery: Some(scenery) })
 }
 
-fn paint(
-    sheet: &Sheet,
+fn paint<'a>(
+    sheet: &'a Sheet,
     layer: &TileLayer,
     tiles: &mut Tiles,
-    scenery: &mut Scenery,
+    scenery: &mut Scenery<'a>,
     mut drawn: Option<&mut [u32]>,
 ) {
     let plain = if layer.is_wall { "wall" } else { "floor" };

@@ -8,19 +8,21 @@ use glam::IVec2;
 use serde_json::json;
 use zoneline_model::prelude::*;
 
-pub(super) struct Scenery {
+pub(super) struct Scenery<'a> {
     corner: IVec2,
     size: IVec2,
-    classes: Vec<String>,
-    class_indices: BTreeMap<String, u32>,
+    classes: Vec<&'a str>,
+    class_indices: BTreeMap<&'a str, u32>,
+    /// The same by where each name lies, so that a long one is not read again for each tile.
+    by_address: BTreeMap<*const str, u32>,
     /// Already JSON: for each, pairs of a class's index and a run's length.
     layers: Vec<String>,
 }
 
-impl Scenery {
+impl<'a> Scenery<'a> {
     pub(super) fn new(corner: IVec2, size: IVec2) -> Self {
-        let classes = vec![String::new()];
-        Self { corner, size, classes, class_indices: BTreeMap::new(), layers: Vec::new() }
+        let (class_indices, by_address) = Default::default();
+        Self { corner, size, classes: vec![""], class_indices, by_address, layers: Vec::new() }
     }
 
     /// The index of each tile's class, row by row.
@@ -28,7 +30,7 @@ impl Scenery {
         vec![0; self.size.element_product() as usize]
     }
 
-    pub(super) fn draw(&mut self, layer: &mut [u32], at: IVec2, class: &str) {
+    pub(super) fn draw(&mut self, layer: &mut [u32], at: IVec2, class: &'a str) {
         let index = self.index_of(class);
         self.mark(layer, at, index);
     }
@@ -51,12 +53,12 @@ impl Scenery {
         self.layers.push(runs + "]");
     }
 
-    fn index_of(&mut self, class: &str) -> u32 {
-        self.class_indices.get(class).copied().unwrap_or_else(|| {
-            let index = self.classes.len() as u32;
-            self.classes.push(class.to_owned());
-            self.class_indices.insert(class.to_owned(), index);
-            index
+    fn index_of(&mut self, class: &'a str) -> u32 {
+        *self.by_address.entry(class).or_insert_with(|| {
+            *self.class_indices.entry(class).or_insert_with(|| {
+                self.classes.push(class);
+                self.classes.len() as u32 - 1
+            })
         })
     }
 

@@ -8,7 +8,9 @@ use zoneline_model::prelude::*;
 
 use super::json::{Fields, JsonFile, XmlText, as_csv, scalar};
 use crate::from_std::Path;
+use crate::map::json_size::Counted;
 use crate::problem::Problems;
+use crate::reader::Reader;
 
 /// A little more than groups may have, so that the message is theirs.
 const MAX_DEPTH: usize = 70;
@@ -60,8 +62,13 @@ struct Corner {
 }
 
 /// `expected` is the root's tag, unless the file says that it is something else.
-pub(super) fn to_xml(path: &Path, text: &str, expected: &str) -> Result<String, Problems> {
-    let (file, root) = JsonFile::parse(path, text)?;
+pub(super) fn to_xml(
+    reader: &Reader,
+    path: &Path,
+    text: &str,
+    expected: &str,
+) -> Result<String, Problems> {
+    let (file, root) = JsonFile::parse(reader, path, text, Counted::Keys)?;
     let fields: Fields<'_> = file.read(root)?;
     let kind = fields.get("type").and_then(|it| scalar(it));
     let tag = kind

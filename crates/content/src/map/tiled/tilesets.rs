@@ -1,13 +1,14 @@
 //! Tilesets, inside a map or in files of their own: what each tile number stands for.
 
 use alloc::collections::BTreeMap;
+use alloc::collections::btree_map::Entry;
 use alloc::rc::Rc;
 
 use zoneline_model::Vec2;
 use zoneline_model::prelude::*;
 
-use super::files::follow;
-use super::project::Conventions;
+use super::files::{follow, identity};
+use super::project::{Class, Conventions};
 use super::xml::Element;
 use crate::from_std::PathBuf;
 use crate::map::legend::Properties;
@@ -23,7 +24,8 @@ pub(super) const GID_MASK: u32 = 0x0fff_ffff;
 pub(super) struct Tilesets(BTreeMap<u32, Rc<Tileset>>);
 
 /// The tileset files that a map has read, which its templates may name again.
-pub(super) type TilesetFiles = BTreeMap<PathBuf, Rc<Tileset>>;
+/// `None` for one that failed to load.
+pub(super) type TilesetFiles = BTreeMap<PathBuf, Option<Rc<Tileset>>>;
 
 pub(super) struct Tileset {
     tile_size: Vec2,
@@ -36,7 +38,8 @@ pub(super) struct Tileset {
 
 pub(super) struct Tile {
     pub(super) class: String,
-    pub(super) properties: Properties,
+    own_properties: Properties,
+    project_class: Option<Rc<Class>>,
     pub(super) is_wall: bool,
     /// In a collection of images, each tile has its own.
     size: Option<Vec2>,
@@ -63,17 +66,20 @@ impl Tilesets {
     ) -> Result<(), Problems> {
         let tileset = match element.text("source") {
             None => Tileset::read(element, conventions)?,
-            Some(source) => {
-                let path = reader.beside(element.path(), source);
-                let read = || {
-                    follow(reader, element, (source, "tileset"), |it| {
+            Some(source) => match files.entry(identity(reader, element, source)) {
+                Entry::Occupied(known) => {
+                    // Its mistake has been noted.
+                    let Some(tileset) = known.get() else { return Ok(()) };
+                    tileset.clone()
+                }
+                Entry::Vacant(new) => {
+                    let read = follow(reader, element, (source, "tileset"), |it| {
                         Tileset::read(it, conventions)
-                    })
-                };
-                let tileset = files.get(&path).cloned().map_or_else(read, Ok)?;
-                files.insert(path, tileset.clone());
-                tileset
-            }
+                    });
+                    new.insert(read.as_ref().ok().cloned());
+                    read?
+                }
+            },
         };
         self.0.insert(element.required("firstgid")?, tileset);
         Ok(())
@@ -123,17 +129,28 @@ impl Tileset {
 }
 
 impl Tile {
+    /// Of two with one name, the later counts.
+    pub(super) fn properties(&self) -> impl Iterator<Item = (&String, &String)> {
+        self.project_class.iter().flat_map(|class| &class.defaults).chain(&self.own_properties)
+    }
+
     fn read(element: Element<'_>, conventions: &Conventions) -> Result<Rc<Self>, Problems> {
         let class = element.class().unwrap_or_default();
-        let properties = conventions.complete(class, element.properties());
+        let properties = element.properties();
         let has_shapes = element.all("objectgroup").any(|it| it.all("object").next().is_some());
         let is_wall = conventions.legend.meaning(class) == Some(Meaning::Wall)
-            || conventions.legend.marks_wall(&properties)
+            || conventions.marks_wall(class, &properties)
             || (has_shapes && conventions.legend.takes_collision_shapes());
         // A tile may show only a part of its image.
         let sizes = [element].into_iter().chain(element.all("image"));
         let size = sizes.filter_map(|it| size(it, ["width", "height"]).transpose()).next();
-        Ok(Rc::new(Self { class: class.to_owned(), properties, is_wall, size: size.transpose()? }))
+        Ok(Rc::new(Self {
+            class: class.to_owned(),
+            own_properties: properties,
+            project_class: conventions.class(class).cloned(),
+            is_wall,
+            size: size.transpose()?,
+        }))
     }
 }
 

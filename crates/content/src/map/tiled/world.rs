@@ -5,11 +5,12 @@ use serde::Deserialize;
 use zoneline_model::Vec2;
 use zoneline_model::prelude::*;
 
+use super::bounds::MAX_MAPS;
 use crate::from_std::{Path, PathBuf};
+use crate::map::json_size::{self, Counted};
 use crate::problem::Problems;
 use crate::reader::Reader;
 
-const MAX_MAPS: usize = 4096;
 const MAX_PATTERNS: usize = 64;
 
 #[derive(Default, Deserialize)]
@@ -48,6 +49,7 @@ pub(super) fn members(
     path: &Path,
     text: &str,
 ) -> Result<Vec<(PathBuf, Vec2)>, Problems> {
+    json_size::check(reader, path, text.as_bytes(), Counted::Values)?;
     let World { maps, patterns } =
         serde_json::from_str(text).map_err(|error| Problems::of_json(path, 1, &error))?;
     let refuse = |message: String| Problems::one(path, None, message);
