@@ -58,7 +58,9 @@ impl Files for MemoryFiles {
     fn list(&self, folder: &Path) -> Vec<PathBuf> {
         let direct = clean(folder);
         let direct = direct.strip_prefix(".").unwrap_or(&direct);
-        let names = self.0.keys().filter_map(|file| file.strip_prefix(direct).ok()?.iter().next());
+        let from_there = self.0.range(direct.to_owned()..);
+        let within = from_there.map_while(|(file, _)| file.strip_prefix(direct).ok());
+        let names = within.filter_map(|rest| rest.iter().next());
         names.collect::<BTreeSet<_>>().into_iter().map(|name| folder.join(name)).collect()
     }
 

@@ -52,14 +52,22 @@ impl Scripts {
         }
         for path in reader.list(&reader.locate(&reader.folder.join(folder))) {
             let name = name_of(&path);
-            if name.to_lowercase().ends_with(".lua") {
+            let lowered = name.to_lowercase();
+            if lowered.ends_with(".lua") {
                 problems.warn(Problems::one(
                     &path,
                     Some(1),
                     "it is not run; a script's name ends in `.luau`",
                 ));
-            } else if !name.starts_with('.') && folder.matches('/').count() < MAX_DEPTH {
+            } else if name.starts_with('.') || lowered.ends_with(EXTENSION) {
+                continue;
+            } else if folder.matches('/').count() < MAX_DEPTH {
                 self.load_folder(reader, &format!("{folder}/{name}"), problems);
+            } else if !reader.list(&path).is_empty() {
+                let message = format!(
+                    "it is not read; scripts lie at most {MAX_DEPTH} folders deep in `{SCRIPTS}`"
+                );
+                problems.warn(Problems::one(&path, None, message));
             }
         }
     }
