@@ -13,8 +13,15 @@ use crate::combat::Combat;
 use crate::custom::CustomSettings;
 use crate::economy::{Economy, ItemCount};
 use crate::npcs::Bestiary;
+use crate::problem::Problems;
+use crate::reader::Reader;
 use crate::society::SocietySettings;
 use crate::zone::ZoneTemplate;
+
+/// Roughly what a key of a `custom` table takes in memory, beside its text.
+const KEY_BYTES: usize = 128;
+
+type Spells<'a> = BTreeMap<&'a str, wire::Spell>;
 
 /// The parts of a world that clients know by name.
 #[derive(Clone, Copy)]
@@ -62,15 +69,36 @@ impl<'a> Things<'a> {
     }
 }
 
+/// Also counts the copy of its spell's `custom` that the catalog has for each item.
+pub(crate) fn spells_of_items<'a>(
+    Things { catalog, combat, .. }: Things<'a>,
+    custom: &CustomSettings,
+    reader: &Reader,
+) -> Result<Spells<'a>, Problems> {
+    let mut spells = Spells::new();
+    for (name, spell) in
+        catalog.iter().filter_map(|it| combat.spell.get_key_value(it.spell.as_ref()?))
+    {
+        let told = spells.entry(name).or_insert_with(|| spell.to_wire(name, custom));
+        // Once in the message, and once more when that is encoded.
+        let bytes =
+            told.custom.iter().map(|(key, value)| KEY_BYTES + 2 * (key.len() + value.len()));
+        reader.spend_bytes(bytes.sum()).map_err(|refusal| {
+            let message = format!("with the `custom` keys of each item's spell, {refusal}");
+            Problems::one(&reader.folder.join("items.csv"), None, message)
+        })?;
+    }
+    Ok(spells)
+}
+
 /// The body of an `S_Catalog`.
 pub(crate) fn encode(
-    things: Things<'_>,
-    custom: &CustomSettings,
+    Things { catalog, economy, .. }: Things<'_>,
+    (custom, spells): (&CustomSettings, &Spells<'_>),
     reach: f32,
     rarities: Vec<String>,
     society: &SocietySettings,
 ) -> Vec<u8> {
-    let Things { catalog, economy, combat, .. } = things;
     let counts = |pairs: &[(TemplateId, u32)]| {
         pairs
             .iter()
@@ -94,10 +122,7 @@ pub(crate) fn encode(
         rarity: template.rarity.clone(),
         required_level: template.required_level,
         currency: template.is_currency,
-        spell: template
-            .spell
-            .as_ref()
-            .and_then(|name| Some(combat.spell.get(name)?.to_wire(name, custom))),
+        spell: template.spell.as_deref().and_then(|name| spells.get(name)).cloned(),
         heal: if template.effect_type == HEAL { template.effect_value } else { 0 },
         stats: Vec::from_iter(template.stats.iter().map(|(stat, range)| wire::StatRange {
             stat: stat.clone(),

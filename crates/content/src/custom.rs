@@ -1,38 +1,46 @@
 //! A studio's own data on items, NPCs and spells, and which of it clients may see.
 
-use alloc::collections::BTreeMap;
+use alloc::collections::{BTreeMap, BTreeSet};
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer};
 use zoneline_model::prelude::*;
 use zoneline_model::{Catalog, Custom};
 
-use crate::from_std::Path;
+use crate::from_std::{OnceLock, Path};
 use crate::problem::Problems;
+use crate::toml_file::TomlFile;
+
+/// Of one NPC or spell.
+const MAX_PUBLIC_BYTES: usize = 2048;
 
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct CustomSettings {
     /// The names that clients see too. All others stay on the server.
     public: Vec<String>,
+    /// The same, since a spreadsheet's headings come in any letter case.
+    #[serde(skip)]
+    in_lower_case: OnceLock<BTreeSet<String>>,
 }
 
 impl CustomSettings {
     pub fn public_part(&self, all: &Custom) -> Custom {
-        let public = all.iter().filter(|(name, _)| self.public.iter().any(|it| is_same(it, name)));
+        let names = self.in_lower_case.get_or_init(|| in_lower_case(self.public.iter()));
+        let public = all.iter().filter(|(name, _)| names.contains(&name.to_lowercase()));
         public.map(|(name, value)| (name.clone(), value.clone())).collect()
     }
 
     pub(crate) fn warn_of_unused<'a>(
         &self,
         catalog: &'a Catalog,
-        keys: impl Iterator<Item = &'a String> + Clone,
+        keys: impl Iterator<Item = &'a String>,
         file: &Path,
         problems: &mut Problems,
     ) {
+        let used = in_lower_case(catalog.iter().flat_map(|item| item.custom.keys()).chain(keys));
         for name in &self.public {
-            let columns = catalog.iter().flat_map(|item| item.custom.keys());
-            if !columns.chain(keys.clone()).any(|key| is_same(name, key)) {
+            if !used.contains(&name.to_lowercase()) {
                 let message = format!("`custom.public` names `{name}`, which nothing has");
                 problems.warn(Problems::one(file, None, message));
             }
@@ -46,19 +54,36 @@ impl CustomSettings {
         problems: &mut Problems,
     ) {
         for (name, custom) in npcs {
-            let public = self.public_part(custom);
-            if public.iter().map(|(key, value)| key.len() + value.len() + 8).sum::<usize>() > 2048 {
+            if self.is_oversized(custom) {
                 let message =
                     format!("clients see only 2 KiB of the public `custom` keys of `{name}`");
                 problems.warn(Problems::one(file, None, message));
             }
         }
     }
+
+    /// Each item that casts a spell repeats it to clients, as does each sheet of one who knows it.
+    pub(crate) fn check_spells<'a>(
+        &self,
+        spells: impl Iterator<Item = (&'a String, &'a Custom)>,
+        file: &TomlFile,
+        problems: &mut Problems,
+    ) {
+        let oversized = spells.filter(|(_, custom)| self.is_oversized(custom));
+        let message = "a spell has at most 2 KiB of public `custom` keys";
+        let complaints = oversized.map(|(name, _)| (vec!["spell", name, "custom"], message.into()));
+        file.complain(complaints.collect(), problems);
+    }
+
+    fn is_oversized(&self, custom: &Custom) -> bool {
+        let public = self.public_part(custom);
+        public.iter().map(|(key, value)| key.len() + value.len() + 8).sum::<usize>()
+            > MAX_PUBLIC_BYTES
+    }
 }
 
-/// A spreadsheet's headings come in any letter case.
-fn is_same(name: &str, other: &str) -> bool {
-    name.to_lowercase() == other.to_lowercase()
+fn in_lower_case<'a>(names: impl Iterator<Item = &'a String>) -> BTreeSet<String> {
+    names.map(|name| name.to_lowercase()).collect()
 }
 
 /// All is text, as in a spreadsheet. A list or a table becomes JSON.

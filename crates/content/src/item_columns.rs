@@ -1,54 +1,84 @@
 //! The columns of `items.csv` that count only where `[items]` asks for them.
 
+use alloc::collections::{BTreeMap, BTreeSet};
+
 use zoneline_model::ItemTemplate;
 use zoneline_model::prelude::*;
 
 use crate::combat::Combat;
 use crate::game_settings::ItemSettings;
-use crate::hints::unknown;
+use crate::hints::Hints;
 use crate::problem::Problems;
 use crate::table::Row;
 
 const MAX_WORD_CHARS: usize = 64;
-/// Of the names that a suggestion is looked for among, since each row may need one.
-const MAX_SUGGESTED: usize = 500;
+
+/// What the cells may name. Made once for all rows.
+pub(crate) struct Choices<'a> {
+    rarities: Names<'a>,
+    spells: Names<'a>,
+    damage_types: Names<'a>,
+}
+
+struct Names<'a> {
+    kind: &'static str,
+    exact: BTreeSet<&'a str>,
+    /// A spreadsheet capitalises words, and people type spaces for underscores.
+    by_plain: BTreeMap<String, &'a str>,
+    hints: Hints,
+}
+
+impl<'a> Choices<'a> {
+    pub(crate) fn new(settings: &'a ItemSettings, combat: Option<&'a Combat>) -> Self {
+        Self {
+            rarities: Names::new("rarity", settings.rarities.iter()),
+            spells: Names::new("spell", combat.into_iter().flat_map(|it| it.spell.keys())),
+            damage_types: Names::new(
+                "damage type",
+                combat.into_iter().flat_map(|it| &it.damage_types),
+            ),
+        }
+    }
+}
+
+impl<'a> Names<'a> {
+    fn new(kind: &'static str, names: impl Iterator<Item = &'a String>) -> Self {
+        let (mut exact, mut by_plain) = (BTreeSet::new(), BTreeMap::new());
+        for name in names.map(String::as_str) {
+            exact.insert(name);
+            by_plain.entry(plain(name)).or_insert(name);
+        }
+        Self { kind, exact, by_plain, hints: Hints::default() }
+    }
+
+    fn find(&self, word: &str, row: &Row<'_>, problems: &mut Problems) -> Option<String> {
+        let found = self.exact.get(word).or_else(|| self.by_plain.get(&plain(word)));
+        if found.is_none() && !problems.is_full() && !problems.may_hide(word) {
+            let names = self.exact.iter().copied();
+            problems.add(row.problem(self.hints.unknown(self.kind, word, names)));
+        }
+        found.map(|&name| name.to_owned())
+    }
+}
 
 pub(crate) fn read(
     row: &Row<'_>,
     item: &mut ItemTemplate,
-    settings: &ItemSettings,
-    combat: Option<&Combat>,
+    (settings, combat, choices): (&ItemSettings, Option<&Combat>, &Choices<'_>),
     problems: &mut Problems,
 ) {
     let cell =
         |column| Some(row.text(column)).filter(|it| settings.has_column(column) && !it.is_empty());
-    let mut known = |what, word: &str, names: &mut dyn Iterator<Item = &String>| {
-        let names: Vec<_> = names.map(String::as_str).collect();
-        let found = names.iter().find(|&&name| name == word);
-        // A spreadsheet capitalises words, and people type spaces for underscores.
-        let found = found.or_else(|| names.iter().find(|name| plain(name) == plain(word)));
-        if found.is_none() && !problems.may_hide(word) {
-            problems.add(row.problem(unknown(
-                what,
-                word,
-                names.iter().copied().take(MAX_SUGGESTED),
-            )));
-        }
-        found.map(|&name| name.to_owned())
-    };
     item.kind = cell("kind").unwrap_or_default().to_lowercase();
     item.rarity = match cell("rarity") {
         Some(word) if settings.rarities.is_empty() => word.to_lowercase(),
-        Some(word) => known("rarity", word, &mut settings.rarities.iter()).unwrap_or_default(),
+        Some(word) => choices.rarities.find(word, row, problems).unwrap_or_default(),
         None => String::new(),
     };
-    if let Some(combat) = combat {
-        item.spell = cell("spell").and_then(|word| match combat.spell.contains_key(word) {
-            true => Some(word.to_owned()),
-            false => known("spell", word, &mut combat.spell.keys()),
-        });
-        let types = &mut combat.damage_types.iter();
-        item.damage_type = cell("damage_type").and_then(|word| known("damage type", word, types));
+    if combat.is_some() {
+        item.spell = cell("spell").and_then(|word| choices.spells.find(word, row, problems));
+        item.damage_type =
+            cell("damage_type").and_then(|word| choices.damage_types.find(word, row, problems));
     }
     if cell("required_level").is_some() {
         item.required_level =

@@ -10,7 +10,7 @@ use crate::combat::{Combat, STOCK_STATS};
 use crate::from_std::Path;
 use crate::game_settings::{ItemColumn, ItemSettings};
 use crate::hints::unknown;
-use crate::item_columns;
+use crate::item_columns::{self, Choices};
 use crate::problem::Problems;
 use crate::reader::Reader;
 use crate::table::{Row, Table};
@@ -86,6 +86,7 @@ fn read(
     }
     let stats: Vec<_> = table.columns.iter().filter_map(|column| stat_of(column)).collect();
 
+    let choices = Choices::new(settings, combat);
     let (mut templates, mut lines, mut is_whole) = (BTreeMap::new(), BTreeMap::new(), true);
     for row in table.rows() {
         let Some(mut template) = parse_row(&row, &stats, vocabulary, problems) else {
@@ -97,7 +98,10 @@ fn read(
         let filled = cells.filter(|(_, text)| !text.is_empty());
         template.custom = filled.map(|(name, text)| (name.to_owned(), text.to_owned())).collect();
         template.is_currency = currencies.contains(&template.id);
-        item_columns::read(&row, &mut template, settings, combat, problems);
+        item_columns::read(&row, &mut template, (settings, combat, &choices), problems);
+        // Each item has its own copy of these headings.
+        let headings = template.custom.keys().chain(template.stats.keys()).map(String::len).sum();
+        problems.keep(reader.spend_bytes(headings).map_err(|refusal| row.problem(refusal)))?;
         let first_line = *lines.entry(template.id).or_insert(row.line());
         if first_line != row.line() {
             problems.add(

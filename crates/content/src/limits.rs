@@ -6,6 +6,8 @@ use zoneline_model::prelude::*;
 
 /// In one layer, however they came there.
 pub const MAX_NPCS: usize = 100_000;
+/// Of a dialogue's line or answer, and of a translation.
+pub(crate) const MAX_TEXT_CHARS: usize = 2000;
 
 /// The server's own table describes each key, and checks its range.
 #[derive(Clone, Copy, Deserialize, Serialize)]

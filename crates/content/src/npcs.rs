@@ -11,7 +11,7 @@ use zoneline_model::{Catalog, Stats, TemplateId, Weapon};
 use crate::combat::Combat;
 use crate::dialogue::Dialogue;
 use crate::economy::{Economy, check_templates};
-use crate::hints::{Hints, unknown};
+use crate::hints::Hints;
 use crate::problem::Problems;
 use crate::toml_file::TomlFile;
 use crate::vocabulary::Vocabulary;
@@ -317,7 +317,7 @@ impl AiState {
                 Err("`seconds` is out of range".into())
             }
             (Behaviour::Custom(name), _) if !custom().any(|registered| registered == name) => {
-                Err(unknown(
+                Err(hints.unknown(
                     "behaviour",
                     name,
                     Behaviour::STOCK.map(|(stock, _)| stock).into_iter().chain(custom()),

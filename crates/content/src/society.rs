@@ -13,8 +13,7 @@ use zoneline_model::prelude::*;
 use zoneline_model::{Board, ErrorCode, MAX_LETTER_STACKS, Refusal, Tally};
 use zoneline_proto as wire;
 
-use crate::hints::unknown;
-use crate::problem::Problems;
+use crate::problem::{Problems, shortened};
 use crate::toml_file::TomlFile;
 use crate::within::Within;
 use crate::zone::{Fixture, ZoneTemplate};
@@ -166,9 +165,9 @@ impl SocietySettings {
     pub fn board(&self, name: &str, day_end_ms: u64, ago: u32) -> Result<(Board, Tally), Refusal> {
         let invalid = |why| Refusal::new(ErrorCode::InvalidArgument, why);
         let Some(settings) = self.leaderboards.get(name) else {
-            let shown: String = name.chars().take(MAX_BOARD_NAME_BYTES).collect();
-            let known = self.leaderboards.keys().map(|name| name.get_ref().as_str());
-            return Err(invalid(unknown("leaderboard", &shown, known)));
+            // Any client may ask, so no time goes into a suggestion.
+            let shown = shortened(name, MAX_BOARD_NAME_BYTES);
+            return Err(invalid(format!("unknown leaderboard `{shown}`")));
         };
         let ends_ms = match settings.resets {
             None => (ago == 0).then_some(0),

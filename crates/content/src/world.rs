@@ -141,6 +141,10 @@ impl Content {
         };
         if let Some((combat, file)) = names.combat.zip(combat_file) {
             combat.check(&file, names.bestiary.map(|it| &it.npc), |npc| npc.hostile, problems);
+            if let Some((_, settings)) = &world {
+                let spells = combat.spell.iter().map(|(name, spell)| (name, &spell.custom));
+                settings.custom.check_spells(spells, &file, problems);
+            }
         }
         if let Some((bestiary, file)) = names.bestiary.zip(npcs_file) {
             let Names { zones, economy, combat, .. } = names;
@@ -199,11 +203,13 @@ impl Content {
             zones: &zones,
         };
         languages.encode_names(|| things.names());
+        let spells = catalog_message::spells_of_items(things, &custom, &reader);
+        let spells = problems.keep(spells)?;
         Some(Self {
             world_file,
             encoded_catalog: catalog_message::encode(
                 things,
-                &custom,
+                (&custom, &spells),
                 characters.reach,
                 items.rarities,
                 &society,
@@ -282,7 +288,7 @@ impl Content {
 fn names_of_keys<'a>(
     combat: &'a Combat,
     bestiary: &'a Bestiary,
-) -> impl Iterator<Item = &'a String> + Clone {
+) -> impl Iterator<Item = &'a String> {
     let of_spells = combat.spell.values().flat_map(|spell| spell.custom.keys());
     of_spells.chain(bestiary.npc.values().flat_map(|npc| npc.custom.keys()))
 }

@@ -2,6 +2,9 @@
 
 use zoneline_model::prelude::*;
 
+/// A translation may repeat a long name many times, and is cut off past this.
+const MAX_FILLED_BYTES: usize = 8192;
+
 #[derive(Clone, Copy)]
 pub struct Phrase(pub(crate) &'static str);
 
@@ -44,7 +47,7 @@ phrases! {
 /// What is put in stays text, whatever it holds.
 pub(super) fn filled(mut pattern: &str, blanks: [(&str, &str); 3]) -> String {
     let mut filled = String::new();
-    while let Some(next) = pattern.chars().next() {
+    while let Some(next) = pattern.chars().next().filter(|_| filled.len() < MAX_FILLED_BYTES) {
         let letter = &pattern[..next.len_utf8()];
         let blank = blanks.into_iter().find(|(mark, _)| pattern.starts_with(mark));
         let (taken, put) = blank.unwrap_or((letter, letter));

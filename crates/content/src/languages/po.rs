@@ -5,7 +5,11 @@ use alloc::collections::BTreeMap;
 use zoneline_model::prelude::*;
 
 use crate::from_std::Path;
+use crate::limits::MAX_TEXT_CHARS;
 use crate::problem::Problems;
+
+/// A greeting or a quest's text has no limit, and another language may need this many times as much.
+const MAX_GROWTH: usize = 4;
 
 pub(crate) struct Translation {
     pub(crate) text: String,
@@ -33,6 +37,12 @@ pub(crate) fn read(
         match keywords[..] {
             ["msgid", "msgstr"] if is_fuzzy || fields.iter().any(|(_, text)| text.is_empty()) => {}
             ["msgid", "msgstr"] => {
+                let [source, own] = [0, 1].map(|at| fields[at].1.chars().count());
+                let most = MAX_TEXT_CHARS.max(source * MAX_GROWTH);
+                if own > most {
+                    problems
+                        .add(about(format!("this `msgstr` may have at most {most} characters")));
+                }
                 let translation = Translation { text: fields[1].1.clone(), line };
                 if let Some(other) = translations.insert(fields[0].1.clone(), translation) {
                     problems.add(about(format!("this `msgid` is also on line {}", other.line)));
@@ -51,6 +61,9 @@ fn entries(path: &Path, text: &str, problems: &mut Problems) -> Vec<Entry> {
     for (number, line) in
         (1..).zip(text.lines().map(str::trim)).filter(|(_, line)| !line.is_empty())
     {
+        if problems.is_full() {
+            break;
+        }
         if let Some(comment) = line.strip_prefix('#') {
             let flags = comment.strip_prefix(',').unwrap_or_default();
             // The flags of an obsolete entry are not the next one's.

@@ -39,6 +39,7 @@ pub(super) fn read<T: DeserializeOwned>(
         };
         let (span, message) = (error.span().unwrap_or_default(), error.message());
         let taken = take_from_table(root.get_mut(), &span);
+        // The `toml` crate keeps only the text of serde's errors, and not their kind.
         let missing = message.strip_prefix("missing field `").map(|it| it.trim_end_matches('`'));
         let is_echo = damaged.contains(&span) && !message.starts_with("unknown ");
         if !is_echo && !missing.is_some_and(|key| before.has(key)) {
