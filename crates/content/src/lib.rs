@@ -33,6 +33,8 @@ mod site;
 mod society;
 mod spell;
 mod table;
+#[cfg(test)]
+mod tests;
 mod text;
 mod toml_file;
 mod translatable;
