@@ -10,6 +10,8 @@ use zoneline_content::{MemoryFiles, text_of};
 use super::schema::{SCHEMA_FILE, world_schema};
 
 const DEFINITIONS_FILE: &str = "zoneline.d.luau";
+/// It points the editor at the definitions.
+const EDITOR_FILE: &str = ".vscode/settings.json";
 
 static DEMO: Dir<'static> = include_dir!("$CARGO_MANIFEST_DIR/config");
 static FRONTIER: Dir<'static> = include_dir!("$CARGO_MANIFEST_DIR/examples/frontier");
@@ -35,7 +37,9 @@ impl Template {
         };
         let schema = format!("{:#}\n", world_schema());
         let aids = [(SCHEMA_FILE, &*schema), (DEFINITIONS_FILE, zoneline_script::DEFINITIONS)];
-        let files = files_in(world).into_iter().map(|file| (file.path(), file.contents()));
+        let editor = DEMO.get_file(EDITOR_FILE).filter(|_| !world.contains(EDITOR_FILE));
+        let files =
+            files_in(world).into_iter().chain(editor).map(|file| (file.path(), file.contents()));
         let files: Vec<_> =
             files.chain(aids.map(|(name, text)| (Path::new(name), text.as_bytes()))).collect();
         let paths: Vec<_> = files.iter().map(|(path, _)| folder.join(path)).collect();

@@ -13,13 +13,24 @@ const BLOWS: u32 = 11;
 const BLOW_TARGET_STEPS: u32 = 1;
 const BLOW_AMOUNTS: u32 = 3;
 
-/// As `ServerMessage::decode`. Another's notice counts as unknown.
-pub(crate) fn decode(frame: Frame<'_>, own: u32) -> Result<Option<ServerMessage>, DecodeError> {
+/// How many bytes at the start are notices in which the player cannot have a part.
+pub(crate) fn notices_of_others(bytes: &[u8], own: u32) -> usize {
     // An id's first byte on the wire. Most notices of others are told by that alone.
     let first_byte = if own < 0x80 { own as u8 } else { own as u8 | 0x80 };
+    let mut skipped = 0;
+    while let Ok(Some(frame)) = Frame::parse(&bytes[skipped..], usize::MAX)
+        && frame.opcode == SNotice::OPCODE
+        && !frame.body.iter().fold(false, |found, &byte| found | (byte == first_byte))
+    {
+        skipped += frame.wire_bytes();
+    }
+    skipped
+}
+
+/// As `ServerMessage::decode`, with only the player's own part of an update.
+pub(crate) fn decode(frame: Frame<'_>, own: u32) -> Result<Option<ServerMessage>, DecodeError> {
     match frame.opcode {
         SWorldUpdate::OPCODE => Ok(Some(ServerMessage::WorldUpdate(own_news(frame.body, own)?))),
-        SNotice::OPCODE if !frame.body.contains(&first_byte) => Ok(None),
         opcode => ServerMessage::decode(opcode, frame.body),
     }
 }

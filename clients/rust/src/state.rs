@@ -178,29 +178,25 @@ impl State {
 
     /// Applies all that has arrived, and returns whether there was anything.
     pub(crate) fn read(&mut self, context: &mut Context<'_>) -> Result<bool, Error> {
-        let Some(line) = &mut self.line else { return Ok(false) };
-        let (before, mut ended, mut datagrams) = (self.bytes_received, None, Vec::new());
+        let (before, mut ended, now) = (self.bytes_received, None, Instant::now());
+        let had_frames = self.receive_frames(now)?;
         for turn in 1..=READS_A_TURN {
+            let Some(line) = &mut self.line else { break };
             match line.wire.poll_read(&mut line.inbox, context) {
                 Poll::Ready(Ok(count)) => self.bytes_received += count as u64,
                 Poll::Ready(Err(reason)) => ended = Some(reason),
                 Poll::Pending => break,
             }
+            // At once, while they are in the cache.
+            self.receive_frames(now)?;
             if ended.is_some() {
                 break;
             } else if turn == READS_A_TURN {
                 context.waker().wake_by_ref();
             }
         }
-        datagrams.extend(std::iter::from_fn(|| line.wire.next_datagram(context)));
-
-        let (mut inbox, mut consumed, now) = (std::mem::take(&mut line.inbox), 0, Instant::now());
-        while let Some(frame) = parse(&inbox[consumed..])? {
-            consumed += frame.wire_bytes();
-            self.receive(frame, now)?;
-        }
-        inbox.drain(..consumed);
-        self.line.iter_mut().for_each(|line| line.inbox = std::mem::take(&mut inbox));
+        let next_datagram = || self.line.as_mut()?.wire.next_datagram(context);
+        let datagrams = Vec::from_iter(std::iter::from_fn(next_datagram));
         // After the stream, which names the visit that they belong to.
         for datagram in &datagrams {
             self.bytes_received += datagram.len() as u64;
@@ -213,7 +209,31 @@ impl State {
         if let Some(line) = self.line.as_ref().filter(|_| !datagrams.is_empty()) {
             line.wire.send_datagram(&frame::to_bytes(0, &line.ack));
         }
-        ended.map_or(Ok(self.bytes_received > before || consumed > 0), Err)
+        ended.map_or(Ok(self.bytes_received > before || had_frames), Err)
+    }
+
+    /// Takes the whole frames out of the inbox, and returns whether there were any.
+    fn receive_frames(&mut self, now: Instant) -> Result<bool, Error> {
+        let Some(line) = self.line.as_mut().filter(|line| !line.inbox.is_empty()) else {
+            return Ok(false);
+        };
+        let (mut inbox, mut consumed) = (std::mem::take(&mut line.inbox), 0);
+        loop {
+            if let Some(own) = self.skimmed_id() {
+                consumed += skim::notices_of_others(&inbox[consumed..], own);
+            }
+            let Some(frame) = parse(&inbox[consumed..])? else { break };
+            consumed += frame.wire_bytes();
+            self.receive(frame, now)?;
+        }
+        inbox.drain(..consumed);
+        self.line.iter_mut().for_each(|line| line.inbox = std::mem::take(&mut inbox));
+        Ok(consumed > 0)
+    }
+
+    /// Set if nobody wants the news of others.
+    fn skimmed_id(&self) -> Option<u32> {
+        self.mirror.solitary_id().filter(|_| self.events.is_none())
     }
 
     fn check_open(&self) -> Result<(), Error> {
@@ -226,7 +246,7 @@ impl State {
 
     fn receive(&mut self, frame: Frame<'_>, now: Instant) -> Result<(), Error> {
         use ServerMessage as M;
-        let message = match self.mirror.solitary_id().filter(|_| self.events.is_none()) {
+        let message = match self.skimmed_id() {
             Some(own) => skim::decode(frame, own),
             None => M::decode(frame.opcode, frame.body),
         };

@@ -55,6 +55,11 @@ impl IdSet {
         }
     }
 
+    pub(super) fn is_within(&self, other: &Self) -> bool {
+        let others = other.words().chain(core::iter::repeat(0));
+        self.words().zip(others).all(|(own, other)| own & !other == 0)
+    }
+
     pub(super) fn contains(&self, id: Number) -> bool {
         let word = self.0.get(id as usize / WORD_BITS);
         word.is_some_and(|word| word >> (id as usize % WORD_BITS) & 1 == 1)

@@ -37,6 +37,8 @@ pub(super) struct Notices {
     /// By kind, and then by target.
     blows: Vec<Blow>,
     kinds: Vec<Kind>,
+    /// Of the packed blows.
+    targets: IdSet,
 }
 
 #[derive(Clone)]
@@ -120,6 +122,9 @@ impl Notices {
             });
         }
         pending.0.clear();
+        let last_target = self.blows.iter().map(|blow| blow.target as usize).max();
+        self.targets.reset(last_target.map_or(0, |id| IdSet::words_for(id + 1)));
+        self.blows.iter().for_each(|blow| self.targets.insert(blow.target));
     }
 
     pub(super) fn is_empty(&self) -> bool {
@@ -132,6 +137,11 @@ impl Notices {
 
     /// A listener has had those in which it has a part already.
     pub(super) fn append_frames(&self, mut listener: Listener<'_>, out: &mut Vec<u8>) {
+        let has_every_blow = |told: &IdSet| self.targets.is_within(told);
+        if self.blows.len() == self.all.len() && listener.packed_targets.is_some_and(has_every_blow)
+        {
+            return;
+        }
         // Neighbours in the list are copied in one piece.
         let mut run = 0..0;
         for notice in &self.all {
