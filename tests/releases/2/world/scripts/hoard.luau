@@ -14,7 +14,7 @@ zone.on_message("store", function(player)
 		scores = { Hoarders = 3 },
 		records = { { key = "hoarder", value = player.name, revision = 0 } },
 	})
-	local letter = { to = player.name, subject = "Interest", pay = 2, give = { [2] = 3 } }
+	local letter: Letter = { to = player.name, subject = "Interest", pay = 2, give = { [2] = 3 } }
 	local committed = zone.commit({ reason = "interest", once = "interest", mail = letter })
 	return { stored.ok, stored.duplicate, committed.ok, committed.duplicate }
 end)
