@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
-use zoneline_model::{OperationKey, Refusal, TemplateId, Transaction};
+use zoneline_model::{Business, OperationKey, Refusal, TemplateId, Transaction};
 use zoneline_sim::Mail;
 
 use super::refusals::invalid;
@@ -41,7 +41,11 @@ pub(super) async fn send(admin: &Admin, letter: Letter) -> Result<Value, Refusal
     let (store, content) = (admin.store(), admin.services.content());
     let business = |mail: Mail| {
         let mail = items.iter().fold(mail, |mail, item| mail.give(item.template.0, item.count));
-        mail.from(&from).saying(&subject, &text).pay(money).into_business("operator", &content)
+        mail.from(&from)
+            .saying(&subject, &text)
+            .pay(money)
+            .checked("operator", &content)
+            .map(Business::Post)
     };
     let to_all = business(Mail::to_all(&key))?;
     let duplicate = match character {

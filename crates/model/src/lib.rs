@@ -37,14 +37,15 @@ pub use ids::{AccountId, CharacterId, HolderId, ItemId, TemplateId, ZoneId};
 pub use inquiry::{Asker, Inquiry};
 pub use items::{
     Addressee, Applied, Auction, BackendEvent, Binding, Board, Books, Business, Catalog, Changes,
-    ChestMove, ContainerKind, Custom, Decision, Draft, EntryKind, ExchangeTerms, Found, GroundItem,
-    GroundSpot, Guild, GuildBusiness, GuildMember, HEAL, Handover, Holder, HolderKind, Index,
-    Inventory, Item, ItemTemplate, ItemText, Letter, Listing, MAX_LETTER_STACKS, MAX_SUBJECT_CHARS,
-    Mailing, MarketBusiness, MarketSale, MarketTerms, Membership, NewLetter, NewScore, Notice,
-    Notices, Offer, OperationKey, Order, Outcome, Parcel, Participant, Person, Plan, PlanContext,
-    Query, Rank, Read, Receipt, Received, Remembered, Sale, SaveStamp, ScoreRow, SlotAddress,
-    SocietyChanges, StoredParticipant, Tally, Terms, Tidings, Tie, TieKind, Transaction,
-    UpgradeTerms, VaultBusiness, VaultMove, VaultTerms, Verdict, Weapon, Wear, WorldCommit,
+    ChestMove, ContainerKind, Custom, Decision, Draft, EntryKind, ExchangeTerms, Found,
+    GamesLetter, GroundItem, GroundSpot, Guild, GuildBusiness, GuildMember, HEAL, Handover, Holder,
+    HolderKind, Index, Inventory, Item, ItemTemplate, ItemText, Letter, Listing, MAX_LETTER_STACKS,
+    MAX_SUBJECT_CHARS, Mailing, MarketBusiness, MarketSale, MarketTerms, Membership, NewLetter,
+    NewScore, Notice, Notices, Offer, OperationKey, Order, Outcome, Parcel, Participant, Person,
+    Plan, PlanContext, Query, Rank, Read, Receipt, Received, Remembered, Sale, SaveStamp, ScoreRow,
+    SlotAddress, SocietyChanges, StoredParticipant, Tally, Terms, Tidings, Tie, TieKind,
+    Transaction, UpgradeTerms, VaultBusiness, VaultMove, VaultTerms, Verdict, Weapon, Wear,
+    WorldCommit,
 };
 pub use market_search::{ItemNames, Search};
 pub use placings::Placing;

@@ -67,12 +67,8 @@ impl Commit {
         let mark =
             format!("once {:032x}", u128::from_be_bytes(core::array::from_fn(|n| digest[n])));
         records.push(RecordWrite { key: mark.clone(), value: String::new(), revision: 0 });
-        let letter = mail.map(|mail| mail.into_business("rules", content)).transpose()?;
-        let commit = WorldCommit {
-            mark,
-            scores: scorers.zip(tidings.scores).collect(),
-            letter: letter.map(Box::new),
-        };
+        let letter = mail.map(|mail| mail.checked("rules", content)).transpose()?;
+        let commit = WorldCommit { mark, scores: scorers.zip(tidings.scores).collect(), letter };
         let plan = Business::Commit(commit).into();
         Ok(Transaction { reason: reason.into(), participants: Vec::new(), seed, plan, records })
     }

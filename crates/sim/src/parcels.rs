@@ -6,8 +6,8 @@ use serde::{Deserialize, Serialize};
 use zoneline_content::Content;
 use zoneline_model::prelude::*;
 use zoneline_model::{
-    Addressee, Books, Business, CharacterId, ErrorCode, HolderKind, Parcel, Query, Read, Refusal,
-    TemplateId, Transaction, require,
+    Addressee, Books, Business, CharacterId, ErrorCode, GamesLetter, HolderKind, Parcel, Query,
+    Read, Refusal, TemplateId, Transaction, require,
 };
 
 const MAX_KEY_BYTES: usize = 200;
@@ -68,18 +68,14 @@ impl Mail {
 
     /// `sender` keeps the keys of the rules apart from those of operators.
     #[doc(hidden)]
-    pub fn into_business(self, sender: &str, content: &Content) -> Result<Business, Refusal> {
+    pub fn checked(self, sender: &str, content: &Content) -> Result<GamesLetter, Refusal> {
         let Self { key, to, parcel } = self;
         content.society.mail().and(parcel.check())?;
         require_key(&key)?;
         if matches!(&to, Some(Addressee::Name(name)) if name.len() > MAX_KEY_BYTES) {
             return Err(Refusal::NO_SUCH_CHARACTER);
         }
-        let key = format!("{sender}:{key}");
-        Ok(match to {
-            Some(to) => Business::Post { to, key, parcel },
-            None => Business::PostToAll { key, parcel },
-        })
+        Ok(GamesLetter { to, key: format!("{sender}:{key}"), parcel })
     }
 
     pub(crate) fn into_transaction(
@@ -87,7 +83,7 @@ impl Mail {
         content: &Content,
         seed: u64,
     ) -> Result<Transaction, Refusal> {
-        let letter = self.into_business("rules", content)?;
+        let letter = Business::Post(self.checked("rules", content)?);
         Ok(Transaction::unattended("mail_from_rules", letter.into(), seed))
     }
 }

@@ -28,8 +28,8 @@ pub use inventory::{ContainerKind, GroundItem, GroundSpot, Inventory, Item, Item
 pub use plan::Plan;
 pub use redress::Received;
 pub use society::{
-    Addressee, Business, ChestMove, GuildBusiness, MAX_LETTER_STACKS, MarketBusiness, MarketTerms,
-    NewLetter, VaultBusiness, VaultTerms, WorldCommit,
+    Addressee, Business, ChestMove, GamesLetter, GuildBusiness, MAX_LETTER_STACKS, MarketBusiness,
+    MarketTerms, NewLetter, VaultBusiness, VaultTerms, WorldCommit,
 };
 pub use templates::{Binding, Catalog, Custom, HEAL, ItemTemplate, UpgradeTerms, Weapon, Wear};
 pub use tidings::{BackendEvent, Board, NewScore, ScoreRow, Tally, Tidings};

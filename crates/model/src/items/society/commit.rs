@@ -2,8 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Business;
 use super::escrow::Escrow;
+use super::mail::{self, GamesLetter};
 use crate::items::draft::Outcome;
 use crate::items::tidings::NewScore;
 use crate::prelude::*;
@@ -14,7 +14,7 @@ pub struct WorldCommit {
     /// The record that shows that it has been made. It is among the transaction's own.
     pub mark: String,
     pub scores: Vec<(CharacterId, NewScore)>,
-    pub letter: Option<Box<Business>>,
+    pub letter: Option<GamesLetter>,
 }
 
 impl WorldCommit {
@@ -28,6 +28,6 @@ pub(super) fn run(escrow: &mut Escrow<'_, '_>, commit: &WorldCommit) -> Result<O
     let people = escrow.books().people(&Vec::from_iter(commit.scorers()))?;
     let exists = |(id, _): &&(CharacterId, _)| people.iter().any(|person| person.id == *id);
     escrow.draft.society().scores.extend(commit.scores.iter().filter(exists).cloned());
-    commit.letter.iter().try_for_each(|letter| letter.run_in(escrow).map(drop))?;
+    commit.letter.iter().try_for_each(|letter| mail::send_once(escrow, letter).map(drop))?;
     Ok(Outcome::default())
 }

@@ -41,6 +41,15 @@ pub enum Addressee {
     Name(String),
 }
 
+/// What it holds is created, once for each key.
+#[derive(Clone, Debug, Deserialize, Serialize)]
+pub struct GamesLetter {
+    /// `None` is every character that there is now.
+    pub to: Option<Addressee>,
+    pub key: String,
+    pub parcel: Parcel,
+}
+
 pub(super) fn send(escrow: &mut Escrow<'_, '_>, new: &NewLetter) -> Result<Outcome, Refusal> {
     let (from, to) = (escrow.player(), contacts::reachable(escrow, &new.to)?);
     let is_priced_right =
@@ -194,7 +203,17 @@ pub(super) fn reward(
 }
 
 /// Reports a repeat as the `detail` 1.
-pub(super) fn post_once(
+pub(super) fn send_once(
+    escrow: &mut Escrow<'_, '_>,
+    GamesLetter { to, key, parcel }: &GamesLetter,
+) -> Result<Outcome, Refusal> {
+    match to {
+        Some(to) => post_once(escrow, to, key, parcel),
+        None => begin_mailing(escrow, key, parcel),
+    }
+}
+
+fn post_once(
     escrow: &mut Escrow<'_, '_>,
     to: &Addressee,
     key: &str,
@@ -218,8 +237,7 @@ pub(super) fn post_once(
     post(escrow, to, parcel, &ItemText::new()).map(|()| Outcome::default())
 }
 
-/// Likewise.
-pub(super) fn begin_mailing(
+fn begin_mailing(
     escrow: &mut Escrow<'_, '_>,
     key: &str,
     parcel: &Parcel,

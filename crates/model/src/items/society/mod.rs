@@ -15,7 +15,7 @@ use zoneline_proto::Standing;
 
 use super::commerce::ExchangeTerms;
 use super::draft::{Draft, Outcome};
-use super::holders::{Books, Guild, HolderKind, Parcel, Query, Read, Terms, TieKind};
+use super::holders::{Books, Guild, HolderKind, Query, Read, Terms, TieKind};
 use crate::prelude::*;
 use crate::{CharacterId, HolderId, Refusal};
 use escrow::Escrow;
@@ -23,7 +23,7 @@ use escrow::Escrow;
 pub use chests::ChestMove;
 pub use commit::WorldCommit;
 pub use guilds::GuildBusiness;
-pub use mail::{Addressee, MAX_LETTER_STACKS, NewLetter};
+pub use mail::{Addressee, GamesLetter, MAX_LETTER_STACKS, NewLetter};
 pub use market::{MarketBusiness, MarketTerms};
 pub use vault::{VaultBusiness, VaultTerms};
 
@@ -42,17 +42,8 @@ pub enum Business {
         subject: String,
         max_letters: u32,
     },
-    /// To one character, once for each key. It needs no participant.
-    Post {
-        to: Addressee,
-        key: String,
-        parcel: Parcel,
-    },
-    /// To every character that there is now, likewise.
-    PostToAll {
-        key: String,
-        parcel: Parcel,
-    },
+    /// It needs no participant.
+    Post(GamesLetter),
     Market(MarketBusiness),
     Guild(GuildBusiness),
     Vault(VaultBusiness),
@@ -80,21 +71,14 @@ pub enum Business {
 impl Business {
     pub(super) fn run(&self, draft: &mut Draft<'_>) -> Result<Outcome, Refusal> {
         let escrow = &mut Escrow::new(draft)?;
-        let outcome = self.run_in(escrow)?;
-        escrow.finish();
-        Ok(outcome)
-    }
-
-    fn run_in(&self, escrow: &mut Escrow<'_, '_>) -> Result<Outcome, Refusal> {
-        match self {
+        let outcome = match self {
             Self::SendLetter(letter) => mail::send(escrow, letter),
             &Self::TakeLetter { letter, price } => mail::take(escrow, letter, price),
             &Self::ReturnLetter(letter) => mail::refuse(escrow, letter),
             Self::Reward { exchange, subject, max_letters } => {
                 mail::reward(escrow, exchange, subject, *max_letters)
             }
-            Self::Post { to, key, parcel } => mail::post_once(escrow, to, key, parcel),
-            Self::PostToAll { key, parcel } => mail::begin_mailing(escrow, key, parcel),
+            Self::Post(letter) => mail::send_once(escrow, letter),
             Self::Market(business) => market::run(escrow, business),
             Self::Guild(business) => guilds::run(escrow, business),
             Self::Vault(business) => vault::run(escrow, business),
@@ -108,7 +92,9 @@ impl Business {
             }
             &Self::Mature(id) => mature(escrow, id).map(|()| Outcome::default()),
             Self::Depart => departure::wind_up(escrow).map(|()| Outcome::default()),
-        }
+        }?;
+        escrow.finish();
+        Ok(outcome)
     }
 
     /// The holder that it opens first, for the store to lock along with those of other plans.
@@ -149,7 +135,7 @@ impl Business {
 
     pub(super) fn is_about_the_bag(&self) -> bool {
         match self {
-            Self::ReturnLetter(_) | Self::Contact { .. } | Self::Post { .. } => false,
+            Self::ReturnLetter(_) | Self::Contact { .. } | Self::Post(_) => false,
             Self::Guild(business) => matches!(business, GuildBusiness::Found { .. }),
             _ => true,
         }
