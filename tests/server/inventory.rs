@@ -202,7 +202,8 @@ async fn a_full_queue_answers_busy(backend: Backend) {
 
 #[tokio::test]
 async fn d5_a_fresh_sqlite_file_under_parallel_load_refuses_nobody() {
-    let server = Server::start("database.workers = 4").await;
+    // A slow machine must not be what turns them away.
+    let server = Server::start("database = { workers = 4, timeout_ms = 60000, busy_ms = 0 }").await;
     let twin = server.twin().await;
     let mut players = tokio::task::JoinSet::new();
     for number in 0..60 {

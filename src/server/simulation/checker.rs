@@ -25,12 +25,14 @@ pub(super) struct Attempt {
     follows_a_success: bool,
 }
 
+#[derive(Default)]
 struct Operation {
     character: usize,
     /// `None` for a trade's confirmation, whose reply does not say whether the trade is done.
     effect: Option<Effect>,
-    /// Attempts that have not been refused for certain.
-    unrefused: u32,
+    attempts: usize,
+    /// The codes of those that were refused for certain.
+    refusals: Vec<ErrorCode>,
     has_succeeded: bool,
     first_successes: u32,
 }
@@ -83,8 +85,7 @@ impl Checker {
     }
 
     pub(super) fn new_operation(&mut self, character: usize, effect: Option<Effect>) -> Key {
-        let operation =
-            Operation { character, effect, unrefused: 0, has_succeeded: false, first_successes: 0 };
+        let operation = Operation { character, effect, ..Operation::default() };
         let key = self.new_id();
         self.operations.insert(key, operation);
         key
@@ -92,7 +93,7 @@ impl Checker {
 
     pub(super) fn attempt(&mut self, key: Key, entered_at: u64) -> Attempt {
         let operation = self.operations.get_mut(&key).unwrap();
-        operation.unrefused += 1;
+        operation.attempts += 1;
         let is_from_an_old_login = self.newest_logins[&operation.character] > entered_at;
         Attempt { key, is_from_an_old_login, follows_a_success: operation.has_succeeded }
     }
@@ -162,7 +163,7 @@ impl Checker {
                 }
             }
             _ => {
-                operation.unrefused -= 1;
+                operation.refusals.push(code);
                 let says_nothing = matches!(
                     code,
                     E::Busy | E::LoggedInElsewhere | E::ShuttingDown | E::LoggedOut | E::Redirected
@@ -220,8 +221,9 @@ impl Checker {
                 (false, _) if operation.has_succeeded => {
                     self.fail(format!("operation {number} succeeded and is lost"))
                 }
-                (true, _) if operation.unrefused == 0 => {
-                    self.fail(format!("operation {number} was refused and is applied"))
+                (true, _) if operation.refusals.len() == operation.attempts => {
+                    let codes = operation.refusals;
+                    self.fail(format!("operation {number} was refused and is applied ({codes:?})"))
                 }
                 (true, Some(effect)) => {
                     effects.push((operation.character, effect));

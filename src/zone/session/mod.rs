@@ -547,7 +547,9 @@ impl Session {
                 // So that the player's own news of its guild comes before the reply.
                 self.collect_post(shared);
                 let is_fenced = matches!(receipt.inventories.first(), Some(None));
-                if is_fenced && travel::is_displaced(&self.claim, &shared.services) {
+                // A commit that was in doubt may have landed before the fence.
+                let is_undone = is_fenced && receipt.verdict.is_err();
+                if is_undone && travel::is_displaced(&self.claim, &shared.services) {
                     shared.inputs.push_back(Input::HandBack(self.id));
                 }
                 shared.inputs.push_back(Input::Receipt(self.id, *receipt));
