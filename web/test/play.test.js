@@ -126,7 +126,7 @@ test("items can be bought, sold, split, upgraded, banked, looted, repaired and d
   await hero.item("Iron Ore × 2").waitFor();
   // The bag's news comes with the reply, and the loot only with a later update.
   await hero.open("Nearby");
-  await hero.button("Open: loot").waitFor();
+  await hero.button("Open: Iron Ore").waitFor();
   await hero.seesStillWorld();
   // The loot lies at the player's feet, just below the middle of the screen.
   await hero.page.mouse.click(640, 372);

@@ -13,12 +13,15 @@ use zoneline_model::prelude::*;
 use zoneline_model::{Board, ErrorCode, MAX_LETTER_STACKS, Refusal, Tally};
 use zoneline_proto as wire;
 
+use crate::hints::unknown;
 use crate::problem::{Problems, shortened};
 use crate::toml_file::TomlFile;
 use crate::within::Within;
 use crate::zone::{Fixture, ZoneTemplate};
 
 const MAX_BOARD_NAME_BYTES: usize = 64;
+/// For a suggestion. Any client may ask for an unknown board, so this must stay cheap.
+const MAX_BOARDS_COMPARED: usize = 32;
 const MAX_PERIODS_AGO: u32 = 100;
 
 /// Each part is off until the world has its table.
@@ -165,9 +168,12 @@ impl SocietySettings {
     pub fn board(&self, name: &str, day_end_ms: u64, ago: u32) -> Result<(Board, Tally), Refusal> {
         let invalid = |why| Refusal::new(ErrorCode::InvalidArgument, why);
         let Some(settings) = self.leaderboards.get(name) else {
-            // Any client may ask, so no time goes into a suggestion.
             let shown = shortened(name, MAX_BOARD_NAME_BYTES);
-            return Err(invalid(format!("unknown leaderboard `{shown}`")));
+            let known = self.leaderboards.keys().map(|name| name.get_ref().as_str());
+            return Err(invalid(match known.len() {
+                ..=MAX_BOARDS_COMPARED => unknown("leaderboard", &shown, known),
+                _ => format!("unknown leaderboard `{shown}`"),
+            }));
         };
         let ends_ms = match settings.resets {
             None => (ago == 0).then_some(0),
