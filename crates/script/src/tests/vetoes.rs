@@ -106,6 +106,26 @@ fn a_veto_on_attacks_stops_blows_spells_and_npcs() {
 }
 
 #[test]
+fn no_veto_is_asked_about_an_entity_that_is_not_there() {
+    let script = "for what, field in { attack = 'target', cast = 'target', gather = 'node' } do
+        zone.allow(what, function(_, details) return details[field].position.x ~= nil end)
+    end";
+    let spells = "spell.nova = { level = 1, radius = 3, damage = 5 }
+        spell.bolt = { level = 1, range = 9, damage = 5 }";
+    let mut game = Game::with(YARD, &[(MAIN, script), ("combat.toml", spells)]);
+    let cast = |spell: &str| Action::Cast(Cast { spell: spell.into(), entity_id: 9999, at: None });
+    let mut act = |action| {
+        let reply = game.world.call(game.ann, CActReq { action: Some(action) });
+        reply.map(drop).map_err(|refusal| refusal.code())
+    };
+    for action in [Action::Attack(9999), Action::Strike(9999), Action::Gather(9999), cast("bolt")] {
+        assert_eq!(act(action.clone()), Err(ErrorCode::NoSuchEntity), "{action:?}");
+    }
+    assert_eq!(act(cast("nova")), Ok(()));
+    assert_eq!(game.errors().len(), 0);
+}
+
+#[test]
 fn a_veto_that_fails_waits_or_acts_refuses() {
     for body in ["error('oops')", "task.wait(1)", "me:hurt(1)", "while true do end"] {
         let mut game = Game::new(&format!("zone.allow('craft', function(me) {body} end)"));

@@ -106,7 +106,9 @@ fn go_on(layer: &mut Systems, caster: EntityId, due: Due) -> Result<(), Refusal>
                     .any(|(.., it)| it.template == item)
             });
             require(has_item, ErrorCode::NoSuchItem, "the item is gone")?;
-            let (spell, target) = (cast.name.clone(), cast.target);
+            // A spell that is aimed at a place outlasts whoever stood there.
+            let target = layer.facts.scene.get(cast.target).map_or(caster, |_| cast.target);
+            let spell = cast.name.clone();
             vetoes::permit(layer, caster, &Attempt::FinishCast { spell, target })?;
             layer.casts.end(caster, &mut layer.bus);
             // Others have had time to see it coming, so it meets them where they are.

@@ -27,7 +27,20 @@ pub(super) fn allow(layer: &mut Systems, actor: EntityId, action: &Action) -> Re
         return allow(layer, actor, &Action::MoveTo([x, y]));
     }
     layer.hooks().allow(layer, actor, action)?;
-    Attempt::of_action(action).map_or(Ok(()), |attempt| permit(layer, actor, &attempt))
+    let is_gone = |id| layer.facts.scene.get(id).is_none();
+    let attempt = match Attempt::of_action(action) {
+        None => return Ok(()),
+        // A client can name anything. The action itself refuses what is not here.
+        Some(Attempt::Attack { target: id } | Attempt::Gather { node: id }) if is_gone(id) => {
+            return Ok(());
+        }
+        // A spell that is centred on its caster needs no target.
+        Some(Attempt::Cast { spell, target }) if is_gone(target) => {
+            Attempt::Cast { spell, target: actor }
+        }
+        Some(attempt) => attempt,
+    };
+    permit(layer, actor, &attempt)
 }
 
 /// Steering counts as a walk to where it leads in a second. Standing needs no leave.
