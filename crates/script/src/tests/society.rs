@@ -301,3 +301,16 @@ fn each_board_keeps_its_score_and_resets_at_the_turn_of_its_period() {
         ["played[5]", "played[2]"]
     );
 }
+
+#[test]
+fn only_so_many_letters_to_all_are_under_way_at_once() {
+    let mut game = game(&handler(
+        "local counts = { ok = 0, TOO_MANY = 0 }
+        local function send(key) counts[zone.mail({ to_all = true, once = key }).code or 'ok'] += 1 end
+        for number = 1, 18 do task.spawn(send, `k{number}`) end
+        task.wait(1)
+        send('k18')
+        return { counts.ok, counts.TOO_MANY }",
+    ));
+    assert_eq!(game.answer("run"), "[17,2]");
+}

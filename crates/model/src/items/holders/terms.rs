@@ -121,7 +121,7 @@ pub struct Index {
     /// A letter's sender, or the leading bidder.
     pub other: Option<CharacterId>,
     pub template: Option<TemplateId>,
-    /// The best offer has the lowest.
+    /// The best offer has the lowest. A letter to all has 1 while it is under way, and then 0.
     pub rank: f64,
     /// When something next has to be done about it.
     pub due_ms: Option<u64>,
@@ -201,6 +201,7 @@ impl Terms {
             Self::Chest(name) => Index { name: Some(name.clone()), ..of(HolderKind::Chest) },
             Self::Mailing(mailing) => Index {
                 name: Some(mailing.key.clone()),
+                rank: mailing.left.map_or(0.0, |_| 1.0),
                 due_ms: mailing.left.map(|_| 0),
                 ..of(HolderKind::Mailing)
             },

@@ -8,7 +8,7 @@ use super::contacts;
 use super::escrow::{Escrow, Side};
 use crate::items::commerce::{self, ExchangeTerms, Offer};
 use crate::items::draft::{MAX_MONEY, Outcome};
-use crate::items::holders::{HolderKind, Letter, Mailing, Parcel, Terms, Tie, TieKind};
+use crate::items::holders::{HolderKind, Letter, Mailing, Parcel, Query, Terms, Tie, TieKind};
 use crate::items::inventory::{Item, ItemText};
 use crate::items::text;
 use crate::prelude::*;
@@ -17,6 +17,7 @@ use crate::{CharacterId, HolderId, Refusal, TemplateId, require};
 /// Also for the game's own, so that a page of letters fits a client's backlog.
 pub const MAX_LETTER_STACKS: usize = 12;
 const MAX_LETTERS_A_PARCEL: usize = 20;
+const MAX_MAILINGS: usize = 16;
 const CHARACTERS_A_STEP: usize = 25;
 
 const NO_SUCH_LETTER: Refusal = Refusal::fixed(ErrorCode::NoSuchLetter, "the letter is not there");
@@ -250,6 +251,9 @@ fn begin_mailing(
         )?;
         return Ok(Outcome { detail: 1, ..Outcome::default() });
     }
+    let unfinished = Query::Ranked { template: None, after: (0.5, HolderId(0)) };
+    let under_way = escrow.books().find(HolderKind::Mailing, unfinished, MAX_MAILINGS)?.len();
+    require(under_way < MAX_MAILINGS, ErrorCode::TooMany, "too many letters to all are under way")?;
     stacks_of(escrow, &parcel.items)?;
     require(parcel.money <= MAX_MONEY, ErrorCode::NoRoom, "no purse holds that much")?;
     let left = Some((CharacterId(0), escrow.books().last_character()?));
