@@ -1,6 +1,7 @@
 //! The `zoneline` command.
 
 mod admin;
+mod allocator;
 mod audit;
 mod check;
 mod completions;

@@ -12,6 +12,7 @@ use std::time::Duration;
 use anyhow::{Context, bail};
 use clap::Args;
 
+use super::allocator;
 use super::log::{Log, LogFormat};
 use super::signals::{Signal, Signals};
 use super::world::{WorldArguments, world_file};
@@ -78,6 +79,7 @@ fn resolve(address: &str) -> Result<SocketAddr, String> {
 }
 
 pub(super) fn run(arguments: &Arguments, setup: Setup) -> ExitCode {
+    allocator::give_back_large_blocks();
     let log = Arc::new(Log::start(arguments.log_format));
     let served = catch_unwind(AssertUnwindSafe(|| {
         serve(arguments, setup, &log).inspect_err(|error| log.fail(error))
