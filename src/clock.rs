@@ -18,7 +18,7 @@ pub(crate) fn now_ms() -> u64 {
 pub(crate) fn steady_ms() -> u64 {
     static ORIGIN: LazyLock<Instant> = LazyLock::new(Instant::now);
     #[cfg(test)]
-    if VIRTUAL_START.get().is_some() {
+    if is_virtual() {
         return now_ms();
     }
     1 + ORIGIN.elapsed().as_millis() as u64
@@ -26,6 +26,11 @@ pub(crate) fn steady_ms() -> u64 {
 
 #[cfg(test)]
 thread_local!(static VIRTUAL_START: std::cell::Cell<Option<tokio::time::Instant>> = const { std::cell::Cell::new(None) });
+
+#[cfg(test)]
+pub(crate) fn is_virtual() -> bool {
+    VIRTUAL_START.get().is_some()
+}
 
 /// From now on, this thread's time of day follows tokio's clock, which a test can pause.
 #[cfg(test)]

@@ -39,8 +39,11 @@ pub(crate) struct Layers {
 }
 
 impl Layers {
+    /// In the order of the zones' names, so that a seed of the simulation repeats.
     pub(crate) fn all(&self) -> Vec<Arc<LayerHandle>> {
-        self.running.iter().flat_map(|layers| layers.clone()).collect()
+        let mut all: Vec<_> = self.running.iter().flat_map(|layers| layers.clone()).collect();
+        all.sort_by(|one, other| one.name.cmp(&other.name));
+        all
     }
 
     /// Layer 0, which an instanced zone does not have.

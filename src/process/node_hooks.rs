@@ -50,6 +50,11 @@ async fn run<T: Send + 'static>(
         services: services.clone(),
         runtime: Handle::current(),
     };
+    // Another thread would finish at a moment that no seed decides.
+    #[cfg(test)]
+    if crate::clock::is_virtual() {
+        return hook(&mut hooks, &mut access);
+    }
     tokio::task::spawn_blocking(move || hook(&mut hooks, &mut access))
         .await
         .unwrap_or(Err(Refusal::INTERNAL))

@@ -43,6 +43,7 @@ use toll::Toll;
 use totals::Totals;
 use world::CHARACTERS;
 
+/// In 93, an operation lands just before its node is fenced.
 const USUAL_SEEDS: Range<u64> = 0..100;
 const STORM: Duration = Duration::from_secs(20);
 /// Longer than every timeout and grace period together.
@@ -135,7 +136,7 @@ fn simulate(config: &Config, seed: u64, removed: Removed) -> (Vec<String>, Total
         is_a_cluster: seed % 2 == 1,
         is_stormy: true.into(),
     });
-    simulated::create(&run.database, removed);
+    simulated::create(&path, removed);
     let panics = process::watch_for_panics();
     let runtime =
         tokio::runtime::Builder::new_current_thread().enable_time().start_paused(true).build();
@@ -169,10 +170,15 @@ fn no_seed_loses_or_duplicates_anything() {
         first.parse().unwrap()..end.parse().unwrap()
     });
     let is_a_sample = seeds.end - seeds.start >= 100;
-    let runs = each_seed(seeds, |config, seed| (seed, simulate(config, seed, Removed::Nothing)));
+    let runs = each_seed(seeds, |config, seed| {
+        let (violations, counted, _) = simulate(config, seed, Removed::Nothing);
+        let failure = violations.first().map(|first| format!("seed {seed}: {first}"));
+        // A long run says so at once.
+        (failure.inspect(|failure| println!("{failure}")), counted)
+    });
     let (mut totals, mut failures) = (Totals::default(), Vec::new());
-    for (seed, (violations, counted, _)) in runs {
-        failures.extend(violations.first().map(|first| format!("seed {seed}: {first}")));
+    for (failure, counted) in runs {
+        failures.extend(failure);
         totals.add(&counted);
     }
     println!("{totals:?}");
@@ -183,7 +189,8 @@ fn no_seed_loses_or_duplicates_anything() {
 
 #[test]
 fn a_seed_repeats_exactly() {
-    let digests = || each_seed(0..6, |config, seed| simulate(config, seed, Removed::Nothing).2);
+    // In 15 and 19, a node closes two zones at once.
+    let digests = || each_seed(14..20, |config, seed| simulate(config, seed, Removed::Nothing).2);
     let first = digests();
     assert_eq!(first, digests());
     assert_ne!(first[0], first[1]);

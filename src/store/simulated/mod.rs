@@ -6,6 +6,7 @@ mod removed;
 
 use std::cell::RefCell;
 use std::rc::Rc;
+use std::sync::OnceLock;
 use std::time::Duration;
 
 use diesel::connection::SimpleConnection;
@@ -23,10 +24,17 @@ use crate::settings::Config;
 
 pub(crate) use removed::Removed;
 
-pub(crate) fn create(url: &DatabaseUrl, removed: Removed) {
-    setup::open_to_serve(url).unwrap();
+/// The migrations run once, and each seed gets a copy of what they made.
+pub(crate) fn create(path: &str, removed: Removed) {
+    static MIGRATED: OnceLock<Vec<u8>> = OnceLock::new();
+    let url = DatabaseUrl::Sqlite(path.into());
+    let migrate = || {
+        setup::open_to_serve(&url).unwrap();
+        std::fs::read(path).unwrap()
+    };
+    std::fs::write(path, MIGRATED.get_or_init(migrate)).unwrap();
     if let Some(trigger) = removed.trigger() {
-        Db::connect(url).unwrap().batch_execute(&trigger).unwrap();
+        Db::connect(&url).unwrap().batch_execute(&trigger).unwrap();
     }
 }
 
