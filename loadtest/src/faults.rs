@@ -7,7 +7,7 @@ use tokio::time::{Instant, sleep, sleep_until};
 
 use crate::bots::Crew;
 use crate::server::{OwnServer, node_name};
-use crate::{Options, Scenario};
+use crate::{Options, Scenario, reloads};
 
 /// How long the server of `chaos` lives each time, in milliseconds.
 const LIFETIME_MS: std::ops::Range<u64> = 200..2500;
@@ -62,52 +62,7 @@ pub(crate) async fn inflict(
             crew.note_kill();
             kills += 1;
         }
-        _ => {
-            let world = std::fs::read_to_string(server.world_file("world.toml"))?;
-            for number in 0..options.reloads {
-                sleep_until(start + span * number / options.reloads).await;
-                reload(server, &world, number, crew).await?;
-            }
-        }
+        _ => reloads::edit_and_reload(options, server, crew).await?,
     }
     Ok(kills)
-}
-
-/// Even numbers retune the world, and odd ones break it.
-async fn reload(server: &OwnServer, world: &str, number: u32, crew: &Crew) -> anyhow::Result<()> {
-    let (is_good, round) = (number.is_multiple_of(2), number as usize / 2);
-    let tuned =
-        |line: &str| world.replace("\nview_radius = ", &format!("\n{line}\nview_radius = "));
-    let edited = match is_good {
-        true if round % 2 == 0 => {
-            tuned("tick_hz = 25") + "\n[[zone]]\nname = \"annex\"\nsize = [20, 20]\n"
-        }
-        true => tuned("max_players = 4000").replace("view_radius = 30", "view_radius = 34"),
-        false => [tuned("tick_hz = 0"), tuned("tick_hertz = 20"), tuned("tick_hz = [")][round % 3]
-            .clone(),
-    };
-    std::fs::write(server.world_file("world.toml"), edited)?;
-    if is_good {
-        for (file, line) in [
-            ("quests/tutorial.xmq", "show text \"Edited\" then "),
-            ("npcs.toml", "npc.Visitor = {}\n"),
-        ] {
-            let path = server.world_file(file);
-            let text = std::fs::read_to_string(&path)
-                .with_context(|| format!("the demo world lacks {file}"))?;
-            std::fs::write(
-                path,
-                text.strip_prefix(line).map_or_else(|| format!("{line}{text}"), String::from),
-            )?;
-        }
-    }
-    crew.begin_era();
-    let answer = server.admin("reload").await?;
-    crew.begin_era();
-    if answer["ok"] == is_good && (!is_good || answer["changes"][0].is_string()) {
-        crew.tally.load().reloads += 1;
-    } else {
-        crew.tally.violation(format!("reload {number} ended with {answer}"));
-    }
-    Ok(())
 }

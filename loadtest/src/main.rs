@@ -5,6 +5,7 @@ mod faults;
 mod journal;
 mod probe;
 mod process;
+mod reloads;
 mod report;
 mod run;
 mod scenario;
@@ -63,7 +64,7 @@ struct Options {
     /// For `cluster`: the NATS that the three started nodes share. It needs --database too
     #[arg(long, value_name = "URL", requires = "database", required_if_eq("scenario", "cluster"))]
     cluster: Option<String>,
-    /// For `play`: edit the world this many times, every other time wrongly, and reload it
+    /// For `play` and `world`: edit the world this many times, every other time wrongly, and reload it
     #[arg(long, value_name = "N", default_value_t = 0, conflicts_with = "connect")]
     reloads: u32,
     /// Have the started server record into this new or empty folder, and replay that afterwards
@@ -133,7 +134,10 @@ fn measure(options: &Options) -> anyhow::Result<report::Report> {
         options.cluster.is_none() || is(Scenario::Cluster),
         "--cluster is for the scenario `cluster`"
     );
-    ensure!(options.reloads == 0 || is(Scenario::Play), "--reloads is for the scenario `play`");
+    ensure!(
+        options.reloads == 0 || is(Scenario::Play) || is(Scenario::World),
+        "--reloads is for the scenarios `play` and `world`"
+    );
     ensure!(
         options.connect.is_none() || !options.scenario.kills_servers(),
         "this scenario kills servers, so it starts its own"

@@ -80,6 +80,19 @@ pub(crate) async fn tick_rate(admin: Option<String>, seconds: u32) -> anyhow::Re
     Ok(ticks.map(|ticks| ticks / (last.at - start).as_secs_f64()))
 }
 
+/// The server's resident memory at the end of each whole minute.
+pub(crate) async fn memory_by_minute(
+    process: Option<u32>,
+    seconds: u32,
+) -> anyhow::Result<Vec<f64>> {
+    let (start, mut figures) = (Instant::now(), Vec::new());
+    for minute in 1..=u64::from(seconds / 60) {
+        tokio::time::sleep_until((start + Duration::from_secs(60 * minute)).into()).await;
+        figures.extend(sample(None, process).await?.rss_mib);
+    }
+    Ok(figures)
+}
+
 impl Sample {
     /// The server's, in cores.
     pub(crate) fn cpu_share_since(&self, start: &Self) -> Option<f64> {

@@ -5,6 +5,9 @@ use std::fmt;
 use crate::journal::Replay;
 use crate::{Scenario, Transport};
 
+/// As many as fit on a line.
+const MEMORY_FIGURES: usize = 12;
+
 /// A figure is `None` where it cannot be measured, as CPU time is with `--connect`.
 #[derive(serde::Serialize)]
 pub(crate) struct Report {
@@ -35,6 +38,8 @@ pub(crate) struct Report {
     pub(crate) rss_mib: Option<f64>,
     /// After the warm-up.
     pub(crate) rss_at_start_mib: Option<f64>,
+    /// At the end of each whole minute.
+    pub(crate) rss_by_minute_mib: Vec<f64>,
     /// Updates that left far entities for later, because of a byte or time budget.
     pub(crate) relieved_updates: u64,
     pub(crate) transfers: u64,
@@ -97,6 +102,12 @@ impl fmt::Display for Report {
         )?;
         if let Some((cpu, rss)) = self.cpu_us_per_player_tick.zip(self.rss_mib) {
             writeln!(f, "  server     {cpu:.1} µs of CPU for each player and tick, {rss:.1} MiB")?;
+        }
+        if self.rss_by_minute_mib.len() > 1 {
+            let step = self.rss_by_minute_mib.len().div_ceil(MEMORY_FIGURES);
+            let figures = self.rss_by_minute_mib.iter().skip(step - 1).step_by(step);
+            let figures: Vec<_> = figures.map(|mib| format!("{mib:.0}")).collect();
+            writeln!(f, "  memory     {} MiB, {step} min apart", figures.join(", "))?;
         }
         if let Some((busiest, zone)) = self.busiest_thread_share.zip(self.zone_thread_share) {
             let [busiest, zone] = [busiest, zone].map(|share| share * 100.0);

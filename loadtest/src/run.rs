@@ -55,10 +55,11 @@ pub(crate) async fn run(options: &Options) -> anyhow::Result<Report> {
         let Some(server) = &mut server else { return Ok(0) };
         faults::inflict(options, server, &crew).await
     };
-    let (kills, (), tick_hz) = tokio::join!(
+    let (kills, (), tick_hz, rss_by_minute_mib) = tokio::join!(
         inflict,
         pass_time("measuring", options.seconds, &crew),
-        probe::tick_rate(admin.clone(), options.seconds)
+        probe::tick_rate(admin.clone(), options.seconds),
+        probe::memory_by_minute(process, options.seconds)
     );
     let kills_survived = kills?;
     let load = std::mem::take(&mut *crew.tally.load());
@@ -129,6 +130,7 @@ pub(crate) async fn run(options: &Options) -> anyhow::Result<Report> {
         bytes_per_player_second: bytes as f64 / seconds / players,
         rss_mib: last.rss_mib,
         rss_at_start_mib: first.rss_mib,
+        rss_by_minute_mib: rss_by_minute_mib?,
         relieved_updates: last.relieved_updates - first.relieved_updates,
         transfers: load.transfers,
         handoff_p99_ms: last.handoff_p99_ms_since(&first),

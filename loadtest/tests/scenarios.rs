@@ -55,8 +55,9 @@ fn fighters_hear_of_their_blows_and_see_each_others_health() {
 }
 
 #[test]
-fn the_world_is_hunted_in_and_traded_in() {
-    let report = passes("world", "15", "positions_compared");
+fn the_world_is_hunted_in_and_traded_in_through_reloads() {
+    let report = passes("world --reloads 4", "15", "positions_compared");
+    assert_eq!(report["reloads"], 4);
     for deed in ["kills", "loot", "routes", "quests_finished", "sales"] {
         assert!(report[deed].as_u64() > Some(0), "{deed} in {report}");
     }

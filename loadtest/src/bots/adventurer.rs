@@ -10,19 +10,19 @@ use tokio::time::{Instant, sleep_until};
 use zoneline_client::proto::c_act_req::Action;
 use zoneline_client::proto::*;
 
-use super::hands::{Hands, MONEY, POTION, check_change, nearest};
+use super::hands::{Hands, MONEY, POTION, nearest};
 use super::looter::Looter;
 use super::receipts::{Holdings, Receipt};
+use super::trader::Trader;
 use super::{Bot, Trouble, errands};
 
 /// About as often as a person decides something.
 const PACE: Duration = Duration::from_millis(400);
+/// In an open trade, so that one fits between two kills of the server.
+const BARGAINING_PACE: Duration = Duration::from_millis(100);
 const ROUNDS_A_CHAT: usize = 25;
-/// How long a bot waits for its trading partner.
-const TRADE_ROUNDS: usize = 30;
 /// Between two rounds of the mailbox, the market and the guild hall.
 const ROUNDS_AN_ERRAND: usize = 40;
-const POTION_PRICE: u64 = 3;
 
 pub(super) struct Adventurer<'a> {
     bot: &'a Bot,
@@ -31,9 +31,7 @@ pub(super) struct Adventurer<'a> {
     has_errands: bool,
     visit: u32,
     finished: usize,
-    trade_rounds: usize,
-    /// The inventory at which the bot confirmed its trade.
-    confirmed_at: Option<SInventorySnapshot>,
+    trader: Trader,
     looter: Looter,
     resumes: u64,
 }
@@ -52,8 +50,7 @@ impl Bot {
             has_errands: false,
             visit: 1,
             finished: 0,
-            trade_rounds: 0,
-            confirmed_at: None,
+            trader: Trader::new(start),
             looter: Looter::default(),
             resumes: 0,
         };
@@ -62,7 +59,9 @@ impl Bot {
             sleep_until(due).await;
             adventurer.hands.due = due;
             adventurer.take_a_turn(round).await?;
-            due = (due + PACE).max(adventurer.hands.due);
+            let is_bargaining = adventurer.trader.is_bargaining(&adventurer.hands);
+            let pace = if is_bargaining { BARGAINING_PACE } else { PACE };
+            due = (due + pace).max(adventurer.hands.due);
         }
         Ok(())
     }
@@ -77,8 +76,10 @@ impl Adventurer<'_> {
         if bot.crew.era.load(Ordering::Relaxed) == era {
             bot.check_positions(round)?;
         }
-        // Touching an offered stack would void the trade.
-        let is_trading = (1..TRADE_ROUNDS).contains(&self.trade_rounds);
+        if self.trader.is_bargaining(&self.hands) {
+            return self.trade().await;
+        }
+        let is_trading = self.trader.is_at_it(&self.hands);
         if bot.crew.scenario.kills_servers() && !is_trading {
             self.shuffle().await?;
         }
@@ -95,13 +96,15 @@ impl Adventurer<'_> {
         {
             return Ok(());
         }
+        let is_in_town = self.hands.look(errands::is_in_town);
+        let may_trade = self.finished > 0 && self.trader.is_due(&self.hands);
         match self.hands.look(|mirror| mirror.quests().next().cloned()) {
-            _ if self.has_errands && !is_trading && self.hands.look(errands::is_in_town) => {
+            _ if self.has_errands && !is_trading && is_in_town => {
                 self.has_errands = !errands::run(&mut self.hands, &self.catalog).await?;
                 Ok(())
             }
+            quest if may_trade && (is_in_town || quest.is_none()) => self.trade().await,
             Some(quest) => self.follow(&quest).await,
-            None if self.finished > 0 && self.trade_rounds < TRADE_ROUNDS => self.trade().await,
             None => self.find_work().await,
         }
     }
@@ -217,70 +220,10 @@ impl Adventurer<'_> {
         }
     }
 
-    /// One move of a trade with the neighbouring bot: a potion for a few coins.
+    /// They meet at the Elder's.
     async fn trade(&mut self) -> Result<(), Trouble> {
-        self.trade_rounds += 1;
-        let (is_seller, partner) = (
-            self.bot.number.is_multiple_of(2),
-            format!("{}{}", self.bot.crew.name_prefix, self.bot.number ^ 1),
-        );
-        let (trade, inventory) = self.hands.look(|mirror| {
-            (mirror.trade().cloned().unwrap_or_default(), mirror.inventory().clone())
-        });
-        let (STrade { trade_id, version, .. }, mine, theirs) = (
-            &trade,
-            trade.mine.clone().unwrap_or_default(),
-            trade.theirs.clone().unwrap_or_default(),
-        );
-        let (trade_id, version, is_empty) =
-            (*trade_id, *version, |side: &TradeSide| side.items.is_empty() && side.money == 0);
-        match trade.state() {
-            TradeState::Completed => {
-                let sign = if is_seller { 1 } else { -1 };
-                let before = self
-                    .confirmed_at
-                    .take()
-                    .ok_or(Trouble::Violation("a trade completed unconfirmed".into()))?;
-                check_change(
-                    &before,
-                    &inventory,
-                    &[(POTION, -sign), (MONEY, sign * POTION_PRICE.cast_signed())].into(),
-                )?;
-                self.bot.crew.tally.load().trades += u64::from(is_seller);
-                self.trade_rounds = TRADE_ROUNDS;
-            }
-            TradeState::Open if is_empty(&mine) => {
-                let potion = self.hands.in_bag(POTION).filter(|_| is_seller).map(|stack| {
-                    OfferedItem { item_instance_id: stack.item_instance_id, quantity: 1 }
-                });
-                self.hands
-                    .ask(CTradeOfferReq {
-                        trade_id,
-                        items: potion.into_iter().collect(),
-                        money: if is_seller { 0 } else { POTION_PRICE },
-                    })
-                    .await?;
-            }
-            TradeState::Open if !mine.locked && !is_empty(&theirs) => {
-                drop(self.hands.ask(CTradeLockReq { trade_id, version }).await?)
-            }
-            TradeState::Open if mine.locked && theirs.locked && !mine.confirmed => {
-                self.confirmed_at = Some(inventory);
-                self.hands
-                    .ask(self.bot.client.stamp(CTradeConfirmReq {
-                        trade_id,
-                        version,
-                        ..Default::default()
-                    }))
-                    .await?;
-            }
-            TradeState::Open | TradeState::Inviting => {}
-            _ => match self.hands.look(|mirror| nearest(mirror, |entity| entity.name == partner)) {
-                Some((entity_id, distance)) if distance < self.catalog.reach => {
-                    drop(self.hands.ask(CTradeOpenReq { entity_id }).await?)
-                }
-                _ => drop(self.talk_to("Elder").await?),
-            },
+        if !self.trader.trade(&mut self.hands, self.catalog.reach).await? {
+            self.talk_to("Elder").await?;
         }
         Ok(())
     }

@@ -11,6 +11,7 @@ pub(crate) mod receipts;
 mod resident;
 mod route;
 mod shopper;
+mod trader;
 mod traveller;
 mod walker;
 mod witness;

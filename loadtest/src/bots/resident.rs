@@ -1,5 +1,6 @@
 //! The bots of `world`: one in five stays in town, and the others hunt.
 
+use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use tokio::time::{Instant, sleep_until};
@@ -34,13 +35,16 @@ impl Bot {
             due = (due + PACE).max(hands.due);
             sleep_until(due).await;
             hands.due = due;
-            let last_tick = hands.look(Mirror::tick);
+            let (last_tick, era) =
+                (hands.look(Mirror::tick), self.crew.era.load(Ordering::Relaxed));
             self.client.catch_up();
             // With no news, only a pong moves the mirror on.
             if hands.look(Mirror::tick) == last_tick {
                 hands.ask(CPingReq {}).await?;
             }
-            self.check_positions(round)?;
+            if self.crew.era.load(Ordering::Relaxed) == era {
+                self.check_positions(round)?;
+            }
             if round.is_multiple_of(16) {
                 self.count_visible();
             }

@@ -7,8 +7,17 @@ local SQUARE, WALLS = 20, 48
 
 local deeds: { [Entity]: { kills: number, best_blow: number } } = {}
 
+local function track(player: Entity)
+	deeds[player] = { kills = tonumber(player:get_property("kills")) or 0, best_blow = 0 }
+end
+
+-- After a reload.
+for _, player in zone.players() do
+	track(player)
+end
+
 zone.on("entered", function(event: EnteredEvent)
-	deeds[event.player] = { kills = 0, best_blow = 0 }
+	track(event.player)
 	event.player:tell(`Welcome, {event.player.name}.`)
 end)
 
